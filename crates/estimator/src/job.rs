@@ -77,6 +77,11 @@ impl Job {
         }
     }
 
+    /// Bounds on the errors that all replicates share: absolute, and as a fraction of the result.
+    pub fn shared_errors(&self) -> (f64, f64) {
+        (self.rounding, self.relative_error + 16.0 * f64::EPSILON)
+    }
+
     /// The processor seconds that the work in `tally` stands for, by the cost formula.
     pub fn seconds_spent(&self, tally: &Tally) -> f64 {
         tally.batches() as f64 * self.batch_seconds
@@ -144,13 +149,14 @@ impl Job {
 
     fn measurement(&self, tally: &Tally, stage: u32) -> Option<Measurement> {
         let (sums, trials) = (tally.stage(stage)?, self.batch_trials << stage);
+        let (rounding, relative_error) = self.shared_errors();
         Some(Measurement {
             excesses: sums.iter().map(|sums| sums.excess / trials as f64).collect(),
             risks: sums.iter().map(|sums| (sums.baseline + sums.excess) / trials as f64).collect(),
             trials: trials * REPLICATES as u64,
             stop: Stop::Capped,
-            rounding: self.rounding,
-            relative_error: self.relative_error + 16.0 * f64::EPSILON,
+            rounding,
+            relative_error,
         })
     }
 }

@@ -122,7 +122,7 @@ pub struct Measurement {
     /// Why there are no more.
     pub stop: Stop,
     /// A bound on the rounding error of the excess.
-    pub(crate) rounding: f64,
+    pub rounding: f64,
     /// A bound on the relative error that all replicates share, from rounding and normalisation.
     pub relative_error: f64,
 }

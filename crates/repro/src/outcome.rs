@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// The version of `result.json` and of shard files.
+/// The version of `result.json`.
 pub const FORMAT_VERSION: u32 = 1;
 
 /// A finished experiment.

@@ -1,9 +1,9 @@
 //! Work that is saved as it goes, and never done twice.
 
 use crate::progress::Progress;
-use crate::storage::Journal;
+use crate::storage::{Format1, Journal, Simulation};
 use anyhow::Result;
-use estimator::{ALGORITHM_VERSION, Cell, Goal, Job, Measurement, Standing, Tally};
+use estimator::{ALGORITHM_VERSION, Cell, Goal, Job, Standing, Tally};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -25,12 +25,16 @@ pub struct Session<'a> {
     journal: Option<&'a mut Journal>,
     reuses: bool,
     progress: Progress,
-    /// The keys of all the saved work that was needed.
-    pub keys: BTreeSet<u128>,
+    /// The shards that are being merged, if they hold raw sums.
+    shards: Option<Format1>,
+    /// The keys of the work so far, which is reused even if earlier work is not.
+    keys: BTreeSet<u128>,
     /// How many cells needed new work.
     pub computed: usize,
-    /// How many did not.
+    /// How many were in the saved work.
     pub reused: usize,
+    /// How many were in shards.
+    pub from_shards: usize,
 }
 
 impl<'a> Session<'a> {
@@ -41,9 +45,11 @@ impl<'a> Session<'a> {
             journal: None,
             reuses: false,
             progress,
+            shards: None,
             keys: BTreeSet::new(),
             computed: 0,
             reused: 0,
+            from_shards: 0,
         }
     }
 
@@ -52,19 +58,30 @@ impl<'a> Session<'a> {
         Self { journal: Some(journal), reuses, ..self }
     }
 
+    /// Takes what it can from these shards.
+    pub fn merging(self, shards: Format1) -> Self {
+        Self { shards: Some(shards), ..self }
+    }
+
     /// Measures each task to the goal. Different `stream`s have independent random numbers.
-    pub fn measure(
-        &mut self,
-        tasks: &[Task],
-        goal: &Goal,
-        stream: u64,
-    ) -> Result<Vec<Measurement>> {
+    pub fn measure(&mut self, tasks: &[Task], goal: &Goal, stream: u64) -> Result<Vec<Simulation>> {
+        let stored =
+            |task: &Task| self.shards.as_mut()?.simulation(&describe(task, stream), task.1, goal);
+        let stored: Vec<Option<Simulation>> = tasks.iter().map(stored).collect();
+        let lacking = tasks.iter().zip(&stored).filter(|(_, stored)| stored.is_none());
+        let lacking: Vec<Task> = lacking.map(|(task, _)| *task).collect();
+        self.from_shards += tasks.len() - lacking.len();
+        let mut new = self.simulate(&lacking, goal, stream)?.into_iter();
+        Ok(stored.into_iter().filter_map(|stored| stored.or_else(|| new.next())).collect())
+    }
+
+    fn simulate(&mut self, tasks: &[Task], goal: &Goal, stream: u64) -> Result<Vec<Simulation>> {
         let seed = sim::derive_seed(self.seed, &[stream]);
         let mut measured = Vec::with_capacity(tasks.len());
         for group in tasks.chunks(GROUP_CELLS) {
             let jobs: Vec<&Job> = group.iter().map(|(_, job)| *job).collect();
-            let keys: Vec<u128> =
-                group.iter().map(|task| self.key(&describe(task, stream))).collect();
+            let key = |task: &Task| format!("{} {}", describe(task, stream), task.1.engine());
+            let keys: Vec<u128> = group.iter().map(|task| self.key(&key(task))).collect();
             let mut tallies = Vec::new();
             for &key in &keys {
                 tallies.push(
@@ -78,7 +95,7 @@ impl<'a> Session<'a> {
                 .begin(jobs.iter().map(|job| seconds_left(job, &Tally::default(), goal)).sum());
 
             let mut interval = FIRST_SAVE;
-            measured.extend(loop {
+            let finished = loop {
                 let before: Vec<f64> = jobs
                     .iter()
                     .zip(&tallies)
@@ -98,7 +115,10 @@ impl<'a> Session<'a> {
                 if let Some(finished) = finished {
                     break finished;
                 }
-            });
+            };
+            let simulation =
+                |(job, measurement): (&&Job, _)| Simulation { engine: job.engine(), measurement };
+            measured.extend(jobs.iter().zip(finished).map(simulation));
             tallies
                 .iter()
                 .zip(at_first)
@@ -118,15 +138,26 @@ impl<'a> Session<'a> {
     ) -> Result<Vec<Vec<f64>>> {
         // Each wave is saved under its first replicate, as lists that each start with their length.
         let mut all: Vec<Vec<f64>> = Vec::with_capacity(count);
+        let unpack = |wave: Vec<f64>, all: &mut Vec<Vec<f64>>| {
+            let mut numbers = wave.into_iter();
+            while let Some(length) = numbers.next() {
+                all.push(numbers.by_ref().take(length as usize).collect());
+            }
+        };
+        if let Some(waves) = self.shards.as_mut().and_then(|shards| shards.waves(key)) {
+            while let Some(wave) = waves(all.len()) {
+                unpack(wave, &mut all);
+            }
+            self.from_shards += 1;
+            all.truncate(count);
+            return Ok(all);
+        }
         let threads = rayon::current_num_threads();
         let (mut wave_size, mut is_new) = (threads, false);
         while all.len() < count {
             let wave_key = self.key(&format!("{key} from {}", all.len()));
-            if let Some(numbers) = self.load(wave_key)? {
-                let mut numbers = numbers.into_iter();
-                while let Some(length) = numbers.next() {
-                    all.push(numbers.by_ref().take(length as usize).collect());
-                }
+            if let Some(wave) = self.load(wave_key)? {
+                unpack(wave, &mut all);
                 continue;
             }
             let (start, first) = (Instant::now(), all.len());
@@ -170,13 +201,12 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Everything that a task's sums depend on.
+/// Everything that a task's sums depend on, but for the engine. Shards of format 1 are keyed by it.
 fn describe((problem, job): &Task, stream: u64) -> String {
     let Cell { problem: _, space, vote, distance_ties, costs, m, baseline } = job.cell();
-    let (p, matrix, engine) =
-        (space.metric().p(), space.metric().matrix().as_slice(), job.engine());
+    let (p, matrix) = (space.metric().p(), space.metric().matrix().as_slice());
     format!(
-        "{stream} {problem} {p} {matrix:?} {vote:?} {distance_ties:?} {costs:?} {m} {baseline:?} {engine}"
+        "{stream} {problem} {p} {matrix:?} {vote:?} {distance_ties:?} {costs:?} {m} {baseline:?}"
     )
 }
 

@@ -1,13 +1,17 @@
 //! `repro merge`.
 
-use super::run::{Run, with_seed};
+use super::run::{publish, shard_key, sum_up, with_seed};
 use crate::experiment::Experiment;
-use crate::storage::{Folder, Places, ShardFile};
-use crate::study;
+use crate::progress::Progress;
+use crate::session::Session;
+use crate::storage::{Entries, Folder, Format1, Places, ShardFile};
+use crate::study::{self, Study};
+use crate::wording::counted;
 use anyhow::{Result, bail, ensure};
 use estimator::ALGORITHM_VERSION;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 /// Join shards into the results of a single run
 #[derive(Debug, clap::Args)]
@@ -24,17 +28,41 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<()> {
-        let shards = self.complete_set()?;
+        let (start, shards) = (Instant::now(), self.complete_set()?);
         let (_, first) = &shards[0];
         let path = PathBuf::from(format!("{}.toml", first.name));
         let experiment = with_seed(Experiment::parse(&path, &first.source)?, Some(first.seed));
         let plan = study::plan(&experiment)?;
+        let mut entries = Entries::new();
+        for (place, shard) in &shards {
+            entries.extend(shard.entries(place)?);
+        }
         let mut folder = Folder::lock(Places::all_in(&self.out))?;
         let mut journal = folder.begin()?;
-        for (place, shard) in &shards {
-            shard.copy_work(place, &mut journal)?;
+        if first.algorithm_version == ALGORITHM_VERSION {
+            // With the shards' saved work, a run in the merged folder can tighten the precision.
+            let saved = shards.iter().map(|(place, _)| Places::all_in(place).journal());
+            saved.filter(|path| path.exists()).try_for_each(|path| journal.import(&path))?;
         }
-        Run::default().carry_out(&experiment, &*plan, &mut folder, &mut journal)
+
+        let mut session =
+            Session::new(first.seed, Progress::new(&first.name, 0.0)).saving(&mut journal, true);
+        if first.format_version == 1 {
+            session = session.merging(Format1::new(std::mem::take(&mut entries), first.seed));
+        }
+        let figures = gather(&*plan, entries, &mut session)?;
+        let Session { computed, reused, from_shards, .. } = { session };
+        let mut outcome = plan.conclude(&figures)?;
+        if first.algorithm_version != ALGORITHM_VERSION && computed + reused > 0 {
+            outcome.warnings.push(format!(
+                "this release could not find {} in the shards of an earlier one, and measured \
+                 afresh; the release that wrote the shards merges them as they are",
+                counted(computed + reused, "cell")
+            ));
+        }
+        publish(&experiment, outcome, &mut folder, false)?;
+        sum_up(&experiment, [computed, reused + from_shards], start, &folder);
+        Ok(())
     }
 
     /// The shards in order, or an error that names every one that is amiss.
@@ -54,13 +82,14 @@ impl Merge {
             bail!("there are no finished shards:\n  {}", faults.join("\n  "));
         };
         let (model_place, count) = (loaded[model].0.display(), loaded[model].1.shard.count);
+        let model_versions = versions(&loaded[model].1);
 
         let mut set = BTreeMap::new();
         for ((place, shard), kind) in loaded.into_iter().zip(&kinds) {
             let (shown, index) = (place.display(), shard.shard.index);
-            if shard.algorithm_version != ALGORITHM_VERSION {
+            if versions(&shard) != model_versions {
                 faults.push(format!(
-                    "{shown} was measured by another version of repro; merge with that version"
+                    "{shown} is from another release of repro than {model_place}; run every shard with one release"
                 ));
             } else if *kind != kinds[model] {
                 faults.push(format!("{shown} is from another experiment than {model_place}: the file, the seed or N differs"));
@@ -80,7 +109,21 @@ impl Merge {
     }
 }
 
+/// The figures of every cell. The session finds or measures those that are not among the `entries`.
+fn gather(plan: &dyn Study, mut entries: Entries, session: &mut Session) -> Result<Vec<Vec<f64>>> {
+    let cells = 0..plan.costs().len();
+    let stored = Vec::from_iter(cells.clone().map(|cell| entries.remove(&shard_key(plan, cell))));
+    let lacking = Vec::from_iter(cells.filter(|&cell| stored[cell].is_none()));
+    session.from_shards += stored.len() - lacking.len();
+    let mut rest = plan.measure(&lacking, session)?.into_iter();
+    Ok(stored.into_iter().filter_map(|figures| figures.or_else(|| rest.next())).collect())
+}
+
+fn versions(shard: &ShardFile) -> (u32, u32) {
+    (shard.format_version, shard.algorithm_version)
+}
+
 /// What the shards of one run have in common.
 fn kind(shard: &ShardFile) -> String {
-    format!("{} {} {}", shard.shard.count, shard.seed, shard.experiment)
+    format!("{:?} {} {} {}", versions(shard), shard.shard.count, shard.seed, shard.experiment)
 }

@@ -3,11 +3,11 @@
 use super::say;
 use crate::comparison::Evidence;
 use crate::experiment::Experiment;
-use crate::outcome::{FORMAT_VERSION, Record};
+use crate::outcome::{FORMAT_VERSION, Outcome, Record};
 use crate::progress::Progress;
 use crate::session::Session;
-use crate::storage::{Folder, Journal, Places, Shard};
-use crate::study::{self, Plan};
+use crate::storage::{Folder, Places, Shard};
+use crate::study::{self, Study};
 use crate::wording::counted;
 use anyhow::{Result, bail};
 use indicatif::HumanDuration;
@@ -67,10 +67,8 @@ impl Run {
             if self.dry_run {
                 self.estimate(experiment, &**plan);
             } else {
-                let mut folder =
-                    Folder::lock(self.places(&experiment.name, experiments.len() > 1))?;
-                let mut journal = folder.begin()?;
-                self.carry_out(experiment, &**plan, &mut folder, &mut journal)?;
+                let places = self.places(&experiment.name, experiments.len() > 1);
+                self.carry_out(experiment, &**plan, Folder::lock(places)?)?;
             }
         }
         Ok(())
@@ -89,14 +87,14 @@ impl Run {
     }
 
     /// The cells to measure, and their cost in processor seconds.
-    fn share(&self, plan: &dyn Plan) -> (Vec<usize>, f64) {
+    fn share(&self, plan: &dyn Study) -> (Vec<usize>, f64) {
         let costs = plan.costs();
         let cells = self.shard.unwrap_or(Shard { index: 1, count: 1 }).cells(&costs);
         let seconds = cells.iter().map(|&cell| costs[cell]).sum();
         (cells, seconds)
     }
 
-    fn estimate(&self, experiment: &Experiment, plan: &dyn Plan) {
+    fn estimate(&self, experiment: &Experiment, plan: &dyn Study) {
         let ((cells, seconds), threads) = (self.share(plan), rayon::current_num_threads());
         let time = Duration::try_from_secs_f64((seconds / threads as f64).max(1.0))
             .unwrap_or(Duration::MAX);
@@ -106,62 +104,76 @@ impl Run {
         ));
     }
 
-    /// Measures what the journal lacks, and stores the results or the shard.
-    pub fn carry_out(
+    /// Measures what the saved work lacks, and stores the results or the shard.
+    fn carry_out(
         &self,
         experiment: &Experiment,
-        plan: &dyn Plan,
-        folder: &mut Folder,
-        journal: &mut Journal,
+        plan: &dyn Study,
+        mut folder: Folder,
     ) -> Result<()> {
-        let (start, name, (cells, seconds)) = (Instant::now(), &experiment.name, self.share(plan));
-        let mut session = Session::new(experiment.seed, Progress::new(name, seconds))
-            .saving(journal, !self.fresh);
-        let outcome = match self.shard {
-            Some(_) => plan.run_part(&cells, &mut session).map(|()| None)?,
-            None => Some(plan.run(&mut session)?),
-        };
-        let Session { keys, computed, reused, .. } = { session };
-        if let Some(shard) = self.shard {
-            folder.publish_shard(experiment, shard, journal, &keys)?;
-        }
-        if let Some(outcome) = outcome {
-            let record = Record {
-                format_version: FORMAT_VERSION,
-                name: name.clone(),
-                title: experiment.title.clone(),
-                seed: experiment.seed,
-                experiment: experiment.resolved.clone(),
-                source: experiment.text.clone(),
-                outcome,
-            };
-            folder.publish(&record)?;
-            self.tell(&record);
-            if let Err(fault) =
-                Evidence::default().add_expectations(experiment, &record.outcome.tables)
-            {
-                eprintln!("warning: `repro check` will refuse this entry: {fault:#}");
+        let (start, (cells, seconds)) = (Instant::now(), self.share(plan));
+        let mut journal = folder.begin()?;
+        let mut session = Session::new(experiment.seed, Progress::new(&experiment.name, seconds))
+            .saving(&mut journal, !self.fresh);
+        let figures = plan.measure(&cells, &mut session)?;
+        let Session { computed, reused, .. } = { session };
+        match self.shard {
+            Some(shard) => {
+                let keys = cells.iter().map(|&cell| shard_key(plan, cell));
+                folder.publish_shard(experiment, shard, &keys.zip(figures).collect())?;
             }
+            None => publish(experiment, plan.conclude(&figures)?, &mut folder, self.quiet)?,
         }
-        let (seconds, place) = (start.elapsed().as_secs_f64(), folder.places.results.display());
-        eprintln!(
-            "{name}: {} computed and {reused} reused in {seconds:.1} s; wrote {place}",
-            counted(computed, "cell")
-        );
+        sum_up(experiment, [computed, reused], start, &folder);
         Ok(())
     }
+}
 
-    fn tell(&self, Record { name, title, outcome, .. }: &Record) {
-        if !self.quiet {
-            say(title);
-            outcome
-                .summary
-                .iter()
-                .chain(&outcome.diagnosis)
-                .for_each(|line| say(format_args!("  {line}")));
-        }
-        outcome.warnings.iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
+/// The key of a cell's figures in a shard.
+pub fn shard_key(plan: &dyn Study, cell: usize) -> u128 {
+    xxhash_rust::xxh3::xxh3_128(plan.address(cell).as_bytes())
+}
+
+/// Stores the results, and prints the findings.
+pub fn publish(
+    experiment: &Experiment,
+    outcome: Outcome,
+    folder: &mut Folder,
+    quiet: bool,
+) -> Result<()> {
+    let record = Record {
+        format_version: FORMAT_VERSION,
+        name: experiment.name.clone(),
+        title: experiment.title.clone(),
+        seed: experiment.seed,
+        experiment: experiment.resolved.clone(),
+        source: experiment.text.clone(),
+        outcome,
+    };
+    folder.publish(&record)?;
+    let Record { name, title, outcome, .. } = &record;
+    if !quiet {
+        say(title);
+        let lines = outcome.summary.iter().chain(&outcome.diagnosis);
+        lines.for_each(|line| say(format_args!("  {line}")));
     }
+    outcome.warnings.iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
+    if let Err(fault) = Evidence::default().add_expectations(experiment, &outcome.tables) {
+        eprintln!("warning: `repro check` will refuse this entry: {fault:#}");
+    }
+    Ok(())
+}
+
+/// Says how much work was done, and where it went.
+pub fn sum_up(
+    experiment: &Experiment,
+    [computed, reused]: [usize; 2],
+    start: Instant,
+    folder: &Folder,
+) {
+    let (name, computed) = (&experiment.name, counted(computed, "cell"));
+    let (seconds, place) = (start.elapsed().as_secs_f64(), folder.places.results.display());
+    eprintln!("{name}: {computed} computed and {reused} reused in {seconds:.1} s; wrote {place}");
 }
 
 /// The experiment with another seed, if one is given.

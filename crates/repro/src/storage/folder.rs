@@ -4,6 +4,7 @@ use super::{Journal, RESULT_FILE, ShardFile};
 use crate::files::write_atomically;
 use crate::outcome::Record;
 use anyhow::{Context, Result, bail, ensure};
+use estimator::ALGORITHM_VERSION;
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -11,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 /// The hidden folder of saved work.
 const WORK: &str = ".work";
+/// The entry of saved work that holds its algorithm version. Version 1 wrote none.
+const VERSION_KEY: u128 = 0;
 /// Present from the start of a run until its last file is in place.
 const UNFINISHED: &str = "UNFINISHED";
 const UNFINISHED_TEXT: &str =
@@ -43,6 +46,11 @@ impl Places {
     pub fn of(&self, name: &str) -> PathBuf {
         let is_figure = name.ends_with(".svg") || name.ends_with(".png");
         if is_figure { &self.figures } else { &self.results }.join(name)
+    }
+
+    /// The file of saved work.
+    pub fn journal(&self) -> PathBuf {
+        self.of(WORK).join("journal")
     }
 
     /// Refuses a folder in which a run was cut short, or is under way.
@@ -106,12 +114,20 @@ impl Folder {
         USUAL_FILES.into_iter().try_for_each(|name| self.ensure_free(name))?;
         self.claim([UNFINISHED])?;
         write_if_changed(&self.places.of(UNFINISHED), UNFINISHED_TEXT.as_bytes())?;
-        let journal = Journal::open(&self.places.of(WORK).join("journal"))?;
+        let mut journal = Journal::open(&self.places.journal())?;
+        let shown = self.places.results.display();
         if journal.was_damaged {
+            eprintln!("warning: some saved work in {shown} is damaged, and will be done again");
+        }
+        let (saved, ours) = (journal.get(VERSION_KEY)?, vec![f64::from(ALGORITHM_VERSION)]);
+        if !journal.is_empty() && *saved.as_ref().unwrap_or(&vec![1.0]) != ours {
             eprintln!(
-                "warning: some saved work in {} is damaged, and will be done again",
-                self.places.results.display()
+                "note: the saved work in {shown} is from a release that samples differently, so \
+                 this one does not use it; it is kept, and that release can still continue it"
             );
+        }
+        if saved.as_ref() != Some(&ours) {
+            journal.put(VERSION_KEY, &ours)?;
         }
         Ok(journal)
     }

@@ -20,6 +20,9 @@ const SLACK_BYTES: u64 = 16 << 20;
 /// What a power cut can lose. A killed process loses nothing that was put.
 const SYNC_INTERVAL: Duration = Duration::from_secs(3);
 
+/// Lists of numbers by key.
+pub type Entries = BTreeMap<u128, Vec<f64>>;
+
 /// An open file of saved work. Only its index is held in memory.
 #[derive(Debug)]
 pub struct Journal {
@@ -31,6 +34,40 @@ pub struct Journal {
     synced: Instant,
     /// Whether the file ended in a broken entry. That entry and all after it were dropped.
     pub was_damaged: bool,
+}
+
+fn encode(key: u128, numbers: &[f64]) -> Vec<u8> {
+    let mut entry = key.to_le_bytes().to_vec();
+    entry.extend((numbers.len() as u64).to_le_bytes());
+    entry.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    entry.extend(xxh3_64(&entry).to_le_bytes());
+    entry
+}
+
+fn decode(entry: &[u8]) -> Vec<f64> {
+    let (numbers, _) =
+        entry[HEAD_BYTES as usize..entry.len() - CHECKSUM_BYTES as usize].as_chunks();
+    numbers.iter().copied().map(f64::from_le_bytes).collect()
+}
+
+/// Writes a whole file of entries.
+pub fn write_entries(path: &Path, entries: &Entries) -> Result<()> {
+    stream_atomically(path, |file| {
+        entries.iter().try_for_each(|(key, numbers)| file.write_all(&encode(*key, numbers)))
+    })
+}
+
+/// The sound entries of a file.
+pub fn read_entries(path: &Path) -> Result<Entries> {
+    let mut entries = Entries::new();
+    let keep = |key, _, entry: &[u8]| {
+        entries.insert(key, decode(entry));
+        Ok(())
+    };
+    File::open(path)
+        .and_then(|file| scan(&file, keep))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(entries)
 }
 
 /// Hands each sound entry to `take`, and gives the length of the sound part.
@@ -92,48 +129,36 @@ impl Journal {
 
     /// The numbers last put under `key`.
     pub fn get(&self, key: u128) -> Result<Option<Vec<f64>>> {
-        let Some(entry) =
-            self.entry(key).with_context(|| format!("cannot read {}", self.path.display()))?
-        else {
-            return Ok(None);
-        };
-        let (numbers, _) =
-            entry[HEAD_BYTES as usize..entry.len() - CHECKSUM_BYTES as usize].as_chunks();
-        Ok(Some(numbers.iter().copied().map(f64::from_le_bytes).collect()))
+        let entry = self.entry(key).with_context(|| format!("cannot read {}", self.path.display()));
+        Ok(entry?.as_deref().map(decode))
+    }
+
+    /// Whether nothing has been put.
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
     }
 
     /// Saves `numbers` under `key`.
     pub fn put(&mut self, key: u128, numbers: &[f64]) -> Result<()> {
-        let mut entry = key.to_le_bytes().to_vec();
-        entry.extend((numbers.len() as u64).to_le_bytes());
-        entry.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
-        entry.extend(xxh3_64(&entry).to_le_bytes());
-        self.append(key, &entry).with_context(|| {
+        self.append(key, &encode(key, numbers)).with_context(|| {
             format!(
                 "cannot save work in {}; once there is room, the same command continues",
                 self.path.display()
             )
         })?;
         if 2 * self.replaced_bytes > self.length + SLACK_BYTES {
-            self.export(self.places.keys().copied(), &self.path)?;
+            stream_atomically(&self.path, |file| {
+                let mut keys = self.places.keys();
+                keys.try_for_each(|&key| file.write_all(&self.entry(key)?.unwrap_or_default()))
+            })?;
             *self = Self::open(&self.path)?;
         }
         Ok(())
     }
 
-    /// Writes the entries with these keys to a file of their own.
-    pub fn export(&self, keys: impl IntoIterator<Item = u128>, path: &Path) -> Result<()> {
-        stream_atomically(path, |file| {
-            keys.into_iter()
-                .try_for_each(|key| file.write_all(&self.entry(key)?.unwrap_or_default()))
-        })
-    }
-
-    /// Adds the sound entries of another file, and gives their number.
-    pub fn import(&mut self, path: &Path) -> Result<usize> {
-        let mut count = 0;
+    /// Adds the sound entries of another file.
+    pub fn import(&mut self, path: &Path) -> Result<()> {
         let copy = |key, _, entry: &[u8]| {
-            count += 1;
             if self.entry(key)?.as_deref() == Some(entry) {
                 Ok(())
             } else {
@@ -143,7 +168,7 @@ impl Journal {
         File::open(path)
             .and_then(|file| scan(&file, copy))
             .with_context(|| format!("cannot copy the work in {}", path.display()))?;
-        Ok(count)
+        Ok(())
     }
 
     fn entry(&self, key: u128) -> io::Result<Option<Vec<u8>>> {

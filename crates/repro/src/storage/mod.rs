@@ -1,23 +1,26 @@
 //! What is kept on disk: results, shards and saved work.
 
 mod folder;
+mod format_1;
 mod journal;
 mod results;
 mod shard;
+mod simulation;
 
 pub use folder::{Folder, Places};
-pub use journal::Journal;
+pub use format_1::Format1;
+pub use journal::{Entries, Journal};
 pub use results::RESULT_FILE;
 pub use shard::{Shard, ShardFile};
+pub use simulation::Simulation;
 
-use crate::outcome::FORMAT_VERSION;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 use std::path::Path;
 
-/// Reads a JSON file that carries a format version, and refuses a newer one.
-fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T> {
+/// Reads a JSON file that carries a format version, and refuses one past the `newest`.
+fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
         format_version: u32,
@@ -27,8 +30,8 @@ fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let damaged = || format!("{shown} is damaged, or was not written by repro");
     let Versioned { format_version } = serde_json::from_slice(&bytes).with_context(damaged)?;
     ensure!(
-        format_version <= FORMAT_VERSION,
-        "{shown} has format version {format_version}, and this repro reads up to {FORMAT_VERSION}; install a newer repro"
+        format_version <= newest,
+        "{shown} has format version {format_version}, and this repro reads up to {newest}; install a newer repro"
     );
     serde_json::from_slice(&bytes).with_context(damaged)
 }

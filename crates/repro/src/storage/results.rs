@@ -3,7 +3,7 @@
 use super::{Folder, Places, json_text, read_versioned};
 use crate::figure::{Figure, Picture};
 use crate::files::spreadsheet_text;
-use crate::outcome::Record;
+use crate::outcome::{FORMAT_VERSION, Record};
 use crate::table::{Table, Value};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -29,7 +29,7 @@ impl Record {
 
     pub(super) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(RESULT_FILE);
-        let record: Self = read_versioned(&path)?;
+        let record: Self = read_versioned(&path, FORMAT_VERSION)?;
         let is_plain =
             |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         let is_whole =

@@ -1,18 +1,21 @@
 //! One part of an experiment, measured apart from the others.
+//!
+//! A shard holds each cell's finished figures under the hash of its address, so that a release
+//! with other engines or another theory can still conclude from them.
 
-use super::{Folder, Journal, Places, json_text, read_versioned};
+use super::journal::{read_entries, write_entries};
+use super::{Entries, Folder, Places, json_text, read_versioned};
 use crate::experiment::Experiment;
-use crate::outcome::FORMAT_VERSION;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 use std::path::Path;
 
 /// The most shards of one experiment.
 const MAX_SHARDS: usize = 100_000;
 const DESCRIPTION_FILE: &str = "shard.json";
-const WORK_FILE: &str = "shard.bin";
+const FIGURES_FILE: &str = "shard.bin";
 
 /// Part `index` of `count`, counting from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +78,8 @@ impl From<Shard> for String {
 /// The description of a finished shard.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ShardFile {
-    format_version: u32,
+    /// The version of its layout.
+    pub format_version: u32,
     /// The [`estimator::ALGORITHM_VERSION`] that measured it.
     pub algorithm_version: u32,
     /// Which part it is.
@@ -88,12 +92,14 @@ pub struct ShardFile {
     pub experiment: serde_json::Value,
     /// The experiment file's text.
     pub source: String,
-    /// How many entries its file of work holds.
+    /// How many entries its file of figures holds.
     entries: usize,
 }
 
 impl ShardFile {
-    pub(super) const NAMES: [&str; 2] = [DESCRIPTION_FILE, WORK_FILE];
+    /// The version of the layout that this release writes.
+    pub const FORMAT_VERSION: u32 = 2;
+    pub(super) const NAMES: [&str; 2] = [DESCRIPTION_FILE, FIGURES_FILE];
 
     /// The finished shard in `folder`.
     pub fn load(folder: &Path) -> Result<Self> {
@@ -107,43 +113,42 @@ impl ShardFile {
     }
 
     pub(super) fn read(folder: &Path) -> Result<Self> {
-        read_versioned(&folder.join(DESCRIPTION_FILE))
+        read_versioned(&folder.join(DESCRIPTION_FILE), Self::FORMAT_VERSION)
     }
 
-    /// Copies the shard's work from `folder`.
-    pub fn copy_work(&self, folder: &Path, journal: &mut Journal) -> Result<()> {
-        let path = folder.join(WORK_FILE);
-        let shard = String::from(self.shard);
+    /// What the shard in `folder` measured.
+    pub fn entries(&self, folder: &Path) -> Result<Entries> {
+        let (path, shard) = (folder.join(FIGURES_FILE), String::from(self.shard));
+        let entries = read_entries(&path)?;
         ensure!(
-            journal.import(&path)? == self.entries,
+            entries.len() == self.entries,
             "{} is damaged; run shard {shard} again",
             path.display()
         );
-        Ok(())
+        Ok(entries)
     }
 }
 
 impl Folder {
-    /// Stores the work under `keys` as a finished shard.
+    /// Stores a finished shard.
     pub fn publish_shard(
         &mut self,
         experiment: &Experiment,
         shard: Shard,
-        journal: &Journal,
-        keys: &BTreeSet<u128>,
+        entries: &Entries,
     ) -> Result<()> {
         let description = ShardFile {
-            format_version: FORMAT_VERSION,
+            format_version: ShardFile::FORMAT_VERSION,
             algorithm_version: estimator::ALGORITHM_VERSION,
             shard,
             name: experiment.name.clone(),
             seed: experiment.seed,
             experiment: experiment.resolved.clone(),
             source: experiment.text.clone(),
-            entries: keys.len(),
+            entries: entries.len(),
         };
         self.claim(ShardFile::NAMES)?;
-        journal.export(keys.iter().copied(), &self.places.of(WORK_FILE))?;
+        write_entries(&self.places.of(FIGURES_FILE), entries)?;
         self.write(&[(DESCRIPTION_FILE.into(), json_text(&description)?)])?;
         self.finish(|_| false)
     }

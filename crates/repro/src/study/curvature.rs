@@ -2,7 +2,7 @@
 
 use super::grid::{self, Grid, Measured};
 use super::metrics::{from_logarithm, logarithm};
-use super::{Plan, Setting, portrait, recovery, risk};
+use super::{Setting, Study, portrait, recovery, risk};
 use crate::experiment::Experiment;
 use crate::figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::Outcome;
@@ -18,7 +18,7 @@ const TILES: usize = 17;
 /// In higher dimensions, ln A is this far from zero along one coordinate at a time.
 const PROBE: f64 = 0.35;
 
-pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Plan + '_>> {
+pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
     let fault = |key, message: &str| Err(experiment.error_at(key, format!("this study {message}")));
     if experiment.p.len() > 1 {
         return fault("metric.p", "takes one p");

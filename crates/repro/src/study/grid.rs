@@ -1,14 +1,15 @@
 //! The cells of a study of R_m: problems × k × weights × p × m.
 
-use super::{Setting, Study};
+use super::{MALFORMED, Setting, Study};
 use crate::experiment::Experiment;
 use crate::outcome::Outcome;
 use crate::session::{Session, Task, seconds_left};
+use crate::storage::Simulation;
 use crate::table::Table;
 use crate::wording::exponent;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use estimator::fit::Curve;
-use estimator::{Goal, Job, Measurement, Planner, Tally};
+use estimator::{Engine, Goal, Job, Measurement, Planner, Tally};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -92,31 +93,40 @@ impl<'a> Grid<'a> {
 }
 
 impl Study for Grid<'_> {
-    type Measured = Measurement;
-
-    fn cells(&self) -> usize {
-        self.lines.len() * self.experiment.sampling.m.len()
+    fn costs(&self) -> Vec<f64> {
+        let (goal, none) = (goal(self.experiment), Tally::default());
+        let jobs = self.lines.iter().flat_map(|line| &line.jobs);
+        jobs.map(|job| seconds_left(job, &none, &goal)).collect()
     }
 
-    fn seconds(&self, cell: usize) -> f64 {
-        seconds_left(self.task(cell).1, &Tally::default(), &goal(self.experiment))
+    fn address(&self, cell: usize) -> String {
+        let sizes = &self.experiment.sampling.m;
+        let Line { setting, p, weights, .. } = &self.lines[cell / sizes.len()];
+        format!("{setting} {p} {weights} {}", sizes[cell % sizes.len()])
     }
 
-    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Vec<Measurement>> {
+    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Vec<Vec<f64>>> {
         let tasks: Vec<Task> = cells.iter().map(|&cell| self.task(cell)).collect();
-        session.measure(&tasks, &goal(self.experiment), 0)
+        let measured = session.measure(&tasks, &goal(self.experiment), 0)?;
+        Ok(measured.iter().map(Simulation::to_numbers).collect())
     }
 
-    fn conclude(&self, measured: Vec<Measurement>) -> Result<Outcome> {
+    fn conclude(&self, figures: &[Vec<f64>]) -> Result<Outcome> {
         let mut all: Vec<Measured> =
             self.settings.iter().map(|setting| Measured { setting, traces: Vec::new() }).collect();
-        for (line, cells) in
-            self.lines.iter().zip(measured.chunks(self.experiment.sampling.m.len()))
+        for (line, figures) in
+            self.lines.iter().zip(figures.chunks(self.experiment.sampling.m.len()))
         {
+            let read = |figures: &Vec<f64>| {
+                Simulation::take(&mut &figures[..]).map(|cell| (cell.engine, cell.measurement))
+            };
+            let (engines, cells) =
+                figures.iter().map(read).collect::<Option<_>>().context(MALFORMED)?;
             all[line.setting].traces.push(Trace {
                 p: line.p,
                 weights: &line.weights,
                 jobs: &line.jobs,
+                engines,
                 cells,
             });
         }
@@ -135,7 +145,9 @@ pub(super) struct Trace<'a> {
     pub p: f64,
     pub weights: &'a str,
     pub jobs: &'a [Job],
-    pub cells: &'a [Measurement],
+    /// The engines that measured the cells. In an earlier release's shards they may not be the jobs'.
+    pub engines: Vec<Engine>,
+    pub cells: Vec<Measurement>,
 }
 
 impl Trace<'_> {
@@ -150,7 +162,7 @@ impl Trace<'_> {
 
     /// Each sample size with its measurement.
     pub fn by_size(&self) -> impl DoubleEndedIterator<Item = (u64, &Measurement)> {
-        self.jobs.iter().map(|job| job.cell().m).zip(self.cells)
+        self.jobs.iter().map(|job| job.cell().m).zip(&self.cells)
     }
 
     /// The measurement at the largest m.

@@ -3,6 +3,7 @@
 mod experiments;
 mod runs;
 mod saved_work;
+mod stored;
 mod support;
 mod survey;
 mod tables;

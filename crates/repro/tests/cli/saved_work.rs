@@ -139,6 +139,7 @@ fn shards_merge_into_the_bytes_of_one_run_and_faulty_sets_are_named() {
         String::from_utf8(folder.exit_with(0, "merge s3 s1 s2 --out merged").stderr).unwrap();
     assert!(said.contains(" 0 cells computed"), "{said}");
     assert_same(&folder, "merged", "whole");
+    assert!(run(&folder, "--out merged").contains(" 0 cells computed"));
 
     run(&folder, "--shard 2/3 --seed 9 --out other");
     assert!(folder.refuse("merge s1 s3 --out bad").contains("shard 2/3 is missing"));
@@ -146,6 +147,11 @@ fn shards_merge_into_the_bytes_of_one_run_and_faulty_sets_are_named() {
     assert!(
         folder.refuse("merge other s1 s3 --out bad").contains("other is from another experiment")
     );
+    let description = folder.read("s2/shard.json");
+    let newer = description.replace("\"algorithm_version\": ", "\"algorithm_version\": 9");
+    folder.write("s2/shard.json", newer);
+    assert!(folder.refuse("merge s1 s2 s3 --out bad").contains("s2 is from another release"));
+    folder.write("s2/shard.json", description);
     folder.write("s2/shard.bin", "");
     assert!(folder.refuse("merge s1 s2 s3 --out bad").contains("run shard 2/3 again"));
     assert!(!folder.path("bad/result.json").exists());
@@ -199,27 +205,14 @@ fn plot_draws_the_same_figures_from_stored_results() {
 }
 
 #[test]
-fn every_format_version_opens_and_a_newer_one_is_refused() {
-    let folder = Folder::new();
-    let sample = |version: u32, name: &str| {
-        std::fs::read(repository(&format!("crates/repro/tests/stored/{version}/{name}"))).unwrap()
-    };
-    for version in 1..=repro::outcome::FORMAT_VERSION {
-        folder.write("old/result.json", sample(version, "result.json"));
-        folder.succeed("plot old");
-        assert!(
-            folder.read("old/report.html").contains("confirmed")
-                && folder.read("old/excess.svg").contains("<svg")
-        );
-        for name in ["shard.json", "shard.bin"] {
-            folder.write(&format!("shard/{name}"), sample(version, name));
-        }
-        folder.succeed("merge shard --out merged");
-    }
-    let current = format!("\"format_version\": {}", repro::outcome::FORMAT_VERSION);
-    folder.write(
-        "old/result.json",
-        folder.read("old/result.json").replace(&current, "\"format_version\": 99"),
-    );
-    assert!(folder.refuse("plot old").contains("install a newer repro"));
+fn saved_work_of_another_algorithm_is_kept_and_pointed_out() {
+    let folder = folder_with(EXPERIMENT);
+    assert!(!run(&folder, "--out out").contains("samples differently"));
+    let path = folder.path("out/.work/journal");
+    let mut journal = repro::storage::Journal::open(&path).unwrap();
+    journal.put(0, &[99.0]).unwrap();
+    journal.put(7, &[1.5]).unwrap();
+    assert!(run(&folder, "--out out").contains("samples differently"));
+    assert!(!run(&folder, "--out out").contains("samples differently"));
+    assert_eq!(repro::storage::Journal::open(&path).unwrap().get(7).unwrap(), Some(vec![1.5]));
 }

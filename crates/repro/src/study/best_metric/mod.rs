@@ -3,15 +3,16 @@
 mod search;
 
 use super::metrics::{from_logarithm, logarithm};
-use super::{Plan, Setting, Study, grid, risk};
+use super::{MALFORMED, Setting, Study, grid, risk};
 use crate::experiment::Experiment;
 use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::{Claim, Outcome, Status};
 use crate::session::{Session, Task, seconds_left};
+use crate::storage::Simulation;
 use crate::table::Value;
 use crate::values;
 use crate::wording::{exponent, percent, size};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use estimator::{Estimate, Goal, Job, Measurement, Planner, Stop, Tally};
 use nalgebra::{DMatrix, DVector};
 
@@ -40,7 +41,7 @@ struct Winner {
     predicted: Option<Measurement>,
 }
 
-pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Plan + '_>> {
+pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
     if experiment.p != [2.0]
         || experiment.weights.iter().any(|weights| weights.name() != "identity")
     {
@@ -77,6 +78,21 @@ fn metric(n: usize, coordinates: &[f64]) -> (f64, DMatrix<f64>) {
 }
 
 impl Winner {
+    /// Reads what [`BestMetric::find`] gave.
+    fn from_figures(n: usize, mut figures: &[f64]) -> Option<Self> {
+        let (pairs, _) = figures.split_off(..n * (n + 1))?.as_chunks();
+        let mut next = || Simulation::take(&mut figures).map(|finalist| finalist.measurement);
+        Some(Self {
+            coordinates: pairs
+                .iter()
+                .map(|&[value, std_error]| Estimate { value, std_error })
+                .collect(),
+            measured: next()?,
+            plain: next()?,
+            predicted: next(),
+        })
+    }
+
     fn metric(&self, n: usize) -> (f64, DMatrix<f64>) {
         metric(n, &Vec::from_iter(self.coordinates.iter().map(|coordinate| coordinate.value)))
     }
@@ -114,7 +130,8 @@ impl BestMetric<'_> {
         (&self.settings[cell / sizes.len()], sizes[cell % sizes.len()])
     }
 
-    fn find(&self, cell: usize, session: &mut Session) -> Result<Winner> {
+    /// Each coordinate with its error, then the finalists on fresh random numbers.
+    fn find(&self, cell: usize, session: &mut Session) -> Result<Vec<f64>> {
         let (setting, m) = self.place(cell);
         let n = setting.dimension();
         let mut measure = |metrics: Vec<(f64, DMatrix<f64>)>, looseness: f64, stream| {
@@ -128,11 +145,11 @@ impl BestMetric<'_> {
             session.measure(&tasks, &Goal { precision, ..grid::goal(self.experiment) }, stream)
         };
         let at = |points: &[DVector<f64>], looseness| {
-            measure(
-                points.iter().map(|point| metric(n, point.as_slice())).collect(),
-                looseness,
-                SEARCH,
-            )
+            let metrics = points.iter().map(|point| metric(n, point.as_slice())).collect();
+            Ok(measure(metrics, looseness, SEARCH)?
+                .into_iter()
+                .map(|each| each.measurement)
+                .collect())
         };
         let coordinates = search::minimise(n * (n + 1) / 2, at)?;
 
@@ -141,12 +158,8 @@ impl BestMetric<'_> {
         let mut finalists = vec![winner, (2.0, DMatrix::identity(n, n))];
         finalists.extend(setting.best_weights.iter().map(|best| (2.0, best.clone())));
         let fresh = measure(finalists, 1.0, CONFIRMATION)?;
-        Ok(Winner {
-            coordinates,
-            measured: fresh[0].clone(),
-            plain: fresh[1].clone(),
-            predicted: fresh.get(2).cloned(),
-        })
+        let coordinates = coordinates.iter().flat_map(|each| [each.value, each.std_error]);
+        Ok(coordinates.chain(fresh.iter().flat_map(Simulation::to_numbers)).collect())
     }
 
     fn figure(&self, winners: &[Winner]) -> Figure {
@@ -201,21 +214,22 @@ impl BestMetric<'_> {
 }
 
 impl Study for BestMetric<'_> {
-    type Measured = Winner;
-
-    fn cells(&self) -> usize {
-        self.seconds.len()
+    fn costs(&self) -> Vec<f64> {
+        self.seconds.clone()
     }
 
-    fn seconds(&self, cell: usize) -> f64 {
-        self.seconds[cell]
+    fn address(&self, cell: usize) -> String {
+        cell.to_string()
     }
 
-    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Vec<Winner>> {
+    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Vec<Vec<f64>>> {
         cells.iter().map(|&cell| self.find(cell, session)).collect()
     }
 
-    fn conclude(&self, winners: Vec<Winner>) -> Result<Outcome> {
+    fn conclude(&self, figures: &[Vec<f64>]) -> Result<Outcome> {
+        let winner = |cell| Winner::from_figures(self.place(cell).0.dimension(), &figures[cell]);
+        let winners: Vec<Winner> =
+            (0..figures.len()).map(winner).collect::<Option<_>>().context(MALFORMED)?;
         let mut outcome = Outcome { figures: vec![self.figure(&winners)], ..Outcome::default() };
         let caption = "The best metric at each m. Gains are fractions of the other metric's excess, measured on fresh random numbers.";
         let mut table = grid::table(self.experiment, "best", caption)

@@ -9,7 +9,7 @@ pub(super) use story::{agreement, shortfalls};
 pub(super) use tables::matrix_text;
 
 use super::grid::{Grid, Measured, Trace};
-use super::{Plan, Setting, portrait, recovery};
+use super::{Setting, Study, portrait, recovery};
 use crate::experiment::Experiment;
 use crate::outcome::Outcome;
 use anyhow::Result;
@@ -22,7 +22,7 @@ use verdict::Contest;
 /// The distances from R∞ for which sample sizes are given, unless the file names its own.
 const WITHIN: [f64; 3] = [1e-2, 1e-3, 1e-4];
 
-pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Plan + '_>> {
+pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
     let settings = Setting::all(experiment);
     Setting::ensure_optimal_exists(experiment, &settings)?;
     let weights = |setting: &Setting| {

@@ -76,7 +76,7 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
                 let job = &trace.jobs[size];
                 let details = values![
                     cell.trials,
-                    job.engine().to_string(),
+                    trace.engines[size].to_string(),
                     job.cell().vote.k(),
                     stop_name(cell.stop)
                 ];

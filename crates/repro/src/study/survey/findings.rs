@@ -26,8 +26,8 @@ pub struct Row<'a> {
     pub cell: &'a Cell<'a>,
     pub k_place: usize,
     pub k: &'a NeighbourCount,
-    /// All the cell's figures, of which this row's begin at `start`.
-    pub replicates: &'a [Vec<f64>],
+    /// Each replicate's figures, of which this row's begin at `start`.
+    pub replicates: std::slice::Chunks<'a, f64>,
     pub start: usize,
     pub limits: Option<Limits>,
 }
@@ -47,8 +47,8 @@ impl Row<'_> {
 
     /// From each replicate, the `part`-th run of N figures.
     pub fn figures<const N: usize>(&self, part: usize) -> Vec<[f64; N]> {
-        let run = |all: &Vec<f64>| std::array::from_fn(|i| all[self.start + part * N + i]);
-        self.replicates.iter().map(run).collect()
+        let run = |all: &[f64]| std::array::from_fn(|i| all[self.start + part * N + i]);
+        self.replicates.clone().map(run).collect()
     }
 }
 

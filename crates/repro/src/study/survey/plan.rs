@@ -7,8 +7,8 @@ use super::settings::{self, Settings};
 use crate::experiment::{Case, Experiment, NeighbourCount};
 use crate::outcome::Outcome;
 use crate::session::Session;
-use crate::study::{NamedSpace, Plan, Study, metrics};
-use anyhow::Result;
+use crate::study::{MALFORMED, NamedSpace, Study, metrics};
+use anyhow::{Context, Result};
 use estimator::survey::{Classifier, Reference, Risk, Setup};
 use knn::{Costs, DistanceTies, Rule, Vote};
 use sim::Support;
@@ -131,7 +131,7 @@ struct Planned<'a, S> {
     survey: PhantomData<S>,
 }
 
-pub fn plan<'a, S: Survey>(experiment: &'a Experiment) -> Result<Box<dyn Plan + 'a>> {
+pub fn plan<'a, S: Survey>(experiment: &'a Experiment) -> Result<Box<dyn Study + 'a>> {
     settings::check(experiment)?;
     if experiment.rule.cost.is_some() {
         let message = "the survey's studies concern the chance of error; remove the cost matrix";
@@ -233,8 +233,8 @@ impl<S: Survey> Planned<'_, S> {
     fn check_size(&self) -> Result<()> {
         let replicates = self.experiment.sampling.replicates;
         let refuse = |key, message: String| Err(self.experiment.error_at(key, message));
-        for (index, cell) in self.cells.iter().enumerate() {
-            let (m, seconds) = (cell.m, self.seconds(index));
+        for (cell, seconds) in self.cells.iter().zip(self.costs()) {
+            let m = cell.m;
             let most = MOST_COORDINATES / cell.case.problem.dimension() as u64;
             if m as u64 > most {
                 let cause = "this study draws whole samples";
@@ -287,8 +287,8 @@ fn cached<K: Ord, V: Clone>(
     Ok(known.entry(key).or_insert(compute()?).clone())
 }
 
-/// R∞ of a vote or, without one, R*.
-fn limit(case: &Case, vote: Option<&Vote>, session: &mut Session) -> Result<Computed> {
+/// R∞ of a vote or, without one, R*; and its error.
+fn limit(case: &Case, vote: Option<&Vote>, session: &mut Session) -> Result<Vec<f64>> {
     let (problem, costs) = (&*case.problem, Costs::zero_one(case.problem.classes()));
     let figures = session.replicates(&format!("limit {} {vote:?}", case.fingerprint), 1, |_| {
         let Computed { value, error } = match vote {
@@ -297,29 +297,25 @@ fn limit(case: &Case, vote: Option<&Vote>, session: &mut Session) -> Result<Comp
         };
         vec![value, error]
     })?;
-    Ok(Computed { value: figures[0][0], error: figures[0][1] })
-}
-
-pub struct Measured {
-    replicates: Vec<Vec<f64>>,
-    /// One for each vote, if the study needs them.
-    limits: Vec<Limits>,
+    Ok(figures.concat())
 }
 
 impl<S: Survey> Study for Planned<'_, S> {
-    type Measured = Measured;
-
-    fn cells(&self) -> usize {
-        self.cells.len()
+    fn costs(&self) -> Vec<f64> {
+        let Experiment { survey, sampling, .. } = self.experiment;
+        let each = |cell: &Cell| {
+            S::seconds(survey, cell.m as f64, cell.tests as f64, cell.search_seconds())
+        };
+        self.cells.iter().map(|cell| each(cell) * sampling.replicates as f64).collect()
     }
 
-    fn seconds(&self, cell: usize) -> f64 {
-        let (Experiment { survey, sampling, .. }, cell) = (self.experiment, &self.cells[cell]);
-        let each = S::seconds(survey, cell.m as f64, cell.tests as f64, cell.search_seconds());
-        each * sampling.replicates as f64
+    fn address(&self, cell: usize) -> String {
+        let Cell { place, m, ks, .. } = &self.cells[cell];
+        format!("{place:?} {m} {ks:?}")
     }
 
-    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Vec<Measured>> {
+    /// Each vote's R* and limit with their errors, if the study needs them, then the replicates.
+    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Vec<Vec<f64>>> {
         let Experiment { study, survey, sampling, rule, .. } = self.experiment;
         let mut known = BTreeMap::new();
         let mut measure = |cell: &Cell| {
@@ -337,7 +333,7 @@ impl<S: Survey> Study for Planned<'_, S> {
 
             // Where all the points on an atom share the votes, a vote becomes the Bayes rule.
             let shared = *distance_ties == DistanceTies::Share && case.problem.density().is_none();
-            let mut limits = Vec::new();
+            let mut figures = Vec::new();
             for (&k, vote) in cell.ks.iter().zip(&votes).filter(|_| S::NEEDS_LIMITS) {
                 let mut risk = |vote: Option<&Vote>| {
                     cached(&mut known, (cell.place[0], vote.map(Rule::k)), || {
@@ -345,28 +341,34 @@ impl<S: Survey> Study for Planned<'_, S> {
                     })
                 };
                 let fixed = matches!(rule.k[k], NeighbourCount::Fixed(_));
-                limits.push(Limits {
-                    bayes: risk(None)?,
-                    vote: risk((fixed && !shared).then_some(vote))?,
-                });
+                figures.extend(risk(None)?);
+                figures.extend(risk((fixed && !shared).then_some(vote))?);
             }
-            Ok(Measured { replicates, limits })
+            figures.extend(replicates.into_iter().flatten());
+            Ok(figures)
         };
         cells.iter().map(|&cell| measure(&self.cells[cell])).collect()
     }
 
-    fn conclude(&self, measured: Vec<Measured>) -> Result<Outcome> {
+    fn conclude(&self, figures: &[Vec<f64>]) -> Result<Outcome> {
         let mut rows = Vec::new();
-        for (cell, Measured { replicates, limits }) in self.cells.iter().zip(&measured) {
+        for (cell, figures) in self.cells.iter().zip(figures) {
+            let limits = if S::NEEDS_LIMITS { 4 * cell.ks.len() } else { 0 };
+            let (limits, figures) = figures.split_at_checked(limits).context(MALFORMED)?;
+            let replicates = figures.chunks(figures.len() / self.experiment.sampling.replicates);
+            let width = figures.len() / replicates.len() / cell.ks.len();
+            let (limits, _) = limits.as_chunks();
             for (index, &k_place) in cell.ks.iter().enumerate() {
-                let width = replicates[0].len() / cell.ks.len();
                 rows.push(Row {
                     cell,
                     k_place,
                     k: &self.experiment.rule.k[k_place],
-                    replicates,
+                    replicates: replicates.clone(),
                     start: index * width,
-                    limits: limits.get(index).copied(),
+                    limits: limits.get(index).map(|&[bayes, bayes_error, value, error]| Limits {
+                        bayes: Computed { value: bayes, error: bayes_error },
+                        vote: Computed { value, error },
+                    }),
                 });
             }
         }

@@ -1,0 +1,51 @@
+//! What earlier releases stored. `tests/stored/N` holds what the last one with format N wrote.
+
+use crate::support::{Folder, read_csv, repository};
+use repro::outcome::FORMAT_VERSION;
+use repro::storage::ShardFile;
+use std::path::PathBuf;
+
+/// The columns that a shard fixes to the last bit. The others also draw on the theory or on fits.
+const MEASURED: &str = "risk excess trials engine stopped inverse_p gain_over_identity bias";
+
+fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+#[test]
+fn shards_of_every_format_merge_into_what_they_measured() {
+    let stored = |version| repository(&format!("crates/repro/tests/stored/{version}"));
+    let samples = (1..=ShardFile::FORMAT_VERSION).flat_map(|version| entries(stored(version)));
+    for sample in samples.filter(|path| path.is_dir()) {
+        let folder = Folder::new();
+        let merged = folder.command("merge --out out").arg(&sample).output().unwrap();
+        let said = String::from_utf8_lossy(&merged.stderr);
+        assert!(merged.status.success() && said.contains(" 0 cells computed"), "{said}");
+
+        let table = entries(sample).find(|path| path.extension().unwrap() == "csv").unwrap();
+        let (old, new) =
+            (read_csv(&table), read_csv(&folder.path("out").join(table.file_name().unwrap())));
+        assert_eq!(old.len(), new.len());
+        for (old, new) in old.iter().zip(&new) {
+            let columns =
+                Vec::from_iter(MEASURED.split(' ').filter(|name| old.contains_key(*name)));
+            assert!(!columns.is_empty());
+            assert!(columns.iter().all(|name| old[*name] == new[*name]), "{old:?} became {new:?}");
+        }
+    }
+}
+
+#[test]
+fn results_of_every_format_open_and_a_newer_one_is_refused() {
+    let folder = Folder::new();
+    for version in 1..=FORMAT_VERSION {
+        let sample = repository(&format!("crates/repro/tests/stored/{version}/result.json"));
+        folder.write("old/result.json", std::fs::read(sample).unwrap());
+        folder.succeed("plot old");
+        assert!(folder.read("old/report.html").contains("confirmed"));
+        assert!(folder.read("old/excess.svg").contains("<svg"));
+    }
+    let newer = folder.read("old/result.json").replace("_version\": ", "_version\": 9");
+    folder.write("old/result.json", newer);
+    assert!(folder.refuse("plot old").contains("install a newer repro"));
+}
