@@ -1,17 +1,18 @@
 //! Answers a batch of queries, packet by packet.
 
-use super::columns::{Columns, LEAF};
 use super::frame::Frame;
+use super::leaf::{LEAF, Leaf};
 use super::ranking::Ranking;
 use super::shifts::Shifts;
 use super::shortlist::Shortlist;
+use super::sketches::Spare;
 use super::tree::Node;
-use super::vector::{at_level, places, with_instructions};
+use super::vector::{at_level, places, prefetch, with_instructions};
 use super::walk::{Findings, Walk};
 use super::{Index, Layout, Neighbour, Queries, Reach, count_points, in_parallel};
 use fearless_simd::prelude::*;
+use std::borrow::Cow;
 use std::cell::Cell;
-use std::hint::black_box;
 use std::ops::Range;
 
 /// Takes a query's number and its list.
@@ -72,24 +73,37 @@ impl<'a> Batch<'a> {
                 });
             }
         };
-        let answer = |packets: &[&Columns]| {
-            let count = packets.iter().map(|packet| packet.count).sum();
-            work(Answers(count, &mut |sink| self.answer(frame, root, packets, sink)))
-        };
         if matches!(self.queries, Queries::Others) {
             let mut leaves = Vec::new();
             root.collect_leaves(&mut leaves);
-            return in_parallel(leaves.chunks(size.div_ceil(LEAF)).collect(), answer);
+            return in_parallel(leaves.chunks(size.div_ceil(LEAF)).collect(), |packets| {
+                work(Answers(packets.iter().map(|packet| packet.count).sum(), &mut |sink| {
+                    packets.iter().for_each(|packet| self.answer(frame, root, packet, sink))
+                }))
+            });
         }
+
         assert!(u32::try_from(self.count).is_ok(), "a batch holds fewer than 2³² queries");
+        let points: Cow<[f64]> = match self.queries {
+            Queries::Points(points) => points.into(),
+            _ => (0..self.count).flat_map(|query| self.query(query).0).copied().collect(),
+        };
+        let mut store = Vec::new();
         let group = |node: &'a Node, queries, most| {
-            let mut groups = Vec::new();
-            at_level!(level, simd => node.group(simd, queries, most, &mut groups));
+            let (spare, mut groups) = (&mut Spare::default(), Vec::new());
+            at_level!(level, simd => node.group(simd, queries, most, spare, &mut groups));
             groups
         };
-        let sketches = frame.sketch(&self.index.space, self.count, |query| self.query(query).0);
-        in_parallel(group(root, sketches, size), |(node, queries)| {
-            answer(&Vec::from_iter(group(node, queries, LEAF).iter().map(|(_, packet)| packet)))
+        let parts = group(root, frame.sketch(&self.index.space, &points, &mut store), size);
+        in_parallel(parts, |(node, queries)| {
+            let (count, mut packet) = (queries.count(), Leaf::default());
+            let packets = group(node, queries, LEAF);
+            work(Answers(count, &mut |sink| {
+                for (_, queries) in &packets {
+                    lanes::vectorised!(packet.fill(&queries.columns));
+                    self.answer(frame, root, &packet, sink);
+                }
+            }))
         })
     }
 
@@ -110,7 +124,7 @@ impl<'a> Batch<'a> {
             Queries::Others => query,
             Queries::OthersOf(rows) => rows[query],
         };
-        (&self.index.points[row * n..][..n], Some(row))
+        (self.index.point(row), Some(row))
     }
 
     fn answer_plainly(&self, queries: Range<usize>, sink: Sink) {
@@ -124,15 +138,14 @@ impl<'a> Batch<'a> {
         });
     }
 
-    fn answer(&self, frame: &Frame, root: &Node, packets: &[&Columns], sink: Sink) {
+    fn answer(&self, frame: &Frame, root: &Node, packet: &Leaf, sink: Sink) {
+        if self.count * packet.coordinates().len() > CACHED_NUMBERS {
+            packet.indices().for_each(|query| prefetch(self.query(query).0));
+        }
         with_workspace(|Workspace { shortlists, spare, ranking }| {
-            for &packet in packets {
-                let mut found = Findings::new(frame, self.wide_reach.k(), shortlists, packet.count);
-                at_level!(self.index.level, simd => {
-                    self.shortlist(simd, root, packet, &mut found, spare);
-                });
-                lanes::vectorised!(self.rank(packet, &found, ranking, sink));
-            }
+            let mut found = Findings::new(frame, self.wide_reach.k(), shortlists, packet.count);
+            at_level!(self.index.level, simd => self.shortlist(simd, root, packet, &mut found, spare));
+            lanes::vectorised!(self.rank(packet, &found, ranking, sink));
         });
     }
 
@@ -141,12 +154,12 @@ impl<'a> Batch<'a> {
         &self,
         simd: S,
         root: &'t Node,
-        packet: &Columns,
+        packet: &Leaf,
         found: &mut Findings<'t>,
         spare: &mut Vec<[u32; 2]>,
     ) {
         let space = &self.index.space;
-        Walk { simd, queries: packet.coordinates(), found }.start(root, packet.all());
+        Walk::new(simd, packet.coordinates(), found).start(root, packet.all());
         found.tighten_long(simd, packet.all());
         if let Some(cell) = space.cell() {
             let shifts = Shifts::new(cell, packet, found, 4 * self.index.len());
@@ -154,7 +167,7 @@ impl<'a> Batch<'a> {
             found.repeats_above = lanes::math::pow(radius, found.frame.power()) as f32;
             found.exhaustive = shifts.hopeless;
             shifts.for_each(packet, &mut |moved, active| {
-                Walk { simd, queries: moved.coordinates(), found }.visit(root, active);
+                Walk::new(simd, moved, found).visit(root, active);
             });
             found.tighten_long(simd, shifts.shifted);
         }
@@ -169,12 +182,17 @@ impl<'a> Batch<'a> {
     }
 
     #[inline(always)]
-    fn rank(&self, packet: &Columns, found: &Findings, ranking: &mut Ranking, sink: Sink) {
+    fn rank(&self, packet: &Leaf, found: &Findings, ranking: &mut Ranking, sink: Sink) {
         let (index, reach) = (self.index, self.wide_reach);
-        if index.points.len() > CACHED_NUMBERS {
-            self.read_ahead(packet, found);
-        }
+        let read_ahead = |lane: usize| {
+            if lane < packet.count && index.points.len() > CACHED_NUMBERS {
+                found.shortlists[lane].rows().take(32).for_each(|row| prefetch(index.point(row)));
+            }
+        };
+        let lead = (64 / reach.k()).clamp(2, 32);
+        (0..lead).for_each(read_ahead);
         for (lane, query) in packet.indices().enumerate() {
+            read_ahead(lane + lead);
             let (point, deleted) = self.query(query);
             ranking.clear();
             if found.exhaustive >> lane & 1 == 1 {
@@ -186,17 +204,6 @@ impl<'a> Batch<'a> {
                 }
             }
             sink(query, self.reach.cut(ranking.finish(index, deleted)));
-        }
-    }
-
-    /// Touches the points that a packet will measure, in a loop so tight that cache misses overlap.
-    #[inline(always)]
-    fn read_ahead(&self, packet: &Columns, found: &Findings) {
-        for (list, query) in found.shortlists.iter().zip(packet.indices()) {
-            black_box(self.query(query).0[0]);
-            for row in list.rows().take(32) {
-                black_box(self.index.points[row * packet.axes]);
-            }
         }
     }
 }

@@ -9,9 +9,10 @@
 //!
 //! so the limit on values is linear in the k-th value: `growth` × value + the query's margin.
 
-use super::columns::Columns;
+use super::in_parallel;
+use super::leaf::LEAF;
 use super::power::{LARGEST_REAL, REAL_ERROR};
-use super::vector::{Block, WIDTH};
+use super::sketches::Sketches;
 use crate::Space;
 use crate::space::{Form, Norm};
 use lanes::math;
@@ -110,64 +111,51 @@ impl Frame {
         width <= 4.0 * (self.blur * magnitude + self.floor + self.finest)
     }
 
-    /// Sketches `count` points.
+    /// Sketches the points in `store`.
     pub fn sketch<'a>(
         &self,
         space: &Space,
-        count: usize,
-        point: impl Fn(usize) -> &'a [f64] + Sync,
-    ) -> Columns {
-        Columns::indexed(count, space.metric().dimension(), &|first, columns| {
-            lanes::vectorised!(self.sketch_into(
-                space,
-                |place| point(count.min(first + place + 1) - 1),
-                columns
-            ))
-        })
+        points: &[f64],
+        store: &'a mut Vec<f32>,
+    ) -> Sketches<'a> {
+        const RUN: usize = 128 * LEAF;
+        let n = self.centre.len();
+        let mut sketches = Sketches::new(points.len() / n, n, store);
+        let runs = sketches.runs(RUN).zip(points.chunks(RUN * n)).enumerate().collect();
+        in_parallel(runs, |(number, (mut run, points))| {
+            lanes::vectorised!({
+                for (index, bits) in (number * RUN..).zip(&mut *run.columns[n]) {
+                    *bits = f32::from_bits(index as u32);
+                }
+                self.sketch_into(space, points, &mut run.columns[..n]);
+            })
+        });
+        sketches
     }
 
     #[inline(always)]
-    fn sketch_into<'a>(
-        &self,
-        space: &Space,
-        point: impl Fn(usize) -> &'a [f64],
-        columns: &mut [&mut [Block]],
-    ) {
+    fn sketch_into(&self, space: &Space, points: &[f64], columns: &mut [&mut [f32]]) {
         let (metric, n) = (space.metric(), columns.len());
-        let (mut offsets, mut wrapped) = (vec![[0.0; WIDTH]; n], Vec::new());
-        for block in 0..columns[0].len() {
-            for lane in 0..WIDTH {
-                let mut point = point(block * WIDTH + lane);
-                if space.periods().is_some() {
-                    wrapped.resize(n, 0.0);
-                    space.wrap(point, &self.centre, &mut wrapped);
-                    point = &wrapped;
-                }
-                for (offset, x) in offsets.iter_mut().zip(point) {
-                    offset[lane] = *x;
-                }
+        let most = LEAF.min(points.len() / n);
+        let (centres, periods) =
+            (self.centre.repeat(most), space.periods().unwrap_or_default().repeat(most));
+        let (mut rows, mut offsets) = (centres.clone(), vec![[0.0; LEAF]; n]);
+        for (points, first) in points.chunks(LEAF * n).zip((0..).step_by(LEAF)) {
+            space.centre(points, &centres, &periods, &mut rows[..points.len()]);
+            for (axis, offsets) in offsets.iter_mut().enumerate() {
+                offsets.iter_mut().zip(rows.chunks_exact(n)).for_each(|(x, row)| *x = row[axis]);
             }
-            if space.periods().is_none() {
-                for (offset, centre) in offsets.iter_mut().zip(&self.centre) {
-                    for x in offset {
-                        *x -= centre;
-                    }
-                }
-            }
-            for axis in 0..n {
-                let mut image = [0.0; WIDTH];
+            for (axis, column) in columns.iter_mut().enumerate() {
+                let mut image = [0.0; LEAF];
                 for j in if metric.form == Form::Dense { 0..n } else { axis..axis + 1 } {
                     let weight = metric.matrix()[(axis, j)];
-                    for (sum, x) in image.iter_mut().zip(offsets[j]) {
+                    for (sum, x) in image.iter_mut().zip(&offsets[j]) {
                         *sum += weight * x;
                     }
                 }
-                let mut sketch = [0.0; WIDTH];
-                for lane in 0..WIDTH {
-                    sketch[lane] =
-                        math::min(math::max(image[lane] * self.scale, -FARTHEST), FARTHEST) as f32;
+                for (sketch, x) in column[first..].iter_mut().zip(&image) {
+                    *sketch = math::min(math::max(x * self.scale, -FARTHEST), FARTHEST) as f32;
                 }
-                columns[axis][block] = sketch;
             }
         }
     }

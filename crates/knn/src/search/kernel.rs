@@ -1,84 +1,115 @@
 //! The inner loops: values from queries to the points of a leaf, and to a box.
 
-use super::columns::{BLOCKS, Columns, LEAF};
 use super::frame::Frame;
+use super::leaf::{BLOCKS, Column, Leaf};
 use super::power::{Power, with_power};
 use super::tree::Node;
-use super::vector::{Block, load, with_instructions};
+use super::vector::{load, with_instructions};
 use fearless_simd::{f32x16, prelude::*};
+
+/// A value for each point of a leaf, or for each query of a packet.
+pub type Values<S> = [f32x16<S>; BLOCKS];
 
 #[derive(Clone, Copy)]
 pub struct Kernel<'a, S> {
     pub simd: S,
     pub frame: &'a Frame,
-    pub queries: &'a [[Block; BLOCKS]],
+    pub queries: &'a [Column],
+    /// Whether an offset may be shorter the other way round the torus.
+    pub wraps: bool,
+}
+
+/// Calls a loop that is compiled for the kernel's norm, with or without wrapping.
+macro_rules! specialised {
+    ($kernel:ident.$method:ident($($argument:expr),*)) => {
+        with_power!($kernel.frame.norm, power => match $kernel.wraps {
+            false => $kernel.$method::<false>(power, $($argument),*),
+            true => $kernel.$method::<true>(power, $($argument),*),
+        })
+    };
 }
 
 impl<S: Simd> Kernel<'_, S> {
-    /// The values from a team of queries to each point of a leaf.
+    /// The values from a query to each point of a leaf.
     #[inline(always)]
-    pub fn of_leaf<const Q: usize>(
-        self,
-        leaf: &Columns,
-        team: [usize; Q],
-    ) -> [[f32x16<S>; BLOCKS]; Q] {
-        with_power!(self.frame.norm, power => match self.frame.periods.is_empty() {
-            true => self.leaf_values::<false, Q>(power, leaf, team),
-            false => self.leaf_values::<true, Q>(power, leaf, team),
-        })
+    pub fn of_leaf(self, leaf: &Leaf, query: usize) -> Values<S> {
+        specialised!(self.query_values(leaf, query))
     }
 
     /// The same, in a function of its own. Where registers are few, inlining it spills its sums.
     #[inline(never)]
-    pub fn of_leaf_apart<const Q: usize>(
-        self,
-        leaf: &Columns,
-        team: [usize; Q],
-    ) -> [[f32x16<S>; BLOCKS]; Q] {
-        with_instructions!(self.simd, self.of_leaf(leaf, team))
+    pub fn of_leaf_apart(self, leaf: &Leaf, query: usize) -> Values<S> {
+        with_instructions!(self.simd, self.of_leaf(leaf, query))
     }
 
-    /// The values from a block of queries to a box's nearest point (`side` −1) or farthest (+1).
+    /// The same for four queries, which share each load of the leaf.
     #[inline(always)]
-    pub fn of_box(self, node: &Node, block: usize, side: f32) -> f32x16<S> {
-        with_power!(self.frame.norm, power => match self.frame.periods.is_empty() {
-            true => self.box_values::<false>(power, node, block, side),
-            false => self.box_values::<true>(power, node, block, side),
-        })
+    pub fn of_leaf_for_team(self, leaf: &Leaf, team: [usize; 4]) -> [Values<S>; 4] {
+        specialised!(self.team_values(leaf, team))
+    }
+
+    /// The values from each query to a box's nearest point (`side` −1) or farthest (+1).
+    #[inline(always)]
+    pub fn of_box(self, node: &Node, side: f32) -> Values<S> {
+        specialised!(self.box_values(node, side))
     }
 
     #[inline(always)]
-    fn leaf_values<const WRAP: bool, const Q: usize>(
+    fn query_values<const WRAP: bool>(
         self,
         power: impl Power,
-        leaf: &Columns,
-        team: [usize; Q],
-    ) -> [[f32x16<S>; BLOCKS]; Q] {
-        let mut values = [[f32x16::splat(self.simd, 0.0); BLOCKS]; Q];
-        for (axis, (points, column)) in leaf.coordinates().iter().zip(self.queries).enumerate() {
-            for i in 0..Q {
-                let x = column.as_flattened()[team[i] % LEAF];
-                for block in 0..BLOCKS {
-                    let offset = self.wrap::<WRAP>(load(self.simd, &points[block]) - x, axis);
-                    values[i][block] = power.add(values[i][block], offset);
-                }
-            }
+        leaf: &Leaf,
+        query: usize,
+    ) -> Values<S> {
+        let mut values = self.zeros();
+        for (axis, (points, queries)) in leaf.coordinates().iter().zip(self.queries).enumerate() {
+            values = self.add_axis::<WRAP>(power, values, axis, points, queries.at(query));
         }
         values
     }
 
     #[inline(always)]
-    fn box_values<const WRAP: bool>(
+    fn team_values<const WRAP: bool>(
         self,
         power: impl Power,
-        node: &Node,
-        block: usize,
-        side: f32,
-    ) -> f32x16<S> {
-        let mut values = f32x16::splat(self.simd, 0.0);
-        for (axis, ([centre, half], column)) in node.bounds.iter().zip(self.queries).enumerate() {
-            let offset = self.wrap::<WRAP>(load(self.simd, &column[block]) - *centre, axis);
-            values = power.add(values, (offset.abs() + side * half).max(0.0));
+        leaf: &Leaf,
+        team: [usize; 4],
+    ) -> [Values<S>; 4] {
+        // In an array, the sums would be kept in memory.
+        let [mut a, mut b, mut c, mut d] = [self.zeros(); 4];
+        for (axis, (points, queries)) in leaf.coordinates().iter().zip(self.queries).enumerate() {
+            a = self.add_axis::<WRAP>(power, a, axis, points, queries.at(team[0]));
+            b = self.add_axis::<WRAP>(power, b, axis, points, queries.at(team[1]));
+            c = self.add_axis::<WRAP>(power, c, axis, points, queries.at(team[2]));
+            d = self.add_axis::<WRAP>(power, d, axis, points, queries.at(team[3]));
+        }
+        [a, b, c, d]
+    }
+
+    #[inline(always)]
+    fn add_axis<const WRAP: bool>(
+        self,
+        power: impl Power,
+        mut values: Values<S>,
+        axis: usize,
+        points: &Column,
+        x: f32,
+    ) -> Values<S> {
+        for block in 0..BLOCKS {
+            let offset = self.wrap::<WRAP>(load(self.simd, &points.0[block]) - x, axis);
+            values[block] = power.add(values[block], offset);
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn box_values<const WRAP: bool>(self, power: impl Power, node: &Node, side: f32) -> Values<S> {
+        let mut values = self.zeros();
+        for (axis, ([centre, half], queries)) in node.bounds.iter().zip(self.queries).enumerate() {
+            for block in 0..BLOCKS {
+                let offset = self.wrap::<WRAP>(load(self.simd, &queries.0[block]) - *centre, axis);
+                values[block] = power.add(values[block], (offset.abs() + side * half).max(0.0));
+            }
         }
         values
     }
@@ -86,5 +117,10 @@ impl<S: Simd> Kernel<'_, S> {
     #[inline(always)]
     fn wrap<const WRAP: bool>(self, offset: f32x16<S>, axis: usize) -> f32x16<S> {
         if WRAP { offset.abs().min(self.frame.periods[axis] - offset.abs()) } else { offset }
+    }
+
+    #[inline(always)]
+    fn zeros(self) -> Values<S> {
+        [f32x16::splat(self.simd, 0.0); BLOCKS]
     }
 }

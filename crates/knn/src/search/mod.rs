@@ -5,14 +5,16 @@
 //! [`Space::distance`], so neither the tree nor the processor can change a result.
 
 mod batch;
-mod columns;
 mod frame;
 mod kernel;
+mod leaf;
 mod neighbours;
 mod power;
 mod ranking;
 mod shifts;
 mod shortlist;
+mod sketches;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -65,7 +67,8 @@ impl Layout {
             Index::at_level(space, &members, level)
         };
         let builder = Builder { frame: &frame, crowd_index };
-        let sketches = frame.sketch(space, count, point);
+        let mut store = Vec::new();
+        let sketches = frame.sketch(space, points, &mut store);
         let root = vector::at_level!(level, simd => builder.build(simd, sketches));
         root.map_or(Self::Plain, |root| Self::Tree(frame, root))
     }
@@ -91,6 +94,12 @@ impl Index {
 
     fn len(&self) -> usize {
         self.points.len() / self.space.metric().dimension()
+    }
+
+    #[inline(always)]
+    fn point(&self, row: usize) -> &[f64] {
+        let n = self.space.metric().dimension();
+        &self.points[row * n..][..n]
     }
 
     /// The `k` nearest stored points to each query, or all of them if there are fewer.

@@ -23,14 +23,14 @@ impl Ranking {
         rows: impl Iterator<Item = usize>,
         reach: Reach,
     ) {
-        let (n, space) = (query.len(), &index.space);
+        let space = &index.space;
         if space.cell().is_none() {
             return space.distances(query, &index.points, rows, &mut self.list);
         }
         // On a sheared torus a distance is a search of its own, which a limit cuts short.
         let (mut limit, mut due) = (f64::INFINITY, reach.k());
         for row in rows {
-            let distance = space.distance_within(query, &index.points[row * n..][..n], limit);
+            let distance = space.distance_within(query, index.point(row), limit);
             if distance <= limit {
                 self.list.push(Neighbour { index: row, distance });
             }
@@ -48,7 +48,7 @@ impl Ranking {
         if !matches!(index.layout, Layout::Identical) {
             return self.add(index, query, 0..index.len(), reach);
         }
-        let distance = index.space.distance(query, &index.points[..query.len()]);
+        let distance = index.space.distance(query, index.point(0));
         let count = match reach {
             Reach::Exactly(k) => k.min(index.len()),
             Reach::WithTies(_) => index.len(),

@@ -1,6 +1,6 @@
 //! On a sheared torus, sketches lie flat in one cell, and queries near its faces walk again, shifted.
 
-use super::columns::{Columns, LEAF};
+use super::leaf::{Column, LEAF, Leaf};
 use super::vector::places;
 use super::walk::Findings;
 use crate::space::Cell;
@@ -19,17 +19,18 @@ pub struct Shifts<'a> {
 }
 
 impl<'a> Shifts<'a> {
-    pub fn new(cell: &'a Cell, packet: &Columns, found: &Findings, most: usize) -> Self {
-        let (n, scale, root) = (packet.axes, found.frame.scale, 1.0 / found.frame.power());
+    pub fn new(cell: &'a Cell, packet: &Leaf, found: &Findings, most: usize) -> Self {
+        let (n, scale, root) = (cell.ratios.len(), found.frame.scale, 1.0 / found.frame.power());
         let mut shifts =
             Self { cell, scale, ranges: vec![[0; 2]; LEAF * n], shifted: 0, hopeless: 0 };
         let radii = lanes::vectorised!(found.limits.map(|limit| math::pow(f64::from(limit), root)));
         for query in 0..packet.count {
             let mut count = 1.0;
             for (j, range) in shifts.ranges[query * n..][..n].iter_mut().enumerate() {
-                let terms = packet.coordinates().iter().enumerate().map(|(axis, column)| {
-                    cell.inverse[(j, axis)] * f64::from(column.as_flattened()[query])
-                });
+                let terms =
+                    packet.coordinates().iter().enumerate().map(|(axis, column)| {
+                        cell.inverse[(j, axis)] * f64::from(column.at(query))
+                    });
                 let place = terms.sum::<f64>() / scale;
                 // Stored points have places within ±1/2. A limit's margin covers rounding in both.
                 let reach = 0.5 + 1.01 * cell.ratios[j] * radii[query] / scale;
@@ -43,17 +44,16 @@ impl<'a> Shifts<'a> {
     }
 
     /// Calls `walk` with the packet under each shift but zero, and the queries that need it.
-    pub fn for_each(&self, packet: &Columns, walk: &mut dyn FnMut(&Columns, u64)) {
+    pub fn for_each(&self, packet: &Leaf, walk: &mut dyn FnMut(&[Column], u64)) {
         if self.shifted != 0 {
-            let mut moved = packet.clone();
+            let mut moved = packet.coordinates().to_vec();
             self.choose(&mut Vec::new(), self.shifted, &mut |multiples, active| {
                 for (axis, column) in packet.coordinates().iter().enumerate() {
                     let terms = multiples.iter().enumerate();
                     let shift: f64 =
                         terms.map(|(j, z)| self.cell.basis[(axis, j)] * f64::from(*z)).sum();
-                    for (moved, x) in moved.tail_mut(axis).iter_mut().zip(column.as_flattened()) {
-                        *moved = x + (shift * self.scale) as f32;
-                    }
+                    let step = (shift * self.scale) as f32;
+                    moved[axis] = Column(column.0.map(|block| block.map(|x| x + step)));
                 }
                 walk(&moved, active);
             });

@@ -1,7 +1,7 @@
 //! The points that a query's sketch has not ruled out.
 
-use super::columns::{BLOCKS, Columns, LEAF};
-use super::vector::{Numbers, WIDTH, append, load, ranks};
+use super::leaf::{BLOCKS, Column, LEAF, Leaf};
+use super::vector::{WIDTH, append, find_cut, indices, load, ranks};
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ impl Shortlist {
 
     #[inline(always)]
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        self.indices[..self.len].iter().map(|index| index.to_bits() as usize)
+        indices(&self.indices[..self.len])
     }
 
     /// Adds the points of a leaf whose values are within `limit`.
@@ -31,17 +31,28 @@ impl Shortlist {
         &mut self,
         simd: S,
         values: &[f32x16<S>; BLOCKS],
-        leaf: &Columns,
+        leaf: &Leaf,
         limit: f32,
     ) {
-        let (mut len, indices, present) = (self.len, leaf.index_blocks(), leaf.all());
+        let (indices, mut near) = (leaf.index_column(), 0);
         for block in 0..BLOCKS {
-            let present = mask32x16::from_bitmask(simd, present >> (block * WIDTH));
-            let near = values[block].simd_le(limit) & present;
-            append(values[block], near, &mut self.values, len);
-            len = append(load(simd, &indices[block]), near, &mut self.indices, len);
+            near |= values[block].simd_le(limit).to_bitmask() << (block * WIDTH);
         }
-        self.len = len;
+        near &= leaf.all();
+        if near.is_power_of_two() {
+            let place = near.trailing_zeros() as usize;
+            self.values[self.len] = Column(values.map(f32x16::to_array)).at(place);
+            self.indices[self.len] = indices.at(place);
+            self.len += 1;
+        } else {
+            let mut len = self.len;
+            for block in 0..BLOCKS {
+                let near = mask32x16::from_bitmask(simd, near >> (block * WIDTH));
+                append(values[block], near, &mut self.values, len);
+                len = append(load(simd, &indices.0[block]), near, &mut self.indices, len);
+            }
+            self.len = len;
+        }
         self.make_room();
     }
 
@@ -102,7 +113,7 @@ impl Shortlist {
         let (low, high) = (low.reduce_min(), high.reduce_max());
         let guess = low + (high - low) * (wanted as f32 / self.len as f32).sqrt();
         let enough = wanted..=wanted + wanted / 16 + 2;
-        Numbers { blocks, count: self.len }.cut(simd, [low, guess, high], enough).0
+        find_cut(simd, &self.values[..self.len], [low, guess, high], enough).0
     }
 
     /// Keeps only the least value of a point that was found through several lattice shifts.

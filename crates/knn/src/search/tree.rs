@@ -1,10 +1,12 @@
 //! A k-d tree of sketches.
 
 use super::Index;
-use super::columns::{Columns, LEAF};
 use super::frame::Frame;
-use super::vector::{Numbers, load, with_instructions};
-use fearless_simd::{f32x16, prelude::*};
+use super::leaf::{LEAF, Leaf};
+use super::sketches::{Sketches, Spare};
+use super::survey::{Extent, Survey};
+use super::vector::with_instructions;
+use fearless_simd::Simd;
 
 /// Below this depth points are halved as they lie, so that lopsided cuts cannot go on for ever.
 const MOST_CUTS: usize = 64;
@@ -21,7 +23,7 @@ pub struct Node {
 
 #[derive(Clone, Debug)]
 pub enum Contents {
-    Leaf(Columns),
+    Leaf(Leaf),
     /// The first child holds the points at or below the cut.
     Fork {
         axis: usize,
@@ -46,50 +48,55 @@ pub struct Builder<'a> {
 
 impl Builder<'_> {
     /// `None` if the points are all one crowd.
-    pub fn build<S: Simd>(&self, simd: S, points: Columns) -> Option<Node> {
-        let survey = Survey::of(simd, &points);
-        (!self.frame.blurs(survey.magnitude, survey.width))
-            .then(|| self.node(simd, points, survey, 0, false))
+    pub fn build<S: Simd>(&self, simd: S, points: Sketches) -> Option<Node> {
+        let is_crowd = points.count() > LEAF && Survey::of(simd, &points).is_blurred(self.frame);
+        (!is_crowd).then(|| self.node(simd, points, 0, false, &mut Spare::default()))
     }
 
     fn node<S: Simd>(
         &self,
         simd: S,
-        points: Columns,
-        survey: Survey,
+        mut points: Sketches,
         depth: usize,
         in_crowd: bool,
+        spare: &mut Spare,
     ) -> Node {
-        if points.count <= LEAF {
-            return Node { bounds: survey.bounds, contents: Contents::Leaf(points), crowd: None };
+        if points.count() <= LEAF {
+            return with_instructions!(simd, {
+                let mut leaf = Leaf::default();
+                leaf.fill(&points.columns);
+                let mut bounds = Vec::with_capacity(points.axes());
+                for column in leaf.coordinates() {
+                    bounds.push(Extent::of(simd, column.0.as_flattened()).side());
+                }
+                Node { bounds, contents: Contents::Leaf(leaf), crowd: None }
+            });
         }
-        let blurred = in_crowd || self.frame.blurs(survey.magnitude, survey.width);
+        let survey = Survey::of(simd, &points);
+        let blurred = in_crowd || survey.is_blurred(self.frame);
         let crowd = (blurred && !in_crowd).then(|| {
-            // Splits keep the points in order.
-            let rows: Vec<usize> = points.indices().collect();
+            let mut rows: Vec<usize> = points.indices().collect();
+            rows.sort_unstable();
             Box::new(Crowd { index: (self.crowd_index)(&rows), rows })
         });
         let (cut, halves) = if blurred || depth >= MOST_CUTS {
-            let middle = points.count.div_ceil(LEAF) / 2 * LEAF;
-            (f32::INFINITY, [points.part(0..middle), points.part(middle..points.count)])
+            (f32::INFINITY, [points.take(points.count().div_ceil(LEAF) / 2 * LEAF), points])
         } else {
             with_instructions!(simd, {
-                let (cut, below) = balanced_cut(simd, points.column(survey.axis), survey.spread);
-                (cut, points.split(simd, survey.axis, cut, below))
+                let cut = survey.balanced_cut(simd, points.columns[survey.axis]);
+                (cut, points.split(simd, survey.axis, cut, spare))
             })
         };
-        drop(points);
-        let children = Box::new(both(halves, |_, half| {
-            let survey = Survey::of(simd, &half);
-            self.node(simd, half, survey, depth + 1, blurred)
-        }));
+        let child =
+            |_, half: Sketches, spare: &mut Spare| self.node(simd, half, depth + 1, blurred, spare);
+        let children = Box::new(both(halves, spare, child));
         let contents = Contents::Fork { axis: survey.axis, cut, children };
         Node { bounds: survey.bounds, contents, crowd }
     }
 }
 
 impl Node {
-    pub fn collect_leaves<'a>(&'a self, leaves: &mut Vec<&'a Columns>) {
+    pub fn collect_leaves<'a>(&'a self, leaves: &mut Vec<&'a Leaf>) {
         match &self.contents {
             Contents::Leaf(points) => leaves.push(points),
             Contents::Fork { children, .. } => {
@@ -99,114 +106,48 @@ impl Node {
     }
 
     /// Sorts queries into groups of at most `most`, each with the subtree in which it falls.
-    pub fn group<'a, S: Simd>(
+    pub fn group<'a, 'q, S: Simd>(
         &'a self,
         simd: S,
-        queries: Columns,
+        mut queries: Sketches<'q>,
         most: usize,
-        groups: &mut Vec<(&'a Self, Columns)>,
+        spare: &mut Spare,
+        groups: &mut Vec<(&'a Self, Sketches<'q>)>,
     ) {
-        let count = queries.count;
+        let count = queries.count();
         match self.contents {
             _ if count == 0 => {}
             _ if count <= most => groups.push((self, queries)),
             Contents::Fork { axis, cut, ref children } if cut.is_finite() => {
-                let halves = with_instructions!(simd, {
-                    queries.split(simd, axis, cut, queries.column(axis).at_most(simd, cut))
-                });
-                drop(queries);
+                let halves = with_instructions!(simd, queries.split(simd, axis, cut, spare));
                 if count <= LEAF * LEAF {
-                    children
-                        .iter()
-                        .zip(halves)
-                        .for_each(|(child, half)| child.group(simd, half, most, groups));
+                    for (child, half) in children.iter().zip(halves) {
+                        child.group(simd, half, most, spare, groups);
+                    }
                 } else {
-                    let [low, high] = both(halves, |side, half| {
+                    let sides = both(halves, spare, |side, half, spare| {
                         let mut groups = Vec::new();
-                        children[side].group(simd, half, most, &mut groups);
+                        children[side].group(simd, half, most, spare, &mut groups);
                         groups
                     });
-                    groups.extend(low.into_iter().chain(high));
+                    groups.extend(sides.into_iter().flatten());
                 }
             }
-            _ => groups.extend(
-                (0..count).step_by(most).map(|at| (self, queries.part(at..count.min(at + most)))),
-            ),
+            _ => groups.extend(std::iter::from_fn(|| Some((self, queries.take_run(most)?)))),
         }
     }
 }
 
-fn both<T: Send>([low, high]: [Columns; 2], work: impl Fn(usize, Columns) -> T + Sync) -> [T; 2] {
-    if low.count.min(high.count) * (low.axes + 1) < PARALLEL_NUMBERS {
-        [work(0, low), work(1, high)]
+/// Works on both halves, on two threads if there are two and the halves are large.
+fn both<'a, T: Send>(
+    [low, high]: [Sketches<'a>; 2],
+    spare: &mut Spare,
+    work: impl Fn(usize, Sketches<'a>, &mut Spare) -> T + Sync,
+) -> [T; 2] {
+    let numbers = low.count().min(high.count()) * low.columns.len();
+    if numbers < PARALLEL_NUMBERS || rayon::current_num_threads() == 1 {
+        [work(0, low, spare), work(1, high, spare)]
     } else {
-        rayon::join(|| work(0, low), || work(1, high)).into()
-    }
-}
-
-/// A cut near the median that leaves points on both sides, and the number at or below it.
-#[inline(always)]
-fn balanced_cut<S: Simd>(simd: S, column: Numbers, spread: [f32; 3]) -> (f32, usize) {
-    let (count, leaves) = (column.count, column.count.div_ceil(LEAF));
-    // Near the bottom, a cut must not add to the number of leaves.
-    let wanted = match leaves {
-        ..=6 => (count - leaves.div_ceil(2) * LEAF.min(count / leaves + 6))..=leaves / 2 * LEAF,
-        _ => count * 7 / 16..=count * 9 / 16,
-    };
-    let (cut, below) = column.cut(simd, spread, wanted.clone());
-    if wanted.contains(&below) && below < count {
-        return (cut, below);
-    }
-    // Equal numbers straddle the middle. They go to the side that leaves the better balance.
-    let under = column.at_most(simd, cut.next_down());
-    if under > count - below { (cut.next_down(), under) } else { (cut, below) }
-}
-
-/// What one pass over a node's points learns.
-struct Survey {
-    bounds: Vec<[f32; 2]>,
-    /// The largest size of a coordinate, and the largest side of the box.
-    magnitude: f32,
-    width: f32,
-    /// The axis of greatest variance, with its least, mean and greatest coordinate.
-    axis: usize,
-    spread: [f32; 3],
-}
-
-impl Survey {
-    fn of<S: Simd>(simd: S, points: &Columns) -> Self {
-        with_instructions!(simd, {
-            let bounds = Vec::with_capacity(points.axes);
-            let mut survey = Self { bounds, magnitude: 0.0, width: 0.0, axis: 0, spread: [0.0; 3] };
-            let mut greatest = f32::NEG_INFINITY;
-            for axis in 0..points.axes {
-                let blocks = points.column(axis).blocks;
-                let first = blocks[0][0];
-                let [mut low, mut high] = [f32x16::splat(simd, first); 2];
-                let [mut sum, mut squares] = [f32x16::splat(simd, 0.0); 2];
-                for block in blocks {
-                    let (x, step) = (load(simd, block), load(simd, block) - first);
-                    (low, high) = (low.min(x), high.max(x));
-                    (sum, squares) = (sum + step, step.mul_add(step, squares));
-                }
-                let (low, high) = (low.reduce_min(), high.reduce_max());
-                let magnitude = high.max(-low);
-                // The box is widened by more than the rounding errors of a test against it.
-                let half = (high - low) / 2.0 + 4.0 * f32::EPSILON * magnitude;
-                survey.bounds.push([(low + high) / 2.0, half]);
-                survey.magnitude = survey.magnitude.max(magnitude);
-                survey.width = survey.width.max(high - low);
-                if points.count > LEAF && low < high {
-                    let mean = sum.reduce_sum() / points.count as f32;
-                    let variance =
-                        (squares.reduce_sum() / points.count as f32 - mean * mean).max(0.0);
-                    if variance > greatest {
-                        (greatest, survey.axis) = (variance, axis);
-                        survey.spread = [low, first + mean, high];
-                    }
-                }
-            }
-            survey
-        })
+        rayon::join(|| work(0, low, spare), || work(1, high, &mut Spare::default())).into()
     }
 }

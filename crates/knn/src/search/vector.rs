@@ -42,6 +42,19 @@ pub fn load<S: Simd>(simd: S, block: &Block) -> f32x16<S> {
     f32x16::load_array_ref(simd, block)
 }
 
+/// Starts to load a point's first cache lines, without waiting for them.
+#[inline(always)]
+pub fn prefetch(point: &[f64]) {
+    #[cfg(target_arch = "x86_64")]
+    for end in point.iter().step_by(8).take(8).chain(point.last()) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has this instruction, and it cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(end).cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::hint::black_box(point.first().copied());
+}
+
 /// The places of the bits that are set, lowest first.
 #[inline(always)]
 pub fn places(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -82,49 +95,54 @@ pub fn ranks<S: Simd, const N: usize>(
     ranks
 }
 
-/// The first `count` numbers of some blocks.
-#[derive(Clone, Copy)]
-pub struct Numbers<'a> {
-    pub blocks: &'a [Block],
-    pub count: usize,
+/// The indices whose bits these numbers hold.
+#[inline(always)]
+pub fn indices(bits: &[f32]) -> impl Iterator<Item = usize> {
+    bits.iter().map(|index| index.to_bits() as usize)
 }
 
-impl Numbers<'_> {
-    #[inline(always)]
-    pub fn at_most<S: Simd>(self, simd: S, cut: f32) -> usize {
-        let (mut total, mut last) = (0, 0);
-        for block in self.blocks {
-            last = load(simd, block).simd_le(cut).to_bitmask();
-            total += last.count_ones() as usize;
-        }
-        total - (last >> (self.count + WIDTH - self.blocks.len() * WIDTH)).count_ones() as usize
-    }
+/// The whole blocks, then the last 16 numbers, then a bit for each of those that is in no whole block.
+#[inline(always)]
+pub fn whole_blocks_and_tail(numbers: &[f32]) -> (&[Block], &Block, u64) {
+    let (blocks, rest) = numbers.as_chunks();
+    let last = numbers.last_chunk().expect("the numbers fill a block");
+    (blocks, last, (0xffff_0000 >> rest.len()) & 0xffff)
+}
 
-    /// A cut that has a `wanted` count of numbers at or below it, and that count. Where equal
-    /// numbers forbid this, the count is higher. The numbers lie between `low` and `high`.
-    #[inline(always)]
-    pub fn cut<S: Simd>(
-        self,
-        simd: S,
-        [mut low, mut guess, mut high]: [f32; 3],
-        wanted: RangeInclusive<usize>,
-    ) -> (f32, usize) {
-        let target = (wanted.start() + wanted.end()) as f32 / 2.0;
-        let (mut short, mut over) = (target, self.count as f32 - target);
-        for _ in 0..10 {
-            let count = self.at_most(simd, guess);
-            if wanted.contains(&count) {
-                return (guess, count);
-            }
-            // False position. The far end's weight decays, so that it cannot hold the search back.
-            (low, short, high, over) = match count as f32 - target {
-                miss @ ..0.0 => (guess, -miss, high, 0.8 * over),
-                miss => (low, 0.8 * short, guess, miss),
-            };
-            guess = low + (high - low) * (short / (short + over));
-        }
-        let mut numbers = self.blocks.as_flattened()[..self.count].to_vec();
-        let cut = *numbers.select_nth_unstable_by(wanted.start() - 1, f32::total_cmp).1;
-        (cut, self.at_most(simd, cut))
+/// How many of the numbers, which fill a block, are at or below `cut`.
+#[inline(always)]
+pub fn count_at_most<S: Simd>(simd: S, numbers: &[f32], cut: f32) -> usize {
+    let (blocks, last, tail) = whole_blocks_and_tail(numbers);
+    let mut total = (load(simd, last).simd_le(cut).to_bitmask() & tail).count_ones() as usize;
+    for block in blocks {
+        total += load(simd, block).simd_le(cut).to_bitmask().count_ones() as usize;
     }
+    total
+}
+
+/// A cut that has a `wanted` count of numbers at or below it, and that count. Where equal numbers
+/// forbid this, the count is higher. The numbers fill a block, and lie between `low` and `high`.
+#[inline(always)]
+pub fn find_cut<S: Simd>(
+    simd: S,
+    numbers: &[f32],
+    [mut low, mut guess, mut high]: [f32; 3],
+    wanted: RangeInclusive<usize>,
+) -> (f32, usize) {
+    let target = (wanted.start() + wanted.end()) as f32 / 2.0;
+    let (mut short, mut over) = (target, numbers.len() as f32 - target);
+    for _ in 0..10 {
+        let count = count_at_most(simd, numbers, guess);
+        if wanted.contains(&count) {
+            return (guess, count);
+        }
+        // False position. The far end's weight decays, so that it cannot hold the search back.
+        (low, short, high, over) = match count as f32 - target {
+            miss @ ..0.0 => (guess, -miss, high, 0.8 * over),
+            miss => (low, 0.8 * short, guess, miss),
+        };
+        guess = low + (high - low) * (short / (short + over));
+    }
+    let cut = *numbers.to_vec().select_nth_unstable_by(wanted.start() - 1, f32::total_cmp).1;
+    (cut, count_at_most(simd, numbers, cut))
 }

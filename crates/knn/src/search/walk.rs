@@ -1,12 +1,13 @@
 //! A packet of queries walking the tree together. Sets of them are the bits of a `u64`.
 
-use super::columns::{BLOCKS, Columns, LEAF};
 use super::frame::Frame;
-use super::kernel::Kernel;
+use super::kernel::{Kernel, Values};
+use super::leaf::{Column, LEAF, Leaf};
 use super::power::with_power;
 use super::shortlist::Shortlist;
+use super::survey::Extent;
 use super::tree::{Contents, Crowd, Node};
-use super::vector::{Block, WIDTH, load, places, with_instructions};
+use super::vector::{WIDTH, load, places, with_instructions};
 use fearless_simd::{f32x16, prelude::*};
 
 /// What a packet has found so far.
@@ -83,12 +84,27 @@ impl<'a> Findings<'a> {
 
 /// A walk of the tree by a packet, or by a shifted copy of it.
 pub struct Walk<'a, 'b, S> {
-    pub simd: S,
-    pub queries: &'b [[Block; BLOCKS]],
-    pub found: &'b mut Findings<'a>,
+    simd: S,
+    queries: &'b [Column],
+    /// Where axes wrap one by one: the packet's centre on each, and how far from it a point can lie
+    /// and still be within half a period of every query.
+    unwrapped: Vec<[f32; 2]>,
+    found: &'b mut Findings<'a>,
 }
 
-impl<'a, S: Simd> Walk<'a, '_, S> {
+impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
+    pub fn new(simd: S, queries: &'b [Column], found: &'b mut Findings<'a>) -> Self {
+        let mut unwrapped = Vec::with_capacity(found.frame.periods.len());
+        with_instructions!(
+            simd,
+            for (column, period) in queries.iter().zip(&found.frame.periods) {
+                let [centre, half] = Extent::of(simd, column.0.as_flattened()).side();
+                unwrapped.push([centre, 0.499 * period - half]);
+            }
+        );
+        Self { simd, queries, unwrapped, found }
+    }
+
     /// Searches the whole tree, starting each query in its own leaf.
     pub fn start(&mut self, root: &'a Node, active: u64) {
         let (simd, frame) = (self.simd, self.found.frame);
@@ -96,7 +112,7 @@ impl<'a, S: Simd> Walk<'a, '_, S> {
             for (block, margins) in self.found.margins.chunks_exact_mut(WIDTH).enumerate() {
                 let mut margin = f32x16::splat(simd, 0.0);
                 for column in self.queries {
-                    let error = load(simd, &column[block]).abs().mul_add(frame.blur, frame.floor);
+                    let error = load(simd, &column.0[block]).abs().mul_add(frame.blur, frame.floor);
                     margin = with_power!(frame.norm, power => power.add(margin, error));
                 }
                 (margin + frame.underflow).store_slice(margins);
@@ -125,11 +141,11 @@ impl<'a, S: Simd> Walk<'a, '_, S> {
     /// Searches a subtree, for those of the `active` queries that can reach its box.
     pub fn visit(&mut self, node: &'a Node, active: u64) {
         with_instructions!(self.simd, {
-            let mut near = 0;
-            for block in (0..BLOCKS).filter(|block| (active >> (block * WIDTH)) as u16 != 0) {
-                let limits = load(self.simd, &self.found.limits.as_chunks().0[block]);
-                let values = self.kernel().of_box(node, block, -1.0);
-                near |= values.simd_le(limits).to_bitmask() << (block * WIDTH);
+            let wraps = self.wraps_to(node);
+            let (values, mut near) = (self.kernel(wraps).of_box(node, -1.0), 0);
+            for (block, limits) in self.found.limits.as_chunks().0.iter().enumerate() {
+                let is_near = values[block].simd_le(load(self.simd, limits));
+                near |= is_near.to_bitmask() << (block * WIDTH);
             }
             let active = active & near;
             match (&node.contents, &node.crowd) {
@@ -137,9 +153,7 @@ impl<'a, S: Simd> Walk<'a, '_, S> {
                 (_, Some(crowd)) if crowd.rows.len() >= self.found.wanted => {
                     self.defer(node, crowd, active)
                 }
-                // Two queries share each load of the leaf, where there are registers for both.
-                (Contents::Leaf(leaf), _) if S::f32s::LEN == WIDTH => self.scan::<2>(leaf, active),
-                (Contents::Leaf(leaf), _) => self.scan::<1>(leaf, active),
+                (Contents::Leaf(leaf), _) => self.scan(leaf, active, wraps),
                 (Contents::Fork { axis, cut, children }, _) => {
                     let low = active & self.at_most(*axis, *cut);
                     let first = usize::from(2 * low.count_ones() < active.count_ones());
@@ -153,17 +167,15 @@ impl<'a, S: Simd> Walk<'a, '_, S> {
     /// A crowd holds enough points for any query, so its farthest corner sets a limit.
     #[cold]
     fn defer(&mut self, node: &Node, crowd: &'a Crowd, active: u64) {
-        let mut corners = [[[0.0; WIDTH]; BLOCKS]; 2];
-        with_instructions!(self.simd, {
-            for (values, side) in corners.iter_mut().zip([-1.0, 1.0]) {
-                for block in 0..BLOCKS {
-                    values[block] = self.kernel().of_box(node, block, side).to_array();
-                }
-            }
+        let corners = [-1.0, 1.0].map(|side| {
+            with_instructions!(
+                self.simd,
+                Column(self.kernel(self.wraps_to(node)).of_box(node, side).map(f32x16::to_array))
+            )
         });
         let (found, mut least) = (&mut *self.found, [f32::NAN; LEAF]);
         for query in places(active) {
-            let [nearest, farthest] = corners.each_ref().map(|values| values.as_flattened()[query]);
+            let [nearest, farthest] = corners.each_ref().map(|values| values.at(query));
             let limit = found.frame.limit(farthest, found.margins[query]);
             found.limits[query] = found.limits[query].min(limit);
             least[query] = nearest;
@@ -172,20 +184,22 @@ impl<'a, S: Simd> Walk<'a, '_, S> {
     }
 
     #[inline(always)]
-    fn scan<const Q: usize>(&mut self, leaf: &Columns, active: u64) {
-        let mut due = 0;
-        let mut queries = places(active);
-        while let Some(first) = queries.next() {
-            let mut team = [first; Q];
-            team[1..].fill_with(|| queries.next().unwrap_or(first));
-            let values = match Q {
-                1 => self.kernel().of_leaf_apart(leaf, team),
-                _ => self.kernel().of_leaf(leaf, team),
+    fn scan(&mut self, leaf: &Leaf, active: u64, wraps: bool) {
+        let (mut due, mut queries) = (0, places(active));
+        // Only the widest instructions have registers for a team's sums.
+        let is_wide = S::f32s::LEN == WIDTH;
+        for _ in 0..u32::from(is_wide) * active.count_ones() / 4 {
+            let team = [(); 4].map(|()| queries.next().unwrap_or(0));
+            let [a, b, c, d] = self.kernel(wraps).of_leaf_for_team(leaf, team);
+            due |= self.offer(team[0], a, leaf) | self.offer(team[1], b, leaf);
+            due |= self.offer(team[2], c, leaf) | self.offer(team[3], d, leaf);
+        }
+        for query in queries {
+            let values = match is_wide {
+                true => self.kernel(wraps).of_leaf(leaf, query),
+                false => self.kernel(wraps).of_leaf_apart(leaf, query),
             };
-            due |= self.offer(first, values[0], leaf);
-            if team[Q - 1] != first {
-                due |= self.offer(team[Q - 1], values[Q - 1], leaf);
-            }
+            due |= self.offer(query, values, leaf);
         }
         if due != 0 {
             self.found.tighten(self.simd, due);
@@ -194,7 +208,7 @@ impl<'a, S: Simd> Walk<'a, '_, S> {
 
     /// Returns the query's bit if its limit is due to be tightened.
     #[inline(always)]
-    fn offer(&mut self, query: usize, [a, b, c, d]: [f32x16<S>; BLOCKS], leaf: &Columns) -> u64 {
+    fn offer(&mut self, query: usize, [a, b, c, d]: Values<S>, leaf: &Leaf) -> u64 {
         let found = &mut *self.found;
         let (list, limit) = (&mut found.shortlists[query], &mut found.limits[query]);
         let least = a.min(b).min(c.min(d));
@@ -209,14 +223,21 @@ impl<'a, S: Simd> Walk<'a, '_, S> {
     }
 
     #[inline(always)]
-    fn kernel(&self) -> Kernel<'_, S> {
-        Kernel { simd: self.simd, frame: self.found.frame, queries: self.queries }
+    fn kernel(&self, wraps: bool) -> Kernel<'_, S> {
+        Kernel { simd: self.simd, frame: self.found.frame, queries: self.queries, wraps }
+    }
+
+    /// Whether the way from some query to some point of the node may be shorter across a seam.
+    #[inline(always)]
+    fn wraps_to(&self, node: &Node) -> bool {
+        let mut axes = self.unwrapped.iter().zip(&node.bounds);
+        axes.any(|([from, room], [centre, half])| (centre - from).abs() + half > *room)
     }
 
     #[inline(always)]
     fn at_most(&self, axis: usize, cut: f32) -> u64 {
         let mut bits = 0;
-        for (block, lanes) in self.queries[axis].iter().enumerate() {
+        for (block, lanes) in self.queries[axis].0.iter().enumerate() {
             bits |= load(self.simd, lanes).simd_le(cut).to_bitmask() << (block * WIDTH);
         }
         bits

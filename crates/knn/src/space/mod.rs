@@ -13,6 +13,7 @@ pub use metric::{Metric, MetricError};
 pub(crate) use {cell::Cell, metric::Form, norm::Norm};
 
 use crate::Neighbour;
+use lanes::math;
 use lattice::Lattice;
 use nalgebra::DMatrix;
 use norm::with_vector;
@@ -77,7 +78,7 @@ impl Space {
     #[inline(always)]
     fn measure(&self, x: &[f64], y: &[f64], limit: f64, offset: &mut [f64]) -> f64 {
         match &self.torus {
-            None => offset.iter_mut().zip(x.iter().zip(y)).for_each(|(v, (x, y))| *v = x - y),
+            None => subtract(x, y, offset),
             Some(torus) => torus.shortest_offset(x, y, limit, offset),
         }
         match self.metric.form {
@@ -95,22 +96,47 @@ impl Space {
         rows: impl Iterator<Item = usize>,
         list: &mut Vec<Neighbour>,
     ) {
-        let point = |row: usize| &points[row * x.len()..][..x.len()];
-        if self.is_plain() && self.metric.exponent == Norm::Two {
-            for index in rows {
-                list.push(Neighbour { index, distance: Norm::Two.between(x, point(index)) });
+        match (self.metric.exponent, self.metric.form, x.len()) {
+            // A loop whose length is known is unrolled, and keeps its offset in registers.
+            (Norm::Two, Form::Identity, 2) => self.euclidean_distances::<2>(x, points, rows, list),
+            (Norm::Two, Form::Identity, 3) => self.euclidean_distances::<3>(x, points, rows, list),
+            (Norm::Two, Form::Identity, 4) => self.euclidean_distances::<4>(x, points, rows, list),
+            (Norm::Two, Form::Identity, n) if self.torus.is_none() => {
+                for index in rows {
+                    let distance = Norm::Two.between(x, &points[index * n..][..n]);
+                    list.push(Neighbour { index, distance });
+                }
             }
-        } else {
-            with_vector(
-                x.len(),
+            (_, _, n) => with_vector(
+                n,
                 #[inline(always)]
                 |offset| {
                     for index in rows {
-                        let distance = self.measure(x, point(index), f64::INFINITY, offset);
+                        let point = &points[index * n..][..n];
+                        let distance = self.measure(x, point, f64::INFINITY, offset);
                         list.push(Neighbour { index, distance });
                     }
                 },
-            );
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn euclidean_distances<const N: usize>(
+        &self,
+        x: &[f64],
+        points: &[f64],
+        rows: impl Iterator<Item = usize>,
+        list: &mut Vec<Neighbour>,
+    ) {
+        let (x, points) = (&x[..N], points.as_chunks::<N>().0);
+        let periods = self.periods().map(|periods| &periods[..N]);
+        for index in rows {
+            let mut offset: [f64; N] = std::array::from_fn(|i| x[i] - points[index][i]);
+            if let Some(periods) = periods {
+                wrap_axes(x, &points[index], periods, &mut offset);
+            }
+            list.push(Neighbour { index, distance: Norm::Two.of(&offset) });
         }
     }
 
@@ -124,14 +150,29 @@ impl Space {
         self.torus.as_ref()?.cell.as_ref()
     }
 
-    /// Writes the shift of x − `centre` that lies in a torus's cell about the origin.
+    /// Writes each point less its `centre`: on a torus, the shift of that which lies in the cell
+    /// about the origin. `centres` and `periods` are repeated for each point.
     #[inline(always)]
-    pub(crate) fn wrap(&self, x: &[f64], centre: &[f64], offset: &mut [f64]) {
-        wrap_axes(x, centre, self.periods().unwrap_or_default(), offset);
+    pub(crate) fn centre(
+        &self,
+        points: &[f64],
+        centres: &[f64],
+        periods: &[f64],
+        offsets: &mut [f64],
+    ) {
+        if self.torus.is_none() {
+            return subtract(points, centres, offsets);
+        }
+        wrap_axes(points, centres, periods, offsets);
         if let Some(cell) = self.cell() {
-            cell.wrap(offset);
+            offsets.chunks_mut(self.metric.dimension()).for_each(|offset| cell.wrap(offset));
         }
     }
+}
+
+#[inline(always)]
+fn subtract(x: &[f64], y: &[f64], offset: &mut [f64]) {
+    offset.iter_mut().zip(x.iter().zip(y)).for_each(|(v, (x, y))| *v = x - y);
 }
 
 impl Torus {
@@ -182,12 +223,22 @@ impl Torus {
 /// Writes x − y, with each coordinate shifted as near to zero as it goes.
 #[inline(always)]
 fn wrap_axes(x: &[f64], y: &[f64], periods: &[f64], offset: &mut [f64]) {
+    let mut is_far_out = false;
     for (((v, x), y), &period) in offset.iter_mut().zip(x).zip(y).zip(periods) {
-        // The remainder is exact but slow, and seldom needed.
-        let reduced = |x: f64| if x.abs() < period { x } else { libm::fmod(x, period) };
-        let difference = reduced(*x) - reduced(*y);
-        *v = difference - period * lanes::math::round(difference / period);
+        is_far_out |= math::max(x.abs(), y.abs()) >= period;
+        *v = nearest_shift(x - y, period);
     }
+    if is_far_out {
+        // The remainder is exact but slow, and seldom needed.
+        for (((v, x), y), &period) in offset.iter_mut().zip(x).zip(y).zip(periods) {
+            *v = nearest_shift(libm::fmod(*x, period) - libm::fmod(*y, period), period);
+        }
+    }
+}
+
+#[inline(always)]
+fn nearest_shift(difference: f64, period: f64) -> f64 {
+    difference - period * math::round(difference / period)
 }
 
 /// The axes, grouped into the diagonal blocks of `matrix`.
