@@ -5,7 +5,7 @@ use super::leaf::{LEAF, Leaf};
 use super::ranking::Ranking;
 use super::shifts::Shifts;
 use super::shortlist::Shortlist;
-use super::sketches::Spare;
+use super::sketches::{Sketches, Spare};
 use super::tree::Node;
 use super::vector::{at_level, places, prefetch, with_instructions};
 use super::walk::{Findings, Walk};
@@ -88,7 +88,8 @@ impl<'a> Batch<'a> {
             Queries::Points(points) => points.into(),
             _ => (0..self.count).flat_map(|query| self.query(query).0).copied().collect(),
         };
-        let mut store = Vec::new();
+        let mut store =
+            vec![0.0; Sketches::room(self.count, self.index.space.metric().dimension())];
         let group = |node: &'a Node, queries, most| {
             let (spare, mut groups) = (&mut Spare::default(), Vec::new());
             at_level!(level, simd => node.group(simd, queries, most, spare, &mut groups));
@@ -184,15 +185,15 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     fn rank(&self, packet: &Leaf, found: &Findings, ranking: &mut Ranking, sink: Sink) {
         let (index, reach) = (self.index, self.wide_reach);
-        let read_ahead = |lane: usize| {
-            if lane < packet.count && index.points.len() > CACHED_NUMBERS {
-                found.shortlists[lane].rows().take(32).for_each(|row| prefetch(index.point(row)));
-            }
-        };
+        // The points of the next few queries are fetched while this one's are measured.
         let lead = (64 / reach.k()).clamp(2, 32);
-        (0..lead).for_each(read_ahead);
+        let is_cached = index.points.len() <= CACHED_NUMBERS;
+        let mut ahead = found.shortlists[..if is_cached { 0 } else { packet.count }].iter();
+        let read =
+            |list: &Shortlist| list.rows().take(32).for_each(|row| prefetch(index.point(row)));
+        ahead.by_ref().take(lead).for_each(read);
         for (lane, query) in packet.indices().enumerate() {
-            read_ahead(lane + lead);
+            ahead.next().map(read);
             let (point, deleted) = self.query(query);
             ranking.clear();
             if found.exhaustive >> lane & 1 == 1 {

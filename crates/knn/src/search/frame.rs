@@ -1,4 +1,4 @@
-//! Sketches: points weighted, centred, scaled and rounded to single precision.
+//! Sketches: points centred, weighted, perhaps turned, scaled and rounded to single precision.
 //!
 //! Sketches only rule points out. Let a be the distance between the sketches of a query u and a
 //! point, and d their true distance in the same units. Then each is at most (1 + ρ) times the other,
@@ -9,6 +9,7 @@
 //!
 //! so the limit on values is linear in the k-th value: `growth` × value + the query's margin.
 
+use super::axes::turned_matrix;
 use super::in_parallel;
 use super::leaf::LEAF;
 use super::power::{LARGEST_REAL, REAL_ERROR};
@@ -16,6 +17,7 @@ use super::sketches::Sketches;
 use crate::Space;
 use crate::space::{Form, Norm};
 use lanes::math;
+use nalgebra::DMatrix;
 
 const ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
 const ETA: f64 = 1.0 / 1024.0;
@@ -30,6 +32,8 @@ pub struct Frame {
     pub norm: Norm,
     pub scale: f64,
     centre: Vec<f64>,
+    /// Takes the place of the metric's matrix.
+    turned: Option<DMatrix<f64>>,
     /// Each axis's period among sketches, if they wrap one by one.
     pub periods: Vec<f32>,
     pub growth: f32,
@@ -60,7 +64,11 @@ impl Frame {
             sides.iter().enumerate().map(|(i, side)| side * metric.column_size(i)).collect()
         };
         let centre = rough_median(points, n);
-        let mut epsilon = ROUNDING + 4.0 * (n + 2) as f64 * f64::EPSILON * metric.condition;
+        let turned = space.periods().is_none().then(|| turned_matrix(metric, points)).flatten();
+        // A turn can gather the size and the errors of all the coordinates in one.
+        let gathering = if turned.is_some() { n as f64 } else { 1.0 };
+        let condition = gathering * metric.condition;
+        let mut epsilon = ROUNDING + 4.0 * (n + 2) as f64 * f64::EPSILON * condition;
         // `size` bounds the weighted coordinates; `floor` bounds errors that do not shrink with them.
         let (size, floor, periods) = match (space.cell(), space.periods()) {
             (Some(cell), _) => (cell.size, 8.0 * ROUNDING * cell.size + cell.error, Vec::new()),
@@ -71,7 +79,9 @@ impl Frame {
                 let size = Norm::Largest.of(&periods);
                 (size, 8.0 * f64::EPSILON * size, periods)
             }
-            (None, None) => (weighted(&spans(points, &centre)).iter().sum(), 0.0, Vec::new()),
+            (None, None) => {
+                (gathering * weighted(&spans(points, &centre)).iter().sum::<f64>(), 0.0, Vec::new())
+            }
         };
         let approximate = matches!(norm, Norm::Real(_) | Norm::Whole(4..));
         let rho = 4.0 * epsilon + (n + 8) as f64 * ROUNDING + f64::from(approximate) * REAL_ERROR;
@@ -85,6 +95,7 @@ impl Frame {
             norm,
             scale,
             centre,
+            turned,
             periods: periods.iter().map(|period| (period * scale) as f32).collect(),
             growth: growth as f32,
             blur: (margin * 2.0 * epsilon) as f32,
@@ -112,12 +123,7 @@ impl Frame {
     }
 
     /// Sketches the points in `store`.
-    pub fn sketch<'a>(
-        &self,
-        space: &Space,
-        points: &[f64],
-        store: &'a mut Vec<f32>,
-    ) -> Sketches<'a> {
+    pub fn sketch<'a>(&self, space: &Space, points: &[f64], store: &'a mut [f32]) -> Sketches<'a> {
         const RUN: usize = 128 * LEAF;
         let n = self.centre.len();
         let mut sketches = Sketches::new(points.len() / n, n, store);
@@ -136,6 +142,8 @@ impl Frame {
     #[inline(always)]
     fn sketch_into(&self, space: &Space, points: &[f64], columns: &mut [&mut [f32]]) {
         let (metric, n) = (space.metric(), columns.len());
+        let matrix = self.turned.as_ref().unwrap_or(metric.matrix());
+        let is_dense = self.turned.is_some() || metric.form == Form::Dense;
         let most = LEAF.min(points.len() / n);
         let (centres, periods) =
             (self.centre.repeat(most), space.periods().unwrap_or_default().repeat(most));
@@ -147,8 +155,8 @@ impl Frame {
             }
             for (axis, column) in columns.iter_mut().enumerate() {
                 let mut image = [0.0; LEAF];
-                for j in if metric.form == Form::Dense { 0..n } else { axis..axis + 1 } {
-                    let weight = metric.matrix()[(axis, j)];
+                for j in if is_dense { 0..n } else { axis..axis + 1 } {
+                    let weight = matrix[(axis, j)];
                     for (sum, x) in image.iter_mut().zip(&offsets[j]) {
                         *sum += weight * x;
                     }

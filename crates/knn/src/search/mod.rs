@@ -4,6 +4,7 @@
 //! gathers a shortlist that provably holds its neighbours. Only those are measured and ranked, by
 //! [`Space::distance`], so neither the tree nor the processor can change a result.
 
+mod axes;
 mod batch;
 mod frame;
 mod kernel;
@@ -29,8 +30,12 @@ use fearless_simd::Level;
 use frame::Frame;
 use neighbours::Part;
 use rayon::prelude::*;
+use sketches::Sketches;
 use std::sync::{Mutex, PoisonError};
 use tree::{Builder, Node};
+
+/// Work on more numbers than this is shared by threads.
+const PARALLEL_NUMBERS: usize = 1 << 16;
 
 /// Points arranged for exact search.
 #[derive(Clone, Debug)]
@@ -52,7 +57,7 @@ enum Layout {
 }
 
 impl Layout {
-    fn new(space: &Space, points: &[f64], level: Level) -> Self {
+    fn new(space: &Space, points: &[f64], level: Level, store: &mut [f32]) -> Self {
         const FEWEST_SKETCHED: usize = 5;
         let (n, count) = (space.metric().dimension(), count_points(space, points));
         if !(FEWEST_SKETCHED..u32::MAX as usize).contains(&count) {
@@ -67,8 +72,7 @@ impl Layout {
             Index::at_level(space, &members, level)
         };
         let builder = Builder { frame: &frame, crowd_index };
-        let mut store = Vec::new();
-        let sketches = frame.sketch(space, points, &mut store);
+        let sketches = frame.sketch(space, points, store);
         let root = vector::at_level!(level, simd => builder.build(simd, sketches));
         root.map_or(Self::Plain, |root| Self::Tree(frame, root))
     }
@@ -84,12 +88,13 @@ impl Index {
     }
 
     fn at_level(space: &Space, points: &[f64], level: Level) -> Self {
-        let (arrange, copy) = (|| Layout::new(space, points, level), || points.to_vec());
-        let (layout, points) = match points.len() {
-            ..tree::PARALLEL_NUMBERS => (arrange(), copy()),
-            _ => rayon::join(arrange, copy),
-        };
-        Self { space: space.clone(), points, layout, level }
+        // The sketches are sorted in the memory that then takes the copy of the points.
+        let room = Sketches::room(count_points(space, points), space.metric().dimension());
+        let mut copy = vec![0.0; points.len().max(room.div_ceil(2))];
+        let layout = Layout::new(space, points, level, bytemuck::cast_slice_mut(&mut copy));
+        copy.clear();
+        copy.extend_from_slice(points);
+        Self { space: space.clone(), points: copy, layout, level }
     }
 
     fn len(&self) -> usize {
@@ -138,7 +143,8 @@ impl Index {
         visit: impl Fn(usize, &[Neighbour]) -> T + Sync,
     ) -> Vec<T> {
         let batch = Batch::new(self, queries, reach);
-        let results: Mutex<Vec<Option<T>>> = Mutex::new((0..batch.count).map(|_| None).collect());
+        let blanks = (0..batch.count).into_par_iter().with_min_len(PARALLEL_NUMBERS).map(|_| None);
+        let results: Mutex<Vec<Option<T>>> = Mutex::new(blanks.collect());
         batch.run(|Answers(count, answer)| {
             let mut part = Vec::with_capacity(count);
             answer(&mut |query, list| part.push((query, visit(query, list))));

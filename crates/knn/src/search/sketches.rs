@@ -19,12 +19,16 @@ pub struct Spare {
 }
 
 impl<'a> Sketches<'a> {
-    /// Lays `count` points, all zero, in `store`.
-    pub fn new(count: usize, axes: usize, store: &'a mut Vec<f32>) -> Self {
+    /// The numbers that [`new`](Self::new) needs.
+    pub fn room(count: usize, axes: usize) -> usize {
         // Columns a multiple of a page apart would compete for the same places in the cache.
-        let stride = (count.div_ceil(WIDTH) | 1) * WIDTH;
-        *store = vec![0.0; (axes + 1) * stride];
-        Self { columns: store.chunks_mut(stride).map(|column| &mut column[..count]).collect() }
+        (axes + 1) * (count.div_ceil(WIDTH) | 1) * WIDTH
+    }
+
+    /// Lays out `count` points in `store`, which must have [`room`](Self::room) for them.
+    pub fn new(count: usize, axes: usize, store: &'a mut [f32]) -> Self {
+        let columns = store.chunks_mut(Self::room(count, 0)).take(axes + 1);
+        Self { columns: columns.map(|column| &mut column[..count]).collect() }
     }
 
     pub fn count(&self) -> usize {

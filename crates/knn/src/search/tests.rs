@@ -108,6 +108,21 @@ fn large_batches_and_wide_tables_are_exact() {
     }
 }
 
+#[test]
+fn correlated_points_are_exact_though_their_sketches_are_turned() {
+    let mut random = seeded(8);
+    for case in 0..36 {
+        let n = [4, 7, 20][case as usize % 3];
+        let mut points = awkward_points(&mut random, 730, n);
+        for point in points.chunks_mut(n) {
+            (1..n).for_each(|axis| point[axis] += point[axis - 1]);
+        }
+        let queries = points.split_off(700 * n);
+        let space = Space::new(Metric::unweighted(n, 2.0).unwrap(), None).unwrap();
+        check(&space, &points, &queries, 1 + case as usize % 5, case);
+    }
+}
+
 /// Sketches order these points by their rounding errors, so any gap in the margins shows.
 #[test]
 fn points_that_single_precision_confuses_are_told_apart() {

@@ -1,17 +1,15 @@
 //! A k-d tree of sketches.
 
-use super::Index;
 use super::frame::Frame;
 use super::leaf::{LEAF, Leaf};
 use super::sketches::{Sketches, Spare};
 use super::survey::{Extent, Survey};
 use super::vector::with_instructions;
+use super::{Index, PARALLEL_NUMBERS};
 use fearless_simd::Simd;
 
 /// Below this depth points are halved as they lie, so that lopsided cuts cannot go on for ever.
 const MOST_CUTS: usize = 64;
-/// Work on more numbers than this is shared by two threads.
-pub const PARALLEL_NUMBERS: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub struct Node {
