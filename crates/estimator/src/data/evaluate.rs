@@ -125,13 +125,13 @@ impl<'a> Scores<'a> {
         }
         // Without its nearest row's fold, a small k could be left with no voter.
         let counts = !(1 << fold_of(member) | 1 << fold_of(ballot.nearest));
-        for (rule, decision) in ballot.decisions.iter().enumerate() {
+        lanes::vectorised!(for (rule, decision) in ballot.decisions.iter().enumerate() {
             self.decided[rule].push(decision.class);
             self.inside[rule][fold_of(member)] += ballot.error(rule, truth);
             for (fold, errors) in self.outside[rule].iter_mut().enumerate() {
                 *errors += u32::from((decision.errs_without_fold & counts) >> fold & 1);
             }
-        }
+        });
     }
 
     pub fn finish(self, data: &Dataset) -> Evaluation {

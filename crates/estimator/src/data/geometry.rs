@@ -5,6 +5,7 @@ use super::{DataError, Dataset};
 use knn::matrix::product;
 use knn::{Metric, Space};
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 /// New points are kept within this many spreads of the table, so that squares stay finite.
 const FARTHEST: f64 = 1e100;
@@ -31,8 +32,9 @@ impl Geometry {
     /// ‖x − y‖_p, with each column that is not constant divided by its standard deviation.
     pub fn standardised(data: &Dataset, p: f64) -> Result<Self, DataError> {
         let n = data.dimension();
-        let column = |j: usize| data.points()[j..].iter().step_by(n).copied().collect();
-        let (centre, spreads) = (0..n).map(|j| centre_and_spread(column(j))).unzip();
+        let column = |j: usize| data.points().chunks_exact(n).map(|point| point[j]).collect();
+        let (centre, spreads) =
+            (0..n).into_par_iter().map(|j| centre_and_spread(column(j))).unzip();
         Ok(Self { centre, spreads, matrix: None, space: space(n, p)? })
     }
 

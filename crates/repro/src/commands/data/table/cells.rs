@@ -5,6 +5,10 @@ use unicode_normalization::UnicodeNormalization;
 
 /// A cell without the spaces around it, or the quotes that those spaces hid from the parser.
 pub fn clean(cell: &str) -> &str {
+    if let [b'#'..=b'~'] | [b'#'..=b'~', .., b'#'..=b'~'] = cell.as_bytes() {
+        // Nearly every cell is clean already, and this test is far quicker than trimming.
+        return cell;
+    }
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\0');
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
 }

@@ -271,6 +271,10 @@ impl Table {
             if values().any(|value| value.fract() != 0.0) {
                 continue;
             }
+            let range = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
+            if 2.0 * (range + 1.0) <= rows as f64 {
+                continue;
+            }
             let name = &self.sheet.columns[column].name;
             let is_key = |word: &str| ["id", "index", "key", "unnamed"].contains(&word);
             let is_named_so = name.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_key)
@@ -280,7 +284,6 @@ impl Table {
             distinct.sort_unstable_by(f64::total_cmp);
             distinct.dedup();
             // Measured whole numbers that lie this close together would repeat.
-            let range = distinct[distinct.len() - 1] - distinct[0];
             let counts_rows = distinct.len() == rows && 20.0 * range < (rows * rows) as f64;
             if counts_rows || (is_named_so && 2 * distinct.len() > rows) {
                 self.warnings.push(format!(
