@@ -1,7 +1,7 @@
 //! Fresh results against stored tables and published figures.
 
 use crate::experiment::Experiment;
-use crate::table::{Role, Table, Value};
+use crate::table::{Role, Table, Value, canonical};
 use anyhow::{Context, Result};
 use estimator::{Estimate, REPLICATES};
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -151,44 +151,23 @@ impl Evidence {
     /// Compares the tables with the experiment's `[[expect]]` entries.
     pub fn add_expectations(&mut self, experiment: &Experiment, tables: &[Table]) -> Result<()> {
         for (index, expectation) in experiment.expectations.iter().enumerate() {
-            let fault = |message: String| experiment.error_at(&format!("expect.{index}"), message);
-            let quantity = &expectation.quantity;
-            let is_named = |table: &&Table| {
-                expectation
-                    .table
-                    .as_ref()
-                    .is_none_or(|name| [table.name.clone(), table.file_name()].contains(name))
-            };
-            let holder = tables
-                .iter()
-                .filter(is_named)
-                .find_map(|table| Some((table, table.position(quantity)?)));
-            let (table, position) = holder.ok_or_else(|| {
-                let columns = tables.iter().filter(is_named).flat_map(|table| &table.columns);
-                let names: Vec<&str> = columns.map(|column| column.name.as_str()).collect();
-                fault(format!(
-                    "no table has the column `{quantity}`; {}",
-                    crate::experiment::suggest(quantity, &names)
-                ))
-            })?;
+            let (table, position) = experiment.expected_column(index, tables)?;
             let is_picked = |row: &&Vec<Value>| {
-                expectation.cell.iter().all(|(key, value)| {
-                    table.position(key).is_some_and(|key| {
-                        canonical(&row[key].to_string()) == canonical(&value.to_string())
-                    })
+                let mut cell = expectation.cell.iter();
+                cell.all(|(key, value)| {
+                    table.position(key).is_some_and(|at| row[at].is_like(value))
                 })
             };
             let rows: Vec<&Vec<Value>> = table.rows.iter().filter(is_picked).collect();
             if rows.is_empty() {
                 let first = table.rows.first().map(|row| table.row_name(row)).unwrap_or_default();
-                return Err(fault(format!(
-                    "no row of {} is this cell; the first is {first}",
-                    table.file_name()
-                )));
+                let message =
+                    format!("no row of {} is this cell; the first is {first}", table.file_name());
+                return Err(experiment.error_at(&format!("expect.{index}"), message));
             }
             self.comparisons.extend(rows.into_iter().map(|row| {
                 Comparison {
-                    quantity: quantity.clone(),
+                    quantity: expectation.quantity.clone(),
                     place: table.row_name(row),
                     fresh: table
                         .estimate_at(row, position)
@@ -205,11 +184,6 @@ impl Evidence {
         }
         Ok(())
     }
-}
-
-/// One spelling for each number, so that `1e6` names the same row as `1000000`.
-fn canonical(text: &str) -> String {
-    text.parse::<f64>().map_or_else(|_| text.trim().into(), |number| number.to_string())
 }
 
 #[cfg(test)]

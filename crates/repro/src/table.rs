@@ -99,9 +99,14 @@ impl Table {
         self.rows.push(row);
     }
 
+    /// The columns' headings.
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
     /// The position of the column with this heading.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column.name == name)
+        self.headings().position(|heading| heading == name)
     }
 
     /// The positions of the columns that name a row.
@@ -140,6 +145,11 @@ impl Value {
         values![estimate.map(|e| e.value), estimate.map(|e| e.std_error)]
     }
 
+    /// Whether the two are the same number or the same text, however each is spelt.
+    pub fn is_like(&self, other: &Self) -> bool {
+        canonical(&self.to_string()) == canonical(&other.to_string())
+    }
+
     /// The value as a number, if it is one.
     pub fn number(&self) -> Option<f64> {
         match self {
@@ -149,6 +159,11 @@ impl Value {
             Self::Text(text) => text.parse().ok().filter(|number: &f64| !number.is_nan()),
         }
     }
+}
+
+/// One spelling for each number, so that `1e6` names the same row as `1000000`.
+pub fn canonical(text: &str) -> String {
+    text.parse::<f64>().map_or_else(|_| text.trim().into(), |number| number.to_string())
 }
 
 /// Numbers are shown in full precision.

@@ -8,10 +8,10 @@ use crate::outcome::Record;
 use crate::progress::Progress;
 use crate::session::Session;
 use crate::storage::{Places, RESULT_FILE};
-use crate::study;
+use crate::study::{self, Study};
 use crate::wording::{counted, percent};
 use anyhow::{Context, Result, ensure};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// At most this many failures of one experiment are listed.
@@ -46,9 +46,14 @@ impl Check {
             let second_seed = sim::derive_seed(self.seed.unwrap_or(experiment.seed), &[u64::MAX]);
             experiments.push((with_seed(experiment, Some(second_seed)), stored));
         }
-        let gather =
-            |(experiment, stored): &(Experiment, Option<PathBuf>)| gather(experiment, stored);
-        let evidence = experiments.iter().map(gather).collect::<Result<Vec<_>>>()?;
+        // Every file is planned before any is simulated, so that a bad one is reported at once.
+        let plans = experiments.iter().map(|(experiment, _)| study::plan(experiment));
+        let mut evidence = Vec::new();
+        for (plan, (experiment, stored)) in
+            plans.collect::<Result<Vec<_>>>()?.iter().zip(&experiments)
+        {
+            evidence.push(gather(experiment, &**plan, stored.as_deref())?);
+        }
 
         let count = evidence.iter().map(|evidence| evidence.comparisons.len()).sum();
         let threshold = threshold(count);
@@ -103,8 +108,7 @@ impl Check {
     }
 }
 
-fn gather(experiment: &Experiment, stored: &Option<PathBuf>) -> Result<Evidence> {
-    let plan = study::plan(experiment)?;
+fn gather(experiment: &Experiment, plan: &dyn Study, stored: Option<&Path>) -> Result<Evidence> {
     let progress = Progress::new(&experiment.name, plan.costs().iter().sum());
     let tables = plan.run(&mut Session::new(experiment.seed, progress))?.tables;
     let mut evidence = Evidence::default();

@@ -31,7 +31,9 @@ impl Merge {
         let (start, shards) = (Instant::now(), self.complete_set()?);
         let (_, first) = &shards[0];
         let path = PathBuf::from(format!("{}.toml", first.name));
-        let experiment = with_seed(Experiment::parse(&path, &first.source)?, Some(first.seed));
+        let mut experiment = with_seed(Experiment::parse(&path, &first.source)?, Some(first.seed));
+        // A mistake among these did not stop an earlier release, and must not strand its shards.
+        experiment.expectations.clear();
         let plan = study::plan(&experiment)?;
         let mut entries = Entries::new();
         for (place, shard) in &shards {

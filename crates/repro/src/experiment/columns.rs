@@ -1,46 +1,90 @@
-//! The headings of result tables, which a swept parameter's own column must not repeat.
+//! The file against the headings of its study's tables.
 
-use super::fault::{Checked, Fault};
+use super::fault::{Checked, Fault, require, suggest};
+use super::{Experiment, NeighbourCount};
+use crate::table::{Table, Value};
+use anyhow::Result;
 
-const IN_EVERY_STUDY: &str = "k p weights m risk excess bayes_risk limit_risk distance_ties";
-
-const IN_ONE_STUDY: &[(&str, &str)] = &[
-    (
-        "risk",
-        "bayes_risk_error c2_fit c2_theory c2_theory_error candidate_weights coefficient column \
-         difference engine epsilon exponent extrapolated h h_fit h_theory leading_term_from \
-         limit_fit limit_risk_error margin matrix neighbours power row samples saved_by_candidate \
-         stopped terms theorem_applies trials verdict rank weight",
-    ),
-    ("curvature", "c2_fit c2_theory column h_fit h_theory matrix row"),
-    ("best-metric", "distance_from_optimal gain_over_identity gain_over_optimal inverse_p matrix"),
-    ("local-rules", "bound mse rule"),
-    ("cover-hart", "bound"),
-    ("convergence", "farthest squared_distance variance"),
-    ("consistency", "largest_excess neighbours schedule"),
-    (
-        "error-estimates",
-        "bias bound chebyshev_bound conjecture conjectured_bound count epsilon estimator high low \
-         mse tail",
-    ),
-    ("condensing", "bound_useful_from change kept largest_gap method"),
-    (
-        "condensed-bound",
-        "bounded_median count epsilon kept largest_deviation log10_bound mse useful_from",
-    ),
-];
-
-/// Refuses a swept name that is a heading in one of the study's tables.
-pub fn check(study: &str, swept: &[String]) -> Checked<()> {
-    let own = IN_ONE_STUDY.iter().filter(|(name, _)| *name == study).map(|(_, headings)| *headings);
-    let headings = Vec::from_iter(own.chain([IN_EVERY_STUDY]).flat_map(str::split_whitespace));
-    match swept.iter().find(|name| headings.contains(&name.as_str()) || name.ends_with("std_error"))
-    {
-        None => Ok(()),
-        Some(name) => {
+impl Experiment {
+    /// Refuses a swept name that is a heading already, and an `[[expect]]` entry that names no cell.
+    pub fn check_headings(&self, tables: &[Table]) -> Result<()> {
+        let is_doubled = |name: &&String| {
+            tables.iter().any(|table| table.headings().filter(|other| other == name).count() > 1)
+        };
+        if let Some(name) = self.swept.iter().find(is_doubled) {
             let message =
                 format!("a swept parameter adds a column, and `{name}` is one already; rename it");
-            Err(Fault::at(format!("problem.parameters.{name}"), message).on_key())
+            let fault = Fault::at(format!("problem.parameters.{name}"), message).on_key();
+            return Err(fault.show(&self.path, &self.text));
         }
+        (0..self.expectations.len())
+            .try_for_each(|index| self.expected_column(index, tables).map(drop))
+    }
+
+    /// The table and the column that an `[[expect]]` entry is about.
+    pub fn expected_column<'t>(
+        &self,
+        index: usize,
+        tables: &'t [Table],
+    ) -> Result<(&'t Table, usize)> {
+        self.find_column(index, tables).map_err(|fault| fault.show(&self.path, &self.text))
+    }
+
+    fn find_column<'t>(&self, index: usize, tables: &'t [Table]) -> Checked<(&'t Table, usize)> {
+        let (entry, key) = (&self.expectations[index], format!("expect.{index}"));
+        let mut tables = Vec::from_iter(tables);
+        if let Some(name) = &entry.table {
+            let names = Vec::from_iter(tables.iter().map(|table| table.name.as_str()));
+            tables.retain(|table| table.name == *name);
+            require!(
+                !tables.is_empty(),
+                format!("{key}.table"),
+                "this study has no table `{name}`; {}",
+                suggest(name, &names)
+            );
+        }
+        let quantity = &entry.quantity;
+        let holder = tables.iter().find_map(|table| Some((*table, table.position(quantity)?)));
+        let (table, position) = holder.ok_or_else(|| {
+            let mut headings = Vec::from_iter(tables.iter().flat_map(|table| table.headings()));
+            headings.sort_unstable();
+            headings.dedup();
+            let (name, cure) = (entry.table.as_deref(), suggest(quantity, &headings));
+            let place = name.map_or("this study's tables".into(), |name| format!("{name}.csv"));
+            Fault::at(
+                format!("{key}.quantity"),
+                format!("there is no column `{quantity}` in {place}; {cure}"),
+            )
+        })?;
+
+        for (name, value) in &entry.cell {
+            let is_short = entry.shorthands.contains(&name.as_str());
+            let key = format!("{key}.{}{name}", if is_short { "" } else { "cell." });
+            if table.position(name).is_none() {
+                let keys = table.key_positions().into_iter().map(|at| &*table.columns[at].name);
+                let (file, cure) = (table.file_name(), suggest(name, &Vec::from_iter(keys)));
+                return Err(
+                    Fault::at(key, format!("{file} has no column `{name}`; {cure}")).on_key()
+                );
+            }
+            require!(
+                self.values_of(name).is_none_or(|all| all.iter().any(|other| other.is_like(value))),
+                key,
+                "this experiment has no {name} = {value}; give one that it has"
+            );
+        }
+        Ok((table, position))
+    }
+
+    /// The values in a column, if the file lists them.
+    fn values_of(&self, column: &str) -> Option<Vec<Value>> {
+        let swept = self.swept.iter().position(|name| name == column);
+        Some(match column {
+            "k" => self.rule.k.iter().map(NeighbourCount::label).collect(),
+            "m" => self.sampling.m.iter().map(|&m| m.into()).collect(),
+            "p" if self.study != "best-metric" => self.p.iter().map(|&p| p.into()).collect(),
+            _ => swept
+                .map(|at| self.cases.iter().map(|case| case.parameters[at].clone()).collect())?,
+        })
     }
 }

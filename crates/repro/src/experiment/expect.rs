@@ -22,6 +22,9 @@ pub struct Expectation {
     pub tolerance: f64,
     /// Where the figure comes from.
     pub source: String,
+    /// The keys of `cell` that the file gives outside it.
+    #[serde(skip)]
+    pub(super) shorthands: Vec<&'static str>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -82,6 +85,11 @@ impl ExpectTable {
             value: self.value,
             tolerance: self.tolerance,
             source: self.source.clone(),
+            shorthands: shorthands
+                .iter()
+                .filter(|(_, value)| value.is_some())
+                .map(|(name, _)| *name)
+                .collect(),
         })
     }
 }

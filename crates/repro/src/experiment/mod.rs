@@ -32,17 +32,15 @@ use std::io::Read;
 use std::path::Path;
 
 /// The largest file, in bytes.
-pub const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 /// The most cells: problems × k × p × weights × m.
 pub const MAX_CELLS: u64 = 1_000_000;
 /// The most problems in a sweep.
-pub const MAX_CASES: u64 = 10_000;
+const MAX_CASES: u64 = 10_000;
 /// The most neighbours.
-pub const MAX_K: u64 = 10_000;
-/// The largest sample size.
-pub const MAX_M: u64 = 1_000_000_000_000;
+const MAX_K: u64 = 10_000;
 /// The most reference samples.
-pub const MAX_REPLICATES: u64 = 10_000_000;
+const MAX_REPLICATES: u64 = 10_000_000;
 
 /// An experiment whose every value has been checked, with its sweeps written out.
 #[derive(Clone, Debug)]
@@ -134,7 +132,6 @@ impl Experiment {
             suggest(study, &studies)
         );
         let sweep = file.problem.sweep()?;
-        columns::check(study, &sweep.names())?;
         let (rule, p) = (file.rule.resolve()?, file.metric.exponents()?);
         let sampling = file.sampling.resolve()?;
         check_cells([

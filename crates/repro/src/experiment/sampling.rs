@@ -1,9 +1,9 @@
 //! The `[sampling]` table.
 
+use super::MAX_REPLICATES;
 use super::fault::{Checked, require};
 use super::values::{Scale, Sweep, count, distinct, each};
-use super::{MAX_M, MAX_REPLICATES};
-use estimator::Engine;
+use estimator::{Engine, MAX_POINTS};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -66,7 +66,7 @@ fn default_replicates() -> f64 {
 
 impl SamplingTable {
     pub fn resolve(&self) -> Checked<Sampling> {
-        let mut m = self.m.counts("sampling.m", Scale::Size, 1..=MAX_M)?;
+        let mut m = self.m.counts("sampling.m", Scale::Size, 1..=MAX_POINTS)?;
         m.sort_unstable();
         require!(
             self.precision > 0.0 && self.precision <= 1.0,

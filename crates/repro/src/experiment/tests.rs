@@ -205,12 +205,6 @@ fn mistakes_in_a_problem_are_shown_where_they_are() {
             ("density = 1", "", "9:1", "`density` is missing"),
             ("[0, \"pi\"]", "[[1, 0]]", "5:11", ""),
             (".a = 2", ".a = 2\nparameters.b = [1, 2]", "7:16", "no formula uses `b`"),
-            (
-                ".a = 2\n[[problem.class]]\ndensity = \"a",
-                ".h = [1, 2]\n[[problem.class]]\ndensity = \"h",
-                "6:12",
-                "adds a column",
-            ),
             (".a = 2", ".x1 = 2", "6:12", "coordinate"),
         ],
     );

@@ -70,16 +70,8 @@ impl Table {
     }
 
     fn to_csv(&self) -> Result<Vec<u8>> {
-        for (position, column) in self.columns.iter().enumerate() {
-            ensure!(
-                self.position(&column.name) == Some(position),
-                "{} would have two columns named {}; rename that parameter",
-                self.file_name(),
-                column.name
-            );
-        }
         let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(self.columns.iter().map(|column| spreadsheet_text(&column.name)))?;
+        writer.write_record(self.headings().map(spreadsheet_text))?;
         for row in &self.rows {
             writer.write_record(row.iter().map(Value::csv_text))?;
         }

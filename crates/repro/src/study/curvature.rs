@@ -6,7 +6,7 @@ use super::{Setting, Study, portrait, recovery, risk};
 use crate::experiment::Experiment;
 use crate::figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::Outcome;
-use crate::table::Value;
+use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::rounded;
 use anyhow::{Result, bail};
@@ -45,7 +45,8 @@ pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
         };
         places(setting).iter().enumerate().map(named).collect()
     };
-    Ok(Box::new(Grid::new(experiment, settings, weights, conclude)?))
+    let tables = vec![weights_table(experiment), recovery::table(experiment)];
+    Ok(Box::new(Grid::new(experiment, settings, weights, tables, conclude)?))
 }
 
 /// The predicted minimum, in the coordinates of ln A.
@@ -80,9 +81,8 @@ fn places(setting: &Setting) -> Vec<Vec<f64>> {
         .collect()
 }
 
-fn conclude(experiment: &Experiment, all: &[Measured]) -> Result<Outcome> {
-    let mut outcome = Outcome { warnings: risk::shortfalls(all), ..Outcome::default() };
-    let mut table = grid::table(
+fn weights_table(experiment: &Experiment) -> Table {
+    grid::table(
         experiment,
         "weights",
         "c2 for each weight matrix, whose rows are separated by semicolons.",
@@ -90,7 +90,12 @@ fn conclude(experiment: &Experiment, all: &[Measured]) -> Result<Outcome> {
     .keys(["p", "weights"])
     .detail("matrix")
     .exact("c2_theory")
-    .estimate("c2_fit", "c2_fit_std_error");
+    .estimate("c2_fit", "c2_fit_std_error")
+}
+
+fn conclude(experiment: &Experiment, all: &[Measured]) -> Result<Outcome> {
+    let mut outcome = Outcome { warnings: risk::shortfalls(all), ..Outcome::default() };
+    let mut table = weights_table(experiment);
     let mut panels = Vec::new();
     for one @ Measured { setting, traces } in all {
         let mut fitted = Vec::new();

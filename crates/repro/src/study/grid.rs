@@ -38,6 +38,7 @@ pub(super) struct Grid<'a> {
     experiment: &'a Experiment,
     settings: Vec<Setting<'a>>,
     lines: Vec<Line>,
+    tables: Vec<Table>,
     conclusion: Conclusion,
 }
 
@@ -50,6 +51,7 @@ impl<'a> Grid<'a> {
         experiment: &'a Experiment,
         settings: Vec<Setting<'a>>,
         weights: impl Fn(&Setting) -> Vec<(String, DMatrix<f64>)>,
+        tables: Vec<Table>,
         conclusion: Conclusion,
     ) -> Result<Self> {
         let planner = Planner::default();
@@ -82,7 +84,7 @@ impl<'a> Grid<'a> {
                 lines.push(line?);
             }
         }
-        Ok(Self { experiment, settings, lines, conclusion })
+        Ok(Self { experiment, settings, lines, tables, conclusion })
     }
 
     fn task(&self, cell: usize) -> Task<'_> {
@@ -97,6 +99,10 @@ impl Study for Grid<'_> {
         let (goal, none) = (goal(self.experiment), Tally::default());
         let jobs = self.lines.iter().flat_map(|line| &line.jobs);
         jobs.map(|job| seconds_left(job, &none, &goal)).collect()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        self.tables.clone()
     }
 
     fn address(&self, cell: usize) -> String {

@@ -11,12 +11,12 @@ mod risk;
 mod setting;
 pub mod survey;
 
-pub use metrics::{NamedSpace, metrics};
 pub use setting::Setting;
 
 use crate::experiment::Experiment;
 use crate::outcome::Outcome;
 use crate::session::Session;
+use crate::table::Table;
 use anyhow::Result;
 
 /// Plans one study.
@@ -29,12 +29,14 @@ pub fn all() -> impl Iterator<Item = &'static (&'static str, Planner)> {
     STUDIES.iter().chain(survey::STUDIES)
 }
 
-/// Plans the study that the experiment names.
+/// Plans the study that the experiment names, and checks the file against its tables.
 pub fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
     let study = all().find(|(name, _)| *name == experiment.study);
     let (_, planner) =
         study.ok_or_else(|| experiment.error_at("study", "there is no such study"))?;
-    planner(experiment)
+    let study = planner(experiment)?;
+    experiment.check_headings(&study.tables())?;
+    Ok(study)
 }
 
 /// A question, planned as a list of cells. Planning refuses bad input; measuring does not.
@@ -43,6 +45,9 @@ pub fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
 pub trait Study {
     /// A rough count of the processor seconds that each cell takes, from a formula.
     fn costs(&self) -> Vec<f64>;
+
+    /// Every table that it can give, without rows.
+    fn tables(&self) -> Vec<Table>;
 
     /// What sets a cell apart from the others, in the file's own terms.
     fn address(&self, cell: usize) -> String;

@@ -5,7 +5,7 @@ use super::risk::agreement;
 use crate::experiment::Experiment;
 use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::{Claim, Outcome};
-use crate::table::Value;
+use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::percent;
 use estimator::fit::{Curve, LeastSquares};
@@ -19,6 +19,17 @@ struct Entry {
     predicted: theory::Computed,
 }
 
+pub(super) fn table(experiment: &Experiment) -> Table {
+    grid::table(
+        experiment,
+        "curvature",
+        "H by regression over the weight matrices, beside the theory's H.",
+    )
+    .keys(["row", "column"])
+    .exact("h_theory")
+    .estimate("h_fit", "h_fit_std_error")
+}
+
 /// Adds a table, a figure and a claim, if some setting has enough different A to determine H.
 pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outcome) -> bool {
     let found: Vec<(&Measured, Vec<Entry>)> =
@@ -26,14 +37,7 @@ pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outco
     if found.is_empty() {
         return false;
     }
-    let mut table = grid::table(
-        experiment,
-        "curvature",
-        "H by regression over the weight matrices, beside the theory's H.",
-    )
-    .keys(["row", "column"])
-    .exact("h_theory")
-    .estimate("h_fit", "h_fit_std_error");
+    let mut table = table(experiment);
     for (one, entries) in &found {
         for Entry { place: (i, j), measured, predicted } in entries {
             table.push(

@@ -50,6 +50,31 @@ fn a_bad_file_is_shown_and_leaves_results_alone() {
 }
 
 #[test]
+fn a_name_that_does_not_fit_the_tables_is_refused_before_any_work() {
+    let folder = Folder::new();
+    let expect = |entry: &str| format!("{WAVES}[[expect]]\nvalue = 1\n{entry}");
+    let swept = "[problem]\nkind = 'gaussian'\ndimension = 1\nparameters.h = [1, 2]
+class = [{ mean = 'h' }, {}]\n[sampling]\nm = 10";
+    let mistakes = [
+        (expect("quantity = 'exces'"), "8:12", "did you mean `excess`?"),
+        (expect("quantity = 'risk'\ntable = 'coeficients'"), "9:9", "`coefficients`?"),
+        (expect("quantity = 'risk'\ntable = 'series'"), "8:12", "no column `risk` in series.csv"),
+        (expect("quantity = 'limit_risk'\nm = 1000"), "9:1", "coefficients.csv has no column `m`"),
+        (expect("quantity = 'risk'\ncell = { wieghts = 'identity' }"), "9:10", "`weights`?"),
+        (expect("quantity = 'risk'\nm = 100"), "9:5", "has no m = 100"),
+        (swept.into(), "4:12", "adds a column"),
+    ];
+    for (text, place, words) in mistakes {
+        folder.write("a.toml", text);
+        let message = folder.refuse("run a.toml --dry-run");
+        assert!(
+            message.contains(&format!("a.toml:{place}\n")) && message.contains(words),
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn init_writes_a_file_that_runs_and_never_overwrites() {
     let folder = Folder::new();
     assert!(folder.succeed("init --list").contains("best-metric"));

@@ -111,7 +111,14 @@ fn every_study_serves_a_sweep_at_the_smallest_sizes() {
             let experiment = repro::experiment::Experiment::parse(path, &text).unwrap();
             let mut session =
                 repro::session::Session::new(1, repro::progress::Progress::new(study, 0.0));
-            let outcome = repro::study::plan(&experiment).unwrap().run(&mut session).unwrap();
+            let plan = repro::study::plan(&experiment).unwrap();
+            let outcome = plan.run(&mut session).unwrap();
+            for table in &outcome.tables {
+                assert!(
+                    plan.tables().iter().any(|blank| blank.columns == table.columns),
+                    "{study}"
+                );
+            }
             assert!(!outcome.claims.is_empty() && !outcome.figures.is_empty(), "{study}");
             assert_eq!(
                 outcome.tables.last().unwrap().position("dimension").is_some(),

@@ -9,7 +9,7 @@ use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::{Claim, Outcome, Status};
 use crate::session::{Session, Task, seconds_left};
 use crate::storage::Simulation;
-use crate::table::Value;
+use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::{exponent, percent, size};
 use anyhow::{Context, Result};
@@ -71,6 +71,19 @@ pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
         }
     }
     Ok(Box::new(BestMetric { experiment, settings, planner, seconds }))
+}
+
+fn table(experiment: &Experiment) -> Table {
+    let caption = "The best metric at each m. Gains are fractions of the other metric's excess, measured on fresh random numbers.";
+    grid::table(experiment, "best", caption)
+        .keys(["m"])
+        .detail("p")
+        .estimate("inverse_p", "inverse_p_std_error")
+        .estimate("distance_from_optimal", "distance_std_error")
+        .estimate("excess", "std_error")
+        .estimate("gain_over_identity", "gain_over_identity_std_error")
+        .estimate("gain_over_optimal", "gain_over_optimal_std_error")
+        .detail("matrix")
 }
 
 fn metric(n: usize, coordinates: &[f64]) -> (f64, DMatrix<f64>) {
@@ -218,6 +231,10 @@ impl Study for BestMetric<'_> {
         self.seconds.clone()
     }
 
+    fn tables(&self) -> Vec<Table> {
+        vec![table(self.experiment)]
+    }
+
     fn address(&self, cell: usize) -> String {
         cell.to_string()
     }
@@ -231,16 +248,7 @@ impl Study for BestMetric<'_> {
         let winners: Vec<Winner> =
             (0..figures.len()).map(winner).collect::<Option<_>>().context(MALFORMED)?;
         let mut outcome = Outcome { figures: vec![self.figure(&winners)], ..Outcome::default() };
-        let caption = "The best metric at each m. Gains are fractions of the other metric's excess, measured on fresh random numbers.";
-        let mut table = grid::table(self.experiment, "best", caption)
-            .keys(["m"])
-            .detail("p")
-            .estimate("inverse_p", "inverse_p_std_error")
-            .estimate("distance_from_optimal", "distance_std_error")
-            .estimate("excess", "std_error")
-            .estimate("gain_over_identity", "gain_over_identity_std_error")
-            .estimate("gain_over_optimal", "gain_over_optimal_std_error")
-            .detail("matrix");
+        let mut table = table(self.experiment);
         for (cell, winner) in winners.iter().enumerate() {
             let (setting, m) = self.place(cell);
             if !winner.is_meaningful() {

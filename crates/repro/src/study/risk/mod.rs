@@ -32,7 +32,9 @@ pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
             .map(|weights| Some((weights.name().into(), setting.unit_matrix(weights)?)));
         named.flatten().collect()
     };
-    Ok(Box::new(Grid::new(experiment, settings, weights, conclude)?))
+    let mut tables = tables::blank(experiment);
+    tables.push(recovery::table(experiment));
+    Ok(Box::new(Grid::new(experiment, settings, weights, tables, conclude)?))
 }
 
 /// All that is concluded about one setting.

@@ -9,10 +9,15 @@ use estimator::{Estimate, Stop};
 use knn::Rule;
 use nalgebra::DMatrix;
 
-pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64]) -> Vec<Table> {
+/// The tables without their rows.
+pub(super) fn blank(experiment: &Experiment) -> Vec<Table> {
+    usual(experiment).into_iter().chain(votes_table(experiment)).collect()
+}
+
+fn usual(experiment: &Experiment) -> [Table; 6] {
     let table = |name, caption| grid::table(experiment, name, caption);
     let by_metric = |name, caption| table(name, caption).keys(["p", "weights"]);
-    let mut risk = by_metric(
+    let risk = by_metric(
         "risk",
         "The risk of each cell, and its excess over R∞ or, where k grows with m, over R*.",
     )
@@ -23,14 +28,14 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
     .detail("engine")
     .detail("neighbours")
     .detail("stopped");
-    let mut differences = by_metric(
+    let differences = by_metric(
         "differences",
         "Each rival's excess minus that of the candidate, which has p = 2.",
     )
     .keys(["m"])
     .choice("candidate_weights")
     .estimate("difference", "std_error");
-    let mut coefficients = by_metric(
+    let coefficients = by_metric(
         "coefficients",
         "The limit and the leading term: predicted, and fitted to the measured cells.",
     )
@@ -42,19 +47,21 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
     .detail("limit_risk_error")
     .detail("c2_theory_error")
     .detail("matrix");
-    let mut series = by_metric(
+    let series = by_metric(
         "series",
         "The fitted series for the excess: the sum of coefficient × m^(−power).",
     )
     .choice("terms")
     .keys(["power"])
     .estimate("coefficient", "std_error");
-    let mut samples = by_metric("samples", "The sample size from which the excess is within ε, and how many samples the candidate saves.")
+    let caption = "The sample size from which the excess is within ε, and how many samples the candidate saves.";
+    let samples = by_metric("samples", caption)
         .keys(["epsilon"])
         .estimate("samples", "std_error")
-        .detail("saved_by_candidate").detail("saved_std_error")
+        .detail("saved_by_candidate")
+        .detail("saved_std_error")
         .detail("extrapolated");
-    let mut diagnosis = table(
+    let diagnosis = table(
         "diagnosis",
         "What the theory says of each problem, and the verdict on its best metric.",
     )
@@ -66,6 +73,18 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
     .detail("verdict")
     .detail("margin");
 
+    [risk, differences, coefficients, series, samples, diagnosis]
+}
+
+fn votes_table(experiment: &Experiment) -> Option<Table> {
+    let table =
+        grid::table(experiment, "votes", "The weight of each rank's vote, at the largest m.");
+    (experiment.rule.votes != Votes::Equal).then(|| table.keys(["rank"]).exact("weight"))
+}
+
+pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64]) -> Vec<Table> {
+    let [mut risk, mut differences, mut coefficients, mut series, mut samples, mut diagnosis] =
+        usual(experiment);
     let largest = experiment.sampling.m.last().map_or(0.0, |&m| m as f64);
     for finding @ Finding { setting, curves, contest } in findings {
         let candidate = contest.candidate.map(|index| &curves[index]);
@@ -141,15 +160,11 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
         ]));
     }
     let mut tables = vec![risk, differences, coefficients, series, samples, diagnosis];
-    tables.extend((experiment.rule.votes != Votes::Equal).then(|| votes(experiment, findings)));
+    tables.extend(votes_table(experiment).map(|table| with_votes(table, findings)));
     tables
 }
 
-fn votes(experiment: &Experiment, findings: &[Finding]) -> Table {
-    let mut table =
-        grid::table(experiment, "votes", "The weight of each rank's vote, at the largest m.")
-            .keys(["rank"])
-            .exact("weight");
+fn with_votes(mut table: Table, findings: &[Finding]) -> Table {
     for finding in findings {
         let weights = finding
             .main()

@@ -1,13 +1,15 @@
 //! (9): how far the error on the sample can be from L_m, once the sample is condensed to J points.
 
-use super::Settings;
-use super::findings::{Findings, Row, dashed, figure, mean, measured, sample_size_axis};
-use super::plan::{Survey, Trial, require_one_neighbour};
+use super::cell::Trial;
+use super::checks::require_one_neighbour;
+use super::findings::{Findings, Row, blank, dashed, figure, mean, measured, sample_size_axis};
 use super::tails::{Comparison, Exceedances, tail_claim};
 use super::verdict::short;
+use super::{Settings, Survey};
 use crate::experiment::Experiment;
 use crate::figure::Axis;
 use crate::outcome::Outcome;
+use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
@@ -18,9 +20,11 @@ use theory::bounds::{condensed_tail_useful_from, ln_condensed_tail};
 pub struct CondensedBound;
 
 impl Survey for CondensedBound {
-    const SINGLE_SAMPLES: bool = true;
+    fn looks_at_single_samples(&self) -> bool {
+        true
+    }
 
-    fn check(experiment: &Experiment) -> Result<()> {
+    fn check(&self, experiment: &Experiment) -> Result<()> {
         let smallest = experiment.sampling.m[0];
         if let Some(kept) = experiment.survey.kept.iter().find(|&&kept| kept as u64 > smallest) {
             let message = format!(
@@ -31,16 +35,16 @@ impl Survey for CondensedBound {
         require_one_neighbour(experiment)
     }
 
-    fn key(settings: &Settings) -> String {
+    fn key(&self, settings: &Settings) -> String {
         format!("kept={:?}", settings.kept)
     }
 
-    fn seconds(settings: &Settings, m: f64, tests: f64, search: f64) -> f64 {
+    fn seconds(&self, settings: &Settings, m: f64, tests: f64, search: f64) -> f64 {
         settings.kept.len() as f64 * (m + tests + 8000.0) * search
     }
 
     /// For each J: the error on the sample, and L_m with its standard error.
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         let each = |&count: &usize| {
             let kept = prototypes(&trial.setup, &trial.sample, count);
             let (classifier, rules) = (trial.setup.classifier(&kept), trial.rules());
@@ -50,24 +54,15 @@ impl Survey for CondensedBound {
         trial.settings.kept.iter().flat_map(each).collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![deviations_table(experiment), bound_table(experiment)]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
         let Settings { kept, epsilon, .. } = &findings.experiment.survey;
         let epsilons = if epsilon.is_empty() { &vec![0.1] } else { epsilon };
-        let mut deviations = findings
-            .table(
-                "deviations",
-                "The deviation of the error on the sample from L_m, and the ε at which (9) is ½.",
-            )
-            .keys(["kept"])
-            .estimate("mse", "mse_std_error")
-            .detail("largest_deviation")
-            .exact("bounded_median");
-        let mut bounds = findings
-            .table("bound", "The bound (9) in logarithms, the deviations that reached ε, and the m from which (9) is below 1.")
-            .keys(["kept", "epsilon"])
-            .exact("log10_bound")
-            .detail("count")
-            .exact("useful_from");
+        let mut deviations = deviations_table(findings.experiment);
+        let mut bounds = bound_table(findings.experiment);
         let mut comparisons = Vec::new();
         for row in &findings.rows {
             for (part, &count) in kept.iter().enumerate() {
@@ -146,6 +141,26 @@ impl Survey for CondensedBound {
             ..Outcome::default()
         }
     }
+}
+
+fn deviations_table(experiment: &Experiment) -> Table {
+    blank(
+        experiment,
+        "deviations",
+        "The deviation of the error on the sample from L_m, and the ε at which (9) is ½.",
+    )
+    .keys(["kept"])
+    .estimate("mse", "mse_std_error")
+    .detail("largest_deviation")
+    .exact("bounded_median")
+}
+
+fn bound_table(experiment: &Experiment) -> Table {
+    blank(experiment, "bound", "The bound (9) in logarithms, the deviations that reached ε, and the m from which (9) is below 1.")
+            .keys(["kept", "epsilon"])
+            .exact("log10_bound")
+            .detail("count")
+            .exact("useful_from")
 }
 
 fn dimension(row: &Row) -> usize {

@@ -1,13 +1,14 @@
 //! Condensing and editing: the points kept, against the true risk.
 
-use super::findings::{Findings, Row, ends, figure, mean, measured, sample_size_axis};
-use super::plan::{Survey, Trial, require_one_neighbour};
+use super::cell::Trial;
+use super::checks::require_one_neighbour;
+use super::findings::{Findings, Row, blank, ends, figure, mean, measured, sample_size_axis};
 use super::verdict::{CLEAR, claim, least, short, standard_errors, status};
-use super::{Settings, regions};
+use super::{Settings, Survey, regions};
 use crate::experiment::Experiment;
 use crate::figure::{Axis, Figure, Layer, Point, Series};
 use crate::outcome::{Claim, Outcome};
-use crate::table::Value;
+use crate::table::{Table, Value};
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
@@ -21,7 +22,7 @@ const METHODS: std::ops::Range<usize> = 0..Condensing::ALL.len();
 pub struct CondensingMethods;
 
 impl Survey for CondensingMethods {
-    fn check(experiment: &Experiment) -> Result<()> {
+    fn check(&self, experiment: &Experiment) -> Result<()> {
         if experiment.sampling.m.iter().any(|&m| m > MOST_POINTS) {
             let message = format!(
                 "the selective rule solves a set cover for each sample; keep m to {MOST_POINTS}"
@@ -31,12 +32,12 @@ impl Survey for CondensingMethods {
         require_one_neighbour(experiment)
     }
 
-    fn seconds(_settings: &Settings, m: f64, tests: f64, search: f64) -> f64 {
+    fn seconds(&self, _settings: &Settings, m: f64, tests: f64, search: f64) -> f64 {
         (30.0 * m + 5.0 * tests) * search
     }
 
     /// For each method: the points kept, the risk, its change from keeping all, and the gap.
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         let results = Condensing::ALL.map(|method| {
             let Condensed { kept, gap } = apply(method, trial);
             let risk = trial.risks(&trial.setup.classifier(&kept), &trial.rules())[0].risk;
@@ -48,15 +49,12 @@ impl Survey for CondensingMethods {
             .collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
-        let mut table = findings
-            .table("condensing", "The points that each method keeps, the 1-NN risk on them, and its change from keeping all.")
-            .keys(["method"])
-            .estimate("kept", "kept_std_error")
-            .estimate("risk", "risk_std_error")
-            .estimate("change", "change_std_error")
-            .detail("largest_gap")
-            .detail("bound_useful_from");
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![condensing_table(experiment)]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
+        let mut table = condensing_table(findings.experiment);
         let mut warnings = Vec::new();
         for row in &findings.rows {
             for method in METHODS {
@@ -108,6 +106,16 @@ impl Survey for CondensingMethods {
             ..Outcome::default()
         }
     }
+}
+
+fn condensing_table(experiment: &Experiment) -> Table {
+    blank(experiment, "condensing", "The points that each method keeps, the 1-NN risk on them, and its change from keeping all.")
+            .keys(["method"])
+            .estimate("kept", "kept_std_error")
+            .estimate("risk", "risk_std_error")
+            .estimate("change", "change_std_error")
+            .detail("largest_gap")
+            .detail("bound_useful_from")
 }
 
 pub fn apply(method: Condensing, trial: &Trial) -> Condensed {

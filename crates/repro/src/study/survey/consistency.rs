@@ -1,11 +1,13 @@
 //! (6): L_m tends to R* if k → ∞ and k/m → 0, and need not otherwise.
 
-use super::findings::{Curve, Findings, Row, dashed, ends, figure, mean, measured};
-use super::plan::{Survey, Trial};
+use super::Survey;
+use super::cell::Trial;
+use super::findings::{Curve, Findings, Row, blank, dashed, ends, figure, mean, measured};
 use super::verdict::{CLEAR, claim, fall, illustrated_if, least, short, shown, standard_errors};
-use crate::experiment::NeighbourCount;
+use crate::experiment::{Experiment, NeighbourCount};
 use crate::figure::Axis;
 use crate::outcome::{Claim, Outcome};
+use crate::table::Table;
 use crate::values;
 use estimator::Estimate;
 
@@ -47,23 +49,20 @@ impl Schedule {
 pub struct Consistency;
 
 impl Survey for Consistency {
-    const NEEDS_LIMITS: bool = true;
+    fn needs_limits(&self) -> bool {
+        true
+    }
 
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         trial.own_risks().iter().map(|each| each.excess.value).collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
-        let mut table = findings
-            .table(
-                "consistency",
-                "The mean and the largest excess of L_m over R*, for each schedule of k.",
-            )
-            .exact("neighbours")
-            .estimate("excess", "std_error")
-            .detail("largest_excess")
-            .exact("bayes_risk")
-            .detail("schedule");
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![consistency_table(experiment)]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
+        let mut table = consistency_table(findings.experiment);
         for row in &findings.rows {
             let (Estimate { value, std_error }, bayes) = (excess(row), row.limits().bayes.value);
             let schedule = Schedule::of(row.k).name();
@@ -96,6 +95,19 @@ impl Survey for Consistency {
             ..Outcome::default()
         }
     }
+}
+
+fn consistency_table(experiment: &Experiment) -> Table {
+    blank(
+        experiment,
+        "consistency",
+        "The mean and the largest excess of L_m over R*, for each schedule of k.",
+    )
+    .exact("neighbours")
+    .estimate("excess", "std_error")
+    .detail("largest_excess")
+    .exact("bayes_risk")
+    .detail("schedule")
 }
 
 fn excess(row: &Row) -> Estimate {

@@ -1,14 +1,16 @@
 //! (3) and (5): with k fixed, L_m converges to a constant L, whatever the distribution.
 
+use super::Survey;
+use super::cell::Trial;
+use super::checks::require_fixed_k;
 use super::findings::{
-    Curve, Findings, Row, dashed, ends, figure, mean, measured, sample_size_axis,
+    Curve, Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
 };
-use super::plan::{Survey, Trial, require_fixed_k};
 use super::verdict::{CLEAR, claim, fall, illustrated_if, least, short, standard_errors};
 use crate::experiment::Experiment;
 use crate::figure::{Axis, Figure, Layer, Point, Series};
 use crate::outcome::{Claim, Outcome};
-use crate::table::Value;
+use crate::table::{Table, Value};
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
@@ -20,29 +22,28 @@ const PATHS: usize = 6;
 pub struct Convergence;
 
 impl Survey for Convergence {
-    const SINGLE_SAMPLES: bool = true;
-    const NEEDS_LIMITS: bool = true;
+    fn looks_at_single_samples(&self) -> bool {
+        true
+    }
 
-    fn check(experiment: &Experiment) -> Result<()> {
+    fn needs_limits(&self) -> bool {
+        true
+    }
+
+    fn check(&self, experiment: &Experiment) -> Result<()> {
         require_fixed_k(experiment)
     }
 
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         trial.own_risks().iter().flat_map(|each| [each.risk.value, each.risk.std_error]).collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
-        let mut table = findings
-            .table(
-                "convergence",
-                "The mean and variance of L_m, and its mean squared distance from its limit.",
-            )
-            .estimate("risk", "risk_std_error")
-            .estimate("variance", "variance_std_error")
-            .estimate("squared_distance", "squared_distance_std_error")
-            .detail("farthest")
-            .exact("limit_risk")
-            .exact("bayes_risk");
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![convergence_table(experiment)]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
+        let mut table = convergence_table(findings.experiment);
         for row in &findings.rows {
             let estimates =
                 [mean_risk(row), variance_without_noise(&risks(row)), squared_distance(row)];
@@ -59,6 +60,20 @@ impl Survey for Convergence {
             ..Outcome::default()
         }
     }
+}
+
+fn convergence_table(experiment: &Experiment) -> Table {
+    blank(
+        experiment,
+        "convergence",
+        "The mean and variance of L_m, and its mean squared distance from its limit.",
+    )
+    .estimate("risk", "risk_std_error")
+    .estimate("variance", "variance_std_error")
+    .estimate("squared_distance", "squared_distance_std_error")
+    .detail("farthest")
+    .exact("limit_risk")
+    .exact("bayes_risk")
 }
 
 fn risks(row: &Row) -> Vec<Estimate> {

@@ -1,7 +1,9 @@
 //! (4): the limit risk against the Bayes risk, over many problems.
 
-use super::findings::{Findings, Row, ends, figure, mean};
-use super::plan::{Survey, Trial, require_fixed_k};
+use super::Survey;
+use super::cell::Trial;
+use super::checks::require_fixed_k;
+use super::findings::{Findings, Row, blank, ends, figure, mean};
 use super::verdict::{claim, least, short, shown};
 use crate::experiment::{Experiment, Votes};
 use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
@@ -16,9 +18,11 @@ use theory::bounds::{alpha, cover_hart, worst_posterior};
 pub struct CoverHart;
 
 impl Survey for CoverHart {
-    const NEEDS_LIMITS: bool = true;
+    fn needs_limits(&self) -> bool {
+        true
+    }
 
-    fn check(experiment: &Experiment) -> Result<()> {
+    fn check(&self, experiment: &Experiment) -> Result<()> {
         if experiment.rule.votes != Votes::Equal {
             let message = "Cover and Hart's bounds are for equal votes; remove `votes`";
             return Err(experiment.error_at("rule.votes", message));
@@ -26,20 +30,16 @@ impl Survey for CoverHart {
         require_fixed_k(experiment)
     }
 
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         trial.own_risks().iter().map(|each| each.risk.value).collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
-        let mut table = findings
-            .table(
-                "limits",
-                "The simulated risk beside its computed limit, the Bayes risk and the upper bound.",
-            )
-            .estimate("risk", "risk_std_error")
-            .exact("limit_risk")
-            .exact("bayes_risk")
-            .exact("bound");
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![limits_table(experiment), alpha_table()]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
+        let mut table = limits_table(findings.experiment);
         for row in &findings.rows {
             let Estimate { value, std_error } = risk(row);
             let bound = match (row.neighbours(), classes(row)) {
@@ -65,6 +65,18 @@ impl Survey for CoverHart {
         }
         outcome
     }
+}
+
+fn limits_table(experiment: &Experiment) -> Table {
+    blank(
+        experiment,
+        "limits",
+        "The simulated risk beside its computed limit, the Bayes risk and the upper bound.",
+    )
+    .estimate("risk", "risk_std_error")
+    .exact("limit_risk")
+    .exact("bayes_risk")
+    .exact("bound")
 }
 
 fn risk(row: &Row) -> Estimate {
@@ -178,15 +190,19 @@ fn limits_figure(rows: &[&Row]) -> Figure {
     )
 }
 
-/// α_k, beside the highest L/L* among the problems.
-fn add_alpha(findings: &Findings, rows: &[&Row], outcome: &mut Outcome) {
-    let ks = BTreeSet::from_iter(rows.iter().map(|row| row.neighbours()));
+fn alpha_table() -> Table {
     let caption = "The sharp two-class α_k, the posterior that attains it, and the highest L/L* among the problems.";
-    let mut table = Table::new("alpha", caption)
+    Table::new("alpha", caption)
         .keys(["k"])
         .exact("alpha")
         .exact("worst_posterior")
-        .exact("highest_ratio");
+        .exact("highest_ratio")
+}
+
+/// α_k, beside the highest L/L* among the problems.
+fn add_alpha(findings: &Findings, rows: &[&Row], outcome: &mut Outcome) {
+    let ks = BTreeSet::from_iter(rows.iter().map(|row| row.neighbours()));
+    let mut table = alpha_table();
     let (mut computed, mut simulated) = (Vec::new(), Vec::new());
     for &k in &ks {
         let usable = rows

@@ -1,12 +1,16 @@
 //! (7): how well the deleted, holdout and resubstitution estimates find L_m.
 
-use super::findings::{Findings, Row, dashed, ends, figure, mean, measured, sample_size_axis};
-use super::plan::{Survey, Trial, require_neighbours};
+use super::cell::Trial;
+use super::checks::require_neighbours;
+use super::findings::{
+    Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
+};
 use super::verdict::{claim, least, short, standard_errors, status};
-use super::{Settings, tails};
+use super::{Settings, Survey, tails};
 use crate::experiment::Experiment;
 use crate::figure::{Axis, Figure};
 use crate::outcome::{Claim, Outcome};
+use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
@@ -24,18 +28,20 @@ fn training_size(settings: &Settings, m: usize) -> usize {
 }
 
 impl Survey for ErrorEstimates {
-    const SINGLE_SAMPLES: bool = true;
+    fn looks_at_single_samples(&self) -> bool {
+        true
+    }
 
-    fn check(experiment: &Experiment) -> Result<()> {
+    fn check(&self, experiment: &Experiment) -> Result<()> {
         require_neighbours(experiment, "holdout", |m| training_size(&experiment.survey, m))
     }
 
-    fn key(settings: &Settings) -> String {
+    fn key(&self, settings: &Settings) -> String {
         format!("holdout={}", settings.holdout)
     }
 
     /// Each estimate, with L_m and its standard error.
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         let Trial { setup, sample, .. } = trial;
         let (rules, classifier) = (trial.rules(), setup.classifier(sample));
         let split = training_size(trial.settings, sample.size());
@@ -49,13 +55,12 @@ impl Survey for ErrorEstimates {
         (0..rules.len()).flat_map(each).collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
-        let mut table = findings
-            .table("estimates", "The bias and mean squared error of each estimate of L_m.")
-            .keys(["estimator"])
-            .estimate("mse", "mse_std_error")
-            .estimate("bias", "bias_std_error")
-            .exact("bound");
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![estimates_table(experiment), tails::table(experiment)]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
+        let mut table = estimates_table(findings.experiment);
         for row in &findings.rows {
             for (estimator, name) in ESTIMATORS.into_iter().enumerate() {
                 let (bias, mse) = (bias(row, estimator), mse(row, estimator));
@@ -87,6 +92,14 @@ impl Survey for ErrorEstimates {
         outcome.claims.insert(0, rogers_wagner("(7)", stated, &errors.collect::<Vec<_>>()));
         outcome
     }
+}
+
+fn estimates_table(experiment: &Experiment) -> Table {
+    blank(experiment, "estimates", "The bias and mean squared error of each estimate of L_m.")
+        .keys(["estimator"])
+        .estimate("mse", "mse_std_error")
+        .estimate("bias", "bias_std_error")
+        .exact("bound")
 }
 
 /// Each replicate's estimate, and its L_m.

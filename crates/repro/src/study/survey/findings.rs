@@ -1,10 +1,11 @@
 //! A study's measurements as rows and curves, and the tables and panels that every study makes of them.
 
-use super::plan::Cell;
+use super::cell::{Cell, has_both_distance_ties};
 use crate::experiment::{Experiment, NeighbourCount};
 use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::table::{Table, Value};
 use crate::values;
+use crate::wording::exponent;
 use estimator::Estimate;
 use knn::DistanceTies;
 use theory::Computed;
@@ -42,7 +43,7 @@ impl Row<'_> {
     }
 
     pub fn limits(&self) -> Limits {
-        self.limits.expect("a study that reads limits sets NEEDS_LIMITS")
+        self.limits.expect("a study that reads limits says that it needs them")
     }
 
     /// From each replicate, the `part`-th run of N figures.
@@ -98,6 +99,12 @@ fn some_of<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     (0..count).map(|i| items[i * (items.len() - 1) / (count - 1).max(1)]).collect()
 }
 
+/// A table whose first columns name a row.
+pub fn blank(experiment: &Experiment, name: &str, caption: &str) -> Table {
+    let table = Table::new(name, caption).keys(&experiment.swept).keys(["k", "p", "weights"]);
+    table.keys(has_both_distance_ties(experiment).then_some("distance_ties")).keys(["m"])
+}
+
 pub struct Findings<'a> {
     pub experiment: &'a Experiment,
     pub rows: Vec<Row<'a>>,
@@ -107,7 +114,7 @@ pub struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(experiment: &'a Experiment, mut rows: Vec<Row<'a>>) -> Self {
         rows.sort_by_key(|row| (row.cell.place, row.k_place, row.m()));
-        let both_distance_ties = rows.iter().any(|row| row.cell.place[2] > 0);
+        let both_distance_ties = has_both_distance_ties(experiment);
         Self { experiment, rows, both_distance_ties }
     }
 
@@ -115,14 +122,7 @@ impl<'a> Findings<'a> {
         curves_of(&self.rows)
     }
 
-    /// A table whose first columns name a row.
-    pub fn table(&self, name: &str, caption: &str) -> Table {
-        let table =
-            Table::new(name, caption).keys(&self.experiment.swept).keys(["k", "p", "weights"]);
-        table.keys(self.both_distance_ties.then_some("distance_ties")).keys(["m"])
-    }
-
-    /// A line of such a table.
+    /// A line of a table that began as a [`blank`].
     pub fn line(&self, row: &Row, rest: impl IntoIterator<Item = Value>) -> Vec<Value> {
         let Cell { case, metric, distance_ties, .. } = row.cell;
         let mut line = case.parameters.clone();
@@ -141,7 +141,7 @@ impl<'a> Findings<'a> {
         let Cell { case, metric, distance_ties, .. } = row.cell;
         let parts = [
             (!case.label.is_empty()).then(|| case.label.clone()),
-            (self.experiment.p.len() > 1).then(|| format!("p = {}", metric.p)),
+            (self.experiment.p.len() > 1).then(|| format!("p = {}", exponent(metric.p))),
             (self.experiment.weights.len() > 1).then(|| format!("{} weights", metric.weights)),
             self.both_distance_ties.then(|| match distance_ties {
                 DistanceTies::Random => "attached uniforms".into(),

@@ -1,11 +1,16 @@
 //! (1) and (2): any function of the k nearest points is a k-local rule, and (7) holds for them all.
 
+use super::Survey;
+use super::cell::Trial;
+use super::checks::require_neighbours;
 use super::error_estimates::{bound, rogers_wagner};
-use super::findings::{Findings, Row, dashed, ends, figure, mean, measured, sample_size_axis};
-use super::plan::{Survey, Trial, require_neighbours};
+use super::findings::{
+    Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
+};
 use crate::experiment::Experiment;
 use crate::figure::Axis;
 use crate::outcome::Outcome;
+use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
@@ -38,14 +43,16 @@ impl Rule for DistanceWeighted {
 pub struct LocalRules;
 
 impl Survey for LocalRules {
-    const SINGLE_SAMPLES: bool = true;
+    fn looks_at_single_samples(&self) -> bool {
+        true
+    }
 
-    fn check(experiment: &Experiment) -> Result<()> {
+    fn check(&self, experiment: &Experiment) -> Result<()> {
         require_neighbours(experiment, "deleted", |m| m - 1)
     }
 
     /// For each rule, L_m and the deleted estimate's squared miss.
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         let n = trial.setup.problem.dimension();
         let rivals = |vote: &Vote| {
             (
@@ -64,13 +71,12 @@ impl Survey for LocalRules {
             .collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
-        let mut table = findings
-            .table("rules", "Each k-local rule's mean risk, and the error of its deleted estimate.")
-            .keys(["rule"])
-            .estimate("risk", "risk_std_error")
-            .estimate("mse", "mse_std_error")
-            .exact("bound");
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![rules_table(experiment)]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
+        let mut table = rules_table(findings.experiment);
         let mut errors = Vec::new();
         for row in &findings.rows {
             for (rule, name) in RULES.into_iter().enumerate() {
@@ -120,6 +126,18 @@ impl Survey for LocalRules {
             ..Outcome::default()
         }
     }
+}
+
+fn rules_table(experiment: &Experiment) -> Table {
+    blank(
+        experiment,
+        "rules",
+        "Each k-local rule's mean risk, and the error of its deleted estimate.",
+    )
+    .keys(["rule"])
+    .estimate("risk", "risk_std_error")
+    .estimate("mse", "mse_std_error")
+    .exact("bound")
 }
 
 fn risk(row: &Row, rule: usize) -> Estimate {

@@ -75,8 +75,8 @@ pub fn picture(findings: &Findings) -> Figure {
     let tiles = slice.points();
     let panel = |title: String, decisions: &[usize], kept: &Reference| Panel {
         title,
-        x: Axis::linear("x1"),
-        y: Axis::linear(if n > 1 { "x2" } else { "" }),
+        x: Axis::linear("x₁"),
+        y: Axis::linear(if n > 1 { "x₂" } else { "" }),
         layers: slice.layers(decisions, kept, classes),
     };
     let mut panels = Vec::from_iter(Condensing::ALL.map(|method| {

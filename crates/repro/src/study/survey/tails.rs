@@ -1,9 +1,11 @@
 //! P(|L̂ − L_m| ≥ ε) for the deleted estimate, against Chebyshev's bound and 2 exp(−2mε²).
 
-use super::findings::{Findings, Row, ends, figure};
+use super::findings::{Findings, Row, blank, ends, figure};
 use super::verdict::{claim, least, short};
+use crate::experiment::Experiment;
 use crate::figure::{Axis, Layer, Point, Series};
 use crate::outcome::{Claim, Outcome, Status};
+use crate::table::Table;
 use crate::values;
 use estimator::Estimate;
 use estimator::survey::Proportion;
@@ -24,7 +26,7 @@ pub struct Exceedances {
 
 /// How a measured tail stands to a bound.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+enum Standing {
     /// The bound is 1 or more.
     Vacuous,
     Holds,
@@ -35,7 +37,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Vacuous => "vacuous",
             Self::Holds => "holds",
@@ -60,7 +62,7 @@ impl Exceedances {
     }
 
     /// Exact binomial tests, as one of so many `comparisons`.
-    pub fn against(&self, bound: f64, comparisons: usize) -> Standing {
+    fn against(&self, bound: f64, comparisons: usize) -> Standing {
         if bound >= 1.0 {
             Standing::Vacuous
         } else if self.certain.chance_of_at_least(bound) * (comparisons as f64) < FALSE_ALARMS {
@@ -128,6 +130,20 @@ pub fn tail_claim(place: &str, stated: &str, comparisons: &[Comparison]) -> Clai
     claim(place, stated, measured, margin, status)
 }
 
+pub fn table(experiment: &Experiment) -> Table {
+    let caption =
+        "How often the deleted estimate misses L_m by ε or more, with exact 95% intervals.";
+    blank(experiment, "tails", caption)
+        .keys(["epsilon"])
+        .detail("count")
+        .detail("tail")
+        .detail("low")
+        .detail("high")
+        .exact("chebyshev_bound")
+        .exact("conjectured_bound")
+        .detail("conjecture")
+}
+
 /// The tails of the estimate whose replicates `guesses` gives.
 pub fn conclude(findings: &Findings, guesses: impl Fn(&Row) -> Vec<(f64, Estimate)>) -> Outcome {
     let tails = |row: &Row| -> Vec<(f64, Exceedances)> {
@@ -146,15 +162,7 @@ pub fn conclude(findings: &Findings, guesses: impl Fn(&Row) -> Vec<(f64, Estimat
         [deleted_tail(row.neighbours(), row.m(), epsilon), hoeffding_tail(row.m(), epsilon)]
     };
 
-    let caption =
-        "How often the deleted estimate misses L_m by ε or more, with exact 95% intervals.";
-    let table = findings.table("tails", caption).keys(["epsilon"]);
-    let mut table = ["count", "tail", "low", "high"]
-        .into_iter()
-        .fold(table, |table, name| table.detail(name))
-        .exact("chebyshev_bound")
-        .exact("conjectured_bound")
-        .detail("conjecture");
+    let mut table = table(findings.experiment);
     let (mut chebyshev, mut conjectured) = (Vec::new(), Vec::new());
     for row in &findings.rows {
         let tails = tails(row);

@@ -1,7 +1,9 @@
 //! Equally distant points: attached uniforms, against Stone's shared votes.
 
-use super::findings::{Findings, Row, dashed, ends, figure, mean, measured};
-use super::plan::{Survey, Trial, require_fixed_k};
+use super::Survey;
+use super::cell::Trial;
+use super::checks::require_fixed_k;
+use super::findings::{Findings, Row, blank, dashed, ends, figure, mean, measured};
 use super::verdict::{claim, short};
 use crate::experiment::Experiment;
 use crate::figure::{Axis, Layer, Panel, Point, Series};
@@ -15,22 +17,24 @@ use knn::{DistanceTies, Neighbour, Rule, Ties, Vote};
 pub struct TieRules;
 
 impl Survey for TieRules {
-    const NEEDS_LIMITS: bool = true;
-    const BOTH_DISTANCE_TIES: bool = true;
+    fn needs_limits(&self) -> bool {
+        true
+    }
 
-    fn check(experiment: &Experiment) -> Result<()> {
+    fn check(&self, experiment: &Experiment) -> Result<()> {
         require_fixed_k(experiment)
     }
 
-    fn measure(trial: &Trial) -> Vec<f64> {
+    fn measure(&self, trial: &Trial) -> Vec<f64> {
         trial.own_risks().iter().map(|each| each.risk.value).collect()
     }
 
-    fn conclude(findings: &Findings) -> Outcome {
-        let mut table = findings
-            .table("ties", "The mean risk under each rule for equally distant points.")
-            .estimate("risk", "risk_std_error")
-            .exact("limit_risk");
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![example_table(), ties_table(experiment)]
+    }
+
+    fn conclude(&self, findings: &Findings) -> Outcome {
+        let mut table = ties_table(findings.experiment);
         for row in &findings.rows {
             let Estimate { value, std_error } = risk(row);
             table.push(findings.line(row, values![value, std_error, row.limits().vote.value]));
@@ -57,6 +61,12 @@ impl Survey for TieRules {
         ));
         outcome
     }
+}
+
+fn ties_table(experiment: &Experiment) -> Table {
+    blank(experiment, "ties", "The mean risk under each rule for equally distant points.")
+        .estimate("risk", "risk_std_error")
+        .exact("limit_risk")
 }
 
 fn risk(row: &Row) -> Estimate {
@@ -115,12 +125,16 @@ impl Example {
     }
 }
 
-fn papers_example() -> Outcome {
+fn example_table() -> Table {
     let caption = "Class B's chance of winning, when `allies` of six tied points that share two votes are in B.";
-    let mut table = Table::new("example", caption)
+    Table::new("example", caption)
         .keys(["distance_ties", "nearest_class", "allies"])
         .exact("chance")
-        .exact("stated");
+        .exact("stated")
+}
+
+fn papers_example() -> Outcome {
+    let mut table = example_table();
     let (mut claims, mut panels) = (Vec::new(), Vec::new());
     let rules = [
         (DistanceTies::Random, "random", "attached uniforms", "two of them get one vote each"),
