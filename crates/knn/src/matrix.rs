@@ -42,6 +42,26 @@ pub(crate) fn apply(matrix: &[f64], vector: &[f64], image: &mut [f64]) {
     }
 }
 
+/// A function of a symmetric matrix: its eigenvectors, with the function of each eigenvalue.
+pub fn map_eigenvalues(matrix: DMatrix<f64>, function: impl Fn(f64) -> f64) -> DMatrix<f64> {
+    let eigen = matrix.symmetric_eigen();
+    from_eigenpairs(&eigen.eigenvectors, eigen.eigenvalues.map(function).as_slice())
+}
+
+/// Σ λ v vᵀ over the columns v of `vectors` and their `values` λ. It is exactly symmetric.
+pub fn from_eigenpairs(vectors: &DMatrix<f64>, values: &[f64]) -> DMatrix<f64> {
+    let n = vectors.nrows();
+    // Only −0 leaves every term as it is, a zero's sign included.
+    let mut sum = DMatrix::repeat(n, n, -0.0);
+    for (j, column) in sum.as_mut_slice().chunks_exact_mut(n.max(1)).enumerate() {
+        lanes::vectorised!(for (vector, value) in vectors.as_slice().chunks_exact(n).zip(values) {
+            let factor = vector[j];
+            column.iter_mut().zip(vector).for_each(|(sum, entry)| *sum += entry * factor * value);
+        });
+    }
+    sum
+}
+
 /// The symmetric square root of H / (det H)^(1/n), or `None` unless H is positive definite.
 ///
 /// Only the symmetric part of H counts. An eigenvalue within rounding error of zero counts as zero.
@@ -56,6 +76,7 @@ pub fn unit_determinant_root(h: &DMatrix<f64>) -> Option<DMatrix<f64>> {
         return None;
     }
     let mean = libm::exp(values.iter().map(|value| libm::log(*value)).sum::<f64>() / n);
+    // `from_eigenpairs` rounds differently, and the oldest shards are keyed by the bits of this root.
     let mut stretched = eigen.eigenvectors.clone();
     for (mut column, value) in stretched.column_iter_mut().zip(&values) {
         column *= (value / mean).sqrt();
@@ -83,6 +104,15 @@ mod tests {
             assert!((product(&root, &root) - &expected).amax() < 1e-11 * expected.amax());
             assert_eq!(root, root.transpose());
         }
+    }
+
+    #[test]
+    fn squaring_the_eigenvalues_squares_the_matrix() {
+        let factor = random_matrix(&mut seeded(2), 9, 0.7);
+        let matrix = symmetric_part(&factor);
+        let square = map_eigenvalues(matrix.clone(), |value| value * value);
+        assert!((product(&matrix, &matrix) - &square).amax() < 1e-12 * square.amax());
+        assert_eq!(square, square.transpose());
     }
 
     #[test]

@@ -125,6 +125,12 @@ impl Evidence {
             if is_exact && canonical(text) == canonical(&row[position].csv_text()) {
                 continue;
             }
+            // A prediction may also move by its numerical error, as when a release integrates anew.
+            let numerical = format!("{quantity}_error");
+            let ours = table.position(&numerical).and_then(|at| row[at].number());
+            let theirs = stored.get(&numerical).and_then(|text| text.parse().ok());
+            let numerical: f64 =
+                [ours, theirs].into_iter().flatten().filter(|x| x.is_finite()).sum();
             match fresh {
                 // Whether a fit exists can depend on the seed.
                 _ if !is_exact && (fresh.is_none() || text.is_empty() && error.is_none()) => {}
@@ -141,7 +147,8 @@ impl Evidence {
                         value: number(text),
                         std_error: error.map_or(0.0, number),
                     },
-                    tolerance: fresh.value.abs() * if is_exact { EXACT_TOLERANCE } else { 1e-13 },
+                    tolerance: numerical
+                        + fresh.value.abs() * if is_exact { EXACT_TOLERANCE } else { 1e-13 },
                     source: source.into(),
                 }),
             }

@@ -1,8 +1,8 @@
 //! The table of claims.
 
+use super::say;
 use crate::outcome::{Claim, Record};
 use anyhow::Result;
-use std::io::Write;
 use std::path::PathBuf;
 
 const HEADING: &str = "\
@@ -19,8 +19,7 @@ stored results. The sample size is m and the dimension is n throughout.
 | undecided | This experiment cannot tell. |
 
 | Source | Stated | Experiment | Measured | Margin | Verdict |
-| --- | --- | --- | --- | --- | --- |
-";
+| --- | --- | --- | --- | --- | --- |";
 
 /// Print a Markdown table of the papers' claims and their verdicts, from stored results
 #[derive(Debug, clap::Args)]
@@ -42,11 +41,11 @@ impl Claims {
         }
         rows.sort();
         rows.dedup();
-        let line = |row: &[String; 6]| {
-            format!("| {} |\n", row.each_ref().map(|cell| as_text(cell)).join(" | "))
-        };
-        let page = HEADING.to_owned() + &rows.iter().map(line).collect::<String>();
-        Ok(std::io::stdout().write_all(page.as_bytes())?)
+        say(HEADING);
+        for row in rows {
+            say(format_args!("| {} |", row.map(|cell| as_text(&cell)).join(" | ")));
+        }
+        Ok(())
     }
 }
 

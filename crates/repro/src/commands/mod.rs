@@ -13,7 +13,6 @@ mod theory;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use std::io::Write;
-
 use std::process::ExitCode;
 
 /// Measures the finite-sample risk of the k-nearest-neighbour classifier.

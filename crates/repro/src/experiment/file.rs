@@ -6,6 +6,7 @@ use super::metric::MetricTable;
 use super::problem::ProblemTable;
 use super::rule::RuleTable;
 use super::sampling::SamplingTable;
+use super::survey::SurveyTable;
 use super::values::OneOrMany;
 use crate::study;
 use schemars::generate::SchemaSettings;
@@ -42,7 +43,7 @@ pub struct File {
     pub sampling: SamplingTable,
     /// Settings of the studies from Devroye and Wagner's survey.
     #[serde(default)]
-    pub survey: study::survey::Settings,
+    pub survey: SurveyTable,
     /// Published or exact figures that `repro check` compares with.
     #[serde(default)]
     pub expect: OneOrMany<ExpectTable>,

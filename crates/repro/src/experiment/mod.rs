@@ -11,6 +11,7 @@ mod problem;
 mod rule;
 mod sampling;
 mod shape;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -22,6 +23,7 @@ pub use metric::Weights;
 pub use problem::Case;
 pub use rule::{NeighbourCount, RuleSettings, Votes};
 pub use sampling::Sampling;
+pub use survey::SurveySettings;
 
 use crate::table::Value;
 use anyhow::{Context, Result, ensure};
@@ -66,7 +68,7 @@ pub struct Experiment {
     /// The `[sampling]` table.
     pub sampling: Sampling,
     /// The `[survey]` table.
-    pub survey: crate::study::survey::Settings,
+    pub survey: SurveySettings,
     /// The `[[expect]]` entries.
     pub expectations: Vec<Expectation>,
     /// The file's text, with Unix line ends.
@@ -133,7 +135,7 @@ impl Experiment {
         );
         let sweep = file.problem.sweep()?;
         let (rule, p) = (file.rule.resolve()?, file.metric.exponents()?);
-        let sampling = file.sampling.resolve()?;
+        let (sampling, survey) = (file.sampling.resolve()?, file.survey.resolve()?);
         check_cells([
             ("problem", sweep.cases()),
             ("rule.k", rule.k.len()),
@@ -161,7 +163,7 @@ impl Experiment {
             rule,
             p,
             sampling,
-            survey: file.survey.clone(),
+            survey,
             expectations,
             text: text.into(),
             resolved: Json::Null,

@@ -52,7 +52,7 @@ impl<'a> Legend<'a> {
         for layer in panels.iter().flat_map(|panel| &panel.layers) {
             let Some(series) = layer.series() else { continue };
             let (label, colour) = (series.label.as_str(), series.colour);
-            if label.is_empty() || series.points.is_empty() {
+            if label.is_empty() || (series.points.is_empty() && !matches!(layer, Layer::Dots(_))) {
                 continue;
             }
             let is_full = legend.entries.len() == MAX_ENTRIES;

@@ -47,7 +47,7 @@ pub enum Layer {
     Points(Series),
     /// Markers and error bars, joined by a thin line.
     JoinedPoints(Series),
-    /// Small dots, for a cloud of points.
+    /// Small dots, for a cloud of points. Even without any, it is in the legend, as a key to regions.
     Dots(Series),
     /// A prominent star at each point.
     Stars(Series),

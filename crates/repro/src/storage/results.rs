@@ -1,6 +1,6 @@
 //! The files of a finished experiment.
 
-use super::{Folder, Places, json_text, read_versioned};
+use super::{Folder, Places, ShardFile, json_text, read_versioned};
 use crate::figure::{Figure, Picture};
 use crate::files::spreadsheet_text;
 use crate::outcome::{FORMAT_VERSION, Record};
@@ -87,7 +87,7 @@ impl Value {
 }
 
 impl Folder {
-    /// Replaces the folder's results.
+    /// Replaces the folder's results. A shard that is here stays.
     pub fn publish(&mut self, record: &Record) -> Result<()> {
         let mut files = record.drawings()?;
         for table in &record.outcome.tables {
@@ -99,7 +99,8 @@ impl Folder {
         // Old results must not vouch for a mixture of old and new files.
         self.remove(RESULT_FILE)?;
         self.write(&files)?;
-        self.finish(|name| files.iter().all(|(kept, _)| kept != name))
+        let is_new = |name: &str| files.iter().any(|(new, _)| new == name);
+        self.finish(|name| !is_new(name) && !ShardFile::NAMES.contains(&name))
     }
 
     /// Draws the figures and the report again.

@@ -3,15 +3,16 @@
 use super::grid::{self, Grid, Measured};
 use super::metrics::{from_logarithm, logarithm};
 use super::{Setting, Study, portrait, recovery, risk};
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, MAX_CELLS};
 use crate::figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::Outcome;
 use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::rounded;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use estimator::Estimate;
 use sim::Interval;
+use theory::Definiteness;
 
 /// The map of the plane has this many tiles along each side.
 const TILES: usize = 17;
@@ -29,6 +30,16 @@ pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
     if experiment.sampling.m.len() < 2 {
         return fault("sampling.m", "fits c2, so it needs two sizes or more, such as [1e6, 1e9]");
     }
+    let matrices = experiment.cases.iter().map(|case| match case.problem.dimension() {
+        2 => TILES * TILES,
+        n => n * (n + 1) - 1,
+    });
+    let cells = matrices.sum::<usize>() * experiment.rule.k.len() * experiment.sampling.m.len();
+    if cells as u64 > MAX_CELLS {
+        let message =
+            format!("would take {cells} cells, past the limit of {MAX_CELLS}; split the file");
+        return fault("study", &message);
+    }
     let settings = Setting::all(experiment);
     if let Some(setting) =
         settings.iter().find(|setting| setting.curvature().is_none() || setting.dimension() < 2)
@@ -38,6 +49,15 @@ pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
             setting.label()
         );
         return fault("problem", &message);
+    }
+    let is_flat = |setting: &Setting| {
+        setting.curvature().is_some_and(|h| h.definiteness() == Definiteness::Zero)
+    };
+    if settings.iter().all(is_flat) {
+        return fault(
+            "problem",
+            "recovers H, which is zero here; give the classes different densities",
+        );
     }
     let weights = |setting: &Setting| {
         let named = |(index, place): (usize, &Vec<f64>)| {
@@ -125,9 +145,7 @@ fn conclude(experiment: &Experiment, all: &[Measured]) -> Result<Outcome> {
             panels,
         });
     }
-    if !recovery::add(experiment, all, &mut outcome) {
-        bail!("the excess is zero for every A, so there is no H to recover");
-    }
+    recovery::add(experiment, all, &mut outcome);
     outcome.figures.push(portrait::figure(&experiment.cases[0]));
     Ok(outcome)
 }

@@ -2,6 +2,7 @@
 
 use crate::experiment::{Case, Experiment, Weights};
 use anyhow::Result;
+use knn::matrix::map_eigenvalues;
 use knn::{Metric, Space, Vote};
 use nalgebra::DMatrix;
 use theory::Prediction;
@@ -91,16 +92,6 @@ pub(super) fn logarithm(matrix: &DMatrix<f64>) -> Vec<f64> {
     };
     let above = (0..n).flat_map(|j| (0..j).map(move |i| (i, j)));
     (1..n).map(diagonal).chain(above.map(|entry| logarithm[entry])).collect()
-}
-
-/// Applies a function to a symmetric matrix.
-pub(super) fn map_eigenvalues(matrix: DMatrix<f64>, function: impl Fn(f64) -> f64) -> DMatrix<f64> {
-    let eigen = matrix.symmetric_eigen();
-    let (values, vectors, n) =
-        (eigen.eigenvalues.map(function), eigen.eigenvectors, eigen.eigenvalues.len());
-    DMatrix::from_fn(n, n, |i, j| {
-        (0..n).map(|l| vectors[(i, l)] * vectors[(j, l)] * values[l]).sum()
-    })
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 use crate::experiment::Case;
 use crate::figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
 use crate::wording::{listed, rounded};
-
 use sim::{Interval, Problem, Support};
 
 const TILES: usize = 72;
@@ -34,9 +33,13 @@ pub(super) fn figure(case: &Case) -> Figure {
             "A slice along the first two axes, with the others held at the middle of their range.",
         ),
     };
+    let is_slice = problem.dimension() > 2 && problem.density().is_some();
     Figure {
         name: "problem".into(),
-        title: listed(["The problem", &case.label]),
+        title: listed([
+            if is_slice { "A slice of the problem" } else { "The problem" },
+            &case.label,
+        ]),
         caption: caption.into(),
         panels,
     }
@@ -144,6 +147,9 @@ fn plane_panels(problem: &dyn Problem) -> Vec<Panel> {
             own.map(|(x, _)| Point::at(rounded(x[0], 5), rounded(x[1], 5))).collect()
         };
         classes.extend(class_series(problem, points).map(Layer::Dots));
+    } else {
+        // No sample lies in a slice, but the legend must still name the colours.
+        classes.extend(class_series(problem, |_| Vec::new()).map(Layer::Dots));
     }
     let mixture = vec![Layer::Heat(grid("density f", |g| Some(rounded(g.iter().sum(), 3))))];
     let panel = |title: &str, layers| Panel {

@@ -28,14 +28,15 @@ pub(super) fn table(experiment: &Experiment) -> Table {
     .keys(["row", "column"])
     .exact("h_theory")
     .estimate("h_fit", "h_fit_std_error")
+    .detail("h_theory_error")
 }
 
 /// Adds a table, a figure and a claim, if some setting has enough different A to determine H.
-pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outcome) -> bool {
+pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outcome) {
     let found: Vec<(&Measured, Vec<Entry>)> =
         all.iter().filter_map(|one| Some((one, recover(one)?))).collect();
     if found.is_empty() {
-        return false;
+        return;
     }
     let mut table = table(experiment);
     for (one, entries) in &found {
@@ -44,7 +45,8 @@ pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outco
                 one.setting
                     .keys()
                     .chain(values![i + 1, j + 1, predicted.value])
-                    .chain(Value::pair(*measured)),
+                    .chain(Value::pair(*measured))
+                    .chain(values![predicted.error]),
             );
         }
     }
@@ -73,7 +75,6 @@ pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outco
     });
     outcome.tables.push(table);
     outcome.figures.push(figure(&found));
-    true
 }
 
 /// Regresses at each m, then fits each entry's series in m.

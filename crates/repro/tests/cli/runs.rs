@@ -1,6 +1,7 @@
 //! Runs and checks, against the exact tables.
 
 use crate::support::{Folder, read_csv, repository};
+use repro::figure::Layer;
 use std::collections::BTreeMap;
 
 type Row = BTreeMap<String, String>;
@@ -193,6 +194,31 @@ fn check_holds_a_file_to_its_expectations() {
     folder.exit_with(1, "check e.toml");
     expect("limit_rsk", 0.251549);
     assert!(folder.refuse("check e.toml").contains("limit_risk"));
+}
+
+#[test]
+fn a_prediction_may_move_by_its_numerical_error_and_no_more() {
+    let folder = run("costs");
+    let (file, stored) = ("out/diagnosis.csv", folder.read("out/diagnosis.csv"));
+    let row = &read_csv(&folder.path(file))[0];
+    let figures = format!("{},{}", row["bayes_risk"], row["bayes_risk_error"]);
+    for (error, status) in [(2e-4, 0), (5e-5, 1)] {
+        let moved = format!("{},{error}", number(row, "bayes_risk") + 1e-4);
+        folder.write(file, stored.replace(&figures, &moved));
+        folder.exit_with(status, "check e.toml --against out");
+    }
+}
+
+#[test]
+fn where_p_2_is_worst_the_figure_has_it_highest() {
+    let record = repro::outcome::Record::load(&run("negative").path("out")).unwrap();
+    let figure = record.outcome.figures.iter().find(|figure| figure.name == "norm").unwrap();
+    let [Layer::Line(predicted), Layer::Points(measured)] = &figure.panels[0].layers[..] else {
+        panic!("{figure:?}");
+    };
+    for series in [predicted, measured] {
+        assert_eq!(series.points.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0, 0.5);
+    }
 }
 
 #[test]

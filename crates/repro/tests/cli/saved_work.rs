@@ -158,6 +158,14 @@ fn shards_merge_into_the_bytes_of_one_run_and_faulty_sets_are_named() {
 }
 
 #[test]
+fn merging_into_a_shards_own_folder_keeps_the_shard() {
+    let folder = folder_with(EXPERIMENT);
+    run(&folder, "--shard 1/1 --out part");
+    folder.succeed("merge part --out part");
+    folder.succeed("merge part --out merged");
+}
+
+#[test]
 fn a_folder_takes_one_run_at_a_time_and_is_not_finished_until_it_ends() {
     let folder = folder_with(&EXPERIMENT.replace("1e-2", "1e-9"));
     let mut child =

@@ -1,4 +1,4 @@
-//! What earlier releases stored. `tests/stored/N` holds what the last one with format N wrote.
+//! What earlier releases stored. `tests/stored/N` holds samples of format N.
 
 use crate::support::{Folder, read_csv, repository};
 use repro::outcome::FORMAT_VERSION;

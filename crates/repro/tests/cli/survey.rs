@@ -103,7 +103,7 @@ fn a_limit_is_illustrated_only_if_the_sizes_show_it() {
 #[test]
 fn every_study_serves_a_sweep_at_the_smallest_sizes() {
     let problem = "kind = 'standard'\nname = 'ripples'\ndimension = [1, 3]";
-    let rest = "[sampling]\nm = [2, 9]\nreplicates = 2\n[survey]\ntest_points = 2\nkept = [1, 2]";
+    let rest = "[sampling]\nm = [2, 9]\nreplicates = 2\n[survey]\ntest_points = 2e0\nkept = [1, 2]\nepsilon = 0.1";
     for (study, _) in repro::study::survey::STUDIES {
         for (problem, swept) in [(problem, true), (ATOMS, false)] {
             let path = std::path::Path::new("a.toml");
@@ -144,6 +144,8 @@ fn bad_or_unaffordable_input_is_refused_at_its_place() {
         ("error-estimates", "[sampling]\nm = 1e6\nreplicates = 1e6", "hours"),
         ("ties", "[rule]\ncost = [[0, 1], [2, 0]]\n[sampling]\nm = 10", "remove the cost matrix"),
         ("convergence", "[rule]\nk = 'm^0.5'\n[sampling]\nm = 10", "needs a fixed k"),
+        ("curvature", "[sampling]\nm = [1e6, 1e9]", "which is zero here"),
+        ("curvature", "[sampling]\nm = { from = 1, to = 4000, step = 1 }", "1156000 cells"),
         ("condensing", "[rule]\nk = 3\n[sampling]\nm = 10", "set k = 1"),
         ("condensing", "[sampling]\nm = 1e5", "set cover"),
         ("condensed-bound", "[sampling]\nm = 5", "8 points cannot be kept"),
@@ -155,10 +157,13 @@ fn bad_or_unaffordable_input_is_refused_at_its_place() {
 }
 
 #[test]
-fn a_name_stays_text_in_the_table_of_claims() {
+fn the_table_of_claims_keeps_a_name_as_text_and_outlives_its_reader() {
     let folder = file("ties", ATOMS, "[sampling]\nm = 5\nreplicates = 2");
     folder.write("a|<b>.toml", folder.read("a.toml"));
     folder.succeed("run a|<b>.toml --out out");
     assert!(folder.succeed("claims out").contains(r"| a\|\<b> |"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(folder.command("claims out").stdout(writer).status().unwrap().success());
     assert!(folder.refuse("claims missing").contains("missing"));
 }

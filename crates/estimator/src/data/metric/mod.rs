@@ -10,7 +10,7 @@ mod outer_product;
 use super::ranking::{Member, Ranker, Ranking};
 use super::{DataError, Dataset, Geometry, Progress, check_limit};
 use knn::Space;
-use knn::matrix::product;
+use knn::matrix::{from_eigenpairs, product};
 use nalgebra::DMatrix;
 use neighbour_loss::{Freedom, refine};
 
@@ -177,11 +177,7 @@ impl Spectrum {
 
     /// The matrix with the same eigenvectors, and a function of each eigenvalue.
     fn map(&self, function: impl Fn(f64) -> f64) -> DMatrix<f64> {
-        let mut halves = self.vectors.clone();
-        for (mut half, &value) in halves.column_iter_mut().zip(&self.values) {
-            half *= function(value).sqrt();
-        }
-        gram(&halves)
+        from_eigenpairs(&self.vectors, &Vec::from_iter(self.values.iter().copied().map(function)))
     }
 
     fn directions(&self) -> Vec<Direction> {

@@ -3,10 +3,10 @@
 //! A metric's coordinates are 1/p, then those of ln A. Each round measures a stencil around the
 //! current point, fits a quadratic, and steps towards its minimum.
 
-use crate::study::metrics::map_eigenvalues;
 use anyhow::Result;
 use estimator::fit::column_means;
 use estimator::{Estimate, Measurement, REPLICATES};
+use knn::matrix::map_eigenvalues;
 use nalgebra::{DMatrix, DVector};
 
 /// The stencil's half-width in each round.

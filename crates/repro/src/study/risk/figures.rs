@@ -49,7 +49,7 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
         })
     };
     [
-        figure("norm", "Measured c₂ against p, over the predicted curve", "Points are the fitted c₂, divided by the part of the prediction that does not depend on p.", norms),
+        figure("norm", "Measured c₂ against p, over the predicted curve", "Points are the fitted c₂, divided by the size of the part of the prediction that does not depend on p.", norms),
         figure("sweep", &experiment.title, "The sweep, at the largest m.", sweep),
         figure("excess", "The excess risk against the sample size", "Solid lines are the predicted c₂ m^(−2/n). Where the theorem does not apply, dashed lines are power laws through the last cells.", excesses),
         figure("rivals", "Each metric's excess, above the candidate's", "Paired differences, as a percentage of the candidate's excess.", rivals),
@@ -79,15 +79,13 @@ fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
     let (mut lines, mut points, mut has_negative) = (Vec::new(), Vec::new(), false);
     for (colour, (label, finding, curve)) in curves.iter().enumerate() {
         let sizes: Vec<f64> = curve.trace.by_size().map(|(m, _)| m as f64).collect();
-        let ends = [sizes[0], sizes[sizes.len() - 1]]
-            .map(|m| if sizes.len() > 1 { [m, m] } else { [m / 2.0, m * 2.0] });
+        let ends = match sizes[..] {
+            [m] => [m / 2.0, m * 2.0],
+            _ => [sizes[0], sizes[sizes.len() - 1]],
+        };
         let line = |amplitude: f64, power: f64| {
-            Series::new(
-                "",
-                colour,
-                [ends[0][0], ends[1][1]]
-                    .map(|m| Point::at(m, amplitude.abs() * libm::pow(m, -power))),
-            )
+            let point = |m| Point::at(m, amplitude.abs() * libm::pow(m, -power));
+            Series::new("", colour, ends.map(point))
         };
         lines.extend(match (curve.c2_theory, curve.law) {
             (Some(c2), _) => {
@@ -130,14 +128,11 @@ fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
 /// p is placed at 1 − 1/p, so that ∞ fits and conjugate exponents mirror each other.
 fn norm_panel(case: &[Finding]) -> Option<Panel> {
     let (n, place) = (case[0].setting.dimension(), |p: f64| 1.0 - 1.0 / p);
-    let curve = (0..=60)
-        .map(|step| f64::from(step) / 60.0)
-        .map(|x| Point::at(x, theory::d_n(n, 1.0 / (1.0 - x))));
-    let mut layers = vec![Layer::Line(Series::new("theory: Dₙ(p)", None, curve))];
+    let (mut measured, mut signs) = (Vec::new(), Vec::new());
     for (colour, finding) in case.iter().take(MAX_SERIES).enumerate() {
         let Some(main) = finding.main() else { continue };
         let point = |curve: &Fitted| {
-            let scale = theory::d_n(n, curve.trace.p) / curve.c2_theory?.value;
+            let scale = theory::d_n(n, curve.trace.p) / curve.c2_theory?.value.abs();
             Some(Point::measured(place(curve.trace.p), curve.c2?.scaled(scale)))
         };
         let points = finding
@@ -150,18 +145,29 @@ fn norm_panel(case: &[Finding]) -> Option<Panel> {
             colour,
             points,
         );
-        layers.extend((series.points.len() > 1).then_some(Layer::Points(series)));
+        if let Some(c2) = main.c2_theory.filter(|_| series.points.len() > 1) {
+            measured.push(Layer::Points(series));
+            signs.push(c2.value.signum());
+        }
     }
+    // Where c₂ is negative, p = 2 is the worst choice, and the curve must show it.
+    let predicted = |(sign, label): (f64, &str)| {
+        let places = (0..=60).map(|step| f64::from(step) / 60.0);
+        let curve = places.map(|x| Point::at(x, sign * theory::d_n(n, 1.0 / (1.0 - x))));
+        signs.contains(&sign).then(|| Layer::Line(Series::new(label, None, curve)))
+    };
+    let curves = [(1.0, "theory: Dₙ(p)"), (-1.0, "theory: −Dₙ(p)")].into_iter();
+    let layers: Vec<Layer> = curves.filter_map(predicted).chain(measured).collect();
     let ticks =
         [1.0, 1.25, 1.5, 2.0, 3.0, 5.0, f64::INFINITY].map(|p| (place(p), exponent(p))).to_vec();
-    (layers.len() > 1 && n > 1).then(|| Panel {
+    (!layers.is_empty() && n > 1).then(|| Panel {
         title: if case[0].setting.case.label.is_empty() {
             format!("n = {n}")
         } else {
             case[0].setting.case.label.clone()
         },
         x: Axis { ticks, ..Axis::linear("exponent p of the metric") },
-        y: Axis::linear("c₂ / tr K(AᵀA)⁻¹"),
+        y: Axis::linear("c₂ / |tr K(AᵀA)⁻¹|"),
         layers,
     })
 }
@@ -214,14 +220,17 @@ fn rivals_panel(finding: &Finding) -> Option<Panel> {
     })
 }
 
-/// Quantities against the first swept parameter.
+/// Quantities against the first swept parameter, with a series for each value of the others.
 fn sweep_panels(experiment: &Experiment, cases: &[&[Finding]], within: &[f64]) -> Vec<Panel> {
     let layers = |points_of: &dyn Fn(&Finding) -> Vec<(String, Estimate)>| {
         let mut series: Vec<(String, Vec<Point>)> = Vec::new();
         for finding in cases.iter().flat_map(|case| case.iter()) {
             let x = finding.setting.case.parameters[0].number().unwrap_or(f64::NAN);
             for (label, y) in points_of(finding) {
-                let label = listed([format!("k = {}", finding.setting.k.label()), label]);
+                let others = experiment.swept.iter().zip(&finding.setting.case.parameters).skip(1);
+                let others = others.map(|(name, value)| format!("{name} = {value}"));
+                let label =
+                    listed(others.chain([format!("k = {}", finding.setting.k.label()), label]));
                 match series.iter().position(|(known, _)| *known == label) {
                     Some(index) => series[index].1.push(Point::measured(x, y)),
                     None if series.len() < MAX_SERIES => {

@@ -2,8 +2,8 @@
 //!
 //! A cell is one problem, metric, tie rule and m. It holds every k, so that one search serves them all.
 
-use super::{Settings, Survey};
-use crate::experiment::{Case, Experiment};
+use super::Survey;
+use crate::experiment::{Case, Experiment, SurveySettings};
 use crate::study::metrics::{NamedSpace, metrics};
 use anyhow::Result;
 use estimator::survey::{Classifier, Reference, Risk, Setup};
@@ -16,7 +16,7 @@ pub struct Trial<'a> {
     pub setup: Setup<'a>,
     pub sample: Reference,
     pub votes: &'a [Vote],
-    pub settings: &'a Settings,
+    pub settings: &'a SurveySettings,
     tests: usize,
     test_seed: u64,
 }

@@ -1,12 +1,12 @@
 //! (9): how far the error on the sample can be from L_m, once the sample is condensed to J points.
 
+use super::Survey;
 use super::cell::Trial;
 use super::checks::require_one_neighbour;
 use super::findings::{Findings, Row, blank, dashed, figure, mean, measured, sample_size_axis};
 use super::tails::{Comparison, Exceedances, tail_claim};
 use super::verdict::short;
-use super::{Settings, Survey};
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, SurveySettings};
 use crate::figure::Axis;
 use crate::outcome::Outcome;
 use crate::table::Table;
@@ -35,11 +35,11 @@ impl Survey for CondensedBound {
         require_one_neighbour(experiment)
     }
 
-    fn key(&self, settings: &Settings) -> String {
+    fn key(&self, settings: &SurveySettings) -> String {
         format!("kept={:?}", settings.kept)
     }
 
-    fn seconds(&self, settings: &Settings, m: f64, tests: f64, search: f64) -> f64 {
+    fn seconds(&self, settings: &SurveySettings, m: f64, tests: f64, search: f64) -> f64 {
         settings.kept.len() as f64 * (m + tests + 8000.0) * search
     }
 
@@ -59,7 +59,7 @@ impl Survey for CondensedBound {
     }
 
     fn conclude(&self, findings: &Findings) -> Outcome {
-        let Settings { kept, epsilon, .. } = &findings.experiment.survey;
+        let SurveySettings { kept, epsilon, .. } = &findings.experiment.survey;
         let epsilons = if epsilon.is_empty() { &vec![0.1] } else { epsilon };
         let mut deviations = deviations_table(findings.experiment);
         let mut bounds = bound_table(findings.experiment);

@@ -4,8 +4,8 @@ use super::cell::Trial;
 use super::checks::require_one_neighbour;
 use super::findings::{Findings, Row, blank, ends, figure, mean, measured, sample_size_axis};
 use super::verdict::{CLEAR, claim, least, short, standard_errors, status};
-use super::{Settings, Survey, regions};
-use crate::experiment::Experiment;
+use super::{Survey, regions};
+use crate::experiment::{Experiment, SurveySettings};
 use crate::figure::{Axis, Figure, Layer, Point, Series};
 use crate::outcome::{Claim, Outcome};
 use crate::table::{Table, Value};
@@ -32,7 +32,7 @@ impl Survey for CondensingMethods {
         require_one_neighbour(experiment)
     }
 
-    fn seconds(&self, _settings: &Settings, m: f64, tests: f64, search: f64) -> f64 {
+    fn seconds(&self, _settings: &SurveySettings, m: f64, tests: f64, search: f64) -> f64 {
         (30.0 * m + 5.0 * tests) * search
     }
 

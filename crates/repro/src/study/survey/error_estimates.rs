@@ -6,8 +6,8 @@ use super::findings::{
     Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
 };
 use super::verdict::{claim, least, short, standard_errors, status};
-use super::{Settings, Survey, tails};
-use crate::experiment::Experiment;
+use super::{Survey, tails};
+use crate::experiment::{Experiment, SurveySettings};
 use crate::figure::{Axis, Figure};
 use crate::outcome::{Claim, Outcome};
 use crate::table::Table;
@@ -23,7 +23,7 @@ const DELETED: usize = 0;
 pub struct ErrorEstimates;
 
 /// The points that the holdout estimate builds its rule from.
-fn training_size(settings: &Settings, m: usize) -> usize {
+fn training_size(settings: &SurveySettings, m: usize) -> usize {
     m - ((m as f64 * settings.holdout).round() as usize).max(1)
 }
 
@@ -36,7 +36,7 @@ impl Survey for ErrorEstimates {
         require_neighbours(experiment, "holdout", |m| training_size(&experiment.survey, m))
     }
 
-    fn key(&self, settings: &Settings) -> String {
+    fn key(&self, settings: &SurveySettings) -> String {
         format!("holdout={}", settings.holdout)
     }
 

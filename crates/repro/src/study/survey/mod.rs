@@ -14,14 +14,11 @@ mod findings;
 mod local_rules;
 mod plan;
 mod regions;
-mod settings;
 mod tails;
 mod ties;
 mod verdict;
 
-pub use settings::Settings;
-
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, SurveySettings};
 use crate::outcome::Outcome;
 use crate::study::Planner;
 use crate::table::Table;
@@ -60,12 +57,12 @@ trait Survey: Sync {
     }
 
     /// The settings that [`measure`](Self::measure) reads.
-    fn key(&self, _settings: &Settings) -> String {
+    fn key(&self, _settings: &SurveySettings) -> String {
         String::new()
     }
 
     /// The rough processor seconds for one sample, given those for one search of it.
-    fn seconds(&self, _settings: &Settings, m: f64, tests: f64, search: f64) -> f64 {
+    fn seconds(&self, _settings: &SurveySettings, m: f64, tests: f64, search: f64) -> f64 {
         (m + tests) * search
     }
 

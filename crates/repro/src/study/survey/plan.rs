@@ -2,7 +2,7 @@
 
 use super::cell::{self, Cell};
 use super::findings::{Findings, Limits, Row};
-use super::{Survey, checks, settings};
+use super::{Survey, checks};
 use crate::experiment::{Case, Experiment, NeighbourCount};
 use crate::outcome::Outcome;
 use crate::session::Session;
@@ -23,7 +23,6 @@ pub(super) fn plan<'a>(
     experiment: &'a Experiment,
     survey: &'a dyn Survey,
 ) -> Result<Box<dyn Study + 'a>> {
-    settings::check(experiment)?;
     if experiment.rule.cost.is_some() {
         let message = "the survey's studies concern the chance of error; remove the cost matrix";
         return Err(experiment.error_at("rule.cost", message));
