@@ -222,6 +222,16 @@ fn where_p_2_is_worst_the_figure_has_it_highest() {
 }
 
 #[test]
+fn figures_name_a_second_swept_parameter_and_the_classes_of_a_slice() {
+    let folder = Folder::new();
+    let problem = "kind = 'random'\ndimension = 3\nroughness = [0.1, 0.2, 0.3, 0.4]\nseed = [1, 2]";
+    folder.write("e.toml", format!("[problem]\n{problem}\n[sampling]\nm = 1e6\nmax_trials = 1"));
+    folder.succeed("run e.toml --out out");
+    assert!(folder.read("out/sweep.svg").contains("seed = 2, k = 1"));
+    assert!(folder.read("out/problem.svg").contains("class 3"));
+}
+
+#[test]
 fn a_cell_that_hits_the_cap_says_so() {
     let folder = Folder::new();
     folder.write("e.toml", bundled("negative").replace("3e-3", "1e-9\nmax_trials = 5000"));
