@@ -2,6 +2,7 @@
 
 use crate::direct::Direct;
 use crate::local::Local;
+use crate::tally::Sums;
 use crate::{Cell, Engine, Estimate, Measurement, REPLICATES, Stop, Tally};
 
 /// No precision counts as met with fewer trials than this, unless they are very costly.
@@ -47,6 +48,8 @@ pub struct Job {
     /// Bounds on the errors that all replicates share: absolute, and as a fraction of the result.
     pub(crate) rounding: f64,
     pub(crate) relative_error: f64,
+    /// The most that one trial scores by meeting a thin feature, which a whole run may never do.
+    pub(crate) rare_score: f64,
 }
 
 /// How far a job has got.
@@ -150,15 +153,32 @@ impl Job {
     fn measurement(&self, tally: &Tally, stage: u32) -> Option<Measurement> {
         let (sums, trials) = (tally.stage(stage)?, self.batch_trials << stage);
         let (rounding, relative_error) = self.shared_errors();
+        let unseen = self.rare_score / (trials * REPLICATES as u64) as f64;
+        let means = |total: fn(&Sums) -> f64| {
+            widened(sums.iter().map(|sums| total(sums) / trials as f64).collect(), unseen)
+        };
+        let excesses = means(|sums| sums.excess);
+        let is_flat = Estimate::of_few(&excesses).std_error == 0.0;
         Some(Measurement {
-            excesses: sums.iter().map(|sums| sums.excess / trials as f64).collect(),
-            risks: sums.iter().map(|sums| (sums.baseline + sums.excess) / trials as f64).collect(),
+            excesses,
+            risks: means(|sums| sums.baseline + sums.excess),
             trials: trials * REPLICATES as u64,
             stop: Stop::Capped,
-            rounding,
+            rounding: rounding + if is_flat { unseen } else { 0.0 },
             relative_error,
         })
     }
+}
+
+/// Spreads replicates about their mean, if they differ, until its error includes `unseen`. Every
+/// fit and difference that is made from them then includes it too.
+fn widened(replicates: Vec<f64>, unseen: f64) -> Vec<f64> {
+    let Estimate { value, std_error } = Estimate::of_few(&replicates);
+    if unseen == 0.0 || std_error == 0.0 {
+        return replicates;
+    }
+    let stretch = libm::hypot(1.0, unseen / std_error);
+    replicates.iter().map(|replicate| value + stretch * (replicate - value)).collect()
 }
 
 /// Whether no single replicate holds half of the variance. One that does has met a rare event, and

@@ -41,4 +41,4 @@ pub use planner::{Engine, MAX_POINTS, Planner, Refusal};
 pub use tally::{Measurement, REPLICATES, Stop, Tally};
 
 /// Changes whenever a seed would give different sums, so that stored tallies are never mixed with new ones.
-pub const ALGORITHM_VERSION: u32 = 1;
+pub const ALGORITHM_VERSION: u32 = 2;

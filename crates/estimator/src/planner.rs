@@ -6,7 +6,6 @@ use crate::job::{Job, Method};
 use crate::local::{self, Local};
 use crate::{Cell, REPLICATES};
 use knn::{Rule, Vote};
-
 use std::sync::Mutex;
 
 /// The largest sample size.
@@ -129,9 +128,10 @@ impl Planner {
         let counting =
             self.countings.get((cell.vote.clone(), classes), || Counting::new(&cell.vote, classes));
         match engine {
-            Some(Engine::Direct) => direct_job(cell, counting),
+            Some(Engine::Direct) => self.direct_job(cell, counting),
             Some(Engine::Local) => self.local_job(cell, counting),
-            None => match (direct_job(cell, counting.clone()), self.local_job(cell, counting)) {
+            None => match (self.direct_job(cell, counting.clone()), self.local_job(cell, counting))
+            {
                 (Ok(direct), Ok(local)) if direct.seconds_for(1.0) < local.seconds_for(1.0) => {
                     Ok(direct)
                 }
@@ -168,28 +168,35 @@ impl Planner {
             batch_seconds: forecast.seconds,
             relative_variance: 1.0 + 30.0 * forecast.finish_chance,
             rounding: forecast.rounding * largest_cost(cell),
+            rare_score: forecast.rare_score * largest_cost(cell),
         })
     }
-}
 
-fn direct_job(cell: &Cell, counting: Counting) -> Result<Job, String> {
-    if cell.m > MAX_DIRECT_POINTS {
-        return Err(format!("the direct engine's limit is m = {MAX_DIRECT_POINTS:e}"));
+    fn direct_job(&self, cell: &Cell, counting: Counting) -> Result<Job, String> {
+        if cell.m > MAX_DIRECT_POINTS {
+            return Err(format!("the direct engine's limit is m = {MAX_DIRECT_POINTS:e}"));
+        }
+        let direct = Direct::new(cell, counting);
+        if direct.seconds * REPLICATES as f64 > MAX_FIRST_SECONDS {
+            return Err(
+                "the direct engine would take over half an hour for its first estimate".into()
+            );
+        }
+        // One reference point on a thin feature sways this many test points.
+        let swayed = (direct.queries as f64 / cell.m as f64).max(1.0);
+        let rare_score = if self.known.has_thin_features(&cell.problem) { swayed } else { 0.0 };
+        Ok(Job {
+            cell: cell.clone(),
+            batch_trials: direct.queries as u64,
+            batch_seconds: direct.seconds,
+            // The noise is of the order of the neighbours' distance, and the excess of its square.
+            relative_variance: 20.0 + 2.0 / (cell.locality() * cell.vote.k() as f64),
+            rounding: 4.0 * f64::EPSILON * largest_cost(cell),
+            rare_score: rare_score * largest_cost(cell),
+            relative_error: normalisation_error(cell),
+            method: Method::Direct(direct),
+        })
     }
-    let direct = Direct::new(cell, counting);
-    if direct.seconds * REPLICATES as f64 > MAX_FIRST_SECONDS {
-        return Err("the direct engine would take over half an hour for its first estimate".into());
-    }
-    Ok(Job {
-        cell: cell.clone(),
-        batch_trials: direct.queries as u64,
-        batch_seconds: direct.seconds,
-        // The noise is of the order of the neighbours' distance, and the excess of its square.
-        relative_variance: 20.0 + 2.0 / (cell.locality() * cell.vote.k() as f64),
-        rounding: 4.0 * f64::EPSILON * largest_cost(cell),
-        relative_error: normalisation_error(cell),
-        method: Method::Direct(direct),
-    })
 }
 
 fn normalisation_error(cell: &Cell) -> f64 {

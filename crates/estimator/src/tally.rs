@@ -113,7 +113,7 @@ pub enum Stop {
 /// A measured cell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measurement {
-    /// Each replicate's mean excess.
+    /// Each replicate's mean excess. Their spread is widened to allow for thin features unseen.
     pub excesses: Vec<f64>,
     /// Each replicate's mean risk.
     pub risks: Vec<f64>,

@@ -51,6 +51,13 @@ pub(crate) struct Known {
     thin_features: Cache<usize, (Arc<dyn Problem>, bool)>,
 }
 
+impl Known {
+    pub fn has_thin_features(&self, problem: &Arc<dyn Problem>) -> bool {
+        let find = || (problem.clone(), problem.density().is_some_and(sites::has_thin_features));
+        self.thin_features.get(Arc::as_ptr(problem).addr(), find).1
+    }
+}
+
 /// How a cell is simulated locally.
 #[derive(Clone, Debug)]
 pub(crate) struct Local {
@@ -76,6 +83,8 @@ pub(crate) struct Forecast {
     pub rounding: f64,
     /// The relative error that comes from rounding the test points.
     pub coarseness: f64,
+    /// The most that a rare meeting with a thin feature scores, for a cost of 1.
+    pub rare_score: f64,
 }
 
 impl Local {
@@ -84,9 +93,7 @@ impl Local {
         let (density, metric, k) = (cell.problem.density()?, cell.space.metric(), cell.vote.k());
         let weighted = matches!(counting, Counting::Weighted(_));
 
-        let (_, thin_features) = known.thin_features.get(Arc::as_ptr(&cell.problem).addr(), || {
-            (cell.problem.clone(), sites::has_thin_features(density))
-        });
+        let thin_features = known.has_thin_features(&cell.problem);
         let is_smooth =
             weighted && matches!(density.support(), Support::Torus(_)) && !thin_features;
         let table = || known.quantiles.get(metric.p(), || Arc::new(LogQuantile::new(metric.p())));
@@ -150,6 +157,7 @@ impl Local {
             finish_chance,
             rounding,
             coarseness: self.sites.coarseness(),
+            rare_score: self.sites.rare_score(cell.problem.density()?),
         })
     }
 

@@ -53,7 +53,7 @@ fn case(domain: Domain, n: usize, classes: [(String, f64); 2], c2: f64) -> Case 
 
 /// u is `wave` · cos 2πx₁, which is level at the edges, plus a feature with this mass and this
 /// share of ∫ |∇u|².
-fn on_wave(domain: Domain, n: usize, wave: f64, feature: &str, mass: f64, share: f64) -> Case {
+pub fn on_wave(domain: Domain, n: usize, wave: f64, feature: &str, mass: f64, share: f64) -> Case {
     let u = format!("({wave}*cos(2*pi*x1) + {feature})");
     let classes = [(format!("1 + {u}"), 1.0 + mass), (format!("1 - {u}"), 1.0 - mass)];
     case(domain, n, classes, spread(n) / 4.0 * (2.0 * (PI * wave).powi(2) + share))

@@ -87,29 +87,25 @@ impl<'a> Descents<'a> {
         kinds[kind].iter().for_each(|&axis| region[axis] = sides[axis]);
         let log_span = |axis: &usize| libm::log2(sides[*axis].width() / thickness[*axis]).max(0.0);
         let mut steps_left: f64 = kinds[kind].iter().map(log_span).sum();
-        let (mut reading, mut density) =
-            (Reading { roughness: 1.0, crowding: 1.0, is_smooth: true, is_calm: false }, 1.0);
-        while !reading.is_calm {
+        let (mut reading, mut density) = (None::<Reading>, 1.0);
+        while reading.is_none_or(|last| !last.is_calm) {
             let span = |axis: &usize| region[*axis].width() / thickness[*axis];
             let Some(&axis) = kinds[kind].iter().max_by(|a, b| span(a).total_cmp(&span(b))) else {
                 break;
             };
-            // Neighbourhoods are smaller where f is high.
             let is_wide = span(&axis) > WIDE;
-            let crowded_span = span(&axis).powi(sides.len() as i32) * reading.crowding;
+            // Neighbourhoods are smaller where f is high.
+            let neighbourhoods = span(&axis).powi(sides.len() as i32);
             let halves = region[axis].halves();
-            if (!reading.is_smooth && crowded_span < 1.0)
+            if reading.is_some_and(|last| !last.is_smooth && neighbourhoods * last.crowding < 1.0)
                 || halves.iter().any(|half| half.width() <= 0.0)
             {
                 break;
             }
             let readings = halves.map(|half| {
                 region[axis] = half;
-                gauge.read(&region, |axis| {
-                    (MARGIN * thickness[axis])
-                        .min(0.1 * half.width())
-                        .min(0.1 * sides[axis].width())
-                })
+                let most = |axis: usize| 0.1 * half.width().min(sides[axis].width());
+                gauge.read(&region, |axis| (MARGIN * thickness[axis]).min(most(axis)))
             });
             let appeal = readings.map(|half| half.roughness + f64::MIN_POSITIVE);
             // The calmer half keeps a fair share of the steps that are left.
@@ -121,7 +117,8 @@ impl<'a> Descents<'a> {
             };
             let upper_chance = (appeal[1] / (appeal[0] + appeal[1])).clamp(least, 1.0 - least);
             let upper = goes_up(axis, halves[1].low, upper_chance);
-            (region[axis], reading) = (halves[usize::from(upper)], readings[usize::from(upper)]);
+            region[axis] = halves[usize::from(upper)];
+            reading = Some(readings[usize::from(upper)]);
             density *= 2.0 * if upper { upper_chance } else { 1.0 - upper_chance };
             steps_left -= 1.0;
         }

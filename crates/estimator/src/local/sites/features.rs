@@ -1,12 +1,14 @@
 //! Judging boxes for jumps, kinks and narrow peaks, by interval bounds.
 
-use sim::{Density, Interval, Relief, Support};
+use sim::{Component, Density, Interval, Relief, Support};
 
 /// A box is calm if its bend is within this multiple of its rise. A parabola's is within 8.
 const CALM: f64 = 16.0;
 /// A bend past this multiple of the rise shows that something is narrow, but not how much of it
 /// there is: such bounds are loose by any factor.
 const SATURATED: f64 = 1e4;
+/// A normal component is a thin feature if its spread is under this share of another's.
+pub(super) const SPIKE: f64 = 1e-2;
 
 /// Judges boxes within a problem's domain.
 pub(super) struct Gauge<'a> {
@@ -21,6 +23,8 @@ pub(super) struct Gauge<'a> {
 pub(super) struct Reading {
     /// How much the densities curve in it, up to 1 at a jump or kink.
     pub roughness: f64,
+    /// An upper bound on the sum of the ranges of the g_c.
+    pub rise: f64,
     /// An upper bound on f over its mean, or 1 if that is more.
     pub crowding: f64,
     pub is_smooth: bool,
@@ -51,6 +55,7 @@ impl<'a> Gauge<'a> {
         let scale = peak.max(self.mean_density);
         Reading {
             roughness: if smooth { rise.min(bend / SATURATED) / scale } else { 1.0 },
+            rise,
             crowding: scale / self.mean_density,
             is_smooth: smooth,
             is_calm: bend <= CALM * rise,
@@ -58,7 +63,19 @@ impl<'a> Gauge<'a> {
     }
 }
 
-/// Whether evenly spread test points could miss a jump, a kink or a narrow peak inside the domain.
+/// Whether evenly spread points could miss a jump, a kink or a narrow peak inside the domain.
 pub(crate) fn has_thin_features(density: &dyn Density) -> bool {
-    !density.is_smooth_inside() || density.has_narrow_features()
+    match density.support() {
+        Support::Space(components) => narrowest_share(components) < SPIKE,
+        _ => !density.is_smooth_inside() || density.has_narrow_features(),
+    }
+}
+
+/// The least ratio of one normal component's spread to another's, along an axis.
+pub(super) fn narrowest_share(components: &[Component]) -> f64 {
+    let along = |axis: usize| {
+        let spreads = || components.iter().map(|component| component.factor[(axis, axis)]);
+        spreads().fold(f64::INFINITY, f64::min) / spreads().fold(0.0, f64::max)
+    };
+    (0..components[0].mean.len()).map(along).fold(1.0, f64::min)
 }

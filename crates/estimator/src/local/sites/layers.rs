@@ -5,18 +5,20 @@
 //! in the logarithm of the distance, so they reach a layer of any thickness.
 
 use super::descent::Descents;
+use super::features::Gauge;
 use crate::Cell;
 use crate::local::shells::Ball;
 use crate::uniforms::{Purpose, Uniforms, tent};
 use knn::Rule;
 use lanes::{LANES, Lanes, lanes};
-
 use sim::{Density, Interval, Support};
 
 /// The share of test points that are drawn from f.
 pub(super) const OWN_SHARE: f64 = 0.125;
 /// The share of test points that are uniform.
 const EVEN_SHARE: f64 = 0.25;
+/// How many batches of test points look for thin features. A few in a hundred land beside one.
+const SCOUTS: u64 = 16;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layers {
@@ -24,7 +26,6 @@ pub(crate) struct Layers {
     volume: f64,
     /// The half-width of a typical neighbourhood along each axis.
     thickness: Vec<f64>,
-
     edge_share: f64,
     descent_share: f64,
 }
@@ -46,6 +47,7 @@ impl Layers {
         }
     }
 
+    /// The spacing of floating-point numbers, as a fraction of a neighbourhood.
     pub fn coarseness(&self) -> f64 {
         let spacing = |side: &Interval| f64::EPSILON * side.low.abs().max(side.high.abs());
         self.sides
@@ -92,6 +94,33 @@ impl Layers {
                 (0..n).map(|axis| self.edge_density(axis, point[axis])).sum::<f64>() / n as f64;
             (EVEN_SHARE + self.edge_share * edge + self.descent_share * descent) / self.volume
         })
+    }
+
+    /// The largest bound on the score among test points whose neighbourhoods are not calm.
+    pub fn rare_score(&self, density: &dyn Density) -> f64 {
+        let n = self.sides.len();
+        let (mut gauge, mut uniforms) = (Gauge::new(density, &self.sides), Uniforms::new(0, 0));
+        let (mut x, mut joint) = (vec![Lanes::ZERO; n], vec![Lanes::ZERO; density.classes()]);
+        let mut largest: f64 = 0.0;
+        for batch in (0..SCOUTS).filter(|_| self.descent_share > 0.0) {
+            uniforms.move_to(batch);
+            let proposal = self.place(density, &uniforms, &mut x);
+            density.joint(&x, &mut joint);
+            let mixture = Lanes::total(&joint);
+            for lane in (0..LANES).filter(|&lane| mixture[lane] > 0.0) {
+                let f = mixture[lane];
+                let point = x.iter().map(|x| Interval { low: x[lane], high: x[lane] });
+                // Neighbourhoods are larger where f is low.
+                let stretch = libm::pow(f * self.volume, -1.0 / n as f64);
+                let reach = |axis: usize| stretch * self.thickness[axis];
+                let around = gauge.read(&Vec::from_iter(point), reach);
+                if !around.is_calm {
+                    // The weight is f/q, and a label's law is off by at most rise/f, or 1.
+                    largest = largest.max(around.rise.min(f) / (proposal[lane] + OWN_SHARE * f));
+                }
+            }
+        }
+        largest
     }
 
     /// ln(1 + half-width / thickness).

@@ -23,6 +23,9 @@ use tails::Tails;
 
 /// A test point faces roulette if its weight is below this fraction of the likely excess.
 const NEGLIGIBLE: f64 = 1e-6;
+/// Up to this dimension, normal tails hold much of the excess. Above it they hold little, and their
+/// balls waste so many candidates that they are not worth seeking.
+const MAX_HEAVY_TAILS: usize = 3;
 
 /// A way to place test points.
 #[derive(Clone, Debug)]
@@ -63,6 +66,16 @@ impl Sites {
     /// The spacing of floating-point numbers, as a fraction of the thinnest layer that matters.
     pub fn coarseness(&self) -> f64 {
         if let Self::Layers(layers) = self { layers.coarseness() } else { 0.0 }
+    }
+
+    /// The most that a trial scores, for a cost of 1, when a neighbour falls on a feature that is
+    /// thinner than a neighbourhood. Test points seek such features out, but neighbours cannot.
+    pub fn rare_score(&self, density: &dyn Density) -> f64 {
+        match self {
+            Self::Even { .. } => 0.0,
+            Self::Layers(layers) => layers.rare_score(density),
+            Self::Tails(tails) => tails.rare_score(),
+        }
     }
 
     /// How many coordinates of the lattice a test point takes.
@@ -161,7 +174,18 @@ impl<'a> Site<'a> {
             }
             // The runner-up wins with a chance of about exp(−k · gap² / 2(η₁ + η₂)).
             let exponent = (first - second) * (first - second) / (first + second) * (-0.25 * k);
-            let interest = lanes!(|i| math::max(math::exp(exponent[i]), 0.0)) + k.sqrt().recip();
+            let closeness = lanes!(|i| math::max(math::exp(exponent[i]), 0.0));
+            let least = k.sqrt().recip();
+            // Points in thin layers and in tails have small weights, but large scores.
+            let interest = match sites {
+                Sites::Layers(_) => {
+                    select(&self.weight, &((closeness + least) / self.weight), &Lanes::ZERO)
+                }
+                Sites::Tails(tails) if self.x.len() <= MAX_HEAVY_TAILS => {
+                    closeness * tails.likely_score(&self.mixture) + least
+                }
+                _ => closeness + least,
+            };
             total += interest * self.weight;
             let is_kept = interest * self.weight - total * uniforms.independent(Purpose::Sites, 1);
             kept_interest = select(&is_kept, &interest, &kept_interest);

@@ -4,6 +4,7 @@
 //! tails are heavier than a normal's, so the weighted score fades smoothly at the lattice's faces.
 //! Component j answers for the share ρ_j(x) of the score, where Σ ρ_j = 1.
 
+use super::features::{SPIKE, narrowest_share};
 use crate::Cell;
 use crate::local::draws::transform;
 use crate::uniforms::Uniforms;
@@ -23,6 +24,8 @@ pub(crate) struct Tails {
     /// The mean density of the components at their own points.
     typical_density: f64,
     locality: f64,
+    /// Whether a component is thinner than the neighbourhoods of a wider one.
+    has_spike: bool,
 }
 
 /// A widened component.
@@ -61,7 +64,15 @@ impl Tails {
             |component: &Component| component.weight / component.factor.diagonal().product();
         let typical_density =
             components.iter().map(height).sum::<f64>() * libm::pow(2.0 * PI * E, -0.5 * n);
-        Self { anchors: anchors.into(), typical_density, locality: cell.locality() }
+        let locality = cell.locality();
+        // Neighbourhoods are larger in the tails.
+        let has_spike = narrowest_share(components) < SPIKE.min(10.0 * locality.sqrt());
+        Self { anchors: anchors.into(), typical_density, locality, has_spike }
+    }
+
+    /// A neighbour on a spike can turn the vote, and test points have weights of up to about this.
+    pub fn rare_score(&self) -> f64 {
+        if self.has_spike { 2.0 } else { 0.0 }
     }
 
     /// The size of the score where the density is `mixture`, beside that at a typical point.
