@@ -102,6 +102,7 @@ impl<'a> Session<'a> {
                     .map(|(job, tally)| job.seconds_spent(tally))
                     .collect();
                 let finished = estimator::advance(&jobs, &mut tallies, goal, seed, interval);
+                jobs.iter().try_for_each(|job| job.cell().problem.audit())?;
                 interval = SAVE_INTERVAL.min(2 * interval);
                 let (mut done, mut left) = (0.0, 0.0);
                 for (index, (job, tally)) in jobs.iter().zip(&tallies).enumerate() {

@@ -21,7 +21,7 @@ pub enum ProblemError {
     /// In the `frequency`, `amplitude` or `phase` of a wave.
     #[error("{cause}")]
     Wave { class: usize, wave: usize, field: &'static str, cause: String },
-    /// In a class's waves or components taken together.
+    /// In a class's density as a whole.
     #[error("{cause}")]
     Density { class: usize, cause: String },
     /// In the `weight`, `mean` or `covariance` of a normal component.

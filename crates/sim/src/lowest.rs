@@ -54,13 +54,17 @@ pub(crate) fn place(preposition: &str, point: &[f64], axes: &[usize]) -> String 
 /// The sweeps over all axes in one descent.
 const SWEEPS: usize = 100;
 
-/// A point of [`deep_below`], rounded for a message.
-pub(crate) fn below<L: Landscape>(landscape: &mut L, arena: Arena, level: f64) -> Option<Witness> {
-    deep_below(landscape, arena, level).map(|witness| tidied(landscape, arena, witness))
+/// A point of [`point_below`], rounded for a message.
+pub(crate) fn tidy_point_below<L: Landscape>(
+    landscape: &mut L,
+    arena: Arena,
+    level: f64,
+) -> Option<Witness> {
+    point_below(landscape, arena, level).map(|witness| tidied(landscape, arena, witness))
 }
 
 /// A low point of the landscape that is below `level`, if one can be found.
-pub(crate) fn deep_below<L: Landscape>(
+pub(crate) fn point_below<L: Landscape>(
     landscape: &mut L,
     arena: Arena,
     level: f64,

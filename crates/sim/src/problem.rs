@@ -3,7 +3,7 @@
 //! Lists of points are flat, one point after another. A batch of points is one [`Lanes`] for each
 //! coordinate.
 
-use crate::Generator;
+use crate::{Generator, ProblemError};
 use lanes::{LANES, Lanes};
 use nalgebra::DMatrix;
 
@@ -33,6 +33,12 @@ pub trait Problem: Send + Sync + std::fmt::Debug {
 
     /// The problem's densities, unless it is discrete.
     fn density(&self) -> Option<&dyn Density>;
+
+    /// Fails if a density has been negative at any point evaluated so far, which a formula's checks
+    /// cannot always rule out. Whatever was computed from the problem is then void.
+    fn audit(&self) -> Result<(), ProblemError> {
+        Ok(())
+    }
 
     /// The number of classes C.
     fn classes(&self) -> usize {

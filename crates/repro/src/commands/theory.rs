@@ -20,6 +20,7 @@ impl Theory {
     pub fn run(self) -> Result<()> {
         let experiment = Experiment::load(&self.file)?;
         let settings = Setting::all(&experiment);
+        settings.iter().try_for_each(|setting| setting.case.problem.audit())?;
         say(&experiment.title);
         settings.iter().for_each(|setting| describe(&experiment, setting));
         Setting::ensure_optimal_exists(&experiment, &settings)

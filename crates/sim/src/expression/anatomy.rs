@@ -8,7 +8,7 @@ use super::sampler::{Envelope, Mixture, Sampler};
 use crate::Interval;
 use crate::boxes::Arena;
 use crate::formula::FormulaError;
-use crate::lowest::{below, deep_below};
+use crate::lowest::point_below;
 use crate::tape::{Graph, Node, Step, Sum, Unary, axes_of};
 use lanes::math;
 use std::collections::HashMap;
@@ -132,7 +132,7 @@ impl<'a> Anatomy<'a> {
             return Some(-bound.low);
         }
         let axes = negated.tape.axes();
-        let lowest = deep_below(&mut negated, Arena { sides: self.sides, axes: &axes }, f64::MAX)?;
+        let lowest = point_below(&mut negated, Arena { sides: self.sides, axes: &axes }, f64::MAX)?;
         Some(-lowest.height).filter(|top| top.is_finite())
     }
 
@@ -179,7 +179,7 @@ impl<'a> Anatomy<'a> {
             let rest = parts.iter().fold(sum.clone(), |rest, &(term, c)| rest - Sum::of(term) * c);
             let mut piece = Piece::new(self.graph, rest.clone());
             let arena = Arena { sides: self.sides, axes: &piece.tape.axes() };
-            if parts.is_empty() || below(&mut piece, arena, -1e-12 * mean).is_some() {
+            if parts.is_empty() || point_below(&mut piece, arena, -1e-12 * mean).is_some() {
                 return None;
             }
             parts.push((self.graph.node(rest), 1.0));

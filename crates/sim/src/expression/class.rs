@@ -5,7 +5,7 @@ use super::piece::{LARGEST, Piece};
 use super::sampler::Sampler;
 use crate::boxes::{Arena, scatter};
 use crate::formula::{Formula, FormulaError};
-use crate::lowest::below;
+use crate::lowest::tidy_point_below;
 use crate::tape::{GRACE, Graph, Node, Step, Sum, Unary};
 use crate::{Interval, stream};
 
@@ -15,6 +15,7 @@ const WORK: [usize; 2] = [10_000_000, 300_000_000];
 const GOOD_ERROR: f64 = 1e-5;
 /// A density whose mass is less certain than this is refused.
 const LARGEST_ERROR: f64 = 1e-3;
+pub(super) const NEGATIVE_CURE: &str = "raise it, or clip it with max(0, …)";
 
 /// What is known about a class's formula.
 pub(super) struct Class {
@@ -24,6 +25,8 @@ pub(super) struct Class {
     pub error: f64,
     /// An upper bound on it.
     pub peak: f64,
+    /// The mean of the bounds on its magnitude, which sets the scale of its rounding errors.
+    pub size: f64,
     pub sampler: Sampler,
 }
 
@@ -45,15 +48,16 @@ impl Class {
         }
         let size: f64 = cells.iter().map(|cell| cell.share * cell.bound.magnitude()).sum();
         // A density that touches zero may pass it by rounding.
-        if let Some(witness) = below(&mut piece, arena, -1e-12 * size) {
+        if let Some(witness) = tidy_point_below(&mut piece, arena, -1e-12 * size) {
             piece.check_defined(&witness.point)?;
-            let cause = format!("{}; raise it, or clip it with max(0, …)", witness.negative(&axes));
+            let cause = format!("{}; {NEGATIVE_CURE}", witness.negative(&axes));
             return Err(FormulaError::new(span, cause));
         }
 
         let node = graph.node(value);
         let peak = cells.iter().map(|cell| cell.bound.high).fold(0.0, f64::max);
-        let mut weigh = |work| Self::weigh(Anatomy::new(&mut graph, sides, span), node, peak, work);
+        let mut weigh =
+            |work| Self::weigh(Anatomy::new(&mut graph, sides, span), node, peak, size, work);
         let class = match weigh(WORK[0])? {
             Some(class) if class.error <= GOOD_ERROR => Some(class),
             _ => weigh(WORK[1])?,
@@ -69,6 +73,7 @@ impl Class {
         mut anatomy: Anatomy,
         node: Node,
         peak: f64,
+        size: f64,
         work: usize,
     ) -> Result<Option<Self>, FormulaError> {
         let mean = anatomy.mean(node, work)?;
@@ -79,7 +84,7 @@ impl Class {
         }
         let error = mean.error / mean.value;
         let sampler = if error <= LARGEST_ERROR { anatomy.sampler(node, work)? } else { None };
-        Ok(sampler.map(|sampler| Self { mean: mean.value, error, peak, sampler }))
+        Ok(sampler.map(|sampler| Self { mean: mean.value, error, peak, size, sampler }))
     }
 }
 
@@ -93,7 +98,9 @@ fn check_operands(
         if let Step::Apply(Unary::Sqrt | Unary::Ln, operand) = graph.tape.steps[node] {
             let mut operand = Piece::new(graph, Sum::of(operand));
             let axes = operand.tape.axes();
-            if let Some(witness) = below(&mut operand, Arena { sides, axes: &axes }, -GRACE) {
+            if let Some(witness) =
+                tidy_point_below(&mut operand, Arena { sides, axes: &axes }, -GRACE)
+            {
                 whole.check_defined(&witness.point)?;
             }
         }

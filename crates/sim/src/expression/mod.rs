@@ -11,18 +11,20 @@ mod sampler;
 use crate::boxes::Arena;
 use crate::error::checked_priors;
 use crate::formula::{Formula, FormulaError};
+use crate::lowest::place;
 use crate::tape::{Bound, Graph, Tape};
 use crate::{
     Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, ProblemError, Relief,
     Sample, Support, narrow,
 };
-use class::Class;
+use class::{Class, NEGATIVE_CURE};
 use lanes::{Lanes, lanes, math, vectorised};
 use probe::ExpressionProbe;
 use rand::RngExt;
 use rayon::prelude::*;
 use sampler::{Draw, Mixture};
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 /// Bounds are widened by this fraction, which covers the rounding of the last sums.
 const SLACK: f64 = 1e-13;
@@ -61,6 +63,10 @@ pub struct Expression {
     /// An upper bound on f.
     peak: f64,
     normalisation_error: f64,
+    /// Each g_c is negative beyond doubt below this.
+    floors: Vec<f64>,
+    /// The first negative value met since the checks.
+    fault: OnceLock<ProblemError>,
 }
 
 impl Expression {
@@ -85,7 +91,7 @@ impl Expression {
             formulas.par_iter().map(|formula| Class::new(formula, &domain)).collect();
 
         let mut graph = Graph::default();
-        let (mut outputs, mut samplers) = (Vec::new(), Vec::new());
+        let (mut outputs, mut samplers, mut floors) = (Vec::new(), Vec::new(), Vec::new());
         let (mut peak, mut normalisation_error) = (0.0, 0.0);
         for (c, class) in checked.into_iter().enumerate() {
             let class = class.map_err(in_class(c))?;
@@ -98,6 +104,7 @@ impl Expression {
             }
             outputs.push(graph.node(joint));
             samplers.push(class.sampler);
+            floors.push(-1e-9 * class.size * scale);
             peak += class.peak * scale * (1.0 + SLACK);
             normalisation_error = class.error.max(normalisation_error);
         }
@@ -114,6 +121,8 @@ impl Expression {
             sampler,
             peak,
             normalisation_error,
+            floors,
+            fault: OnceLock::new(),
         })
     }
 
@@ -135,24 +144,35 @@ impl Expression {
         inside
     }
 
-    /// Reads g_c from the tape's values. Rounding may leave a hair below zero, and a single point,
-    /// such as 0 in exp(1/x1) on [−1, 0], may have no finite value.
-    #[inline(always)]
-    fn read_joint(&self, values: &[Lanes], inside: &Lanes, joint: &mut [Lanes]) {
-        for (g, &node) in joint.iter_mut().zip(&self.tape.outputs) {
-            let value = values[node];
-            let value = lanes!(|i| math::max(value[i], 0.0));
-            *g = lanes!(|i| if value[i] < f64::MAX { value[i] } else { 0.0 }) * *inside;
-        }
-    }
-
     /// Writes g_c at `x`, which it brings inside, and leaves every step's value in `values`.
+    ///
+    /// Rounding may leave a hair below zero, and a single point, such as 0 in exp(1/x1) on [−1, 0],
+    /// may have no finite value. Both count as zero.
     #[inline(always)]
     fn evaluate(&self, x: &mut [Lanes], values: &mut Vec<Lanes>, joint: &mut [Lanes]) -> Lanes {
         let inside = self.bring_inside(x);
         self.tape.evaluate(x, values);
-        self.read_joint(values, &inside, joint);
+        for (class, g) in joint.iter_mut().enumerate() {
+            let (value, floor) = (values[self.tape.outputs[class]], self.floors[class]);
+            if value.iter().fold(false, |any, value| any | (*value < floor)) {
+                self.note_negative(class, x, &value);
+            }
+            let value = lanes!(|i| math::max(value[i], 0.0));
+            *g = lanes!(|i| if value[i] < f64::MAX { value[i] } else { 0.0 }) * inside;
+        }
         inside
+    }
+
+    #[cold]
+    fn note_negative(&self, class: usize, x: &[Lanes], value: &Lanes) {
+        self.fault.get_or_init(|| {
+            let lane = value.iter().position(|value| *value < self.floors[class]).unwrap_or(0);
+            let point: Vec<f64> = x.iter().map(|coordinate| coordinate[lane]).collect();
+            let (number, place) = (class + 1, place("at", &point, &self.tape.axes()));
+            let cause =
+                format!("the density of class {number} is negative{place}; {NEGATIVE_CURE}");
+            ProblemError::Density { class, cause }
+        });
     }
 
     /// Widens `enclosure` to hold the densities on `region`, which it uses as scratch. On a torus,
@@ -276,6 +296,10 @@ impl Problem for Expression {
     fn density(&self) -> Option<&dyn Density> {
         Some(self)
     }
+
+    fn audit(&self) -> Result<(), ProblemError> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
 }
 
 impl Density for Expression {
@@ -318,9 +342,13 @@ impl Density for Expression {
         if self.periodic && !self.walls.is_empty() {
             return false;
         }
+        // What is rough at an edge is not inside. A root that vanishes there needs a wide berth for
+        // rounding, but a jump may truly lie that close.
+        let berth = if self.tape.has_branches() { 1e-12 } else { 1e-6 };
         let mut sides = self.sides.clone();
         for &axis in &self.walls {
-            sides[axis] = Interval { low: sides[axis].at(1e-6), high: sides[axis].at(1.0 - 1e-6) };
+            sides[axis] =
+                Interval { low: sides[axis].at(berth), high: sides[axis].at(1.0 - berth) };
         }
         let axes = self.tape.axes();
         let arena = Arena { sides: &sides, axes: &axes };

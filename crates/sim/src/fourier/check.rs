@@ -2,7 +2,7 @@
 
 use super::{Fourier, Wave};
 use crate::boxes::Arena;
-use crate::lowest::{Landscape, below};
+use crate::lowest::{Landscape, tidy_point_below};
 use crate::{Density, Interval, Problem, ProblemError};
 use lanes::Lanes;
 
@@ -26,7 +26,7 @@ pub(super) fn check_class(n: usize, class: usize, waves: &[Wave]) -> Result<(), 
     let (sides, axes) = (alone.sides.clone(), alone.varying_axes());
     // A density that touches zero may pass it by rounding.
     let level = -1e-12 * alone.peak;
-    match below(&mut alone, Arena { sides: &sides, axes: &axes }, level) {
+    match tidy_point_below(&mut alone, Arena { sides: &sides, axes: &axes }, level) {
         None => Ok(()),
         Some(witness) => {
             let cause = format!(

@@ -128,6 +128,14 @@ impl Tape {
         axes_of(self.masks.iter().fold(0, |all, mask| all | mask))
     }
 
+    /// Whether some step has a jump or a kink.
+    pub fn has_branches(&self) -> bool {
+        use Unary::{Abs, Floor, Positive};
+        let branches =
+            |step: &Step| matches!(step, Step::Max(_) | Step::Apply(Abs | Floor | Positive, _));
+        self.steps.iter().any(branches)
+    }
+
     /// The number of operands read in a run, as a measure of its cost.
     pub fn size(&self) -> usize {
         self.steps.iter().map(|step| step.operands().len().max(1)).sum()

@@ -208,6 +208,8 @@ fn edges_jumps_kinks_and_seams_are_not_smooth() {
         ("1 + (x1 > 0.3)", false, 0.3, true),
         ("max(0, x1 - 0.7)^1.5", false, 0.7, true),
         ("ceil(1.6*x1)", false, 0.625, true),
+        ("1 + (x1 < 1e-7)", false, 1e-7, true),
+        ("if(x1 > 0, sqrt(x1), 0)", false, 0.0, false),
         ("1 + x1", true, 1.0, true),
         ("sin(pi*x1)", true, 0.0, true),
         ("abs(sin(pi*x1))", true, 3.0, true),

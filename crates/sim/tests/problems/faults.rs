@@ -39,6 +39,19 @@ fn bad_densities_are_pointed_at() {
     }
 }
 
+/// The expanded square has loose bounds, which hide the dip from the search.
+#[test]
+fn a_negative_value_that_the_checks_miss_fails_the_audit() {
+    let text = "1 + 1000*(x1^2 - 2*x1*x2 + x2^2) \
+                - 2*exp(-((x1 - 0.31)^2 + (x2 - 0.31)^2 + (x3 - 0.6)^2)/1e-6)";
+    let problem = typed(cube(3, 0.0, 1.0), false, &["1", text]).unwrap();
+    problem.joint_at(&[0.3, 0.3, 0.6]);
+    assert_eq!(problem.audit(), Ok(()));
+    problem.joint_at(&[0.3, 0.3, 0.6, 0.31, 0.31, 0.6]);
+    let cause = problem.audit().unwrap_err().to_string();
+    assert!(cause.contains("class 2 is negative at x1 = 0.31, x2 = 0.31, x3 = 0.6;"), "{cause}");
+}
+
 #[test]
 fn bad_domains_are_pointed_at() {
     for (low, high) in [(1.0, 1.0), (2.0, 1.0), (0.0, f64::INFINITY), (f64::NAN, 1.0), (0.0, 1e200)]
