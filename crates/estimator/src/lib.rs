@@ -19,6 +19,7 @@
 //! ```
 
 mod ballot;
+mod cache;
 mod cell;
 pub mod data;
 mod direct;

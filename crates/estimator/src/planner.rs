@@ -1,12 +1,12 @@
 //! The choice of engine for a cell, by formula and never by timing.
 
 use crate::ballot::Counting;
+use crate::cache::Cache;
 use crate::direct::{Direct, MAX_DIRECT_POINTS};
 use crate::job::{Job, Method};
 use crate::local::{self, Local};
 use crate::{Cell, REPLICATES};
 use knn::{Rule, Vote};
-use std::sync::Mutex;
 
 /// The largest sample size.
 pub const MAX_POINTS: u64 = 1_000_000_000_000;
@@ -16,8 +16,6 @@ const MAX_FIRST_SECONDS: f64 = 1800.0;
 const MAX_FINISH_CHANCE: f64 = 1e-9;
 /// The spacing of floating-point numbers may be this fraction of the neighbours' distance.
 const MAX_COARSENESS: f64 = 1e-3;
-/// How many answers a cache keeps.
-const CACHED: usize = 64;
 
 /// A way to simulate the finite-m classifier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,29 +63,6 @@ fn advice(below: Option<u64>, above: Option<u64>) -> String {
         (Some(below), Some(above)) => format!("m = {below:e} and m = {above:e} are within reach"),
         (Some(m), None) | (None, Some(m)) => format!("m = {m:e} is within reach"),
         (None, None) => "try a smaller k or dimension".into(),
-    }
-}
-
-/// The latest answers to a costly question.
-pub(crate) struct Cache<K, V>(Mutex<Vec<(K, V)>>);
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: PartialEq, V: Clone> Cache<K, V> {
-    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let entries = || self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if let Some((_, value)) = entries().iter().find(|(known, _)| *known == key) {
-            return value.clone();
-        }
-        let value = compute();
-        let mut entries = entries();
-        entries.truncate(CACHED);
-        entries.insert(0, (key, value.clone()));
-        value
     }
 }
 
@@ -167,8 +142,8 @@ impl Planner {
             method: Method::Local(Box::new(local)),
             batch_seconds: forecast.seconds,
             relative_variance: 1.0 + 30.0 * forecast.finish_chance,
-            rounding: forecast.rounding * largest_cost(cell),
-            rare_score: forecast.rare_score * largest_cost(cell),
+            rounding: forecast.rounding * cell.costs.largest(),
+            rare_score: forecast.rare_score * cell.costs.largest(),
         })
     }
 
@@ -191,8 +166,8 @@ impl Planner {
             batch_seconds: direct.seconds,
             // The noise is of the order of the neighbours' distance, and the excess of its square.
             relative_variance: 20.0 + 2.0 / (cell.locality() * cell.vote.k() as f64),
-            rounding: 4.0 * f64::EPSILON * largest_cost(cell),
-            rare_score: rare_score * largest_cost(cell),
+            rounding: 4.0 * f64::EPSILON * cell.costs.largest(),
+            rare_score: rare_score * cell.costs.largest(),
             relative_error: normalisation_error(cell),
             method: Method::Direct(direct),
         })
@@ -201,9 +176,4 @@ impl Planner {
 
 fn normalisation_error(cell: &Cell) -> f64 {
     cell.problem.density().map_or(0.0, |density| density.normalisation_error())
-}
-
-fn largest_cost(cell: &Cell) -> f64 {
-    let costs = (0..cell.costs.classes()).flat_map(|decided| cell.costs.of_deciding(decided));
-    costs.fold(0.0, |largest, cost| cost.abs().max(largest))
 }

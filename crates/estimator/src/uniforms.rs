@@ -125,12 +125,6 @@ fn fraction(bits: u64) -> f64 {
     f64::from_bits(bits >> 12 | 1f64.to_bits()) - (1.0 - f64::EPSILON / 2.0)
 }
 
-/// Folds the unit interval in two. A uniform stays uniform, and any function of it becomes periodic.
-#[inline(always)]
-pub(crate) fn tent(u: f64) -> f64 {
-    2.0 * lanes::math::min(u, 1.0 - u)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -29,6 +29,11 @@ impl Costs {
         &self.rows[decided]
     }
 
+    /// The largest size of a cost.
+    pub fn largest(&self) -> f64 {
+        self.rows.iter().flatten().fold(0.0, |largest, cost| cost.abs().max(largest))
+    }
+
     /// The expected cost of a decision at a point with these posteriors.
     pub fn expected(&self, decided: usize, posteriors: &[f64]) -> f64 {
         self.rows[decided].iter().zip(posteriors).map(|(cost, chance)| cost * chance).sum()

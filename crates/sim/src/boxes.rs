@@ -54,11 +54,7 @@ impl Arena<'_> {
         mut cost: impl FnMut(&[Interval]) -> f64,
     ) -> Option<[Vec<Interval>; 2]> {
         let length = |axis: usize| region[axis].width() / self.sides[axis].width();
-        let halves = |axis: usize| {
-            let Interval { low, high } = region[axis];
-            let middle = region[axis].at(0.5);
-            [Interval { low, high: middle }, Interval { low: middle, high }]
-        };
+        let halves = |axis: usize| region[axis].halves();
         let can_cut =
             |&axis: &usize| length(axis) > 1e-18 && halves(axis).iter().all(|h| h.width() > 0.0);
         let axes = || self.axes.iter().copied().filter(can_cut);

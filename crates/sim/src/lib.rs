@@ -39,5 +39,5 @@ pub use expression::{Expression, ExpressionClass};
 pub use fourier::{Fourier, FourierClass, MAX_FREQUENCY, MAX_ROUGHNESS, MAX_WAVES, Wave};
 pub use gaussian::{Gaussian, GaussianClass, MAX_COMPONENTS, Normal};
 pub use problem::*;
-pub use random::{Generator, derive_seed, stream};
+pub use random::{Generator, derive_seed, stream, tent};
 pub use standard::{STANDARD_PROBLEMS, StandardProblem, standard};

@@ -49,8 +49,7 @@ impl Integrand for Risk<'_> {
     }
 
     fn scales(&self, _values: &[f64]) -> Vec<f64> {
-        let costs = (0..self.costs.classes()).flat_map(|decided| self.costs.of_deciding(decided));
-        vec![costs.fold(0.0, |largest, cost| cost.abs().max(largest))]
+        vec![self.costs.largest()]
     }
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {

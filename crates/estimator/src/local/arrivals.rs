@@ -4,8 +4,9 @@
 //! gaps E_j. How the gaps are drawn decides how well the lattice integrates the score.
 
 use super::draws::{Layout, REMEMBERED};
-use crate::uniforms::{Uniforms, tent};
+use crate::uniforms::Uniforms;
 use lanes::{Lanes, lanes, math, vectorised};
+use sim::tent;
 use std::f64::consts::LN_2;
 
 /// Draws t_k first, by importance sampling. The nearer points are then k − 1 sorted uniforms below

@@ -16,7 +16,7 @@ mod walk;
 
 use crate::Cell;
 use crate::ballot::Counting;
-use crate::planner::Cache;
+use crate::cache::Cache;
 use crate::uniforms::Uniforms;
 use arrivals::Schedule;
 use draws::Layout;

@@ -4,7 +4,7 @@ use super::{Integral, Task, Worker};
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use rand::RngExt;
 use rayon::prelude::*;
-use sim::{Component, Interval};
+use sim::{Component, Interval, tent};
 
 const REPLICATES: usize = 16;
 /// With 16 replicates, the true error exceeds this many standard errors once in 900 times.
@@ -89,7 +89,7 @@ impl Round<'_> {
                 task.sum(size - done, address, |worker, first| {
                     vectorised!(for (axis, side) in sides.iter().enumerate() {
                         let u = self.coordinate(first, axis, &shifts);
-                        let u = if periodic { u } else { tent(u) };
+                        let u = if periodic { u } else { lanes!(|i| tent(u[i])) };
                         worker.y[axis] = u * side.width() + side.low;
                     });
                     worker.evaluate_at_y();
@@ -159,10 +159,10 @@ impl Round<'_> {
         let z = &mut worker.y;
         vectorised!({
             for axis in (0..dimension).step_by(2) {
-                let u = tent(self.coordinate(first, axis, shifts));
+                let u = self.coordinate(first, axis, shifts);
                 let turns = self.coordinate(first, axis + 1, shifts);
                 let radius =
-                    lanes!(|i| (-2.0 * variance * math::ln(math::max(u[i], 1e-18))).sqrt());
+                    lanes!(|i| (-2.0 * variance * math::ln(math::max(tent(u[i]), 1e-18))).sqrt());
                 z[axis] = radius * lanes!(|i| math::cos_turns(turns[i]));
                 if axis + 1 < dimension {
                     z[axis + 1] = radius * lanes!(|i| math::sin_turns(turns[i]));
@@ -181,12 +181,6 @@ impl Round<'_> {
             lanes!(|i| height * math::exp(square[i] * (0.5 / variance - 0.5)))
         })
     }
-}
-
-/// Folds [0, 1) so that any function of the result is periodic.
-#[inline(always)]
-fn tent(u: Lanes) -> Lanes {
-    Lanes::ONE - (u * 2.0 - 1.0).abs()
 }
 
 /// Adds the values at points that were drawn from f.

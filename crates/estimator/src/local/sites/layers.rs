@@ -8,10 +8,10 @@ use super::descent::Descents;
 use super::features::Gauge;
 use crate::Cell;
 use crate::local::shells::Ball;
-use crate::uniforms::{Purpose, Uniforms, tent};
+use crate::uniforms::{Purpose, Uniforms};
 use knn::Rule;
 use lanes::{LANES, Lanes, lanes};
-use sim::{Density, Interval, Support};
+use sim::{Density, Interval, Support, tent};
 
 /// The share of test points that are drawn from f.
 pub(super) const OWN_SHARE: f64 = 0.125;

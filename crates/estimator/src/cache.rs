@@ -1,0 +1,29 @@
+//! Answers that many cells share, kept so that each is found once.
+
+use std::sync::Mutex;
+
+/// How many answers a cache keeps.
+const CACHED: usize = 64;
+
+/// The latest answers to a costly question.
+pub(crate) struct Cache<K, V>(Mutex<Vec<(K, V)>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: PartialEq, V: Clone> Cache<K, V> {
+    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        let entries = || self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if let Some((_, value)) = entries().iter().find(|(known, _)| *known == key) {
+            return value.clone();
+        }
+        let value = compute();
+        let mut entries = entries();
+        entries.truncate(CACHED);
+        entries.insert(0, (key, value.clone()));
+        value
+    }
+}
