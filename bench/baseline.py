@@ -45,7 +45,7 @@ class Problem:
         if self.on_torus:
             swings = [sum(abs(w["amplitude"]) for w in c["waves"]) for c in self.classes]
             peak = 1 + self.priors @ swings
-            x = random.random((int(count * peak + 8 * np.sqrt(count)), self.n))
+            x = random.random((int(peak * (count + 8 * np.sqrt(count))), self.n))
             g = self.joint(x)
             kept = np.flatnonzero(random.random(len(x)) * peak < g.sum(0))[:count]
             x, g = x[kept], g[:, kept]
