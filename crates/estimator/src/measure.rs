@@ -1,8 +1,9 @@
 //! Running jobs on all cores.
 
+use crate::direct;
 use crate::job::Method;
 use crate::local::Group;
-use crate::tally::Track;
+use crate::tally::{Sums, Track};
 use crate::uniforms::Uniforms;
 use crate::{Goal, Job, Measurement, REPLICATES, Standing, Tally};
 use rayon::prelude::*;
@@ -57,8 +58,11 @@ pub fn advance(
         replicates.par_iter_mut().with_max_len(1).enumerate().for_each(|(replicate, errands)| {
             let mut uniforms = Uniforms::new(seed, replicate);
             let mut timer = Timer { deadline, unwatched_seconds: f64::INFINITY };
-            for errands in errands.chunk_by_mut(|a, b| can_share(a.job, b.job)) {
-                run(errands, &mut uniforms, &mut timer);
+            for errands in errands.chunk_by_mut(|a, b| share_a_problem(a.job, b.job)) {
+                errands.sort_by_key(|errand| draws_of(errand.job));
+                for errands in errands.chunk_by_mut(|a, b| draws_of(a.job) == draws_of(b.job)) {
+                    run(errands, &mut uniforms, &mut timer);
+                }
             }
         });
         if Instant::now() >= deadline {
@@ -80,10 +84,16 @@ impl Errand<'_> {
     }
 }
 
-fn can_share(a: &Job, b: &Job) -> bool {
-    Arc::ptr_eq(&a.cell.problem, &b.cell.problem)
-        && a.cell.costs == b.cell.costs
-        && (a.engine(), a.batch_trials) == (b.engine(), b.batch_trials)
+fn share_a_problem(a: &Job, b: &Job) -> bool {
+    Arc::ptr_eq(&a.cell.problem, &b.cell.problem) && a.cell.costs == b.cell.costs
+}
+
+/// Jobs of one problem can share each batch's draws if this is the same.
+fn draws_of(job: &Job) -> (bool, u64) {
+    match job.method {
+        Method::Direct(_) => (true, job.cell.m),
+        Method::Local(_) => (false, job.batch_trials),
+    }
 }
 
 /// Says when the time is up, without reading the clock after every batch.
@@ -106,41 +116,31 @@ impl Timer {
     }
 }
 
-/// Runs errands of one problem. Local ones go side by side, and share each batch's draws.
+/// Runs errands that share their draws, side by side.
 fn run(errands: &mut [Errand], uniforms: &mut Uniforms, timer: &mut Timer) {
-    let (mut members, mut local_errands) = (Vec::new(), Vec::new());
-    for errand in errands {
-        let job = errand.job;
+    let (mut direct, mut local) = (Vec::new(), Vec::new());
+    for &Errand { job, .. } in &*errands {
         match &job.method {
-            Method::Local(local) => {
-                members.push((&job.cell, &**local));
-                local_errands.push(errand);
-            }
-            Method::Direct(direct) => {
-                while errand.next_batch().is_some() && timer.allows(job.batch_seconds) {
-                    uniforms.move_to(errand.track.batches);
-                    errand.track.add(direct.run(&job.cell, uniforms));
-                }
-            }
+            Method::Direct(method) => direct.push((&job.cell, method)),
+            Method::Local(method) => local.push((&job.cell, &**method)),
         }
     }
-
-    let Some(density) = members.first().and_then(|(cell, _)| cell.problem.density()) else {
-        return;
-    };
     let (mut group, mut wanted) = (None, Vec::new());
-    while let Some(batch) = local_errands.iter().filter_map(|errand| errand.next_batch()).min() {
+    while let Some(batch) = errands.iter().filter_map(Errand::next_batch).min() {
         wanted.clear();
-        wanted.extend(
-            (0..members.len()).filter(|&member| local_errands[member].next_batch() == Some(batch)),
-        );
-        if !timer.allows(wanted.iter().map(|&member| local_errands[member].job.batch_seconds).sum())
-        {
+        wanted.extend((0..errands.len()).filter(|&at| errands[at].next_batch() == Some(batch)));
+        if !timer.allows(wanted.iter().map(|&at| errands[at].job.batch_seconds).sum()) {
             return;
         }
-        let group = group.get_or_insert_with(|| Group::new(density, &members));
-        for (&member, sums) in wanted.iter().zip(group.run(batch, &wanted, uniforms, None)) {
-            local_errands[member].track.add(*sums);
+        let mut add = |sums: &[Sums]| {
+            wanted.iter().zip(sums).for_each(|(&at, sums)| errands[at].track.add(*sums));
+        };
+        if let Some(density) = local.first().and_then(|(cell, _)| cell.problem.density()) {
+            let group = group.get_or_insert_with(|| Group::new(density, &local));
+            add(group.run(batch, &wanted, uniforms, None));
+        } else {
+            uniforms.move_to(batch);
+            add(&direct::run(&Vec::from_iter(wanted.iter().map(|&at| direct[at])), uniforms));
         }
     }
 }

@@ -144,7 +144,9 @@ impl<'a> Batch<'a> {
             packet.indices().for_each(|query| prefetch(self.query(query).0));
         }
         with_workspace(|Workspace { shortlists, spare, ranking }| {
-            let mut found = Findings::new(frame, self.wide_reach.k(), shortlists, packet.count);
+            let own_leaf = matches!(self.queries, Queries::Others).then_some(packet);
+            let wanted = (self.wide_reach.k() - usize::from(own_leaf.is_some())).max(1);
+            let mut found = Findings::new(frame, wanted, own_leaf, shortlists, packet.count);
             at_level!(self.index.level, simd => self.shortlist(simd, root, packet, &mut found, spare));
             lanes::vectorised!(self.rank(packet, &found, ranking, sink));
         });

@@ -2,19 +2,21 @@
 
 use super::frame::Frame;
 use super::kernel::{Kernel, Values};
-use super::leaf::{Column, LEAF, Leaf};
+use super::leaf::{BLOCKS, Column, LEAF, Leaf};
 use super::power::with_power;
 use super::shortlist::Shortlist;
 use super::survey::Extent;
 use super::tree::{Contents, Crowd, Node};
 use super::vector::{WIDTH, load, places, with_instructions};
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, mask32x16, prelude::*};
 
 /// What a packet has found so far.
 pub struct Findings<'a> {
     pub frame: &'a Frame,
     /// The number of points that each query needs.
     wanted: usize,
+    /// The packet, if it is a leaf of the tree and no query is to find itself.
+    own_leaf: Option<&'a Leaf>,
     pub shortlists: &'a mut [Shortlist; LEAF],
     pub limits: [f32; LEAF],
     margins: [f32; LEAF],
@@ -30,6 +32,7 @@ impl<'a> Findings<'a> {
     pub fn new(
         frame: &'a Frame,
         wanted: usize,
+        own_leaf: Option<&'a Leaf>,
         shortlists: &'a mut [Shortlist; LEAF],
         queries: usize,
     ) -> Self {
@@ -37,6 +40,7 @@ impl<'a> Findings<'a> {
         Self {
             frame,
             wanted,
+            own_leaf,
             shortlists,
             limits: [f32::INFINITY; LEAF],
             margins: [0.0; LEAF],
@@ -150,7 +154,7 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
             let active = active & near;
             match (&node.contents, &node.crowd) {
                 _ if active == 0 => {}
-                (_, Some(crowd)) if crowd.rows.len() >= self.found.wanted => {
+                (_, Some(crowd)) if crowd.rows.len() > self.found.wanted => {
                     self.defer(node, crowd, active)
                 }
                 (Contents::Leaf(leaf), _) => self.scan(leaf, active, wraps),
@@ -188,17 +192,27 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
         let (mut due, mut queries) = (0, places(active));
         // Only the widest instructions have registers for a team's sums.
         let is_wide = S::f32s::LEN == WIDTH;
-        for _ in 0..u32::from(is_wide) * active.count_ones() / 4 {
+        let is_own = self.found.own_leaf.is_some_and(|own| std::ptr::eq(own, leaf));
+        for _ in 0..u32::from(is_wide && !is_own) * active.count_ones() / 4 {
             let team = [(); 4].map(|()| queries.next().unwrap_or(0));
             let [a, b, c, d] = self.kernel(wraps).of_leaf_for_team(leaf, team);
             due |= self.offer(team[0], a, leaf) | self.offer(team[1], b, leaf);
             due |= self.offer(team[2], c, leaf) | self.offer(team[3], d, leaf);
         }
         for query in queries {
-            let values = match is_wide {
+            let mut values = match is_wide {
                 true => self.kernel(wraps).of_leaf(leaf, query),
                 false => self.kernel(wraps).of_leaf_apart(leaf, query),
             };
+            if is_own {
+                // The leaf's spare places are copies of its first point.
+                let copies = 1 << query | !leaf.all();
+                for block in 0..BLOCKS {
+                    let itself = mask32x16::from_bitmask(self.simd, copies >> (block * WIDTH));
+                    values[block] =
+                        itself.select(f32x16::splat(self.simd, f32::INFINITY), values[block]);
+                }
+            }
             due |= self.offer(query, values, leaf);
         }
         if due != 0 {

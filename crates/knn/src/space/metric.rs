@@ -32,7 +32,7 @@ pub enum MetricError {
 }
 
 /// The norm ‖Av‖_p, where |det A| = 1. Clones share the matrix.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Metric {
     pub(crate) exponent: Norm,
     pub(crate) form: Form,

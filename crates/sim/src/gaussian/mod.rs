@@ -213,9 +213,14 @@ impl Problem for Gaussian {
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
         let n = self.dimension;
         let mut points = standard_normals(count * n, random);
+        let is_diagonal = self.families.iter().all(|family| family.shape.is_diagonal());
         let place = |point: &mut [f64]| {
             let Component { class, mean, factor, .. } =
                 &self.components[self.chooser.sample(random)];
+            if is_diagonal {
+                (0..n).for_each(|j| point[j] = mean[j] + point[j] * factor[j * (n + 1)]);
+                return *class;
+            }
             // From the last column back, so that each normal number is read before it is replaced.
             for (j, column) in factor.as_slice().chunks_exact(n).enumerate().rev() {
                 let z = std::mem::replace(&mut point[j], mean[j]);

@@ -42,6 +42,10 @@ impl Shape {
         Ok(Self { factor, precision, log_peak, whitening: (0..n).map(entries).collect() })
     }
 
+    pub fn is_diagonal(&self) -> bool {
+        self.whitening.iter().all(|row| row.len() == 1)
+    }
+
     /// Coordinate `axis` of L⁻¹v.
     #[inline(always)]
     pub fn whitened(&self, axis: usize, v: &[Lanes]) -> Lanes {
