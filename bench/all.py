@@ -1,44 +1,62 @@
-"""Runs every benchmark, and rewrites the tables in docs/speed.md.
+"""Runs the benchmarks, and rewrites their rows in the table of docs/speed.md.
 
-    python3 bench/all.py [--tables FOLDER] [SECTION ...]
+    python3 bench/all.py [--tables FOLDER] [GROUP ...]
 
-FOLDER may hold satellite.csv. Without it, the data benchmarks use scikit-learn's digits.
+FOLDER may hold satellite.csv. Without it, the real table is scikit-learn's digits.
 """
 
 import argparse
-import re
-import subprocess
-import sys
+import itertools
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
-BENCH = Path(__file__).parent
-PAGE = BENCH.parent / "docs" / "speed.md"
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import datasets
+import search
+import simulations
+import tables
+from timing import ROOT, Row
+
+PAGE = ROOT / "docs" / "speed.md"
 
 
-def sections(tables: Path | None) -> dict[str, list[str]]:
-    satellite = ["--table", str(tables / "satellite.csv")] if tables else []
+def groups(real: datasets.Table) -> dict[str, tuple[str, Iterable[Row]]]:
+    """Each group's heading and rows. Nothing is measured until the rows are read."""
+    threads = simulations.thread_rows(), search.thread_rows(), tables.thread_rows()
     return {
-        "excess": ["risk_speed.py", "--only", "excess"],
-        "scaling": ["risk_speed.py", "--only", "scaling"],
-        "search": ["search.py", *satellite],
-        "tables": ["data_speed.py", *([str(tables)] if tables else [])],
-        "large-tables": ["data_speed.py", "--large"],
-        "features": ["risk_speed.py", "--only", "features"],
+        "excess": ("Excess risk", simulations.excess_rows()),
+        "grids": ("Grids and large m", simulations.grid_rows()),
+        "threads": ("Two threads", itertools.chain(*threads)),
+        "tables": ("Your own table", tables.rows(real)),
+        "search": ("Exact search", search.rows(real)),
+        "features": ("Experiments", simulations.feature_rows()),
     }
+
+
+def rewrite(heading: str, rows: Iterable[Row]) -> None:
+    """Replaces the rows from a heading to the next, or to the end of the page."""
+    fresh = []
+    for row in rows:
+        print(row, flush=True)
+        fresh.append(str(row))
+    lines = PAGE.read_text().splitlines()
+    start = lines.index(str(Row(f"**{heading}**"))) + 1
+    old = list(itertools.takewhile(lambda line: not line.startswith("| **"), lines[start:]))
+    lines[start : start + len(old)] = fresh
+    PAGE.write_text("\n".join([*lines, ""]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=Path)
-    parser.add_argument("section", nargs="*")
+    parser.add_argument("group", nargs="*", help=", ".join(groups(datasets.digits())))
     options = parser.parse_args()
-    known = sections(options.tables)
-    for name in options.section or known:
-        script, *arguments = known[name]
-        rows = subprocess.check_output([sys.executable, BENCH / script, *arguments], text=True)
-        print(rows, flush=True)
-        before, _, after = re.split(f"<!-- /?{name} -->\n", PAGE.read_text())
-        PAGE.write_text(f"{before}<!-- {name} -->\n{rows}<!-- /{name} -->\n{after}")
+    real = datasets.load(options.tables / "satellite.csv") if options.tables else datasets.digits()
+    known = groups(real)
+    for name in options.group or known:
+        rewrite(*known[name])
 
 
 if __name__ == "__main__":

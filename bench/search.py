@@ -1,34 +1,30 @@
-"""Times exact neighbour search against kiddo, pykdtree, scipy and scikit-learn.
+"""Exact neighbour search, against kiddo, pykdtree, scipy and scikit-learn.
 
-Each figure is the CPU time of a build and m queries, on one thread, divided by m. Every tool gets
-the same points, and must report the same distances. A tool that would take more than its share of
-time answers only the first queries, and its search time is scaled up; a dagger marks that.
-
-    python3 bench/search.py [--table FILE.csv] [--only TEXT]
+Every tool gets the same points, and must report the same distances.
 """
 
-import argparse
 import math
 import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import scale
+
+from datasets import Table
+from timing import BENCH, Row, rounded, times, two_threads
 
 Array = NDArray[np.float64]
-PACKAGE = Path(__file__).parent / "search"
+PACKAGE = BENCH / "search"
 PEER_SECONDS = 0.2
 OUR_SECONDS = 1.0
 PROBE = 64
@@ -133,7 +129,7 @@ def probe(tool: Tool, case: Case) -> Timing:
 
 
 def measure(tool: Tool, case: Case, seconds: float, expected: Timing) -> tuple[float, bool]:
-    """Microseconds for each point, and whether they were scaled up from fewer queries."""
+    """The least of three timings, in microseconds for each point, and whether it was scaled up."""
     timing = probe(tool, case)
     if not math.isclose(timing.total_distance, expected.total_distance, rel_tol=1e-7):
         raise SystemExit(f"{case.title}: the tools disagree")
@@ -148,7 +144,8 @@ def measure(tool: Tool, case: Case, seconds: float, expected: Timing) -> tuple[f
         timing = tool(replace(case, data=case.data[:samples]), queries)
         if (queries, samples) == (case.m, len(case.data)):
             break
-    each = timing.building / case.m + timing.searching / queries
+    timings = [timing, *(tool(replace(case, data=case.data[:samples]), queries) for _ in range(2))]
+    each = min(one.building / case.m + one.searching / queries for one in timings)
     return 1e6 * each / samples, queries < case.m
 
 
@@ -157,75 +154,50 @@ def uniform(n: int, m: int) -> Array:
     return np.random.default_rng([n, m]).random((max(1, 50_000 // m), 2, m, n))
 
 
-def grid(name: str, p: float = 2.0, torus: bool = False) -> Iterator[Case]:
+def grid(name: str, p: float, torus: bool) -> Iterator[Case]:
     for n in (2, 4, 8, 16, 64):
         for m in (1000, 100_000):
             yield from (Case(name, uniform(n, m), k, p, torus) for k in (1, 9))
 
 
-def long_lists(table: Path | None) -> Iterator[Case]:
-    if table:
-        rows = np.genfromtxt(table, delimiter=",", skip_header=1)[:, :-1]
-        rows = (rows - rows.mean(0)) / rows.std(0)
-        yield from (Case(table.stem, np.array([[rows, rows]]), k) for k in (25, 100, 500))
-    yield Case("uniform", uniform(4, 100_000), 500)
-    yield Case("uniform", uniform(8, 1_000_000), 25)
+def long_lists(table: Table) -> Iterator[Case]:
+    points = scale(table.points)
+    yield from (Case(table.name, np.array([[points, points]]), k) for k in (25, 100, 500))
+    yield Case("p = 2", uniform(4, 100_000), 500)
+    yield Case("p = 2", uniform(8, 1_000_000), 25)
 
 
-def row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
+def figure(microseconds: float, is_scaled: bool) -> str:
+    return f"{rounded(microseconds)} µs{'†' * is_scaled}"
 
 
-def figure(result: tuple[float, bool]) -> str:
-    return f"{float(f'{result[0]:.3g}'):,g} µs{'†' * result[1]}"
-
-
-def compare(group: str, cases: Iterator[Case], only: str) -> None:
-    ratios = []
-    for case in (case for case in cases if only in case.title):
+def compare(cases: Iterable[Case], target: str) -> Iterator[tuple[Row, float]]:
+    for case in cases:
         expected = probe(ours, case)
         own = measure(ours, case, OUR_SECONDS, expected)
         tools = [(name, tool) for name, ways in peers(case).items() for tool in ways]
         best, name = min((measure(t, case, PEER_SECONDS, expected), name) for name, t in tools)
-        ratios.append(best[0] / own[0])
-        row(
-            f"{case.title}",
-            figure(own),
-            f"{name}: {figure(best)}",
-            f"{ratios[-1]:.1f}×",
-        )
-    if ratios:
-        mean = math.exp(np.log(ratios).mean())
-        row(f"{group}, geometric mean", "", "", f"**{mean:.1f}×**")
+        ratio = best[0] / own[0]
+        yield Row(case.title, figure(*own), name, figure(*best), times(ratio), target), ratio
 
 
-def compare_threads(only: str) -> None:
-    for n, m in ((2, 1_000_000), (4, 1_000_000), (8, 100_000), (64, 20_000)):
-        case = Case("two threads", uniform(n, m), 9)
-        if only in case.title:
-            one, two = (min(ours(case, m, threads=t).elapsed for _ in range(2)) for t in (1, 2))
-            times = [figure((1e6 * elapsed / m / len(case.data), False)) for elapsed in (two, one)]
-            row(
-                f"{case.title}",
-                times[0],
-                f"one thread: {times[1]}",
-                f"{one / two:.2f}×",
-            )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--table", type=Path, help="a CSV file with a header, and labels last")
-    parser.add_argument("--only", default="", help="run the rows whose titles hold this text")
-    arguments = parser.parse_args()
+def rows(real: Table) -> Iterator[Row]:
     compile_programs()
-    print("| Work | Ours | Peer | Ratio |\n| --- | --- | --- | --- |")
-    compare("p = 2", grid("p = 2"), arguments.only)
-    compare("p = 3", grid("p = 3", p=3), arguments.only)
-    compare("torus", grid("torus", torus=True), arguments.only)
-    compare("long lists", long_lists(arguments.table), arguments.only)
-    compare_threads(arguments.only)
+    for name, p, torus, each, overall in (
+        ("p = 2", 2, False, "1×", "2×"),
+        ("p = 3", 3, False, "5×", "5×"),
+        ("Torus", 2, True, "5×", "5×"),
+    ):
+        compared = list(compare(grid(name, p, torus), each))
+        mean = math.exp(np.log([ratio for _, ratio in compared]).mean())
+        yield Row(f"{name}, geometric mean of the next 20", ratio=times(mean), target=overall)
+        yield from (row for row, _ in compared)
+    yield from (row for row, _ in compare(long_lists(real), ""))
 
 
-if __name__ == "__main__":
-    main()
+def thread_rows() -> Iterator[Row]:
+    compile_programs()
+    for n, m in ((2, 1_000_000), (4, 1_000_000), (8, 100_000), (64, 20_000)):
+        case = Case("Search", uniform(n, m)[:1], 9)
+        one, two = (min(ours(case, m, threads=t).elapsed for _ in range(3)) for t in (1, 2))
+        yield two_threads(case.title, one, two)

@@ -1,18 +1,69 @@
-//! Runs an experiment file through the library, with no files or figures, and prints its findings.
+//! Does a command's work through the libraries alone, and prints the seconds that it took.
 //!
-//! Usage: `library FILE`. The benchmark times it beside the command.
+//! The benchmark times it beside the command. There are no figures, files or saved work, and a
+//! table is plain CSV with the class last.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use clap::Parser;
+use estimator::data::{Dataset, Geometry, evaluate, learn_metric, learning_curves};
 use repro::experiment::Experiment;
 use repro::progress::Progress;
 use repro::session::Session;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+#[derive(Parser)]
+struct Arguments {
+    work: Work,
+    file: PathBuf,
+    #[arg(long, value_delimiter = ',')]
+    k: Vec<usize>,
+    #[arg(long, value_delimiter = ',')]
+    m: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Work {
+    Run,
+    Evaluate,
+    Curve,
+    LearnMetric,
+}
 
 fn main() -> Result<()> {
-    let file = std::env::args_os().nth(1).context("usage: library FILE")?;
-    let experiment = Experiment::load(file.as_ref())?;
-    let plan = repro::study::plan(&experiment)?;
-    let progress = Progress::new(&experiment.name, plan.costs().iter().sum());
-    let outcome = plan.run(&mut Session::new(experiment.seed, progress))?;
-    println!("{}", outcome.summary.join("\n"));
+    let Arguments { work, file, k, m } = Arguments::parse();
+    let (points, labels) = if work == Work::Run { Default::default() } else { read(&file)? };
+    let start = Instant::now();
+    if work == Work::Run {
+        let experiment = Experiment::load(&file)?;
+        let plan = repro::study::plan(&experiment)?;
+        let progress = Progress::new(&experiment.name, plan.costs().iter().sum());
+        plan.run(&mut Session::new(experiment.seed, progress))?;
+    } else {
+        let data = Dataset::new(points.len() / labels.len(), &points, &labels)?;
+        let geometry = || Geometry::standardised(&data, 2.0);
+        match work {
+            Work::Evaluate => drop(evaluate(&data, &geometry()?, &k, &())?),
+            Work::Curve => drop(learning_curves(&data, &geometry()?, &k, Some(&m), &())?),
+            _ => drop(learn_metric(&data, &())?),
+        }
+    }
+    println!("{}", start.elapsed().as_secs_f64());
     Ok(())
+}
+
+fn read(path: &Path) -> Result<(Vec<f64>, Vec<usize>)> {
+    let (mut points, mut labels, mut names) = (Vec::new(), Vec::new(), Vec::new());
+    for record in csv::Reader::from_path(path)?.deserialize() {
+        let mut cells: Vec<String> = record?;
+        let name = cells.pop();
+        labels.push(names.iter().position(|known| *known == name).unwrap_or_else(|| {
+            names.push(name);
+            names.len() - 1
+        }));
+        for cell in cells {
+            points.push(cell.parse()?);
+        }
+    }
+    Ok((points, labels))
 }

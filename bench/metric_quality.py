@@ -1,6 +1,6 @@
 """Measures the learned metric: its held-out error beside NCA's, and its approach to the best A.
 
-    python3 bench/data_quality.py [FOLDER] [--splits N] [--cache FOLDER]
+    python3 bench/metric_quality.py [FOLDER] [--splits N] [--cache FOLDER]
 
 FOLDER holds CSV files with the class last; without it, scikit-learn's bundled and generated tables
 are used. Each split holds out a quarter of at most 3,000 rows. --cache keeps NCA's matrices, which
@@ -8,7 +8,7 @@ take most of the time.
 """
 
 import argparse
-import subprocess
+import json
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,8 @@ from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier, NeighborhoodComponentsAnalysis
 from sklearn.preprocessing import StandardScaler
 
-from data_tables import REPRO, Table, load, repro
+from datasets import Table, load
+from timing import use
 
 Array = NDArray[np.float64]
 
@@ -54,6 +55,11 @@ def nca(points: Array, labels: NDArray[Any]) -> Any:
     return NeighborhoodComponentsAnalysis(random_state=0).fit(points, labels).components_
 
 
+def learned(path: Path) -> Array:
+    output = use(f"repro learn-metric {path.name} --json", path.parent, threads=0).output
+    return np.array(json.loads(output)["matrix"])
+
+
 def errors(table: Table, splits: int, cache: Memory, path: Path) -> Array:
     """The mean held-out 5-NN error under standardising, NCA and the learned metric."""
     found = []
@@ -64,7 +70,7 @@ def errors(table: Table, splits: int, cache: Memory, path: Path) -> Array:
         matrices = [
             np.diag(1 / scaler.scale_),
             cache.cache(nca)(scaler.transform(train.points), train.labels) / scaler.scale_,
-            np.array(repro("learn-metric", train.save(path))["matrix"]),
+            learned(train.save(path)),
         ]
         for matrix in matrices:
             rule = KNeighborsClassifier(5).fit(train.points @ matrix.T, train.labels)
@@ -109,9 +115,9 @@ def approach(path: Path) -> None:
         for rows in (1000, 10_000, 100_000):
             ratios = []
             for seed in range(3):
-                draw = ["sample", file, "--rows", rows, "--seed", seed, "--out", path, "--force"]
-                subprocess.run([REPRO, *map(str, draw)], check=True)
-                ratios.append(over_best(h, np.array(repro("learn-metric", path)["matrix"])))
+                options = f"--rows {rows} --seed {seed} --out {path.name} --force"
+                use(f"repro sample {file.name} {options}", path.parent)
+                ratios.append(over_best(h, learned(path)))
             cells.append(float(np.mean(ratios)))
         print(f"| {len(h)} | {' | '.join(f'{cell:.3f}' for cell in cells)} |", flush=True)
 

@@ -1,16 +1,13 @@
-"""Tables and command runs that the data benchmarks share."""
+"""The labelled tables that the benchmarks use."""
 
 import csv
-import json
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-REPRO = Path(__file__).parent.parent / "target" / "release" / "repro"
+from sklearn.datasets import load_digits, make_classification
 
 
 @dataclass(frozen=True)
@@ -18,6 +15,10 @@ class Table:
     name: str
     points: NDArray[np.float64]
     labels: NDArray[Any]
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {len(self.labels):,} × {self.points.shape[1]}"
 
     def take(self, rows: NDArray[np.intp]) -> "Table":
         return Table(self.name, self.points[rows], self.labels[rows])
@@ -44,7 +45,12 @@ def load(path: Path) -> Table:
     return Table(path.stem, cells[:, columns].astype(np.float64), cells[:, -1])
 
 
-def repro(*arguments: object) -> Any:
-    """Runs a data command, and returns its JSON."""
-    command = [str(argument) for argument in (REPRO, *arguments, "--json")]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+def digits() -> Table:
+    return Table("digits", *load_digits(return_X_y=True))
+
+
+def generated(rows: int, columns: int) -> Table:
+    points, labels = make_classification(
+        rows, columns, n_informative=columns // 2, n_classes=3, random_state=0
+    )
+    return Table("generated", points.round(6), labels)
