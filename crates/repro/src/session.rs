@@ -66,7 +66,7 @@ impl<'a> Session<'a> {
     /// Measures each task to the goal. Different `stream`s have independent random numbers.
     pub fn measure(&mut self, tasks: &[Task], goal: &Goal, stream: u64) -> Result<Vec<Simulation>> {
         let stored =
-            |task: &Task| self.shards.as_mut()?.simulation(&describe(task, stream), task.1, goal);
+            |task: &Task| self.shards.as_ref()?.simulation(&describe(task, stream), task.1, goal);
         let stored: Vec<Option<Simulation>> = tasks.iter().map(stored).collect();
         let lacking = tasks.iter().zip(&stored).filter(|(_, stored)| stored.is_none());
         let lacking: Vec<Task> = lacking.map(|(task, _)| *task).collect();
@@ -145,10 +145,10 @@ impl<'a> Session<'a> {
                 all.push(numbers.by_ref().take(length as usize).collect());
             }
         };
-        if let Some(waves) = self.shards.as_mut().and_then(|shards| shards.waves(key)) {
-            while let Some(wave) = waves(all.len()) {
-                unpack(wave, &mut all);
-            }
+        while let Some(wave) = self.shards.as_ref().and_then(|shards| shards.wave(key, all.len())) {
+            unpack(wave, &mut all);
+        }
+        if !all.is_empty() {
             self.from_shards += 1;
             all.truncate(count);
             return Ok(all);

@@ -19,7 +19,7 @@ pub fn derive_seed(seed: u64, address: &[u64]) -> u64 {
 /// Folds the unit interval in two. A uniform stays uniform, and any function of it becomes periodic.
 #[inline(always)]
 pub fn tent(u: f64) -> f64 {
-    2.0 * lanes::math::min(u, 1.0 - u)
+    1.0 - (2.0 * u - 1.0).abs()
 }
 
 /// SplitMix64's bijective mixer (Steele, Lea and Flood 2014).

@@ -13,6 +13,10 @@ type Built = Result<Arc<dyn Problem>, ProblemError>;
 pub struct StandardProblem {
     /// What it is asked for by.
     pub name: &'static str,
+    /// What it is, in one line.
+    pub description: &'static str,
+    /// Where it comes from.
+    pub source: &'static str,
     /// Its dimension, unless another is asked for.
     pub dimension: usize,
     /// Whether it exists in other dimensions too.
@@ -20,34 +24,47 @@ pub struct StandardProblem {
     build: fn(usize) -> Built,
 }
 
-/// Every problem that [`standard`] knows. `docs/problems.md` defines them, and gives their sources.
+const FUKUNAGA: &str = "Fukunaga 1990, Introduction to Statistical Pattern Recognition";
+const BREIMAN: &str = "Breiman 1996, Bias, Variance, and Arcing Classifiers";
+
+/// Every problem that [`standard`] knows.
 pub const STANDARD_PROBLEMS: &[StandardProblem] = &[
     StandardProblem {
         name: "ripples",
+        description: "three classes on the torus, with waves that couple neighbouring axes",
+        source: "this project",
         dimension: 2,
         any_dimension: true,
         build: |n| Ok(Arc::new(Fourier::ripples(n)?)),
     },
     StandardProblem {
         name: "normals",
+        description: "N(−e₁, I) against N(e₁, I)",
+        source: "Snapp, Psaltis and Venkatesh 1990",
         dimension: 5,
         any_dimension: true,
         build: |n| pair([-1.0, 1.0].map(|side| round(on_first_axis(n, side), 1.0))),
     },
     StandardProblem {
         name: "fukunaga-i-i",
+        description: "N(0, I) against N(2.56 e₁, I)",
+        source: FUKUNAGA,
         dimension: 8,
         any_dimension: true,
         build: |n| pair([0.0, 2.56].map(|shift| round(on_first_axis(n, shift), 1.0))),
     },
     StandardProblem {
         name: "fukunaga-i-4i",
+        description: "N(0, I) against N(0, 4I)",
+        source: FUKUNAGA,
         dimension: 8,
         any_dimension: true,
         build: |n| pair([1.0, 4.0].map(|variance| round(vec![0.0; n], variance))),
     },
     StandardProblem {
         name: "fukunaga-i-lambda",
+        description: "N(0, I) against a normal with another mean and variance on each axis",
+        source: FUKUNAGA,
         dimension: 8,
         any_dimension: false,
         build: |n| {
@@ -59,24 +76,32 @@ pub const STANDARD_PROBLEMS: &[StandardProblem] = &[
     },
     StandardProblem {
         name: "twonorm",
+        description: "N((a, …, a), I) against N(−(a, …, a), I), with a = 2/√n",
+        source: BREIMAN,
         dimension: 20,
         any_dimension: true,
         build: |n| pair([2.0, -2.0].map(|length| round(on_diagonal(n, length), 1.0))),
     },
     StandardProblem {
         name: "ringnorm",
+        description: "N(0, 4I) against N((a, …, a), I), with a = 1/√n",
+        source: BREIMAN,
         dimension: 20,
         any_dimension: true,
         build: |n| pair([round(vec![0.0; n], 4.0), round(on_diagonal(n, 1.0), 1.0)]),
     },
     StandardProblem {
         name: "waveform",
+        description: "three classes, each a random blend of two of three triangular waves, in noise",
+        source: "Breiman, Friedman, Olshen and Stone 1984, Classification and Regression Trees",
         dimension: 21,
         any_dimension: false,
         build: |n| equally_likely([(7, 15), (7, 11), (15, 11)].map(|crests| blend(n, crests))),
     },
     StandardProblem {
         name: "ripley",
+        description: "two classes in the plane, each an equal mixture of two normals",
+        source: "Ripley 1996, Pattern Recognition and Neural Networks",
         dimension: 2,
         any_dimension: false,
         build: |_| {
