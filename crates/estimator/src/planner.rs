@@ -102,21 +102,22 @@ impl Planner {
         let classes = cell.problem.classes();
         let counting =
             self.countings.get((cell.vote.clone(), classes), || Counting::new(&cell.vote, classes));
-        match engine {
-            Some(Engine::Direct) => self.direct_job(cell, counting),
-            Some(Engine::Local) => self.local_job(cell, counting),
-            None => match (self.direct_job(cell, counting.clone()), self.local_job(cell, counting))
-            {
-                (Ok(direct), Ok(local)) if direct.seconds_for(1.0) < local.seconds_for(1.0) => {
-                    Ok(direct)
-                }
-                (_, Ok(job)) | (Ok(job), _) => Ok(job),
-                (Err(direct), Err(local)) => Err(format!("{direct}, and {local}")),
-            },
+        let direct = |excess| self.direct_job(cell, counting.clone(), excess);
+        if engine == Some(Engine::Direct) {
+            return direct(None);
+        }
+        match (self.local_job(cell, counting.clone()), engine) {
+            (local, Some(_)) => Ok(local?.0),
+            (Ok((local, excess)), None) => {
+                let is_better = |direct: &Job| direct.seconds_for(1.0) < local.seconds_for(1.0);
+                Ok(direct(Some(excess)).ok().filter(is_better).unwrap_or(local))
+            }
+            (Err(local), None) => direct(None).map_err(|direct| format!("{direct}, and {local}")),
         }
     }
 
-    fn local_job(&self, cell: &Cell, counting: Counting) -> Result<Job, String> {
+    /// The job, and the excess that its rehearsal suggests.
+    fn local_job(&self, cell: &Cell, counting: Counting) -> Result<(Job, f64), String> {
         let local =
             Local::new(cell, counting, &self.known).ok_or("the local engine needs a density")?;
         let forecast = local
@@ -135,19 +136,25 @@ impl Planner {
                     .into(),
             );
         }
-        Ok(Job {
+        let job = Job {
             cell: cell.clone(),
             relative_error: forecast.coarseness + normalisation_error(cell),
             batch_trials: local.batch_trials(),
             method: Method::Local(Box::new(local)),
             batch_seconds: forecast.seconds,
-            relative_variance: 1.0 + 30.0 * forecast.finish_chance,
+            relative_variance: forecast.relative_variance,
             rounding: forecast.rounding * cell.costs.largest(),
             rare_score: forecast.rare_score * cell.costs.largest(),
-        })
+        };
+        Ok((job, forecast.excess))
     }
 
-    fn direct_job(&self, cell: &Cell, counting: Counting) -> Result<Job, String> {
+    fn direct_job(
+        &self,
+        cell: &Cell,
+        counting: Counting,
+        excess: Option<f64>,
+    ) -> Result<Job, String> {
         if cell.m > MAX_DIRECT_POINTS {
             return Err(format!("the direct engine's limit is m = {MAX_DIRECT_POINTS:e}"));
         }
@@ -157,15 +164,19 @@ impl Planner {
                 "the direct engine would take over half an hour for its first estimate".into()
             );
         }
-        // One reference point on a thin feature sways this many test points.
-        let swayed = (direct.queries as f64 / cell.m as f64).max(1.0);
-        let rare_score = if self.known.has_thin_features(&cell.problem) { swayed } else { 0.0 };
+        // A point on a thin feature scores once as a test point, and about once as a neighbour.
+        let rare_score = if self.known.has_thin_features(&cell.problem) { 2.0 } else { 0.0 };
+        // A trial's variance and the excess both grow with E(η(neighbour) − η(x))², whether the
+        // densities are smooth or jump. An excess that cancels leaves the variance as it was.
+        let likely_excess = match excess {
+            Some(excess) => (excess.abs() / cell.costs.largest()).max(0.03 * cell.locality()),
+            None => 0.1 * cell.locality(),
+        };
         Ok(Job {
             cell: cell.clone(),
             batch_trials: direct.queries as u64,
             batch_seconds: direct.seconds,
-            // The noise is of the order of the neighbours' distance, and the excess of its square.
-            relative_variance: 20.0 + 2.0 / (cell.locality() * cell.vote.k() as f64),
+            relative_variance: 1.0 + 0.15 / likely_excess,
             rounding: 4.0 * f64::EPSILON * cell.costs.largest(),
             rare_score: rare_score * cell.costs.largest(),
             relative_error: normalisation_error(cell),

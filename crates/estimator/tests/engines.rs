@@ -156,15 +156,22 @@ fn assortment() -> Vec<Job> {
         sheared(ripples.clone(), 11, 10_000),
         sheared(ripples.clone(), 61, 10_000),
         sheared(normals.clone(), 1, 1000),
-        sheared(normals, 3, 1000),
+        sheared(normals.clone(), 3, 1000),
         euclidean(standard("ripples", 3), 1, 10_000),
         euclidean(disc(), 1, 1000),
     ];
-    local
-        .iter()
-        .map(|cell| job(cell, Engine::Local))
-        .chain([job(&sheared(ripples, 3, 40), Engine::Direct)])
-        .collect()
+    // These share samples or searches. The last two test only some of a sample's points.
+    let direct = [
+        sheared(ripples.clone(), 3, 40),
+        euclidean(ripples.clone(), 3, 40),
+        sheared(ripples.clone(), 3, 50),
+        sheared(ripples, 1, 40),
+        euclidean(normals.clone(), 1, 200),
+        euclidean(normals.clone(), 21, 200),
+        euclidean(normals, 151, 200),
+    ];
+    let local = local.iter().map(|cell| job(cell, Engine::Local));
+    local.chain(direct.iter().map(|cell| job(cell, Engine::Direct))).collect()
 }
 
 #[test]
@@ -191,7 +198,7 @@ fn the_sums_change_only_with_the_algorithm_version() {
         .iter()
         .map(|cell| cell.excess().value.to_bits())
         .collect();
-    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (2, 8_271_115_914_312_253_719));
+    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (2, 4_546_647_203_262_701_214));
 }
 
 #[test]

@@ -77,6 +77,10 @@ pub(crate) struct Local {
 pub(crate) struct Forecast {
     /// Roughly what a batch costs.
     pub seconds: f64,
+    /// A very rough value of the excess.
+    pub excess: f64,
+    /// A guess at one trial's variance, over the squared excess.
+    pub relative_variance: f64,
     /// The chance that a trial's ball runs out, so that all m points must be drawn.
     pub finish_chance: f64,
     /// The size of rounding errors in the excess, for a cost of 1.
@@ -137,9 +141,8 @@ impl Local {
         let batches =
             if cell.vote.k() > 100 { 1 } else { REHEARSAL_TRIALS.div_ceil(brief.batch_trials()) };
         let mut uniforms = Uniforms::new(0, 0);
-        (0..batches).for_each(|batch| {
-            group.run(batch, &[0], &mut uniforms, Some(&mut notes));
-        });
+        let rehearse = |batch| group.run(batch, &[0], &mut uniforms, Some(&mut notes))[0].excess;
+        let excess: f64 = (0..batches).map(rehearse).sum();
         let trials = (batches * brief.batch_trials()) as f64;
         let (n, classes) = (cell.problem.dimension(), cell.problem.classes());
         let geometry = 3.0
@@ -151,9 +154,14 @@ impl Local {
         let trial = self.sites.nanoseconds(n)
             + candidates * (geometry + self.counting.nanoseconds(cell))
             + finish_chance * (1e3 + cell.m as f64 * (60.0 + 25.0 * n as f64));
+        let sampling = if matches!(self.counting, Counting::Sampled(_)) { 2.0 } else { 0.0 };
         let rounding = 4.0 * f64::EPSILON * notes.bend / trials;
         (!notes.gave_up).then_some(Forecast {
             seconds: 1e-9 * trial * self.batch_trials() as f64,
+            excess: excess / trials,
+            relative_variance: self.sites.relative_variance(cell.vote.k())
+                + sampling
+                + 5.0 * finish_chance,
             finish_chance,
             rounding,
             coarseness: self.sites.coarseness(),

@@ -86,6 +86,11 @@ impl Sites {
         }
     }
 
+    /// A guess at one trial's variance over the squared excess, from measured ones.
+    pub fn relative_variance(&self, k: usize) -> f64 {
+        0.04 * (k + 1) as f64 + if matches!(self, Self::Layers(_)) { 6.0 } else { 0.0 }
+    }
+
     /// Roughly what placing one test point costs.
     pub fn nanoseconds(&self, dimension: usize) -> f64 {
         match self {
