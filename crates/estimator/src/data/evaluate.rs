@@ -1,7 +1,7 @@
 //! The deleted estimate of every rule, and the choice among them.
 
 use super::dataset::check_points;
-use super::ranking::{Member, Ranker, Ranking, Shell};
+use super::ranking::{Member, Ranker, Ranking, Shell, Wanted};
 use super::rate::DEPENDENCE;
 use super::votes::{Decision, FOLDS, decisions, fold_of};
 use super::{Bounded, DataError, Dataset, Geometry, Progress, Z_95, choices};
@@ -53,7 +53,7 @@ pub fn evaluate(
     let mut scores = Scores::new(&ks, data.classes());
     progress.expect(data.rows());
     Ranker::new(data, geometry).hold_out(
-        (data.rows(), ks[ks.len() - 1]),
+        Wanted { rows: data.rows(), depth: ks[ks.len() - 1], size: ks.len() },
         progress,
         |member, ranking| Ballot::new(ranking, &ks, data.classes(), member.class as usize),
         |member, ballot| scores.add(member, ballot),

@@ -12,8 +12,8 @@ use std::ops::Range;
 
 /// Distances this close, as a fraction, are equal: scaling the columns rounds true ties apart.
 const TIE_TOLERANCE: f64 = 1e-11;
-/// The number of queries whose results are held at once.
-const BATCH: usize = 1 << 16;
+/// About this many numbers of results are held at once. Fuller batches search faster.
+const HELD_NUMBERS: usize = 1 << 23;
 
 /// A row of the table, as a neighbour.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +53,17 @@ impl Ranking {
     }
 }
 
+/// The rows to hold out in turn.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// How many, from the first.
+    pub rows: usize,
+    /// The length of each one's ranking.
+    pub depth: usize,
+    /// Roughly how many numbers its result holds.
+    pub size: usize,
+}
+
 /// A table, arranged for ranking.
 pub struct Ranker {
     index: Index,
@@ -87,12 +98,12 @@ impl Ranker {
         }
     }
 
-    /// Ranks the `depth` nearest other rows for each of the first `rows` rows.
+    /// Ranks the nearest other rows for each wanted row.
     ///
     /// `visit` runs on any thread. Its results go to `collect` in a fixed order.
     pub fn hold_out<T: Send>(
         &self,
-        (rows, depth): (usize, usize),
+        Wanted { rows, depth, size }: Wanted,
         progress: &dyn Progress,
         visit: impl Fn(Member, &Ranking) -> T + Sync,
         mut collect: impl FnMut(Member, T),
@@ -101,7 +112,7 @@ impl Ranker {
         let held_out = |site: usize| self.span(site).filter(is_wanted);
         let count = self.starts.len() - 1;
         let sites: Vec<usize> = (0..count).filter(|&s| held_out(s).next().is_some()).collect();
-        for batch in sites.chunks(BATCH) {
+        for batch in sites.chunks(HELD_NUMBERS.div_ceil(size + 32)) {
             let results = self.search(batch, None, depth, |site, others| {
                 let own = Neighbour { index: site, distance: 0.0 };
                 let list = [&[own], others].concat();
@@ -271,7 +282,7 @@ mod tests {
     fn rankings(data: &Dataset, depth: usize) -> Vec<Vec<usize>> {
         let mut lists = vec![Vec::new(); data.rows()];
         Ranker::new(data, &Geometry::unscaled(data, 2.0).unwrap()).hold_out(
-            (data.rows(), depth),
+            Wanted { rows: data.rows(), depth, size: depth },
             &(),
             |_, ranking| ranking.members.iter().map(|member| member.row as usize).collect(),
             |member, list| lists[member.row as usize] = list,

@@ -4,7 +4,7 @@ use super::frame::Frame;
 use super::leaf::{LEAF, Leaf};
 use super::sketches::{Sketches, Spare};
 use super::survey::{Extent, Survey};
-use super::vector::with_instructions;
+use super::vector::{prefetch, with_instructions};
 use super::{Index, PARALLEL_NUMBERS};
 use fearless_simd::Simd;
 
@@ -94,6 +94,16 @@ impl Builder<'_> {
 }
 
 impl Node {
+    /// Starts to load what a visit reads first.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.bounds);
+        match &self.contents {
+            Contents::Leaf(leaf) => prefetch(leaf.coordinates()),
+            Contents::Fork { children, .. } => prefetch(&children[..]),
+        }
+    }
+
     pub fn collect_leaves<'a>(&'a self, leaves: &mut Vec<&'a Leaf>) {
         match &self.contents {
             Contents::Leaf(points) => leaves.push(points),

@@ -42,17 +42,23 @@ pub fn load<S: Simd>(simd: S, block: &Block) -> f32x16<S> {
     f32x16::load_array_ref(simd, block)
 }
 
-/// Starts to load a point's first cache lines, without waiting for them.
+/// Starts to load `items` into the cache, without waiting for them.
 #[inline(always)]
-pub fn prefetch(point: &[f64]) {
-    #[cfg(target_arch = "x86_64")]
-    for end in point.iter().step_by(8).take(8).chain(point.last()) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has this instruction, and it cannot fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(end).cast()) };
+pub fn prefetch<T>(items: &[T]) {
+    const LINE: usize = 64;
+    // The processor fetches the rest of anything longer by itself.
+    const MOST_LINES: usize = 128;
+    let start = items.as_ptr().cast::<i8>();
+    let lines = (start.addr() % LINE + size_of_val(items)).div_ceil(LINE);
+    for line in (0..lines.min(MOST_LINES)).map(|line| start.wrapping_add(line * LINE)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has this instruction, and no address makes it fault.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line)
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = line;
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    std::hint::black_box(point.first().copied());
 }
 
 /// The places of the bits that are set, lowest first.

@@ -161,6 +161,7 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
                 (Contents::Fork { axis, cut, children }, _) => {
                     let low = active & self.at_most(*axis, *cut);
                     let first = usize::from(2 * low.count_ones() < active.count_ones());
+                    children[1 - first].prefetch();
                     self.visit(&children[first], active);
                     self.visit(&children[1 - first], active);
                 }

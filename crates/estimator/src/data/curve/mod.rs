@@ -7,7 +7,7 @@ mod subsets;
 pub use forecast::{Forecast, Unsupported};
 
 use super::evaluate::{Ballot, Scores};
-use super::ranking::{Member, Ranker, Ranking};
+use super::ranking::{Member, Ranker, Ranking, Wanted};
 use super::{Bounded, DataError, Dataset, Geometry, Progress, Z_90, choices, default_ks};
 use crate::Estimate;
 use std::collections::{BTreeMap, BTreeSet};
@@ -133,7 +133,7 @@ fn on_whole_table(
     let mut tallies = pass.tallies(rows == data.rows());
     progress.expect(rows);
     Ranker::new(data, geometry).hold_out(
-        (rows, depth),
+        Wanted { rows, depth, size: pass.cells.len() + ks.len() },
         progress,
         |row, ranking| {
             let ballot = Ballot::new(ranking, &ks, data.classes(), row.class as usize);
@@ -165,7 +165,7 @@ fn on_blocks(
     progress.expect(pass.rows);
     for block in 0..blocks.max(1) {
         Ranker::new(&data.subset(block * size..(block + 1) * size), geometry).hold_out(
-            (held_out, depth),
+            Wanted { rows: held_out, depth, size: pass.cells.len() },
             progress,
             |row, ranking| pass.errors(row, ranking),
             |row, errors| pass.add(&mut tallies, block * held_out + row.row as usize, &errors),

@@ -7,7 +7,7 @@ mod descent;
 mod neighbour_loss;
 mod outer_product;
 
-use super::ranking::{Member, Ranker, Ranking};
+use super::ranking::{Member, Ranker, Ranking, Wanted};
 use super::{DataError, Dataset, Geometry, Progress, check_limit};
 use knn::Space;
 use knn::matrix::{from_eigenpairs, product};
@@ -149,7 +149,10 @@ impl Cloud<'_> {
     ) -> Vec<T> {
         let (mut results, depth) = (Vec::new(), depth.min(self.labels.len() - 1));
         let ranker = Ranker::of_points(self.points.as_slice(), self.labels, self.space);
-        ranker.hold_out((anchors, depth), &(), visit, |_, result| results.push(result));
+        // Every result is kept, so their size does not bear on the batches.
+        ranker.hold_out(Wanted { rows: anchors, depth, size: 0 }, &(), visit, |_, result| {
+            results.push(result)
+        });
         results
     }
 }
