@@ -1,5 +1,6 @@
 //! Answers a batch of queries, packet by packet.
 
+use super::findings::{Findings, Lists};
 use super::frame::Frame;
 use super::leaf::{LEAF, Leaf};
 use super::ranking::Ranking;
@@ -8,7 +9,7 @@ use super::shortlist::Shortlist;
 use super::sketches::{Sketches, Spare};
 use super::tree::Node;
 use super::vector::{at_level, places, prefetch, with_instructions};
-use super::walk::{Findings, Walk};
+use super::walk::Walk;
 use super::{Index, Layout, Neighbour, Queries, Reach, count_points, in_parallel};
 use fearless_simd::prelude::*;
 use std::borrow::Cow;
@@ -33,8 +34,9 @@ pub struct Batch<'a> {
     wide_reach: Reach,
 }
 
+#[derive(Default)]
 struct Workspace {
-    shortlists: [Shortlist; LEAF],
+    lists: Lists,
     spare: Vec<[u32; 2]>,
     ranking: Ranking,
 }
@@ -143,10 +145,10 @@ impl<'a> Batch<'a> {
         if self.count * packet.coordinates().len() > CACHED_NUMBERS {
             packet.indices().for_each(|query| prefetch(self.query(query).0));
         }
-        with_workspace(|Workspace { shortlists, spare, ranking }| {
+        with_workspace(|Workspace { lists, spare, ranking }| {
             let own_leaf = matches!(self.queries, Queries::Others).then_some(packet);
             let wanted = (self.wide_reach.k() - usize::from(own_leaf.is_some())).max(1);
-            let mut found = Findings::new(frame, wanted, own_leaf, shortlists, packet.count);
+            let mut found = Findings::new(frame, wanted, own_leaf, lists, packet.count);
             at_level!(self.index.level, simd => self.shortlist(simd, root, packet, &mut found, spare));
             lanes::vectorised!(self.rank(packet, &found, ranking, sink));
         });
@@ -176,10 +178,10 @@ impl<'a> Batch<'a> {
         }
         with_instructions!(simd, {
             for lane in places(packet.all()) {
-                found.shortlists[lane].retain(simd, found.limits[lane]);
+                found.lists.short[lane].retain(simd, found.limits[lane]);
             }
             for lane in places(packet.all()) {
-                found.shortlists[lane].sort(simd, found.limits[lane], spare);
+                found.lists.short[lane].sort(simd, found.limits[lane], spare);
             }
         });
     }
@@ -190,7 +192,7 @@ impl<'a> Batch<'a> {
         // The points of the next few queries are fetched while this one's are measured.
         let lead = (64 / reach.k()).clamp(2, 32);
         let is_cached = index.points.len() <= CACHED_NUMBERS;
-        let mut ahead = found.shortlists[..if is_cached { 0 } else { packet.count }].iter();
+        let mut ahead = found.lists.short[..if is_cached { 0 } else { packet.count }].iter();
         let read =
             |list: &Shortlist| list.rows().take(32).for_each(|row| prefetch(index.point(row)));
         ahead.by_ref().take(lead).for_each(read);
@@ -201,7 +203,7 @@ impl<'a> Batch<'a> {
             if found.exhaustive >> lane & 1 == 1 {
                 ranking.add_all(index, point, reach);
             } else {
-                ranking.add(index, point, found.shortlists[lane].rows(), reach);
+                ranking.add(index, point, found.lists.short[lane].rows(), reach);
                 for crowd in found.crowds_near(lane) {
                     ranking.add_crowd(crowd, point, reach);
                 }
@@ -212,10 +214,7 @@ impl<'a> Batch<'a> {
 }
 
 fn with_workspace(work: impl FnOnce(&mut Workspace)) {
-    let mut workspace = WORKSPACE.take().unwrap_or_else(|| {
-        let shortlists = std::array::from_fn(|_| Shortlist::default());
-        Box::new(Workspace { shortlists, spare: Vec::new(), ranking: Ranking::default() })
-    });
+    let mut workspace = WORKSPACE.take().unwrap_or_default();
     work(&mut workspace);
     WORKSPACE.set(Some(workspace));
 }

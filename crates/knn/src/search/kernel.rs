@@ -10,6 +10,12 @@ use fearless_simd::{f32x16, prelude::*};
 /// A value for each point of a leaf, or for each query of a packet.
 pub type Values<S> = [f32x16<S>; BLOCKS];
 
+/// The least value in each lane.
+#[inline(always)]
+pub fn least<S: Simd>([a, b, c, d]: Values<S>) -> f32x16<S> {
+    a.min(b).min(c.min(d))
+}
+
 #[derive(Clone, Copy)]
 pub struct Kernel<'a, S> {
     pub simd: S,

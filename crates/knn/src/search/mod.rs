@@ -6,6 +6,7 @@
 
 mod axes;
 mod batch;
+mod findings;
 mod frame;
 mod kernel;
 mod leaf;

@@ -1,8 +1,8 @@
 //! On a sheared torus, sketches lie flat in one cell, and queries near its faces walk again, shifted.
 
+use super::findings::Findings;
 use super::leaf::{Column, LEAF, Leaf};
 use super::vector::places;
-use super::walk::Findings;
 use crate::space::Cell;
 use lanes::math;
 

@@ -1,6 +1,6 @@
 //! The points that a query's sketch has not ruled out.
 
-use super::leaf::{BLOCKS, Column, LEAF, Leaf};
+use super::leaf::{BLOCKS, Column, LEAF};
 use super::vector::{WIDTH, append, find_cut, indices, load, ranks};
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 
@@ -25,30 +25,19 @@ impl Shortlist {
         indices(&self.indices[..self.len])
     }
 
-    /// Adds the points of a leaf whose values are within `limit`.
+    /// Adds the points of a leaf that have a bit in `near`.
     #[inline(always)]
-    pub fn extend<S: Simd>(
-        &mut self,
-        simd: S,
-        values: &[f32x16<S>; BLOCKS],
-        leaf: &Leaf,
-        limit: f32,
-    ) {
-        let (indices, mut near) = (leaf.index_column(), 0);
-        for block in 0..BLOCKS {
-            near |= values[block].simd_le(limit).to_bitmask() << (block * WIDTH);
-        }
-        near &= leaf.all();
+    pub fn extend<S: Simd>(&mut self, simd: S, values: &Column, indices: &Column, near: u64) {
         if near.is_power_of_two() {
             let place = near.trailing_zeros() as usize;
-            self.values[self.len] = Column(values.map(f32x16::to_array)).at(place);
+            self.values[self.len] = values.at(place);
             self.indices[self.len] = indices.at(place);
             self.len += 1;
         } else {
             let mut len = self.len;
             for block in 0..BLOCKS {
                 let near = mask32x16::from_bitmask(simd, near >> (block * WIDTH));
-                append(values[block], near, &mut self.values, len);
+                append(load(simd, &values.0[block]), near, &mut self.values, len);
                 len = append(load(simd, &indices.0[block]), near, &mut self.indices, len);
             }
             self.len = len;
