@@ -32,11 +32,13 @@ impl LearnMetric {
         let input = self.options.load()?;
         let (data, bar) = (&input.data, Bar::new("learn-metric"));
         let ks = self.options.ks([if data.rows() < 10 { 1 } else { 5 }]);
-        let (metric, learned) =
-            rayon::join(|| learn_metric(data, &bar), || cross_validate(data, &ks, 2.0, &bar));
+        let held_out = || {
+            let plain = || HeldOut::new(data, &ks, |rest| input.geometry_of(rest));
+            rayon::join(|| cross_validate(data, &ks, 2.0, &bar), plain)
+        };
+        let (metric, (learned, plain)) = rayon::join(|| learn_metric(data, &bar), held_out);
         drop(bar);
-        let (metric, learned) = (metric?, learned?);
-        let plain = HeldOut::new(data, &ks, |rest| input.geometry_of(rest))?;
+        let (metric, learned, plain) = (metric?, learned?, plain?);
         let findings = Findings { input: &input, metric, plain, learned };
         input.report(findings.json(), findings.paragraphs());
         Ok(())
