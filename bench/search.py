@@ -199,5 +199,5 @@ def thread_rows() -> Iterator[Row]:
     compile_programs()
     for n, m in ((2, 1_000_000), (4, 1_000_000), (8, 100_000), (64, 20_000)):
         case = Case("Search", uniform(n, m)[:1], 9)
-        one, two = (min(ours(case, m, threads=t).elapsed for _ in range(3)) for t in (1, 2))
+        one, two = (min(ours(case, m, threads=t).elapsed for _ in range(7)) for t in (1, 2))
         yield two_threads(case.title, one, two)

@@ -89,7 +89,7 @@ def thread_rows() -> Iterator[Row]:
     with saved(table) as run:
         for command in COMMANDS:
             one, two = (
-                min(run(f"repro {command} t.csv", threads=threads).elapsed for _ in range(2))
+                min(run(f"repro {command} t.csv", threads=threads).elapsed for _ in range(3))
                 for threads in (1, 2)
             )
             yield two_threads(f"`{command}`, {table.title}", one, two)
