@@ -31,7 +31,10 @@ pub fn turned_matrix(metric: &Metric, points: &[f64]) -> Option<DMatrix<f64>> {
     let luck = scatter.trace().powi(2) / size as f64;
     let pays = after.is_normal() && after - before - luck > LEAST_GAIN * before;
     let axes = pays.then(|| scatter.try_symmetric_eigen(f64::EPSILON, 100 * n))??.eigenvectors;
-    Some(product(&axes.transpose(), metric.matrix()))
+    // The sketches' error bound needs orthonormal axes. Underflow in the solver can spoil them.
+    let errors = axes.tr_mul(&axes) - DMatrix::identity(n, n);
+    let is_turn = errors.iter().all(|error| error.abs() <= 8.0 * n as f64 * f64::EPSILON);
+    is_turn.then(|| product(&axes.transpose(), metric.matrix()))
 }
 
 #[cfg(test)]
@@ -50,5 +53,21 @@ mod tests {
         let turn = turned_matrix(&metric, &points).unwrap();
         assert!((turn.tr_mul(&turn) - DMatrix::identity(6, 6)).amax() < 1e-14);
         assert_eq!(turned_matrix(&Metric::unweighted(6, 3.0).unwrap(), &points), None);
+    }
+
+    #[test]
+    fn columns_of_very_different_sizes_never_give_a_distorting_turn() {
+        let metric = Metric::unweighted(8, 2.0).unwrap();
+        for seed in 0..200 {
+            let mut points = uniforms(&mut seeded(seed), 8 * FEWEST);
+            for point in points.chunks_mut(8) {
+                (1..8).for_each(|axis| point[axis] += point[axis - 1]);
+                point[4..].iter_mut().for_each(|x| *x *= 1e-76 * 0.1f64.powi(seed as i32 % 8));
+            }
+            if let Some(turn) = turned_matrix(&metric, &points) {
+                let errors = turn.tr_mul(&turn) - DMatrix::identity(8, 8);
+                assert!(errors.iter().all(|error| error.abs() < 1e-13), "seed {seed}");
+            }
+        }
     }
 }
