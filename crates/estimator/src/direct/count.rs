@@ -34,10 +34,10 @@ impl<'a> Count<'a> {
         }
     }
 
-    /// Adds the scores of those of the test points that the cell needs.
+    /// Adds the scores of the test points whose neighbours were found.
     pub fn add(&mut self, draw: &Draw, found: &Found, sums: &mut Sums) {
-        let end = found.queries.end.min(self.queries);
-        for first in (found.queries.start..end).step_by(LANES) {
+        let end = found.queries.end;
+        for first in found.queries.clone().step_by(LANES) {
             *sums += vectorised!(self.score(draw, found, first..end.min(first + LANES)));
         }
     }

@@ -92,14 +92,17 @@ pub(crate) fn run(cells: &[(&Cell, &Direct)], uniforms: &Uniforms) -> Vec<Sums> 
             }
         }
 
-        let k = counts.iter().map(|(_, count)| count.cell.vote.k()).max().unwrap_or(1);
-        let queries = counts.iter().map(|(_, count)| count.queries).max().unwrap_or(0);
-        let at_once = (MAX_NEIGHBOURS / k).next_multiple_of(LANES);
-        for first in (0..queries).step_by(at_once) {
-            let found = draw.search(&indexes, first..queries.min(first + at_once), k);
+        // A cell with a large k tests few points, and the search shortens once it has had them.
+        let mut first = 0;
+        while let Some(k) = counts.iter().map(|(_, count)| count.cell.vote.k()).max() {
+            let most = first + (MAX_NEIGHBOURS / k).next_multiple_of(LANES);
+            let end = counts.iter().fold(most, |end, (_, count)| end.min(count.queries));
+            let found = draw.search(&indexes, first..end, k);
             counts
                 .iter_mut()
                 .for_each(|(member, count)| count.add(&draw, &found, &mut sums[*member]));
+            counts.retain(|(_, count)| count.queries > end);
+            first = end;
         }
     }
     sums
