@@ -67,11 +67,21 @@ impl<'a> Session<'a> {
     pub fn measure(&mut self, tasks: &[Task], goal: &Goal, stream: u64) -> Result<Vec<Simulation>> {
         let stored =
             |task: &Task| self.shards.as_ref()?.simulation(&describe(task, stream), task.1, goal);
-        let stored: Vec<Option<Simulation>> = tasks.iter().map(stored).collect();
-        let lacking = tasks.iter().zip(&stored).filter(|(_, stored)| stored.is_none());
-        let lacking: Vec<Task> = lacking.map(|(task, _)| *task).collect();
-        self.from_shards += tasks.len() - lacking.len();
-        let mut new = self.simulate(&lacking, goal, stream)?.into_iter();
+        let stored = tasks.iter().map(stored).collect();
+        self.complete(stored, |lacking, session| {
+            session.simulate(&Vec::from_iter(lacking.iter().map(|&task| tasks[task])), goal, stream)
+        })
+    }
+
+    /// Fills the gaps in what shards hold. `measure` is given their positions, in order.
+    pub fn complete<T>(
+        &mut self,
+        stored: Vec<Option<T>>,
+        measure: impl FnOnce(&[usize], &mut Self) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let lacking = Vec::from_iter((0..stored.len()).filter(|&cell| stored[cell].is_none()));
+        self.from_shards += stored.len() - lacking.len();
+        let mut new = measure(&lacking, self)?.into_iter();
         Ok(stored.into_iter().filter_map(|stored| stored.or_else(|| new.next())).collect())
     }
 

@@ -93,16 +93,16 @@ pub(crate) fn run(cells: &[(&Cell, &Direct)], uniforms: &Uniforms) -> Vec<Sums> 
         }
 
         // A cell with a large k tests few points, and the search shortens once it has had them.
-        let mut first = 0;
+        let mut start = 0;
         while let Some(k) = counts.iter().map(|(_, count)| count.cell.vote.k()).max() {
-            let most = first + (MAX_NEIGHBOURS / k).next_multiple_of(LANES);
+            let most = start + (MAX_NEIGHBOURS / k).next_multiple_of(LANES);
             let end = counts.iter().fold(most, |end, (_, count)| end.min(count.queries));
-            let found = draw.search(&indexes, first..end, k);
+            let found = draw.search(&indexes, start..end, k);
             counts
                 .iter_mut()
                 .for_each(|(member, count)| count.add(&draw, &found, &mut sums[*member]));
             counts.retain(|(_, count)| count.queries > end);
-            first = end;
+            start = end;
         }
     }
     sums

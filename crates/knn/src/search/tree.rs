@@ -47,30 +47,23 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     /// `None` if the points are all one crowd.
     pub fn build<S: Simd>(&self, simd: S, points: Sketches) -> Option<Node> {
-        let is_crowd = points.count() > LEAF && Survey::of(simd, &points).is_blurred(self.frame);
-        (!is_crowd).then(|| self.node(simd, points, 0, false, &mut Spare::default()))
+        if points.count() <= LEAF {
+            return Some(Node::leaf(simd, points));
+        }
+        let survey = Survey::of(simd, &points);
+        let is_crowd = survey.is_blurred(self.frame);
+        (!is_crowd).then(|| self.fork(simd, points, survey, 0, false, &mut Spare::default()))
     }
 
-    fn node<S: Simd>(
+    fn fork<S: Simd>(
         &self,
         simd: S,
         mut points: Sketches,
+        survey: Survey,
         depth: usize,
         in_crowd: bool,
         spare: &mut Spare,
     ) -> Node {
-        if points.count() <= LEAF {
-            return with_instructions!(simd, {
-                let mut leaf = Leaf::default();
-                leaf.fill(&points.columns);
-                let mut bounds = Vec::with_capacity(points.axes());
-                for column in leaf.coordinates() {
-                    bounds.push(Extent::of(simd, column.0.as_flattened()).side());
-                }
-                Node { bounds, contents: Contents::Leaf(leaf), crowd: None }
-            });
-        }
-        let survey = Survey::of(simd, &points);
         let blurred = in_crowd || survey.is_blurred(self.frame);
         let crowd = (blurred && !in_crowd).then(|| {
             let mut rows: Vec<usize> = points.indices().collect();
@@ -85,8 +78,13 @@ impl Builder<'_> {
                 (cut, points.split(simd, survey.axis, cut, spare))
             })
         };
-        let child =
-            |_, half: Sketches, spare: &mut Spare| self.node(simd, half, depth + 1, blurred, spare);
+        let child = |_, half: Sketches, spare: &mut Spare| {
+            if half.count() <= LEAF {
+                return Node::leaf(simd, half);
+            }
+            let survey = Survey::of(simd, &half);
+            self.fork(simd, half, survey, depth + 1, blurred, spare)
+        };
         let children = Box::new(both(halves, spare, child));
         let contents = Contents::Fork { axis: survey.axis, cut, children };
         Node { bounds: survey.bounds, contents, crowd }
@@ -94,6 +92,18 @@ impl Builder<'_> {
 }
 
 impl Node {
+    fn leaf<S: Simd>(simd: S, points: Sketches) -> Self {
+        with_instructions!(simd, {
+            let mut leaf = Leaf::default();
+            leaf.fill(&points.columns);
+            let mut bounds = Vec::with_capacity(points.axes());
+            for column in leaf.coordinates() {
+                bounds.push(Extent::of(simd, column.0.as_flattened()).side());
+            }
+            Self { bounds, contents: Contents::Leaf(leaf), crowd: None }
+        })
+    }
+
     /// Starts to load what a visit reads first.
     #[inline(always)]
     pub fn prefetch(&self) {

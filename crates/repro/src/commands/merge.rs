@@ -113,12 +113,8 @@ impl Merge {
 
 /// The figures of every cell. The session finds or measures those that are not among the `entries`.
 fn gather(plan: &dyn Study, mut entries: Entries, session: &mut Session) -> Result<Vec<Vec<f64>>> {
-    let cells = 0..plan.costs().len();
-    let stored = Vec::from_iter(cells.clone().map(|cell| entries.remove(&shard_key(plan, cell))));
-    let lacking = Vec::from_iter(cells.filter(|&cell| stored[cell].is_none()));
-    session.from_shards += stored.len() - lacking.len();
-    let mut rest = plan.measure(&lacking, session)?.into_iter();
-    Ok(stored.into_iter().filter_map(|figures| figures.or_else(|| rest.next())).collect())
+    let stored = (0..plan.costs().len()).map(|cell| entries.remove(&shard_key(plan, cell)));
+    session.complete(stored.collect(), |lacking, session| plan.measure(lacking, session))
 }
 
 fn versions(shard: &ShardFile) -> (u32, u32) {
