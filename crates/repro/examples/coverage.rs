@@ -5,12 +5,12 @@
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use repro::experiment::Experiment;
-use repro::progress::Progress;
-use repro::session::Session;
-use repro::table::Table;
 use std::collections::HashMap;
 use std::path::Path;
+use studies::experiment::Experiment;
+use studies::progress::Progress;
+use studies::session::Session;
+use studies::table::Table;
 
 /// Each table and column, with the file and column of its exact values.
 const QUANTITIES: [[&str; 4]; 3] = [
@@ -26,7 +26,7 @@ fn errors(
     exact: &[HashMap<String, String>],
     truth: &str,
 ) -> Vec<Option<f64>> {
-    let error = |row: &Vec<repro::table::Value>| {
+    let error = |row: &Vec<studies::table::Value>| {
         let is_same = |exact: &&HashMap<String, String>| {
             table
                 .key_positions()
@@ -48,7 +48,7 @@ fn main() -> Result<()> {
     println!("| --- | --- | --- | --- | --- | --- | --- |");
     for file in arguments {
         let experiment = Experiment::load(Path::new(&file))?;
-        let plan = repro::study::plan(&experiment)?;
+        let plan = studies::study::plan(&experiment)?;
         let run = |seed| Ok(plan.run(&mut Session::new(seed, Progress::new("", 0.0)))?.tables);
         let runs = (0..seeds).map(run).collect::<Result<Vec<Vec<Table>>>>()?;
         let stem = experiment.name.split('.').next().unwrap_or_default();

@@ -6,11 +6,11 @@
 use anyhow::Result;
 use clap::Parser;
 use estimator::data::{Dataset, Geometry, evaluate, learn_metric, learning_curves};
-use repro::experiment::Experiment;
-use repro::progress::Progress;
-use repro::session::Session;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use studies::experiment::Experiment;
+use studies::progress::Progress;
+use studies::session::Session;
 
 #[derive(Parser)]
 struct Arguments {
@@ -36,7 +36,7 @@ fn main() -> Result<()> {
     let start = Instant::now();
     if work == Work::Run {
         let experiment = Experiment::load(&file)?;
-        let plan = repro::study::plan(&experiment)?;
+        let plan = studies::study::plan(&experiment)?;
         let progress = Progress::new(&experiment.name, plan.costs().iter().sum());
         plan.run(&mut Session::new(experiment.seed, progress))?;
     } else {

@@ -2,17 +2,17 @@
 
 use super::run::with_seed;
 use super::say;
-use crate::comparison::{Comparison, Evidence, FALSE_ALARM_RATE, threshold};
-use crate::experiment::Experiment;
-use crate::outcome::Record;
-use crate::progress::Progress;
-use crate::session::Session;
-use crate::storage::{Places, RESULT_FILE};
-use crate::study::{self, Study};
-use crate::wording::{counted, percent};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use studies::comparison::{Comparison, Evidence, FALSE_ALARM_RATE, threshold};
+use studies::experiment::Experiment;
+use studies::outcome::Record;
+use studies::progress::Progress;
+use studies::session::Session;
+use studies::storage::{Places, RESULT_FILE};
+use studies::study::{self, Study};
+use studies::wording::{counted, percent};
 
 /// At most this many failures of one experiment are listed.
 const LISTED: usize = 10;

@@ -1,9 +1,9 @@
 //! The table of claims.
 
 use super::say;
-use crate::outcome::{Claim, Record};
 use anyhow::Result;
 use std::path::PathBuf;
+use studies::outcome::{Claim, Record};
 
 const HEADING: &str = "\
 # Claims

@@ -1,17 +1,17 @@
 //! `repro merge`.
 
 use super::run::{publish, shard_key, sum_up, with_seed};
-use crate::experiment::Experiment;
-use crate::progress::Progress;
-use crate::session::Session;
-use crate::storage::{Entries, Folder, Format1, Places, ShardFile};
-use crate::study::{self, Study};
-use crate::wording::counted;
 use anyhow::{Result, bail, ensure};
 use estimator::ALGORITHM_VERSION;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use studies::experiment::Experiment;
+use studies::progress::Progress;
+use studies::session::Session;
+use studies::storage::{Entries, Folder, Format1, Places, ShardFile};
+use studies::study::{self, Study};
+use studies::wording::counted;
 
 /// Join shards into the results of a single run
 #[derive(Debug, clap::Args)]

@@ -1,9 +1,9 @@
 //! `repro plot`.
 
-use crate::outcome::Record;
-use crate::storage::{Folder, Places};
 use anyhow::Result;
 use std::path::PathBuf;
+use studies::outcome::Record;
+use studies::storage::{Folder, Places};
 
 /// Redraw the figures and the report from stored results
 #[derive(Debug, clap::Args)]

@@ -1,10 +1,10 @@
 //! `repro reproduce`.
 
 use super::run::Run;
-use crate::experiment::Experiment;
-use crate::files::write_atomically;
 use anyhow::{Context, Result};
 use std::path::Path;
+use studies::experiment::Experiment;
+use studies::files::write_atomically;
 
 /// The experiments behind the headline figures. The finding itself is printed last.
 const HEADLINE: [(&str, &str); 3] = [

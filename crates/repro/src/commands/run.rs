@@ -1,18 +1,18 @@
 //! `repro run`.
 
 use super::say;
-use crate::comparison::Evidence;
-use crate::experiment::Experiment;
-use crate::outcome::{FORMAT_VERSION, Outcome, Record};
-use crate::progress::Progress;
-use crate::session::Session;
-use crate::storage::{Folder, Places, Shard};
-use crate::study::{self, Study};
-use crate::wording::counted;
 use anyhow::{Result, bail};
 use indicatif::HumanDuration;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+use studies::comparison::Evidence;
+use studies::experiment::Experiment;
+use studies::outcome::{FORMAT_VERSION, Outcome, Record};
+use studies::progress::Progress;
+use studies::session::Session;
+use studies::storage::{Folder, Places, Shard};
+use studies::study::{self, Study};
+use studies::wording::counted;
 
 /// Run experiments, continuing from any saved work
 #[derive(Debug, Default, clap::Args)]

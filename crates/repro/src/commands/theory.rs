@@ -1,12 +1,12 @@
 //! `repro theory`.
 
 use super::say;
-use crate::experiment::{Experiment, Weights};
-use crate::study::{Setting, onset};
-use crate::wording::{exponent, rounded};
 use anyhow::Result;
 use nalgebra::DMatrix;
 use std::path::PathBuf;
+use studies::experiment::{Experiment, Weights};
+use studies::study::{Setting, onset};
+use studies::wording::{exponent, rounded};
 
 /// Print R*, R∞, H, the best A and c2, and whether the theorem applies
 #[derive(Debug, clap::Args)]
@@ -103,7 +103,7 @@ fn best_weights_error(curvature: &theory::Curvature, best: &DMatrix<f64>) -> f64
 fn show(matrix: &DMatrix<f64>) {
     let entry = |entry: &f64| match entry.abs() {
         size if size <= 1e-12 * matrix.amax() => format!("{:>16}", 0),
-        _ => format!("{:>16}", crate::table::Value::from(rounded(*entry, 9)).to_string()),
+        _ => format!("{:>16}", studies::table::Value::from(rounded(*entry, 9)).to_string()),
     };
     matrix
         .row_iter()

@@ -1,7 +1,7 @@
 //! Runs and checks, against the exact tables.
 
 use crate::support::{Folder, read_csv, repository};
-use repro::figure::Layer;
+use figure::Layer;
 use std::collections::BTreeMap;
 
 type Row = BTreeMap<String, String>;
@@ -211,7 +211,7 @@ fn a_prediction_may_move_by_its_numerical_error_and_no_more() {
 
 #[test]
 fn where_p_2_is_worst_the_figure_has_it_highest() {
-    let record = repro::outcome::Record::load(&run("negative").path("out")).unwrap();
+    let record = studies::outcome::Record::load(&run("negative").path("out")).unwrap();
     let figure = record.outcome.figures.iter().find(|figure| figure.name == "norm").unwrap();
     let [Layer::Line(predicted), Layer::Points(measured)] = &figure.panels[0].layers[..] else {
         panic!("{figure:?}");

@@ -1,9 +1,9 @@
 //! What earlier releases stored. `tests/stored/N` holds samples of format N.
 
 use crate::support::{Folder, read_csv, repository};
-use repro::outcome::FORMAT_VERSION;
-use repro::storage::ShardFile;
 use std::path::PathBuf;
+use studies::outcome::FORMAT_VERSION;
+use studies::storage::ShardFile;
 
 /// The columns that a shard fixes to the last bit. The others also draw on the theory or on fits.
 const MEASURED: &str = "risk excess trials engine stopped inverse_p gain_over_identity bias";

@@ -104,14 +104,14 @@ fn a_limit_is_illustrated_only_if_the_sizes_show_it() {
 fn every_study_serves_a_sweep_at_the_smallest_sizes() {
     let problem = "kind = 'standard'\nname = 'ripples'\ndimension = [1, 3]";
     let rest = "[sampling]\nm = [2, 9]\nreplicates = 2\n[survey]\ntest_points = 2e0\nkept = [1, 2]\nepsilon = 0.1";
-    for (study, _) in repro::study::survey::STUDIES {
+    for (study, _) in studies::study::survey::STUDIES {
         for (problem, swept) in [(problem, true), (ATOMS, false)] {
             let path = std::path::Path::new("a.toml");
             let text = file(study, problem, rest).read("a.toml");
-            let experiment = repro::experiment::Experiment::parse(path, &text).unwrap();
+            let experiment = studies::experiment::Experiment::parse(path, &text).unwrap();
             let mut session =
-                repro::session::Session::new(1, repro::progress::Progress::new(study, 0.0));
-            let plan = repro::study::plan(&experiment).unwrap();
+                studies::session::Session::new(1, studies::progress::Progress::new(study, 0.0));
+            let plan = studies::study::plan(&experiment).unwrap();
             let outcome = plan.run(&mut session).unwrap();
             for table in &outcome.tables {
                 assert!(

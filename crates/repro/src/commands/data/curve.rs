@@ -2,11 +2,11 @@
 
 use super::input::{Counts, Options};
 use super::output::{Bar, Destination, aligned, rate, span};
-use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use anyhow::{Context, Result, bail, ensure};
 use estimator::data::{
     Bounded, Curve, CurvePoint, Forecast, Geometry, Unsupported, learning_curves,
 };
+use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use serde_json::{Value as Json, json};
 use std::path::{Path, PathBuf};
 

@@ -4,12 +4,12 @@ use super::input::{Input, Options};
 use super::learn_metric::cross_validate;
 use super::output::{Bar, Destination, aligned, bounded, points, rate, span, warn};
 use super::table::Table;
-use crate::files::spreadsheet_text;
 use anyhow::{Result, ensure};
 use estimator::data::{Bounded, Evaluation, Predictions, RuleScore, default_ks, evaluate, predict};
 use serde_json::{Value as Json, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
+use studies::files::spreadsheet_text;
 
 /// A confusion matrix with more classes than this is left to the JSON.
 const MOST_CLASSES_SHOWN: usize = 30;

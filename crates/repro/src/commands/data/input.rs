@@ -3,13 +3,13 @@
 use super::output::warn;
 use super::table::{Reading, Table, read_text};
 use crate::commands::say;
-use crate::table::Value;
-use crate::wording::exponent;
 use anyhow::{Context, Result, ensure};
 use estimator::data::{DataError, Dataset, Geometry, MAX_CHOICES};
 use nalgebra::DMatrix;
 use serde_json::{Value as Json, json};
 use std::path::{Path, PathBuf};
+use studies::table::Value;
+use studies::wording::exponent;
 
 /// The arguments of every command that reads a table.
 #[derive(Debug, clap::Args)]

@@ -2,13 +2,13 @@
 
 use super::input::{Input, Options, fingerprint};
 use super::output::{Bar, aligned, bounded, points, printable, rate, span};
-use crate::wording::percent;
 use anyhow::Result;
 use estimator::data::{
     DataError, Dataset, Direction, Geometry, HeldOut, LearnedMetric, Z_95, learn_metric,
 };
 use nalgebra::DMatrix;
 use serde_json::{Value as Json, json};
+use studies::wording::percent;
 
 /// The most columns that the text lists. Matrices with more are left to the JSON.
 const MOST_COLUMNS_SHOWN: usize = 10;

@@ -1,7 +1,5 @@
 //! What the commands write: files that destroy nothing, aligned text, and the progress bar.
 
-use crate::files::stream_atomically;
-use crate::progress::Progress;
 use anyhow::{Context, Result, ensure};
 use estimator::Estimate;
 use estimator::data::Bounded;
@@ -10,6 +8,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use studies::files::stream_atomically;
+use studies::progress::Progress;
 
 /// A file to be written.
 pub struct Destination {

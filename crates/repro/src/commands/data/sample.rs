@@ -2,12 +2,12 @@
 
 use super::input::parse_count;
 use super::output::Destination;
-use crate::experiment::{Case, Experiment};
-use crate::table::Value;
 use anyhow::{Context, Result, bail, ensure};
 use estimator::data::MAX_ROWS;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use studies::experiment::{Case, Experiment};
+use studies::table::Value;
 
 /// The rows that are drawn at a time. A longer table starts with the rows of a shorter one.
 const BLOCK: usize = 4096;

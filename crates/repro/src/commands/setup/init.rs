@@ -2,10 +2,10 @@
 
 use super::templates::{TEMPLATES, Template};
 use crate::commands::say;
-use crate::experiment;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, ErrorKind, Write};
+use studies::experiment;
 
 const SCHEMA_FILE: &str = "repro.schema.json";
 

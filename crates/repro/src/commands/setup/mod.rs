@@ -4,9 +4,9 @@ mod init;
 mod templates;
 
 use super::{Cli, say};
-use crate::experiment;
 use anyhow::Result;
 use clap::CommandFactory;
+use studies::experiment;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum SetupCommand {

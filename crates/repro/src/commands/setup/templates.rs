@@ -47,9 +47,9 @@ pub const TEMPLATES: &[Template] = &[
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::experiment::{self, Experiment};
-    use crate::study;
     use std::path::Path;
+    use studies::experiment::{self, Experiment};
+    use studies::study;
 
     fn plan(name: &str, text: &str) -> Experiment {
         let experiment = Experiment::parse(Path::new(name), text).unwrap_or_else(|e| panic!("{e}"));

@@ -3,8 +3,8 @@
 use super::condensing::apply;
 use super::findings::{Findings, figure};
 use super::verdict::least;
-use crate::figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
 use estimator::survey::{Condensing, Reference};
+use figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
 use knn::{Ties, Vote};
 
 /// The tiles along each side.

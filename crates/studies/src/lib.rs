@@ -2,12 +2,10 @@
 //!
 //! An [`experiment`] file names a [`study`], which is a list of cells. A [`session`] measures each
 //! cell and saves the work. The study turns its cells into an [`outcome`], which is stored as
-//! tables and drawn as [`figure`]s and a [`report`].
+//! tables and drawn as figures and a [`report`].
 
-pub mod commands;
 pub mod comparison;
 pub mod experiment;
-pub mod figure;
 pub mod files;
 pub mod outcome;
 pub mod progress;

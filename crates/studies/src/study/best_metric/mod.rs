@@ -5,7 +5,6 @@ mod search;
 use super::metrics::{from_logarithm, logarithm};
 use super::{MALFORMED, Setting, Study, grid, risk};
 use crate::experiment::Experiment;
-use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::{Claim, Outcome, Status};
 use crate::session::{Session, Task, seconds_left};
 use crate::storage::Simulation;
@@ -14,6 +13,7 @@ use crate::values;
 use crate::wording::{exponent, percent, size};
 use anyhow::{Context, Result};
 use estimator::{Estimate, Goal, Job, Measurement, Planner, Stop, Tally};
+use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use nalgebra::{DMatrix, DVector};
 
 /// The stencil grows with the fourth power of the dimension.

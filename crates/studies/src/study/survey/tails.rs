@@ -3,12 +3,12 @@
 use super::findings::{Findings, Row, blank, ends, figure};
 use super::verdict::{claim, least, short};
 use crate::experiment::Experiment;
-use crate::figure::{Axis, Layer, Point, Series};
 use crate::outcome::{Claim, Outcome, Status};
 use crate::table::Table;
 use crate::values;
 use estimator::Estimate;
 use estimator::survey::Proportion;
+use figure::{Axis, Layer, Point, Series};
 use theory::bounds::{deleted_tail, hoeffding_tail};
 
 /// The chance of calling a true bound contradicted, over all of an experiment's comparisons.

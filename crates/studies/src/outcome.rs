@@ -1,7 +1,7 @@
 //! What a study found. It is the content of `result.json`, and all that figures and reports need.
 
-use crate::figure::Figure;
 use crate::table::{Table, Value};
+use figure::Figure;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;

@@ -1,11 +1,11 @@
 //! The files of a finished experiment.
 
 use super::{Folder, Places, ShardFile, json_text, read_versioned};
-use crate::figure::{Figure, Picture};
 use crate::files::spreadsheet_text;
 use crate::outcome::{FORMAT_VERSION, Record};
 use crate::table::{Table, Value};
 use anyhow::{Result, ensure};
+use figure::{Figure, Picture};
 use rayon::prelude::*;
 use std::path::Path;
 

@@ -2,9 +2,9 @@
 
 use super::{Finding, Fitted, is_known};
 use crate::experiment::Experiment;
-use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::wording::{exponent, listed};
 use estimator::Estimate;
+use figure::{Axis, Figure, Layer, Panel, Point, Series};
 
 const MAX_PANELS: usize = 6;
 const MAX_SERIES: usize = 8;

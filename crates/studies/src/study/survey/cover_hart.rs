@@ -6,12 +6,12 @@ use super::checks::require_fixed_k;
 use super::findings::{Findings, Row, blank, ends, figure, mean};
 use super::verdict::{claim, least, short, shown};
 use crate::experiment::{Experiment, Votes};
-use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::{Claim, Outcome, Status};
 use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
+use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use std::collections::BTreeSet;
 use theory::bounds::{alpha, cover_hart, worst_posterior};
 

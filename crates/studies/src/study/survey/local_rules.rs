@@ -8,13 +8,13 @@ use super::findings::{
     Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
 };
 use crate::experiment::Experiment;
-use crate::figure::Axis;
 use crate::outcome::Outcome;
 use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
 use estimator::survey::squared_miss;
+use figure::Axis;
 use knn::{Rule, Ties, Vote, Voter};
 
 const RULES: [&str; 3] = ["vote", "samworth", "distance-weighted"];

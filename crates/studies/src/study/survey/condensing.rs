@@ -6,13 +6,13 @@ use super::findings::{Findings, Row, blank, ends, figure, mean, measured, sample
 use super::verdict::{CLEAR, claim, least, short, standard_errors, status};
 use super::{Survey, regions};
 use crate::experiment::{Experiment, SurveySettings};
-use crate::figure::{Axis, Figure, Layer, Point, Series};
 use crate::outcome::{Claim, Outcome};
 use crate::table::{Table, Value};
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
 use estimator::survey::{Condensed, Condensing};
+use figure::{Axis, Figure, Layer, Point, Series};
 use theory::bounds::condensed_tail_useful_from;
 
 /// Up to here, the selective rule's table of pairs always fits in its memory.

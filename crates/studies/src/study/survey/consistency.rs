@@ -5,11 +5,11 @@ use super::cell::Trial;
 use super::findings::{Curve, Findings, Row, blank, dashed, ends, figure, mean, measured};
 use super::verdict::{CLEAR, claim, fall, illustrated_if, least, short, shown, standard_errors};
 use crate::experiment::{Experiment, NeighbourCount};
-use crate::figure::Axis;
 use crate::outcome::{Claim, Outcome};
 use crate::table::Table;
 use crate::values;
 use estimator::Estimate;
+use figure::Axis;
 
 /// How k behaves as m grows.
 #[derive(Clone, Copy, Debug, PartialEq)]

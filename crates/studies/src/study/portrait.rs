@@ -1,8 +1,8 @@
 //! A picture of the problem itself.
 
 use crate::experiment::Case;
-use crate::figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
 use crate::wording::{listed, rounded};
+use figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
 use sim::{Interval, Problem, Support};
 
 const TILES: usize = 72;

@@ -6,12 +6,12 @@ use super::checks::require_fixed_k;
 use super::findings::{Findings, Row, blank, dashed, ends, figure, mean, measured};
 use super::verdict::{claim, short};
 use crate::experiment::Experiment;
-use crate::figure::{Axis, Layer, Panel, Point, Series};
 use crate::outcome::{Outcome, Status};
 use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
+use figure::{Axis, Layer, Panel, Point, Series};
 use knn::{DistanceTies, Neighbour, Rule, Ties, Vote};
 
 pub struct TieRules;

@@ -2,9 +2,9 @@
 
 mod tables;
 
-use crate::figure::{Figure, Picture};
 use crate::outcome::{Claim, Outcome, Record, Status, Verdict};
 use crate::wording::{listed, rounded};
+use figure::{Figure, Picture};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// Rows past this many are left to the CSV or JSON file.

@@ -8,13 +8,13 @@ use super::findings::{
 };
 use super::verdict::{CLEAR, claim, fall, illustrated_if, least, short, standard_errors};
 use crate::experiment::Experiment;
-use crate::figure::{Axis, Figure, Layer, Point, Series};
 use crate::outcome::{Claim, Outcome};
 use crate::table::{Table, Value};
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
 use estimator::survey::{squared_miss, variance_without_noise};
+use figure::{Axis, Figure, Layer, Point, Series};
 use theory::bounds::cover_hart;
 
 const PATHS: usize = 6;

@@ -2,11 +2,11 @@
 
 use super::cell::{Cell, has_both_distance_ties};
 use crate::experiment::{Experiment, NeighbourCount};
-use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::exponent;
 use estimator::Estimate;
+use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use knn::DistanceTies;
 use theory::Computed;
 

@@ -7,13 +7,13 @@ use super::findings::{Findings, Row, blank, dashed, figure, mean, measured, samp
 use super::tails::{Comparison, Exceedances, tail_claim};
 use super::verdict::short;
 use crate::experiment::{Experiment, SurveySettings};
-use crate::figure::Axis;
 use crate::outcome::Outcome;
 use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
 use estimator::survey::{prototypes, squared_miss};
+use figure::Axis;
 use std::f64::consts::{LN_2, LN_10};
 use theory::bounds::{condensed_tail_useful_from, ln_condensed_tail};
 

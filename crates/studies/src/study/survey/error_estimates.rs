@@ -8,13 +8,13 @@ use super::findings::{
 use super::verdict::{claim, least, short, standard_errors, status};
 use super::{Survey, tails};
 use crate::experiment::{Experiment, SurveySettings};
-use crate::figure::{Axis, Figure};
 use crate::outcome::{Claim, Outcome};
 use crate::table::Table;
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
 use estimator::survey::squared_miss;
+use figure::{Axis, Figure};
 use theory::bounds::deleted_mean_squared_error;
 
 const ESTIMATORS: [&str; 3] = ["deleted", "holdout", "resubstitution"];

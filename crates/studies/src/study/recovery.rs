@@ -3,13 +3,13 @@
 use super::grid::{self, Measured, Trace};
 use super::risk::agreement;
 use crate::experiment::Experiment;
-use crate::figure::{Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::{Claim, Outcome};
 use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::percent;
 use estimator::fit::{Curve, LeastSquares};
 use estimator::{Estimate, REPLICATES};
+use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use nalgebra::DMatrix;
 
 /// One entry of H, on or above the diagonal.

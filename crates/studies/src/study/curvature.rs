@@ -4,13 +4,13 @@ use super::grid::{self, Grid, Measured};
 use super::metrics::{from_logarithm, logarithm};
 use super::{Setting, Study, portrait, recovery, risk};
 use crate::experiment::{Experiment, MAX_CELLS};
-use crate::figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use crate::outcome::Outcome;
 use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::rounded;
 use anyhow::Result;
 use estimator::Estimate;
+use figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use sim::Interval;
 use theory::Definiteness;
 
