@@ -28,6 +28,7 @@ pub mod fit;
 mod job;
 mod local;
 mod measure;
+mod observer;
 mod planner;
 pub mod survey;
 mod tally;
@@ -38,6 +39,7 @@ pub use direct::MAX_DIRECT_POINTS;
 pub use estimate::Estimate;
 pub use job::{Goal, Job, Standing};
 pub use measure::{advance, measure};
+pub use observer::{Cancelled, Observer, Unobserved};
 pub use planner::{Engine, MAX_POINTS, Planner, Refusal};
 pub use tally::{Measurement, REPLICATES, Stop, Tally};
 
