@@ -4,6 +4,8 @@
 //! mixed derivatives, over every power of two from 2⁵ to 2²² points at once (Cools, Kuo and
 //! Nuyens 2006).
 
+#![expect(clippy::print_stdout)]
+
 use rand::RngExt;
 use std::f64::consts::PI;
 

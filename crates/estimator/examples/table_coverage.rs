@@ -3,6 +3,8 @@
 //! Tables are drawn from problems whose risks are found by classifying fresh rows. Run it with
 //! `cargo run --release -p estimator --example table_coverage`; it prints Markdown tables.
 
+#![expect(clippy::print_stdout)]
+
 use estimator::data::{Bounded, Dataset, Geometry, default_ks, evaluate, learning_curves, predict};
 use rayon::prelude::*;
 use sim::{Fourier, Problem};

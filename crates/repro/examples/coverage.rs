@@ -3,6 +3,8 @@
 //! Usage: `coverage SEEDS FILE…`. A file's exact answers are those in `experiments/exact/` whose
 //! name is the file's, up to any dot. Prints one Markdown row for each file and quantity.
 
+#![expect(clippy::print_stdout)]
+
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;

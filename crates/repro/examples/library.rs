@@ -3,6 +3,8 @@
 //! The benchmark times it beside the command. There are no figures, files or saved work, and a
 //! table is plain CSV with the class last.
 
+#![expect(clippy::print_stdout)]
+
 use anyhow::Result;
 use clap::Parser;
 use estimator::data::{Dataset, Geometry, evaluate, learn_metric, learning_curves};

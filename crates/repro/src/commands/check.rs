@@ -1,7 +1,7 @@
 //! `repro check`.
 
 use super::run::with_seed;
-use super::say;
+use crate::terminal::{remark, say, visible};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -100,16 +100,16 @@ impl Check {
             "there are no results in {} to compare with; `repro run` writes them",
             folder.display()
         );
-        eprintln!(
+        remark(format_args!(
             "note: {} does not exist, so only the [[expect]] entries are checked",
             folder.display()
-        );
+        ));
         Ok(None)
     }
 }
 
 fn gather(experiment: &Experiment, plan: &dyn Study, stored: Option<&Path>) -> Result<Evidence> {
-    let progress = Progress::new(&experiment.name, plan.costs().iter().sum());
+    let progress = Progress::new(&visible(&experiment.name), plan.costs().iter().sum());
     let tables = plan.run(&mut Session::new(experiment.seed, progress))?.tables;
     let mut evidence = Evidence::default();
     if let Some(folder) = stored {

@@ -1,6 +1,6 @@
 //! The table of claims.
 
-use super::say;
+use crate::terminal::say;
 use anyhow::Result;
 use std::path::PathBuf;
 use studies::outcome::{Claim, Record};

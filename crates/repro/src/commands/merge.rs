@@ -1,6 +1,7 @@
 //! `repro merge`.
 
 use super::run::{publish, shard_key, sum_up, with_seed};
+use crate::terminal::{Terminal, visible};
 use anyhow::{Result, bail, ensure};
 use estimator::ALGORITHM_VERSION;
 use std::collections::BTreeMap;
@@ -40,15 +41,15 @@ impl Merge {
             entries.extend(shard.entries(place)?);
         }
         let mut folder = Folder::lock(Places::all_in(&self.out))?;
-        let mut journal = folder.begin()?;
+        let mut journal = folder.begin(&Terminal::new())?;
         if first.algorithm_version == ALGORITHM_VERSION {
             // With the shards' saved work, a run in the merged folder can tighten the precision.
             let saved = shards.iter().map(|(place, _)| Places::all_in(place).journal());
             saved.filter(|path| path.exists()).try_for_each(|path| journal.import(&path))?;
         }
 
-        let mut session =
-            Session::new(first.seed, Progress::new(&first.name, 0.0)).saving(&mut journal, true);
+        let mut session = Session::new(first.seed, Progress::new(&visible(&first.name), 0.0))
+            .saving(&mut journal, true);
         if first.format_version == 1 {
             session = session.merging(Format1::new(std::mem::take(&mut entries), first.seed));
         }

@@ -12,7 +12,6 @@ mod theory;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use std::io::Write;
 use std::process::ExitCode;
 
 /// Measures the finite-sample risk of the k-nearest-neighbour classifier.
@@ -44,16 +43,6 @@ enum Command {
     Data(data::DataCommand),
     #[command(flatten)]
     Setup(setup::SetupCommand),
-}
-
-/// Prints a line of results. A reader that has gone away, such as `head`, is no reason to stop.
-fn say(line: impl std::fmt::Display) {
-    if let Err(error) = writeln!(std::io::stdout(), "{line}")
-        && error.kind() != std::io::ErrorKind::BrokenPipe
-    {
-        eprintln!("error: cannot write to standard output: {error}");
-        std::process::exit(2);
-    }
 }
 
 impl Cli {

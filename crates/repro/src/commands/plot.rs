@@ -1,5 +1,6 @@
 //! `repro plot`.
 
+use crate::terminal::remark;
 use anyhow::Result;
 use std::path::PathBuf;
 use studies::outcome::Record;
@@ -30,11 +31,11 @@ impl Plot {
                 _ => Places::all_in(folder),
             };
             Folder::lock(places.clone())?.redraw(&record)?;
-            eprintln!(
+            remark(format_args!(
                 "{}: drew the report, and the figures in {}",
                 record.name,
                 places.figures.display()
-            );
+            ));
         }
         Ok(())
     }

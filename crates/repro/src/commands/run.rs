@@ -1,6 +1,6 @@
 //! `repro run`.
 
-use super::say;
+use crate::terminal::{Terminal, remark, say, visible, warn};
 use anyhow::{Result, bail};
 use indicatif::HumanDuration;
 use std::path::PathBuf;
@@ -112,9 +112,10 @@ impl Run {
         mut folder: Folder,
     ) -> Result<()> {
         let (start, (cells, seconds)) = (Instant::now(), self.share(plan));
-        let mut journal = folder.begin()?;
-        let mut session = Session::new(experiment.seed, Progress::new(&experiment.name, seconds))
-            .saving(&mut journal, !self.fresh);
+        let mut journal = folder.begin(&Terminal::new())?;
+        let mut session =
+            Session::new(experiment.seed, Progress::new(&visible(&experiment.name), seconds))
+                .saving(&mut journal, !self.fresh);
         let figures = plan.measure(&cells, &mut session)?;
         let Session { computed, reused, .. } = { session };
         match self.shard {
@@ -150,16 +151,16 @@ pub fn publish(
         source: experiment.text.clone(),
         outcome,
     };
-    folder.publish(&record)?;
+    folder.publish(&record, &Terminal::new())?;
     let Record { name, title, outcome, .. } = &record;
     if !quiet {
-        say(title);
+        say(visible(title));
         let lines = outcome.summary.iter().chain(&outcome.diagnosis);
         lines.for_each(|line| say(format_args!("  {line}")));
     }
-    outcome.warnings.iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
+    outcome.warnings.iter().for_each(|warning| warn(format_args!("{name}: {warning}")));
     if let Err(fault) = Evidence::default().add_expectations(experiment, &outcome.tables) {
-        eprintln!("warning: `repro check` will refuse this entry: {fault:#}");
+        warn(format_args!("`repro check` will refuse this entry: {fault:#}"));
     }
     Ok(())
 }
@@ -173,7 +174,9 @@ pub fn sum_up(
 ) {
     let (name, computed) = (&experiment.name, counted(computed, "cell"));
     let (seconds, place) = (start.elapsed().as_secs_f64(), folder.places.results.display());
-    eprintln!("{name}: {computed} computed and {reused} reused in {seconds:.1} s; wrote {place}");
+    remark(format_args!(
+        "{name}: {computed} computed and {reused} reused in {seconds:.1} s; wrote {place}"
+    ));
 }
 
 /// The experiment with another seed, if one is given.

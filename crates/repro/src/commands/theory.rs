@@ -1,6 +1,6 @@
 //! `repro theory`.
 
-use super::say;
+use crate::terminal::say;
 use anyhow::Result;
 use nalgebra::DMatrix;
 use std::path::PathBuf;

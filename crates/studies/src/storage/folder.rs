@@ -4,7 +4,7 @@ use super::{Journal, RESULT_FILE, ShardFile};
 use crate::files::write_atomically;
 use crate::outcome::Record;
 use anyhow::{Context, Result, bail, ensure};
-use estimator::ALGORITHM_VERSION;
+use estimator::{ALGORITHM_VERSION, Observer};
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -110,21 +110,22 @@ impl Folder {
     }
 
     /// Marks the folder as unfinished, and opens its saved work.
-    pub fn begin(&mut self) -> Result<Journal> {
+    pub fn begin(&mut self, observer: &dyn Observer) -> Result<Journal> {
         USUAL_FILES.into_iter().try_for_each(|name| self.ensure_free(name))?;
         self.claim([UNFINISHED])?;
         write_if_changed(&self.places.of(UNFINISHED), UNFINISHED_TEXT.as_bytes())?;
         let mut journal = Journal::open(&self.places.journal())?;
         let shown = self.places.results.display();
         if journal.was_damaged {
-            eprintln!("warning: some saved work in {shown} is damaged, and will be done again");
+            observer
+                .warning(&format!("some saved work in {shown} is damaged, and will be done again"));
         }
         let (saved, ours) = (journal.get(VERSION_KEY)?, vec![f64::from(ALGORITHM_VERSION)]);
         if !journal.is_empty() && *saved.as_ref().unwrap_or(&vec![1.0]) != ours {
-            eprintln!(
-                "note: the saved work in {shown} is from a release that samples differently, so \
+            observer.warning(&format!(
+                "the saved work in {shown} is from a release that samples differently, so \
                  this one does not use it; it is kept, and that release can still continue it"
-            );
+            ));
         }
         if saved.as_ref() != Some(&ours) {
             journal.put(VERSION_KEY, &ours)?;
@@ -152,7 +153,7 @@ impl Folder {
     }
 
     /// Keeps a copy of the results here, if they are of another experiment than `name`.
-    pub(super) fn set_aside_others(&self, name: &str) -> Result<()> {
+    pub(super) fn set_aside_others(&self, name: &str, observer: &dyn Observer) -> Result<()> {
         let Some((other, files)) = self.earlier.as_ref().filter(|(other, _)| other != name) else {
             return Ok(());
         };
@@ -164,10 +165,10 @@ impl Folder {
         for file in files.iter().filter(|file| self.places.of(file).exists()) {
             write_if_changed(&kept.join(file), &fs::read(self.places.of(file))?)?;
         }
-        eprintln!(
-            "note: the results of {other} were in this folder; they are now in {}",
+        observer.warning(&format!(
+            "the results of {other} were in this folder; they are now in {}",
             kept.display()
-        );
+        ));
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use crate::files::spreadsheet_text;
 use crate::outcome::{FORMAT_VERSION, Record};
 use crate::table::{Table, Value};
 use anyhow::{Result, ensure};
+use estimator::Observer;
 use figure::{Figure, Picture};
 use rayon::prelude::*;
 use std::path::Path;
@@ -88,14 +89,14 @@ impl Value {
 
 impl Folder {
     /// Replaces the folder's results. A shard that is here stays.
-    pub fn publish(&mut self, record: &Record) -> Result<()> {
+    pub fn publish(&mut self, record: &Record, observer: &dyn Observer) -> Result<()> {
         let mut files = record.drawings()?;
         for table in &record.outcome.tables {
             files.push((table.file_name(), table.to_csv()?));
         }
         files.push((RESULT_FILE.into(), json_text(record)?));
         self.claim(files.iter().map(|(name, _)| name.as_str()))?;
-        self.set_aside_others(&record.name)?;
+        self.set_aside_others(&record.name, observer)?;
         // Old results must not vouch for a mixture of old and new files.
         self.remove(RESULT_FILE)?;
         self.write(&files)?;

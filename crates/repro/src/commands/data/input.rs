@@ -2,7 +2,7 @@
 
 use super::output::warn;
 use super::table::{Reading, Table, read_text};
-use crate::commands::say;
+use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use estimator::data::{DataError, Dataset, Geometry, MAX_CHOICES};
 use nalgebra::DMatrix;

@@ -103,7 +103,7 @@ impl estimator::data::Progress for Bar {
 }
 
 pub fn warn(warning: impl std::fmt::Display) {
-    eprintln!("warning: {warning}");
+    crate::terminal::warn(warning);
 }
 
 /// A rate as a percentage, with two decimals or more if it is tiny.

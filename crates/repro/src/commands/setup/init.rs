@@ -1,7 +1,7 @@
 //! `repro init`.
 
 use super::templates::{TEMPLATES, Template};
-use crate::commands::say;
+use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, ErrorKind, Write};

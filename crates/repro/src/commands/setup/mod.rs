@@ -3,7 +3,8 @@
 mod init;
 mod templates;
 
-use super::{Cli, say};
+use super::Cli;
+use crate::terminal::say;
 use anyhow::Result;
 use clap::CommandFactory;
 use studies::experiment;
