@@ -25,6 +25,10 @@ pub struct Merge {
     /// Where the results go
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+
+    /// Refuse shards that were not run from this very file, with its own seed
+    #[arg(long, value_name = "FILE")]
+    experiment: Option<PathBuf>,
 }
 
 impl Merge {
@@ -71,8 +75,18 @@ impl Merge {
     /// The shards in order, or an error that names every one that is amiss.
     fn complete_set(&self) -> Result<Vec<(&Path, ShardFile)>> {
         let (mut faults, mut loaded) = (Vec::new(), Vec::new());
+        let wanted = self.experiment.as_deref().map(Experiment::load).transpose()?;
+        let is_unwanted = |shard: &ShardFile| {
+            wanted
+                .as_ref()
+                .is_some_and(|wanted| wanted.text != shard.source || wanted.seed != shard.seed)
+        };
         for place in &self.shards {
             match ShardFile::load(place) {
+                Ok(shard) if is_unwanted(&shard) => faults.push(format!(
+                    "{} is from another file or seed than --experiment gives; run it again",
+                    place.display()
+                )),
                 Ok(shard) => loaded.push((place.as_path(), shard)),
                 Err(error) => faults.push(format!("{error:#}")),
             }
@@ -82,7 +96,7 @@ impl Merge {
         let mut votes = BTreeMap::new();
         kinds.iter().for_each(|kind| *votes.entry(kind).or_insert(0) += 1);
         let Some(model) = (0..kinds.len()).rev().max_by_key(|&index| votes[&kinds[index]]) else {
-            bail!("there are no finished shards:\n  {}", faults.join("\n  "));
+            bail!("there are no finished shards to merge:\n  {}", faults.join("\n  "));
         };
         let (model_place, count) = (loaded[model].0.display(), loaded[model].1.shard.count);
         let model_versions = versions(&loaded[model].1);

@@ -19,17 +19,7 @@ impl Plot {
     pub fn run(self) -> Result<()> {
         for folder in &self.folders {
             let record = Record::load(folder)?;
-            let (whole, usual) = (folder.canonicalize()?, Places::usual(&record.name));
-            let holds_figures = record
-                .file_names()
-                .iter()
-                .any(|name| name.ends_with(".svg") && folder.join(name).exists());
-            let places = match whole.ancestors().nth(2) {
-                Some(root) if whole.ends_with(&usual.results) && !holds_figures => {
-                    Places { results: folder.clone(), figures: root.join(usual.figures) }
-                }
-                _ => Places::all_in(folder),
-            };
+            let places = Places::of_stored(folder, &record);
             Folder::lock(places.clone())?.redraw(&record)?;
             remark(format_args!(
                 "{}: drew the report, and the figures in {}",

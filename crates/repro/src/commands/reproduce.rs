@@ -1,10 +1,13 @@
 //! `repro reproduce`.
 
 use super::run::Run;
+use crate::terminal::{Terminal, warn};
 use anyhow::{Context, Result};
 use std::path::Path;
 use studies::experiment::Experiment;
-use studies::files::write_atomically;
+use studies::files::{read_if_plain, write_atomically};
+use studies::outcome::Record;
+use studies::storage::{Folder, Places};
 
 /// The experiments behind the headline figures. The finding itself is printed last.
 const HEADLINE: [(&str, &str); 3] = [
@@ -16,7 +19,7 @@ const HEADLINE: [(&str, &str); 3] = [
 /// Show by simulation that p = 2 with AᵀA ∝ H minimises the risk
 ///
 /// Runs the built-in experiments into results/ and figures/, and puts their files in experiments/
-/// unless files of those names are there.
+/// unless files of those names are there. The results of an edited copy are set aside first.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  mkdir finding && cd finding && repro reproduce")]
 pub struct Reproduce {}
@@ -29,8 +32,19 @@ impl Reproduce {
             let path = folder.join(name);
             if !path.exists() {
                 write_atomically(&path, text.as_bytes())?;
+            } else if read_if_plain(&path).is_none_or(|copy| copy != text.as_bytes()) {
+                let path = path.display();
+                warn(format_args!(
+                    "{path} is not the built-in file that runs now; to run it, use `repro run`"
+                ));
             }
-            Experiment::parse(&path, text)
+            let experiment = Experiment::parse(&path, text)?;
+            let is_edited = |stored: &Record| {
+                stored.source != experiment.text || stored.seed != experiment.seed
+            };
+            Folder::lock(Places::usual(&experiment.name))?
+                .set_aside(is_edited, &Terminal::new())?;
+            Ok(experiment)
         };
         Run::default().run_all(&HEADLINE.iter().map(unpack).collect::<Result<Vec<_>>>()?)
     }

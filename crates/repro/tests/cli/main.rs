@@ -1,6 +1,7 @@
 //! Tests that run the `repro` command as a user does.
 
 mod experiments;
+mod files;
 mod runs;
 mod saved_work;
 mod stored;

@@ -147,6 +147,10 @@ fn shards_merge_into_the_bytes_of_one_run_and_faulty_sets_are_named() {
     assert!(
         folder.refuse("merge other s1 s3 --out bad").contains("other is from another experiment")
     );
+    folder.succeed("merge s1 s2 s3 --experiment e.toml --out merged");
+    folder.write("edited/e.toml", EXPERIMENT.replace("seed = 3", "seed = 4"));
+    let said = folder.refuse("merge s1 s2 s3 --experiment edited/e.toml --out bad");
+    assert!(said.contains("s1 is from another file or seed"), "{said}");
     let description = folder.read("s2/shard.json");
     let newer = description.replace("\"algorithm_version\": ", "\"algorithm_version\": 9");
     folder.write("s2/shard.json", newer);

@@ -36,6 +36,7 @@ pub struct ExpectTable {
     table: Option<String>,
     /// The columns and values that pick the row, such as `{ k = 1, m = 1000 }`.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Option<Amount>>")] // As for `metric.p`.
     cell: BTreeMap<String, Amount>,
     /// Short for `cell.k`.
     k: Option<Amount>,

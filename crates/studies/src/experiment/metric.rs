@@ -34,6 +34,8 @@ impl Weights {
 #[serde(default, deny_unknown_fields, expecting = "a [metric] table")]
 pub struct MetricTable {
     /// The exponents, from 1 to `inf`.
+    // JSON has no infinity, so editors hand `inf` to the schema as null.
+    #[schemars(with = "Sweep<Option<Amount>>")]
     p: Sweep<Amount>,
     /// The matrices A: "identity", "optimal" (AᵀA ∝ H), or `{ name, matrix }`.
     pub weights: OneOrMany<WeightsEntry>,

@@ -1,9 +1,14 @@
 //! An output folder: locked against other runs, and careful with files that are not its own.
+//!
+//! A file is ours if the folder's `result.json` names it, or the list that runs keep in its saved
+//! work. A picture must also prove it by its [seal](super::seal). In `figures/NAME`, which outlives
+//! both lists, the seal alone decides.
 
+use super::seal::{is_picture, is_sealed, predates_seals};
 use super::{Journal, RESULT_FILE, ShardFile};
-use crate::files::write_atomically;
+use crate::files::{read_if_plain, write_atomically};
 use crate::outcome::Record;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use estimator::{ALGORITHM_VERSION, Observer};
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
@@ -42,10 +47,31 @@ impl Places {
         Self { results: folder.into(), figures: folder.into() }
     }
 
+    /// Where the files of `record` are, given the folder that holds its `result.json`.
+    pub fn of_stored(folder: &Path, record: &Record) -> Self {
+        let is_here = |name: &String| is_picture(name) && is_ours(folder, name);
+        let usual = Self::usual(&record.name);
+        // As given first, because `results` may be a link to a folder of another name.
+        let root = [std::path::absolute(folder), folder.canonicalize()]
+            .into_iter()
+            .flatten()
+            .find(|whole| whole.ends_with(&usual.results))
+            .and_then(|whole| Some(whole.parent()?.parent()?.to_owned()));
+        match root {
+            Some(root) if !record.file_names().iter().any(is_here) => {
+                Self { results: folder.into(), figures: root.join(usual.figures) }
+            }
+            _ => Self::all_in(folder),
+        }
+    }
+
     /// Where a file of this name belongs.
     pub fn of(&self, name: &str) -> PathBuf {
-        let is_figure = name.ends_with(".svg") || name.ends_with(".png");
-        if is_figure { &self.figures } else { &self.results }.join(name)
+        if is_picture(name) { &self.figures } else { &self.results }.join(name)
+    }
+
+    fn are_apart(&self) -> bool {
+        self.results != self.figures
     }
 
     /// The file of saved work.
@@ -69,10 +95,10 @@ impl Places {
 pub struct Folder {
     /// Where the files go.
     pub places: Places,
-    /// The files that runs have written here.
+    /// The files that runs have written here. A picture among them must still prove to be ours.
     owned: BTreeSet<String>,
-    /// The name and files of the experiment whose results are here.
-    earlier: Option<(String, Vec<String>)>,
+    /// The results that were here when the lock was taken, and where their files are.
+    earlier: Option<(Record, Places)>,
     _lock: File,
 }
 
@@ -83,12 +109,7 @@ impl Folder {
         let lock = fs::create_dir_all(&work)
             .and_then(|()| File::options().append(true).create(true).open(work.join("lock")))
             .with_context(|| format!("cannot write to {shown}"))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                bail!("another run is writing to {shown}; wait for it, or choose another --out")
-            }
-            result => result.with_context(|| format!("cannot lock {shown}"))?,
-        }
+        lock.try_lock().map_err(|error| lock_error(error, &places.results))?;
         write_if_changed(&work.join(".gitignore"), b"*\n")?;
 
         let listed = fs::read_to_string(work.join("owned")).unwrap_or_default();
@@ -98,12 +119,15 @@ impl Folder {
             let stored = Record::read(&places.results)
                 .context("this run would replace result.json; move it, or choose another --out")?;
             owned.extend(stored.file_names());
-            earlier = Some((stored.name.clone(), stored.file_names()));
+            let stored_places = Places::of_stored(&places.results, &stored);
+            earlier = Some((stored, stored_places));
         }
         if ShardFile::read(&places.results).is_ok() {
             owned.extend(ShardFile::NAMES.map(String::from));
         }
-        if fs::read(places.of(UNFINISHED)).is_ok_and(|text| text == UNFINISHED_TEXT.as_bytes()) {
+        if read_if_plain(&places.of(UNFINISHED))
+            .is_some_and(|text| text == UNFINISHED_TEXT.as_bytes())
+        {
             owned.insert(UNFINISHED.into());
         }
         Ok(Self { places, owned, earlier, _lock: lock })
@@ -135,9 +159,16 @@ impl Folder {
 
     fn ensure_free(&self, name: &str) -> Result<()> {
         let path = self.places.of(name);
+        let is_listed = self.owned.contains(name);
+        let may_replace = if is_picture(name) {
+            (is_listed || self.places.are_apart()) && is_ours(&self.places.figures, name)
+        } else {
+            is_listed
+        };
         ensure!(
-            self.owned.contains(name) || path.symlink_metadata().is_err(),
-            "{} was not written by repro and would be replaced; move it, or choose another --out",
+            may_replace || !path.exists(),
+            "{} was not written by repro, or has been edited since, and would be replaced; move \
+             it, or choose another --out",
             path.display()
         );
         Ok(())
@@ -152,21 +183,36 @@ impl Folder {
         self.save_list()
     }
 
-    /// Keeps a copy of the results here, if they are of another experiment than `name`.
-    pub(super) fn set_aside_others(&self, name: &str, observer: &dyn Observer) -> Result<()> {
-        let Some((other, files)) = self.earlier.as_ref().filter(|(other, _)| other != name) else {
+    /// Keeps a copy of the results that are here, if `is_other` holds for them, and says where.
+    pub fn set_aside(
+        &self,
+        is_other: impl Fn(&Record) -> bool,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let Some((record, places)) = self.earlier.as_ref().filter(|(record, _)| is_other(record))
+        else {
             return Ok(());
         };
-        let kept = self
-            .places
-            .of(WORK)
-            .join("replaced")
-            .join(Path::new(other).file_name().unwrap_or_default());
-        for file in files.iter().filter(|file| self.places.of(file).exists()) {
-            write_if_changed(&kept.join(file), &fs::read(self.places.of(file))?)?;
+        let (replaced, name) = (self.places.of(WORK).join("replaced"), Path::new(&record.name));
+        let name = name.file_name().unwrap_or_default().display();
+        let mut kept = replaced.join(name.to_string());
+        for copy in 2.. {
+            if !kept.exists() {
+                break;
+            }
+            kept = replaced.join(format!("{name}-{copy}"));
+        }
+        for file in record.file_names() {
+            let path = places.of(&file);
+            if path.is_file() {
+                fs::create_dir_all(&kept)
+                    .and_then(|()| fs::copy(&path, kept.join(&file)))
+                    .with_context(|| format!("cannot keep a copy of {}", path.display()))?;
+            }
         }
         observer.warning(&format!(
-            "the results of {other} were in this folder; they are now in {}",
+            "{} holds other or edited results, of {name}; a copy of them is kept in {}",
+            self.places.results.display(),
             kept.display()
         ));
         Ok(())
@@ -180,25 +226,37 @@ impl Folder {
             .try_for_each(|(name, content)| write_if_changed(&self.places.of(name), content))
     }
 
-    /// Removes those of our files that `is_stale` picks, and then the mark of an unfinished run.
+    /// Removes our pictures that the `current` files do not include, wherever runs have put them.
+    pub(super) fn remove_stale_pictures(&self, current: &BTreeSet<&str>) -> Result<()> {
+        let Places { results, figures } = &self.places;
+        let earlier = self.earlier.as_ref().map(|(_, places)| &places.figures);
+        for folder in [results, figures].into_iter().chain(earlier) {
+            let is_in_use = folder.canonicalize().ok() == figures.canonicalize().ok();
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let name = &*entry.file_name().to_string_lossy().into_owned();
+                let is_stale = is_picture(name) && !(is_in_use && current.contains(name));
+                let is_owned = || match self.owned.contains(name) {
+                    true => is_ours(folder, name),
+                    false => is_in_use && self.places.are_apart() && is_sealed(folder, name),
+                };
+                if is_stale && is_owned() {
+                    remove(&entry.path())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives up those of our files that `is_stale` picks, and then the mark of an unfinished run.
     pub(super) fn finish(&mut self, is_stale: impl Fn(&str) -> bool) -> Result<()> {
         let stale = self.owned.iter().filter(|name| *name != UNFINISHED && is_stale(name));
         for name in stale.cloned().chain([UNFINISHED.into()]).collect::<Vec<String>>() {
-            self.remove(&name)?;
+            if !is_picture(&name) {
+                remove(&self.places.of(&name))?;
+            }
             self.owned.remove(&name);
         }
         self.save_list()
-    }
-
-    /// Removes a file if it is ours.
-    pub(super) fn remove(&self, name: &str) -> Result<()> {
-        let path = self.places.of(name);
-        match self.owned.contains(name).then(|| fs::remove_file(&path)) {
-            Some(Err(error)) if error.kind() != ErrorKind::NotFound => {
-                Err(error).with_context(|| format!("cannot remove {}", path.display()))
-            }
-            _ => Ok(()),
-        }
     }
 
     fn save_list(&self) -> Result<()> {
@@ -207,11 +265,47 @@ impl Folder {
     }
 }
 
+fn is_ours(folder: &Path, picture: &str) -> bool {
+    is_sealed(folder, picture) || predates_seals(folder, picture)
+}
+
+fn lock_error(error: TryLockError, folder: &Path) -> anyhow::Error {
+    let shown = folder.display();
+    match error {
+        TryLockError::WouldBlock => {
+            anyhow!("another run is writing to {shown}; wait for it, or choose another --out")
+        }
+        TryLockError::Error(cause) => anyhow!(
+            "cannot lock {shown}: {cause}; its file system must support file locks, which keep two \
+             runs apart, so choose an --out on another, or have it mounted with locks"
+        ),
+    }
+}
+
+fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
 fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == content) {
+    if read_if_plain(path).is_some_and(|old| old == content) {
         return Ok(());
     }
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     write_atomically(path, content)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_system_without_locks_is_named_as_the_cause() {
+        let cause = std::io::Error::other("No locks available");
+        let message = lock_error(TryLockError::Error(cause), Path::new("out")).to_string();
+        assert!(message.contains("No locks available") && message.contains("support file locks"));
+    }
 }

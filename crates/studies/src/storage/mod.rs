@@ -4,6 +4,7 @@ mod folder;
 mod format_1;
 mod journal;
 mod results;
+mod seal;
 mod shard;
 mod simulation;
 

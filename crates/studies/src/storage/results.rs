@@ -1,13 +1,15 @@
 //! The files of a finished experiment.
 
+use super::seal::sealed;
 use super::{Folder, Places, ShardFile, json_text, read_versioned};
-use crate::files::spreadsheet_text;
+use crate::files::{read_if_plain, spreadsheet_text};
 use crate::outcome::{FORMAT_VERSION, Record};
 use crate::table::{Table, Value};
 use anyhow::{Result, ensure};
 use estimator::Observer;
 use figure::{Figure, Picture};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 /// The file that holds a [`Record`]. It is written last.
@@ -56,7 +58,8 @@ impl Record {
         let report = (REPORT_FILE.into(), crate::report::page(self, &pictures).into_bytes());
         let contents =
             pictures.into_iter().flat_map(|Picture { svg, png }| [svg.into_bytes(), png]);
-        Ok(figures.iter().flat_map(picture_names).zip(contents).chain([report]).collect())
+        let seal = |(name, content): (String, Vec<u8>)| (name.clone(), sealed(&name, &content));
+        Ok(figures.iter().flat_map(picture_names).zip(contents).map(seal).chain([report]).collect())
     }
 }
 
@@ -95,13 +98,22 @@ impl Folder {
             files.push((table.file_name(), table.to_csv()?));
         }
         files.push((RESULT_FILE.into(), json_text(record)?));
-        self.claim(files.iter().map(|(name, _)| name.as_str()))?;
-        self.set_aside_others(&record.name, observer)?;
-        // Old results must not vouch for a mixture of old and new files.
-        self.remove(RESULT_FILE)?;
+        let names: BTreeSet<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
+        self.claim(names.iter().copied())?;
+        let is_edited = |table: &Table| {
+            let found = read_if_plain(&self.places.of(&table.file_name()));
+            // A run that was stopped here may have written the new table already.
+            found.is_some_and(|found| {
+                table.to_csv().is_ok_and(|ours| ours != found)
+                    && files.iter().all(|(_, new)| *new != found)
+            })
+        };
+        let is_other =
+            |old: &Record| old.name != record.name || old.outcome.tables.iter().any(is_edited);
+        self.set_aside(is_other, observer)?;
         self.write(&files)?;
-        let is_new = |name: &str| files.iter().any(|(new, _)| new == name);
-        self.finish(|name| !is_new(name) && !ShardFile::NAMES.contains(&name))
+        self.remove_stale_pictures(&names)?;
+        self.finish(|name| !names.contains(name) && !ShardFile::NAMES.contains(&name))
     }
 
     /// Draws the figures and the report again.

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use studies::files::stream_atomically;
+use studies::files::{is_stream, stream_atomically};
 use studies::progress::Progress;
 
 /// A file to be written.
@@ -30,20 +30,14 @@ impl Destination {
         ensure!(!path.is_dir() && path != Path::new("-"), "cannot write {name}; name a file");
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(Path::is_dir), "cannot write {name}: its folder does not exist");
-        Ok(Self { path: real.filter(|real| real.is_file()).unwrap_or(path.into()), force })
+        Ok(Self { path: path.into(), force })
     }
 
     /// Writes the file in one step. One that holds anything else is replaced only by force.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let name = self.path.display();
         match self.path.metadata() {
-            // A pipe or a device is written to, and never replaced.
-            Ok(found) if !found.is_file() => {
-                let mut pipe = io::BufWriter::new(std::fs::File::create(&self.path)?);
-                let written = fill(&mut pipe).and_then(|()| pipe.flush());
-                written.with_context(|| format!("cannot write {name}"))
-            }
-            Ok(found) if found.len() > 0 && !self.force => {
+            Ok(found) if found.len() > 0 && !self.force && !is_stream(&self.path) => {
                 let old =
                     std::fs::read(&self.path).with_context(|| format!("cannot read {name}"))?;
                 let mut unmatched = Unmatched(&old);
