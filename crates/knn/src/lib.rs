@@ -47,5 +47,5 @@ mod vote;
 
 pub use costs::Costs;
 pub use search::{Index, Neighbour, Neighbours, Queries, Reach};
-pub use space::{Metric, MetricError, Space};
+pub use space::{Metric, MetricError, Space, is_exact};
 pub use vote::{DistanceTies, Rule, Ties, Vote, Voter};

@@ -214,10 +214,15 @@ pub fn predict(
     }
     progress.expect(count);
     let ranker = Ranker::new(data, geometry);
-    let ballots = ranker.rank_points(&geometry.apply(points), ks[ks.len() - 1], |_, ranking| {
-        progress.advance(1);
-        Ballot::new(ranking, &ks, data.classes(), 0)
-    });
+    let ballots = ranker.rank_points(
+        &geometry.apply(points),
+        ks[ks.len() - 1],
+        |_| None,
+        |_, ranking| {
+            progress.advance(1);
+            Ballot::new(ranking, &ks, data.classes(), 0)
+        },
+    );
     let labels = |rule: usize| {
         let label = |ballot: &Ballot| data.given_label(ballot.decisions[rule].class.into()) as u16;
         ballots.iter().map(label).collect()

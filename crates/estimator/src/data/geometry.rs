@@ -23,9 +23,11 @@ pub struct Geometry {
 impl Geometry {
     /// ‖x − y‖_p on the columns as they are.
     pub fn unscaled(data: &Dataset, p: f64) -> Result<Self, DataError> {
-        // A common power of two changes no comparison, and keeps squares in range.
+        // A common power of two changes no comparison, and brings extreme sizes into range.
         let largest = data.points().iter().fold(0.0, |most, value| value.abs().max(most));
-        let (unit, n) = (libm::scalbn(1.0, libm::frexp(largest).1), data.dimension());
+        let is_moderate = (1.0 / FARTHEST.sqrt()..FARTHEST.sqrt()).contains(&largest);
+        let unit = if is_moderate { 1.0 } else { libm::scalbn(1.0, libm::frexp(largest).1) };
+        let n = data.dimension();
         Ok(Self { centre: vec![0.0; n], spreads: vec![unit; n], matrix: None, space: space(n, p)? })
     }
 
@@ -35,7 +37,8 @@ impl Geometry {
         let column = |j: usize| data.points().chunks_exact(n).map(|point| point[j]).collect();
         let (centre, spreads) =
             (0..n).into_par_iter().map(|j| centre_and_spread(column(j))).unzip();
-        Ok(Self { centre, spreads, matrix: None, space: space(n, p)? })
+        let plain = Self { centre, spreads, matrix: None, space: space(n, p)? };
+        Ok(Self { space: plain.space.clone().centred_by(plain.offsets(data)), ..plain })
     }
 
     /// ‖matrix · (x − y)‖_p on the columns as they are. The matrix need not be square.
@@ -52,7 +55,32 @@ impl Geometry {
             column *= *spread;
         }
         scaled /= scaled.amax();
-        Ok(Self { space: space(matrix.nrows(), p)?, matrix: Some(scaled), ..standard })
+        // The terms of an image can cancel, and leave it the errors of their own sizes.
+        let mut sizes = standard.offsets(data);
+        for point in standard.apply(data.points()).chunks_exact(sizes.len()) {
+            sizes.iter_mut().zip(point).for_each(|(size, x)| *size += x.abs() / data.rows() as f64);
+        }
+        let offsets = product(&scaled.abs(), &DMatrix::from_vec(sizes.len(), 1, sizes));
+        let space = space(matrix.nrows(), p)?.centred_by(offsets.data.into());
+        Ok(Self { space, matrix: Some(scaled), ..standard })
+    }
+
+    /// The size of each column's centre, in spreads. It is zero where centring hides no rounding:
+    /// in a constant column, or one of whole numbers.
+    fn offsets(&self, data: &Dataset) -> Vec<f64> {
+        let mut kinds = vec![(true, true); self.centre.len()];
+        for point in data.points().chunks_exact(kinds.len()) {
+            for (((is_whole, is_constant), x), centre) in
+                kinds.iter_mut().zip(point).zip(&self.centre)
+            {
+                *is_whole = *is_whole && knn::is_exact(*x);
+                *is_constant &= x == centre;
+            }
+        }
+        let offset = |(j, (is_whole, is_constant))| {
+            if is_whole || is_constant { 0.0 } else { f64::abs(self.centre[j]) / self.spreads[j] }
+        };
+        kinds.into_iter().enumerate().map(offset).collect()
     }
 
     /// The space that [`apply`](Self::apply) maps into.
@@ -103,9 +131,18 @@ fn centre_and_spread(mut column: Vec<f64>) -> (f64, f64) {
         return (centre, (reach / f64::EPSILON).max(1.0));
     }
     column.iter_mut().for_each(|value| *value = (*value - centre) / reach);
-    let mean = column.iter().sum::<f64>() / count;
-    let variance = column.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count;
+    let mean = careful_sum(column.iter().copied()) / count;
+    let variance = careful_sum(column.iter().map(|value| (value - mean) * (value - mean))) / count;
     (centre, reach * variance.sqrt())
+}
+
+/// Kahan's compensated sum. A plain one would give equal columns unequal spreads in a long table.
+fn careful_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let add = |(sum, excess): (f64, f64), term: f64| {
+        let next = sum + (term - excess);
+        (next, (next - sum) - (term - excess))
+    };
+    terms.fold((0.0, 0.0), add).0
 }
 
 #[cfg(test)]

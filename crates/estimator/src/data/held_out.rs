@@ -50,7 +50,12 @@ impl HeldOut {
                 (0..ks.len()).map(|rule| ballot.error(rule, truth)).collect::<Vec<f64>>()
             };
             let points = geometry.apply(test.points());
-            Ok(Ranker::new(&rest, &geometry).rank_points(&points, ks[ks.len() - 1], errors))
+            Ok(Ranker::new(&rest, &geometry).rank_points(
+                &points,
+                ks[ks.len() - 1],
+                |row| Some(((start + row) as f64 / rows as f64).to_bits()),
+                errors,
+            ))
         };
         let scored: Vec<_> =
             (0..folds).into_par_iter().map(score).collect::<Result<_, DataError>>()?;

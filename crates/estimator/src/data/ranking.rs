@@ -6,12 +6,11 @@
 use super::dataset::{gather, sorted_rows};
 use super::{Dataset, Geometry, Progress};
 use knn::{Index, Neighbour, Queries, Reach, Space};
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
+use sim::Generator;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Distances this close, as a fraction, are equal: scaling the columns rounds true ties apart.
-const TIE_TOLERANCE: f64 = 1e-11;
 /// About this many numbers of results are held at once. Fuller batches search faster.
 const HELD_NUMBERS: usize = 1 << 23;
 
@@ -67,7 +66,6 @@ pub struct Wanted {
 /// A table, arranged for ranking.
 pub struct Ranker {
     index: Index,
-    dimension: usize,
     /// The rows, site by site, and class by class within a site.
     members: Vec<Member>,
     /// Where each site starts among the members, and where the last ends.
@@ -92,7 +90,6 @@ impl Ranker {
         let member = |row: usize| Member { row: row as u32, class: labels[row] as u32 };
         Self {
             index: Index::new(space, &gather(dimension, points, &sites)),
-            dimension,
             members: rows.into_iter().map(member).collect(),
             starts,
         }
@@ -113,66 +110,41 @@ impl Ranker {
         let count = self.starts.len() - 1;
         let sites: Vec<usize> = (0..count).filter(|&s| held_out(s).next().is_some()).collect();
         for batch in sites.chunks(HELD_NUMBERS.div_ceil(size + 32)) {
-            let results = self.search(batch, None, depth, |site, others| {
+            let queries =
+                if batch.len() == count { Queries::Others } else { Queries::OthersOf(batch) };
+            let results = self.index.map(queries, Reach::WithTies(depth), |query, others| {
+                let site = batch[query];
                 let own = Neighbour { index: site, distance: 0.0 };
                 let list = [&[own], others].concat();
                 let visit_row = |at: usize| {
                     let (member, deleted) = (self.members[at], at - self.span(site).start);
-                    let ranking = self.rank(&list, Some(deleted), depth, member.row.into())?;
+                    let ranking = self.rank(&list, Some(deleted), depth, Some(seed_of(member)));
                     progress.advance(1);
-                    Some((member, visit(member, &ranking)))
+                    (member, visit(member, &ranking))
                 };
-                held_out(site).map(visit_row).collect::<Option<Vec<_>>>()
+                held_out(site).map(visit_row).collect::<Vec<_>>()
             });
             results.into_iter().flatten().for_each(|(member, result)| collect(member, result));
         }
     }
 
     /// Ranks the `depth` nearest rows for each of the new `points`, already mapped by the geometry.
+    ///
+    /// Ties are drawn from each point's `seed`. Without one they follow the tied rows alone, so
+    /// that neither a point's place in the input nor its units matter.
     pub fn rank_points<T: Send>(
         &self,
         points: &[f64],
         depth: usize,
+        seed: impl Fn(usize) -> Option<u64> + Sync,
         visit: impl Fn(usize, &Ranking) -> T + Sync,
     ) -> Vec<T> {
-        let queries: Vec<usize> = (0..points.len() / self.dimension).collect();
-        self.search(&queries, Some(points), depth, |query, list| {
-            // The draws follow the point, and not its place in the input.
-            let point = &points[query * self.dimension..][..self.dimension];
-            let seed =
-                point.iter().fold(0, |seed, x| sim::derive_seed(seed, &[(x + 0.0).to_bits()]));
-            Some(visit(query, &self.rank(list, None, depth, seed)?))
+        self.index.map(Queries::Points(points), Reach::WithTies(depth), |query, list| {
+            visit(query, &self.rank(list, None, depth, seed(query)))
         })
     }
 
-    /// Searches around sites, or else `points`, going further wherever `visit` finds its list short.
-    fn search<T: Send>(
-        &self,
-        queries: &[usize],
-        points: Option<&[f64]>,
-        depth: usize,
-        visit: impl Fn(usize, &[Neighbour]) -> Option<T> + Sync,
-    ) -> Vec<T> {
-        let mut results: Vec<Option<T>> = queries.iter().map(|_| None).collect();
-        let (mut pending, mut reach): (Vec<usize>, _) = ((0..queries.len()).collect(), depth + 2);
-        while !pending.is_empty() {
-            let asked = gather(1, queries, &pending);
-            let points = points.map(|points| gather(self.dimension, points, &asked));
-            let kind = match &points {
-                Some(points) => Queries::Points(points),
-                None if asked.len() + 1 == self.starts.len() => Queries::Others,
-                None => Queries::OthersOf(&asked),
-            };
-            let found =
-                self.index.map(kind, Reach::Exactly(reach), |i, list| visit(asked[i], list));
-            pending.iter().zip(found).for_each(|(&query, result)| results[query] = result);
-            pending.retain(|&query| results[query].is_none());
-            reach = 2 * reach + 32;
-        }
-        results.into_iter().flatten().collect()
-    }
-
-    /// Turns a list of sites into a ranking, or `None` if its last shell may go on past the list.
+    /// Turns a list of sites into a ranking.
     ///
     /// `deleted` is the place, within the first site, of a row to leave out.
     fn rank(
@@ -180,17 +152,17 @@ impl Ranker {
         list: &[Neighbour],
         mut deleted: Option<usize>,
         depth: usize,
-        seed: u64,
-    ) -> Option<Ranking> {
+        seed: Option<u64>,
+    ) -> Ranking {
         let mut ranking = Ranking { members: Vec::with_capacity(depth), shells: Vec::new() };
-        let (mut rest, mut random) = (list, sim::stream(seed, &[]));
+        let (mut rest, mut random) = (list, seed.map(Generator::seed_from_u64));
         while ranking.members.len() < depth {
             if deleted.is_none() {
                 // Most shells are one row, and a tight loop takes those.
                 let (start, room) = (ranking.members.len(), depth - ranking.members.len());
                 let alone = rest.windows(2).take(room).map_while(|pair| {
                     let span = self.span(pair[0].index);
-                    let is_alone = span.len() == 1 && pair[1].distance > edge_of(&pair[0]);
+                    let is_alone = span.len() == 1 && pair[1].distance > pair[0].distance;
                     is_alone.then(|| self.members[span.start])
                 });
                 ranking.members.extend(alone);
@@ -199,19 +171,27 @@ impl Ranker {
                 }
                 rest = &rest[ranking.members.len() - start..];
             }
-            let edge = rest.first().map_or(0.0, edge_of);
-            let shell;
-            (shell, rest) = rest.split_at(rest.iter().take_while(|n| n.distance <= edge).count());
-            if rest.is_empty() && list.len() + 1 < self.starts.len() {
-                return None;
-            }
+            let shell = Reach::WithTies(1).cut(rest);
+            rest = &rest[shell.len()..];
             match (shell, deleted.take()) {
                 ([], _) => break,
                 ([site], Some(_)) if self.span(site.index).len() == 1 => {}
-                (_, deleted) => self.draw(shell, deleted, depth, &mut random, &mut ranking),
+                ([site], None) if self.span(site.index).len() == 1 => {
+                    ranking.members.push(self.members[self.span(site.index).start]);
+                }
+                (_, deleted) => {
+                    let own = |site: &Neighbour| seed_of(self.members[self.span(site.index).start]);
+                    let random = match &mut random {
+                        Some(random) => random,
+                        None => &mut Generator::seed_from_u64(
+                            shell.iter().map(own).fold(0, u64::wrapping_add),
+                        ),
+                    };
+                    self.draw(shell, deleted, depth, random, &mut ranking);
+                }
             }
         }
-        Some(ranking)
+        ranking
     }
 
     /// Adds a shell's rows in random order, without touching more of them than the ranking takes.
@@ -220,7 +200,7 @@ impl Ranker {
         sites: &[Neighbour],
         deleted: Option<usize>,
         depth: usize,
-        random: &mut sim::Generator,
+        random: &mut Generator,
         ranking: &mut Ranking,
     ) {
         let (mut ends, mut counts, mut total) = (Vec::new(), BTreeMap::new(), 0);
@@ -269,9 +249,8 @@ impl Ranker {
     }
 }
 
-/// The farthest distance that ties with this neighbour's.
-fn edge_of(neighbour: &Neighbour) -> f64 {
-    neighbour.distance * (1.0 + TIE_TOLERANCE)
+fn seed_of(member: Member) -> u64 {
+    sim::derive_seed(member.row.into(), &[])
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Hart's (1968) condensed nearest-neighbour rule.
 
-use super::Sample;
-use crate::Space;
+use super::{NOBODY, Sample};
+use crate::{Neighbour, Space};
 
 /// Passes over the rows in order, keeping each that the rows kept so far misclassify, until a pass
 /// keeps none.
@@ -11,7 +11,7 @@ use crate::Space;
 pub fn hart(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
     let mut condenser = Condenser {
         sample: Sample { space, points, labels },
-        nearest: vec![Nearest { friend: f64::INFINITY, enemy: f64::INFINITY }; labels.len()],
+        nearest: vec![Nearest { friend: NOBODY, enemy: NOBODY }; labels.len()],
         kept: vec![false; labels.len()],
         store: Vec::new(),
     };
@@ -35,11 +35,11 @@ struct Condenser<'a> {
     store: Vec<usize>,
 }
 
-/// A row's least distances so far, to a kept row with its label and to one with another.
+/// A row's nearest kept rows so far: one with its label, and one with another.
 #[derive(Clone, Copy)]
 struct Nearest {
-    friend: f64,
-    enemy: f64,
+    friend: Neighbour,
+    enemy: Neighbour,
 }
 
 impl Condenser<'_> {
@@ -65,8 +65,8 @@ impl Condenser<'_> {
                 );
             }
             let Nearest { friend, enemy } = self.nearest[row];
-            self.kept[row] = enemy <= friend;
-            if self.kept[row] && friend > 0.0 {
+            self.kept[row] = !sample.is_nearer(row, friend, enemy);
+            if self.kept[row] && friend.distance > 0.0 {
                 self.store.push(row);
             }
         }
@@ -88,6 +88,8 @@ impl Condenser<'_> {
     fn meet(&mut self, row: usize, other: usize, distance: f64) {
         let (labels, Nearest { friend, enemy }) = (self.sample.labels, &mut self.nearest[row]);
         let least = if labels[row] == labels[other] { friend } else { enemy };
-        *least = least.min(distance);
+        if distance < least.distance {
+            *least = Neighbour { index: other, distance };
+        }
     }
 }

@@ -4,9 +4,9 @@
 //! selective subset meets every ball. All the balls together can take quadratic space, so a ball is
 //! listed only once a candidate subset has missed it. A lower bound for some balls holds for all.
 
-use super::Sample;
 use super::cover::{self, Set};
-use crate::{Index, Queries, Reach, Space};
+use super::{NOBODY, Sample};
+use crate::{Index, Neighbour, Queries, Reach, Space};
 
 /// The work that [`selective`] may spend on finding a smallest subset: a few seconds' worth.
 pub const DEFAULT_WORK: u64 = 2_000_000_000;
@@ -62,7 +62,7 @@ pub fn selective_within(
             break;
         }
     }
-    let contested = (0..labels.len()).filter(|&row| balls.radii[row] == 0.0);
+    let contested = (0..labels.len()).filter(|&row| balls.enemies[row].distance == 0.0);
     lower_bound += contested.clone().count();
     best.extend(contested);
     best.sort_unstable();
@@ -72,7 +72,8 @@ pub fn selective_within(
 struct Balls<'a> {
     sample: Sample<'a>,
     index: Index,
-    radii: Vec<f64>,
+    /// Each row's nearest row of another class, whose distance is the ball's radius.
+    enemies: Vec<Neighbour>,
     /// The rows whose balls are not empty, smallest radius first.
     rows: Vec<usize>,
     listed: Vec<Set>,
@@ -81,11 +82,18 @@ struct Balls<'a> {
 
 impl<'a> Balls<'a> {
     fn new(sample: Sample<'a>) -> Self {
-        let radii = enemy_distances(sample);
-        let mut rows: Vec<usize> = (0..radii.len()).filter(|&row| radii[row] > 0.0).collect();
-        rows.sort_by(|a, b| radii[*a].total_cmp(&radii[*b]));
+        let enemies = nearest_enemies(sample);
+        let radius = |row: &usize| enemies[*row].distance;
+        let mut rows: Vec<usize> = (0..enemies.len()).filter(|row| radius(row) > 0.0).collect();
+        rows.sort_by(|a, b| radius(a).total_cmp(&radius(b)));
+        // The order picks among the smallest subsets, so rounding must have no say in it.
+        let may_tie = |a: &usize, b: &usize| {
+            let ruler = |row: &usize| sample.space.ruler(sample.point(*row));
+            radius(b) <= ruler(a).horizon(ruler(b).horizon(radius(a)))
+        };
+        rows.chunk_by_mut(may_tie).for_each(<[usize]>::sort_unstable);
         let index = Index::new(sample.space, sample.points);
-        Self { sample, index, radii, rows, listed: Vec::new(), entries: 0 }
+        Self { sample, index, enemies, rows, listed: Vec::new(), entries: 0 }
     }
 
     /// Roughly the work of checking a subset and of setting up the next set cover.
@@ -95,14 +103,16 @@ impl<'a> Balls<'a> {
 
     /// Adds rows to `kept` until it meets every ball, and lists missed balls on the way.
     fn complete(&mut self, mut kept: Vec<usize>) -> Result<Vec<usize>, TooLarge> {
-        let size = self.radii.len();
+        let size = self.enemies.len();
         let (mut missed, mut checked, mut length) = (self.rows.clone(), 0, 32);
         loop {
             let lists =
                 self.sample.index(&kept[checked..]).nearest(&self.sample.gather(&missed), 1);
             let mut nearest = lists.iter().map(|list| list.first());
             missed.retain(|&row| {
-                nearest.next().flatten().is_none_or(|found| found.distance >= self.radii[row])
+                nearest.next().flatten().is_none_or(|found| {
+                    !self.holds(row, Neighbour { index: kept[checked + found.index], ..*found })
+                })
             });
             checked = kept.len();
             if missed.is_empty() {
@@ -123,9 +133,14 @@ impl<'a> Balls<'a> {
         }
     }
 
+    /// Whether the ball of `row` holds another row.
+    fn holds(&self, row: usize, other: Neighbour) -> bool {
+        self.sample.is_nearer(row, other, self.enemies[row])
+    }
+
     fn balls_shorter_than(&self, length: usize, rows: &[usize]) -> Vec<Set> {
         let balls = self.index.map(Queries::OthersOf(rows), Reach::Exactly(length), |at, list| {
-            let inside = list.iter().take_while(|other| other.distance < self.radii[rows[at]]);
+            let inside = list.iter().take_while(|other| self.holds(rows[at], **other));
             let mut ball: Set = inside.map(|other| other.index as u32).collect();
             (ball.len() < length).then(|| {
                 ball.push(rows[at] as u32);
@@ -137,10 +152,9 @@ impl<'a> Balls<'a> {
     }
 }
 
-/// Each row's distance to the nearest row of another class.
-fn enemy_distances(sample: Sample) -> Vec<f64> {
+fn nearest_enemies(sample: Sample) -> Vec<Neighbour> {
     let labels = sample.labels;
-    let mut distances = vec![f64::INFINITY; labels.len()];
+    let mut nearest = vec![NOBODY; labels.len()];
     // Two labels differ in some bit, so a pair of searches for each bit serves any number of classes.
     for bit in 0..labels.iter().max().and_then(|last| last.checked_ilog2()).map_or(0, |b| b + 1) {
         let (ones, zeros): (Vec<_>, Vec<_>) =
@@ -148,9 +162,13 @@ fn enemy_distances(sample: Sample) -> Vec<f64> {
         for (rows, enemies) in [(&ones, &zeros), (&zeros, &ones)] {
             let lists = sample.index(enemies).nearest(&sample.gather(rows), 1);
             for (&row, list) in rows.iter().zip(lists.iter()) {
-                distances[row] = list.iter().fold(distances[row], |least, e| least.min(e.distance));
+                if let [found] = list
+                    && found.distance < nearest[row].distance
+                {
+                    nearest[row] = Neighbour { index: enemies[found.index], ..*found };
+                }
             }
         }
     }
-    distances
+    nearest
 }

@@ -1,8 +1,8 @@
 //! Each rule against its definition, written out naively.
 
 use super::*;
-use crate::Metric;
 use crate::testing::{EXPONENTS, random_matrix, seeded, uniforms};
+use crate::{Metric, Queries, Reach};
 use rand::RngExt;
 
 struct Case {
@@ -28,8 +28,15 @@ fn cases(count: usize, sizes: usize) -> impl Iterator<Item = Case> {
         let (classes, noise) = (random.random_range(1..=5), [0.0, 0.1, 0.6][case % 3]);
         let mut label = |x: &[f64]| ((x[0] + noise * random.random::<f64>()) * 2.5) as usize;
         let labels = points.chunks(n).map(|x| label(x) % classes).collect();
-        let from = |x| points.chunks(n).map(|y| space.distance(x, y)).collect();
-        let distances = points.chunks(n).map(from).collect();
+        let distances = Index::new(&space, &points).map(
+            Queries::Points(&points),
+            Reach::Exactly(m),
+            |_, list| {
+                let mut distances = vec![0.0; m];
+                list.iter().for_each(|found| distances[found.index] = found.distance);
+                distances
+            },
+        );
         Case { space, points, labels, distances }
     })
 }
@@ -90,6 +97,25 @@ fn wilson_drops_the_rows_that_are_outvoted() {
         };
         let expected: Vec<usize> = case.rows().filter(stays).collect();
         assert_eq!(wilson(&case.space, &case.points, &case.labels), expected);
+    }
+}
+
+#[test]
+fn units_and_offsets_change_no_subset() {
+    for (seed, p) in (0..12).zip([1.0, 2.0, 3.0, f64::INFINITY].into_iter().cycle()) {
+        let (mut random, space) =
+            (seeded(seed), Space::new(Metric::unweighted(2, p).unwrap(), None).unwrap());
+        let grid: Vec<f64> = (0..300).map(|_| random.random_range(0..14).into()).collect();
+        let label = |x: &[f64]| usize::from(x[0] + x[1] > random.random_range(10.0..16.0));
+        let labels: Vec<usize> = grid.chunks(2).map(label).collect();
+        let subsets = |points: &[f64]| {
+            let selected = selective(&space, points, &labels).unwrap().kept;
+            [hart(&space, points, &labels), wilson(&space, points, &labels), selected]
+        };
+        for offset in [0.0, 1e4, 1e9] {
+            let tenths: Vec<f64> = grid.iter().map(|x| (x + offset) / 10.0).collect();
+            assert_eq!(subsets(&tenths), subsets(&grid), "seed {seed}, offset {offset}");
+        }
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Batch<'a> {
     reach: Reach,
     /// The reach before a stored point is deleted from its own list.
     wide_reach: Reach,
+    /// Whether ties are made exact and lists are cut at the reach.
+    settles: bool,
 }
 
 #[derive(Default)]
@@ -58,7 +60,12 @@ impl<'a> Batch<'a> {
             Reach::Exactly(k) => Reach::Exactly(k.min(index.len()) + deleted),
             Reach::WithTies(k) => Reach::WithTies(k.min(index.len()) + deleted),
         };
-        Self { index, queries, count, reach, wide_reach }
+        Self { index, queries, count, reach, wide_reach, settles: true }
+    }
+
+    /// The batch, for lists that will be merged with others before their ties are found.
+    pub fn unsettled(self) -> Self {
+        Self { settles: false, ..self }
     }
 
     /// Splits the queries into parts, and has `work` answer each.
@@ -130,13 +137,22 @@ impl<'a> Batch<'a> {
         (self.index.point(row), Some(row))
     }
 
+    #[inline(always)]
+    fn settle<'l>(&self, query: &[f64], list: &'l mut [Neighbour]) -> &'l [Neighbour] {
+        if !self.settles {
+            return list;
+        }
+        self.index.space.ruler(query).level(list, self.reach.k(), |row| self.index.point(row));
+        self.reach.cut(list)
+    }
+
     fn answer_plainly(&self, queries: Range<usize>, sink: Sink) {
         with_workspace(|Workspace { ranking, .. }| {
             for query in queries {
                 let (point, deleted) = self.query(query);
                 ranking.clear();
                 ranking.add_all(self.index, point, self.wide_reach);
-                sink(query, self.reach.cut(ranking.finish(self.index, deleted)));
+                sink(query, self.settle(point, ranking.finish(self.index, deleted)));
             }
         });
     }
@@ -208,7 +224,7 @@ impl<'a> Batch<'a> {
                     ranking.add_crowd(crowd, point, reach);
                 }
             }
-            sink(query, self.reach.cut(ranking.finish(index, deleted)));
+            sink(query, self.settle(point, ranking.finish(index, deleted)));
         }
     }
 }

@@ -8,6 +8,9 @@
 //! (a + b)^p ≤ (1 + η)^(p−1) a^p + (1 + 1/η)^(p−1) b^p,
 //!
 //! so the limit on values is linear in the k-th value: `growth` × value + the query's margin.
+//!
+//! A distance that equals the k-th but for rounding must be kept too, so ε and the floor also cover
+//! the space's slack.
 
 use super::axes::turned_matrix;
 use super::in_parallel;
@@ -37,9 +40,11 @@ pub struct Frame {
     /// Each axis's period among sketches, if they wrap one by one.
     pub periods: Vec<f32>,
     pub growth: f32,
-    /// A query's margin is `underflow` plus the value of the vector `blur` × |u| + `floor`.
+    /// A query's margin is `underflow` plus the value of the vector `blur` × |u| + `floor` +
+    /// `slack`.
     pub blur: f32,
     pub floor: f32,
+    pub slack: f32,
     pub underflow: f32,
     /// Differences below this may underflow.
     finest: f32,
@@ -69,6 +74,7 @@ impl Frame {
         let gathering = if turned.is_some() { n as f64 } else { 1.0 };
         let condition = gathering * metric.condition;
         let mut epsilon = ROUNDING + 4.0 * (n + 2) as f64 * f64::EPSILON * condition;
+        epsilon += gathering * space.relative_slack();
         // `size` bounds the weighted coordinates; `floor` bounds errors that do not shrink with them.
         let (size, floor, periods) = match (space.cell(), space.periods()) {
             (Some(cell), _) => (cell.size, 8.0 * ROUNDING * cell.size + cell.error, Vec::new()),
@@ -94,6 +100,7 @@ impl Frame {
         Some(Self {
             norm,
             scale,
+            slack: (margin * space.axis_slack(&centre) * scale).min(FARTHEST) as f32,
             centre,
             turned,
             periods: periods.iter().map(|period| (period * scale) as f32).collect(),

@@ -125,7 +125,15 @@ impl Index {
 
     /// The list of each query.
     pub fn search(&self, queries: Queries, reach: Reach) -> Neighbours {
-        let batch = Batch::new(self, queries, reach);
+        self.lists(Batch::new(self, queries, reach), reach)
+    }
+
+    /// At least the points within `reach` of one query, at their distances as measured.
+    fn candidates(&self, query: &[f64], reach: Reach) -> Neighbours {
+        self.lists(Batch::new(self, Queries::Points(query), reach).unsettled(), reach)
+    }
+
+    fn lists(&self, batch: Batch, reach: Reach) -> Neighbours {
         let parts = batch.run(|Answers(count, answer)| {
             let mut part = Part::with_capacity(count, reach.k().min(self.len()));
             answer(&mut |query, list| part.push(query, list));

@@ -7,7 +7,8 @@ use std::cmp::Ordering;
 pub struct Neighbour {
     /// Its place among the stored points.
     pub index: usize,
-    /// Its [distance](crate::Space::distance) from the query.
+    /// Its [distance](crate::Space::distance) from the query. Points that
+    /// [tie](crate::Space::is_tie) all have the least of their distances, so `==` finds ties.
     pub distance: f64,
 }
 

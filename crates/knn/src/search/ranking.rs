@@ -1,7 +1,7 @@
 //! True distances to shortlisted points, and their order.
 
 use super::tree::Crowd;
-use super::{Index, Layout, Neighbour, Queries, Reach};
+use super::{Index, Layout, Neighbour, Reach};
 
 /// One query's list.
 #[derive(Default)]
@@ -36,7 +36,8 @@ impl Ranking {
             }
             if self.list.len() > due {
                 self.sort(index);
-                limit = self.list.get(reach.k() - 1).map_or(limit, |last| last.distance);
+                let last = self.list.get(reach.k() - 1);
+                limit = last.map_or(limit, |last| space.ruler(query).horizon(last.distance));
                 self.list.retain(|neighbour| neighbour.distance <= limit);
                 due = 2 * self.list.len();
             }
@@ -62,21 +63,21 @@ impl Ranking {
         if matches!(crowd.index.layout, Layout::Identical) {
             self.add_all(&crowd.index, query, reach);
         } else {
-            self.list.extend(crowd.index.search(Queries::Points(query), reach).of(0));
+            self.list.extend(crowd.index.candidates(query, reach).of(0));
         }
         self.list[start..].iter_mut().for_each(|found| found.index = crowd.rows[found.index]);
     }
 
     /// The sorted list, without the `deleted` row.
     #[inline(always)]
-    pub fn finish(&mut self, index: &Index, deleted: Option<usize>) -> &[Neighbour] {
+    pub fn finish(&mut self, index: &Index, deleted: Option<usize>) -> &mut [Neighbour] {
         self.sort(index);
         let itself = deleted.and_then(|row| self.list.iter().position(|found| found.index == row));
         // The row itself is among the first, so it is the ones before it that move.
         if let Some(place @ 1..) = itself {
             self.list.copy_within(..place, 1);
         }
-        &self.list[usize::from(itself.is_some())..]
+        &mut self.list[usize::from(itself.is_some())..]
     }
 
     /// Shortlists come nearly in order, so this sorts by insertion for as long as that is cheap.

@@ -24,6 +24,15 @@ fn brute_force(
     let mut list: Vec<_> = points.chunks(query.len()).enumerate().map(measure).collect();
     list.retain(|found| Some(found.index) != deleted);
     list.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    let mut nearest = (query, 0.0);
+    for found in &mut list {
+        let point = &points[found.index * query.len()..][..query.len()];
+        if !space.ruler(query).ties(nearest, (point, found.distance)) {
+            nearest = (point, found.distance);
+        }
+        found.distance = nearest.1;
+    }
+    list.sort_by(Neighbour::order);
     list
 }
 
@@ -68,6 +77,7 @@ fn awkward_points(random: &mut Pcg64, count: usize, n: usize) -> Vec<f64> {
             4 if pick < 0.01 => u * 1e200,
             5 => libm::exp(60.0 * (pick - 0.5)) * u,
             6 => (u * 40.0).floor() / 10.0 - 2.0 + pick * 1e-9,
+            7 => 1e9 + (u * 9.0).floor() / 10.0,
             _ => u,
         };
         uniforms(random, n).into_iter().enumerate().map(coordinate).collect::<Vec<_>>()
@@ -139,6 +149,31 @@ fn points_that_single_precision_confuses_are_told_apart() {
             point.iter_mut().zip(&centre).for_each(|(x, centre)| *x = centre + *x * stretch);
         }
         check(&space, &points, &centre, 1 + case as usize % 5, case);
+    }
+}
+
+/// Whole numbers are measured exactly, so their lists are the truth for the same grid in any units.
+#[test]
+fn units_and_offsets_change_no_list() {
+    for (case, p) in (0..48).zip([1.0, 1.5, 2.0, 3.0, 4.0, f64::INFINITY].into_iter().cycle()) {
+        let mut random = seeded(case);
+        let (n, m) = (random.random_range(1..=4), *[4, 60, 700].choose(&mut random).unwrap());
+        let grid: Vec<f64> = (0..m * n).map(|_| random.random_range(0..7).into()).collect();
+        let mut pick = |choices: &[f64]| *choices.choose(&mut random).unwrap();
+        let units: Vec<f64> = (0..n).map(|_| pick(&[0.1, 0.37, 1e-7, 1e5 / 3.0])).collect();
+        let offsets: Vec<f64> = (0..n).map(|_| pick(&[0.0, 11.0, -1e4, 1e8])).collect();
+        let moved = |(at, x): (usize, &f64)| (x + offsets[at % n]) * units[at % n];
+        let points: Vec<f64> = grid.iter().enumerate().map(moved).collect();
+        let shear = DMatrix::from_fn(n, n, |i, j| f64::from(i == j || case % 4 == 0 && i < j));
+        let weights = DMatrix::from_fn(n, n, |i, j| shear[(i, j)] / units[j]);
+        let runs = |matrix, points: &[f64]| -> Vec<Vec<Vec<usize>>> {
+            let space = Space::new(Metric::new(p, matrix).unwrap(), None).unwrap();
+            Index::new(&space, points).map(Queries::Others, Reach::WithTies(9), |_, list| {
+                let runs = list.chunk_by(|a, b| a.distance == b.distance);
+                runs.map(|run| run.iter().map(|found| found.index).collect()).collect()
+            })
+        };
+        assert!(runs(&weights, &points) == runs(&shear, &grid), "case {case}");
     }
 }
 

@@ -35,11 +35,12 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
     /// Searches the whole tree, starting each query in its own leaf.
     pub fn start(&mut self, root: &'a Node, active: u64) {
         let (simd, frame) = (self.simd, self.found.frame);
+        let floor = frame.floor + frame.slack;
         with_instructions!(simd, {
             for (block, margins) in self.found.margins.chunks_exact_mut(WIDTH).enumerate() {
                 let mut margin = f32x16::splat(simd, 0.0);
                 for column in self.queries {
-                    let error = load(simd, &column.0[block]).abs().mul_add(frame.blur, frame.floor);
+                    let error = load(simd, &column.0[block]).abs().mul_add(frame.blur, floor);
                     margin = with_power!(frame.norm, power => power.add(margin, error));
                 }
                 (margin + frame.underflow).store_slice(margins);

@@ -1,6 +1,7 @@
 //! Distances, in flat space or on a torus.
 
 mod cell;
+mod equality;
 mod lattice;
 mod metric;
 mod norm;
@@ -8,11 +9,13 @@ mod reduction;
 #[cfg(test)]
 mod tests;
 
+pub use equality::is_exact;
 pub use metric::{Metric, MetricError};
 
 pub(crate) use {cell::Cell, metric::Form, norm::Norm};
 
 use crate::Neighbour;
+use equality::Rounding;
 use lanes::math;
 use lattice::Lattice;
 use nalgebra::DMatrix;
@@ -24,6 +27,7 @@ use std::sync::Arc;
 pub struct Space {
     metric: Metric,
     torus: Option<Arc<Torus>>,
+    rounding: Arc<Rounding>,
 }
 
 #[derive(Debug)]
@@ -40,7 +44,8 @@ impl Space {
     /// Flat space or, given a period for each axis, a torus.
     pub fn new(metric: Metric, periods: Option<&[f64]>) -> Result<Self, MetricError> {
         let torus = periods.map(|periods| Torus::new(&metric, periods)).transpose()?;
-        Ok(Self { metric, torus: torus.map(Arc::new) })
+        let rounding = Arc::new(Rounding::new(&metric, vec![0.0; metric.dimension()]));
+        Ok(Self { metric, torus: torus.map(Arc::new), rounding })
     }
 
     /// The metric.
@@ -76,11 +81,16 @@ impl Space {
     }
 
     #[inline(always)]
-    fn measure(&self, x: &[f64], y: &[f64], limit: f64, offset: &mut [f64]) -> f64 {
+    fn offset(&self, x: &[f64], y: &[f64], limit: f64, offset: &mut [f64]) {
         match &self.torus {
             None => subtract(x, y, offset),
             Some(torus) => torus.shortest_offset(x, y, limit, offset),
         }
+    }
+
+    #[inline(always)]
+    fn measure(&self, x: &[f64], y: &[f64], limit: f64, offset: &mut [f64]) -> f64 {
+        self.offset(x, y, limit, offset);
         match self.metric.form {
             Form::Identity => self.metric.exponent.of(offset),
             _ => self.metric.norm(offset),

@@ -82,7 +82,7 @@ fn whole_power(x: f64, p: u32) -> f64 {
 
 /// Σ term(x_i, y_i), in a fixed order that suits vector instructions.
 #[inline(always)]
-fn sum(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+pub(super) fn sum(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((x_groups, x_rest), (y_groups, y_rest)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
     let mut sums = [0.0; 4];
     for (x, y) in x_groups.iter().zip(y_groups) {

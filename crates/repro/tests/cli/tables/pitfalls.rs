@@ -81,6 +81,87 @@ fn a_huge_offset_and_a_constant_column_change_nothing() {
     }
 }
 
+/// A noisy boundary on a 30 × 30 grid, with each coordinate written by `spell`.
+fn grid_table(spell: impl Fn(u64) -> String) -> String {
+    let row = |i: u64| {
+        let [x, y] = [0, 1].map(|j| sim::derive_seed(2, &[i, j]) % 30);
+        // The label depends on the place alone, so no two rows contradict each other.
+        let label = u8::from(x + y + sim::derive_seed(3, &[x, y]) % 20 > 38);
+        format!("{},{},{label}\n", spell(x), spell(y))
+    };
+    (0..400).map(row).collect()
+}
+
+#[test]
+fn units_and_offsets_change_no_result() {
+    let whole = folder_with(grid_table(|x| x.to_string()));
+    let others = [
+        folder_with(grid_table(|x| format!("{:.1}", 1.1 + x as f64 / 10.0))),
+        folder_with(grid_table(|x| format!("{:.1}", 1e8 + x as f64 / 10.0))),
+        folder_with(grid_table(|x| ((x as f64 + 5000.0) / 3.0).to_string())),
+    ];
+    for command in [
+        "evaluate t.csv --k 1-4 --test t.csv",
+        "curve t.csv --k 1,3 --m 30,399",
+        "condense t.csv --method hart --k 1,3 --out kept.csv --force",
+        "condense t.csv --method wilson --out kept.csv --force",
+        "condense t.csv --method selective --out kept.csv --force",
+    ] {
+        for flags in ["--scale standard", "--scale none --p 1", "--scale none --p 3"] {
+            let command = format!("{command} {flags}");
+            let expected = json(&whole, &command);
+            others
+                .iter()
+                .for_each(|other| assert_eq!(json(other, &command), expected, "{command}"));
+        }
+    }
+}
+
+#[test]
+fn a_condensed_grid_classifies_its_own_table() {
+    let folder = folder_with(grid_table(|x| x.to_string()));
+    for method in ["hart", "selective"] {
+        let found = json(&folder, &format!("condense t.csv --method {method} --out {method}.csv"));
+        assert_eq!(each(&found["rules"], "error_on_table"), [0.0]);
+    }
+}
+
+/// Each test is at 4.5 standard errors: 10⁻⁵.
+#[test]
+fn atoms_at_decimal_places_tie_as_whole_ones_do() {
+    // 1-NN among m = 3 points, over all the samples. The middle atom is as near to both ends.
+    let (joint, places) = ([[0.25, 0.0], [0.25, 0.1], [0.0, 0.4]], 0..3_usize);
+    let mass = |atom: usize| joint[atom][0] + joint[atom][1];
+    let mut exact = 0.0;
+    for sample in (0..27).map(|code: usize| [code % 3, code / 3 % 3, code / 9]) {
+        for test in places.clone() {
+            // The sample's order is random, so the first of its nearest points is a fair choice.
+            let nearest = *sample.iter().min_by_key(|atom| atom.abs_diff(test)).unwrap();
+            let wrong = joint[test][0] * joint[nearest][1] + joint[test][1] * joint[nearest][0];
+            exact += sample.map(mass).iter().product::<f64>() * wrong / mass(nearest);
+        }
+    }
+    for points in ["1.1, 1.2, 1.3", "1000.1, 1000.2, 1000.3"] {
+        let folder = Folder::new();
+        let classes = "[[problem.class]]\nprobabilities = [0.5, 0.5, 0]\n\
+            [[problem.class]]\nprobabilities = [0, 0.2, 0.8]\n";
+        folder.write(
+            "e.toml",
+            format!(
+                "[problem]\nkind = 'discrete'\npoints = [{points}]\n{classes}\
+            [rule]\nk = 1\n[sampling]\nm = [3]\nprecision = 1e-2\n"
+            ),
+        );
+        folder.succeed("run e.toml");
+        let row = &crate::support::read_csv(&folder.path("results/e/risk.csv"))[0];
+        let [risk, error] = ["risk", "risk_std_error"].map(|key| row[key].parse::<f64>().unwrap());
+        assert!(
+            (risk - exact).abs() < 4.5 * error && error < 2e-3,
+            "{risk} ± {error}, not {exact}"
+        );
+    }
+}
+
 #[test]
 fn awkward_tables_get_answers() {
     let wide = |i: usize| (0..40).map(|j| format!("{},", (i * j + i) % 11)).collect::<String>();
