@@ -4,6 +4,8 @@ use super::input::parse_count;
 use super::output::Destination;
 use anyhow::{Context, Result, bail, ensure};
 use estimator::data::MAX_ROWS;
+use rayon::prelude::*;
+use sim::Sample as Block;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use studies::experiment::{Case, Experiment};
@@ -11,6 +13,8 @@ use studies::table::Value;
 
 /// The rows that are drawn at a time. A longer table starts with the rows of a shorter one.
 const BLOCK: usize = 4096;
+/// The numbers that are kept between the audit and the writing: 256 MiB. The rest are drawn twice.
+const HELD_NUMBERS: usize = 1 << 25;
 
 /// Draw a labelled table from an experiment's problem, where the truth is known
 #[derive(Debug, clap::Args)]
@@ -46,7 +50,17 @@ impl Sample {
         let experiment = Experiment::load(&self.file)?;
         let problem = &*self.case(&experiment.cases)?.problem;
         let seed = self.seed.unwrap_or(experiment.seed);
-        let fill = |file: &mut dyn Write| write_rows(file, problem, self.rows, seed);
+        let draw = |number: usize| {
+            problem.sample(BLOCK, &mut sim::stream(seed, &[(number * BLOCK) as u64]))
+        };
+        // A negative density can come to light at any row, so all are drawn before one is written.
+        let most_held = HELD_NUMBERS / (BLOCK * (problem.dimension() + 1));
+        let numbers = (0..self.rows.div_ceil(BLOCK)).into_par_iter();
+        let held: Vec<_> = numbers.map(|at| Some(draw(at)).filter(|_| at < most_held)).collect();
+        problem.audit().with_context(|| format!("cannot sample {}", self.file.display()))?;
+        let blocks =
+            held.into_iter().enumerate().map(|(at, held)| held.unwrap_or_else(|| draw(at)));
+        let fill = |file: &mut dyn Write| write_rows(file, problem.dimension(), blocks, self.rows);
         if let Some(path) = &self.out {
             return Destination::new(path, self.force, &[&self.file])?.write(fill);
         }
@@ -71,15 +85,14 @@ impl Sample {
 /// Writes the columns x1 … xn and the class, counted from 1.
 fn write_rows(
     file: &mut dyn Write,
-    problem: &dyn sim::Problem,
+    dimension: usize,
+    blocks: impl Iterator<Item = Block>,
     rows: usize,
-    seed: u64,
 ) -> io::Result<()> {
-    (1..=problem.dimension()).try_for_each(|axis| write!(file, "x{axis},"))?;
+    (1..=dimension).try_for_each(|axis| write!(file, "x{axis},"))?;
     writeln!(file, "class")?;
-    for start in (0..rows).step_by(BLOCK) {
-        let sample = problem.sample(BLOCK, &mut sim::stream(seed, &[start as u64]));
-        let drawn = sample.points.chunks_exact(problem.dimension()).zip(sample.labels);
+    for (sample, start) in blocks.zip((0..).step_by(BLOCK)) {
+        let drawn = sample.points.chunks_exact(dimension).zip(sample.labels);
         for (point, label) in drawn.take(rows - start) {
             point.iter().try_for_each(|&x| write!(file, "{},", Value::from(x)))?;
             writeln!(file, "{}", label + 1)?;
