@@ -1,6 +1,6 @@
 //! Matrix arithmetic that gives the same bits on every processor.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 /// The product `left · right`. nalgebra's own fuses operations where the processor allows.
 ///
@@ -42,10 +42,68 @@ pub(crate) fn apply(matrix: &[f64], vector: &[f64], image: &mut [f64]) {
     }
 }
 
+/// A diagonal that spans more than this factor marks axes in very different units. Up to here, the
+/// QR algorithm keeps ten digits of the least eigenvalue.
+const GRADED: f64 = 1e6;
+/// Jacobi's method converges quadratically, and needs about ten sweeps.
+const MOST_SWEEPS: usize = 60;
+
+/// The eigenvectors, as columns, and the eigenvalues of a symmetric matrix.
+///
+/// If it is positive definite, even its least eigenvalue is accurate whatever the units of its axes.
+pub fn eigenpairs(matrix: DMatrix<f64>) -> (DMatrix<f64>, DVector<f64>) {
+    if is_graded(&matrix) {
+        return jacobi(matrix);
+    }
+    let eigen = matrix.symmetric_eigen();
+    (eigen.eigenvectors, eigen.eigenvalues)
+}
+
+fn is_graded(matrix: &DMatrix<f64>) -> bool {
+    let diagonal = matrix.diagonal();
+    diagonal.min() > 0.0 && diagonal.max() > GRADED * diagonal.min()
+}
+
+/// Rotates until each entry is negligible beside its own two diagonal entries. See Demmel and
+/// Veselić, "Jacobi's method is more accurate than QR" (1992).
+fn jacobi(mut matrix: DMatrix<f64>) -> (DMatrix<f64>, DVector<f64>) {
+    let n = matrix.nrows();
+    let mut vectors = DMatrix::identity(n, n);
+    for _ in 0..MOST_SWEEPS {
+        let mut settled = true;
+        for (i, j) in (0..n).flat_map(|j| (0..j).map(move |i| (i, j))) {
+            let (first, second, shared) = (matrix[(i, i)], matrix[(j, j)], matrix[(i, j)]);
+            if shared.abs() <= f64::EPSILON * first.abs().sqrt() * second.abs().sqrt() {
+                continue;
+            }
+            settled = false;
+            let cotangent_of_double = (second - first) / (2.0 * shared);
+            let tangent = cotangent_of_double.signum()
+                / (cotangent_of_double.abs() + libm::hypot(1.0, cotangent_of_double));
+            let cosine = libm::hypot(1.0, tangent).recip();
+            let turn = |x: f64, y: f64| (cosine * (x - tangent * y), cosine * (y + tangent * x));
+            for row in 0..n {
+                (vectors[(row, i)], vectors[(row, j)]) = turn(vectors[(row, i)], vectors[(row, j)]);
+                (matrix[(row, i)], matrix[(row, j)]) = turn(matrix[(row, i)], matrix[(row, j)]);
+            }
+            for row in 0..n {
+                (matrix[(i, row)], matrix[(j, row)]) = (matrix[(row, i)], matrix[(row, j)]);
+            }
+            (matrix[(i, i)], matrix[(j, j)]) =
+                (first - tangent * shared, second + tangent * shared);
+            (matrix[(i, j)], matrix[(j, i)]) = (0.0, 0.0);
+        }
+        if settled {
+            break;
+        }
+    }
+    (vectors, matrix.diagonal())
+}
+
 /// A function of a symmetric matrix: its eigenvectors, with the function of each eigenvalue.
 pub fn map_eigenvalues(matrix: DMatrix<f64>, function: impl Fn(f64) -> f64) -> DMatrix<f64> {
-    let eigen = matrix.symmetric_eigen();
-    from_eigenpairs(&eigen.eigenvectors, eigen.eigenvalues.map(function).as_slice())
+    let (vectors, values) = eigenpairs(matrix);
+    from_eigenpairs(&vectors, values.map(function).as_slice())
 }
 
 /// Σ λ v vᵀ over the columns v of `vectors` and their `values` λ. It is exactly symmetric.
@@ -64,24 +122,30 @@ pub fn from_eigenpairs(vectors: &DMatrix<f64>, values: &[f64]) -> DMatrix<f64> {
 
 /// The symmetric square root of H / (det H)^(1/n), or `None` unless H is positive definite.
 ///
-/// Only the symmetric part of H counts. An eigenvalue within rounding error of zero counts as zero.
+/// Only the symmetric part of H counts. An eigenvalue counts as zero if it is within rounding error
+/// of zero in the units that give H a diagonal of ones.
 pub fn unit_determinant_root(h: &DMatrix<f64>) -> Option<DMatrix<f64>> {
     if !h.is_square() || h.is_empty() || !(h / h.amax()).iter().all(|entry| entry.is_finite()) {
         return None;
     }
     let n = h.nrows() as f64;
-    let eigen = symmetric_part(&(h / h.amax())).symmetric_eigen();
-    let values = eigen.eigenvalues;
-    if values.min() <= 4.0 * n * f64::EPSILON * values.max() {
+    let h = symmetric_part(&(h / h.amax()));
+    if h.diagonal().min() <= 0.0 {
+        return None;
+    }
+    let units = h.diagonal().map(f64::sqrt);
+    let unitless = h.map_with_location(|i, j, x| x / units[i] / units[j]).symmetric_eigenvalues();
+    let (vectors, values) = eigenpairs(h);
+    if unitless.min() <= 4.0 * n * f64::EPSILON * unitless.max() || values.min() <= 0.0 {
         return None;
     }
     let mean = libm::exp(values.iter().map(|value| libm::log(*value)).sum::<f64>() / n);
     // `from_eigenpairs` rounds differently, and the oldest shards are keyed by the bits of this root.
-    let mut stretched = eigen.eigenvectors.clone();
+    let mut stretched = vectors.clone();
     for (mut column, value) in stretched.column_iter_mut().zip(&values) {
         column *= (value / mean).sqrt();
     }
-    Some(symmetric_part(&product(&stretched, &eigen.eigenvectors.transpose())))
+    Some(symmetric_part(&product(&stretched, &vectors.transpose())))
 }
 
 fn symmetric_part(matrix: &DMatrix<f64>) -> DMatrix<f64> {
@@ -91,7 +155,7 @@ fn symmetric_part(matrix: &DMatrix<f64>) -> DMatrix<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{random_matrix, rows, seeded};
+    use crate::testing::{random_matrix, rows, seeded, uniforms};
 
     #[test]
     fn the_root_squares_to_the_rescaled_matrix() {
@@ -103,6 +167,23 @@ mod tests {
             let expected = &h / libm::pow(h.determinant(), 1.0 / n as f64);
             assert!((product(&root, &root) - &expected).amax() < 1e-11 * expected.amax());
             assert_eq!(root, root.transpose());
+        }
+    }
+
+    #[test]
+    fn the_root_keeps_every_entry_whatever_the_units() {
+        let mut random = seeded(3);
+        for n in (2..=8).cycle().take(140) {
+            let factor = random_matrix(&mut random, n, 0.7);
+            let plain = factor.tr_mul(&factor) + DMatrix::identity(n, n) * 0.1;
+            let powers = uniforms(&mut random, n);
+            let unit =
+                |i: usize| libm::pow(1e24, powers[i] - powers.iter().sum::<f64>() / n as f64);
+            let root =
+                unit_determinant_root(&plain.map_with_location(|i, j, x| x * unit(i) * unit(j)));
+            let root = root.unwrap().map_with_location(|_, j, x| x / unit(j));
+            let expected = &plain / libm::pow(plain.determinant(), 1.0 / n as f64);
+            assert!((root.tr_mul(&root) - &expected).amax() < 1e-8 * expected.amax());
         }
     }
 

@@ -1,6 +1,8 @@
 //! The matrix H, and the coefficient c₂ and best weights that follow from it.
 
 use crate::Computed;
+use knn::Metric;
+use knn::matrix::{product, unit_determinant_root};
 use libm::{exp, lgamma};
 use nalgebra::DMatrix;
 
@@ -116,22 +118,17 @@ impl Curvature {
         self.scale
     }
 
-    /// c₂ = D_n(p) · scale · tr(H (AᵀA)⁻¹), for weights `a` with determinant ±1.
+    /// c₂ = D_n(p) · scale · tr(H (AᵀA)⁻¹), for the weights `a` rescaled to determinant ±1.
+    ///
+    /// It is NaN unless p and `a` make a [`Metric`].
     pub fn c2(&self, p: f64, a: &DMatrix<f64>) -> Computed {
-        let Some(inverse) = a.clone().try_inverse() else {
+        let Ok(metric) = Metric::new(p, a) else {
             return Computed { value: f64::NAN, error: f64::NAN };
         };
-        let rows = inverse.transpose();
-        let spread = rows.tr_mul(&rows) * (d_n(self.lengths.len(), p) * self.scale);
-        Computed { value: self.h.dot(&spread), error: self.h_error.dot(&spread.abs()) }
-    }
-
-    /// The eigenvalues of H, least first.
-    pub fn eigenvalues(&self) -> Vec<f64> {
-        let scaled = (&self.h * self.scale).symmetric_eigenvalues();
-        let mut eigenvalues: Vec<f64> = scaled.iter().map(|value| value / self.scale).collect();
-        eigenvalues.sort_by(f64::total_cmp);
-        eigenvalues
+        let factor = d_n(self.lengths.len(), p) * self.scale;
+        let spread = product(metric.inverse(), &metric.inverse().transpose());
+        let error = self.h_error.dot(&spread.abs()) + trace_rounding(&self.h, &metric);
+        Computed { value: factor * self.h.dot(&spread), error: factor * error }
     }
 
     /// The signs of the eigenvalues, judged against the numerical error.
@@ -164,6 +161,37 @@ impl Curvature {
             Definiteness::Zero => return Err(NoBestWeights::Zero),
             Definiteness::Undetermined => return Err(NoBestWeights::Undetermined),
         }
-        knn::matrix::unit_determinant_root(&self.h).ok_or(NoBestWeights::Singular)
+        unit_determinant_root(&self.h).ok_or(NoBestWeights::Undetermined)
     }
+
+    /// The error of each entry of the `best` weights: how far they move as each entry of H in turn
+    /// moves by its error.
+    pub fn best_weights_error(&self, best: &DMatrix<f64>) -> DMatrix<f64> {
+        let n = best.nrows();
+        let mut total = best
+            .map_with_location(|i, j, _| n as f64 * f64::EPSILON * best[(i, i)].min(best[(j, j)]));
+        for (i, j) in (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+            let mut moved = self.h.clone();
+            moved[(i, j)] += self.h_error[(i, j)];
+            moved[(j, i)] = moved[(i, j)];
+            match unit_determinant_root(&moved) {
+                Some(root) => total += (root - best).abs(),
+                None => total.fill(f64::INFINITY),
+            }
+        }
+        total
+    }
+}
+
+/// A bound on what rounding does to tr(H B Bᵀ), where B = A⁻¹. It does not depend on the units.
+fn trace_rounding(h: &DMatrix<f64>, metric: &Metric) -> f64 {
+    let (a, b, n) = (metric.matrix(), metric.inverse(), metric.dimension());
+    let rounding = n as f64 * f64::EPSILON;
+    // B is the inverse of (I + residual) A, so it is off by B · residual, and det A by its trace.
+    let residual =
+        (product(a, b) - DMatrix::identity(n, n)).abs() + product(&a.abs(), &b.abs()) * rounding;
+    let image = product(h, b);
+    let of_inverse = 2.0 * image.abs().dot(&product(&b.abs(), &residual));
+    let of_determinant = 2.0 * residual.trace() / n as f64 * image.dot(b).abs();
+    of_inverse + of_determinant + rounding * product(&h.abs(), &b.abs()).dot(&b.abs())
 }

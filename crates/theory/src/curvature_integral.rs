@@ -1,5 +1,7 @@
 //! K = (n + 2)/(24 n) ∫ f^(−2/n) Σ_c s_c (∇²g_c − η_c ∇²f) dx, and whether it converges.
 
+mod tails;
+
 use crate::Curvature;
 use crate::integral::{Character, Chart, Evaluate, Integral, Integrand, integrate};
 use crate::law::{Law, MAX_EXACT_K, Site};
@@ -23,6 +25,9 @@ pub enum NoCurvature {
     /// A narrow feature, which may hold most of H, could not be integrated.
     #[error("a density has a peak, ridge or step that is too narrow for H to be integrated")]
     Unresolved,
+    /// Most of the integral lies where points cannot be put, or where too few fall.
+    #[error("most of H lies so far out in the tails that it cannot be integrated")]
+    Remote,
     /// H, which shrinks as 2⁻ᵏ, is not computed for so many neighbours.
     #[error("H is computed only for k up to {MAX_EXACT_K}")]
     TooManyNeighbours,
@@ -41,6 +46,9 @@ pub(crate) fn curvature(
     if k > MAX_EXACT_K {
         return Err(NoCurvature::TooManyNeighbours);
     }
+    if let Support::Space(components) = problem.support() {
+        tails::check(components, problem.classes(), vote)?;
+    }
     // f^(1 − 2/n) has longer tails than f.
     let chart = Chart::new(problem, 2.0 * Chart::MASS_REACH);
     let axes = density.varying_axes();
@@ -53,13 +61,26 @@ pub(crate) fn curvature(
         lengths: chart.lengths.clone(),
         // Rounding inside a narrow feature often puts more digits out of reach.
         tolerance: if chart.narrow { 1e-7 } else { 1e-10 },
+        // In the tails of normals on a line, a floor would diverge where H does not.
+        slope_floor: if n == 1 && matches!(problem.support(), Support::Space(_)) {
+            0.0
+        } else {
+            1e-2
+        },
     };
     if chart.narrow && !integrand.character().suits_rules(&chart) {
         return Err(NoCurvature::Unresolved);
     }
-    let integral = integrand.converged(&chart).ok_or(NoCurvature::Divergent)?;
+    let integral = integrand.converged(&chart).ok_or(match problem.support() {
+        Support::Space(_) => NoCurvature::Remote,
+        _ => NoCurvature::Divergent,
+    })?;
     if chart.narrow && integral.relative_error(&integrand) > 0.05 {
         return Err(NoCurvature::Unresolved);
+    }
+    let size = integrand.entries.len();
+    if integral.errors[size] > integral.values[size] {
+        return Err(NoCurvature::Remote);
     }
 
     let factor = (n + 2) as f64 / (24 * n) as f64 * chart.flat_gain(1.0 - 2.0 / n as f64);
@@ -82,6 +103,8 @@ struct Bending<'a> {
     entries: Vec<(usize, usize)>,
     lengths: Vec<f64>,
     tolerance: f64,
+    /// The share of a class's stake that is counted among the terms, whatever its slope.
+    slope_floor: f64,
 }
 
 impl Bending<'_> {
@@ -90,10 +113,6 @@ impl Bending<'_> {
         if normal && self.density.dimension() > 2 {
             // The integrand is at most a polynomial times f^(1 − 2/n).
             return Some(integrate(chart, self));
-        }
-        if normal && chart.dimension() < self.density.dimension() {
-            // The integrand does not decay along a direction in which the posteriors are constant.
-            return None;
         }
         let mut integral = integrate(chart, self);
         if normal {
@@ -125,8 +144,9 @@ impl Bending<'_> {
                 sum += *slope * second;
                 if i == j {
                     // Slopes that are equal but for rounding must not look like a measurable H.
-                    let rounding =
-                        (Lanes::ONE - site.posteriors[class]) * site.stakes[class] * 1e-2;
+                    let rounding = (Lanes::ONE - site.posteriors[class])
+                        * site.stakes[class]
+                        * self.slope_floor;
                     terms += (slope.abs() + rounding.abs()) * second.abs();
                 }
             }
@@ -146,6 +166,14 @@ fn finite(values: Lanes) -> Lanes {
 impl Integrand for Bending<'_> {
     fn outputs(&self) -> usize {
         self.entries.len() + 1
+    }
+
+    fn costs(&self) -> &Costs {
+        self.costs
+    }
+
+    fn bounds(&self, values: &[f64]) -> Vec<f64> {
+        [self.scales(values), vec![values[self.entries.len()]]].concat()
     }
 
     fn character(&self) -> Character {

@@ -1,7 +1,7 @@
 //! Weighted L_p metrics.
 
 use super::norm::{Norm, with_vector};
-use crate::matrix::apply;
+use crate::matrix::{apply, product};
 use nalgebra::DMatrix;
 use std::sync::Arc;
 
@@ -103,6 +103,15 @@ impl Metric {
         &self.matrices[1]
     }
 
+    /// Whether both metrics order every set of neighbours as one Euclidean metric does, to within
+    /// this fraction of a distance. On a line, all do.
+    pub fn is_same_euclidean(&self, other: &Self, tolerance: f64) -> bool {
+        // One matrix after the other's inverse has no units, and is a rotation if they agree.
+        let change = product(other.matrix(), self.inverse());
+        let strain = change.tr_mul(&change) - DMatrix::identity(self.dimension, self.dimension);
+        self.dimension == 1 || (self.p() == 2.0 && other.p() == 2.0 && strain.amax() <= tolerance)
+    }
+
     /// ‖Av‖_p.
     pub fn norm(&self, vector: &[f64]) -> f64 {
         if self.form == Form::Identity {
@@ -187,6 +196,19 @@ mod tests {
         assert!((metric.inverse() - rows([[-1.0, 2.0], [0.5, 0.0]])).amax() < 1e-15);
         assert!((metric.norm(&[2.0, -3.0]) - 8.0).abs() < 1e-14);
         assert!(Metric::new(2.0, &rows([[1e-12, 1.0], [1e-12, 2.0]])).is_ok());
+    }
+
+    #[test]
+    fn metrics_are_told_apart_whatever_the_units() {
+        for unit in [1.0, 1e-9, 1e9] {
+            let metric = |p, [a, b, c, d]: [f64; 4]| {
+                Metric::new(p, &rows([[unit, 0.0, 0.0], [0.0, a, b], [0.0, c, d]])).unwrap()
+            };
+            let first = metric(2.0, [4.0, 0.0, 0.0, 1.0]);
+            assert!(first.is_same_euclidean(&metric(2.0, [2.4, 0.8, -3.2, 0.6]), 1e-9));
+            assert!(!first.is_same_euclidean(&metric(2.0, [1.0, 0.0, 0.0, 4.0]), 1e-3));
+            assert!(!first.is_same_euclidean(&metric(1.0, [4.0, 0.0, 0.0, 1.0]), 1e-3));
+        }
     }
 
     #[test]

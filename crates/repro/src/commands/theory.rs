@@ -48,14 +48,12 @@ fn describe(experiment: &Experiment, setting: &Setting) {
     };
     let error = curvature.h_error().max();
     say(format_args!("  H is {} (each entry ± {error:.1e}):", curvature.definiteness()));
-    show(curvature.h());
+    show(curvature.h(), curvature.h_error());
     match curvature.best_weights() {
         Ok(best) => {
-            say(format_args!(
-                "  The best A (each entry ± {:.1e}):",
-                best_weights_error(curvature, &best)
-            ));
-            show(&best);
+            let errors = curvature.best_weights_error(&best);
+            say(format_args!("  The best A (each entry ± {:.1e}):", errors.max()));
+            show(&best, &errors);
         }
         Err(reason) => say(format_args!("  {reason}.")),
     }
@@ -87,25 +85,13 @@ fn describe(experiment: &Experiment, setting: &Setting) {
     }
 }
 
-/// How far A moves when each entry of H moves by its error, one at a time.
-fn best_weights_error(curvature: &theory::Curvature, best: &DMatrix<f64>) -> f64 {
-    let n = best.nrows();
-    let shift = |(i, j): (usize, usize)| {
-        let mut moved = curvature.h().clone();
-        moved[(i, j)] += curvature.h_error()[(i, j)];
-        moved[(j, i)] = moved[(i, j)];
-        knn::matrix::unit_determinant_root(&moved)
-            .map_or(f64::INFINITY, |root| (root - best).amax().powi(2))
-    };
-    (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))).map(shift).sum::<f64>().sqrt()
-}
-
-fn show(matrix: &DMatrix<f64>) {
-    let entry = |entry: &f64| match entry.abs() {
-        size if size <= 1e-12 * matrix.amax() => format!("{:>16}", 0),
+/// Prints a matrix. An entry that is within its own error of zero is shown as 0.
+fn show(matrix: &DMatrix<f64>, errors: &DMatrix<f64>) {
+    let entry = |(entry, error): (&f64, &f64)| match entry.abs() {
+        size if size <= *error => format!("{:>16}", 0),
         _ => format!("{:>16}", studies::table::Value::from(rounded(*entry, 9)).to_string()),
     };
-    matrix
-        .row_iter()
-        .for_each(|row| say(format_args!("  {}", row.iter().map(entry).collect::<String>())));
+    for (row, errors) in matrix.row_iter().zip(errors.row_iter()) {
+        say(format_args!("  {}", row.iter().zip(&errors).map(entry).collect::<String>()));
+    }
 }

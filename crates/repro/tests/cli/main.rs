@@ -8,3 +8,4 @@ mod stored;
 mod support;
 mod survey;
 mod tables;
+mod units;

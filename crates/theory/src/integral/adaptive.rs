@@ -103,11 +103,10 @@ pub(super) fn integrate(task: Task, whole: &[Interval]) -> Integral {
             axis.is_none()
         });
         if fresh.is_empty() {
-            integral
-                .errors
-                .iter_mut()
-                .zip(scales)
-                .for_each(|(error, scale)| *error += doubt * scale);
+            let bounds = task.integrand.bounds(&integral.values);
+            for (error, bound) in integral.errors.iter_mut().zip(&bounds[..scales.len()]) {
+                *error += doubt * bound;
+            }
             return integral;
         }
     }
@@ -166,8 +165,10 @@ impl Cubature<'_> {
         }
         let cuts: Vec<_> =
             self.divisible_axes(&sides).map(|axis| (axis, self.share(&sides, axis))).collect();
-        let suspect =
-            suspicion(self.task, &sides, &cuts, &samples[self.task.integrand.outputs()..]);
+        let first = self.task.integrand.outputs();
+        let mass_error = |class: usize| errors.iter().map(|errors| errors[first + class]).sum();
+        let mass_errors: Vec<f64> = (0..samples.len() - first).map(mass_error).collect();
+        let suspect = suspicion(self.task, &sides, &cuts, &samples[first..], &mass_errors);
         Cell { sides, values, errors, suspect }
     }
 

@@ -17,6 +17,8 @@ pub(crate) struct Chart<'a> {
     pub lengths: Vec<f64>,
     /// Whether the densities are smooth, but have features that evenly spread points could miss.
     pub narrow: bool,
+    /// The relative error that comes from rounding x, and from factoring covariances.
+    pub(super) rounding: f64,
 }
 
 /// Where y ranges.
@@ -55,6 +57,7 @@ impl<'a> Chart<'a> {
                     volume: 1.0,
                     lengths,
                     narrow: false,
+                    rounding: f64::EPSILON,
                 }
             }
         }
@@ -65,6 +68,7 @@ impl<'a> Chart<'a> {
         let axes = density.varying_axes();
         let smooth = density.is_smooth_inside();
         let all = || 0..whole.len();
+        let remoteness = |&axis: &usize| whole[axis].at(0.5).abs() / whole[axis].width();
         let flat = |axis: &usize| !axes.contains(axis);
         Self {
             problem,
@@ -73,6 +77,7 @@ impl<'a> Chart<'a> {
             volume: all().filter(flat).map(|axis| whole[axis].width()).product(),
             lengths: whole.iter().map(Interval::width).collect(),
             narrow: smooth && density.has_narrow_features(),
+            rounding: f64::EPSILON * axes.iter().map(remoteness).fold(1.0, f64::max),
             region: Region::Box {
                 whole,
                 sides: axes.iter().map(|&axis| whole[axis]).collect(),
@@ -81,6 +86,11 @@ impl<'a> Chart<'a> {
                 smooth,
             },
         }
+    }
+
+    /// Whether a formula may have a narrow feature or a jump that falls between all the points.
+    pub fn may_hide(&self) -> bool {
+        self.narrow || matches!(self.region, Region::Box { smooth: false, .. })
     }
 
     /// The number of coordinates in y.

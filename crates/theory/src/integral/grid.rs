@@ -47,4 +47,5 @@ fn trapezoid(task: Task, sides: &[Interval], size: usize) -> Vec<f64> {
         weight[(points - first).min(LANES)..].fill(0.0);
         worker.add(weight);
     })
+    .sums
 }

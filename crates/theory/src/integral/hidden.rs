@@ -2,10 +2,15 @@
 
 use super::chart::Region;
 use super::{Task, halves, normal};
-use sim::Interval;
+use sim::{Enclosure, Interval};
 
 /// Nodes can be trusted where the bound on the bend is within this multiple of the rise they saw.
 const TRUSTED: f64 = 256.0;
+
+/// A jump or kink that the nodes saw makes an error of more than this share of rise × volume.
+const VISIBLE: f64 = 1e-3;
+/// A class below this prior is searched as if it had this prior, since costs can make it count.
+const RARE: f64 = 0.01;
 
 /// A reason to halve a cell.
 #[derive(Clone, Copy)]
@@ -17,12 +22,13 @@ pub(super) struct Suspicion {
 }
 
 /// `cuts` lists the axes that can be halved, with the cell's share of each. `joint` has each g_c at
-/// the nodes.
+/// the nodes, and `mass_errors` the error of its integral.
 pub(super) fn suspicion(
     task: Task,
     sides: &[Interval],
     cuts: &[(usize, f64)],
     joint: &[Vec<f64>],
+    mass_errors: &[f64],
 ) -> Option<Suspicion> {
     match &task.chart.region {
         Region::Normal { components, .. } => components.iter().find_map(|component| {
@@ -31,7 +37,7 @@ pub(super) fn suspicion(
             let &(axis, _) = cuts.iter().find(|&&(a, _)| sides[a].width() > core(a).width())?;
             (0..sides.len()).all(meets).then_some(Suspicion { axis, doubt: 0.0 })
         }),
-        Region::Box { whole, axes, .. } => {
+        Region::Box { whole, axes, smooth, .. } => {
             let density = task.chart.problem.density()?;
             let place = |sides: &[Interval]| {
                 let mut region = whole.to_vec();
@@ -55,14 +61,35 @@ pub(super) fn suspicion(
                     }
                 }
             }
-            let hides = |(bounds, seen): (&Interval, f64)| {
-                bounds.width() > 4.0 * seen + 0.01 / volume(whole)
+            let emphasis = |class: usize| (RARE / density.priors()[class]).max(1.0);
+            let rise = |enclosure: Enclosure| {
+                let classes = || enclosure.joint.iter().enumerate();
+                let high: f64 = classes().map(|(class, g)| emphasis(class) * g.high).sum();
+                high - classes().map(|(class, g)| emphasis(class) * g.low).sum::<f64>()
             };
-            if !density.enclose(&region).joint.iter().zip(seen()).any(hides) {
+            let enclosure = density.enclose(&region);
+            let hides = |(class, seen): (usize, f64)| {
+                enclosure.joint[class].width() > 4.0 * seen + 0.01 / emphasis(class) / volume(whole)
+            };
+            if seen().enumerate().any(hides) {
+                let rise = |sides: &[Interval]| rise(density.enclose(&place(sides)));
+                return best_cut(sides, cuts, rise).map(|axis| Suspicion { axis, doubt: 0.0 });
+            }
+            if *smooth || enclosure.smooth {
                 return None;
             }
-            let rise = |sides: &[Interval]| density.enclose(&place(sides)).mixture().width();
-            best_cut(sides, cuts, rise).map(|axis| Suspicion { axis, doubt: 0.0 })
+            // A jump that is lower than the range of its background shows only as roughness.
+            let unseen = |(class, mass_error): (usize, &f64)| {
+                let most = enclosure.joint[class].width() * volume(&region);
+                if *mass_error < VISIBLE * most { most * task.importance[class] } else { 0.0 }
+            };
+            let doubt = mass_errors.iter().enumerate().map(unseen).sum::<f64>().min(1.0);
+            let roughness = |sides: &[Interval]| match density.enclose(&place(sides)) {
+                enclosure if enclosure.smooth => 0.0,
+                enclosure => rise(enclosure),
+            };
+            let axis = (doubt > 0.0).then(|| best_cut(sides, cuts, roughness))??;
+            Some(Suspicion { axis, doubt })
         }
         Region::Atoms(_) => None,
     }

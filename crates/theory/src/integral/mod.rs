@@ -5,16 +5,18 @@
 
 mod adaptive;
 mod chart;
+mod extras;
 mod grid;
 mod hidden;
-mod normal;
+pub(crate) mod normal;
 mod randomised;
 
 pub(crate) use adaptive::halves;
 pub(crate) use chart::Chart;
 
 use chart::Region;
-use lanes::{LANES, Lanes, vectorised};
+use knn::Costs;
+use lanes::{LANES, Lanes, lanes, math, vectorised};
 use randomised::Source;
 use rayon::prelude::*;
 use sim::Generator;
@@ -50,8 +52,15 @@ impl Character {
 }
 
 /// Several functions of x, to be integrated together.
+///
+/// The last output is a *gauge*: the size of what a point could add to the others.
 pub(crate) trait Integrand: Sync {
     fn outputs(&self) -> usize;
+
+    fn costs(&self) -> &Costs;
+
+    /// The most that each output could be, the gauge included, given the integrals.
+    fn bounds(&self, values: &[f64]) -> Vec<f64>;
 
     fn character(&self) -> Character;
 
@@ -66,6 +75,19 @@ pub(crate) trait Integrand: Sync {
 pub(crate) struct Integral {
     pub values: Vec<f64>,
     pub errors: Vec<f64>,
+}
+
+/// For each class, the most that a decision can cost when that class is the truth.
+pub(crate) fn worst_costs(costs: &Costs) -> Vec<f64> {
+    let classes = || 0..costs.classes();
+    let worst =
+        |truth: usize| classes().map(|d| costs.of_deciding(d)[truth].abs()).fold(0.0, f64::max);
+    classes().map(worst).collect()
+}
+
+/// Σ P_c · the worst cost of class c, which no risk can exceed.
+pub(crate) fn worst_risk(priors: &[f64], costs: &Costs) -> f64 {
+    priors.iter().zip(worst_costs(costs)).map(|(prior, cost)| prior * cost).sum()
 }
 
 /// The largest ratio of an error to its scale.
@@ -84,6 +106,15 @@ impl Integral {
 struct Task<'a> {
     chart: &'a Chart<'a>,
     integrand: &'a dyn Integrand,
+    /// How much a unit of each class's mass matters. The mean over the priors is 1.
+    importance: &'a [f64],
+}
+
+/// Weighted sums of each output and each g_c.
+struct Totals {
+    sums: Vec<f64>,
+    /// The largest weighted value of the gauge at one point.
+    peak: f64,
 }
 
 /// One thread's means of evaluating a task.
@@ -98,6 +129,7 @@ struct Worker<'a> {
     /// The outputs there, and then each g_c.
     values: Vec<Lanes>,
     sums: Vec<Lanes>,
+    peak: Lanes,
 }
 
 impl<'a> Task<'a> {
@@ -114,6 +146,7 @@ impl<'a> Task<'a> {
             x: vec![Lanes::ZERO; self.chart.problem.dimension()],
             values: vec![Lanes::ZERO; self.width()],
             sums: vec![Lanes::ZERO; self.width()],
+            peak: Lanes::ZERO,
         }
     }
 
@@ -124,27 +157,39 @@ impl<'a> Task<'a> {
         points: usize,
         address: [u64; 2],
         add: impl Fn(&mut Worker, usize) + Sync,
-    ) -> Vec<f64> {
+    ) -> Totals {
         const BLOCK: usize = 128 * LANES;
         let block = |block: usize| {
             let mut worker = self.worker(&[address[0], address[1], block as u64]);
             for first in (block * BLOCK..points.min((block + 1) * BLOCK)).step_by(LANES) {
                 add(&mut worker, first);
             }
-            worker.sums.iter().map(Lanes::sum).collect()
+            Totals {
+                sums: worker.sums.iter().map(Lanes::sum).collect(),
+                peak: worker.peak.largest(),
+            }
         };
-        let blocks: Vec<Vec<f64>> =
-            (0..points.div_ceil(BLOCK)).into_par_iter().map(block).collect();
-        (0..self.width()).map(|output| blocks.iter().map(|sums| sums[output]).sum()).collect()
+        let blocks: Vec<Totals> = (0..points.div_ceil(BLOCK)).into_par_iter().map(block).collect();
+        let total = |output: usize| blocks.iter().map(|block| block.sums[output]).sum();
+        let peak = blocks.iter().map(|block| block.peak).fold(0.0, f64::max);
+        Totals { sums: (0..self.width()).map(total).collect(), peak }
+    }
+
+    /// How far the classes' masses are from their priors, and their errors, by importance.
+    fn mass_gap(&self, integral: &Integral) -> (f64, f64) {
+        let (first, priors) = (self.integrand.outputs(), self.chart.problem.priors());
+        let (mut gap, mut error) = (0.0, 0.0);
+        for (class, importance) in self.importance.iter().enumerate() {
+            gap += importance * (integral.values[first + class] - priors[class]).abs();
+            error += importance * integral.errors[first + class];
+        }
+        (gap, error)
     }
 
     /// The mass that the method missed, beyond what its own error explains.
     fn missing_mass(&self, integral: &Integral) -> f64 {
-        let first = self.integrand.outputs();
-        let masses = integral.values[first..].iter().zip(self.chart.problem.priors());
-        let missing: f64 = masses.map(|(mass, prior)| (mass - prior).abs()).sum();
-        let explained = integral.errors[first..].iter().sum::<f64>().min(0.03);
-        if missing > explained + self.normalisation_error() { missing } else { 0.0 }
+        let (gap, error) = self.mass_gap(integral);
+        if gap > error.min(0.03) + self.normalisation_error() { gap } else { 0.0 }
     }
 
     fn normalisation_error(&self) -> f64 {
@@ -159,11 +204,16 @@ impl<'a> Task<'a> {
 
     /// Adds rounding, the problem's own error and missing mass to a method's own errors.
     fn audited(&self, mut integral: Integral) -> Integral {
-        let share = 1e-14 + self.normalisation_error() + self.missing_mass(&integral);
-        for (error, scale) in
-            integral.errors.iter_mut().zip(self.integrand.scales(&integral.values))
-        {
-            *error += share * scale;
+        let missed = match self.mass_gap(&integral) {
+            // A feature may lie unseen within the error of the masses.
+            (gap, error) if self.chart.may_hide() => gap + error,
+            _ => self.missing_mass(&integral),
+        };
+        let share = self.chart.rounding + self.normalisation_error() + missed;
+        let bounds = self.integrand.bounds(&integral.values);
+        let scales = self.integrand.scales(&integral.values);
+        for ((error, scale), bound) in integral.errors.iter_mut().zip(scales).zip(bounds) {
+            *error += 1e-14 * scale + share * bound;
         }
         integral
     }
@@ -186,15 +236,21 @@ impl Worker<'_> {
     }
 
     fn add(&mut self, weight: Lanes) {
-        vectorised!(for (sum, value) in self.sums.iter_mut().zip(&self.values) {
-            *sum += *value * weight;
+        let gauge = &self.values[self.values.len() - self.chart.problem.classes() - 1];
+        vectorised!({
+            for (sum, value) in self.sums.iter_mut().zip(&self.values) {
+                *sum += *value * weight;
+            }
+            self.peak = lanes!(|i| math::max(self.peak[i], gauge[i] * weight[i]));
         });
     }
 }
 
 /// Tries each method that suits the problem, until one is precise, and keeps the best.
 pub(crate) fn integrate(chart: &Chart, integrand: &dyn Integrand) -> Integral {
-    let task = Task { chart, integrand };
+    let worst = worst_risk(chart.problem.priors(), integrand.costs()).max(f64::MIN_POSITIVE);
+    let importance = Vec::from_iter(worst_costs(integrand.costs()).iter().map(|cost| cost / worst));
+    let task = Task { chart, integrand, importance: &importance };
     let character @ Character { kinked, curved, noisy, .. } = integrand.character();
     let dimension = chart.dimension();
     let (sides, source, smooth_torus) = match &chart.region {

@@ -41,6 +41,7 @@ pub(super) fn chart<'a>(
         volume: first.factor.diagonal().product() * libm::pow(TAU, flat / 2.0),
         lengths: first.factor.row_iter().map(|row| row.norm()).collect(),
         narrow: false,
+        rounding: f64::EPSILON * components.iter().map(sensitivity).fold(1.0, f64::max),
         region: Region::Normal {
             sides: (0..directions.ncols()).map(side).collect(),
             components: projected,
@@ -48,8 +49,43 @@ pub(super) fn chart<'a>(
     }
 }
 
+/// How much a component magnifies rounding errors, whatever the units: through its correlations,
+/// and through its distance from the origin.
+fn sensitivity(component: &Component) -> f64 {
+    let precision = precision(component);
+    let along = |axis: usize| {
+        let variance = component.factor.row(axis).norm_squared();
+        let sharpness = precision[(axis, axis)];
+        variance * sharpness + component.mean[axis].abs() * sharpness.sqrt()
+    };
+    (0..component.mean.len()).map(along).sum()
+}
+
+/// L⁻¹, which turns a component's offsets into standard normal ones.
+pub(super) fn whitening(component: &Component) -> DMatrix<f64> {
+    let n = component.mean.len();
+    component.factor.solve_lower_triangular_unchecked(&DMatrix::identity(n, n))
+}
+
+/// Σ⁻¹.
+fn precision(component: &Component) -> DMatrix<f64> {
+    let whitening = whitening(component);
+    whitening.tr_mul(&whitening)
+}
+
+/// The normal density that is proportional to a product of `powers` of components, if there is one.
+pub(crate) fn product_of_powers(powers: [(&Component, f64); 2]) -> Option<Component> {
+    let [(first, a), (second, b)] = powers;
+    let pull = precision(second) * b;
+    let total = (precision(first) * a + &pull).cholesky()?;
+    let origin = DVector::from_column_slice(&first.mean);
+    let offset = total.solve(&(pull * (DVector::from_column_slice(&second.mean) - &origin)));
+    let mean = (origin + offset).as_slice().to_vec();
+    Some(Component { mean, factor: total.inverse().cholesky()?.unpack(), ..*first })
+}
+
 /// The mean, plus and minus so many standard deviations, along one axis.
-pub(super) fn span(component: &Component, axis: usize, deviations: f64) -> Interval {
+pub(crate) fn span(component: &Component, axis: usize, deviations: f64) -> Interval {
     let radius = deviations * component.factor.row(axis).norm();
     Interval { low: component.mean[axis] - radius, high: component.mean[axis] + radius }
 }

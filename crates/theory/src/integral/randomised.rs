@@ -1,6 +1,7 @@
 //! Independent replicates, whose spread gives the error. Most use a randomly shifted lattice.
 
-use super::{Integral, Task, Worker};
+use super::extras::Extras;
+use super::{Integral, Task, Totals, Worker};
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -9,6 +10,8 @@ use sim::{Component, Interval, tent};
 const REPLICATES: usize = 16;
 /// With 16 replicates, the true error exceeds this many standard errors once in 900 times.
 const STANDARD_ERRORS: f64 = 4.0;
+/// A region that is due this many of the points gets none about as seldom: e⁻⁷ is 1 in 1,100.
+const UNSEEN_POINTS: f64 = 7.0;
 /// Point i of N = 2ʲ is i · (1, a, a², …) / N modulo 1, so each lattice holds the one before.
 const MULTIPLIER: u32 = 17_797;
 
@@ -29,8 +32,17 @@ pub(super) enum Source<'a> {
 pub(super) fn integrate(task: Task, source: Source) -> Integral {
     let character = task.integrand.character();
     let tolerance = if character.kinked { 1e-5 } else { 1e4 * character.tolerance };
+    let extras = match source {
+        Source::Normal(components) => {
+            let alike = vec![1.0; task.importance.len()];
+            let tilt = if character.kinked { task.importance } else { &alike };
+            Extras::new(components, task.importance, tilt)
+        }
+        _ => Extras::default(),
+    };
+    let may_miss = character.noisy || task.chart.may_hide() || extras.incomplete;
     let strata = match source {
-        Source::Normal(components) => components.len(),
+        Source::Normal(components) => components.len() + extras.components.len(),
         Source::Atoms(points) => points.len() / task.chart.problem.dimension(),
         _ => 1,
     };
@@ -41,19 +53,35 @@ pub(super) fn integrate(task: Task, source: Source) -> Integral {
         _ => 1 << affordable.clamp(LANES, 512).ilog2(),
     };
     let mut sums = vec![vec![0.0; task.width()]; REPLICATES];
-    let mut done = 0;
+    let (mut done, mut peak) = (0, 0.0);
     loop {
-        sums.par_iter_mut().enumerate().for_each(|(replicate, sums)| {
-            let round = Round { task, replicate: replicate as u64, done, size };
-            sums.iter_mut().zip(round.sum(source)).for_each(|(sum, more)| *sum += more);
+        let peaks = sums.par_iter_mut().enumerate().map(|(replicate, sums)| {
+            let more = Round { task, extras: &extras, replicate: replicate as u64, done, size };
+            let more = more.sum(source);
+            sums.iter_mut().zip(more.sums).for_each(|(sum, more)| *sum += more);
+            more.peak
         });
-        let integral = summarise(&sums, size);
-        // Few draws of a sampled vote may all agree by chance.
-        let trusted = !character.noisy || size * strata >= 512;
-        if 2 * size > affordable || (trusted && task.is_within(&integral, tolerance)) {
+        peak = peaks.reduce(|| 0.0, f64::max).max(peak);
+        let mut integral = summarise(&sums, size);
+        if may_miss {
+            allow_for_unseen(task, &mut integral, peak / (REPLICATES * size) as f64);
+        }
+        if 2 * size > affordable || task.is_within(&integral, tolerance) {
             return integral;
         }
         (done, size) = (size, 2 * size);
+    }
+}
+
+/// The spread says nothing of a feature or a vote that no point met. This adds what a few points
+/// could bring, if each were as heavy as the `heaviest` so far.
+fn allow_for_unseen(task: Task, integral: &mut Integral, heaviest: f64) {
+    let bounds = task.integrand.bounds(&integral.values);
+    let (gauge, others) = bounds.split_last().expect("the gauge is an output");
+    if heaviest > 0.0 {
+        for (error, bound) in integral.errors.iter_mut().zip(others) {
+            *error += UNSEEN_POINTS * heaviest * (bound / gauge);
+        }
     }
 }
 
@@ -72,13 +100,14 @@ fn summarise(sums: &[Vec<f64>], size: usize) -> Integral {
 /// The points that take one replicate from `done` to `size`.
 struct Round<'a> {
     task: Task<'a>,
+    extras: &'a Extras,
     replicate: u64,
     done: usize,
     size: usize,
 }
 
 impl Round<'_> {
-    fn sum(&self, source: Source) -> Vec<f64> {
+    fn sum(&self, source: Source) -> Totals {
         let Self { task, done, size, .. } = *self;
         let (problem, n) = (task.chart.problem, task.chart.problem.dimension());
         let address = [self.replicate, size as u64];
@@ -97,20 +126,22 @@ impl Round<'_> {
                 })
             }
             Source::Normal(components) => {
+                let strata = || components.iter().chain(&self.extras.components);
                 let shifts: Vec<_> =
-                    (0..components.len()).map(|index| self.shifts(index)).collect();
+                    (0..strata().count()).map(|index| self.shifts(index)).collect();
                 task.sum(size - done, address, |worker, first| {
-                    for (component, shifts) in components.iter().zip(&shifts) {
+                    for (component, shifts) in strata().zip(&shifts) {
                         let weight = self.place_normal(worker, component, first, shifts);
                         worker.evaluate_at_y();
-                        add_over_mixture(worker, weight);
+                        let extra = vectorised!(self.extras.density(&worker.y) / task.chart.volume);
+                        add_over_mixture(worker, weight, extra);
                     }
                 })
             }
             Source::Sampler => task.sum(size - done, address, |worker, _| {
                 sim::load_batch(&problem.sample(LANES, &mut worker.random).points, &mut worker.x);
                 worker.evaluate_at_x();
-                add_over_mixture(worker, Lanes::ONE);
+                add_over_mixture(worker, Lanes::ONE, Lanes::ZERO);
             }),
             Source::Atoms(points) => {
                 let (atoms, visits) = (points.len() / n, points.len() / n * (size - done));
@@ -183,10 +214,10 @@ impl Round<'_> {
     }
 }
 
-/// Adds the values at points that were drawn from f.
-fn add_over_mixture(worker: &mut Worker, weight: Lanes) {
+/// Adds the values at points that were drawn from f plus an `extra` density.
+fn add_over_mixture(worker: &mut Worker, weight: Lanes, extra: Lanes) {
     let weight = vectorised!({
-        let mixture = Lanes::total(worker.joint());
+        let mixture = Lanes::total(worker.joint()) + extra;
         lanes!(|i| if mixture[i] > 1e-300 { weight[i] / mixture[i] } else { 0.0 })
     });
     worker.add(weight);

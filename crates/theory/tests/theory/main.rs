@@ -3,7 +3,9 @@
 mod formulas;
 mod narrow;
 mod normals;
+mod rare;
 mod tables;
+mod units;
 mod votes;
 
 use knn::{Costs, Ties, Vote};

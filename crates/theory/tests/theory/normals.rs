@@ -5,12 +5,12 @@ use nalgebra::DMatrix;
 use sim::{Gaussian, GaussianClass, Normal, standard};
 use theory::{Definiteness, NoCurvature};
 
-fn normal_tail(z: f64) -> f64 {
+pub fn normal_tail(z: f64) -> f64 {
     libm::erfc(z / std::f64::consts::SQRT_2) / 2.0
 }
 
 /// Equally likely classes, each given by its mean and covariance.
-fn pair(classes: [(&[f64], &[f64]); 2]) -> Gaussian {
+pub fn pair(classes: [(&[f64], &[f64]); 2]) -> Gaussian {
     let n = classes[0].0.len();
     let class = |(mean, covariance): (&[f64], &[f64])| {
         let covariance = DMatrix::from_row_slice(n, n, covariance);
@@ -20,6 +20,16 @@ fn pair(classes: [(&[f64], &[f64]); 2]) -> Gaussian {
         }
     };
     Gaussian::new(n, &classes.map(class)).unwrap()
+}
+
+/// Round classes, each given by its prior, its mean along the first axis and its variance.
+pub fn spherical(n: usize, classes: &[(f64, f64, f64)]) -> Gaussian {
+    let class = |&(prior, first, variance): &(f64, f64, f64)| {
+        let mean = (0..n).map(|axis| if axis == 0 { first } else { 0.0 }).collect();
+        let covariance = DMatrix::identity(n, n) * variance;
+        GaussianClass { prior, components: vec![Normal { weight: 1.0, mean, covariance }] }
+    };
+    Gaussian::new(n, &Vec::from_iter(classes.iter().map(class))).unwrap()
 }
 
 #[test]

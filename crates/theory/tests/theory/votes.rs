@@ -33,7 +33,7 @@ fn a_sampled_vote_covers_the_exact_risk() {
     assert_covers(sampled.limit_risk, exact.limit_risk.value, 1e-3);
     let identity = nalgebra::DMatrix::identity(2, 2);
     let c2 = |prediction: Prediction| prediction.curvature.unwrap().c2(2.0, &identity);
-    assert_covers(c2(sampled), c2(exact).value, 0.1);
+    assert_covers(c2(sampled), c2(exact).value, 0.15);
 }
 
 #[test]

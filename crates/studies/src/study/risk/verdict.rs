@@ -7,7 +7,7 @@ use crate::study::grid::Trace;
 
 /// A lead of this many standard errors decides.
 pub(super) const DECISIVE: f64 = 5.0;
-/// Two Euclidean metrics are the same if their AᵀA differ by less than this fraction.
+/// Two Euclidean metrics are the same if their squared distances differ by less than this fraction.
 const SAME_METRIC: f64 = 1e-6;
 
 /// How the candidate fared against its rivals. Metrics are named by their place in the list.
@@ -45,8 +45,8 @@ impl Contest {
 
 /// Whether a rival orders neighbours as the Euclidean candidate does. On a line, every metric does.
 fn is_same(rival: &Trace, candidate: &Trace) -> bool {
-    let [ours, theirs] = [candidate, rival].map(|trace| trace.matrix().tr_mul(trace.matrix()));
-    ours.nrows() == 1 || (rival.p == 2.0 && (&theirs - &ours).amax() <= SAME_METRIC * ours.amax())
+    let [ours, theirs] = [candidate, rival].map(|trace| trace.jobs[0].cell().space.metric());
+    ours.is_same_euclidean(theirs, SAME_METRIC)
 }
 
 pub(super) fn record(
