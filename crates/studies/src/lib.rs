@@ -4,7 +4,7 @@
 //! cell and saves the work. The study turns its cells into an [`outcome`], which is stored as
 //! tables and drawn as figures and a [`report`].
 
-pub mod comparison;
+pub mod check;
 pub mod experiment;
 pub mod files;
 pub mod outcome;

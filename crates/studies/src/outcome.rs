@@ -1,5 +1,6 @@
 //! What a study found. It is the content of `result.json`, and all that figures and reports need.
 
+use crate::experiment::Experiment;
 use crate::table::{Table, Value};
 use figure::Figure;
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,20 @@ use std::fmt;
 /// The version of `result.json`.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// A margin of this many standard errors decides.
+pub const DECISIVE: f64 = 5.0;
+
 /// A finished experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// The version of this layout.
     pub format_version: u32,
+    /// The release and sampling algorithm that wrote it. Up to 0.2.0 none is stored.
+    #[serde(default)]
+    pub release: Option<String>,
+    /// A hash of all the rest, by which a check notices edits.
+    #[serde(default)]
+    pub digest: Option<String>,
     /// The experiment file's name, without `.toml`.
     pub name: String,
     /// The experiment's title.
@@ -27,6 +37,39 @@ pub struct Record {
     /// The findings.
     #[serde(flatten)]
     pub outcome: Outcome,
+}
+
+impl Record {
+    /// The record of an experiment's outcome.
+    pub fn new(experiment: &Experiment, outcome: Outcome) -> Self {
+        let record = Self {
+            format_version: FORMAT_VERSION,
+            release: Some(release()),
+            digest: None,
+            name: experiment.name.clone(),
+            title: experiment.title.clone(),
+            seed: experiment.seed,
+            experiment: experiment.resolved.clone(),
+            source: experiment.text.clone(),
+            outcome,
+        };
+        Self { digest: Some(digest(serde_json::json!(record))), ..record }
+    }
+
+    pub(crate) fn is_from_this_release(&self) -> bool {
+        self.release == Some(release())
+    }
+}
+
+fn release() -> String {
+    format!("{}, algorithm {}", env!("CARGO_PKG_VERSION"), estimator::ALGORITHM_VERSION)
+}
+
+/// The hash of a record's JSON, whatever its layout and apart from its own digest.
+pub(crate) fn digest(mut json: serde_json::Value) -> String {
+    json["digest"] = serde_json::Value::Null;
+    json.sort_all_objects();
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(json.to_string().as_bytes()))
 }
 
 /// The findings of a study.
@@ -61,6 +104,14 @@ pub struct Verdict {
     pub margin: Option<f64>,
     /// That rival.
     pub closest_rival: Option<String>,
+}
+
+impl Verdict {
+    /// Such as "dimension = 2, k = 1".
+    pub fn setting(&self) -> String {
+        let parameters = self.parameters.iter().map(|(name, value)| format!("{name} = {value}"));
+        crate::wording::listed(parameters.chain([format!("k = {}", self.k)]))
+    }
 }
 
 /// One statement of a paper, beside its measurement.

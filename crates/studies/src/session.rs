@@ -143,6 +143,7 @@ impl<'a> Session<'a> {
     /// `key` names everything that `compute` depends on, apart from the seed and the replicate.
     pub fn replicates(
         &mut self,
+        problem: &dyn sim::Problem,
         key: &str,
         count: usize,
         compute: impl Fn(usize) -> Vec<f64> + Sync,
@@ -173,6 +174,7 @@ impl<'a> Session<'a> {
             }
             let (start, first) = (Instant::now(), all.len());
             all.par_extend((first..count.min(first + wave_size)).into_par_iter().map(&compute));
+            problem.audit()?;
             let lists = all[first..]
                 .iter()
                 .flat_map(|list| [list.len() as f64].into_iter().chain(list.iter().copied()));

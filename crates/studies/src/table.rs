@@ -26,7 +26,9 @@ pub struct Column {
     pub role: Role,
 }
 
-/// What a column holds.
+/// What a column holds, which decides how `repro check` compares it.
+///
+/// `result.json` tells only five of these apart, since a check takes the roles from its fresh run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -36,10 +38,52 @@ pub enum Role {
     Choice,
     /// A nearly normal estimate, with its standard error in the named column.
     Estimate(String),
-    /// A figure that does not depend on the seed, such as a prediction.
+    /// An estimate that is fitted to others.
+    #[serde(rename = "estimate", skip_deserializing)]
+    Fit(String),
+    /// A fit that one seed may give and another not.
+    #[serde(rename = "estimate", skip_deserializing)]
+    PossibleFit(String),
+    /// A value that does not depend on the seed, such as a prediction.
     Exact,
-    /// Anything else. It is not compared.
+    /// A value that cannot be compared. [`crate::check::NOT_COMPARABLE`] must list it.
     Detail,
+    /// An estimate's standard error.
+    #[serde(rename = "detail", skip_deserializing)]
+    StdError,
+    /// The numerical error of the prediction whose heading is this one's without `_error`.
+    #[serde(rename = "detail", skip_deserializing)]
+    NumericalError,
+    /// A matrix that does not depend on the seed.
+    #[serde(rename = "detail", skip_deserializing)]
+    Matrix,
+    /// The engine, which depends on the release.
+    #[serde(rename = "detail", skip_deserializing)]
+    Engine,
+    /// In how many replicates something happened.
+    #[serde(rename = "detail", skip_deserializing)]
+    Count,
+    /// Such a count, or an end of its interval, over the number of replicates.
+    #[serde(rename = "detail", skip_deserializing)]
+    Share,
+    /// A copy of a verdict, or of its margin.
+    #[serde(rename = "detail", skip_deserializing)]
+    Verdict,
+}
+
+impl Role {
+    /// Whether the column is part of a row's name.
+    pub fn is_key(&self) -> bool {
+        matches!(self, Self::Key | Self::Choice)
+    }
+
+    /// The heading of the column's standard errors.
+    pub fn std_error(&self) -> Option<&str> {
+        match self {
+            Self::Estimate(error) | Self::Fit(error) | Self::PossibleFit(error) => Some(error),
+            _ => None,
+        }
+    }
 }
 
 /// One cell of a table.
@@ -74,7 +118,17 @@ impl Table {
 
     /// Adds a column of estimates and one of their standard errors.
     pub fn estimate(self, name: &str, std_error: &str) -> Self {
-        self.column(name, Role::Estimate(std_error.into())).detail(std_error)
+        self.column(name, Role::Estimate(std_error.into())).column(std_error, Role::StdError)
+    }
+
+    /// The same for fitted estimates.
+    pub fn fit(self, name: &str, std_error: &str) -> Self {
+        self.column(name, Role::Fit(std_error.into())).column(std_error, Role::StdError)
+    }
+
+    /// The same for fits that may not exist.
+    pub fn possible_fit(self, name: &str, std_error: &str) -> Self {
+        self.column(name, Role::PossibleFit(std_error.into())).column(std_error, Role::StdError)
     }
 
     /// Adds a column that does not depend on the seed.
@@ -87,7 +141,8 @@ impl Table {
         self.column(name, Role::Detail)
     }
 
-    fn column(mut self, name: &str, role: Role) -> Self {
+    /// Adds a column.
+    pub fn column(mut self, name: &str, role: Role) -> Self {
         self.columns.push(Column { name: name.into(), role });
         self
     }
@@ -111,9 +166,7 @@ impl Table {
 
     /// The positions of the columns that name a row.
     pub fn key_positions(&self) -> Vec<usize> {
-        let is_key =
-            |position: &usize| matches!(self.columns[*position].role, Role::Key | Role::Choice);
-        (0..self.columns.len()).filter(is_key).collect()
+        (0..self.columns.len()).filter(|&at| self.columns[at].role.is_key()).collect()
     }
 
     /// Such as "k = 1, m = 1000".
@@ -124,10 +177,10 @@ impl Table {
 
     /// The number in a row and column, with its standard error if it has one.
     pub fn estimate_at(&self, row: &[Value], position: usize) -> Option<Estimate> {
-        let error = match &self.columns[position].role {
-            Role::Estimate(error) => self.position(error).and_then(|error| row[error].number()),
-            _ => None,
-        };
+        let error = self.columns[position]
+            .role
+            .std_error()
+            .and_then(|error| row[self.position(error)?].number());
         Some(Estimate { value: row[position].number()?, std_error: error.unwrap_or(0.0) })
     }
 }
@@ -148,6 +201,11 @@ impl Value {
     /// Whether the two are the same number or the same text, however each is spelt.
     pub fn is_like(&self, other: &Self) -> bool {
         canonical(&self.to_string()) == canonical(&other.to_string())
+    }
+
+    /// Whether the value came from a computation that failed.
+    pub fn is_nan(&self) -> bool {
+        matches!(self, Self::Text(text) if text == "NaN")
     }
 
     /// The value as a number, if it is one.
@@ -181,12 +239,8 @@ impl fmt::Display for Value {
 
 impl From<f64> for Value {
     fn from(number: f64) -> Self {
-        match number {
-            _ if number.is_nan() => Self::Missing,
-            // JSON has no infinity.
-            _ if number.is_infinite() => Self::Text(number.to_string()),
-            _ => Self::Number(number),
-        }
+        // JSON has neither infinity nor NaN.
+        if number.is_finite() { Self::Number(number) } else { Self::Text(number.to_string()) }
     }
 }
 

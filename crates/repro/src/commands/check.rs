@@ -3,14 +3,14 @@
 use super::run::with_seed;
 use crate::terminal::{remark, say, visible};
 use anyhow::{Context, Result, ensure};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use studies::comparison::{Comparison, Evidence, FALSE_ALARM_RATE, threshold};
+use studies::check::{Comparison, Evidence, FALSE_ALARM_RATE, Stored, threshold};
 use studies::experiment::Experiment;
-use studies::outcome::Record;
+
 use studies::progress::Progress;
 use studies::session::Session;
-use studies::storage::{Places, RESULT_FILE};
+use studies::storage::Places;
 use studies::study::{self, Study};
 use studies::wording::{counted, percent};
 
@@ -52,17 +52,19 @@ impl Check {
         for (plan, (experiment, stored)) in
             plans.collect::<Result<Vec<_>>>()?.iter().zip(&experiments)
         {
-            evidence.push(gather(experiment, &**plan, stored.as_deref())?);
+            evidence.push(gather(experiment, &**plan, stored.as_ref())?);
         }
 
         let count = evidence.iter().map(|evidence| evidence.comparisons.len()).sum();
-        let threshold = threshold(count);
+        let most = threshold(count, estimator::REPLICATES);
         let reports = experiments.iter().zip(&evidence);
         let failed = reports
-            .filter(|((experiment, _), evidence)| !report(&experiment.name, evidence, threshold))
+            .filter(|((experiment, _), evidence)| {
+                !report(&experiment.name, evidence, threshold(count, evidence.replicates))
+            })
             .count();
         say(format_args!(
-            "A figure may be {threshold:.1} standard errors off, for a false-alarm rate of {FALSE_ALARM_RATE:e} over all {count}."
+            "A number may be {most:.1} standard errors off, for a false-alarm rate of {FALSE_ALARM_RATE:e} over all {count}."
         ));
         say(format_args!("check: {} passed, {failed} failed", experiments.len() - failed));
         Ok(ExitCode::from(u8::from(failed > 0)))
@@ -75,25 +77,25 @@ impl Check {
         let advice = "there are no experiment files in experiments/; name the files to check";
         let entries = std::fs::read_dir("experiments").ok().context(advice)?;
         let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "toml"));
+        // Hidden files are not the user's: macOS leaves a `._NAME.toml` beside each file that it copies.
+        files.retain(|file| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            name.ends_with(".toml") && !name.starts_with('.')
+        });
         files.sort();
         ensure!(!files.is_empty(), advice);
         Ok(files)
     }
 
     /// A file that is named, has `[[expect]]` entries and was never run is checked against those alone.
-    fn stored_folder(&self, experiment: &Experiment) -> Result<Option<PathBuf>> {
+    fn stored_folder(&self, experiment: &Experiment) -> Result<Option<Stored>> {
         let folder = match &self.against {
             Some(folder) if folder.join(&experiment.name).is_dir() => folder.join(&experiment.name),
             Some(folder) => folder.clone(),
             None => Places::usual(&experiment.name).results,
         };
         if folder.is_dir() {
-            Places::all_in(&folder).ensure_finished()?;
-            if folder.join(RESULT_FILE).exists() {
-                Record::load(&folder)?;
-            }
-            return Ok(Some(folder));
+            return Stored::load(&folder).map(Some);
         }
         ensure!(
             self.against.is_none() && !self.files.is_empty() && !experiment.expectations.is_empty(),
@@ -108,41 +110,32 @@ impl Check {
     }
 }
 
-fn gather(experiment: &Experiment, plan: &dyn Study, stored: Option<&Path>) -> Result<Evidence> {
+fn gather(experiment: &Experiment, plan: &dyn Study, stored: Option<&Stored>) -> Result<Evidence> {
     let progress = Progress::new(&visible(&experiment.name), plan.costs().iter().sum());
-    let tables = plan.run(&mut Session::new(experiment.seed, progress))?.tables;
-    let mut evidence = Evidence::default();
-    if let Some(folder) = stored {
-        tables
-            .iter()
-            .try_for_each(|table| evidence.add_stored(table, &folder.join(table.file_name())))?;
-    }
-    evidence.add_expectations(experiment, &tables)?;
-    evidence.mismatches.sort();
-    evidence.mismatches.dedup();
+    let fresh = plan.run(&mut Session::new(experiment.seed, progress))?;
+    let mut evidence = Evidence::new(&fresh, stored, plan.replicates());
+    evidence.add_expectations(experiment, &fresh.tables)?;
     Ok(evidence)
 }
 
 /// Prints how an experiment fared, and says whether it passed.
-fn report(name: &str, Evidence { comparisons, mismatches }: &Evidence, threshold: f64) -> bool {
-    let describe = |comparison: &Comparison| {
-        let Comparison { quantity, place, fresh, expected, source, .. } = comparison;
-        let allowed = comparison.allowance(threshold);
-        format!(
-            "{quantity} at {place} is {fresh}, against {expected} in {source}; the gap may be {allowed:.1e}"
-        )
-    };
-    let off = comparisons.iter().filter(|comparison| !comparison.passes(threshold)).map(describe);
-    let failures: Vec<String> = mismatches.iter().cloned().chain(off).collect();
+fn report(name: &str, evidence: &Evidence, threshold: f64) -> bool {
+    let (comparisons, failures) = (&evidence.comparisons, evidence.failures(threshold));
     let status = if failures.is_empty() { "ok" } else { "FAILED" };
     say(format_args!(
         "{name}: {status}, {} compared{}",
-        counted(comparisons.len(), "figure"),
+        counted(comparisons.len(), "number"),
         sensitivity(comparisons, threshold)
     ));
     failures.iter().take(LISTED).for_each(|failure| say(format_args!("  {failure}")));
     if failures.len() > LISTED {
         say(format_args!("  and {} more", failures.len() - LISTED));
+    }
+    if !evidence.newer.is_empty() {
+        say(format_args!(
+            "  not stored by the release that wrote the results: {}",
+            evidence.newer.join(", ")
+        ));
     }
     failures.is_empty()
 }

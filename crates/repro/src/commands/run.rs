@@ -5,9 +5,9 @@ use anyhow::{Result, bail};
 use indicatif::HumanDuration;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use studies::comparison::Evidence;
+use studies::check::Evidence;
 use studies::experiment::Experiment;
-use studies::outcome::{FORMAT_VERSION, Outcome, Record};
+use studies::outcome::{Outcome, Record};
 use studies::progress::Progress;
 use studies::session::Session;
 use studies::storage::{Folder, Places, Shard};
@@ -142,15 +142,7 @@ pub fn publish(
     folder: &mut Folder,
     quiet: bool,
 ) -> Result<()> {
-    let record = Record {
-        format_version: FORMAT_VERSION,
-        name: experiment.name.clone(),
-        title: experiment.title.clone(),
-        seed: experiment.seed,
-        experiment: experiment.resolved.clone(),
-        source: experiment.text.clone(),
-        outcome,
-    };
+    let record = Record::new(experiment, outcome);
     folder.publish(&record, &Terminal::new())?;
     let Record { name, title, outcome, .. } = &record;
     if !quiet {
@@ -159,7 +151,9 @@ pub fn publish(
         lines.for_each(|line| say(format_args!("  {line}")));
     }
     outcome.warnings.iter().for_each(|warning| warn(format_args!("{name}: {warning}")));
-    if let Err(fault) = Evidence::default().add_expectations(experiment, &outcome.tables) {
+    if let Err(fault) = Evidence::new(outcome, None, estimator::REPLICATES)
+        .add_expectations(experiment, &outcome.tables)
+    {
         warn(format_args!("`repro check` will refuse this entry: {fault:#}"));
     }
     Ok(())

@@ -22,17 +22,16 @@ impl Theory {
         let settings = Setting::all(&experiment);
         settings.iter().try_for_each(|setting| setting.case.problem.audit())?;
         say(&experiment.title);
-        settings.iter().for_each(|setting| describe(&experiment, setting));
+        settings.iter().try_for_each(|setting| describe(&experiment, setting))?;
         Setting::ensure_optimal_exists(&experiment, &settings)
     }
 }
 
-fn describe(experiment: &Experiment, setting: &Setting) {
+fn describe(experiment: &Experiment, setting: &Setting) -> Result<()> {
     say(format_args!("\n{}\n  R* = {}", setting.label(), setting.bayes_risk));
     let Some(prediction) = &setting.prediction else {
-        return say(
-            "  k grows with m, so Theorem 1 does not apply, and the excess is taken over R*.",
-        );
+        say("  k grows with m, so Theorem 1 does not apply, and the excess is taken over R*.");
+        return Ok(());
     };
     say(format_args!("  R∞ = {}", prediction.limit_risk));
     say(format_args!(
@@ -44,7 +43,8 @@ fn describe(experiment: &Experiment, setting: &Setting) {
         say(format_args!("    {status}: {} ({})", hypothesis.statement, hypothesis.reason));
     }
     let Some(curvature) = &prediction.curvature else {
-        return prediction.no_curvature.iter().for_each(|reason| say(format_args!("  {reason}")));
+        prediction.no_curvature.iter().for_each(|reason| say(format_args!("  {reason}")));
+        return Ok(());
     };
     let error = curvature.h_error().max();
     say(format_args!("  H is {} (each entry ± {error:.1e}):", curvature.definiteness()));
@@ -58,9 +58,8 @@ fn describe(experiment: &Experiment, setting: &Setting) {
         Err(reason) => say(format_args!("  {reason}.")),
     }
     if !prediction.applies() {
-        return say(
-            "  The formula for c2 is no prediction here; `repro run` measures the rate instead.",
-        );
+        say("  The formula for c2 is no prediction here; `repro run` measures the rate instead.");
+        return Ok(());
     }
     for weights in &experiment.weights {
         let Some(matrix) = setting.unit_matrix(weights) else { continue };
@@ -80,9 +79,10 @@ fn describe(experiment: &Experiment, setting: &Setting) {
         say(format_args!(
             "  For p = {}, {name}: {}",
             exponent(p),
-            onset::search(experiment, setting, p, &matrix)
+            onset::search(experiment, setting, p, &matrix)?
         ));
     }
+    Ok(())
 }
 
 /// Prints a matrix. An entry that is within its own error of zero is shown as 0.

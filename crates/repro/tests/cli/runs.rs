@@ -162,10 +162,19 @@ fn check_plane(factor: f64, status: i32) -> String {
     let looseness = |row: &&Row| number(row, "std_error") / number(row, "excess");
     let vaguest = rows.iter().max_by(|a, b| looseness(a).total_cmp(&looseness(b))).unwrap();
     let moved = (number(vaguest, "excess") * factor).to_string();
-    folder.write(
-        "results/plane/risk.csv",
-        folder.read("results/plane/risk.csv").replace(&vaguest["excess"], &moved),
-    );
+    // The results as 0.2.0 would have stored them, had it measured this.
+    let mut json: serde_json::Value =
+        serde_json::from_str(&folder.read("results/plane/result.json")).unwrap();
+    json["release"] = ().into();
+    let edit = |text: String| text.replace(&vaguest["excess"], &moved);
+    folder.write("results/plane/risk.csv", edit(folder.read("results/plane/risk.csv")));
+    let cells = json["tables"][0]["rows"].as_array_mut().unwrap().iter_mut();
+    for cell in cells.flat_map(|row| row.as_array_mut().unwrap()) {
+        if cell.as_f64() == Some(number(vaguest, "excess")) {
+            *cell = (number(vaguest, "excess") * factor).into();
+        }
+    }
+    folder.write("results/plane/result.json", json.to_string());
     let output = folder.exit_with(status, "check");
     assert!(!folder.path("results/plane/.work").exists() && !folder.path("figures").exists());
     String::from_utf8(output.stdout).unwrap()
@@ -197,15 +206,50 @@ fn check_holds_a_file_to_its_expectations() {
 }
 
 #[test]
-fn a_prediction_may_move_by_its_numerical_error_and_no_more() {
-    let folder = run("costs");
-    let (file, stored) = ("out/diagnosis.csv", folder.read("out/diagnosis.csv"));
-    let row = &read_csv(&folder.path(file))[0];
-    let figures = format!("{},{}", row["bayes_risk"], row["bayes_risk_error"]);
-    for (error, status) in [(2e-4, 0), (5e-5, 1)] {
-        let moved = format!("{},{error}", number(row, "bayes_risk") + 1e-4);
-        folder.write(file, stored.replace(&figures, &moved));
-        folder.exit_with(status, "check e.toml --against out");
+fn check_notices_an_edit_to_any_file_and_passes_over_hidden_ones() {
+    let folder = Folder::new();
+    folder.write("experiments/e.toml", bundled("negative"));
+    folder.write("experiments/._e.toml", [0, 5, 22, 7]);
+    folder.succeed("run experiments/e.toml");
+    folder.write("results/e/._risk.csv", [0, 5, 22, 7]);
+    folder.write("results/e/risk.csv", folder.read("results/e/risk.csv").replace('\n', "\r\n"));
+    folder.succeed("check");
+    let edits = [
+        ("result.json", "beats", "loses to"),
+        ("diagnosis.csv", "contradicted", "confirmed"),
+        ("coefficients.csv", "1 0; 0 1", "2 0; 0 0.5"),
+    ];
+    for (name, old, new) in edits {
+        let (file, stored) =
+            (format!("results/e/{name}"), folder.read(&format!("results/e/{name}")));
+        folder.write(&file, stored.replace(old, new));
+        assert!(String::from_utf8(folder.exit_with(1, "check").stdout).unwrap().contains(name));
+        std::fs::remove_file(folder.path(&file)).unwrap();
+        folder.exit_with(1, "check");
+        folder.write(&file, stored);
+    }
+}
+
+#[test]
+fn a_small_m_decides_no_claim_about_large_m() {
+    let metric = "[metric]\np = [1, 2, inf]\nweights = ['identity', 'optimal']";
+    let runs = [
+        ("risk", format!("m = 3\n{metric}")),
+        ("risk", format!("m = [3, 6, 12, 24]\n{metric}")),
+        ("convergence", "m = [1, 4, 12]".into()),
+        ("consistency", "m = [3, 4, 5]".into()),
+        ("condensing", "m = 3".into()),
+    ];
+    for (study, rest) in runs {
+        let folder = Folder::new();
+        folder.write(
+            "e.toml",
+            format!("study = '{study}'\nproblem.kind = 'ripples'\n[sampling]\n{rest}"),
+        );
+        folder.succeed("run e.toml --out out");
+        let claims = studies::outcome::Record::load(&folder.path("out")).unwrap().outcome.claims;
+        assert!(!claims.is_empty());
+        assert!(claims.iter().all(|claim| claim.status.to_string() == "undecided"), "{claims:?}");
     }
 }
 

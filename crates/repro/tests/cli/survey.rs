@@ -79,6 +79,26 @@ fn both_tie_rules_are_exact_on_the_example_and_have_their_own_limits() {
 }
 
 #[test]
+fn an_error_covers_samples_that_no_replicate_was_like() {
+    // The 1-NN rule errs only where the sample lacks a class.
+    let apart = |prior: f64| {
+        let classes = format!(
+            "{{ prior = {prior}, probabilities = [1, 0] }}, {{ prior = {}, probabilities = [0, 1] }}",
+            1.0 - prior
+        );
+        format!("kind = 'discrete'\npoints = [0, 1]\nclass = [{classes}]")
+    };
+    for (prior, m) in [(0.5, 12), (0.5, 30), (1e-6, 30)] {
+        let rest = format!("[sampling]\nm = {m}\nreplicates = 100");
+        let folder = run("convergence", &apart(prior), &rest);
+        let row = &read_csv(&folder.path("out/convergence.csv"))[0];
+        let truth = prior * (1.0 - prior).powi(m) + (1.0 - prior) * prior.powi(m);
+        assert!((number(row, "risk") - truth).abs() < 2.0 * number(row, "risk_std_error"));
+        assert!(number(row, "variance_std_error") > 0.0);
+    }
+}
+
+#[test]
 fn cover_and_harts_bound_as_printed_fails_with_five_classes() {
     let folder = Folder::new();
     let text = std::fs::read_to_string(repository("experiments/survey-cover-hart-sharp.toml"));

@@ -124,6 +124,22 @@ impl Experiment {
         Fault::at(key, message).show(&self.path, &self.text)
     }
 
+    /// Refuses a problem whose density has been negative at any point evaluated so far.
+    pub fn audit(&self) -> Result<()> {
+        let audit = |case: &Case| {
+            case.problem.audit().map_err(|error| {
+                let fault = match &error {
+                    sim::ProblemError::Formula { class, .. } => {
+                        Fault::at(format!("problem.class.{class}.density"), error)
+                    }
+                    _ => Fault::at("problem", error),
+                };
+                fault.in_case(&case.label).show(&self.path, &self.text)
+            })
+        };
+        self.cases.iter().try_for_each(audit)
+    }
+
     fn resolve(name: &str, path: &str, text: &str) -> Checked<Self> {
         let file = File::parse(text)?;
         let (study, studies) = (&file.study, file::study_names());

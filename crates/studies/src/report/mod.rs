@@ -3,7 +3,7 @@
 mod tables;
 
 use crate::outcome::{Claim, Outcome, Record, Status, Verdict};
-use crate::wording::{listed, rounded};
+use crate::wording::rounded;
 use figure::{Figure, Picture};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -99,10 +99,6 @@ fn headline(Outcome { verdicts, claims, .. }: &Outcome) -> Markup {
 }
 
 fn verdicts(verdicts: &[Verdict]) -> Markup {
-    let case = |verdict: &Verdict| {
-        let parameters = verdict.parameters.iter().map(|(name, value)| format!("{name} = {value}"));
-        listed(parameters.chain([format!("k = {}", verdict.k)]))
-    };
     html! { @if has_rivals(verdicts) {
         .scroll tabindex="0" { table {
             thead { tr {
@@ -110,7 +106,7 @@ fn verdicts(verdicts: &[Verdict]) -> Markup {
                 th { "lead, in standard errors" } th.text { "closest rival" }
             } }
             tbody { @for verdict in verdicts.iter().take(MAX_ROWS) { tr {
-                td.text { (case(verdict)) }
+                td.text { (verdict.setting()) }
                 td.text { (badge(verdict.verdict)) }
                 td { @if let Some(margin) = verdict.margin { (rounded(margin, 3)) } }
                 td.text { @if let Some(rival) = &verdict.closest_rival { (rival) } }
@@ -174,7 +170,17 @@ mod tests {
             ..Outcome::default()
         };
         let [name, title, source] = [text; 3].map(String::from);
-        Record { format_version: 1, name, title, seed: 7, experiment: ().into(), source, outcome }
+        Record {
+            format_version: 1,
+            release: None,
+            digest: None,
+            name,
+            title,
+            seed: 7,
+            experiment: ().into(),
+            source,
+            outcome,
+        }
     }
 
     #[test]

@@ -6,9 +6,8 @@ use crate::wording::{rounded, size};
 use maud::{Markup, html};
 
 pub fn table(table: &Table) -> Markup {
-    let is_error = |name: &String| {
-        table.columns.iter().any(|other| matches!(&other.role, Role::Estimate(of) if of == name))
-    };
+    let is_error =
+        |name: &String| table.columns.iter().any(|other| other.role.std_error() == Some(name));
     let rows = &table.rows[..table.rows.len().min(MAX_ROWS)];
     let is_shown = |&position: &usize| {
         !is_error(&table.columns[position].name)

@@ -5,7 +5,7 @@ use super::metrics::{from_logarithm, logarithm};
 use super::{Setting, Study, portrait, recovery, risk};
 use crate::experiment::{Experiment, MAX_CELLS};
 use crate::outcome::Outcome;
-use crate::table::{Table, Value};
+use crate::table::{Role, Table, Value};
 use crate::values;
 use crate::wording::rounded;
 use anyhow::Result;
@@ -108,9 +108,9 @@ fn weights_table(experiment: &Experiment) -> Table {
         "c2 for each weight matrix, whose rows are separated by semicolons.",
     )
     .keys(["p", "weights"])
-    .detail("matrix")
+    .column("matrix", Role::Matrix)
     .exact("c2_theory")
-    .estimate("c2_fit", "c2_fit_std_error")
+    .fit("c2_fit", "c2_fit_std_error")
 }
 
 fn conclude(experiment: &Experiment, all: &[Measured]) -> Result<Outcome> {

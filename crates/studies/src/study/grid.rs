@@ -136,7 +136,9 @@ impl Study for Grid<'_> {
                 cells,
             });
         }
-        (self.conclusion)(self.experiment, &all)
+        let outcome = (self.conclusion)(self.experiment, &all)?;
+        self.experiment.audit()?;
+        Ok(outcome)
     }
 }
 

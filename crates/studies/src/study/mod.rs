@@ -35,6 +35,7 @@ pub fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
     let (_, planner) =
         study.ok_or_else(|| experiment.error_at("study", "there is no such study"))?;
     let study = planner(experiment)?;
+    experiment.audit()?;
     experiment.check_headings(&study.tables())?;
     Ok(study)
 }
@@ -48,6 +49,11 @@ pub trait Study {
 
     /// Every table that it can give, without rows.
     fn tables(&self) -> Vec<Table>;
+
+    /// The replicates that each standard error comes from.
+    fn replicates(&self) -> usize {
+        estimator::REPLICATES
+    }
 
     /// What sets a cell apart from the others, in the file's own terms.
     fn address(&self, cell: usize) -> String;

@@ -4,6 +4,7 @@ use super::grid::Trace;
 use super::{Setting, metrics};
 use crate::experiment::Experiment;
 use crate::wording::{rounded, size};
+use anyhow::Result;
 use estimator::{Estimate, Goal, MAX_POINTS, Planner};
 use nalgebra::DMatrix;
 
@@ -11,6 +12,68 @@ use nalgebra::DMatrix;
 const STEP_SECONDS: f64 = 0.25;
 /// It ends when it has the answer to within this factor.
 const RESOLUTION: f64 = 1.2;
+
+/// No m is large while (k/m)^(2/n), a neighbourhood's squared size beside the problem's, is above
+/// this. The series is in powers of that ratio, so above it any agreement is luck.
+const MAX_LOCALITY: f64 = 0.05;
+/// A rival's lead has settled if it is within this fraction of what it tends to.
+const SETTLED: f64 = 0.25;
+
+/// Whether a neighbourhood at this m is a small part of the problem.
+pub(super) fn is_local(setting: &Setting, m: u64) -> bool {
+    let share = setting.k.at(m) as f64 / m as f64;
+    setting.case.problem.density().is_some()
+        && libm::pow(share, 2.0 / setting.dimension() as f64) <= MAX_LOCALITY
+}
+
+/// The last size, and the nearest one before it at which m^(−2/n) is twice as large or more.
+fn last_span(setting: &Setting, trace: &Trace) -> Option<[usize; 2]> {
+    let sizes = Vec::from_iter(trace.by_size().map(|(m, _)| m as f64));
+    let (last, factor) = (sizes.len() - 1, libm::exp2(setting.dimension() as f64 / 2.0));
+    Some([sizes.iter().rposition(|m| factor * m <= sizes[last])?, last])
+}
+
+/// The exponent of the excess over that span, as a fraction of 2/n.
+fn rate(setting: &Setting, trace: &Trace) -> Option<f64> {
+    let [(m, first), (larger, last)] = last_span(setting, trace)?
+        .map(|size| (trace.jobs[size].cell().m as f64, trace.cells[size].excess()));
+    let exponent = libm::log(first.value / last.value) / libm::log(larger / m);
+    (last.std_error < 0.05 * last.value.abs())
+        .then_some(exponent * setting.dimension() as f64 / 2.0)
+}
+
+/// Whether the measurements alone show the rate m^(−2/n), to this fraction of its exponent.
+pub(super) fn shows_rate(setting: &Setting, trace: &Trace, tolerance: f64) -> bool {
+    rate(setting, trace).is_some_and(|rate| (rate - 1.0).abs() < tolerance)
+}
+
+/// Whether the largest m can speak for all larger ones: the excess follows its leading term there.
+///
+/// That term may be the predicted one or a measured one, so that a wrong theory can still lose.
+pub(super) fn is_large(setting: &Setting, trace: &Trace) -> bool {
+    let follows = match setting.curvature() {
+        Some(_) => among(setting, trace).is_some() || shows_rate(setting, trace, 0.05),
+        // Jumps can slow the rate to m^(−1/n).
+        None => rate(setting, trace).is_some_and(|rate| rate > 0.4),
+    };
+    follows && trace.by_size().last().is_some_and(|(m, _)| is_local(setting, m))
+}
+
+/// Whether a rival's lead over the candidate will last. One that comes from a later term of the
+/// series shrinks beside the excess as m grows.
+pub(super) fn is_lasting(setting: &Setting, candidate: &Trace, rival: &Trace) -> bool {
+    let lead = |size: usize| {
+        let base = &candidate.cells[size];
+        rival.cells[size].excess_over(base).value / base.excess().value.abs()
+    };
+    let predicted = setting.curvature().map(|h| {
+        let [base, other] = [candidate, rival].map(|trace| h.c2(trace.p, trace.matrix()).value);
+        (other - base) / base.abs()
+    });
+    let earlier = last_span(setting, candidate).map(|[size, _]| lead(size));
+    let last = lead(candidate.cells.len() - 1);
+    [predicted, earlier].into_iter().flatten().any(|other| (other / last - 1.0).abs() < SETTLED)
+}
 
 /// Gives `None` if the measurement is too vague to tell.
 fn is_close(c2: f64, dimension: usize, m: u64, excess: Estimate) -> Option<bool> {
@@ -30,7 +93,18 @@ pub(super) fn among(setting: &Setting, trace: &Trace) -> Option<u64> {
 }
 
 /// Finds that m by bisection on short simulations, and says so in a sentence.
-pub fn search(experiment: &Experiment, setting: &Setting, p: f64, matrix: &DMatrix<f64>) -> String {
+pub fn search(
+    experiment: &Experiment,
+    setting: &Setting,
+    p: f64,
+    matrix: &DMatrix<f64>,
+) -> Result<String> {
+    let sentence = bisect(experiment, setting, p, matrix);
+    setting.case.problem.audit()?;
+    Ok(sentence)
+}
+
+fn bisect(experiment: &Experiment, setting: &Setting, p: f64, matrix: &DMatrix<f64>) -> String {
     let (planner, c2) =
         (Planner::default(), setting.curvature().map_or(0.0, |h| h.c2(p, matrix).value));
     let close_at = |m: u64| {

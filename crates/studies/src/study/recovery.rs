@@ -4,7 +4,7 @@ use super::grid::{self, Measured, Trace};
 use super::risk::agreement;
 use crate::experiment::Experiment;
 use crate::outcome::{Claim, Outcome};
-use crate::table::{Table, Value};
+use crate::table::{Role, Table, Value};
 use crate::values;
 use crate::wording::percent;
 use estimator::fit::{Curve, LeastSquares};
@@ -27,8 +27,8 @@ pub(super) fn table(experiment: &Experiment) -> Table {
     )
     .keys(["row", "column"])
     .exact("h_theory")
-    .estimate("h_fit", "h_fit_std_error")
-    .detail("h_theory_error")
+    .fit("h_fit", "h_fit_std_error")
+    .column("h_theory_error", Role::NumericalError)
 }
 
 /// Adds a table, a figure and a claim, if some setting has enough different A to determine H.
@@ -56,8 +56,9 @@ pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outco
         largest(|entry| entry.measured.std_error) / largest(|entry| entry.predicted.value.abs())
     };
     let error = found.iter().map(relative_error).fold(0.0, f64::max);
+    let pairs = entries().map(|entry| (entry.measured, entry.predicted));
     let (status, sigmas) =
-        agreement(entries().map(|entry| (entry.measured, entry.predicted)), error);
+        agreement(pairs, error, found.iter().map(|(one, _)| (one.setting, &one.traces[0])));
     let measured = format!(
         "{} entries of H by regression over A, each to {} of the largest",
         entries().count(),

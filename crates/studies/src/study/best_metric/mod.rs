@@ -3,7 +3,7 @@
 mod search;
 
 use super::metrics::{from_logarithm, logarithm};
-use super::{MALFORMED, Setting, Study, grid, risk};
+use super::{MALFORMED, Setting, Study, grid, onset, risk};
 use crate::experiment::Experiment;
 use crate::outcome::{Claim, Outcome, Status};
 use crate::session::{Session, Task, seconds_left};
@@ -78,11 +78,11 @@ fn table(experiment: &Experiment) -> Table {
     grid::table(experiment, "best", caption)
         .keys(["m"])
         .detail("p")
-        .estimate("inverse_p", "inverse_p_std_error")
-        .estimate("distance_from_optimal", "distance_std_error")
-        .estimate("excess", "std_error")
-        .estimate("gain_over_identity", "gain_over_identity_std_error")
-        .estimate("gain_over_optimal", "gain_over_optimal_std_error")
+        .possible_fit("inverse_p", "inverse_p_std_error")
+        .possible_fit("distance_from_optimal", "distance_std_error")
+        .possible_fit("excess", "std_error")
+        .possible_fit("gain_over_identity", "gain_over_identity_std_error")
+        .possible_fit("gain_over_optimal", "gain_over_optimal_std_error")
         .detail("matrix")
 }
 
@@ -292,6 +292,14 @@ impl Study for BestMetric<'_> {
                     size(m)
                 ));
             }
+            if winner.coordinates[1..].iter().any(|each| each.value.abs() >= search::MAX_LOGARITHM)
+            {
+                outcome.warnings.push(format!(
+                    "[{}, m = {}] ended at the edge of the search; rescale the problem's axes",
+                    setting.label(),
+                    size(m)
+                ));
+            }
             if Some(&m) == self.experiment.sampling.m.last() {
                 tell(setting, m, winner, &mut outcome);
             }
@@ -320,7 +328,9 @@ fn tell(setting: &Setting, m: u64, winner: &Winner, outcome: &mut Outcome) {
     outcome
         .summary
         .push(format!("{measured}. It has {saving} less excess than the plain Euclidean metric."));
-    let is_near = (inverse_p.value - 0.5).abs() < 0.02 && distance.value < 0.02;
+    let is_near = onset::is_local(setting, m)
+        && (inverse_p.value - 0.5).abs() < 0.02
+        && distance.value < 0.02;
     outcome.claims.push(Claim {
         source: "Snapp and Venkatesh, abstract".into(),
         stated: "The best metric tends to p = 2 with AᵀA ∝ H as m grows".into(),

@@ -14,7 +14,7 @@ pub(super) const WIDTHS: [f64; 5] = [0.2, 0.2, 0.15, 0.1, 0.05];
 /// No step is longer than this many half-widths.
 const STRIDE: f64 = 3.0;
 /// The bound on each coordinate of ln A.
-const MAX_LOGARITHM: f64 = 1.5;
+pub(super) const MAX_LOGARITHM: f64 = 1.5;
 
 /// The number of metrics in a stencil.
 pub(super) fn stencil_size(coordinates: usize) -> usize {
@@ -71,9 +71,12 @@ pub(super) fn minimise(
         };
         let steps = column_means(&(0..REPLICATES).map(step_of).collect::<Vec<_>>());
         let step = DVector::from_fn(coordinates, |i, _| steps[i].value);
-        let next = clamped(&(centre + &step * (STRIDE * width / step.amax()).min(1.0)), 0.0);
+        let next = clamped(&(&centre + &step * (STRIDE * width / step.amax()).min(1.0)), 0.0);
         errors = DVector::from_fn(coordinates, |i, _| {
-            libm::hypot(steps[i].std_error, next[i] - point[i])
+            // The ends of 1/p are real. Any other step that was cut short counts in full.
+            let wanted =
+                if i == 0 { (centre[i] + step[i]).clamp(0.0, 1.0) } else { centre[i] + step[i] };
+            libm::hypot(steps[i].std_error, wanted - point[i])
         });
         point = next;
     }

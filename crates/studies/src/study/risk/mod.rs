@@ -47,7 +47,7 @@ struct Finding<'a> {
 impl<'a> Finding<'a> {
     fn new(Measured { setting, traces }: &'a Measured<'a>, within: &[f64]) -> Self {
         let curves = traces.iter().map(|trace| Fitted::new(setting, trace, within)).collect();
-        Self { setting, curves, contest: Contest::new(traces) }
+        Self { setting, curves, contest: Contest::new(setting, traces) }
     }
 
     /// The curve that stands for the setting: the candidate's, or else the first.

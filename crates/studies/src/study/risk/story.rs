@@ -1,13 +1,12 @@
 //! The risk study's findings in words.
 
-use super::verdict::DECISIVE;
 use super::{Finding, Fitted, is_known};
 use crate::experiment::{Experiment, Weights};
-use crate::outcome::{Claim, Outcome, Status};
-use crate::study::grid::Measured;
-use crate::study::onset;
+use crate::outcome::{Claim, DECISIVE, Outcome, Status};
+use crate::study::grid::{Measured, Trace};
+use crate::study::{Setting, onset};
 use crate::wording::{counted, listed, percent, rounded, size};
-use estimator::fit::PowerLaw;
+
 use estimator::{Estimate, Stop};
 use theory::Computed;
 
@@ -58,6 +57,13 @@ fn headline(
         (main.trace.label(), curves[rival].trace.label(), contest.status);
     let lead = (10.0 * lead).trunc() / 10.0;
     Some(match status {
+        _ if contest.is_premature => {
+            let (first, second) = if lead > 0.0 { (candidate, rival) } else { (rival, candidate) };
+            format!(
+                "{label}: {status}. At m = {largest}, [{first}] leads [{second}] by {} standard errors, but the claim is about large m; add larger sizes.",
+                lead.abs()
+            )
+        }
         Status::Contradicted => format!(
             "{label}: {status}. [{rival}] beats [{candidate}] by {} standard errors.",
             -lead
@@ -119,26 +125,24 @@ fn add_coefficients(findings: &[Finding], outcome: &mut Outcome) {
     else {
         return;
     };
-    let (mut status, sigmas) = agreement(pairs(), error);
+    let traces = findings.iter().flat_map(|finding| {
+        let compared =
+            finding.curves.iter().filter(|curve| curve.c2.and(curve.c2_theory).is_some());
+        compared.map(|curve| (finding.setting, curve.trace))
+    });
+    let (status, sigmas) = agreement(pairs(), error, traces);
     let measured =
         format!("{} of c2, to {} or better", counted(pairs().count(), "fit"), percent(error));
-    outcome.summary.push(match status {
-        Status::Contradicted => {
+    outcome.summary.push(match sigmas {
+        DECISIVE.. => {
             format!("In {measured}, the theory is missed by up to {sigmas:.1e} standard errors.")
         }
         _ => format!("In {measured}, the theory is matched within {sigmas:.1} standard errors."),
     });
-    // The theorem speaks of large m, which shows as the exponent 2/n.
-    let is_asymptotic = |Finding { setting, curves, .. }: &Finding| {
-        let is_steady =
-            |law: PowerLaw| (law.exponent.value * setting.dimension() as f64 - 2.0).abs() < 0.02;
-        curves.iter().all(|curve| curve.law.is_some_and(is_steady))
-    };
-    if status == Status::Contradicted && !findings.iter().all(is_asymptotic) {
+    if sigmas >= DECISIVE && status == Status::Undecided {
         outcome
             .summary
             .push("These sizes are too small to show the rate m^(−2/n); add a larger m.".into());
-        status = Status::Undecided;
     }
     outcome.claims.push(Claim {
         source: "Snapp and Venkatesh, Theorem 1".into(),
@@ -150,10 +154,11 @@ fn add_coefficients(findings: &[Finding], outcome: &mut Outcome) {
 }
 
 /// Whether measurements with this relative error agree with predictions, and their largest gap in
-/// standard errors.
-pub(crate) fn agreement(
+/// standard errors. The theorem speaks of large m, so the `traces` behind them must reach it.
+pub(crate) fn agreement<'a>(
     pairs: impl Iterator<Item = (Estimate, Computed)>,
     relative_error: f64,
+    mut traces: impl Iterator<Item = (&'a Setting<'a>, &'a Trace<'a>)>,
 ) -> (Status, f64) {
     let gap = |(fit, predicted): (Estimate, Computed)| {
         Estimate { std_error: libm::hypot(fit.std_error, predicted.error), ..fit }
@@ -162,8 +167,19 @@ pub(crate) fn agreement(
     };
     let sigmas = pairs.map(gap).fold(0.0, f64::max);
     let status = match sigmas {
-        DECISIVE.. => Status::Contradicted,
-        _ if relative_error < 0.05 => Status::Confirmed,
+        DECISIVE..
+            if traces.all(|(setting, trace)| {
+                onset::is_large(setting, trace) && onset::shows_rate(setting, trace, 0.01)
+            }) =>
+        {
+            Status::Contradicted
+        }
+        ..DECISIVE
+            if relative_error < 0.05
+                && traces.all(|(setting, trace)| onset::is_large(setting, trace)) =>
+        {
+            Status::Confirmed
+        }
         _ => Status::Undecided,
     };
     (status, sigmas)

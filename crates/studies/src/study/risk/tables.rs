@@ -3,7 +3,7 @@
 use super::{Finding, Fitted, is_known};
 use crate::experiment::{Experiment, Votes};
 use crate::study::{grid, onset};
-use crate::table::{Table, Value};
+use crate::table::{Role, Table, Value};
 use crate::values;
 use estimator::{Estimate, Stop};
 use knn::Rule;
@@ -25,8 +25,8 @@ fn usual(experiment: &Experiment) -> [Table; 6] {
     .estimate("risk", "risk_std_error")
     .estimate("excess", "std_error")
     .detail("trials")
-    .detail("engine")
-    .detail("neighbours")
+    .column("engine", Role::Engine)
+    .exact("neighbours")
     .detail("stopped");
     let differences = by_metric(
         "differences",
@@ -41,37 +41,36 @@ fn usual(experiment: &Experiment) -> [Table; 6] {
     )
     .exact("limit_risk")
     .exact("c2_theory")
-    .estimate("c2_fit", "c2_fit_std_error")
-    .estimate("limit_fit", "limit_fit_std_error")
-    .estimate("exponent", "exponent_std_error")
-    .detail("limit_risk_error")
-    .detail("c2_theory_error")
-    .detail("matrix");
+    .fit("c2_fit", "c2_fit_std_error")
+    .fit("limit_fit", "limit_fit_std_error")
+    .possible_fit("exponent", "exponent_std_error")
+    .column("limit_risk_error", Role::NumericalError)
+    .column("c2_theory_error", Role::NumericalError)
+    .column("matrix", Role::Matrix);
     let series = by_metric(
         "series",
         "The fitted series for the excess: the sum of coefficient × m^(−power).",
     )
     .choice("terms")
     .keys(["power"])
-    .estimate("coefficient", "std_error");
+    .fit("coefficient", "std_error");
     let caption = "The sample size from which the excess is within ε, and how many samples the candidate saves.";
     let samples = by_metric("samples", caption)
         .keys(["epsilon"])
-        .estimate("samples", "std_error")
-        .detail("saved_by_candidate")
-        .detail("saved_std_error")
+        .possible_fit("samples", "std_error")
+        .possible_fit("saved_by_candidate", "saved_std_error")
         .detail("extrapolated");
     let diagnosis = table(
         "diagnosis",
         "What the theory says of each problem, and the verdict on its best metric.",
     )
     .exact("bayes_risk")
-    .detail("bayes_risk_error")
+    .column("bayes_risk_error", Role::NumericalError)
     .exact("theorem_applies")
     .exact("h")
     .detail("leading_term_from")
-    .detail("verdict")
-    .detail("margin");
+    .column("verdict", Role::Verdict)
+    .column("margin", Role::Verdict);
 
     [risk, differences, coefficients, series, samples, diagnosis]
 }

@@ -2,12 +2,10 @@
 
 use super::Finding;
 use crate::experiment::{Experiment, Weights};
-use crate::outcome::{Status, Verdict};
+use crate::outcome::{DECISIVE, Status, Verdict};
 use crate::study::grid::Trace;
+use crate::study::{Setting, onset};
 
-/// A lead of this many standard errors decides.
-pub(super) const DECISIVE: f64 = 5.0;
-/// Two Euclidean metrics are the same if their squared distances differ by less than this fraction.
 const SAME_METRIC: f64 = 1e-6;
 
 /// How the candidate fared against its rivals. Metrics are named by their place in the list.
@@ -17,10 +15,12 @@ pub(super) struct Contest {
     /// The distinct rival that the candidate leads by the fewest standard errors, and that number.
     pub closest: Option<(usize, f64)>,
     pub status: Status,
+    /// Whether the lead would decide, were the largest m shown to be large.
+    pub is_premature: bool,
 }
 
 impl Contest {
-    pub fn new(traces: &[Trace]) -> Self {
+    pub fn new(setting: &Setting, traces: &[Trace]) -> Self {
         let euclidean = || (0..traces.len()).filter(|&index| traces[index].p == 2.0);
         let excess = |index: &usize| traces[*index].last().excess().value;
         let optimal = euclidean().find(|&index| traces[index].weights == Weights::Optimal.name());
@@ -39,7 +39,15 @@ impl Contest {
             Some((_, lead)) if lead >= DECISIVE && optimal.is_some() => Status::Confirmed,
             _ => Status::Undecided,
         };
-        Self { candidate, closest, status }
+        let is_large = |(candidate, (rival, _)): (usize, (usize, f64))| {
+            let (candidate, rival) = (&traces[candidate], &traces[rival]);
+            onset::is_large(setting, candidate)
+                && (status == Status::Confirmed || onset::is_lasting(setting, candidate, rival))
+        };
+        let is_premature =
+            status != Status::Undecided && !candidate.zip(closest).is_some_and(is_large);
+        let status = if is_premature { Status::Undecided } else { status };
+        Self { candidate, closest, status, is_premature }
     }
 }
 

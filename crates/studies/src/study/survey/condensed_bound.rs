@@ -3,12 +3,12 @@
 use super::Survey;
 use super::cell::Trial;
 use super::checks::require_one_neighbour;
-use super::findings::{Findings, Row, blank, dashed, figure, mean, measured, sample_size_axis};
+use super::findings::{Findings, Row, blank, dashed, figure, measured, sample_size_axis};
 use super::tails::{Comparison, Exceedances, tail_claim};
 use super::verdict::short;
 use crate::experiment::{Experiment, SurveySettings};
 use crate::outcome::Outcome;
-use crate::table::Table;
+use crate::table::{Role, Table};
 use crate::values;
 use anyhow::Result;
 use estimator::Estimate;
@@ -159,7 +159,7 @@ fn bound_table(experiment: &Experiment) -> Table {
     blank(experiment, "bound", "The bound (9) in logarithms, the deviations that reached ε, and the m from which (9) is below 1.")
             .keys(["kept", "epsilon"])
             .exact("log10_bound")
-            .detail("count")
+            .column("count", Role::Count)
             .exact("useful_from")
 }
 
@@ -173,7 +173,7 @@ fn guesses(row: &Row, part: usize) -> Vec<(f64, Estimate)> {
 }
 
 fn mse(row: &Row, part: usize) -> Estimate {
-    mean(&guesses(row, part), |(guess, risk)| squared_miss(guess, risk))
+    row.mean_square(guesses(row, part).into_iter().map(|(guess, risk)| squared_miss(guess, risk)))
 }
 
 fn root(square: Estimate) -> Estimate {

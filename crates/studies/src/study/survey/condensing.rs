@@ -6,7 +6,7 @@ use super::findings::{Findings, Row, blank, ends, figure, mean, measured, sample
 use super::verdict::{CLEAR, claim, least, short, standard_errors, status};
 use super::{Survey, regions};
 use crate::experiment::{Experiment, SurveySettings};
-use crate::outcome::{Claim, Outcome};
+use crate::outcome::{Claim, Outcome, Status};
 use crate::table::{Table, Value};
 use crate::values;
 use anyhow::Result;
@@ -127,15 +127,18 @@ fn name(method: usize) -> &'static str {
 }
 
 fn kept(row: &Row, method: usize) -> Estimate {
-    mean(&row.figures(method), |[kept, _, _, _]| kept)
+    // A replicate that none of these was like keeps at least one point more or less.
+    let unseen = if method == 0 { 0.0 } else { 1.0 / row.replicates.len() as f64 };
+    row.widened(mean(row.figures(method).into_iter().map(|[kept, _, _, _]| kept)), unseen)
 }
 
 fn risk(row: &Row, method: usize) -> Estimate {
-    mean(&row.figures(method), |[_, risk, _, _]| risk)
+    row.mean_risk(row.figures(method).into_iter().map(|[_, risk, _, _]| risk))
 }
 
 fn change(row: &Row, method: usize) -> Estimate {
-    mean(&row.figures(method), |[_, _, change, _]| change)
+    let change = mean(row.figures(method).into_iter().map(|[_, _, change, _]| change));
+    if method == 0 { change } else { row.covering(change, 1) }
 }
 
 /// On each problem at the largest m, some method must lower the risk. The sparest such one is quoted.
@@ -159,7 +162,9 @@ fn improvement(findings: &Findings) -> Claim {
         measured += &format!("; {} raises it by {}", name(method), change(row, method));
     }
     let stated = "Condensing, properly done, reduces computation and improves performance";
-    claim("condensing and editing", stated, measured, standard_errors(margin), status(margin))
+    // The statement rests on limits, which a small sample cannot speak for.
+    let status = if row.is_large() { status(margin) } else { Status::Undecided };
+    claim("condensing and editing", stated, measured, standard_errors(margin), status)
 }
 
 fn trade_off(findings: &Findings) -> Figure {

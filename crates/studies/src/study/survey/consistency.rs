@@ -2,7 +2,7 @@
 
 use super::Survey;
 use super::cell::Trial;
-use super::findings::{Curve, Findings, Row, blank, dashed, ends, figure, mean, measured};
+use super::findings::{Curve, Findings, Row, blank, dashed, ends, figure, measured};
 use super::verdict::{CLEAR, claim, fall, illustrated_if, least, short, shown, standard_errors};
 use crate::experiment::{Experiment, NeighbourCount};
 use crate::outcome::{Claim, Outcome};
@@ -107,11 +107,11 @@ fn consistency_table(experiment: &Experiment) -> Table {
     .estimate("excess", "std_error")
     .detail("largest_excess")
     .exact("bayes_risk")
-    .detail("schedule")
+    .exact("schedule")
 }
 
 fn excess(row: &Row) -> Estimate {
-    mean(&row.figures(0), |[excess]| excess)
+    row.mean_risk(row.figures(0).into_iter().map(|[excess]| excess))
 }
 
 fn largest(row: &Row) -> f64 {
@@ -147,7 +147,7 @@ fn claims(findings: &Findings) -> Vec<Claim> {
             stated,
             trend(findings, curve),
             standard_errors(margin),
-            illustrated_if(margin >= CLEAR),
+            illustrated_if(margin >= CLEAR, ends(curve).1),
         ));
     }
     if let Some(curves) = following(&[Schedule::Strong]) {
@@ -175,16 +175,18 @@ fn claims(findings: &Findings) -> Vec<Claim> {
             stated,
             measured,
             margin,
-            illustrated_if(from > 2.0 * to),
+            illustrated_if(from > 2.0 * to, last),
         ));
     }
     let conditions = [(Schedule::Bounded, "k → ∞"), (Schedule::Proportional, "k/m → 0")];
     for (schedule, condition) in conditions {
         let Some(curves) = following(&[schedule]) else { continue };
-        // An excess has levelled off if the later half of the sizes takes less than a quarter off it.
+        // An excess has levelled off if the later half of the sizes, over which m grows fourfold or
+        // more, takes less than a quarter off it.
         let level = |curve: Curve| {
-            let middle = excess(&curve[(curve.len() - 1) / 2]);
-            if curve.len() < 3 { 0.0 } else { fall(excess(ends(curve).1), middle.scaled(0.75)) }
+            let (middle, last) = (&curve[(curve.len() - 1) / 2], ends(curve).1);
+            let is_long = curve.len() >= 3 && last.m() >= 4 * middle.m();
+            if is_long { fall(excess(last), excess(middle).scaled(0.75)) } else { 0.0 }
         };
         let (curve, lead) = least(curves, |curve| -level(curve));
         claims.push(claim(
@@ -192,7 +194,7 @@ fn claims(findings: &Findings) -> Vec<Claim> {
             &format!("Without {condition}, L_m need not tend to L*"),
             trend(findings, curve),
             standard_errors(excess(ends(curve).1).sigmas_above(0.0)),
-            illustrated_if(-lead >= 2.0),
+            illustrated_if(-lead >= 2.0, ends(curve).1),
         ));
     }
     claims

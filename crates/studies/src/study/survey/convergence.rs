@@ -4,7 +4,7 @@ use super::Survey;
 use super::cell::Trial;
 use super::checks::require_fixed_k;
 use super::findings::{
-    Curve, Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
+    Curve, Findings, Row, blank, dashed, ends, figure, measured, sample_size_axis,
 };
 use super::verdict::{CLEAR, claim, fall, illustrated_if, least, short, standard_errors};
 use crate::experiment::Experiment;
@@ -45,8 +45,11 @@ impl Survey for Convergence {
     fn conclude(&self, findings: &Findings) -> Outcome {
         let mut table = convergence_table(findings.experiment);
         for row in &findings.rows {
-            let estimates =
-                [mean_risk(row), variance_without_noise(&risks(row)), squared_distance(row)];
+            let estimates = [
+                mean_risk(row),
+                row.covering(variance_without_noise(&risks(row)), 2),
+                squared_distance(row),
+            ];
             let estimates = estimates.into_iter().flat_map(Value::pair);
             let rest = values![farthest(row), limit(row), row.limits().bayes.value];
             table.push(findings.line(row, estimates.chain(rest)));
@@ -85,13 +88,13 @@ fn limit(row: &Row) -> f64 {
 }
 
 fn mean_risk(row: &Row) -> Estimate {
-    mean(&risks(row), |risk| risk.value)
+    row.mean_risk(risks(row).into_iter().map(|risk| risk.value))
 }
 
 /// E(L_m − L)². If it tends to zero, L_m converges in probability.
 fn squared_distance(row: &Row) -> Estimate {
     let limit = limit(row);
-    mean(&risks(row), |risk| squared_miss(limit, risk))
+    row.mean_square(risks(row).into_iter().map(|risk| squared_miss(limit, risk)))
 }
 
 /// The largest |L_m − L| of any replicate, with the test points' noise.
@@ -132,7 +135,7 @@ fn claims(findings: &Findings) -> Vec<Claim> {
         stated,
         measured,
         standard_errors(margin),
-        illustrated_if(margin >= CLEAR),
+        illustrated_if(margin >= CLEAR, ends(slowest).1),
     ));
     if single.is_empty() {
         return claims;
@@ -159,7 +162,7 @@ fn claims(findings: &Findings) -> Vec<Claim> {
             stated,
             measured,
             margin,
-            illustrated_if(factor >= 2.0),
+            illustrated_if(factor >= 2.0, last),
         ));
     } else {
         let bound =
@@ -178,7 +181,7 @@ fn claims(findings: &Findings) -> Vec<Claim> {
             stated,
             measured,
             standard_errors(margin),
-            illustrated_if(margin >= CLEAR),
+            illustrated_if(margin >= CLEAR, row),
         ));
     }
     claims

@@ -3,7 +3,7 @@
 use super::Survey;
 use super::cell::Trial;
 use super::checks::require_fixed_k;
-use super::findings::{Findings, Row, blank, ends, figure, mean};
+use super::findings::{Findings, Row, blank, ends, figure};
 use super::verdict::{claim, least, short, shown};
 use crate::experiment::{Experiment, Votes};
 use crate::outcome::{Claim, Outcome, Status};
@@ -80,7 +80,7 @@ fn limits_table(experiment: &Experiment) -> Table {
 }
 
 fn risk(row: &Row) -> Estimate {
-    mean(&row.figures(0), |[risk]| risk)
+    row.mean_risk(row.figures(0).into_iter().map(|[risk]| risk))
 }
 
 fn limit(row: &Row) -> f64 {

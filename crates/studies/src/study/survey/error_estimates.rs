@@ -2,9 +2,7 @@
 
 use super::cell::Trial;
 use super::checks::require_neighbours;
-use super::findings::{
-    Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
-};
+use super::findings::{Findings, Row, blank, dashed, ends, figure, measured, sample_size_axis};
 use super::verdict::{claim, least, short, standard_errors, status};
 use super::{Survey, tails};
 use crate::experiment::{Experiment, SurveySettings};
@@ -111,11 +109,13 @@ fn guesses(row: &Row, estimator: usize) -> Vec<(f64, Estimate)> {
 }
 
 fn bias(row: &Row, estimator: usize) -> Estimate {
-    mean(&guesses(row, estimator), |(guess, risk)| guess - risk.value)
+    row.mean_risk(guesses(row, estimator).into_iter().map(|(guess, risk)| guess - risk.value))
 }
 
 fn mse(row: &Row, estimator: usize) -> Estimate {
-    mean(&guesses(row, estimator), |(guess, risk)| squared_miss(guess, risk))
+    row.mean_square(
+        guesses(row, estimator).into_iter().map(|(guess, risk)| squared_miss(guess, risk)),
+    )
 }
 
 pub fn bound(row: &Row) -> f64 {

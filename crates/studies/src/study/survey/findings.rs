@@ -5,13 +5,18 @@ use crate::experiment::{Experiment, NeighbourCount};
 use crate::table::{Table, Value};
 use crate::values;
 use crate::wording::exponent;
-use estimator::Estimate;
+use estimator::survey::Proportion;
+use estimator::{Estimate, REPLICATES};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use knn::DistanceTies;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 use theory::Computed;
 
 const MOST_PANELS: usize = 9;
 const MOST_SERIES: usize = 7;
+
+/// A smaller sample says nothing of a limit, even where it happens to agree with it.
+const LEAST_LARGE_SIZE: usize = 100;
 
 /// What the risk tends to.
 #[derive(Clone, Copy)]
@@ -42,6 +47,57 @@ impl Row<'_> {
         self.k.at(self.m() as u64)
     }
 
+    pub fn is_large(&self) -> bool {
+        self.m() >= LEAST_LARGE_SIZE
+    }
+
+    /// The mean over replicates of a chance of error, or of a difference between two.
+    pub fn mean_risk(&self, values: impl IntoIterator<Item = f64>) -> Estimate {
+        self.covering(mean(values), 1)
+    }
+
+    /// The same for a squared difference.
+    pub fn mean_square(&self, values: impl IntoIterator<Item = f64>) -> Estimate {
+        self.covering(mean(values), 2)
+    }
+
+    /// Widens the error of a mean of risks to this `power`, to cover what no replicate met.
+    ///
+    /// An event that R replicates all missed has a chance of about 1/R or less. Three kinds
+    /// could move a risk, each by the mass of the test points that it turns wrong.
+    pub fn covering(&self, estimate: Estimate, power: i32) -> Estimate {
+        let (problem, m) = (&self.cell.case.problem, self.m());
+        let replicates = self.replicates.len() as f64;
+        // A part of the problem with a mass up to ln R / m may be lacking from a sample, and half of
+        // that puts it inside the 95% interval. Where all replicates agree, close votes on atoms may
+        // be hidden too, and those reach its root.
+        let reached = (0.5 * libm::log(replicates) / m as f64).min(1.0);
+        let lacked = if estimate.std_error < 1e-14 { reached.sqrt() } else { reached };
+        // A part that no test point met.
+        let untested = 1.0 / self.cell.tests as f64;
+        // A class with too few points to win a vote.
+        let outvoted = Proportion { count: self.neighbours() / 2, trials: m };
+        let outvoted = problem.priors().iter().map(|&prior| {
+            prior.powi(power) * outvoted.chance_of_at_most(prior).min(1.0 / replicates)
+        });
+        let unseen =
+            (lacked.powi(power) + untested.powi(power)) / replicates + outvoted.sum::<f64>();
+        self.widened(estimate, unseen)
+    }
+
+    /// Adds an `unseen` error, and allows for a spread that comes from few replicates.
+    pub fn widened(&self, estimate: Estimate, unseen: f64) -> Estimate {
+        let quantile = |replicates: usize| {
+            let law = StudentsT::new(0.0, 1.0, replicates as f64 - 1.0);
+            law.map_or(f64::NAN, |law| law.inverse_cdf(0.975))
+        };
+        let few = match self.replicates.len() {
+            REPLICATES.. => 1.0,
+            replicates => quantile(replicates) / quantile(REPLICATES),
+        };
+        Estimate { std_error: libm::hypot(few * estimate.std_error, unseen), ..estimate }
+    }
+
     pub fn limits(&self) -> Limits {
         self.limits.expect("a study that reads limits says that it needs them")
     }
@@ -54,11 +110,11 @@ impl Row<'_> {
 }
 
 /// The mean of a quantity over replicates.
-pub fn mean<T: Copy>(replicates: &[T], quantity: impl Fn(T) -> f64) -> Estimate {
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Estimate {
     // Counting from the first value keeps a constant's error at exactly zero.
-    let first = quantity(replicates[0]);
-    let shifted =
-        Estimate::of_mean(&Vec::from_iter(replicates.iter().map(|x| quantity(*x) - first)));
+    let values = Vec::from_iter(values);
+    let first = values[0];
+    let shifted = Estimate::of_mean(&Vec::from_iter(values.iter().map(|value| value - first)));
     Estimate { value: first + shifted.value, ..shifted }
 }
 

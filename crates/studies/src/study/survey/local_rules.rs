@@ -4,9 +4,7 @@ use super::Survey;
 use super::cell::Trial;
 use super::checks::require_neighbours;
 use super::error_estimates::{bound, rogers_wagner};
-use super::findings::{
-    Findings, Row, blank, dashed, ends, figure, mean, measured, sample_size_axis,
-};
+use super::findings::{Findings, Row, blank, dashed, ends, figure, measured, sample_size_axis};
 use crate::experiment::Experiment;
 use crate::outcome::Outcome;
 use crate::table::Table;
@@ -141,9 +139,9 @@ fn rules_table(experiment: &Experiment) -> Table {
 }
 
 fn risk(row: &Row, rule: usize) -> Estimate {
-    mean(&row.figures(rule), |[risk, _]| risk)
+    row.mean_risk(row.figures(rule).into_iter().map(|[risk, _]| risk))
 }
 
 fn mse(row: &Row, rule: usize) -> Estimate {
-    mean(&row.figures(rule), |[_, squared_miss]| squared_miss)
+    row.mean_square(row.figures(rule).into_iter().map(|[_, squared_miss]| squared_miss))
 }

@@ -39,13 +39,14 @@ pub(super) fn plan<'a>(
 /// R∞ of a vote or, without one, R*; and its error.
 fn limit(case: &Case, vote: Option<&Vote>, session: &mut Session) -> Result<Vec<f64>> {
     let (problem, costs) = (&*case.problem, Costs::zero_one(case.problem.classes()));
-    let figures = session.replicates(&format!("limit {} {vote:?}", case.fingerprint), 1, |_| {
-        let Computed { value, error } = match vote {
-            Some(vote) => theory::limit_risk(problem, vote, &costs),
-            None => theory::bayes_risk(problem, &costs),
-        };
-        vec![value, error]
-    })?;
+    let figures =
+        session.replicates(problem, &format!("limit {} {vote:?}", case.fingerprint), 1, |_| {
+            let Computed { value, error } = match vote {
+                Some(vote) => theory::limit_risk(problem, vote, &costs),
+                None => theory::bayes_risk(problem, &costs),
+            };
+            vec![value, error]
+        })?;
     Ok(figures.concat())
 }
 
@@ -60,6 +61,10 @@ impl Study for Planned<'_> {
 
     fn tables(&self) -> Vec<Table> {
         self.survey.tables(self.experiment)
+    }
+
+    fn replicates(&self) -> usize {
+        self.experiment.sampling.replicates
     }
 
     fn address(&self, cell: usize) -> String {
@@ -82,7 +87,8 @@ impl Study for Planned<'_> {
                 self.survey.key(settings)
             );
             let sample = |replicate| self.survey.measure(&cell.trial(&votes, replicate));
-            let replicates = session.replicates(&key, sampling.replicates, sample)?;
+            let replicates =
+                session.replicates(&*case.problem, &key, sampling.replicates, sample)?;
 
             // Where all the points on an atom share the votes, a vote becomes the Bayes rule.
             let shared = *distance_ties == DistanceTies::Share && case.problem.density().is_none();
@@ -126,12 +132,8 @@ impl Study for Planned<'_> {
                 });
             }
         }
-        let mut outcome = self.survey.conclude(&Findings::new(self.experiment, rows));
-        if self.experiment.sampling.replicates < 32 {
-            outcome
-                .warnings
-                .push("With fewer than 32 replicates, intervals are too narrow.".into());
-        }
+        let outcome = self.survey.conclude(&Findings::new(self.experiment, rows));
+        self.experiment.audit()?;
         Ok(outcome)
     }
 }

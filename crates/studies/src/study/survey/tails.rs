@@ -4,7 +4,7 @@ use super::findings::{Findings, Row, blank, ends, figure};
 use super::verdict::{claim, least, short};
 use crate::experiment::Experiment;
 use crate::outcome::{Claim, Outcome, Status};
-use crate::table::Table;
+use crate::table::{Role, Table};
 use crate::values;
 use estimator::Estimate;
 use estimator::survey::Proportion;
@@ -135,10 +135,10 @@ pub fn table(experiment: &Experiment) -> Table {
         "How often the deleted estimate misses L_m by ε or more, with exact 95% intervals.";
     blank(experiment, "tails", caption)
         .keys(["epsilon"])
-        .detail("count")
-        .detail("tail")
-        .detail("low")
-        .detail("high")
+        .column("count", Role::Count)
+        .column("tail", Role::Share)
+        .column("low", Role::Share)
+        .column("high", Role::Share)
         .exact("chebyshev_bound")
         .exact("conjectured_bound")
         .detail("conjecture")

@@ -3,7 +3,7 @@
 use super::Survey;
 use super::cell::Trial;
 use super::checks::require_fixed_k;
-use super::findings::{Findings, Row, blank, dashed, ends, figure, mean, measured};
+use super::findings::{Findings, Row, blank, dashed, ends, figure, measured};
 use super::verdict::{claim, short};
 use crate::experiment::Experiment;
 use crate::outcome::{Outcome, Status};
@@ -70,7 +70,7 @@ fn ties_table(experiment: &Experiment) -> Table {
 }
 
 fn risk(row: &Row) -> Estimate {
-    mean(&row.figures(0), |[risk]| risk)
+    row.mean_risk(row.figures(0).into_iter().map(|[risk]| risk))
 }
 
 /// The survey's example: k = 5, and the points in places 4 to 9 are equally distant.

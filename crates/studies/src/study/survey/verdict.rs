@@ -1,10 +1,10 @@
 //! How measurements become verdicts.
 
+use super::findings::Row;
 use crate::outcome::{Claim, Status};
 use estimator::Estimate;
 
-/// A margin of this many standard errors is clear.
-pub const CLEAR: f64 = 5.0;
+pub use crate::outcome::DECISIVE as CLEAR;
 
 /// A claim of the survey. `place` is its equation or topic.
 pub fn claim(place: &str, stated: &str, measured: String, margin: String, status: Status) -> Claim {
@@ -22,9 +22,9 @@ pub fn status(margin: f64) -> Status {
     }
 }
 
-/// The verdict on a limit, which a trend can show but not prove.
-pub fn illustrated_if(shown: bool) -> Status {
-    if shown { Status::Illustrated } else { Status::Undecided }
+/// The verdict on a limit, which a trend that ends at `last` can show but not prove.
+pub fn illustrated_if(shown: bool, last: &Row) -> Status {
+    if shown && last.is_large() { Status::Illustrated } else { Status::Undecided }
 }
 
 pub fn standard_errors(margin: f64) -> String {
