@@ -18,7 +18,8 @@ pub fn alpha(k: usize) -> f64 {
 
 /// The lesser posterior at which R∞ / R* attains [`alpha`]. For k ≤ 2 it is as good as zero.
 pub fn worst_posterior(k: usize) -> f64 {
-    // The ratio has one peak, so each pass keeps the two steps around the highest lane.
+    // The ratio has one peak, so each pass keeps the two steps around the highest lane. Seven passes
+    // reach 10⁻⁹, where a peak is flat to rounding; for k ≤ 2 it lies at zero, and is not flat.
     let (mut centre, mut width) = (0.25, 0.5);
     for _ in 0..if k <= 2 { 12 } else { 7 } {
         let step = width / (LANES + 1) as f64;

@@ -1,5 +1,6 @@
 //! The hypotheses of Snapp and Venkatesh's Theorem 1.
 
+use crate::integral::{halves, volume};
 use lanes::Lanes;
 use sim::{Density, Interval, Problem, Support};
 
@@ -13,6 +14,13 @@ pub struct Hypothesis {
     /// How that is known.
     pub reason: String,
 }
+
+/// The search for the least value of f halves this many boxes at most, which takes milliseconds.
+const MOST_SPLITS: usize = 1000;
+/// Under this share of its mean, f is as good as zero: no sample has points enough to fill the gap.
+const VANISHING: f64 = 1e-9;
+/// Without a proof, the least value found must pass this share of the mean, as a search can miss.
+const CLEARLY_POSITIVE: f64 = 1e-3;
 
 const DENSITY: &str = "every class has a density";
 const SMOOTH: &str = "the densities are smooth";
@@ -43,45 +51,45 @@ pub fn hypotheses(problem: &dyn Problem) -> Vec<Hypothesis> {
 
 /// Seeks the least value of f by branch and bound.
 pub(crate) fn positivity(density: &dyn Density) -> Hypothesis {
-    const MOST_SPLITS: usize = 1000;
     let (Support::Torus(sides) | Support::Box(sides)) = density.support() else {
         return judged(POSITIVE, false, "normal densities fall to zero in their tails");
     };
-    let mean = 1.0 / sides.iter().map(Interval::width).product::<f64>();
+    let mean = 1.0 / volume(sides);
     let axes = density.varying_axes();
-    let floor = |cell: &[Interval]| density.enclose(cell).mixture().low;
-    let mut cells = vec![(floor(sides), mixture_at_centre(density, sides), sides.to_vec())];
-    let mut least = cells[0].1;
+    let floor = |part: &[Interval]| density.enclose(part).mixture().low;
+    let mut boxes = vec![(floor(sides), mixture_at_centre(density, sides), sides.to_vec())];
+    let mut least = boxes[0].1;
     for _ in 0..MOST_SPLITS {
         // Floors are often all zero, and then the value at the centre leads to the minimum.
-        let promise = |cell: usize| cells[cell].0.max(0.0) + cells[cell].1;
-        let open = (0..cells.len()).filter(|&cell| cells[cell].0 <= 1e-9 * mean);
+        let promise = |part: usize| boxes[part].0.max(0.0) + boxes[part].1;
+        let open = (0..boxes.len()).filter(|&part| boxes[part].0 <= VANISHING * mean);
         let Some(next) = open.min_by(|&a, &b| promise(a).total_cmp(&promise(b))) else {
-            let proved = cells.iter().map(|cell| cell.0).fold(f64::INFINITY, f64::min);
+            let proved = boxes.iter().map(|part| part.0).fold(f64::INFINITY, f64::min);
+            // Rounding to two digits could add 5%.
             return judged(POSITIVE, true, format!("f is at least {:.1e}", 0.95 * proved));
         };
-        let (_, _, cell) = cells.swap_remove(next);
-        let share = |axis: usize| cell[axis].width() / sides[axis].width();
+        let (_, _, part) = boxes.swap_remove(next);
+        let share = |axis: usize| part[axis].width() / sides[axis].width();
         let axis = axes.iter().copied().max_by(|&a, &b| share(a).total_cmp(&share(b)));
-        for half in crate::integral::halves(&cell, axis.unwrap_or(0)) {
+        for half in halves(&part, axis.unwrap_or(0)) {
             let value = mixture_at_centre(density, &half);
-            if value <= 1e-9 * mean {
+            if value <= VANISHING * mean {
                 let centre: Vec<_> =
                     half.iter().map(|side| format!("{:.3}", side.at(0.5))).collect();
                 let reason = format!("f all but vanishes near ({})", centre.join(", "));
                 return judged(POSITIVE, false, reason);
             }
             least = least.min(value);
-            cells.push((floor(&half), value, half));
+            boxes.push((floor(&half), value, half));
         }
     }
     let reason =
         format!("the least value of f that a search finds is {least:.1e}; it is not proved");
-    judged(POSITIVE, least > 1e-3 * mean, reason)
+    judged(POSITIVE, least > CLEARLY_POSITIVE * mean, reason)
 }
 
-fn mixture_at_centre(density: &dyn Density, cell: &[Interval]) -> f64 {
-    let centre: Vec<_> = cell.iter().map(|side| Lanes::splat(side.at(0.5))).collect();
+fn mixture_at_centre(density: &dyn Density, part: &[Interval]) -> f64 {
+    let centre: Vec<_> = part.iter().map(|side| Lanes::splat(side.at(0.5))).collect();
     let mut joint = vec![Lanes::ZERO; density.classes()];
     density.joint(&centre, &mut joint);
     joint.iter().map(|g| g[0]).sum()

@@ -34,16 +34,15 @@
 pub mod bounds;
 mod computed;
 mod curvature;
-mod curvature_integral;
 mod hypotheses;
 mod integral;
 mod law;
+mod normal;
 mod prediction;
 mod risk;
 
 pub use computed::Computed;
-pub use curvature::{Curvature, Definiteness, NoBestWeights, d_n};
-pub use curvature_integral::NoCurvature;
+pub use curvature::{Curvature, Definiteness, NoBestWeights, NoCurvature, d_n};
 pub use hypotheses::{Hypothesis, hypotheses};
 pub use prediction::{Prediction, predict};
 pub use risk::{bayes_risk, limit_risk};

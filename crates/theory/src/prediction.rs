@@ -1,6 +1,6 @@
 //! All that Theorem 1 says about one problem and one vote.
 
-use crate::{Computed, Curvature, Hypothesis, NoCurvature, curvature_integral};
+use crate::{Computed, Curvature, Hypothesis, NoCurvature};
 use knn::{Costs, Vote};
 use sim::Problem;
 
@@ -27,7 +27,7 @@ impl Prediction {
 
 /// Computes R∞ and H, and checks the hypotheses. `costs` has a row for each of the problem's classes.
 pub fn predict(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Prediction {
-    let curvature = curvature_integral::curvature(problem, vote, costs);
+    let curvature = Curvature::new(problem, vote, costs);
     Prediction {
         limit_risk: crate::limit_risk(problem, vote, costs),
         hypotheses: crate::hypotheses(problem),

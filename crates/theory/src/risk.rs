@@ -1,11 +1,14 @@
 //! The Bayes risk R* and the limit risk R∞.
 
 use crate::Computed;
-use crate::integral::{Character, Chart, Evaluate, Integrand, integrate, worst_costs, worst_risk};
-use crate::law::{Law, Site};
+use crate::integral::{Demands, Domain, Evaluate, Integrand, integrate, worst_costs, worst_risk};
+use crate::law::{TestPoints, VoteLaw};
 use knn::{Costs, Vote};
 use lanes::{Lanes, lanes, math, vectorised};
 use sim::Problem;
+
+/// The aim: two digits short of what rounding allows.
+const TOLERANCE: f64 = 1e-12;
 
 /// R* = ∫ f · (the least expected cost of a decision). `costs` has a row for each class.
 pub fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Computed {
@@ -14,21 +17,22 @@ pub fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Computed {
 
 /// R∞ = ∫ f · loss(η, …, η; η), the risk of the vote as the reference sample grows without bound.
 pub fn limit_risk(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Computed {
-    risk(problem, costs, Some(Law::of_loss(vote, problem.classes())))
+    risk(problem, costs, Some(VoteLaw::of_loss(vote, problem.classes())))
 }
 
+/// Its outputs are f times the loss, and the most that a missed feature or vote could change that.
 struct Risk<'a> {
     problem: &'a dyn Problem,
     costs: &'a Costs,
     /// Without a vote's law, the decision is the best one.
-    law: Option<Law>,
+    law: Option<VoteLaw>,
     /// Whether the densities themselves may hold something that no point meets.
     may_hide: bool,
 }
 
-fn risk(problem: &dyn Problem, costs: &Costs, law: Option<Law>) -> Computed {
-    let chart = Chart::new(problem, Chart::MASS_REACH);
-    let integral = integrate(&chart, &Risk { problem, costs, law, may_hide: chart.may_hide() });
+fn risk(problem: &dyn Problem, costs: &Costs, law: Option<VoteLaw>) -> Computed {
+    let domain = Domain::new(problem, Domain::MASS_REACH);
+    let integral = integrate(&domain, &Risk { problem, costs, law, may_hide: domain.may_hide() });
     Computed { value: integral.values[0], error: integral.errors[0] }
 }
 
@@ -45,15 +49,16 @@ impl Integrand for Risk<'_> {
         vec![worst_risk(self.problem.priors(), self.costs); 2]
     }
 
-    fn character(&self) -> Character {
+    fn demands(&self) -> Demands {
         let (n, classes) = (self.problem.dimension(), self.problem.classes());
+        // Each class has a quadratic form, costs to weigh, and an exponential.
         let densities = (classes * (n * n / 2 + classes + 40)) as f64;
-        Character {
-            work: densities + self.law.as_ref().map_or(0.0, Law::work),
-            kinked: self.law.is_none(),
-            curved: false,
-            noisy: self.law.as_ref().is_some_and(Law::is_sampled),
-            tolerance: 1e-12,
+        Demands {
+            work: densities + self.law.as_ref().map_or(0.0, VoteLaw::work),
+            has_kinks: self.law.is_none(),
+            reads_curvature: false,
+            is_random: self.law.as_ref().is_some_and(VoteLaw::is_sampled),
+            tolerance: TOLERANCE,
         }
     }
 
@@ -64,42 +69,35 @@ impl Integrand for Risk<'_> {
     }
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {
-        let mut site = Site::new(self.problem.classes());
+        let mut at = TestPoints::new(self.problem.classes());
         let worst_costs = worst_costs(self.costs);
         Box::new(move |x, random, joint, outputs| {
             self.problem.joint(x, joint);
-            let mixture = site.move_to(joint, self.costs);
+            let mixture = at.move_to(joint, self.costs);
+            let (least, greatest) = extremes(&at.decision_costs);
             let loss = match &self.law {
-                Some(law) => law.loss(&mut site, random),
-                None => least(&site.stakes),
+                Some(law) => law.loss(&mut at, random),
+                None => least,
             };
             vectorised!({
                 outputs[0] = mixture * loss;
                 outputs[1] = match self.may_hide {
                     true => Lanes::combine(&worst_costs, joint),
-                    false => mixture * (greatest(&site.stakes) - least(&site.stakes)),
+                    false => mixture * (greatest - least),
                 };
             });
         })
     }
 }
 
-fn least(stakes: &[Lanes]) -> Lanes {
+/// The least and the greatest cost of a decision.
+fn extremes(costs: &[Lanes]) -> (Lanes, Lanes) {
     vectorised!({
-        let mut least = stakes[0];
-        for stake in &stakes[1..] {
-            least = lanes!(|i| math::min(least[i], stake[i]));
+        let (mut least, mut greatest) = (costs[0], costs[0]);
+        for cost in &costs[1..] {
+            least = lanes!(|i| math::min(least[i], cost[i]));
+            greatest = lanes!(|i| math::max(greatest[i], cost[i]));
         }
-        least
-    })
-}
-
-fn greatest(stakes: &[Lanes]) -> Lanes {
-    vectorised!({
-        let mut greatest = stakes[0];
-        for stake in &stakes[1..] {
-            greatest = lanes!(|i| math::max(greatest[i], stake[i]));
-        }
-        greatest
+        (least, greatest)
     })
 }

@@ -5,6 +5,11 @@ use crate::matrix::{apply, product};
 use nalgebra::DMatrix;
 use std::sync::Arc;
 
+/// A matrix is singular if rounding its entries could move its determinant by a thousandth.
+const MOST_SENSITIVITY: f64 = 1e13;
+/// Below this dimension, choosing vector instructions costs more than they save.
+const VECTORISED_FROM: usize = 8;
+
 /// Why a [`Metric`] or a [`Space`](crate::Space) cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum MetricError {
@@ -152,7 +157,7 @@ impl Metric {
                     *image = entries[i * (self.dimension + 1)] * x;
                 }
             }
-            Form::Dense if self.dimension < 8 => apply(entries, vector, image),
+            Form::Dense if self.dimension < VECTORISED_FROM => apply(entries, vector, image),
             Form::Dense => lanes::vectorised!(apply(entries, vector, image)),
         }
     }
@@ -180,7 +185,7 @@ fn unit_determinant(matrix: &DMatrix<f64>, diagonal: bool) -> Option<[DMatrix<f6
     inverse *= scale;
     // tr(|A| |A⁻¹|) is the determinant's sensitivity to rounding, whatever the columns' units.
     let sensitivity = matrix.iter().zip(&inverse.transpose()).map(|(a, b)| (a * b).abs()).sum();
-    (0.0..1e13).contains::<f64>(&sensitivity).then_some([matrix, inverse])
+    (0.0..MOST_SENSITIVITY).contains::<f64>(&sensitivity).then_some([matrix, inverse])
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Equal votes: a binomial tail for a win with over half of them, and a recurrence for the rest.
 
-use super::trellis::Trellis;
-use super::{MAX_EXACT_K, Site};
+use super::recurrence::Recurrence;
+use super::{MAX_EXACT_K, TestPoints};
 use knn::Ties;
 use lanes::{Lanes, lanes, math, vectorised};
 
@@ -14,7 +14,7 @@ pub(crate) struct Majority {
     /// The mean of γ_j.
     mean_factor: f64,
     /// One for each winning count of at most k/2.
-    trellises: Vec<Trellis>,
+    recurrences: Vec<Recurrence>,
 }
 
 /// The chance that a class with this posterior takes most of 2h + 1 votes:
@@ -49,58 +49,58 @@ impl Majority {
     /// `None` if the recurrence is too long.
     pub fn new(classes: usize, ties: Ties, rank_factors: &[f64]) -> Option<Self> {
         let k = rank_factors.len();
-        let (mut trellises, mut moves) = (Vec::new(), 0);
+        let (mut recurrences, mut moves) = (Vec::new(), 0);
         for top in k.div_ceil(classes)..=k / 2 {
             if k > MAX_EXACT_K {
                 return None;
             }
-            let trellis = Trellis::new(classes, top, ties, rank_factors);
-            moves += trellis.len();
+            let recurrence = Recurrence::new(classes, top, ties, rank_factors);
+            moves += recurrence.len();
             if moves > MOST_MOVES {
                 return None;
             }
-            trellises.push(trellis);
+            recurrences.push(recurrence);
         }
         let mean_factor = rank_factors.iter().sum::<f64>() / k as f64;
-        Some(Self { k, classes, mean_factor, trellises })
+        Some(Self { k, classes, mean_factor, recurrences })
     }
 
     pub fn work(&self) -> f64 {
         let passes = if self.mean_factor > 0.0 { 5 } else { 1 };
-        let moves: usize = self.trellises.iter().map(Trellis::len).sum();
+        let moves: usize = self.recurrences.iter().map(Recurrence::len).sum();
         (2 * self.k * self.classes + 6 * passes * moves) as f64
     }
 
-    pub fn loss(&self, site: &mut Site) -> Lanes {
+    pub fn loss(&self, at: &mut TestPoints) -> Lanes {
         let mut loss = Lanes::ZERO;
-        for (posterior, stake) in site.posteriors.iter().zip(&site.stakes) {
+        for (posterior, cost) in at.posteriors.iter().zip(&at.decision_costs) {
             let mut outright = majority_chance((self.k - 1) / 2, posterior);
             vectorised!({
                 if self.k.is_multiple_of(2) {
                     outright -=
                         balance_power(self.k / 2, posterior) * (fair_split(self.k / 2) / 2.0);
                 }
-                loss += outright * *stake;
+                loss += outright * *cost;
             });
         }
-        for trellis in &self.trellises {
-            loss += trellis.loss(site);
+        for recurrence in &self.recurrences {
+            loss += recurrence.loss(at);
         }
         loss
     }
 
-    pub fn add_slopes(&self, site: &mut Site) {
+    pub fn add_slopes(&self, at: &mut TestPoints) {
         // The tail's derivative is k times the chance that the other k − 1 votes give it ⌊k/2⌋.
         let factor = self.mean_factor * self.k as f64 * fair_split(self.k / 2);
-        vectorised!(for (class, posterior) in site.posteriors.iter().enumerate() {
+        vectorised!(for (class, posterior) in at.posteriors.iter().enumerate() {
             let mut pivotal = balance_power((self.k - 1) / 2, posterior) * factor;
             if self.k.is_multiple_of(2) {
                 pivotal *= *posterior * 2.0;
             }
-            site.slopes[class] += pivotal * site.stakes[class];
+            at.slopes[class] += pivotal * at.decision_costs[class];
         });
-        for trellis in &self.trellises {
-            trellis.add_slopes(site, self.mean_factor);
+        for recurrence in &self.recurrences {
+            recurrence.add_slopes(at, self.mean_factor);
         }
     }
 }

@@ -4,11 +4,11 @@
 //! s_c = Σ_j γ_j ∂loss/∂q_{j,c}, where q_j is the law of the j-th label and γ_j = Γ(j + 2/n)/Γ(j).
 
 mod majority;
+mod recurrence;
 mod sampled;
 mod sequences;
 #[cfg(test)]
 mod tests;
-mod trellis;
 
 pub(crate) use majority::majority_chance;
 
@@ -23,20 +23,20 @@ use sim::Generator;
 pub(crate) const MAX_EXACT_K: usize = 500;
 
 /// A batch of test points, as a vote sees them.
-pub(crate) struct Site {
+pub(crate) struct TestPoints {
     /// η_c.
     pub posteriors: Vec<Lanes>,
     /// The expected cost r_c of deciding each class.
-    pub stakes: Vec<Lanes>,
-    /// s_c − Σ η s, after [`Law::slopes`].
+    pub decision_costs: Vec<Lanes>,
+    /// s_c − Σ η s, after [`VoteLaw::slopes`].
     pub slopes: Vec<Lanes>,
     scratch: Vec<Lanes>,
 }
 
-impl Site {
+impl TestPoints {
     pub fn new(classes: usize) -> Self {
         let zeros = || vec![Lanes::ZERO; classes];
-        Self { posteriors: zeros(), stakes: zeros(), slopes: zeros(), scratch: Vec::new() }
+        Self { posteriors: zeros(), decision_costs: zeros(), slopes: zeros(), scratch: Vec::new() }
     }
 
     /// Takes the joint densities g_c, and gives f. Where f is zero, so are the posteriors.
@@ -47,8 +47,8 @@ impl Site {
             for (posterior, g) in self.posteriors.iter_mut().zip(joint) {
                 *posterior = *g * inverse;
             }
-            for (decided, stake) in self.stakes.iter_mut().enumerate() {
-                *stake = Lanes::combine(costs.of_deciding(decided), &self.posteriors);
+            for (decided, cost) in self.decision_costs.iter_mut().enumerate() {
+                *cost = Lanes::combine(costs.of_deciding(decided), &self.posteriors);
             }
             mixture
         })
@@ -76,13 +76,13 @@ impl Site {
 }
 
 /// The cheapest exact method for a vote or, where none is affordable, an unbiased one.
-pub(crate) enum Law {
+pub(crate) enum VoteLaw {
     Majority(Majority),
     Sequences(Sequences),
     Sampled(Sampled),
 }
 
-impl Law {
+impl VoteLaw {
     /// A law that is asked only for its loss.
     pub fn of_loss(vote: &Vote, classes: usize) -> Self {
         let k = vote.weights().len();
@@ -124,23 +124,23 @@ impl Law {
     }
 
     /// loss(η, …, η; η).
-    pub fn loss(&self, site: &mut Site, random: &mut Generator) -> Lanes {
+    pub fn loss(&self, at: &mut TestPoints, random: &mut Generator) -> Lanes {
         match self {
-            Self::Majority(law) => law.loss(site),
-            Self::Sequences(law) => law.loss(site),
-            Self::Sampled(law) => law.loss(site, random),
+            Self::Majority(law) => law.loss(at),
+            Self::Sequences(law) => law.loss(at),
+            Self::Sampled(law) => law.loss(at, random),
         }
     }
 
-    /// Writes the site's slopes.
-    pub fn slopes(&self, site: &mut Site, random: &mut Generator) {
-        site.slopes.fill(Lanes::ZERO);
+    /// Writes the slopes at these points.
+    pub fn slopes(&self, at: &mut TestPoints, random: &mut Generator) {
+        at.slopes.fill(Lanes::ZERO);
         match self {
-            Self::Majority(law) => law.add_slopes(site),
-            Self::Sequences(law) => law.add_slopes(site),
-            Self::Sampled(law) => law.add_slopes(site, random),
+            Self::Majority(law) => law.add_slopes(at),
+            Self::Sequences(law) => law.add_slopes(at),
+            Self::Sampled(law) => law.add_slopes(at, random),
         }
-        site.centre_slopes();
+        at.centre_slopes();
     }
 }
 

@@ -1,12 +1,13 @@
 //! Any vote: labels are drawn at random, and the results are unbiased.
 
-use super::Site;
+use super::TestPoints;
 use knn::Vote;
 use lanes::{LANES, Lanes, lanes, vectorised};
 use rand::Rng;
 use sim::Generator;
 
-/// The elections held at each point for its slopes, which are covariances.
+/// The elections held at each point for its slopes, which are covariances. Two are needed, and
+/// four waste only a quarter on the mean.
 const ELECTIONS: usize = 4;
 
 pub(crate) struct Sampled {
@@ -25,33 +26,33 @@ impl Sampled {
         (elections * (self.rank_factors.len() * (8 + 2 * self.classes) + 100 * self.classes)) as f64
     }
 
-    pub fn loss(&self, site: &mut Site, random: &mut Generator) -> Lanes {
-        self.elect(site, random).0
+    pub fn loss(&self, at: &mut TestPoints, random: &mut Generator) -> Lanes {
+        self.elect(at, random).0
     }
 
     /// η_c (s_c − Σ η s) is the covariance of the cost with the sum of γ_j over the ranks that c holds.
-    pub fn add_slopes(&self, site: &mut Site, random: &mut Generator) {
-        let elections: [_; ELECTIONS] = std::array::from_fn(|_| self.elect(site, random));
+    pub fn add_slopes(&self, at: &mut TestPoints, random: &mut Generator) {
+        let elections: [_; ELECTIONS] = std::array::from_fn(|_| self.elect(at, random));
         vectorised!({
             let mut mean = Lanes::ZERO;
             for (cost, _) in &elections {
                 mean += (*cost - elections[0].0) / ELECTIONS as f64;
             }
-            for (class, posterior) in site.posteriors.iter().enumerate() {
+            for (class, posterior) in at.posteriors.iter().enumerate() {
                 let mut sum = Lanes::ZERO;
                 for (cost, factors) in &elections {
                     sum += (*cost - elections[0].0 - mean) * factors[class];
                 }
                 let slope = sum / (*posterior * (ELECTIONS - 1) as f64);
-                site.slopes[class] = lanes!(|i| if sum[i] == 0.0 { 0.0 } else { slope[i] });
+                at.slopes[class] = lanes!(|i| if sum[i] == 0.0 { 0.0 } else { slope[i] });
             }
         });
     }
 
     /// Draws the labels once. Gives the decision's cost, and each class's sum of γ_j.
-    fn elect(&self, site: &mut Site, random: &mut Generator) -> (Lanes, Vec<Lanes>) {
+    fn elect(&self, at: &mut TestPoints, random: &mut Generator) -> (Lanes, Vec<Lanes>) {
         // A label is the class whose stretch of [0, 1) holds a uniform number.
-        let uniforms = &mut site.scratch;
+        let uniforms = &mut at.scratch;
         uniforms.resize(self.rank_factors.len(), Lanes::ZERO);
         let mut edges = vec![Lanes::ZERO; self.classes + 1];
         let (mut totals, mut factors) = (Vec::new(), Vec::new());
@@ -60,7 +61,7 @@ impl Sampled {
                 let seed = random.next_u64();
                 *uniform = lanes!(|i| unit(sim::derive_seed(seed, &[i as u64])));
             }
-            for (class, posterior) in site.posteriors.iter().enumerate() {
+            for (class, posterior) in at.posteriors.iter().enumerate() {
                 let (low, high) = (edges[class], edges[class] + *posterior);
                 let (mut total, mut factor) = (Lanes::ZERO, Lanes::ZERO);
                 for (j, u) in uniforms.iter().enumerate() {
@@ -83,7 +84,7 @@ impl Sampled {
             let label =
                 |u: &Lanes| edges[1..self.classes].partition_point(|edge| edge[lane] <= u[lane]);
             self.vote.settle(&mut chances, uniforms.iter().map(label));
-            cost[lane] = chances.iter().zip(&site.stakes).map(|(p, stake)| p * stake[lane]).sum();
+            cost[lane] = chances.iter().zip(&at.decision_costs).map(|(p, r)| p * r[lane]).sum();
         }
         (cost, factors)
     }

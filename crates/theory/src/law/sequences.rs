@@ -1,11 +1,12 @@
 //! A few unequal votes: every sequence of labels is settled once, and those with equal counts share
 //! a term of a polynomial in η.
 
-use super::Site;
+use super::TestPoints;
 use knn::Vote;
 use lanes::{Lanes, vectorised};
 use std::collections::BTreeMap;
 
+/// Listing more sequences than this takes longer than sampling them.
 const MOST_SEQUENCES: usize = 1 << 16;
 
 /// All the sequences with the same counts.
@@ -54,24 +55,24 @@ impl Sequences {
         self.terms.iter().map(|term| 4 * term.counts.len().pow(2)).sum::<usize>() as f64
     }
 
-    pub fn loss(&self, site: &mut Site) -> Lanes {
+    pub fn loss(&self, at: &mut TestPoints) -> Lanes {
         vectorised!({
-            self.write_powers(site);
+            self.write_powers(at);
             let mut loss = Lanes::ZERO;
             for term in &self.terms {
-                loss += self.evaluate(term, &term.wins, None, site);
+                loss += self.evaluate(term, &term.wins, None, at);
             }
             loss
         })
     }
 
-    pub fn add_slopes(&self, site: &mut Site) {
+    pub fn add_slopes(&self, at: &mut TestPoints) {
         vectorised!({
-            self.write_powers(site);
+            self.write_powers(at);
             for term in &self.terms {
                 for (&(class, _), wins) in term.counts.iter().zip(&term.ranked_wins) {
-                    let slope = self.evaluate(term, wins, Some(class), site);
-                    site.slopes[class] += slope;
+                    let slope = self.evaluate(term, wins, Some(class), at);
+                    at.slopes[class] += slope;
                 }
             }
         });
@@ -79,25 +80,24 @@ impl Sequences {
 
     /// Puts η_cʲ at c·(k + 1) + j in the scratch space.
     #[inline(always)]
-    fn write_powers(&self, site: &mut Site) {
-        site.scratch.clear();
-        for posterior in &site.posteriors {
+    fn write_powers(&self, at: &mut TestPoints) {
+        at.scratch.clear();
+        for posterior in &at.posteriors {
             let mut power = Lanes::ONE;
             for _ in 0..=self.k {
-                site.scratch.push(power);
+                at.scratch.push(power);
                 power *= *posterior;
             }
         }
     }
 
-    /// Σ wins · stakes, times the chance of one sequence, given one label of the `pinned` class.
+    /// Σ wins · decision_costs, times the chance of one sequence, given one label of the `pinned` class.
     #[inline(always)]
-    fn evaluate(&self, term: &Term, wins: &[f64], pinned: Option<usize>, site: &Site) -> Lanes {
+    fn evaluate(&self, term: &Term, wins: &[f64], pinned: Option<usize>, at: &TestPoints) -> Lanes {
         let (mut cost, mut chance) = (Lanes::ZERO, Lanes::ONE);
         for (&(class, count), &wins) in term.counts.iter().zip(wins) {
-            cost += site.stakes[class] * wins;
-            chance *=
-                site.scratch[class * (self.k + 1) + count - usize::from(pinned == Some(class))];
+            cost += at.decision_costs[class] * wins;
+            chance *= at.scratch[class * (self.k + 1) + count - usize::from(pinned == Some(class))];
         }
         cost * chance
     }

@@ -6,29 +6,30 @@ use rand::RngExt;
 const DIMENSION: usize = 3;
 
 /// Random posteriors and costs. In lane 0 the first class is absent.
-fn random_site(classes: usize, seed: u64) -> Site {
+fn random_points(classes: usize, seed: u64) -> TestPoints {
     let mut random = sim::stream(seed, &[]);
     let mut joint: Vec<_> = (0..classes).map(|_| lanes!(|_i| random.random())).collect();
     joint[0][0] = 0.0;
     let rows = (0..classes).map(|_| (0..classes).map(|_| random.random()).collect()).collect();
-    let mut site = Site::new(classes);
-    site.move_to(&joint, &Costs::new(rows).unwrap());
-    site
+    let mut at = TestPoints::new(classes);
+    at.move_to(&joint, &Costs::new(rows).unwrap());
+    at
 }
 
 /// The loss and the centred slopes, as sums over all Cᵏ sequences.
-fn by_definition(vote: &Vote, site: &Site, lane: usize) -> (f64, Vec<f64>) {
-    let (k, classes) = (vote.k(), site.stakes.len());
+fn by_definition(vote: &Vote, at: &TestPoints, lane: usize) -> (f64, Vec<f64>) {
+    let (k, classes) = (vote.k(), at.decision_costs.len());
     let (mut loss, mut slopes) = (0.0, vec![0.0; classes]);
     for code in 0..classes.pow(k as u32) {
         let voter = |j| Voter { distance: j as f64, label: code / classes.pow(j as u32) % classes };
         let voters: Vec<_> = (0..k).map(voter).collect();
         let mut chances = vec![0.0; classes];
         vote.decide(&voters, &mut chances);
-        let cost: f64 = chances.iter().zip(&site.stakes).map(|(p, stake)| p * stake[lane]).sum();
+        let cost: f64 =
+            chances.iter().zip(&at.decision_costs).map(|(p, cost)| p * cost[lane]).sum();
         let chance_without = |skipped: usize| -> f64 {
             let others = (0..k).filter(|j| *j != skipped);
-            others.map(|j| site.posteriors[voters[j].label][lane]).product()
+            others.map(|j| at.posteriors[voters[j].label][lane]).product()
         };
         loss += cost * chance_without(k);
         for (j, voter) in voters.iter().enumerate() {
@@ -37,7 +38,7 @@ fn by_definition(vote: &Vote, site: &Site, lane: usize) -> (f64, Vec<f64>) {
             slopes[voter.label] += factor * cost * chance_without(j);
         }
     }
-    let mean: f64 = slopes.iter().zip(&site.posteriors).map(|(s, eta)| s * eta[lane]).sum();
+    let mean: f64 = slopes.iter().zip(&at.posteriors).map(|(s, eta)| s * eta[lane]).sum();
     (loss, slopes.iter().map(|slope| slope - mean).collect())
 }
 
@@ -48,14 +49,14 @@ fn exact_laws_match_the_sum_over_all_sequences() {
         for ties in [Ties::Nearest, Ties::Random] {
             let steps = Vote::weighted((0..k).map(|j| ((k - j) / 2 + 1) as f64).collect(), ties);
             for vote in [Vote::majority(k, ties), Vote::samworth(k, 2, ties), steps.unwrap()] {
-                let mut site = random_site(classes, k as u64);
+                let mut at = random_points(classes, k as u64);
                 let random = &mut sim::stream(1, &[]);
-                let loss = Law::of_loss(&vote, classes).loss(&mut site, random);
-                Law::of_slopes(&vote, classes, DIMENSION).slopes(&mut site, random);
+                let loss = VoteLaw::of_loss(&vote, classes).loss(&mut at, random);
+                VoteLaw::of_slopes(&vote, classes, DIMENSION).slopes(&mut at, random);
                 for lane in [0, LANES - 1] {
-                    let (true_loss, true_slopes) = by_definition(&vote, &site, lane);
+                    let (true_loss, true_slopes) = by_definition(&vote, &at, lane);
                     assert!((loss[lane] - true_loss).abs() < 1e-12, "{classes} classes, {vote:?}");
-                    for (slope, truth) in site.slopes.iter().zip(true_slopes) {
+                    for (slope, truth) in at.slopes.iter().zip(true_slopes) {
                         assert!((slope[lane] - truth).abs() < 1e-10, "{classes} classes, {vote:?}");
                     }
                 }
@@ -74,20 +75,19 @@ fn sampling_agrees_with_the_exact_laws() {
         (3, Vote::majority(2, Ties::Nearest)),
     ];
     for (classes, vote) in votes {
-        let mut site = random_site(classes, 7);
+        let mut at = random_points(classes, 7);
         let random = &mut sim::stream(2, &[]);
-        let mut measure = |law: &Law| {
-            let loss = law.loss(&mut site, random).sum();
-            law.slopes(&mut site, random);
-            let weighted =
-                site.slopes.iter().zip(&site.posteriors).map(|(s, eta)| (*s * *eta).sum());
+        let mut measure = |law: &VoteLaw| {
+            let loss = law.loss(&mut at, random).sum();
+            law.slopes(&mut at, random);
+            let weighted = at.slopes.iter().zip(&at.posteriors).map(|(s, eta)| (*s * *eta).sum());
             weighted.chain([loss]).collect::<Vec<f64>>()
         };
-        let exact = Law::of_slopes(&vote, classes, DIMENSION);
+        let exact = VoteLaw::of_slopes(&vote, classes, DIMENSION);
         assert!(!exact.is_sampled());
         let truths = measure(&exact);
         let sampled =
-            Law::Sampled(Sampled::new(&vote, classes, &rank_factors(vote.k(), DIMENSION)));
+            VoteLaw::Sampled(Sampled::new(&vote, classes, &rank_factors(vote.k(), DIMENSION)));
         let draws: Vec<_> = (0..1000).map(|_| measure(&sampled)).collect();
         for (output, truth) in truths.iter().enumerate() {
             let misses = || draws.iter().map(|draw| draw[output] - truth);

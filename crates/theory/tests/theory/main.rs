@@ -1,4 +1,4 @@
-//! The predictions against exact tables, closed forms and published figures.
+//! The predictions against exact tables, closed forms and published values.
 
 mod formulas;
 mod narrow;

@@ -1,4 +1,4 @@
-//! Normal classes, and the figures that are published for them.
+//! Normal classes, and the values that are published for them.
 
 use crate::*;
 use nalgebra::DMatrix;
@@ -59,8 +59,8 @@ fn fukunagas_and_breimans_problems_have_the_published_bayes_risks() {
         (lambda, 0.018),
         (risk("twonorm"), 0.02275),
     ];
-    for (computed, figure) in published {
-        assert!((computed.value - figure).abs() < 1e-4, "{computed} against {figure}");
+    for (computed, value) in published {
+        assert!((computed.value - value).abs() < 1e-4, "{computed} against {value}");
     }
 }
 

@@ -6,8 +6,8 @@
 //! be a normal density.
 
 use super::NoCurvature;
-use crate::integral::Chart;
-use crate::integral::normal::{product_of_powers, span};
+use crate::integral::Domain;
+use crate::normal::{product_of_powers, span};
 use knn::Vote;
 use sim::Component;
 
@@ -74,7 +74,7 @@ fn pivotal_votes(vote: &Vote) -> usize {
 
 fn is_in_reach(bump: &Component, components: &[Component]) -> bool {
     bump.mean.iter().enumerate().all(|(axis, centre)| {
-        let spans = || components.iter().map(|component| span(component, axis, Chart::MASS_REACH));
+        let spans = || components.iter().map(|component| span(component, axis, Domain::MASS_REACH));
         spans().any(|span| span.low < *centre) && spans().any(|span| *centre < span.high)
     })
 }

@@ -5,7 +5,7 @@
 //! (kη)ʲ/j!, so a path's weight times k!/kᵏ is its multinomial chance. A forward pass gives the
 //! loss, and backward passes give its derivatives.
 
-use super::Site;
+use super::TestPoints;
 use knn::Ties;
 use lanes::{Lanes, vectorised};
 use std::collections::BTreeMap;
@@ -25,7 +25,7 @@ struct End {
     head_start: f64,
 }
 
-pub(super) struct Trellis {
+pub(super) struct Recurrence {
     k: usize,
     top: usize,
     states: usize,
@@ -35,37 +35,37 @@ pub(super) struct Trellis {
     normaliser: f64,
 }
 
-/// A number for each state, summed over paths: their weight, and that times the leaders' total stake.
+/// A number for each state, summed over paths: their weight, and that times the leaders' total cost.
 struct Sums<'a> {
     plain: &'a mut [Lanes],
-    staked: &'a mut [Lanes],
+    costed: &'a mut [Lanes],
 }
 
 impl<'a> Sums<'a> {
     fn zeroed(space: &'a mut [Lanes]) -> Self {
         space.fill(Lanes::ZERO);
-        let (plain, staked) = space.split_at_mut(space.len() / 2);
-        Self { plain, staked }
+        let (plain, costed) = space.split_at_mut(space.len() / 2);
+        Self { plain, costed }
     }
 
-    /// The sums at `state`, once a class with this stake has joined the leaders, if one has.
+    /// The sums at `state`, once a class with this cost has joined the leaders, if one has.
     #[inline(always)]
-    fn joined(&self, state: usize, stake: Option<&Lanes>) -> (Lanes, Lanes) {
-        match stake {
-            Some(stake) => (self.plain[state], self.staked[state] + self.plain[state] * *stake),
-            None => (self.plain[state], self.staked[state]),
+    fn joined(&self, state: usize, cost: Option<&Lanes>) -> (Lanes, Lanes) {
+        match cost {
+            Some(cost) => (self.plain[state], self.costed[state] + self.plain[state] * *cost),
+            None => (self.plain[state], self.costed[state]),
         }
     }
 
     #[inline(always)]
-    fn carry(&mut self, from: usize, to: usize, weight: Lanes, stake: Option<&Lanes>) {
-        let (plain, staked) = self.joined(from, stake);
+    fn carry(&mut self, from: usize, to: usize, weight: Lanes, cost: Option<&Lanes>) {
+        let (plain, costed) = self.joined(from, cost);
         self.plain[to] += plain * weight;
-        self.staked[to] += staked * weight;
+        self.costed[to] += costed * weight;
     }
 }
 
-impl Trellis {
+impl Recurrence {
     pub fn new(classes: usize, top: usize, ties: Ties, rank_factors: &[f64]) -> Self {
         let k = rank_factors.len();
         let (mut moves, mut states) = (Vec::new(), 1);
@@ -100,18 +100,18 @@ impl Trellis {
         self.moves.len()
     }
 
-    pub fn loss(&self, site: &mut Site) -> Lanes {
-        let (_, reached, _) = self.forward(&site.posteriors, &site.stakes, &mut site.scratch);
-        let each = self.ends.iter().map(|end| reached.staked[end.state] / end.leaders);
+    pub fn loss(&self, at: &mut TestPoints) -> Lanes {
+        let (_, reached, _) = self.forward(&at.posteriors, &at.decision_costs, &mut at.scratch);
+        let each = self.ends.iter().map(|end| reached.costed[end.state] / end.leaders);
         each.fold(Lanes::ZERO, |loss, share| loss + share) * self.normaliser
     }
 
     /// Given the counts, the ranks are exchangeable, so s_c is the mean γ times ∂loss/∂η_c. But where
     /// the nearest of t leaders wins, the winner holds a nearer rank, which adds to η_c s_c the mean
     /// of head_start · (r_c − the leaders' mean r) / t over the votes that c leads.
-    pub fn add_slopes(&self, site: &mut Site, mean_factor: f64) {
-        let Site { posteriors, stakes, slopes, scratch } = site;
-        let (weights, reached, space) = self.forward(posteriors, stakes, scratch);
+    pub fn add_slopes(&self, at: &mut TestPoints, mean_factor: f64) {
+        let TestPoints { posteriors, decision_costs, slopes, scratch } = at;
+        let (weights, reached, space) = self.forward(posteriors, decision_costs, scratch);
         let scale = self.normaliser * self.k as f64;
         let mut sweep = |value: &dyn Fn(&End) -> f64, part: Part| {
             let mut ahead = Sums::zeroed(space);
@@ -119,16 +119,16 @@ impl Trellis {
                 ahead.plain[end.state] = Lanes::splat(scale * value(end));
             }
             vectorised!(for step in self.moves.iter().rev() {
-                let stake = (step.votes == self.top).then_some(&stakes[step.class]);
+                let cost = (step.votes == self.top).then_some(&decision_costs[step.class]);
                 let weight = self.weight_index(step);
-                ahead.carry(step.to, step.from, weights[weight], stake);
-                if step.votes == 0 || (part != Part::Gradient && stake.is_none()) {
+                ahead.carry(step.to, step.from, weights[weight], cost);
+                if step.votes == 0 || (part != Part::Gradient && cost.is_none()) {
                     continue;
                 }
-                let (plain, staked) = reached.joined(step.from, stake);
+                let (plain, costed) = reached.joined(step.from, cost);
                 let through = match part {
-                    Part::OwnStake => plain * ahead.plain[step.to] * stakes[step.class],
-                    _ => plain * ahead.staked[step.to] + staked * ahead.plain[step.to],
+                    Part::OwnCost => plain * ahead.plain[step.to] * decision_costs[step.class],
+                    _ => plain * ahead.costed[step.to] + costed * ahead.plain[step.to],
                 };
                 slopes[step.class] += through * weights[weight - 1];
             });
@@ -136,8 +136,8 @@ impl Trellis {
         sweep(&|end| mean_factor / end.leaders, Part::Gradient);
         if self.ends.iter().any(|end| end.head_start != 0.0) {
             let share = |end: &End| end.head_start / (end.leaders * self.top as f64);
-            sweep(&share, Part::OwnStake);
-            sweep(&|end| -share(end) / end.leaders, Part::LeadersStakes);
+            sweep(&share, Part::OwnCost);
+            sweep(&|end| -share(end) / end.leaders, Part::LeadersCosts);
         }
     }
 
@@ -150,7 +150,7 @@ impl Trellis {
     fn forward<'a>(
         &self,
         posteriors: &[Lanes],
-        stakes: &[Lanes],
+        decision_costs: &[Lanes],
         scratch: &'a mut Vec<Lanes>,
     ) -> (&'a [Lanes], Sums<'a>, &'a mut [Lanes]) {
         let count = posteriors.len() * (self.top + 1);
@@ -167,8 +167,8 @@ impl Trellis {
                 }
             }
             for step in &self.moves {
-                let stake = (step.votes == self.top).then_some(&stakes[step.class]);
-                reached.carry(step.from, step.to, weights[self.weight_index(step)], stake);
+                let cost = (step.votes == self.top).then_some(&decision_costs[step.class]);
+                reached.carry(step.from, step.to, weights[self.weight_index(step)], cost);
             }
         });
         (weights, reached, spare)
@@ -179,8 +179,8 @@ impl Trellis {
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Gradient,
-    OwnStake,
-    LeadersStakes,
+    OwnCost,
+    LeadersCosts,
 }
 
 /// Among `voters` ranks drawn at random, the mean γ of the nearest less the mean γ of the others.

@@ -1,12 +1,17 @@
-//! Independent replicates, whose spread gives the error. Most use a randomly shifted lattice.
+//! Independent replicates, whose spread gives the error. Most use a randomly shifted lattice
+//! (Cranley and Patterson, 1976), folded by the tent map where the integrand is not periodic.
 
-use super::extras::Extras;
-use super::{Integral, Task, Totals, Worker};
+mod extras;
+
+use super::quadrature::{Totals, Worker};
+use super::{Integral, Quadrature, volume};
+use extras::Extras;
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use rand::RngExt;
 use rayon::prelude::*;
 use sim::{Component, Interval, tent};
 
+/// Few enough to leave each a fine lattice, and enough to judge their spread.
 const REPLICATES: usize = 16;
 /// With 16 replicates, the true error exceeds this many standard errors once in 900 times.
 const STANDARD_ERRORS: f64 = 4.0;
@@ -14,6 +19,17 @@ const STANDARD_ERRORS: f64 = 4.0;
 const UNSEEN_POINTS: f64 = 7.0;
 /// Point i of N = 2ʲ is i · (1, a, a², …) / N modulo 1, so each lattice holds the one before.
 const MULTIPLIER: u32 = 17_797;
+/// A replicate's first points. Fewer cost more in set-up than they save.
+const FIRST_SIZE: usize = 512;
+/// The relative error that a lattice can reach in its budget where the integrand has kinks.
+const KINKED_TOLERANCE: f64 = 1e-5;
+/// Where it has none, a lattice settles for this multiple of what fixed nodes aim at.
+const SMOOTH_LENIENCE: f64 = 1e4;
+/// A point from the problem's sampler costs about this many of a lattice.
+const SAMPLER_COST: usize = 4;
+/// Normal draws have their variance raised by this over n. The integrand f^(1 − 2/n) is wider than f
+/// by 2/(n − 2), and this covers half of that even at n = 3, which keeps the variance finite.
+const WIDENING: f64 = 2.5;
 
 /// Where the points come from.
 #[derive(Clone, Copy)]
@@ -29,34 +45,36 @@ pub(super) enum Source<'a> {
 }
 
 /// Doubles the points of every replicate until the error is small or the work is spent.
-pub(super) fn integrate(task: Task, source: Source) -> Integral {
-    let character = task.integrand.character();
-    let tolerance = if character.kinked { 1e-5 } else { 1e4 * character.tolerance };
+pub(super) fn integrate(quadrature: Quadrature, source: Source) -> Integral {
+    let demands = quadrature.integrand.demands();
+    let tolerance =
+        if demands.has_kinks { KINKED_TOLERANCE } else { SMOOTH_LENIENCE * demands.tolerance };
     let extras = match source {
         Source::Normal(components) => {
-            let alike = vec![1.0; task.importance.len()];
-            let tilt = if character.kinked { task.importance } else { &alike };
-            Extras::new(components, task.importance, tilt)
+            let alike = vec![1.0; quadrature.importance.len()];
+            let tilt = if demands.has_kinks { quadrature.importance } else { &alike };
+            Extras::new(components, quadrature.importance, tilt)
         }
         _ => Extras::default(),
     };
-    let may_miss = character.noisy || task.chart.may_hide() || extras.incomplete;
+    let may_miss = demands.is_random || quadrature.domain.may_hide() || extras.incomplete;
     let strata = match source {
         Source::Normal(components) => components.len() + extras.components.len(),
-        Source::Atoms(points) => points.len() / task.chart.problem.dimension(),
+        Source::Atoms(points) => points.len() / quadrature.domain.problem.dimension(),
         _ => 1,
     };
-    let dearness = if matches!(source, Source::Sampler) { 4 } else { 1 };
-    let affordable = character.affordable_points() / (REPLICATES * strata * dearness);
+    let cost = if matches!(source, Source::Sampler) { SAMPLER_COST } else { 1 };
+    let affordable = demands.affordable_points() / (REPLICATES * strata * cost);
     let mut size = match source {
         Source::Atoms(_) => 1,
-        _ => 1 << affordable.clamp(LANES, 512).ilog2(),
+        _ => 1 << affordable.clamp(LANES, FIRST_SIZE).ilog2(),
     };
-    let mut sums = vec![vec![0.0; task.width()]; REPLICATES];
+    let mut sums = vec![vec![0.0; quadrature.width()]; REPLICATES];
     let (mut done, mut peak) = (0, 0.0);
     loop {
         let peaks = sums.par_iter_mut().enumerate().map(|(replicate, sums)| {
-            let more = Round { task, extras: &extras, replicate: replicate as u64, done, size };
+            let more =
+                Round { quadrature, extras: &extras, replicate: replicate as u64, done, size };
             let more = more.sum(source);
             sums.iter_mut().zip(more.sums).for_each(|(sum, more)| *sum += more);
             more.peak
@@ -64,9 +82,9 @@ pub(super) fn integrate(task: Task, source: Source) -> Integral {
         peak = peaks.reduce(|| 0.0, f64::max).max(peak);
         let mut integral = summarise(&sums, size);
         if may_miss {
-            allow_for_unseen(task, &mut integral, peak / (REPLICATES * size) as f64);
+            allow_for_unseen(quadrature, &mut integral, peak / (REPLICATES * size) as f64);
         }
-        if 2 * size > affordable || task.is_within(&integral, tolerance) {
+        if 2 * size > affordable || quadrature.is_within(&integral, tolerance) {
             return integral;
         }
         (done, size) = (size, 2 * size);
@@ -75,8 +93,8 @@ pub(super) fn integrate(task: Task, source: Source) -> Integral {
 
 /// The spread says nothing of a feature or a vote that no point met. This adds what a few points
 /// could bring, if each were as heavy as the `heaviest` so far.
-fn allow_for_unseen(task: Task, integral: &mut Integral, heaviest: f64) {
-    let bounds = task.integrand.bounds(&integral.values);
+fn allow_for_unseen(quadrature: Quadrature, integral: &mut Integral, heaviest: f64) {
+    let bounds = quadrature.integrand.bounds(&integral.values);
     let (gauge, others) = bounds.split_last().expect("the gauge is an output");
     if heaviest > 0.0 {
         for (error, bound) in integral.errors.iter_mut().zip(others) {
@@ -99,7 +117,7 @@ fn summarise(sums: &[Vec<f64>], size: usize) -> Integral {
 
 /// The points that take one replicate from `done` to `size`.
 struct Round<'a> {
-    task: Task<'a>,
+    quadrature: Quadrature<'a>,
     extras: &'a Extras,
     replicate: u64,
     done: usize,
@@ -108,44 +126,45 @@ struct Round<'a> {
 
 impl Round<'_> {
     fn sum(&self, source: Source) -> Totals {
-        let Self { task, done, size, .. } = *self;
-        let (problem, n) = (task.chart.problem, task.chart.problem.dimension());
+        let Self { quadrature, done, size, .. } = *self;
+        let (problem, n) = (quadrature.domain.problem, quadrature.domain.problem.dimension());
         let address = [self.replicate, size as u64];
         match source {
             Source::Uniform { sides, periodic } => {
                 let shifts = self.shifts(0);
-                let widths: f64 = sides.iter().map(Interval::width).product();
-                task.sum(size - done, address, |worker, first| {
+                let widths = volume(sides);
+                quadrature.sum(size - done, address, |worker, first| {
                     vectorised!(for (axis, side) in sides.iter().enumerate() {
                         let u = self.coordinate(first, axis, &shifts);
                         let u = if periodic { u } else { lanes!(|i| tent(u[i])) };
                         worker.y[axis] = u * side.width() + side.low;
                     });
                     worker.evaluate_at_y();
-                    worker.add(Lanes::splat(task.chart.volume * widths));
+                    worker.add(Lanes::splat(quadrature.domain.volume * widths));
                 })
             }
             Source::Normal(components) => {
                 let strata = || components.iter().chain(&self.extras.components);
                 let shifts: Vec<_> =
                     (0..strata().count()).map(|index| self.shifts(index)).collect();
-                task.sum(size - done, address, |worker, first| {
+                quadrature.sum(size - done, address, |worker, first| {
                     for (component, shifts) in strata().zip(&shifts) {
                         let weight = self.place_normal(worker, component, first, shifts);
                         worker.evaluate_at_y();
-                        let extra = vectorised!(self.extras.density(&worker.y) / task.chart.volume);
+                        let extra =
+                            vectorised!(self.extras.density(&worker.y) / quadrature.domain.volume);
                         add_over_mixture(worker, weight, extra);
                     }
                 })
             }
-            Source::Sampler => task.sum(size - done, address, |worker, _| {
+            Source::Sampler => quadrature.sum(size - done, address, |worker, _| {
                 sim::load_batch(&problem.sample(LANES, &mut worker.random).points, &mut worker.x);
                 worker.evaluate_at_x();
                 add_over_mixture(worker, Lanes::ONE, Lanes::ZERO);
             }),
             Source::Atoms(points) => {
                 let (atoms, visits) = (points.len() / n, points.len() / n * (size - done));
-                task.sum(visits, address, |worker, first| {
+                quadrature.sum(visits, address, |worker, first| {
                     for (axis, x) in worker.x.iter_mut().enumerate() {
                         *x = lanes!(|i| points[(first + i) % atoms * n + axis]);
                     }
@@ -159,7 +178,7 @@ impl Round<'_> {
     /// A shift for each axis, and a spare one so that the axes pair up.
     fn shifts(&self, stratum: usize) -> Vec<f64> {
         let mut random = sim::stream(1, &[self.replicate, stratum as u64]);
-        (0..=self.task.chart.dimension()).map(|_| random.random()).collect()
+        (0..=self.quadrature.domain.dimension()).map(|_| random.random()).collect()
     }
 
     /// One coordinate of a batch of points. Those that a doubling adds have odd indices.
@@ -185,7 +204,7 @@ impl Round<'_> {
         shifts: &[f64],
     ) -> Lanes {
         let dimension = worker.y.len();
-        let variance = 1.0 + 2.5 / self.task.chart.problem.dimension() as f64;
+        let variance = 1.0 + WIDENING / self.quadrature.domain.problem.dimension() as f64;
         let height = component.weight * libm::pow(variance, dimension as f64 / 2.0);
         let z = &mut worker.y;
         vectorised!({

@@ -5,11 +5,10 @@
 //! density that sits on it: a *bridge*. A rare component may be costly or sharply curved, and the
 //! draws of the common ones pass it by, so it is an extra too.
 
-use super::normal::{product_of_powers, whitening};
+use crate::normal::{ln_density, ln_peak, product_of_powers, whitening};
 use lanes::{Lanes, lanes, math};
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 use sim::Component;
-use std::f64::consts::TAU;
 
 /// Components whose overlap is under this share of the lighter one need a bridge. For equal spreads
 /// that is 5.6 standard deviations apart, where 1 draw in 400 crosses the boundary.
@@ -47,8 +46,8 @@ impl Extras {
             .filter(|[first, second]| first.class != second.class);
         let too_many = pairs.clone().nth(MOST_PAIRS).is_some();
         for pair in pairs.take(if too_many { 0 } else { MOST_PAIRS }) {
-            let stake = libm::log(importance[pair[0].class] + importance[pair[1].class]);
-            ranked.extend(bridge(pair, tilt).map(|(overlap, bridge)| (overlap + stake, bridge)));
+            let cost = libm::log(importance[pair[0].class] + importance[pair[1].class]);
+            ranked.extend(bridge(pair, tilt).map(|(overlap, bridge)| (overlap + cost, bridge)));
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let incomplete = too_many || ranked.len() > MOST_EXTRAS;
@@ -89,15 +88,4 @@ fn bridge(pair: [&Component; 2], tilt: &[f64]) -> Option<(f64, Component)> {
     };
     let least = (1..STEPS).filter_map(at).min_by(|a, b| a.0.total_cmp(&b.0))?;
     (least.0 < libm::log(DISTANT) + ln_weights[0].min(ln_weights[1])).then_some(least)
-}
-
-fn ln_peak(component: &Component) -> f64 {
-    let axes = 0..component.mean.len();
-    axes.map(|i| -libm::log(TAU.sqrt() * component.factor[(i, i)].abs())).sum()
-}
-
-fn ln_density(component: &Component, y: &[f64]) -> f64 {
-    let offset = DVector::from_fn(y.len(), |i, _| y[i] - component.mean[i]);
-    let whitened = component.factor.solve_lower_triangular_unchecked(&offset);
-    ln_peak(component) - 0.5 * whitened.norm_squared()
 }

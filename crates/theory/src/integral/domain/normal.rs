@@ -1,19 +1,23 @@
-//! The chart of a mixture of normal densities.
+//! The directions in which a mixture of normal densities changes its posteriors.
 //!
 //! In coordinates that make the first component standard, another with mean μ and covariance Σ
 //! differs from it only within the span of μ and of Σ − I. Across that span, every component is the
 //! same standard normal.
 
-use super::chart::{Chart, Region};
+use super::{Domain, Region};
+use crate::normal::{sensitivity, span};
 use nalgebra::{DMatrix, DVector};
 use sim::{Component, Interval, Problem};
 use std::f64::consts::TAU;
 
-pub(super) fn chart<'a>(
+/// A difference under this share of the largest is rounding error: a few hundred times ε.
+const NEGLIGIBLE: f64 = 1e-13;
+
+pub(super) fn domain<'a>(
     problem: &'a dyn Problem,
     components: &[Component],
     reach: f64,
-) -> Chart<'a> {
+) -> Domain<'a> {
     let (n, first) = (problem.dimension(), &components[0]);
     let whitened: Vec<_> = components.iter().map(|component| whiten(component, first)).collect();
     let directions = varying_directions(&whitened, n);
@@ -34,7 +38,7 @@ pub(super) fn chart<'a>(
     };
     let basis = first.factor.transpose().tr_mul(&directions);
     let flat = (n - directions.ncols()) as f64;
-    Chart {
+    Domain {
         problem,
         origin: first.mean.clone(),
         basis: basis.row_iter().map(|row| row.iter().copied().collect()).collect(),
@@ -47,47 +51,6 @@ pub(super) fn chart<'a>(
             components: projected,
         },
     }
-}
-
-/// How much a component magnifies rounding errors, whatever the units: through its correlations,
-/// and through its distance from the origin.
-fn sensitivity(component: &Component) -> f64 {
-    let precision = precision(component);
-    let along = |axis: usize| {
-        let variance = component.factor.row(axis).norm_squared();
-        let sharpness = precision[(axis, axis)];
-        variance * sharpness + component.mean[axis].abs() * sharpness.sqrt()
-    };
-    (0..component.mean.len()).map(along).sum()
-}
-
-/// L⁻¹, which turns a component's offsets into standard normal ones.
-pub(super) fn whitening(component: &Component) -> DMatrix<f64> {
-    let n = component.mean.len();
-    component.factor.solve_lower_triangular_unchecked(&DMatrix::identity(n, n))
-}
-
-/// Σ⁻¹.
-fn precision(component: &Component) -> DMatrix<f64> {
-    let whitening = whitening(component);
-    whitening.tr_mul(&whitening)
-}
-
-/// The normal density that is proportional to a product of `powers` of components, if there is one.
-pub(crate) fn product_of_powers(powers: [(&Component, f64); 2]) -> Option<Component> {
-    let [(first, a), (second, b)] = powers;
-    let pull = precision(second) * b;
-    let total = (precision(first) * a + &pull).cholesky()?;
-    let origin = DVector::from_column_slice(&first.mean);
-    let offset = total.solve(&(pull * (DVector::from_column_slice(&second.mean) - &origin)));
-    let mean = (origin + offset).as_slice().to_vec();
-    Some(Component { mean, factor: total.inverse().cholesky()?.unpack(), ..*first })
-}
-
-/// The mean, plus and minus so many standard deviations, along one axis.
-pub(crate) fn span(component: &Component, axis: usize, deviations: f64) -> Interval {
-    let radius = deviations * component.factor.row(axis).norm();
-    Interval { low: component.mean[axis] - radius, high: component.mean[axis] + radius }
 }
 
 /// The mean and a square root of the covariance, in coordinates that make `standard` standard.
@@ -114,7 +77,8 @@ fn varying_directions(whitened: &[(DVector<f64>, DMatrix<f64>)], n: usize) -> DM
     let longest = |vectors: &[DVector<f64>]| {
         vectors.iter().max_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared())).cloned()
     };
-    let negligible = 1e-13 * longest(&differences).map_or(1.0, |vector| vector.norm().max(1.0));
+    let negligible =
+        NEGLIGIBLE * longest(&differences).map_or(1.0, |vector| vector.norm().max(1.0));
     let mut directions: Vec<DVector<f64>> = Vec::new();
     while let Some(mut next) = longest(&differences).filter(|vector| vector.norm() > negligible) {
         for direction in &directions {

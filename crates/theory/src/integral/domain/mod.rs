@@ -1,28 +1,29 @@
 //! Coordinates for just the directions in which a problem's posteriors change.
 
-use super::normal;
+mod normal;
+
 use lanes::{Lanes, vectorised};
 use sim::{Component, Interval, Problem, Support};
 
 /// The map x = origin + basis · y. The other, *flat*, directions are integrated in closed form.
-pub(crate) struct Chart<'a> {
-    pub(super) problem: &'a dyn Problem,
-    pub(super) region: Region<'a>,
-    pub(super) origin: Vec<f64>,
+pub(crate) struct Domain<'a> {
+    pub problem: &'a dyn Problem,
+    pub region: Region<'a>,
+    pub origin: Vec<f64>,
     /// A row for each coordinate of x.
-    pub(super) basis: Vec<Vec<f64>>,
+    pub basis: Vec<Vec<f64>>,
     /// ∫ f dx = volume · ∫ f dy.
-    pub(super) volume: f64,
+    pub volume: f64,
     /// The problem's extent along each axis of x.
     pub lengths: Vec<f64>,
     /// Whether the densities are smooth, but have features that evenly spread points could miss.
     pub narrow: bool,
     /// The relative error that comes from rounding x, and from factoring covariances.
-    pub(super) rounding: f64,
+    pub rounding: f64,
 }
 
 /// Where y ranges.
-pub(super) enum Region<'a> {
+pub(crate) enum Region<'a> {
     /// These points x.
     Atoms(&'a [f64]),
     /// The problem's `whole` box, along some of its `axes`.
@@ -37,7 +38,7 @@ pub(super) enum Region<'a> {
     Normal { sides: Vec<Interval>, components: Vec<Component> },
 }
 
-impl<'a> Chart<'a> {
+impl<'a> Domain<'a> {
     /// A normal density has a mass of 10⁻¹⁷ beyond this many standard deviations.
     pub const MASS_REACH: f64 = 8.5;
 
@@ -46,7 +47,7 @@ impl<'a> Chart<'a> {
         match problem.support() {
             Support::Torus(sides) => Self::of_box(problem, sides, true),
             Support::Box(sides) => Self::of_box(problem, sides, false),
-            Support::Space(components) => normal::chart(problem, components, reach),
+            Support::Space(components) => normal::domain(problem, components, reach),
             Support::Atoms(points) => {
                 let (origin, basis, lengths) = Default::default();
                 Self {
@@ -109,9 +110,21 @@ impl<'a> Chart<'a> {
         }
     }
 
-    pub(super) fn locate(&self, y: &[Lanes], x: &mut [Lanes]) {
+    pub fn locate(&self, y: &[Lanes], x: &mut [Lanes]) {
         vectorised!(for (axis, x) in x.iter_mut().enumerate() {
             *x = Lanes::combine(&self.basis[axis], y) + self.origin[axis];
         });
     }
+}
+
+/// The two halves of a box.
+pub(crate) fn halves(sides: &[Interval], axis: usize) -> [Vec<Interval>; 2] {
+    let (mut lower, mut upper) = (sides.to_vec(), sides.to_vec());
+    [lower[axis], upper[axis]] = sides[axis].halves();
+    [lower, upper]
+}
+
+/// The volume of a box.
+pub(crate) fn volume(sides: &[Interval]) -> f64 {
+    sides.iter().map(Interval::width).product()
 }

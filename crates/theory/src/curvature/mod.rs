@@ -1,10 +1,24 @@
 //! The matrix H, and the coefficient c₂ and best weights that follow from it.
 
+mod definiteness;
+mod interior;
+mod rounding;
+mod tails;
+
+pub use definiteness::{Definiteness, NoBestWeights};
+
 use crate::Computed;
-use knn::Metric;
+use crate::law::MAX_EXACT_K;
 use knn::matrix::{product, unit_determinant_root};
+use knn::{Costs, Metric, Vote};
 use libm::{exp, lgamma};
 use nalgebra::DMatrix;
+use rounding::trace_rounding;
+use sim::{Problem, Support};
+
+/// An eigenvalue is called zero only if H is known to this share of the terms that it sums. Fixed
+/// nodes reach it with ease, and a lattice seldom does.
+const CERTAIN_OF_ZERO: f64 = 1e-5;
 
 /// D_n(p) = Γ(3/p + 1) Γ(n/p + 1)^(1 + 2/n) / (Γ((n + 2)/p + 1) Γ(1/p + 1)³).
 ///
@@ -15,66 +29,27 @@ pub fn d_n(n: usize, p: f64) -> f64 {
     exp(term(3.0) + (1.0 + 2.0 / n) * term(n) - term(n + 2.0) - 3.0 * term(1.0))
 }
 
-/// The signs of H's eigenvalues. One that lies within the numerical error counts as zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Definiteness {
-    /// All are positive.
-    Positive,
-    /// All are negative.
-    Negative,
-    /// Both signs occur.
-    Indefinite,
-    /// Some are zero, and the others share a sign.
-    Singular,
-    /// All are zero.
-    Zero,
-    /// The error hides the sign of some, and is too large for them to be called zero.
-    Undetermined,
-}
-
-impl std::fmt::Display for Definiteness {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.pad(match self {
-            Self::Positive => "positive definite",
-            Self::Negative => "negative definite",
-            Self::Indefinite => "indefinite",
-            Self::Singular => "singular",
-            Self::Zero => "zero",
-            Self::Undetermined => "of undetermined sign",
-        })
-    }
-}
-
-/// Why no matrix A minimises c₂.
+/// Why a problem has no matrix H.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum NoBestWeights {
-    /// H is negative definite.
-    #[error(
-        "H is negative definite, so no best weights exist: stretching any direction lowers c2 \
-         without limit"
-    )]
-    Negative,
-    /// H has eigenvalues of both signs.
-    #[error(
-        "H is indefinite, so no best weights exist: shrinking a direction in which H is negative \
-         lowers c2 without limit"
-    )]
-    Indefinite,
-    /// H has a zero eigenvalue.
-    #[error(
-        "H is singular to within its numerical error, so no best weights exist: whatever the \
-         weights, shrinking one direction further lowers c2"
-    )]
-    Singular,
-    /// H is zero.
-    #[error("H is zero, so no best weights exist: its term of c2 is zero for all of them")]
-    Zero,
-    /// H is not known well enough.
-    #[error(
-        "H is of undetermined sign, so no best weights can be given: its least eigenvalue is \
-         smaller than its numerical error"
-    )]
-    Undetermined,
+pub enum NoCurvature {
+    /// The problem is discrete.
+    #[error("H needs densities, and the problem is discrete")]
+    Discrete,
+    /// A density has a jump or a kink.
+    #[error("H needs second derivatives, and a density may have a jump or a kink")]
+    Rough,
+    /// The integral does not converge.
+    #[error("the integral for H does not converge where the density f nears zero")]
+    Divergent,
+    /// A narrow feature, which may hold most of H, could not be integrated.
+    #[error("a density has a peak, ridge or step that is too narrow for H to be integrated")]
+    Unresolved,
+    /// Most of the integral lies where points cannot be put, or where too few fall.
+    #[error("most of H lies so far out in the tails that it cannot be integrated")]
+    Remote,
+    /// H, which shrinks as 2⁻ᵏ, is not computed for so many neighbours.
+    #[error("H is computed only for k up to {MAX_EXACT_K}")]
+    TooManyNeighbours,
 }
 
 /// Snapp and Venkatesh's matrix H, for any number of classes.
@@ -89,18 +64,30 @@ pub struct Curvature {
     relative_error: f64,
 }
 
+/// The matrix K = scale · H, as it is integrated.
+struct MatrixIntegral {
+    matrix: DMatrix<f64>,
+    error: DMatrix<f64>,
+    lengths: Vec<f64>,
+    relative_error: f64,
+}
+
 impl Curvature {
-    /// From K = scale · H and its error, for a vote among `k` neighbours.
-    pub(crate) fn new(
-        matrix: DMatrix<f64>,
-        error: DMatrix<f64>,
-        k: usize,
-        lengths: Vec<f64>,
-        relative_error: f64,
-    ) -> Self {
-        let (k, n) = (k as f64, lengths.len() as f64);
+    /// Integrates H for this vote. `costs` has a row for each of the problem's classes.
+    pub fn new(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Result<Self, NoCurvature> {
+        let density = problem.density().ok_or(NoCurvature::Discrete)?;
+        if !density.is_smooth_inside() {
+            return Err(NoCurvature::Rough);
+        } else if vote.weights().len() > MAX_EXACT_K {
+            return Err(NoCurvature::TooManyNeighbours);
+        } else if let Support::Space(components) = problem.support() {
+            tails::check(components, problem.classes(), vote)?;
+        }
+        let MatrixIntegral { matrix, error, lengths, relative_error } =
+            interior::integral(density, vote, costs)?;
+        let (k, n) = (vote.weights().len() as f64, lengths.len() as f64);
         let scale = exp(lgamma(k + 1.0 + 2.0 / n) - 2.0 * lgamma((k + 1.0) / 2.0)) / 24.0;
-        Self { h: matrix / scale, h_error: error / scale, scale, lengths, relative_error }
+        Ok(Self { h: matrix / scale, h_error: error / scale, scale, lengths, relative_error })
     }
 
     /// The symmetric matrix H.
@@ -145,7 +132,7 @@ impl Curvature {
             (positive, _) if positive == self.lengths.len() => Definiteness::Positive,
             (_, negative) if negative == self.lengths.len() => Definiteness::Negative,
             (1.., 1..) => Definiteness::Indefinite,
-            _ if self.relative_error > 1e-5 => Definiteness::Undetermined,
+            _ if self.relative_error > CERTAIN_OF_ZERO => Definiteness::Undetermined,
             (0, 0) => Definiteness::Zero,
             _ => Definiteness::Singular,
         }
@@ -181,17 +168,4 @@ impl Curvature {
         }
         total
     }
-}
-
-/// A bound on what rounding does to tr(H B Bᵀ), where B = A⁻¹. It does not depend on the units.
-fn trace_rounding(h: &DMatrix<f64>, metric: &Metric) -> f64 {
-    let (a, b, n) = (metric.matrix(), metric.inverse(), metric.dimension());
-    let rounding = n as f64 * f64::EPSILON;
-    // B is the inverse of (I + residual) A, so it is off by B · residual, and det A by its trace.
-    let residual =
-        (product(a, b) - DMatrix::identity(n, n)).abs() + product(&a.abs(), &b.abs()) * rounding;
-    let image = product(h, b);
-    let of_inverse = 2.0 * image.abs().dot(&product(&b.abs(), &residual));
-    let of_determinant = 2.0 * residual.trace() / n as f64 * image.dot(b).abs();
-    of_inverse + of_determinant + rounding * product(&h.abs(), &b.abs()).dot(&b.abs())
 }

@@ -1,0 +1,172 @@
+//! Clenshaw–Curtis rules on patches that are halved where the error is, in up to three dimensions.
+//!
+//! The nodes include a patch's faces, so no jump or kink hides between a face and the first node.
+
+mod clenshaw_curtis;
+mod hidden;
+
+use super::integrand::worst_ratio;
+use super::quadrature::Worker;
+use super::{Integral, Quadrature, halves, volume};
+use clenshaw_curtis::ClenshawCurtis;
+use hidden::{Suspicion, suspicion};
+use lanes::{LANES, lanes};
+use rayon::prelude::*;
+use sim::Interval;
+
+/// Patches stop at this fraction of a side, where rounding would hide a singularity.
+const FINEST: f64 = 1e-12;
+/// The rule's degree in 1, 2 and 3 dimensions. It falls so that a patch stays under 1,500 points.
+const DEGREES: [usize; 3] = [30, 16, 10];
+/// Each round ranks every patch, which would outweigh the integrand beyond this many.
+const MOST_PATCHES: usize = 20_000;
+/// A round halves each patch whose error is within this factor of the worst, to keep threads busy.
+const NEARLY_WORST: f64 = 4.0;
+
+/// A part of the box, with its integrals.
+struct Patch {
+    sides: Vec<Interval>,
+    values: Vec<f64>,
+    /// For each axis, the error that comes from it.
+    errors: Vec<Vec<f64>>,
+    suspect: Option<Suspicion>,
+}
+
+struct Adaptive<'a> {
+    quadrature: Quadrature<'a>,
+    whole: &'a [Interval],
+    rule: ClenshawCurtis,
+    /// For each point of a patch, its node along each axis.
+    points: Vec<Vec<usize>>,
+}
+
+pub(super) fn integrate(quadrature: Quadrature, whole: &[Interval]) -> Integral {
+    let rule = ClenshawCurtis::new(DEGREES[whole.len() - 1]);
+    let size = rule.nodes.len();
+    let digits =
+        |point: usize| (0..whole.len() as u32).map(|a| point / size.pow(a) % size).collect();
+    let points: Vec<_> = (0..size.pow(whole.len() as u32)).map(digits).collect();
+    let demands = quadrature.integrand.demands();
+    // No other method follows this one for the curvature of narrow features, so it gets their budgets.
+    let effort = if demands.reads_curvature && quadrature.domain.narrow { 4 } else { 1 };
+    let budget = (effort * demands.affordable_points() / 2 / points.len()).min(MOST_PATCHES);
+    let adaptive = Adaptive { quadrature, whole, rule, points };
+
+    let (mut patches, mut fresh, mut spent) = (Vec::new(), vec![whole.to_vec()], 0);
+    loop {
+        spent += fresh.len();
+        let measure = |worker: &mut Worker, sides| adaptive.measure(worker, sides);
+        patches.par_extend(fresh.into_par_iter().map_init(|| quadrature.worker(&[]), measure));
+        let mut integral = total(&patches, quadrature.width());
+        let scales = quadrature.integrand.scales(&integral.values);
+        let doubt: f64 = patches.iter().flat_map(|patch| patch.suspect).map(|s| s.doubt).sum();
+        let settled = worst_ratio(&integral.errors, &scales) + doubt <= demands.tolerance;
+        let worst: Vec<_> =
+            patches.iter().map(|patch| adaptive.worst_axis(patch, &scales)).collect();
+        let largest = worst.iter().map(|(_, error)| *error).fold(0.0, f64::max);
+        let threshold =
+            (largest / NEARLY_WORST).max(demands.tolerance / (4 * patches.len()) as f64);
+        fresh = Vec::new();
+        let mut worst = worst.into_iter();
+        patches.retain(|patch| {
+            let rough = worst.next().filter(|(_, error)| !settled && *error >= threshold);
+            let suspect =
+                patch.suspect.filter(|suspect| suspect.doubt == 0.0 && spent < budget / 2);
+            let suspect = suspect.map(|suspect| suspect.axis);
+            let axis =
+                suspect.or(rough.map(|(axis, _)| axis)).filter(|_| spent + fresh.len() < budget);
+            fresh.extend(axis.into_iter().flat_map(|axis| halves(&patch.sides, axis)));
+            axis.is_none()
+        });
+        if fresh.is_empty() {
+            let bounds = quadrature.integrand.bounds(&integral.values);
+            for (error, bound) in integral.errors.iter_mut().zip(&bounds[..scales.len()]) {
+                *error += doubt * bound;
+            }
+            return integral;
+        }
+    }
+}
+
+fn total(patches: &[Patch], width: usize) -> Integral {
+    let value = |output: usize| patches.iter().map(|patch| patch.values[output]).sum();
+    let error =
+        |output: usize| patches.iter().flat_map(|patch| &patch.errors).map(|e| e[output]).sum();
+    Integral { values: (0..width).map(value).collect(), errors: (0..width).map(error).collect() }
+}
+
+impl Adaptive<'_> {
+    fn share(&self, sides: &[Interval], axis: usize) -> f64 {
+        sides[axis].width() / self.whole[axis].width()
+    }
+
+    fn divisible_axes(&self, sides: &[Interval]) -> impl Iterator<Item = usize> {
+        (0..sides.len()).filter(move |&axis| self.share(sides, axis) > FINEST)
+    }
+
+    /// The axis most worth halving, and its relative error.
+    fn worst_axis(&self, patch: &Patch, scales: &[f64]) -> (usize, f64) {
+        let axes = self.divisible_axes(&patch.sides);
+        let errors = axes.map(|axis| (axis, worst_ratio(&patch.errors[axis], scales)));
+        let doubt = patch.suspect.map(|suspect| (suspect.axis, suspect.doubt));
+        errors
+            .chain(doubt.filter(|(_, doubt)| *doubt > 0.0))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap_or((0, 0.0))
+    }
+
+    fn measure(&self, worker: &mut Worker, sides: Vec<Interval>) -> Patch {
+        let ClenshawCurtis { nodes, weights, tails } = &self.rule;
+        let volume = self.quadrature.domain.volume * volume(&sides);
+        let mut samples = vec![Vec::with_capacity(self.points.len()); self.quadrature.width()];
+        for batch in self.points.chunks(LANES) {
+            for (axis, side) in sides.iter().enumerate() {
+                let node = |i: usize| nodes[batch[i.min(batch.len() - 1)][axis]];
+                worker.y[axis] = lanes!(|i| side.at(node(i)).min(side.high));
+            }
+            worker.evaluate_at_y();
+            for (samples, values) in samples.iter_mut().zip(&worker.values) {
+                samples.extend_from_slice(&values[..batch.len()]);
+            }
+        }
+        let (mut values, mut errors) = (Vec::new(), vec![Vec::new(); sides.len()]);
+        for samples in &samples {
+            for (axis, errors) in errors.iter_mut().enumerate() {
+                let profile = self.profile(samples, axis, sides.len());
+                errors
+                    .push(2.0 * volume * tails.iter().map(|t| dot(t, &profile).abs()).sum::<f64>());
+                if axis == 0 {
+                    values.push(volume * dot(weights, &profile));
+                }
+            }
+        }
+        let cuts: Vec<_> =
+            self.divisible_axes(&sides).map(|axis| (axis, self.share(&sides, axis))).collect();
+        let first = self.quadrature.integrand.outputs();
+        let mass_error = |class: usize| errors.iter().map(|errors| errors[first + class]).sum();
+        let mass_errors: Vec<f64> = (0..samples.len() - first).map(mass_error).collect();
+        let suspect = suspicion(self.quadrature, &sides, &cuts, &samples[first..], &mass_errors);
+        Patch { sides, values, errors, suspect }
+    }
+
+    /// Integrates over every axis but one.
+    fn profile(&self, samples: &[f64], axis: usize, dimension: usize) -> Vec<f64> {
+        let weights = &self.rule.weights;
+        let mut profile = samples.to_vec();
+        for _ in 0..axis {
+            profile = profile.chunks_exact(weights.len()).map(|row| dot(weights, row)).collect();
+        }
+        for _ in axis + 1..dimension {
+            let mut sums = vec![0.0; profile.len() / weights.len()];
+            for (slab, weight) in profile.chunks_exact(sums.len()).zip(weights) {
+                sums.iter_mut().zip(slab).for_each(|(sum, value)| *sum += weight * value);
+            }
+            profile = sums;
+        }
+        profile
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

@@ -1,0 +1,163 @@
+//! What all the methods share: evaluating points, and checking the result against the priors.
+//!
+//! Every method also integrates each g_c, whose integral is known to be the prior. Mass that is
+//! missing shows that a peak was missed, and is added to the error.
+
+use super::domain::Domain;
+use super::integrand::{Evaluate, Integral, Integrand};
+use lanes::{LANES, Lanes, lanes, math, vectorised};
+use rayon::prelude::*;
+use sim::Generator;
+
+/// The points that a thread takes at a time: enough to outweigh setting up a worker.
+const BLOCK: usize = 128 * LANES;
+/// A wild error must not excuse a missed peak, so it explains no more missing mass than this.
+const MOST_EXPLAINED: f64 = 0.03;
+/// Formulas are seldom normalised better than this, so less missing mass delays no method.
+const NEGLIGIBLE_MASS: f64 = 1e-9;
+/// What rounding does to a long sum, as a share of its terms: some fifty times ε.
+const SUM_ROUNDING: f64 = 1e-14;
+
+/// An integrand in a domain's coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Quadrature<'a> {
+    pub domain: &'a Domain<'a>,
+    pub integrand: &'a dyn Integrand,
+    /// How much a unit of each class's mass matters. The mean over the priors is 1.
+    pub importance: &'a [f64],
+}
+
+/// Weighted sums of each output and each g_c.
+pub(super) struct Totals {
+    pub sums: Vec<f64>,
+    /// The largest weighted value of the gauge at one point.
+    pub peak: f64,
+}
+
+/// One thread's means of evaluating a quadrature.
+pub(super) struct Worker<'a> {
+    pub domain: &'a Domain<'a>,
+    evaluate: Box<Evaluate<'a>>,
+    pub random: Generator,
+    /// The point in the domain's coordinates.
+    pub y: Vec<Lanes>,
+    /// The point in the problem's coordinates.
+    pub x: Vec<Lanes>,
+    /// The outputs there, and then each g_c.
+    pub values: Vec<Lanes>,
+    pub sums: Vec<Lanes>,
+    pub peak: Lanes,
+}
+
+impl<'a> Quadrature<'a> {
+    pub fn width(&self) -> usize {
+        self.integrand.outputs() + self.domain.problem.classes()
+    }
+
+    pub fn worker(&self, address: &[u64]) -> Worker<'a> {
+        Worker {
+            domain: self.domain,
+            evaluate: self.integrand.evaluator(),
+            random: sim::stream(0, address),
+            y: vec![Lanes::ZERO; self.domain.dimension()],
+            x: vec![Lanes::ZERO; self.domain.problem.dimension()],
+            values: vec![Lanes::ZERO; self.width()],
+            sums: vec![Lanes::ZERO; self.width()],
+            peak: Lanes::ZERO,
+        }
+    }
+
+    /// Totals what `add` adds for each batch of `points`, given the index of the batch's first.
+    /// The order of the sum is fixed, whatever the threads do.
+    pub fn sum(
+        &self,
+        points: usize,
+        address: [u64; 2],
+        add: impl Fn(&mut Worker, usize) + Sync,
+    ) -> Totals {
+        let block = |block: usize| {
+            let mut worker = self.worker(&[address[0], address[1], block as u64]);
+            for first in (block * BLOCK..points.min((block + 1) * BLOCK)).step_by(LANES) {
+                add(&mut worker, first);
+            }
+            Totals {
+                sums: worker.sums.iter().map(Lanes::sum).collect(),
+                peak: worker.peak.largest(),
+            }
+        };
+        let blocks: Vec<Totals> = (0..points.div_ceil(BLOCK)).into_par_iter().map(block).collect();
+        let total = |output: usize| blocks.iter().map(|block| block.sums[output]).sum();
+        let peak = blocks.iter().map(|block| block.peak).fold(0.0, f64::max);
+        Totals { sums: (0..self.width()).map(total).collect(), peak }
+    }
+
+    /// How far the classes' masses are from their priors, and their errors, by importance.
+    fn mass_gap(&self, integral: &Integral) -> (f64, f64) {
+        let (first, priors) = (self.integrand.outputs(), self.domain.problem.priors());
+        let (mut gap, mut error) = (0.0, 0.0);
+        for (class, importance) in self.importance.iter().enumerate() {
+            gap += importance * (integral.values[first + class] - priors[class]).abs();
+            error += importance * integral.errors[first + class];
+        }
+        (gap, error)
+    }
+
+    /// The mass that the method missed, beyond what its own error explains.
+    pub fn missing_mass(&self, integral: &Integral) -> f64 {
+        let (gap, error) = self.mass_gap(integral);
+        if gap > error.min(MOST_EXPLAINED) + self.normalisation_error() { gap } else { 0.0 }
+    }
+
+    fn normalisation_error(&self) -> f64 {
+        self.domain.problem.density().map_or(0.0, |density| density.normalisation_error())
+    }
+
+    /// Whether a method may stop. It goes on while mass is missing, in case more points find it.
+    pub fn is_within(&self, integral: &Integral, tolerance: f64) -> bool {
+        integral.relative_error(self.integrand) <= tolerance
+            && self.missing_mass(integral) <= tolerance.max(NEGLIGIBLE_MASS)
+    }
+
+    /// Adds rounding, the problem's own error and missing mass to a method's own errors.
+    pub fn with_all_errors(&self, mut integral: Integral) -> Integral {
+        let missed = match self.mass_gap(&integral) {
+            // A feature may lie unseen within the error of the masses.
+            (gap, error) if self.domain.may_hide() => gap + error,
+            _ => self.missing_mass(&integral),
+        };
+        let share = self.domain.rounding + self.normalisation_error() + missed;
+        let bounds = self.integrand.bounds(&integral.values);
+        let scales = self.integrand.scales(&integral.values);
+        for ((error, scale), bound) in integral.errors.iter_mut().zip(scales).zip(bounds) {
+            *error += SUM_ROUNDING * scale + share * bound;
+        }
+        integral
+    }
+}
+
+impl Worker<'_> {
+    pub fn evaluate_at_x(&mut self) {
+        let outputs = self.values.len() - self.domain.problem.classes();
+        let (outputs, joint) = self.values.split_at_mut(outputs);
+        (self.evaluate)(&self.x, &mut self.random, joint, outputs);
+    }
+
+    pub fn evaluate_at_y(&mut self) {
+        self.domain.locate(&self.y, &mut self.x);
+        self.evaluate_at_x();
+    }
+
+    pub fn joint(&self) -> &[Lanes] {
+        &self.values[self.values.len() - self.domain.problem.classes()..]
+    }
+
+    pub fn add(&mut self, weight: Lanes) {
+        let gauge = &self.values[self.values.len() - self.domain.problem.classes() - 1];
+        vectorised!({
+            for (sum, value) in self.sums.iter_mut().zip(&self.values) {
+                *sum += *value * weight;
+            }
+            self.peak = lanes!(|i| math::max(self.peak[i], gauge[i] * weight[i]));
+        });
+    }
+}

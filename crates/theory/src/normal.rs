@@ -1,0 +1,59 @@
+//! The algebra of normal components.
+
+use nalgebra::{DMatrix, DVector};
+use sim::{Component, Interval};
+use std::f64::consts::TAU;
+
+/// How much a component magnifies rounding errors, whatever the units: through its correlations,
+/// and through its distance from the origin.
+pub(crate) fn sensitivity(component: &Component) -> f64 {
+    let precision = precision(component);
+    let along = |axis: usize| {
+        let variance = component.factor.row(axis).norm_squared();
+        let sharpness = precision[(axis, axis)];
+        variance * sharpness + component.mean[axis].abs() * sharpness.sqrt()
+    };
+    (0..component.mean.len()).map(along).sum()
+}
+
+/// L⁻¹, which turns a component's offsets into standard normal ones.
+pub(crate) fn whitening(component: &Component) -> DMatrix<f64> {
+    let n = component.mean.len();
+    component.factor.solve_lower_triangular_unchecked(&DMatrix::identity(n, n))
+}
+
+/// Σ⁻¹.
+fn precision(component: &Component) -> DMatrix<f64> {
+    let whitening = whitening(component);
+    whitening.tr_mul(&whitening)
+}
+
+/// The normal density that is proportional to a product of `powers` of components, if there is one.
+pub(crate) fn product_of_powers(powers: [(&Component, f64); 2]) -> Option<Component> {
+    let [(first, a), (second, b)] = powers;
+    let pull = precision(second) * b;
+    let total = (precision(first) * a + &pull).cholesky()?;
+    let origin = DVector::from_column_slice(&first.mean);
+    let offset = total.solve(&(pull * (DVector::from_column_slice(&second.mean) - &origin)));
+    let mean = (origin + offset).as_slice().to_vec();
+    Some(Component { mean, factor: total.inverse().cholesky()?.unpack(), ..*first })
+}
+
+/// The mean, plus and minus so many standard deviations, along one axis.
+pub(crate) fn span(component: &Component, axis: usize, deviations: f64) -> Interval {
+    let radius = deviations * component.factor.row(axis).norm();
+    Interval { low: component.mean[axis] - radius, high: component.mean[axis] + radius }
+}
+
+/// The logarithm of the density at the mean, without the weight.
+pub(crate) fn ln_peak(component: &Component) -> f64 {
+    let axes = 0..component.mean.len();
+    axes.map(|i| -libm::log(TAU.sqrt() * component.factor[(i, i)].abs())).sum()
+}
+
+/// The logarithm of the density at `y`, without the weight.
+pub(crate) fn ln_density(component: &Component, y: &[f64]) -> f64 {
+    let offset = DVector::from_fn(y.len(), |i, _| y[i] - component.mean[i]);
+    let whitened = component.factor.solve_lower_triangular_unchecked(&offset);
+    ln_peak(component) - 0.5 * whitened.norm_squared()
+}
