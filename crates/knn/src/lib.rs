@@ -1,10 +1,10 @@
-//! The nearest-neighbour classifier: metrics, search, votes and condensing.
+//! The nearest-neighbour classifier: metrics, search, rules, a fitted model and condensing.
 //!
-//! A [`Space`] measures distance, an [`Index`] finds neighbours, and a [`Rule`] turns them into a
-//! decision. [`Vote`] is the usual rule; here is another.
+//! A [`Space`] measures distance, and an [`Index`] finds neighbours in it. A [`Model`] owns labelled
+//! rows, and classifies by any [`Rule`]. [`Vote`] is the usual rule; here is another.
 //!
 //! ```
-//! use knn::{DistanceTies, Index, Metric, Rule, Space, Ties, Vote, Voter};
+//! use knn::{Metric, Model, Rule, Space, TieOrder, Ties, Vote, Voter};
 //!
 //! /// Follows one of the three nearest points, with a chance that falls with its distance.
 //! struct Lottery;
@@ -24,21 +24,18 @@
 //!
 //! let space = Space::new(Metric::unweighted(2, 2.0)?, None)?;
 //! let points = [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 5.0, 5.0];
-//! let labels = [0, 1, 1, 0];
-//! let neighbours = Index::new(&space, &points).nearest_with_ties(&[0.0, 0.0], 3);
-//!
-//! let (mut voters, mut chances) = (Vec::new(), [0.0; 2]);
-//! DistanceTies::Share.voters(neighbours.of(0), 3, &labels, 0.0, &[], &mut voters);
-//! Vote::majority(3, Ties::Nearest).decide(&voters, &mut chances);
-//! assert_eq!(chances, [0.0, 1.0]);
-//! Lottery.decide(&voters, &mut chances);
-//! assert_eq!(chances, [0.5, 0.5]);
+//! let model = Model::new(&space, &points, vec![0, 1, 1, 0], 2, TieOrder::Shared);
+//! assert_eq!(model.predictions(&Vote::majority(3, Ties::Nearest), &[0.0, 0.0]), [1]);
+//! assert_eq!(model.probabilities(&Lottery, &[0.0, 0.0]), [[0.5, 0.5]]);
 //! # Ok::<(), knn::MetricError>(())
 //! ```
 
 pub mod condense;
 mod costs;
 pub mod matrix;
+mod model;
+pub mod rows;
+pub mod rules;
 mod search;
 mod space;
 #[cfg(test)]
@@ -46,6 +43,7 @@ mod testing;
 mod vote;
 
 pub use costs::Costs;
+pub use model::{Electorate, Model, Neighbourhood, Rule, TieOrder, TiedRows};
 pub use search::{Index, Neighbour, Neighbours, Queries, Reach};
 pub use space::{Metric, MetricError, Space, is_exact};
-pub use vote::{DistanceTies, Rule, Ties, Vote, Voter};
+pub use vote::{DistanceTies, Ties, Vote, Voter};

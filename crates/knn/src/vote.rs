@@ -1,4 +1,4 @@
-//! Rules that turn a test point's neighbours into a decision.
+//! Who votes, the vote by rank, and how ties are settled.
 
 use crate::{Neighbour, Reach};
 
@@ -11,18 +11,6 @@ pub struct Voter {
     pub label: usize,
 }
 
-/// A k-local rule: its decision depends on the k nearest points alone.
-pub trait Rule: Sync {
-    /// The number of neighbours that the rule reads.
-    fn k(&self) -> usize;
-
-    /// Writes the chance that each class is decided. `voters` come nearest first.
-    ///
-    /// Equally distant voters have no order, so a rule must treat them alike. They occur only under
-    /// [`DistanceTies::Share`], and run past k when the k-th distance is tied.
-    fn decide(&self, voters: &[Voter], chances: &mut [f64]);
-}
-
 /// How a tied vote is settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ties {
@@ -31,6 +19,39 @@ pub enum Ties {
     Nearest,
     /// By a fair draw among the tied classes.
     Random,
+}
+
+impl Ties {
+    /// Turns each class's total vote into its chance of being decided. `voters` come nearest first.
+    pub fn settle(self, totals: &mut [f64], voters: &[Voter]) {
+        let groups = voters.chunk_by(|a, b| a.distance == b.distance);
+        self.settle_among(totals, groups.map(|group| group.iter().map(|voter| voter.label)));
+    }
+
+    /// The same, with the labels in groups of equally distant voters.
+    fn settle_among<Group>(self, totals: &mut [f64], mut groups: impl Iterator<Item = Group>)
+    where
+        Group: Iterator<Item = usize> + Clone,
+    {
+        let most = totals.iter().copied().fold(0.0, f64::max);
+        let enough = most - Vote::TIE_TOLERANCE * totals.iter().sum::<f64>();
+        // From here on a total counts tickets in a draw, and each leading class starts with one.
+        totals.iter_mut().for_each(|total| *total = f64::from(*total >= enough));
+        if self == Self::Nearest
+            && totals.iter().sum::<f64>() > 1.0
+            && let Some(nearest) = groups.find(|group| group.clone().any(|c| totals[c] > 0.0))
+        {
+            nearest.for_each(|label| totals[label] += f64::from(totals[label] > 0.0));
+            totals.iter_mut().for_each(|total| *total -= f64::from(*total > 0.0));
+        }
+        normalise(totals);
+    }
+}
+
+/// Scales the totals so that they add up to 1.
+pub(crate) fn normalise(totals: &mut [f64]) {
+    let sum: f64 = totals.iter().sum();
+    totals.iter_mut().for_each(|total| *total /= sum);
 }
 
 /// How equally distant points are ordered.
@@ -49,7 +70,8 @@ impl DistanceTies {
     ///
     /// `z` is the test point's uniform and `uniforms` are the stored points'. They are read only
     /// under [`Random`](Self::Random), and only at a tie. The tied points are then ordered by
-    /// |Z − Z_i| and next by index, and their distances are moved apart in the last bits to say so.
+    /// |Z − Z_i| and next by index or, with no `uniforms`, left in their order. Their distances are
+    /// moved apart in the last bits to say so.
     pub fn voters(
         self,
         neighbours: &[Neighbour],
@@ -61,16 +83,21 @@ impl DistanceTies {
     ) {
         let neighbours = Reach::WithTies(k).cut(neighbours);
         voters.clear();
+        voters.reserve(neighbours.len().min(k));
         for group in neighbours.chunk_by(|a, b| a.distance == b.distance) {
             let voter = |index: usize| Voter { distance: group[0].distance, label: labels[index] };
             if self == Self::Share || group.len() == 1 {
                 voters.extend(group.iter().map(|neighbour| voter(neighbour.index)));
                 continue;
             }
+            let seats = group.len().min(k - voters.len());
+            if uniforms.is_empty() {
+                voters.extend(group[..seats].iter().map(|neighbour| voter(neighbour.index)));
+                continue;
+            }
             let key =
                 |point: &Neighbour| ((z - uniforms[point.index]).abs().to_bits(), point.index);
             let mut keys: Vec<_> = group.iter().map(key).collect();
-            let seats = group.len().min(k - voters.len());
             keys.select_nth_unstable(seats - 1);
             keys[..seats].sort_unstable();
             voters.extend(keys[..seats].iter().map(|(_, index)| voter(*index)));
@@ -134,50 +161,24 @@ impl Vote {
     ///
     /// `labels` are the voters' classes, nearest first; they are read only to settle a tie.
     pub fn settle(&self, totals: &mut [f64], labels: impl IntoIterator<Item = usize>) {
-        self.settle_among(totals, labels.into_iter().map(|label| [label].into_iter()));
+        self.ties.settle_among(totals, labels.into_iter().map(|label| [label].into_iter()));
     }
 
-    /// As [`settle`](Self::settle), with the labels in groups of equally distant voters.
-    fn settle_among<Group>(&self, totals: &mut [f64], mut groups: impl Iterator<Item = Group>)
-    where
-        Group: Iterator<Item = usize> + Clone,
-    {
-        let most = totals.iter().copied().fold(0.0, f64::max);
-        let enough = most - Self::TIE_TOLERANCE * totals.iter().sum::<f64>();
-        // From here on a total counts tickets in a draw, and each leading class starts with one.
-        totals.iter_mut().for_each(|total| *total = f64::from(*total >= enough));
-        if self.ties == Ties::Nearest
-            && totals.iter().sum::<f64>() > 1.0
-            && let Some(nearest) = groups.find(|group| group.clone().any(|c| totals[c] > 0.0))
-        {
-            nearest.for_each(|label| totals[label] += f64::from(totals[label] > 0.0));
-            totals.iter_mut().for_each(|total| *total -= f64::from(*total > 0.0));
-        }
-        let tickets: f64 = totals.iter().sum();
-        totals.iter_mut().for_each(|total| *total /= tickets);
-    }
-}
-
-impl Rule for Vote {
-    fn k(&self) -> usize {
-        self.weights.len()
-    }
-
-    fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
-        let groups = voters.chunk_by(|a, b| a.distance == b.distance);
+    /// Writes each class's total vote. Equally distant voters share the weights of their ranks.
+    pub(crate) fn count(&self, voters: &[Voter], totals: &mut [f64]) {
         let mut weights = self.weights.iter();
-        chances.fill(0.0);
-        for group in groups.clone() {
+        totals.fill(0.0);
+        for group in voters.chunk_by(|a, b| a.distance == b.distance) {
             let share = weights.by_ref().take(group.len()).sum::<f64>() / group.len() as f64;
-            group.iter().for_each(|voter| chances[voter.label] += share);
+            group.iter().for_each(|voter| totals[voter.label] += share);
         }
-        self.settle_among(chances, groups.map(|group| group.iter().map(|voter| voter.label)));
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Rule;
 
     /// The chances of three classes, for a test point whose uniform is `z`.
     fn decision(vote: &Vote, ties: DistanceTies, points: &[(f64, usize)], z: f64) -> [f64; 3] {

@@ -2,15 +2,15 @@
 
 use super::{Reference, Setup};
 use crate::Estimate;
-use knn::{Index, Neighbour, Queries, Reach, Rule};
+use knn::{DistanceTies, Model, Neighbour, Neighbourhood, Rule, TieOrder};
 use sim::Generator;
+use std::ops::Deref;
 
 /// A reference sample that is ready for search. With no points, it guesses.
 #[derive(Debug)]
 pub struct Classifier<'a> {
     setup: Setup<'a>,
-    reference: &'a Reference,
-    index: Index,
+    model: Model,
 }
 
 /// The risk given one sample. The standard errors are those of the test points alone.
@@ -58,14 +58,23 @@ impl Moments {
 }
 
 impl<'a> Classifier<'a> {
-    pub(super) fn new(setup: Setup<'a>, reference: &'a Reference) -> Self {
-        Self { setup, reference, index: Index::new(setup.space, &reference.points) }
+    pub(super) fn new(
+        setup: Setup<'a>,
+        Reference { points, labels, uniforms }: &Reference,
+    ) -> Self {
+        let order = match setup.distance_ties {
+            DistanceTies::Random => TieOrder::Uniforms(uniforms.clone()),
+            DistanceTies::Share => TieOrder::Shared,
+        };
+        let classes = setup.problem.classes();
+        Self { setup, model: Model::new(setup.space, points, labels.clone(), classes, order) }
     }
 
     /// Each rule's L_m, from the true posteriors at `tests` ≥ 2 new points.
     pub fn risks(&self, rules: &[&dyn Rule], tests: usize, random: &mut Generator) -> Vec<Risk> {
+        /// Test points are searched this many at a time: enough to fill the search's packets.
         const BLOCK: usize = 1 << 14;
-        let classes = self.setup.problem.classes();
+        let (classes, (rules, k)) = (self.model.classes(), self.fitted(rules));
         let mut sums = vec![[Moments::default(), Moments::default()]; rules.len()];
         for start in (0..tests).step_by(BLOCK) {
             let block = self.setup.draw(BLOCK.min(tests - start), random);
@@ -75,11 +84,10 @@ impl<'a> Classifier<'a> {
             let matters =
                 |test: &usize| posteriors[*test].iter().any(|p| *p != posteriors[*test][0]);
             let rows: Vec<usize> = (0..block.size()).filter(matters).collect();
-            let searched = block.select(rows.iter().copied());
-            let queries = Queries::Points(&searched.points);
-            let found = self.index.map(queries, reach(rules), |query, list| {
+            let Reference { points, uniforms, .. } = block.select(rows.iter().copied());
+            let found = self.model.around(&points, &uniforms, k, |query, near| {
                 let posteriors = posteriors[rows[query]];
-                self.score(rules, list, searched.uniforms[query], |chances| {
+                score(&rules, near, |chances| {
                     chances.iter().zip(posteriors).map(|(chance, p)| chance * p).sum()
                 })
             });
@@ -100,12 +108,15 @@ impl<'a> Classifier<'a> {
     }
 
     /// Each rule's deleted and resubstitution estimates, all from one search.
+    ///
+    /// A rule that [learns](Rule::fit) does so once, from the whole sample.
     pub fn own_errors(&self, rules: &[&dyn Rule]) -> Vec<OwnErrors> {
-        let Reference { labels, uniforms, .. } = self.reference;
-        let errors = self.index.map(Queries::Others, reach(rules), |row, others| {
-            let with_itself = [&[Neighbour { index: row, distance: 0.0 }], others].concat();
+        let (labels, (fitted, k)) = (self.model.labels(), self.fitted(rules));
+        let errors = self.model.left_out(0..labels.len(), k, |row, near| {
+            let with_itself =
+                [&[Neighbour { index: row, distance: 0.0 }], near.neighbours].concat();
             let error = |chances: &[f64]| 1.0 - chances[labels[row]];
-            [others, &with_itself].map(|list| self.score(rules, list, uniforms[row], error))
+            [near, &near.with(&with_itself)].map(|near| score(&fitted, near, error))
         });
         let mean = |way: usize, rule: usize| {
             errors.iter().map(|row| row[way][rule]).sum::<f64>() / errors.len() as f64
@@ -116,10 +127,9 @@ impl<'a> Classifier<'a> {
 
     /// The share of the `tests` that each rule gets wrong.
     pub fn errors_on(&self, rules: &[&dyn Rule], tests: &Reference) -> Vec<f64> {
-        let errors = self.index.map(Queries::Points(&tests.points), reach(rules), |test, list| {
-            self.score(rules, list, tests.uniforms[test], |chances| {
-                1.0 - chances[tests.labels[test]]
-            })
+        let (fitted, k) = self.fitted(rules);
+        let errors = self.model.around(&tests.points, &tests.uniforms, k, |test, near| {
+            score(&fitted, near, |chances| 1.0 - chances[tests.labels[test]])
         });
         let mean = |rule| errors.iter().map(|test| test[rule]).sum::<f64>() / errors.len() as f64;
         (0..rules.len()).map(mean).collect()
@@ -127,37 +137,30 @@ impl<'a> Classifier<'a> {
 
     /// The class that `rule` most likely decides at each point, when the point's uniform is ½.
     pub fn decisions(&self, rule: &dyn Rule, points: &[f64]) -> Vec<usize> {
-        let likeliest = |chances: &[f64]| {
-            (0..chances.len()).min_by(|&a, &b| chances[b].total_cmp(&chances[a])).unwrap_or(0)
-        };
-        let decide = |_, list: &[Neighbour]| self.score(&[rule], list, 0.5, likeliest)[0];
-        self.index.map(Queries::Points(points), reach(&[rule]), decide)
+        self.model.predictions(rule, points)
     }
 
-    /// Scores each rule's chances of deciding each class, at a point whose uniform is `z`.
-    fn score<T>(
+    /// The rules as they act on this sample, and the most neighbours that any reads.
+    fn fitted<'r>(
         &self,
-        rules: &[&dyn Rule],
-        neighbours: &[Neighbour],
-        z: f64,
-        score: impl Fn(&[f64]) -> T,
-    ) -> Vec<T> {
-        let Reference { labels, uniforms, .. } = self.reference;
-        let classes = self.setup.problem.classes();
-        let chances = &mut [1.0 / classes as f64; sim::MAX_CLASSES][..classes];
-        let mut voters = Vec::with_capacity(neighbours.len());
-        let each = |rule: &&dyn Rule| {
-            if !neighbours.is_empty() {
-                let ties = self.setup.distance_ties;
-                ties.voters(neighbours, rule.k(), labels, z, uniforms, &mut voters);
-                rule.decide(&voters, chances);
-            }
-            score(chances)
-        };
-        rules.iter().map(each).collect()
+        rules: &[&'r dyn Rule],
+    ) -> (Vec<impl Deref<Target = dyn Rule + 'r> + Sync + use<'r>>, usize) {
+        let rules: Vec<_> = rules.iter().map(|rule| self.model.fitted(*rule)).collect();
+        let k = rules.iter().map(|rule| rule.k()).max().unwrap_or(1);
+        (rules, k)
     }
 }
 
-fn reach(rules: &[&dyn Rule]) -> Reach {
-    Reach::WithTies(rules.iter().map(|rule| rule.k()).max().unwrap_or(1))
+/// Scores each rule's chances of deciding each class.
+fn score<'r>(
+    rules: &[impl Deref<Target = dyn Rule + 'r>],
+    near: &Neighbourhood,
+    score: impl Fn(&[f64]) -> f64,
+) -> Vec<f64> {
+    let chances = &mut [0.0; sim::MAX_CLASSES][..near.model.classes()];
+    let each = |rule| {
+        near.decide(rule, chances);
+        score(chances)
+    };
+    rules.iter().map(Deref::deref).map(each).collect()
 }

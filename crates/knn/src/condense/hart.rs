@@ -1,6 +1,6 @@
 //! Hart's (1968) condensed nearest-neighbour rule.
 
-use super::{NOBODY, Sample};
+use super::{NOBODY, Rows};
 use crate::{Neighbour, Space};
 
 /// Passes over the rows in order, keeping each that the rows kept so far misclassify, until a pass
@@ -10,7 +10,7 @@ use crate::{Neighbour, Space};
 /// with different labels are all kept, once one of each label is.
 pub fn hart(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
     let mut condenser = Condenser {
-        sample: Sample { space, points, labels },
+        sample: Rows { space, points, labels },
         nearest: vec![Nearest { friend: NOBODY, enemy: NOBODY }; labels.len()],
         kept: vec![false; labels.len()],
         store: Vec::new(),
@@ -28,7 +28,7 @@ pub fn hart(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
 }
 
 struct Condenser<'a> {
-    sample: Sample<'a>,
+    sample: Rows<'a>,
     nearest: Vec<Nearest>,
     kept: Vec<bool>,
     /// The kept rows in the order of keeping, less those that repeat an earlier one.
@@ -48,6 +48,7 @@ impl Condenser<'_> {
     /// The second half meets the first half's additions in one search, so a pass is nearly linear.
     fn pass(&mut self, rows: &[usize]) {
         let stored = self.store.len();
+        // A few rows meet each other sooner than an index is built.
         if rows.len() > 32 {
             let (first, second) = rows.split_at(rows.len() / 2);
             self.pass(first);

@@ -20,13 +20,13 @@ use crate::{Index, Neighbour, Space};
 const NOBODY: Neighbour = Neighbour { index: 0, distance: f64::INFINITY };
 
 #[derive(Clone, Copy)]
-struct Sample<'a> {
+struct Rows<'a> {
     space: &'a Space,
     points: &'a [f64],
     labels: &'a [usize],
 }
 
-impl Sample<'_> {
+impl Rows<'_> {
     fn point(&self, row: usize) -> &[f64] {
         let n = self.space.metric().dimension();
         &self.points[row * n..][..n]
@@ -40,7 +40,7 @@ impl Sample<'_> {
     }
 
     fn gather(&self, rows: &[usize]) -> Vec<f64> {
-        rows.iter().flat_map(|&row| self.point(row)).copied().collect()
+        crate::rows::gather(self.space.metric().dimension(), self.points, rows)
     }
 
     fn index(&self, rows: &[usize]) -> Index {

@@ -5,12 +5,12 @@
 //! listed only once a candidate subset has missed it. A lower bound for some balls holds for all.
 
 use super::cover::{self, Set};
-use super::{NOBODY, Sample};
+use super::{NOBODY, Rows};
 use crate::{Index, Neighbour, Queries, Reach, Space};
 
 /// The work that [`selective`] may spend on finding a smallest subset: a few seconds' worth.
 pub const DEFAULT_WORK: u64 = 2_000_000_000;
-/// The most rows that the listed balls may hold in all.
+/// The most rows that the listed balls may hold in all: 400 MB.
 const MOST_ENTRIES: usize = 100_000_000;
 
 /// A selective subset.
@@ -45,7 +45,7 @@ pub fn selective_within(
     labels: &[usize],
     mut work: u64,
 ) -> Result<Selection, TooLarge> {
-    let mut balls = Balls::new(Sample { space, points, labels });
+    let mut balls = Balls::new(Rows { space, points, labels });
     let mut best = balls.complete(Vec::new())?;
     let (mut lower_bound, mut settled) = (0, false);
     while lower_bound < best.len() {
@@ -70,7 +70,7 @@ pub fn selective_within(
 }
 
 struct Balls<'a> {
-    sample: Sample<'a>,
+    sample: Rows<'a>,
     index: Index,
     /// Each row's nearest row of another class, whose distance is the ball's radius.
     enemies: Vec<Neighbour>,
@@ -81,7 +81,7 @@ struct Balls<'a> {
 }
 
 impl<'a> Balls<'a> {
-    fn new(sample: Sample<'a>) -> Self {
+    fn new(sample: Rows<'a>) -> Self {
         let enemies = nearest_enemies(sample);
         let radius = |row: &usize| enemies[*row].distance;
         let mut rows: Vec<usize> = (0..enemies.len()).filter(|row| radius(row) > 0.0).collect();
@@ -152,7 +152,7 @@ impl<'a> Balls<'a> {
     }
 }
 
-fn nearest_enemies(sample: Sample) -> Vec<Neighbour> {
+fn nearest_enemies(sample: Rows) -> Vec<Neighbour> {
     let labels = sample.labels;
     let mut nearest = vec![NOBODY; labels.len()];
     // Two labels differ in some bit, so a pair of searches for each bit serves any number of classes.

@@ -1,22 +1,20 @@
 //! Wilson's (1972) editing.
 
-use super::{Sample, marked};
+use super::{Rows, marked};
 use crate::{DistanceTies, Index, Queries, Reach, Rule, Space, Ties, Vote};
 
 /// Drops each row whose three nearest other rows give another label more votes than its own.
 ///
 /// Equally distant rows share their votes, so the order of the rows does not matter.
 pub fn wilson(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
-    let sample = Sample { space, points, labels };
+    let sample = Rows { space, points, labels };
     let classes = labels.iter().max().map_or(0, |last| last + 1);
     let vote = Vote::majority(3, Ties::Random);
 
     // Copies of a row share its fate, and their lists are long, so only one is searched.
-    let key = |row: &usize| sample.point(*row).iter().map(|x| x.to_bits());
-    let order = |a: &usize, b: &usize| key(a).cmp(key(b)).then(labels[*a].cmp(&labels[*b]));
-    let mut rows: Vec<usize> = (0..labels.len()).collect();
-    rows.sort_unstable_by(order);
-    let copies = rows.chunk_by(|a, b| order(a, b).is_eq());
+    let rows = crate::rows::sorted(space.metric().dimension(), points, labels);
+    let copies =
+        rows.chunk_by(|&a, &b| (sample.point(a), labels[a]) == (sample.point(b), labels[b]));
     let firsts: Vec<usize> = copies.clone().map(|rows| rows[0]).collect();
 
     let index = Index::new(space, points);

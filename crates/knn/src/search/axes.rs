@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 
 /// With fewer points than this, a tree is too shallow to gain.
 const FEWEST: usize = 512;
-/// The most points whose covariance is taken.
+/// The most points whose covariance is taken. Axes need only be roughly right.
 const MOST_SAMPLED: usize = 1024;
 /// Turning must raise the sum of the squared variances by this share, beyond what luck would.
 const LEAST_GAIN: f64 = 0.25;

@@ -1,11 +1,11 @@
 //! Answers a batch of queries, packet by packet.
 
-use super::findings::{Findings, Lists};
-use super::frame::Frame;
+use super::candidates::{Candidates, Lists};
 use super::leaf::{LEAF, Leaf};
 use super::ranking::Ranking;
 use super::shifts::Shifts;
 use super::shortlist::Shortlist;
+use super::sketcher::Sketcher;
 use super::sketches::{Sketches, Spare};
 use super::tree::Node;
 use super::vector::{at_level, places, prefetch, with_instructions};
@@ -71,8 +71,10 @@ impl<'a> Batch<'a> {
     /// Splits the queries into parts, and has `work` answer each.
     pub fn run<T: Send>(&self, work: impl Fn(Answers) -> T + Sync) -> Vec<T> {
         let (size, level) = (self.part_size(), self.index.level);
-        let (frame, root) = match &self.index.layout {
-            Layout::Tree(frame, root) if self.wide_reach.k() < self.index.len() => (frame, root),
+        let (sketcher, root) = match &self.index.layout {
+            Layout::Tree(sketcher, root) if self.wide_reach.k() < self.index.len() => {
+                (sketcher, root)
+            }
             _ => {
                 return in_parallel(Vec::from_iter((0..self.count).step_by(size)), |first| {
                     let queries = first..self.count.min(first + size);
@@ -87,7 +89,7 @@ impl<'a> Batch<'a> {
             root.collect_leaves(&mut leaves);
             return in_parallel(leaves.chunks(size.div_ceil(LEAF)).collect(), |packets| {
                 work(Answers(packets.iter().map(|packet| packet.count).sum(), &mut |sink| {
-                    packets.iter().for_each(|packet| self.answer(frame, root, packet, sink))
+                    packets.iter().for_each(|packet| self.answer(sketcher, root, packet, sink))
                 }))
             });
         }
@@ -104,14 +106,14 @@ impl<'a> Batch<'a> {
             at_level!(level, simd => node.group(simd, queries, most, spare, &mut groups));
             groups
         };
-        let parts = group(root, frame.sketch(&self.index.space, &points, &mut store), size);
+        let parts = group(root, sketcher.sketch(&self.index.space, &points, &mut store), size);
         in_parallel(parts, |(node, queries)| {
             let (count, mut packet) = (queries.count(), Leaf::default());
             let packets = group(node, queries, LEAF);
             work(Answers(count, &mut |sink| {
                 for (_, queries) in &packets {
                     lanes::vectorised!(packet.fill(&queries.columns));
-                    self.answer(frame, root, &packet, sink);
+                    self.answer(sketcher, root, &packet, sink);
                 }
             }))
         })
@@ -157,14 +159,14 @@ impl<'a> Batch<'a> {
         });
     }
 
-    fn answer(&self, frame: &Frame, root: &Node, packet: &Leaf, sink: Sink) {
+    fn answer(&self, sketcher: &Sketcher, root: &Node, packet: &Leaf, sink: Sink) {
         if self.count * packet.coordinates().len() > CACHED_NUMBERS {
             packet.indices().for_each(|query| prefetch(self.query(query).0));
         }
         with_workspace(|Workspace { lists, spare, ranking }| {
             let own_leaf = matches!(self.queries, Queries::Others).then_some(packet);
             let wanted = (self.wide_reach.k() - usize::from(own_leaf.is_some())).max(1);
-            let mut found = Findings::new(frame, wanted, own_leaf, lists, packet.count);
+            let mut found = Candidates::new(sketcher, wanted, own_leaf, lists, packet.count);
             at_level!(self.index.level, simd => self.shortlist(simd, root, packet, &mut found, spare));
             lanes::vectorised!(self.rank(packet, &found, ranking, sink));
         });
@@ -176,16 +178,16 @@ impl<'a> Batch<'a> {
         simd: S,
         root: &'t Node,
         packet: &Leaf,
-        found: &mut Findings<'t>,
+        found: &mut Candidates<'t>,
         spare: &mut Vec<[u32; 2]>,
     ) {
         let space = &self.index.space;
         Walk::new(simd, packet.coordinates(), found).start(root, packet.all());
         found.tighten_long(simd, packet.all());
-        if let Some(cell) = space.cell() {
-            let shifts = Shifts::new(cell, packet, found, 4 * self.index.len());
-            let radius = 0.99 * space.injectivity_radius() * found.frame.scale;
-            found.repeats_above = lanes::math::pow(radius, found.frame.power()) as f32;
+        if let Some(tile) = space.tile() {
+            let shifts = Shifts::new(tile, packet, found, 4 * self.index.len());
+            let radius = 0.99 * space.injectivity_radius() * found.sketcher.scale;
+            found.repeats_above = lanes::math::pow(radius, found.sketcher.power()) as f32;
             found.exhaustive = shifts.hopeless;
             shifts.for_each(packet, &mut |moved, active| {
                 Walk::new(simd, moved, found).visit(root, active);
@@ -203,7 +205,7 @@ impl<'a> Batch<'a> {
     }
 
     #[inline(always)]
-    fn rank(&self, packet: &Leaf, found: &Findings, ranking: &mut Ranking, sink: Sink) {
+    fn rank(&self, packet: &Leaf, found: &Candidates, ranking: &mut Ranking, sink: Sink) {
         let (index, reach) = (self.index, self.wide_reach);
         // The points of the next few queries are fetched while this one's are measured.
         let lead = (64 / reach.k()).clamp(2, 32);

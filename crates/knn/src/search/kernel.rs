@@ -1,8 +1,8 @@
 //! The inner loops: values from queries to the points of a leaf, and to a box.
 
-use super::frame::Frame;
 use super::leaf::{BLOCKS, Column, Leaf};
 use super::power::{Power, with_power};
+use super::sketcher::Sketcher;
 use super::tree::Node;
 use super::vector::{load, with_instructions};
 use fearless_simd::{f32x16, prelude::*};
@@ -19,7 +19,7 @@ pub fn least<S: Simd>([a, b, c, d]: Values<S>) -> f32x16<S> {
 #[derive(Clone, Copy)]
 pub struct Kernel<'a, S> {
     pub simd: S,
-    pub frame: &'a Frame,
+    pub sketcher: &'a Sketcher,
     pub queries: &'a [Column],
     /// Whether an offset may be shorter the other way round the torus.
     pub wraps: bool,
@@ -28,7 +28,7 @@ pub struct Kernel<'a, S> {
 /// Calls a loop that is compiled for the kernel's norm, with or without wrapping.
 macro_rules! specialised {
     ($kernel:ident.$method:ident($($argument:expr),*)) => {
-        with_power!($kernel.frame.norm, power => match $kernel.wraps {
+        with_power!($kernel.sketcher.norm, power => match $kernel.wraps {
             false => $kernel.$method::<false>(power, $($argument),*),
             true => $kernel.$method::<true>(power, $($argument),*),
         })
@@ -122,7 +122,7 @@ impl<S: Simd> Kernel<'_, S> {
 
     #[inline(always)]
     fn wrap<const WRAP: bool>(self, offset: f32x16<S>, axis: usize) -> f32x16<S> {
-        if WRAP { offset.abs().min(self.frame.periods[axis] - offset.abs()) } else { offset }
+        if WRAP { offset.abs().min(self.sketcher.periods[axis] - offset.abs()) } else { offset }
     }
 
     #[inline(always)]

@@ -6,17 +6,17 @@
 
 mod axes;
 mod batch;
-mod findings;
-mod frame;
+mod candidates;
 mod kernel;
 mod leaf;
 mod neighbours;
+mod outline;
 mod power;
 mod ranking;
 mod shifts;
 mod shortlist;
+mod sketcher;
 mod sketches;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -28,14 +28,15 @@ pub use neighbours::{Neighbour, Neighbours, Queries, Reach};
 use crate::Space;
 use batch::{Answers, Batch};
 use fearless_simd::Level;
-use frame::Frame;
 use neighbours::Part;
 use rayon::prelude::*;
+use sketcher::Sketcher;
 use sketches::Sketches;
+use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 use tree::{Builder, Node};
 
-/// Work on more numbers than this is shared by threads.
+/// Work on more numbers than this is shared by threads. Less is over before a thread could wake.
 const PARALLEL_NUMBERS: usize = 1 << 16;
 
 /// Points arranged for exact search.
@@ -54,11 +55,12 @@ enum Layout {
     Plain,
     /// The points are copies of one.
     Identical,
-    Tree(Frame, Node),
+    Tree(Sketcher, Node),
 }
 
 impl Layout {
     fn new(space: &Space, points: &[f64], level: Level, store: &mut [f32]) -> Self {
+        // Fewer points are measured sooner than they are sketched.
         const FEWEST_SKETCHED: usize = 5;
         let (n, count) = (space.metric().dimension(), count_points(space, points));
         if !(FEWEST_SKETCHED..u32::MAX as usize).contains(&count) {
@@ -66,16 +68,16 @@ impl Layout {
         } else if points[n..] == points[..points.len() - n] {
             return Self::Identical;
         }
-        let Some(frame) = Frame::new(space, points) else { return Self::Plain };
+        let Some(sketcher) = Sketcher::new(space, points) else { return Self::Plain };
         let point = |row: usize| &points[row * n..][..n];
         let crowd_index = &|rows: &[usize]| {
             let members: Vec<f64> = rows.iter().flat_map(|&row| point(row)).copied().collect();
             Index::at_level(space, &members, level)
         };
-        let builder = Builder { frame: &frame, crowd_index };
-        let sketches = frame.sketch(space, points, store);
+        let builder = Builder { sketcher: &sketcher, crowd_index };
+        let sketches = sketcher.sketch(space, points, store);
         let root = vector::at_level!(level, simd => builder.build(simd, sketches));
-        root.map_or(Self::Plain, |root| Self::Tree(frame, root))
+        root.map_or(Self::Plain, |root| Self::Tree(sketcher, root))
     }
 }
 
@@ -98,13 +100,17 @@ impl Index {
         Self { space: space.clone(), points: copy, layout, level }
     }
 
-    fn len(&self) -> usize {
-        self.points.len() / self.space.metric().dimension()
+    pub(crate) fn dimension(&self) -> usize {
+        self.space.metric().dimension()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.points.len() / self.dimension()
     }
 
     #[inline(always)]
-    fn point(&self, row: usize) -> &[f64] {
-        let n = self.space.metric().dimension();
+    pub(crate) fn point(&self, row: usize) -> &[f64] {
+        let n = self.dimension();
         &self.points[row * n..][..n]
     }
 
@@ -129,7 +135,7 @@ impl Index {
     }
 
     /// At least the points within `reach` of one query, at their distances as measured.
-    fn candidates(&self, query: &[f64], reach: Reach) -> Neighbours {
+    fn unsettled(&self, query: &[f64], reach: Reach) -> Neighbours {
         self.lists(Batch::new(self, Queries::Points(query), reach).unsettled(), reach)
     }
 
@@ -151,17 +157,39 @@ impl Index {
         reach: Reach,
         visit: impl Fn(usize, &[Neighbour]) -> T + Sync,
     ) -> Vec<T> {
+        let visit = |query, list: &[Neighbour]| Ok::<_, Infallible>(visit(query, list));
+        let Ok(results) = self.try_map(queries, reach, visit);
+        results
+    }
+
+    /// As [`map`](Self::map), but stops soon after a visit fails, with one of the errors.
+    pub fn try_map<T: Send, E: Send>(
+        &self,
+        queries: Queries,
+        reach: Reach,
+        visit: impl Fn(usize, &[Neighbour]) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
         let batch = Batch::new(self, queries, reach);
         let blanks = (0..batch.count).into_par_iter().with_min_len(PARALLEL_NUMBERS).map(|_| None);
-        let results: Mutex<Vec<Option<T>>> = Mutex::new(blanks.collect());
+        let results: Mutex<Result<Vec<Option<T>>, E>> = Mutex::new(Ok(blanks.collect()));
+        let lock = || results.lock().unwrap_or_else(PoisonError::into_inner);
         batch.run(|Answers(count, answer)| {
+            if lock().is_err() {
+                return;
+            }
             let mut part = Vec::with_capacity(count);
             answer(&mut |query, list| part.push((query, visit(query, list))));
-            let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
-            part.into_iter().for_each(|(query, result)| results[query] = Some(result));
+            let mut results = lock();
+            for (query, result) in part {
+                match (&mut *results, result) {
+                    (Ok(results), Ok(result)) => results[query] = Some(result),
+                    (Ok(_), Err(error)) => *results = Err(error),
+                    (Err(_), _) => break,
+                }
+            }
         });
-        let results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
-        results.into_iter().map(|result| result.expect("every query is in one part")).collect()
+        let results = results.into_inner().unwrap_or_else(PoisonError::into_inner)?;
+        Ok(results.into_iter().map(|result| result.expect("every query is in one part")).collect())
     }
 }
 

@@ -24,7 +24,7 @@ impl Ranking {
         reach: Reach,
     ) {
         let space = &index.space;
-        if space.cell().is_none() {
+        if space.tile().is_none() {
             return space.distances(query, &index.points, rows, &mut self.list);
         }
         // On a sheared torus a distance is a search of its own, which a limit cuts short.
@@ -63,7 +63,7 @@ impl Ranking {
         if matches!(crowd.index.layout, Layout::Identical) {
             self.add_all(&crowd.index, query, reach);
         } else {
-            self.list.extend(crowd.index.candidates(query, reach).of(0));
+            self.list.extend(crowd.index.unsettled(query, reach).of(0));
         }
         self.list[start..].iter_mut().for_each(|found| found.index = crowd.rows[found.index]);
     }
@@ -99,7 +99,7 @@ impl Ranking {
                 break;
             }
         }
-        if index.space.cell().is_some() {
+        if index.space.tile().is_some() {
             // A point may have been found through two lattice shifts.
             self.list.dedup();
         }

@@ -1,14 +1,14 @@
-//! On a sheared torus, sketches lie flat in one cell, and queries near its faces walk again, shifted.
+//! On a sheared torus, sketches lie flat in one tile, and queries near its faces walk again, shifted.
 
-use super::findings::Findings;
+use super::candidates::Candidates;
 use super::leaf::{Column, LEAF, Leaf};
 use super::vector::places;
-use crate::space::Cell;
+use crate::space::Tile;
 use lanes::math;
 
-/// The lattice shifts that can bring each query of a packet within reach of the cell.
+/// The lattice shifts that can bring each query of a packet within reach of the tile.
 pub struct Shifts<'a> {
-    cell: &'a Cell,
+    tile: &'a Tile,
     scale: f64,
     /// For each query and each basis vector, the least and greatest multiple.
     ranges: Vec<[i32; 2]>,
@@ -19,21 +19,22 @@ pub struct Shifts<'a> {
 }
 
 impl<'a> Shifts<'a> {
-    pub fn new(cell: &'a Cell, packet: &Leaf, found: &Findings, most: usize) -> Self {
-        let (n, scale, root) = (cell.ratios.len(), found.frame.scale, 1.0 / found.frame.power());
+    pub fn new(tile: &'a Tile, packet: &Leaf, found: &Candidates, most: usize) -> Self {
+        let (n, scale, root) =
+            (tile.ratios.len(), found.sketcher.scale, 1.0 / found.sketcher.power());
         let mut shifts =
-            Self { cell, scale, ranges: vec![[0; 2]; LEAF * n], shifted: 0, hopeless: 0 };
+            Self { tile, scale, ranges: vec![[0; 2]; LEAF * n], shifted: 0, hopeless: 0 };
         let radii = lanes::vectorised!(found.limits.map(|limit| math::pow(f64::from(limit), root)));
         for query in 0..packet.count {
             let mut count = 1.0;
             for (j, range) in shifts.ranges[query * n..][..n].iter_mut().enumerate() {
                 let terms =
                     packet.coordinates().iter().enumerate().map(|(axis, column)| {
-                        cell.inverse[(j, axis)] * f64::from(column.at(query))
+                        tile.inverse[(j, axis)] * f64::from(column.at(query))
                     });
                 let place = terms.sum::<f64>() / scale;
                 // Stored points have places within ±1/2. A limit's margin covers rounding in both.
-                let reach = 0.5 + 1.01 * cell.ratios[j] * radii[query] / scale;
+                let reach = 0.5 + 1.01 * tile.ratios[j] * radii[query] / scale;
                 *range = [-((reach + place) as i32), (reach - place) as i32];
                 count *= f64::from(range[1]) - f64::from(range[0]) + 1.0;
             }
@@ -51,7 +52,7 @@ impl<'a> Shifts<'a> {
                 for (axis, column) in packet.coordinates().iter().enumerate() {
                     let terms = multiples.iter().enumerate();
                     let shift: f64 =
-                        terms.map(|(j, z)| self.cell.basis[(axis, j)] * f64::from(*z)).sum();
+                        terms.map(|(j, z)| self.tile.basis[(axis, j)] * f64::from(*z)).sum();
                     let step = (shift * self.scale) as f32;
                     moved[axis] = Column(column.0.map(|block| block.map(|x| x + step)));
                 }
@@ -61,7 +62,7 @@ impl<'a> Shifts<'a> {
     }
 
     fn choose(&self, multiples: &mut Vec<i32>, active: u64, each: &mut dyn FnMut(&[i32], u64)) {
-        let (n, j) = (self.cell.ratios.len(), multiples.len());
+        let (n, j) = (self.tile.ratios.len(), multiples.len());
         if j == n {
             if multiples.iter().any(|z| *z != 0) {
                 each(multiples, active);

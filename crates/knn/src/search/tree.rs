@@ -1,9 +1,9 @@
 //! A k-d tree of sketches.
 
-use super::frame::Frame;
 use super::leaf::{LEAF, Leaf};
+use super::outline::{Extent, Outline};
+use super::sketcher::Sketcher;
 use super::sketches::{Sketches, Spare};
-use super::survey::{Extent, Survey};
 use super::vector::{prefetch, with_instructions};
 use super::{Index, PARALLEL_NUMBERS};
 use fearless_simd::Simd;
@@ -30,7 +30,7 @@ pub enum Contents {
     },
 }
 
-/// Points that their sketches cannot tell apart. They get an index, and so a frame, of their own.
+/// Points that their sketches cannot tell apart. They get an index, and so a sketcher, of their own.
 #[derive(Clone, Debug)]
 pub struct Crowd {
     /// In increasing order.
@@ -39,7 +39,7 @@ pub struct Crowd {
 }
 
 pub struct Builder<'a> {
-    pub frame: &'a Frame,
+    pub sketcher: &'a Sketcher,
     /// Indexes the points with these rows.
     pub crowd_index: &'a (dyn Fn(&[usize]) -> Index + Sync),
 }
@@ -50,21 +50,21 @@ impl Builder<'_> {
         if points.count() <= LEAF {
             return Some(Node::leaf(simd, points));
         }
-        let survey = Survey::of(simd, &points);
-        let is_crowd = survey.is_blurred(self.frame);
-        (!is_crowd).then(|| self.fork(simd, points, survey, 0, false, &mut Spare::default()))
+        let outline = Outline::of(simd, &points);
+        let is_crowd = outline.is_blurred(self.sketcher);
+        (!is_crowd).then(|| self.fork(simd, points, outline, 0, false, &mut Spare::default()))
     }
 
     fn fork<S: Simd>(
         &self,
         simd: S,
         mut points: Sketches,
-        survey: Survey,
+        outline: Outline,
         depth: usize,
         in_crowd: bool,
         spare: &mut Spare,
     ) -> Node {
-        let blurred = in_crowd || survey.is_blurred(self.frame);
+        let blurred = in_crowd || outline.is_blurred(self.sketcher);
         let crowd = (blurred && !in_crowd).then(|| {
             let mut rows: Vec<usize> = points.indices().collect();
             rows.sort_unstable();
@@ -74,20 +74,20 @@ impl Builder<'_> {
             (f32::INFINITY, [points.take(points.count().div_ceil(LEAF) / 2 * LEAF), points])
         } else {
             with_instructions!(simd, {
-                let cut = survey.balanced_cut(simd, points.columns[survey.axis]);
-                (cut, points.split(simd, survey.axis, cut, spare))
+                let cut = outline.balanced_cut(simd, points.columns[outline.axis]);
+                (cut, points.split(simd, outline.axis, cut, spare))
             })
         };
         let child = |_, half: Sketches, spare: &mut Spare| {
             if half.count() <= LEAF {
                 return Node::leaf(simd, half);
             }
-            let survey = Survey::of(simd, &half);
-            self.fork(simd, half, survey, depth + 1, blurred, spare)
+            let outline = Outline::of(simd, &half);
+            self.fork(simd, half, outline, depth + 1, blurred, spare)
         };
         let children = Box::new(both(halves, spare, child));
-        let contents = Contents::Fork { axis: survey.axis, cut, children };
-        Node { bounds: survey.bounds, contents, crowd }
+        let contents = Contents::Fork { axis: outline.axis, cut, children };
+        Node { bounds: outline.bounds, contents, crowd }
     }
 }
 

@@ -3,6 +3,7 @@
 use fearless_simd::{f32x16, i32x16, prelude::*};
 use std::ops::RangeInclusive;
 
+/// The numbers in a block: as many as the widest registers hold.
 pub const WIDTH: usize = 16;
 pub type Block = [f32; WIDTH];
 

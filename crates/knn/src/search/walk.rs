@@ -1,10 +1,10 @@
 //! A packet of queries walking the tree together. Sets of them are the bits of a `u64`.
 
-use super::findings::Findings;
+use super::candidates::Candidates;
 use super::kernel::{Kernel, Values, least};
 use super::leaf::{Column, Leaf};
+use super::outline::Extent;
 use super::power::with_power;
-use super::survey::Extent;
 use super::tree::{Contents, Crowd, Node};
 use super::vector::{WIDTH, load, places, with_instructions};
 use fearless_simd::{f32x16, prelude::*};
@@ -16,15 +16,15 @@ pub struct Walk<'a, 'b, S> {
     /// Where axes wrap one by one: the packet's centre on each, and how far from it a point can lie
     /// and still be within half a period of every query.
     unwrapped: Vec<[f32; 2]>,
-    found: &'b mut Findings<'a>,
+    found: &'b mut Candidates<'a>,
 }
 
 impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
-    pub fn new(simd: S, queries: &'b [Column], found: &'b mut Findings<'a>) -> Self {
-        let mut unwrapped = Vec::with_capacity(found.frame.periods.len());
+    pub fn new(simd: S, queries: &'b [Column], found: &'b mut Candidates<'a>) -> Self {
+        let mut unwrapped = Vec::with_capacity(found.sketcher.periods.len());
         with_instructions!(
             simd,
-            for (column, period) in queries.iter().zip(&found.frame.periods) {
+            for (column, period) in queries.iter().zip(&found.sketcher.periods) {
                 let [centre, half] = Extent::of(simd, column.0.as_flattened()).side();
                 unwrapped.push([centre, 0.499 * period - half]);
             }
@@ -34,16 +34,16 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
 
     /// Searches the whole tree, starting each query in its own leaf.
     pub fn start(&mut self, root: &'a Node, active: u64) {
-        let (simd, frame) = (self.simd, self.found.frame);
-        let floor = frame.floor + frame.slack;
+        let (simd, sketcher) = (self.simd, self.found.sketcher);
+        let floor = sketcher.floor + sketcher.slack;
         with_instructions!(simd, {
             for (block, margins) in self.found.margins.chunks_exact_mut(WIDTH).enumerate() {
                 let mut margin = f32x16::splat(simd, 0.0);
                 for column in self.queries {
-                    let error = load(simd, &column.0[block]).abs().mul_add(frame.blur, floor);
-                    margin = with_power!(frame.norm, power => power.add(margin, error));
+                    let error = load(simd, &column.0[block]).abs().mul_add(sketcher.blur, floor);
+                    margin = with_power!(sketcher.norm, power => power.add(margin, error));
                 }
-                (margin + frame.underflow).store_slice(margins);
+                (margin + sketcher.underflow).store_slice(margins);
             }
         });
         self.descend(root, active);
@@ -135,7 +135,7 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
 
     #[inline(always)]
     fn kernel(&self, wraps: bool) -> Kernel<'_, S> {
-        Kernel { simd: self.simd, frame: self.found.frame, queries: self.queries, wraps }
+        Kernel { simd: self.simd, sketcher: self.found.sketcher, queries: self.queries, wraps }
     }
 
     /// Whether the way from some query to some point of the node may be shorter across a seam.

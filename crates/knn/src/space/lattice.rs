@@ -9,9 +9,9 @@ use super::reduction::Basis;
 use crate::matrix::{apply, product};
 use nalgebra::{DMatrix, DVector};
 
-/// The most coordinates that a lattice may couple.
+/// The most coordinates that a lattice may couple. The search for a shift is exponential in them.
 const MOST_AXES: usize = 32;
-/// A lattice is refused if a typical distance takes more steps than this.
+/// A lattice is refused if a typical distance takes more steps than this: about 0.1 s.
 const MOST_STEPS: u64 = 200_000;
 /// Bounds are loosened by this factor, for rounding.
 const SLACK: f64 = 1.0 + 1e-9;
@@ -120,6 +120,7 @@ impl Lattice {
 
     /// Tries a few offsets that are spread over the torus.
     fn is_affordable(&self, periods: &[f64]) -> bool {
+        // A few offsets show the order of magnitude, which is all that matters.
         const TRIALS: u64 = 8;
         let mut steps = TRIALS * MOST_STEPS;
         let mut turns = (1..).map(|i| (f64::from(i * i) * std::f64::consts::SQRT_2).fract() - 0.5);

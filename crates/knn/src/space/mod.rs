@@ -1,6 +1,5 @@
 //! Distances, in flat space or on a torus.
 
-mod cell;
 mod equality;
 mod lattice;
 mod metric;
@@ -8,11 +7,12 @@ mod norm;
 mod reduction;
 #[cfg(test)]
 mod tests;
+mod tile;
 
 pub use equality::is_exact;
 pub use metric::{Metric, MetricError};
 
-pub(crate) use {cell::Cell, metric::Form, norm::Norm};
+pub(crate) use {metric::Form, norm::Norm, tile::Tile};
 
 use crate::Neighbour;
 use equality::Rounding;
@@ -37,7 +37,7 @@ struct Torus {
     coupled: Vec<(Vec<usize>, Lattice)>,
     radius: f64,
     /// Present if any axes are coupled.
-    cell: Option<Cell>,
+    tile: Option<Tile>,
 }
 
 impl Space {
@@ -155,12 +155,12 @@ impl Space {
         self.torus.is_none() && self.metric.form == Form::Identity
     }
 
-    /// The cell of a torus whose axes do not wrap one by one.
-    pub(crate) fn cell(&self) -> Option<&Cell> {
-        self.torus.as_ref()?.cell.as_ref()
+    /// The tile of a torus whose axes do not wrap one by one.
+    pub(crate) fn tile(&self) -> Option<&Tile> {
+        self.torus.as_ref()?.tile.as_ref()
     }
 
-    /// Writes each point less its `centre`: on a torus, the shift of that which lies in the cell
+    /// Writes each point less its `centre`: on a torus, the shift of that which lies in the tile
     /// about the origin. `centres` and `periods` are repeated for each point.
     #[inline(always)]
     pub(crate) fn centre(
@@ -174,8 +174,8 @@ impl Space {
             return subtract(points, centres, offsets);
         }
         wrap_axes(points, centres, periods, offsets);
-        if let Some(cell) = self.cell() {
-            offsets.chunks_mut(self.metric.dimension()).for_each(|offset| cell.wrap(offset));
+        if let Some(tile) = self.tile() {
+            offsets.chunks_mut(self.metric.dimension()).for_each(|offset| tile.wrap(offset));
         }
     }
 }
@@ -192,7 +192,7 @@ impl Torus {
             return Err(MetricError::Periods(n));
         }
         let mut torus =
-            Self { periods: periods.to_vec(), coupled: Vec::new(), radius: f64::MAX, cell: None };
+            Self { periods: periods.to_vec(), coupled: Vec::new(), radius: f64::MAX, tile: None };
         for axes in coupled_axes(matrix) {
             let weights = matrix.select_rows(&axes).select_columns(&axes);
             let sides: Vec<f64> = axes.iter().map(|&axis| periods[axis]).collect();
@@ -206,7 +206,7 @@ impl Torus {
             }
         }
         if !torus.coupled.is_empty() {
-            torus.cell = Some(Cell::new(metric, &torus).ok_or(MetricError::TooCostly(n))?);
+            torus.tile = Some(Tile::new(metric, &torus).ok_or(MetricError::TooCostly(n))?);
         }
         Ok(torus)
     }

@@ -16,6 +16,7 @@ pub(super) struct Basis {
 impl Basis {
     /// The reduction of Lenstra, Lenstra and Lovász, or `None` if doubles cannot carry it.
     pub fn reduced(original: &DMatrix<f64>) -> Option<Self> {
+        // Rounding could make the reduction cycle, and larger multiples would lose their digits.
         const MOST_STEPS: usize = 200_000;
         const LARGEST_MULTIPLE: f64 = 1e9;
         let n = original.ncols();

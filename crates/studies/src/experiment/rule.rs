@@ -1,14 +1,16 @@
 //! The `[rule]` table.
 
 use super::MAX_K;
-use super::fault::{Checked, require};
+use super::fault::{Checked, Fault, require, suggest};
 use super::problem::{Case, evaluate};
 use super::shape::by_shape;
 use super::values::{Amount, Scale, Sweep, count, distinct, each, square};
 use crate::table::Value;
-use knn::{Costs, DistanceTies, Ties, Vote};
+use knn::rules::{self, NamedRule};
+use knn::{Costs, DistanceTies, Rule, Ties, Vote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// The classifier's rule.
 #[derive(Clone, Debug)]
@@ -19,22 +21,26 @@ pub struct RuleSettings {
     pub ties: Ties,
     /// How equally distant points are ordered.
     pub distance_ties: DistanceTies,
-    /// The weight of each rank's vote.
+    /// How the neighbours vote.
     pub votes: Votes,
     /// The cost matrix, unless it is zero-one.
     pub cost: Option<Costs>,
 }
 
 impl RuleSettings {
+    /// The rule for `k` neighbours in this dimension.
+    pub fn rule(&self, k: usize, dimension: usize) -> Arc<dyn Rule> {
+        match &self.votes {
+            Votes::Named(named) => named.rule(k, dimension, self.ties),
+            Votes::Ranked(weights) => Arc::new(
+                Vote::weighted(weights.clone(), self.ties).expect("reading checks the weights"),
+            ),
+        }
+    }
+
     /// The vote among `k` neighbours in this dimension.
     pub fn vote(&self, k: usize, dimension: usize) -> Vote {
-        match &self.votes {
-            Votes::Equal => Vote::majority(k, self.ties),
-            Votes::Samworth => Vote::samworth(k, dimension, self.ties),
-            Votes::Ranked(weights) => {
-                Vote::weighted(weights.clone(), self.ties).expect("reading checks the weights")
-            }
-        }
+        self.rule(k, dimension).as_vote().expect("reading refuses other rules").clone()
     }
 
     /// The costs for this many classes.
@@ -43,15 +49,28 @@ impl RuleSettings {
     }
 }
 
-/// The weight of each rank's vote.
+/// How the neighbours vote.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Votes {
-    /// One vote each.
-    Equal,
-    /// Samworth's optimal weights.
-    Samworth,
-    /// These weights, nearest first. There are k of them.
+    /// By one of [`knn::rules::ALL`], or a rule of the program's own.
+    Named(NamedRule),
+    /// With these weights, nearest first. There are k of them.
     Ranked(Vec<f64>),
+}
+
+impl Votes {
+    /// Whether each neighbour has one vote.
+    pub fn are_equal(&self) -> bool {
+        *self == Self::Named(NamedRule::default())
+    }
+
+    /// The name, or the weights. It is stored with saved work, so it must not change.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Named(named) => named.name.into(),
+            Self::Ranked(weights) => Vec::from_iter(weights.iter().map(f64::to_string)).join(","),
+        }
+    }
 }
 
 /// A number of neighbours, fixed or growing with m.
@@ -101,7 +120,7 @@ pub struct RuleTable {
     #[serde(with = "DistanceTiesName")]
     #[schemars(with = "DistanceTiesName")]
     distance_ties: DistanceTies,
-    /// The weight of each rank's vote: a name, or k numbers with the nearest first.
+    /// How the neighbours vote: a rule's name, or k weights with the nearest first.
     votes: VotesEntry,
     /// `cost[i][j]` is the cost of deciding class i when the truth is j. By default errors cost 1.
     cost: Option<Vec<Vec<f64>>>,
@@ -124,29 +143,33 @@ enum DistanceTiesName {
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 enum VotesEntry {
-    Named(VotesName),
+    Named(#[schemars(extend("enum" = rule_names()))] String),
     Ranked(Vec<f64>),
 }
-by_shape!(VotesEntry, "\"equal\", \"samworth\" or a list of weights", Text => Named, List => Ranked);
+by_shape!(VotesEntry, "a rule's name, such as \"equal\", or a list of weights", Text => Named, List => Ranked);
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum VotesName {
-    Equal,
-    Samworth,
+fn rule_names() -> Vec<&'static str> {
+    rules::ALL.iter().map(|rule| rule.name).collect()
 }
 
 impl Default for VotesEntry {
     fn default() -> Self {
-        Self::Named(VotesName::Equal)
+        Self::Named(NamedRule::default().name.into())
     }
 }
 
 impl RuleTable {
     pub fn resolve(&self) -> Checked<RuleSettings> {
         let (votes, usual_k) = match &self.votes {
-            VotesEntry::Named(VotesName::Equal) => (Votes::Equal, 1),
-            VotesEntry::Named(VotesName::Samworth) => (Votes::Samworth, 1),
+            VotesEntry::Named(name) => {
+                let named = rules::named(name).ok_or_else(|| {
+                    let advice = suggest(name, &rule_names());
+                    Fault::at("rule.votes", format!("unknown choice `{name}`; {advice}"))
+                })?;
+                let is_by_rank = named.rule(1, 1, self.ties).as_vote().is_some();
+                require!(is_by_rank, "rule.votes", "experiments measure only votes by rank");
+                (Votes::Named(named), 1)
+            }
             VotesEntry::Ranked(weights) => {
                 require!(
                     Vote::weighted(weights.clone(), self.ties).is_some(),

@@ -1,7 +1,7 @@
 //! The risk study's tables.
 
 use super::{Finding, Fitted, is_known};
-use crate::experiment::{Experiment, Votes};
+use crate::experiment::Experiment;
 use crate::study::{grid, onset};
 use crate::table::{Role, Table, Value};
 use crate::values;
@@ -78,7 +78,7 @@ fn usual(experiment: &Experiment) -> [Table; 6] {
 fn votes_table(experiment: &Experiment) -> Option<Table> {
     let table =
         grid::table(experiment, "votes", "The weight of each rank's vote, at the largest m.");
-    (experiment.rule.votes != Votes::Equal).then(|| table.keys(["rank"]).exact("weight"))
+    (!experiment.rule.votes.are_equal()).then(|| table.keys(["rank"]).exact("weight"))
 }
 
 pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64]) -> Vec<Table> {

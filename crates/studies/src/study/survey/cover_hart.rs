@@ -5,7 +5,7 @@ use super::cell::Trial;
 use super::checks::require_fixed_k;
 use super::findings::{Findings, Row, blank, ends, figure};
 use super::verdict::{claim, least, short, shown};
-use crate::experiment::{Experiment, Votes};
+use crate::experiment::Experiment;
 use crate::outcome::{Claim, Outcome, Status};
 use crate::table::Table;
 use crate::values;
@@ -23,7 +23,7 @@ impl Survey for CoverHart {
     }
 
     fn check(&self, experiment: &Experiment) -> Result<()> {
-        if experiment.rule.votes != Votes::Equal {
+        if !experiment.rule.votes.are_equal() {
             let message = "Cover and Hart's bounds are for equal votes; remove `votes`";
             return Err(experiment.error_at("rule.votes", message));
         }

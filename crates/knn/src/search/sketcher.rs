@@ -22,7 +22,9 @@ use crate::space::{Form, Norm};
 use lanes::math;
 use nalgebra::DMatrix;
 
+/// The relative error of one rounding to single precision.
 const ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
+/// The η above. It adds (p − 1) parts in a thousand to a limit, and keeps the margin moderate.
 const ETA: f64 = 1.0 / 1024.0;
 /// A sketch's coordinates stop here, where their margin exceeds the size of any stored sketch.
 const FARTHEST: f64 = 1e30;
@@ -30,7 +32,7 @@ const FARTHEST: f64 = 1e30;
 const UNDERFLOW: f32 = 1e-36;
 
 #[derive(Clone, Debug)]
-pub struct Frame {
+pub struct Sketcher {
     /// The norm of sketches. It differs from the metric's only for large p and in one dimension.
     pub norm: Norm,
     pub scale: f64,
@@ -50,7 +52,7 @@ pub struct Frame {
     finest: f32,
 }
 
-impl Frame {
+impl Sketcher {
     /// `None` if the points or the metric are too extreme to sketch.
     pub fn new(space: &Space, points: &[f64]) -> Option<Self> {
         let metric = space.metric();
@@ -76,8 +78,8 @@ impl Frame {
         let mut epsilon = ROUNDING + 4.0 * (n + 2) as f64 * f64::EPSILON * condition;
         epsilon += gathering * space.relative_slack();
         // `size` bounds the weighted coordinates; `floor` bounds errors that do not shrink with them.
-        let (size, floor, periods) = match (space.cell(), space.periods()) {
-            (Some(cell), _) => (cell.size, 8.0 * ROUNDING * cell.size + cell.error, Vec::new()),
+        let (size, floor, periods) = match (space.tile(), space.periods()) {
+            (Some(tile), _) => (tile.size, 8.0 * ROUNDING * tile.size + tile.error, Vec::new()),
             (None, Some(periods)) => {
                 // Wrapping errs by 5ε of a period, but only if |u| + d is at least half of one.
                 epsilon *= 5.0;
@@ -131,6 +133,7 @@ impl Frame {
 
     /// Sketches the points in `store`.
     pub fn sketch<'a>(&self, space: &Space, points: &[f64], store: &'a mut [f32]) -> Sketches<'a> {
+        // A thread's share: long enough to repay handing it over.
         const RUN: usize = 128 * LEAF;
         let n = self.centre.len();
         let mut sketches = Sketches::new(points.len() / n, n, store);

@@ -1,4 +1,4 @@
-//! A compact cell of a sheared torus.
+//! A compact tile of a sheared torus.
 
 use super::{Metric, Torus};
 use crate::matrix::{apply, product};
@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 /// The points Σ c_j s_j with every |c_j| ≤ 1/2, for a reduced basis s_j of the lattice.
 #[derive(Debug)]
-pub(crate) struct Cell {
+pub(crate) struct Tile {
     shifts: DMatrix<f64>,
     /// Takes a point to its c.
     places: DMatrix<f64>,
@@ -15,12 +15,12 @@ pub(crate) struct Cell {
     pub inverse: DMatrix<f64>,
     /// The most that each c_j changes over a unit of distance.
     pub ratios: Vec<f64>,
-    /// Bounds on a weighted coordinate's range over the cell, and on its error after wrapping.
+    /// Bounds on a weighted coordinate's range over the tile, and on its error after wrapping.
     pub size: f64,
     pub error: f64,
 }
 
-impl Cell {
+impl Tile {
     pub(super) fn new(metric: &Metric, torus: &Torus) -> Option<Self> {
         let periods = DVector::from_column_slice(&torus.periods);
         let mut shifts = DMatrix::from_diagonal(&periods);
@@ -36,14 +36,14 @@ impl Cell {
         let multiples = (places.abs() * &periods).add_scalar(1.0);
         let terms = metric.matrix().abs() * (shifts.abs() * multiples + &periods);
         let size = basis.abs().column_sum().max();
-        // An error in c moves the cell's faces; one in the subtraction moves the point.
+        // An error in c moves the tile's faces; one in the subtraction moves the point.
         let faces = (basis.abs() * (inverse.abs() * &terms)).max();
         let error = 4.0 * periods.len() as f64 * f64::EPSILON * faces;
         let ratios = (0..periods.len()).map(ratio).collect();
         Some(Self { shifts, places, basis, inverse, ratios, size, error })
     }
 
-    /// Shifts `point` into the cell.
+    /// Shifts `point` into the tile.
     pub(super) fn wrap(&self, point: &mut [f64]) {
         super::with_vector(point.len(), |places| {
             apply(self.places.as_slice(), point, places);

@@ -1,7 +1,7 @@
 //! What one pass over a node's sketches learns: their box, and where to cut them.
 
-use super::frame::Frame;
 use super::leaf::LEAF;
+use super::sketcher::Sketcher;
 use super::sketches::Sketches;
 use super::vector::{count_at_most, find_cut, load, whole_blocks_and_tail, with_instructions};
 use fearless_simd::{f32x16, prelude::*};
@@ -51,7 +51,7 @@ impl Extent {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Outline {
     pub bounds: Vec<[f32; 2]>,
     /// The largest size of a coordinate, and the largest side of the box.
     magnitude: f32,
@@ -61,27 +61,27 @@ pub struct Survey {
     extent: Extent,
 }
 
-impl Survey {
+impl Outline {
     pub fn of<S: Simd>(simd: S, points: &Sketches) -> Self {
         with_instructions!(simd, {
-            let mut survey = Self { bounds: Vec::with_capacity(points.axes()), ..Self::default() };
-            survey.extent.variance = f32::NEG_INFINITY;
+            let mut outline = Self { bounds: Vec::with_capacity(points.axes()), ..Self::default() };
+            outline.extent.variance = f32::NEG_INFINITY;
             for axis in 0..points.axes() {
                 let extent = Extent::of(simd, points.columns[axis]);
-                survey.bounds.push(extent.side());
-                survey.magnitude = survey.magnitude.max(extent.magnitude());
-                survey.width = survey.width.max(extent.high - extent.low);
-                if extent.low < extent.high && extent.variance > survey.extent.variance {
-                    (survey.axis, survey.extent) = (axis, extent);
+                outline.bounds.push(extent.side());
+                outline.magnitude = outline.magnitude.max(extent.magnitude());
+                outline.width = outline.width.max(extent.high - extent.low);
+                if extent.low < extent.high && extent.variance > outline.extent.variance {
+                    (outline.axis, outline.extent) = (axis, extent);
                 }
             }
-            survey
+            outline
         })
     }
 
     /// Whether the sketches are too coarse to tell these points apart.
-    pub fn is_blurred(&self, frame: &Frame) -> bool {
-        frame.blurs(self.magnitude, self.width)
+    pub fn is_blurred(&self, sketcher: &Sketcher) -> bool {
+        sketcher.blurs(self.magnitude, self.width)
     }
 
     /// A cut near the median of the chosen axis's `column`, which leaves points on both sides.

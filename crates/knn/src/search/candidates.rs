@@ -1,9 +1,9 @@
 //! What a packet of queries has found so far. Sets of queries are the bits of a `u64`.
 
-use super::frame::Frame;
 use super::kernel::least;
 use super::leaf::{BLOCKS, Column, LEAF, Leaf};
 use super::shortlist::Shortlist;
+use super::sketcher::Sketcher;
 use super::tree::Crowd;
 use super::vector::{WIDTH, load, places, with_instructions};
 use fearless_simd::{f32x16, mask32x16, prelude::*};
@@ -22,8 +22,8 @@ impl Default for Lists {
     }
 }
 
-pub struct Findings<'a> {
-    pub frame: &'a Frame,
+pub struct Candidates<'a> {
+    pub sketcher: &'a Sketcher,
     /// The number of points that each query needs.
     pub wanted: usize,
     /// The packet, if it is a leaf of the tree and no query is to find itself.
@@ -39,9 +39,9 @@ pub struct Findings<'a> {
     crowds: Vec<(&'a Crowd, [f32; LEAF])>,
 }
 
-impl<'a> Findings<'a> {
+impl<'a> Candidates<'a> {
     pub fn new(
-        frame: &'a Frame,
+        sketcher: &'a Sketcher,
         wanted: usize,
         own_leaf: Option<&'a Leaf>,
         lists: &'a mut Lists,
@@ -49,7 +49,7 @@ impl<'a> Findings<'a> {
     ) -> Self {
         lists.short[..queries].iter_mut().for_each(|list| list.clear(wanted));
         Self {
-            frame,
+            sketcher,
             wanted,
             own_leaf,
             lists,
@@ -65,7 +65,7 @@ impl<'a> Findings<'a> {
     pub fn defer(&mut self, crowd: &'a Crowd, [nearest, farthest]: [Column; 2], queries: u64) {
         let mut least = [f32::NAN; LEAF];
         for query in places(queries) {
-            let limit = self.frame.limit(farthest.at(query), self.margins[query]);
+            let limit = self.sketcher.limit(farthest.at(query), self.margins[query]);
             self.limits[query] = self.limits[query].min(limit);
             least[query] = nearest.at(query);
         }
@@ -97,7 +97,7 @@ impl<'a> Findings<'a> {
             let (list, limit) = (&mut self.lists.short[query], &mut self.limits[query]);
             if self.wanted == 1 {
                 *limit =
-                    limit.min(self.frame.limit(least(values).reduce_min(), self.margins[query]));
+                    limit.min(self.sketcher.limit(least(values).reduce_min(), self.margins[query]));
             }
             let mut near = 0;
             for block in 0..BLOCKS {
@@ -128,7 +128,7 @@ impl<'a> Findings<'a> {
                 if self.limits[query] > self.repeats_above {
                     list.drop_repeats();
                 }
-                let limit = self.frame.limit(list.bound(simd, self.wanted), self.margins[query]);
+                let limit = self.sketcher.limit(list.bound(simd, self.wanted), self.margins[query]);
                 self.limits[query] = self.limits[query].min(limit);
             }
             for query in places(queries) {

@@ -1,0 +1,94 @@
+//! One query's nearest rows, and what any rule makes of them.
+
+use super::rule::Rule;
+use super::sites::TiedRows;
+use super::{Model, TieOrder};
+use crate::{DistanceTies, Neighbour, Reach, Voter};
+use std::cell::RefCell;
+
+/// The nearest rows of a [`Model`] to one query.
+#[derive(Debug)]
+pub struct Neighbourhood<'a> {
+    /// The model.
+    pub model: &'a Model,
+    /// The query's coordinates.
+    pub query: &'a [f64],
+    /// The rows, nearest first. A shorter list is the start of a longer one.
+    pub neighbours: &'a [Neighbour],
+    /// Under [`TieOrder::Drawn`], each set of rows whose order was drawn.
+    pub ties: &'a [TiedRows],
+    uniform: f64,
+    /// Room that is kept from one rule to the next.
+    voters: RefCell<Vec<Voter>>,
+}
+
+impl<'a> Neighbourhood<'a> {
+    pub(super) fn new(
+        model: &'a Model,
+        query: &'a [f64],
+        neighbours: &'a [Neighbour],
+        ties: &'a [TiedRows],
+        uniform: Option<f64>,
+    ) -> Self {
+        let (uniform, voters) = (uniform.unwrap_or(0.5), RefCell::default());
+        Self { model, query, neighbours, ties, uniform, voters }
+    }
+
+    /// The same query with other neighbours, nearest first, such as a subset of its own.
+    pub fn with<'b>(&'b self, neighbours: &'b [Neighbour]) -> Neighbourhood<'b> {
+        Neighbourhood::new(self.model, self.query, neighbours, &[], Some(self.uniform))
+    }
+
+    /// The label of each neighbour.
+    pub fn labels(&self) -> impl Iterator<Item = usize> + Clone {
+        self.neighbours.iter().map(|neighbour| self.model.labels[neighbour.index])
+    }
+
+    /// Writes the chance that the rule decides each class. With no neighbours, it guesses.
+    pub fn decide(&self, rule: &dyn Rule, chances: &mut [f64]) {
+        self.ask(rule, chances, Rule::decide);
+    }
+
+    /// The class that the rule most likely decides. Of several, it is the first.
+    pub fn prediction(&self, rule: &dyn Rule) -> usize {
+        let mut chances = vec![0.0; self.model.classes];
+        self.decide(rule, &mut chances);
+        (0..chances.len()).min_by(|&a, &b| chances[b].total_cmp(&chances[a])).unwrap_or(0)
+    }
+
+    /// The rule's probability of each class.
+    pub fn probabilities(&self, rule: &dyn Rule) -> Vec<f64> {
+        let mut probabilities = vec![0.0; self.model.classes];
+        self.ask(rule, &mut probabilities, Rule::probabilities);
+        probabilities
+    }
+
+    fn ask<'r>(
+        &self,
+        rule: &'r dyn Rule,
+        answer: &mut [f64],
+        question: impl Fn(&'r (dyn Rule + 'r), &[Voter], &mut [f64]),
+    ) {
+        let Self { model, query, neighbours, uniform, .. } = *self;
+        if neighbours.is_empty() {
+            return answer.fill(1.0 / answer.len() as f64);
+        }
+        let (ties, reach) = match model.order {
+            TieOrder::Shared => (DistanceTies::Share, Reach::WithTies(rule.k())),
+            TieOrder::Uniforms(_) => (DistanceTies::Random, Reach::WithTies(rule.k())),
+            TieOrder::Rows | TieOrder::Drawn(_) => (DistanceTies::Random, Reach::Exactly(rule.k())),
+        };
+        let (neighbours, mut voters) = (reach.cut(neighbours), self.voters.borrow_mut());
+        let mut seat = |candidates: &[Neighbour], k| {
+            ties.voters(candidates, k, &model.labels, uniform, model.uniforms(), &mut voters);
+        };
+        match rule.electorate(model, query, neighbours) {
+            None => seat(neighbours, rule.k()),
+            Some(mut electorate) => {
+                electorate.candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+                seat(&electorate.candidates, electorate.k);
+            }
+        }
+        question(rule, &voters, answer);
+    }
+}

@@ -1,0 +1,78 @@
+//! What a rule is.
+
+use super::Model;
+use crate::{Neighbour, Vote, Voter};
+use std::sync::Arc;
+
+/// Turns a query's nearest points into a decision. Only `k` and `decide` are required.
+pub trait Rule: Send + Sync {
+    /// The number of neighbours that the rule reads.
+    fn k(&self) -> usize;
+
+    /// Writes the chance that each class is decided. `voters` come nearest first.
+    ///
+    /// Equally distant voters have no order, so a rule must treat them alike. They occur only under
+    /// [`DistanceTies::Share`](crate::DistanceTies::Share), and run past k when the k-th distance
+    /// is tied.
+    fn decide(&self, voters: &[Voter], chances: &mut [f64]);
+
+    /// Writes the rule's estimate of each class's probability. By default that is its decision.
+    fn probabilities(&self, voters: &[Voter], probabilities: &mut [f64]) {
+        self.decide(voters, probabilities);
+    }
+
+    /// The rule as a plain vote by rank, if it is one. Those have exact and faster treatments.
+    fn as_vote(&self) -> Option<&Vote> {
+        None
+    }
+
+    /// For a k or a metric that depends on the query: who votes, in place of its k `neighbours`.
+    fn electorate(
+        &self,
+        _model: &Model,
+        _query: &[f64],
+        _neighbours: &[Neighbour],
+    ) -> Option<Electorate> {
+        None
+    }
+
+    /// For a rule that learns from the sample, as by choosing k: the rule to use on this one.
+    fn fit(&self, _model: &Model) -> Option<Arc<dyn Rule>> {
+        None
+    }
+}
+
+/// The points that a rule lets vote at one query.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Electorate {
+    /// The candidates in any order, at whatever distances the rule gives them.
+    pub candidates: Vec<Neighbour>,
+    /// How many of the nearest of them vote: at least 1.
+    pub k: usize,
+}
+
+impl std::fmt::Debug for dyn Rule + '_ {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Rule").field("k", &self.k()).field("vote", &self.as_vote()).finish()
+    }
+}
+
+impl Rule for Vote {
+    fn k(&self) -> usize {
+        self.weights().len()
+    }
+
+    fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
+        self.count(voters, chances);
+        self.ties().settle(chances, voters);
+    }
+
+    fn probabilities(&self, voters: &[Voter], probabilities: &mut [f64]) {
+        self.count(voters, probabilities);
+        crate::vote::normalise(probabilities);
+    }
+
+    fn as_vote(&self) -> Option<&Vote> {
+        Some(self)
+    }
+}
