@@ -21,6 +21,11 @@ pub(crate) trait Landscape {
 
     /// A lower bound on it.
     fn floor(&mut self, region: &[Interval]) -> f64;
+
+    /// Points where a narrow dip may lie, which loose bounds on the rest of it would hide.
+    fn landmarks(&mut self, _: Arena) -> Vec<f64> {
+        Vec::new()
+    }
 }
 
 /// A point, and the function's value there.
@@ -71,18 +76,19 @@ pub(crate) fn point_below<L: Landscape>(
 ) -> Option<Witness> {
     let evaluations = (2_000_000 / landscape.size().max(1)).clamp(1_000, 20_000);
     let per_sweep = arena.axes.len().max(1);
-    let starts = branch(landscape, arena, level, evaluations / (2 * per_sweep))?;
-    let mut x = vec![Lanes::ZERO; arena.sides.len()];
-    load_batch(&starts, &mut x);
+    let open = branch(landscape, arena, level, evaluations / (2 * per_sweep))?;
+    let (n, landmarks) = (arena.sides.len(), landscape.landmarks(arena));
+    let listed = [&open[..]].into_iter().chain(landmarks.chunks(LANES * n)).map(|points| {
+        let mut x = vec![Lanes::ZERO; n];
+        load_batch(points, &mut x);
+        x
+    });
     let random = &mut stream(0, &[]);
-    for _ in 0..(evaluations / (SWEEPS * per_sweep)).clamp(2, 8) {
-        let witness = descend(landscape, arena, &mut x);
-        if witness.height < level {
-            return Some(witness);
-        }
-        x = scatter(arena.sides, random);
-    }
-    None
+    let scattered = 1..(evaluations / (SWEEPS * per_sweep)).clamp(2, 8);
+    listed
+        .chain(scattered.map(|_| scatter(arena.sides, random)))
+        .map(|mut starts| descend(landscape, arena, &mut starts))
+        .find(|witness| witness.height < level)
 }
 
 /// Up to a batch of points worth descending from, or nothing if no point can be below `level`.

@@ -166,8 +166,41 @@ pub struct Component {
     pub factor: DMatrix<f64>,
 }
 
+/// One term of the mixture f: a class or, where classes are mixtures of normals, a component.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    /// The class that it belongs to.
+    pub class: usize,
+    /// Its share of f.
+    pub mass: f64,
+}
+
 /// The densities of a continuous problem.
 pub trait Density: Problem {
+    /// The terms that f is the sum of.
+    fn parts(&self) -> Vec<Part> {
+        self.priors().iter().enumerate().map(|(class, &mass)| Part { class, mass }).collect()
+    }
+
+    /// Writes each part's term of f at a batch of points.
+    fn part_terms(&self, x: &[Lanes], terms: &mut [Lanes]) {
+        self.joint(x, terms);
+    }
+
+    /// Draws `count` independent points from one part.
+    ///
+    /// This default waits for the label to turn up, so a kind that allows rare classes replaces it.
+    fn sample_part(&self, part: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        let (n, mut kept) = (self.dimension(), Vec::new());
+        while kept.len() < count * n {
+            let Sample { points, labels } = self.sample(count, random);
+            let labelled = points.chunks(n).zip(labels);
+            kept.extend(labelled.filter(|(_, label)| *label == part).flat_map(|(point, _)| point));
+        }
+        kept.truncate(count * n);
+        kept
+    }
+
     /// Writes g_c and its derivatives at a batch of points.
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives);
 

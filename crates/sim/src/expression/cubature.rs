@@ -124,7 +124,8 @@ impl Cubature<'_> {
         if bound.width() == 0.0 {
             return Ok(Part { region, value: share * bound.low, ..Part::default() });
         }
-        let (_, bend) = self.piece.tape.steepness(&self.piece.bounds, |axis| region[axis].width());
+        let (_, bend) =
+            self.piece.tape.steepness(&self.piece.bounds, |axis| region[axis].width(), |_| 1.0);
         let along = if bound.rough { self.axis_across_breaks(&inside) } else { 0 };
         let (fine, is_broken) = self.by_lines(&inside, along, bound.rough, 0)?;
         let (coarse, _) = self.by_lines(&inside, along, bound.rough, 1)?;

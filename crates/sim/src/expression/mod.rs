@@ -29,6 +29,9 @@ use std::sync::OnceLock;
 /// Bounds are widened by this fraction, which covers the rounding of the last sums.
 const SLACK: f64 = 1e-13;
 
+/// In the search for features, a rarer class counts as if it had this prior, since it may be costly.
+const FAINTEST_PRIOR: f64 = 0.01;
+
 /// A class whose density is a formula.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ExpressionClass {
@@ -240,6 +243,11 @@ impl Expression {
         (enclosure, bounds)
     }
 
+    fn uniform_points(&self, count: usize, random: &mut Generator) -> Vec<f64> {
+        let sides = self.sides.iter().cycle().take(count * self.dimension());
+        sides.map(|side| side.at(random.random())).collect()
+    }
+
     /// How many boxes a search of the domain may halve.
     fn affordable_cuts(&self) -> usize {
         (4_000_000 / (self.tape.size() * (2 * self.tape.axes().len() + 1))).min(10_000) + 1
@@ -285,11 +293,9 @@ impl Problem for Expression {
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
-        let n = self.dimension();
-        let sides = self.sides.iter().cycle().take(count * n);
-        let mut points: Vec<f64> = sides.map(|side| side.at(random.random())).collect();
-        let rows: Vec<usize> = (0..count).collect();
-        let labels = self.sampler.draw(&rows, &mut Draw { points: &mut points, n, random });
+        let (mut points, rows) = (self.uniform_points(count, random), Vec::from_iter(0..count));
+        let draw = &mut Draw { points: &mut points, n: self.dimension(), random };
+        let labels = self.sampler.draw(&rows, draw);
         Sample { points, labels }
     }
 
@@ -303,6 +309,13 @@ impl Problem for Expression {
 }
 
 impl Density for Expression {
+    fn sample_part(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        let (mut points, rows) = (self.uniform_points(count, random), Vec::from_iter(0..count));
+        let draw = &mut Draw { points: &mut points, n: self.dimension(), random };
+        self.sampler.parts[class].draw(&rows, draw);
+        points
+    }
+
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
         let mut values = Vec::new();
         let inside =
@@ -320,8 +333,14 @@ impl Density for Expression {
     }
 
     fn relief(&self, region: &[Interval], units: &[Interval]) -> Relief {
-        let (enclosure, bounds) = self.enclose_steps(region);
-        Relief::new(&enclosure, || self.tape.steepness(&bounds, |axis| units[axis].width()).1)
+        let (mut enclosure, bounds) = self.enclose_steps(region);
+        let boost = |class: usize| (FAINTEST_PRIOR / self.priors[class]).max(1.0);
+        for (class, g) in enclosure.joint.iter_mut().enumerate() {
+            *g = Interval { low: g.low * boost(class), high: g.high * boost(class) };
+        }
+        Relief::new(&enclosure, || {
+            self.tape.steepness(&bounds, |axis| units[axis].width(), boost).1
+        })
     }
 
     fn has_narrow_features(&self) -> bool {

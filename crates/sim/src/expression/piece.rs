@@ -10,6 +10,11 @@ use lanes::{Lanes, lanes};
 /// A value past this counts as infinite, and a mean below its inverse as zero.
 pub(super) const LARGEST: f64 = 1e280;
 
+/// A landmark is placed to 2⁻⁴⁸ of each side, which is as fine as rounding allows.
+const HALVINGS: usize = 48;
+/// The operands that the search for landmarks may read, which takes about 0.05 s.
+const LANDMARK_WORK: usize = 5_000_000;
+
 /// Why a box has no finite bound, in words that go before and after its place.
 const POLE: [&str; 2] = [
     "the density is unbounded",
@@ -145,5 +150,43 @@ impl Landscape for Piece {
 
     fn floor(&mut self, region: &[Interval]) -> f64 {
         self.bound(region).low
+    }
+
+    /// The extremes of each term that is no polynomial, and of all those of a sum together. Such a
+    /// term has tight bounds by itself, so halving towards its extreme finds it however narrow it is.
+    fn landmarks(&mut self, arena: Arena) -> Vec<f64> {
+        let mut guides = Vec::new();
+        for terms in self.tape.transcendental_terms().into_iter().rev() {
+            guides.extend(terms.iter().map(|term| vec![*term]));
+            guides.extend((terms.len() > 1).then_some(terms));
+        }
+        let (mut landmarks, mut work) = (Vec::new(), 0);
+        for guide in guides {
+            let (nodes, coefficients): (Vec<_>, Vec<_>) = guide.into_iter().unzip();
+            let tape = self.tape.extract(&nodes);
+            let axes = tape.axes();
+            work += 4 * HALVINGS * axes.len() * tape.size();
+            if work > LANDMARK_WORK {
+                break;
+            }
+            for sign in [1.0, -1.0] {
+                let mut region = arena.sides.to_vec();
+                for &axis in axes.iter().cycle().take(HALVINGS * axes.len()) {
+                    let halves = region[axis].halves();
+                    let [lower, upper] = halves.map(|half| {
+                        region[axis] = half;
+                        tape.enclose(&region, &mut self.bounds);
+                        let least = |(&node, &coefficient): (&usize, &f64)| {
+                            let Bound { low, high, .. } = self.bounds[node];
+                            (sign * coefficient * low).min(sign * coefficient * high)
+                        };
+                        tape.outputs.iter().zip(&coefficients).map(least).sum::<f64>()
+                    });
+                    region[axis] = halves[usize::from(upper < lower)];
+                }
+                landmarks.extend(centre(&region));
+            }
+        }
+        landmarks
     }
 }

@@ -38,7 +38,7 @@ impl<'a> ExpressionProbe<'a> {
         let has_seam = problem.periodic && !problem.walls.is_empty();
         let steepness = match has_seam || tape.outputs.iter().any(|&node| bounds[node].rough) {
             true => (f64::INFINITY, f64::INFINITY),
-            false => tape.steepness(&bounds, |_| 1.0),
+            false => tape.steepness(&bounds, |_| 1.0, |_| 1.0),
         };
         let (x, joint) = (vec![Lanes::ZERO; sides.len()], vec![Lanes::ZERO; problem.classes()]);
         let scratch = Scratch {

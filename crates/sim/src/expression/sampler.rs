@@ -20,7 +20,7 @@ pub(super) enum Sampler {
 #[derive(Clone, Debug)]
 pub(super) struct Mixture {
     chooser: WeightedAliasIndex<f64>,
-    parts: Vec<Sampler>,
+    pub parts: Vec<Sampler>,
 }
 
 /// Rejection under a roof of boxes, each as high as the function's certain bound on it.
@@ -46,7 +46,7 @@ fn chooser(weights: Vec<f64>) -> WeightedAliasIndex<f64> {
 }
 
 impl Sampler {
-    fn draw(&self, rows: &[usize], draw: &mut Draw) {
+    pub fn draw(&self, rows: &[usize], draw: &mut Draw) {
         match self {
             Self::Independent(parts) => parts.iter().for_each(|part| part.draw(rows, draw)),
             Self::Mixture(mixture) => drop(mixture.draw(rows, draw)),

@@ -120,7 +120,12 @@ impl Fourier {
                 terms: terms.into_iter().map(term).collect(),
             })
             .collect();
-        let peak = 1.0 + modes.iter().map(Mode::mixture_amplitude).sum::<f64>();
+        Self::of_modes(dimension, priors, modes)
+    }
+
+    fn of_modes(dimension: usize, priors: Vec<f64>, modes: Vec<Mode>) -> Self {
+        let peak =
+            priors.iter().sum::<f64>() + modes.iter().map(Mode::mixture_amplitude).sum::<f64>();
         Self { sides: vec![Interval::UNIT; dimension], priors, modes, peak }
     }
 
@@ -187,6 +192,17 @@ impl Problem for Fourier {
 }
 
 impl Density for Fourier {
+    fn sample_part(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        let terms_of =
+            |mode: &Mode| mode.terms.iter().filter(|t| t.class == class).copied().collect();
+        let mode_of =
+            |mode: &Mode| Mode { frequency: mode.frequency.clone(), terms: terms_of(mode) };
+        let modes: Vec<Mode> = self.modes.iter().map(mode_of).collect();
+        let mut priors = vec![0.0; self.classes()];
+        priors[class] = self.priors[class];
+        Self::of_modes(self.dimension(), priors, modes).sample(count, random).points
+    }
+
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
         let n = self.dimension();
         self.joint(x, &mut derivatives.value);

@@ -5,8 +5,8 @@ mod shape;
 
 use crate::error::{checked_priors, point_fault, rescaled_to_one};
 use crate::{
-    Component, Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, ProblemError,
-    Sample, Support,
+    Component, Density, Derivatives, Enclosure, Generator, Interval, Part, Probe, Problem,
+    ProblemError, Sample, Support,
 };
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use nalgebra::{DMatrix, DVector};
@@ -61,6 +61,8 @@ struct Family {
 
 #[derive(Clone, Debug)]
 struct Member {
+    /// Its place among all the components.
+    part: usize,
     class: usize,
     mean: Vec<f64>,
     /// ln of its part of g_c at the mean.
@@ -72,13 +74,14 @@ struct Member {
 }
 
 impl Family {
-    fn add(&mut self, Component { class, weight, mean, factor }: &Component) {
+    fn add(&mut self, part: usize, Component { class, weight, mean, factor }: &Component) {
         let origin = self.members.first().map_or(mean, |first| &first.mean);
         let mut offset = DVector::from_fn(mean.len(), |i, _| mean[i] - origin[i]);
         factor.solve_lower_triangular_mut(&mut offset);
         let whitened_offset = offset.as_slice().to_vec();
         factor.tr_solve_lower_triangular_mut(&mut offset);
         self.members.push(Member {
+            part,
             class: *class,
             mean: mean.clone(),
             log_peak: self.shape.log_peak + libm::log(*weight),
@@ -148,7 +151,7 @@ impl Gaussian {
                 }
                 let weight = priors[class] * weights[component];
                 let component = Component { class, weight, mean: mean.clone(), factor };
-                family.add(&component);
+                family.add(components.len(), &component);
                 components.push(component);
             }
         }
@@ -211,12 +214,27 @@ impl Problem for Gaussian {
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
+        self.draw(count, random, |random| self.chooser.sample(random))
+    }
+
+    fn density(&self) -> Option<&dyn Density> {
+        Some(self)
+    }
+}
+
+impl Gaussian {
+    /// Draws each point from the component that `choose` picks.
+    fn draw(
+        &self,
+        count: usize,
+        random: &mut Generator,
+        choose: impl Fn(&mut Generator) -> usize,
+    ) -> Sample {
         let n = self.dimension;
         let mut points = standard_normals(count * n, random);
         let is_diagonal = self.families.iter().all(|family| family.shape.is_diagonal());
         let place = |point: &mut [f64]| {
-            let Component { class, mean, factor, .. } =
-                &self.components[self.chooser.sample(random)];
+            let Component { class, mean, factor, .. } = &self.components[choose(random)];
             if is_diagonal {
                 (0..n).for_each(|j| point[j] = mean[j] + point[j] * factor[j * (n + 1)]);
                 return *class;
@@ -232,12 +250,6 @@ impl Problem for Gaussian {
         Sample { points, labels }
     }
 
-    fn density(&self) -> Option<&dyn Density> {
-        Some(self)
-    }
-}
-
-impl Gaussian {
     /// Hands `visit` each component, with its family's Σ⁻¹(x − μ₀) and its part of g_c at `x`.
     #[inline(always)]
     fn each_member(&self, x: &[Lanes], mut visit: impl FnMut(&Shape, &Member, &[Lanes], Lanes)) {
@@ -254,6 +266,22 @@ impl Gaussian {
 }
 
 impl Density for Gaussian {
+    fn parts(&self) -> Vec<Part> {
+        self.components.iter().map(|each| Part { class: each.class, mass: each.weight }).collect()
+    }
+
+    fn part_terms(&self, x: &[Lanes], terms: &mut [Lanes]) {
+        self.each_member(
+            x,
+            #[inline(always)]
+            |_, member, _, density| terms[member.part] = density,
+        );
+    }
+
+    fn sample_part(&self, part: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        self.draw(count, random, |_| part).points
+    }
+
     /// With s = Σ⁻¹(x − μ), a component g has the gradient −g·s and the Hessian g·(s·sᵀ − Σ⁻¹).
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
         let n = self.dimension;

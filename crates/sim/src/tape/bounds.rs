@@ -172,10 +172,15 @@ impl Tape {
         });
     }
 
-    /// Bounds on the first and second derivatives of the sum of the outputs, along any unit vector
-    /// once each axis is measured in its `unit`. They hold between the jumps and kinks of the box
+    /// Bounds on the first and second derivatives of a weighted sum of the outputs, along any unit
+    /// vector once each axis is measured in its `unit`. They hold between the jumps and kinks of the box
     /// that `bounds` come from.
-    pub fn steepness(&self, bounds: &[Bound], unit: impl Fn(usize) -> f64) -> (f64, f64) {
+    pub fn steepness(
+        &self,
+        bounds: &[Bound],
+        unit: impl Fn(usize) -> f64,
+        weight: impl Fn(usize) -> f64,
+    ) -> (f64, f64) {
         let mut sizes: Vec<(f64, f64)> = Vec::with_capacity(self.steps.len());
         let add = |a: (f64, f64), b: (f64, f64)| (a.0 + b.0, a.1 + b.1);
         for (step, bound) in self.steps.iter().zip(bounds) {
@@ -208,6 +213,9 @@ impl Tape {
             };
             sizes.push((min(size.0, f64::INFINITY), min(size.1, f64::INFINITY)));
         }
-        self.outputs.iter().map(|&node| sizes[node]).fold((0.0, 0.0), add)
+        let weighed = |(output, &node): (usize, &Node)| {
+            (sizes[node].0 * weight(output), sizes[node].1 * weight(output))
+        };
+        self.outputs.iter().enumerate().map(weighed).fold((0.0, 0.0), add)
     }
 }

@@ -154,6 +154,22 @@ impl Tape {
         sum.nodes.iter().all(|&node| matches!(self.steps[node], Step::Axis(_)))
     }
 
+    /// For each sum, its terms that are not polynomials in the coordinates.
+    pub fn transcendental_terms(&self) -> Vec<Vec<(Node, f64)>> {
+        let (mut is_polynomial, mut sums) = (Vec::<bool>::new(), Vec::new());
+        for step in &self.steps {
+            if let Step::Sum(sum) = step {
+                sums.push(sum.terms().filter(|(node, _)| !is_polynomial[*node]).collect());
+            }
+            let is_plain = matches!(
+                step,
+                Step::Axis(_) | Step::Sum(_) | Step::Product(_) | Step::Apply(Unary::Square, _)
+            );
+            is_polynomial.push(is_plain && step.operands().iter().all(|node| is_polynomial[*node]));
+        }
+        sums
+    }
+
     /// Fills `values` with every step's value at `x`. What is undefined is NaN.
     pub fn evaluate(&self, x: &[Lanes], values: &mut Vec<Lanes>) {
         values.resize(self.steps.len(), Lanes::ZERO);

@@ -39,12 +39,31 @@ fn bad_densities_are_pointed_at() {
     }
 }
 
-/// The expanded square has loose bounds, which hide the dip from the search.
+/// An expanded square, whose bounds are too loose for any proof.
+const LOOSE: &str = "1 + 1000*(x1^2 - 2*x1*x2 + x2^2)";
+
+#[test]
+fn narrow_dips_are_found_behind_loose_bounds() {
+    let square = "((x1 - 0.31)^2 + (x2 - 0.31)^2 + (x3 - 0.6)^2)";
+    for text in [
+        format!("{LOOSE} - 2*exp(-{square}/1e-6)"),
+        format!("{LOOSE} - 2*({square} < 1e-12) + 9*exp(-(x3 - 0.2)^2/1e-9)"),
+        format!("exp(x3)*({LOOSE} - 2/(1 + 1e10*{square}))"),
+        format!(
+            "{LOOSE} - 0.4*(abs(x1 - 0.31) < 1e-5) - 0.4*(abs(x2 - 0.31) < 1e-5) - 0.4*(abs(x3 - 0.6) < 1e-5)"
+        ),
+    ] {
+        let refusal = typed(cube(3, 0.0, 1.0), false, &["1", &text]).unwrap_err().to_string();
+        assert!(refusal.contains("goes negative"), "{text}: {refusal}");
+    }
+}
+
+/// Each of two slanted grooves leaves the density positive, and they cross where it is least.
 #[test]
 fn a_negative_value_that_the_checks_miss_fails_the_audit() {
-    let text = "1 + 1000*(x1^2 - 2*x1*x2 + x2^2) \
-                - 2*exp(-((x1 - 0.31)^2 + (x2 - 0.31)^2 + (x3 - 0.6)^2)/1e-6)";
-    let problem = typed(cube(3, 0.0, 1.0), false, &["1", text]).unwrap();
+    let text =
+        format!("{LOOSE} - 0.6*exp(-(x1 + x3 - 0.91)^2/1e-6) - 0.6*exp(-(x2 - x3 + 0.29)^2/1e-6)");
+    let problem = typed(cube(3, 0.0, 1.0), false, &["1", &text]).unwrap();
     problem.joint_at(&[0.3, 0.3, 0.6]);
     assert_eq!(problem.audit(), Ok(()));
     problem.joint_at(&[0.3, 0.3, 0.6, 0.31, 0.31, 0.6]);
