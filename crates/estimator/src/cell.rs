@@ -51,6 +51,17 @@ impl Cell {
         })
     }
 
+    /// The largest size of a cost, when the truth is this class.
+    pub(crate) fn largest_cost(&self, truth: usize) -> f64 {
+        let costs = (0..self.costs.classes()).map(|decided| self.costs.of_deciding(decided)[truth]);
+        costs.fold(0.0, |largest, cost| cost.abs().max(largest))
+    }
+
+    /// The most that classes of these masses can add to the risk.
+    pub(crate) fn stake(&self, masses: &[f64]) -> f64 {
+        masses.iter().enumerate().map(|(class, mass)| mass * self.largest_cost(class)).sum()
+    }
+
     /// (k/m)^(2/n): the squared size of a neighbourhood, beside that of the whole problem.
     pub(crate) fn locality(&self) -> f64 {
         libm::pow(self.vote.k() as f64 / self.m as f64, 2.0 / self.problem.dimension() as f64)

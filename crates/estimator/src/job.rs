@@ -3,6 +3,7 @@
 use crate::direct::Direct;
 use crate::local::Local;
 use crate::tally::Sums;
+use crate::unseen::Unseen;
 use crate::{Cell, Engine, Estimate, Measurement, REPLICATES, Stop, Tally};
 
 /// No precision counts as met with fewer trials than this, unless they are very costly.
@@ -13,6 +14,9 @@ const MIN_TRIALS_SECONDS: f64 = 0.5;
 const DEFAULT_SECONDS: f64 = 120.0;
 /// Without `max_trials`, an excess that may be zero is given up after about this many seconds.
 const NEAR_ZERO_SECONDS: f64 = 4.0;
+
+/// Replicates that agree this closely differ by rounding, and stretching them would move their mean.
+const FLAT: f64 = 1e-14;
 
 /// When to stop sampling.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,8 +52,7 @@ pub struct Job {
     /// Bounds on the errors that all replicates share: absolute, and as a fraction of the result.
     pub(crate) rounding: f64,
     pub(crate) relative_error: f64,
-    /// The most that one trial scores by meeting a thin feature, which a whole run may never do.
-    pub(crate) rare_score: f64,
+    pub(crate) unseen: Unseen,
 }
 
 /// How far a job has got.
@@ -132,7 +135,11 @@ impl Job {
                 {
                     Stop::Precise
                 }
-                _ if spread > 0.0 && 2.0 * spread < std_error => Stop::Rounding,
+                _ if spread > 0.0
+                    && spread < 0.5 * (self.rounding + measured.relative_error * value.abs()) =>
+                {
+                    Stop::Rounding
+                }
                 _ if stage == last => Stop::Capped,
                 _ if stage >= near_zero && (spread == 0.0 || value.abs() < 4.0 * std_error) => {
                     Stop::NearZero
@@ -153,32 +160,33 @@ impl Job {
     fn measurement(&self, tally: &Tally, stage: u32) -> Option<Measurement> {
         let (sums, trials) = (tally.stage(stage)?, self.batch_trials << stage);
         let (rounding, relative_error) = self.shared_errors();
-        let unseen = self.rare_score / (trials * REPLICATES as u64) as f64;
-        let means = |total: fn(&Sums) -> f64| {
+        let (unseen_excess, unseen_risk) = self.unseen.after(trials * REPLICATES as u64);
+        let means = |total: fn(&Sums) -> f64, unseen: f64| {
             widened(sums.iter().map(|sums| total(sums) / trials as f64).collect(), unseen)
         };
-        let excesses = means(|sums| sums.excess);
-        let is_flat = Estimate::of_few(&excesses).std_error == 0.0;
+        let (excesses, excess_left) = means(|sums| sums.excess, unseen_excess);
+        let (risks, risk_left) = means(|sums| sums.baseline + sums.excess, unseen_risk);
         Some(Measurement {
             excesses,
-            risks: means(|sums| sums.baseline + sums.excess),
+            risks,
             trials: trials * REPLICATES as u64,
             stop: Stop::Capped,
-            rounding: rounding + if is_flat { unseen } else { 0.0 },
+            rounding: rounding + excess_left.max(risk_left),
             relative_error,
         })
     }
 }
 
-/// Spreads replicates about their mean, if they differ, until its error includes `unseen`. Every
-/// fit and difference that is made from them then includes it too.
-fn widened(replicates: Vec<f64>, unseen: f64) -> Vec<f64> {
+/// Spreads replicates about their mean until its error includes `unseen`. Every fit and difference
+/// that is made from them then includes it too. If they differ by no more than rounding, they have
+/// no spread to stretch, and `unseen` is given back.
+fn widened(replicates: Vec<f64>, unseen: f64) -> (Vec<f64>, f64) {
     let Estimate { value, std_error } = Estimate::of_few(&replicates);
-    if unseen == 0.0 || std_error == 0.0 {
-        return replicates;
+    if unseen == 0.0 || std_error <= FLAT * value.abs() {
+        return (replicates, unseen);
     }
     let stretch = libm::hypot(1.0, unseen / std_error);
-    replicates.iter().map(|replicate| value + stretch * (replicate - value)).collect()
+    (replicates.iter().map(|replicate| value + stretch * (replicate - value)).collect(), 0.0)
 }
 
 /// Whether no single replicate holds half of the variance. One that does has met a rare event, and

@@ -30,9 +30,11 @@ mod local;
 mod measure;
 mod observer;
 mod planner;
+mod strata;
 pub mod survey;
 mod tally;
 mod uniforms;
+mod unseen;
 
 pub use cell::{Baseline, Cell};
 pub use direct::MAX_DIRECT_POINTS;
@@ -44,4 +46,4 @@ pub use planner::{Engine, MAX_POINTS, Planner, Refusal};
 pub use tally::{Measurement, REPLICATES, Stop, Tally};
 
 /// Changes whenever a seed would give different sums, so that stored tallies are never mixed with new ones.
-pub const ALGORITHM_VERSION: u32 = 2;
+pub const ALGORITHM_VERSION: u32 = 3;

@@ -5,8 +5,11 @@ use crate::cache::Cache;
 use crate::direct::{Direct, MAX_DIRECT_POINTS};
 use crate::job::{Job, Method};
 use crate::local::{self, Local};
-use crate::{Cell, REPLICATES};
+use crate::unseen::{self, Terrain, Unseen};
+use crate::{Baseline, Cell, REPLICATES};
 use knn::{Rule, Vote};
+use sim::Problem;
+use std::sync::Arc;
 
 /// The largest sample size.
 pub const MAX_POINTS: u64 = 1_000_000_000_000;
@@ -70,7 +73,9 @@ fn advice(below: Option<u64>, above: Option<u64>) -> String {
 #[derive(Default)]
 pub struct Planner {
     countings: Cache<(Vote, usize), Counting>,
-    known: local::Known,
+    quantiles: local::Quantiles,
+    /// By the problem's address, which holding the problem keeps unique.
+    terrains: Cache<usize, (Arc<dyn Problem>, Terrain)>,
 }
 
 impl Planner {
@@ -98,6 +103,15 @@ impl Planner {
         })
     }
 
+    fn terrain(&self, problem: &Arc<dyn Problem>) -> Terrain {
+        let explore = |density| Terrain {
+            has_thin_features: local::has_thin_features(density),
+            has_clusters: unseen::has_clusters(density),
+        };
+        let find = || (problem.clone(), problem.density().map(explore).unwrap_or_default());
+        self.terrains.get(Arc::as_ptr(problem).addr(), find).1
+    }
+
     fn cheapest(&self, cell: &Cell, engine: Option<Engine>) -> Result<Job, String> {
         let classes = cell.problem.classes();
         let counting =
@@ -118,8 +132,10 @@ impl Planner {
 
     /// The job, and the excess that its rehearsal suggests.
     fn local_job(&self, cell: &Cell, counting: Counting) -> Result<(Job, f64), String> {
-        let local =
-            Local::new(cell, counting, &self.known).ok_or("the local engine needs a density")?;
+        let (terrain, stake) = (self.terrain(&cell.problem), cell.stake(cell.problem.priors()));
+        let draws_labels = matches!(counting, Counting::Sampled(_));
+        let local = Local::new(cell, counting, terrain.has_thin_features, &self.quantiles)
+            .ok_or("the local engine needs a density")?;
         let forecast = local
             .forecast(cell)
             .ok_or("the local engine's bound on the density wastes too many points")?;
@@ -136,6 +152,15 @@ impl Planner {
                     .into(),
             );
         }
+        // Drawn labels make a rare event of every error where the vote is seldom close.
+        let label_score = f64::from(draws_labels) * stake;
+        let label_share = if cell.baseline == Baseline::Bayes { 1.0 } else { cell.locality() };
+        let unseen = Unseen {
+            excess_score: forecast.rare_score * stake + label_share * label_score,
+            baseline_score: label_score,
+            lacking_score: local.lacking_score(cell, terrain.has_clusters),
+            lacking_risk: unseen::lacking_risk(cell),
+        };
         let job = Job {
             cell: cell.clone(),
             relative_error: forecast.coarseness + normalisation_error(cell),
@@ -143,8 +168,8 @@ impl Planner {
             method: Method::Local(Box::new(local)),
             batch_seconds: forecast.seconds,
             relative_variance: forecast.relative_variance,
-            rounding: forecast.rounding * cell.costs.largest(),
-            rare_score: forecast.rare_score * cell.costs.largest(),
+            rounding: forecast.rounding * stake,
+            unseen,
         };
         Ok((job, forecast.excess))
     }
@@ -164,12 +189,12 @@ impl Planner {
                 "the direct engine would take over half an hour for its first estimate".into()
             );
         }
-        // A point on a thin feature scores once as a test point, and about once as a neighbour.
-        let rare_score = if self.known.has_thin_features(&cell.problem) { 2.0 } else { 0.0 };
+        let stake = cell.stake(cell.problem.priors());
+        let unseen = direct.unseen(cell, self.terrain(&cell.problem));
         // A trial's variance and the excess both grow with E(η(neighbour) − η(x))², whether the
         // densities are smooth or jump. An excess that cancels leaves the variance as it was.
         let likely_excess = match excess {
-            Some(excess) => (excess.abs() / cell.costs.largest()).max(0.03 * cell.locality()),
+            Some(excess) => (excess.abs() / stake).max(0.03 * cell.locality()),
             None => 0.1 * cell.locality(),
         };
         Ok(Job {
@@ -177,8 +202,8 @@ impl Planner {
             batch_trials: direct.queries as u64,
             batch_seconds: direct.seconds,
             relative_variance: 1.0 + 0.15 / likely_excess,
-            rounding: 4.0 * f64::EPSILON * cell.costs.largest(),
-            rare_score: rare_score * cell.costs.largest(),
+            rounding: 4.0 * f64::EPSILON * stake,
+            unseen,
             relative_error: normalisation_error(cell),
             method: Method::Direct(direct),
         })

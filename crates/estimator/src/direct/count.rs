@@ -1,7 +1,7 @@
 //! The votes at the test points of a draw.
 
 use super::Direct;
-use super::draw::{Atoms, Draw, Found};
+use super::draw::{Draw, Found, Listed};
 use crate::ballot::{Ballot, Candidate, Stakes};
 use crate::tally::Sums;
 use crate::uniforms::{Purpose, Uniforms};
@@ -49,8 +49,8 @@ impl<'a> Count<'a> {
         let query = |lane: usize| (queries.start + lane).min(queries.end - 1);
         let lists: [_; LANES] = std::array::from_fn(|lane| found.of(query(lane)));
         let mut weight = lanes!(|lane| f64::from(lane < queries.len()));
-        if let Some(atoms) = &draw.atoms {
-            weight *= lanes!(|lane| atoms.weights[query(lane)]);
+        if let Some(listed) = &draw.listed {
+            weight *= lanes!(|lane| listed.weights[query(lane)]);
         }
         sim::load_batch(draw.posteriors(queries.clone()), &mut stakes.posteriors);
         stakes.price(&cell.costs);
@@ -76,12 +76,15 @@ impl<'a> Count<'a> {
 }
 
 /// Stone's shared votes at each atom.
-pub(super) fn shared_votes(cell: &Cell, draw: &Draw, atoms: &Atoms, index: &Index) -> Sums {
+pub(super) fn shared_votes(cell: &Cell, draw: &Draw, atoms: &Listed, index: &Index) -> Sums {
     let vote = |atom: usize, neighbours: &[Neighbour]| {
         let posteriors = draw.posteriors(atom..atom + 1);
         shared_vote(cell, &draw.sample.labels, neighbours, posteriors).scaled(atoms.weights[atom])
     };
-    index.map(Queries::Points(atoms.points), Reach::WithTies(cell.vote.k()), vote).into_iter().sum()
+    index
+        .map(Queries::Points(&atoms.points), Reach::WithTies(cell.vote.k()), vote)
+        .into_iter()
+        .sum()
 }
 
 /// In the limit, all votes come from the atom itself and its likeliest class wins.

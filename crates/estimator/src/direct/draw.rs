@@ -2,11 +2,14 @@
 //!
 //! A sample from a density has m + 1 points, and each is tested against the other m. That spares
 //! drawing test points, and where two points are each other's neighbours their noise largely
-//! cancels. On atoms, each atom is tested against a sample of m.
+//! cancels. Otherwise a sample of m classifies a list of weighted test points: every atom of a
+//! discrete problem, or points from the [`Strata`] of one with a rare part.
 
 use crate::Cell;
+use crate::strata::Strata;
 use crate::uniforms::{Purpose, Uniforms};
 use knn::{Index, Queries, Reach, Space};
+use lanes::{LANES, Lanes};
 use sim::{Problem, Sample, Support};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -22,14 +25,71 @@ pub(super) struct Draw<'a> {
     size: usize,
     laws: OnceLock<Vec<f64>>,
     /// The test points, unless they are the samples' own.
-    pub atoms: Option<Atoms<'a>>,
+    pub listed: Option<Listed>,
 }
 
-pub(super) struct Atoms<'a> {
-    pub points: &'a [f64],
+/// Test points apart from the sample.
+pub(super) struct Listed {
+    pub points: Vec<f64>,
     pub posteriors: Vec<f64>,
     /// They average 1.
     pub weights: Vec<f64>,
+}
+
+/// Where a batch's test points come from.
+#[derive(Clone, Debug)]
+pub(super) enum Tests {
+    /// The samples' own points.
+    Own(Strata),
+    Stratified(Strata),
+    Atoms,
+}
+
+impl Tests {
+    pub fn new(cell: &Cell) -> Self {
+        match cell.problem.density().map(|density| Strata::new(cell, density)) {
+            Some(strata) if strata.has_rare_part() => Self::Stratified(strata),
+            Some(strata) => Self::Own(strata),
+            None => Self::Atoms,
+        }
+    }
+
+    /// The number of samples in a batch, of points in each, and of test points.
+    pub fn shape(&self, cell: &Cell) -> (usize, usize, usize) {
+        let m = cell.m as usize;
+        match (self, cell.problem.support()) {
+            (_, Support::Atoms(points)) => (1, m, points.len() / cell.problem.dimension()),
+            (Self::Stratified(_), _) => (1, m, m.next_multiple_of(LANES)),
+            _ => {
+                let samples = (BATCH_POINTS / (m + 1)).max(1);
+                (samples, m + 1, samples * (m + 1))
+            }
+        }
+    }
+
+    fn list(&self, cell: &Cell, uniforms: &Uniforms) -> Option<Listed> {
+        let (problem, count) = (&*cell.problem, self.shape(cell).2);
+        let (points, weights) = match (self, problem.support(), problem.density()) {
+            (_, Support::Atoms(points), _) => {
+                let weight = |joint: &[f64]| joint.iter().sum::<f64>() * count as f64;
+                let joint = problem.joint_at(points);
+                (points.to_vec(), joint.chunks(problem.classes()).map(weight).collect())
+            }
+            (Self::Stratified(strata), _, Some(density)) => {
+                let points = strata.sample(density, count, &mut uniforms.generator(Purpose::Sites));
+                let mut x = vec![Lanes::ZERO; problem.dimension()];
+                let weigh = |batch| {
+                    sim::load_batch(batch, &mut x);
+                    let (mixture, proposal) = strata.densities(density, &x);
+                    (mixture / proposal).map(|weight| weight.max(0.0))
+                };
+                let weights = points.chunks(LANES * problem.dimension()).flat_map(weigh).collect();
+                (points, weights)
+            }
+            _ => return None,
+        };
+        Some(Listed { posteriors: problem.posteriors(&points), points, weights })
+    }
 }
 
 /// The nearest points to some of the test points.
@@ -48,28 +108,10 @@ impl Found {
 }
 
 impl<'a> Draw<'a> {
-    /// The number of samples in a batch, and of points in each.
-    pub fn shape(cell: &Cell) -> (usize, usize) {
-        match (cell.problem.density(), cell.m as usize) {
-            (Some(_), m) => ((BATCH_POINTS / (m + 1)).max(1), m + 1),
-            (None, m) => (1, m),
-        }
-    }
-
-    pub fn new(cell: &'a Cell, uniforms: &Uniforms) -> Self {
-        let (problem, (samples, size)) = (&*cell.problem, Self::shape(cell));
+    pub fn new(cell: &'a Cell, tests: &Tests, uniforms: &Uniforms) -> Self {
+        let (problem, (samples, size, _)) = (&*cell.problem, tests.shape(cell));
         let sample = problem.sample(samples * size, &mut uniforms.generator(Purpose::Sample));
-        let atoms = match problem.support() {
-            Support::Atoms(points) => {
-                let count = (points.len() / problem.dimension()) as f64;
-                let weight = |joint: &[f64]| joint.iter().sum::<f64>() * count;
-                let weights =
-                    problem.joint_at(points).chunks(problem.classes()).map(weight).collect();
-                Some(Atoms { points, posteriors: problem.posteriors(points), weights })
-            }
-            _ => None,
-        };
-        Self { problem, laws: OnceLock::new(), sample, size, atoms }
+        Self { problem, laws: OnceLock::new(), sample, size, listed: tests.list(cell, uniforms) }
     }
 
     /// An index of each sample.
@@ -85,7 +127,7 @@ impl<'a> Draw<'a> {
 
     /// The posteriors at some of the test points.
     pub fn posteriors(&self, queries: Range<usize>) -> &[f64] {
-        let all = self.atoms.as_ref().map_or_else(|| self.laws(), |atoms| &atoms.posteriors);
+        let all = self.listed.as_ref().map_or_else(|| self.laws(), |listed| &listed.posteriors);
         &all[queries.start * self.problem.classes()..queries.end * self.problem.classes()]
     }
 
@@ -94,8 +136,8 @@ impl<'a> Draw<'a> {
         let n = self.problem.dimension();
         let is_whole = queries.len() == self.sample.labels.len();
         let some: Vec<usize> = if is_whole { Vec::new() } else { queries.clone().collect() };
-        let asked = match &self.atoms {
-            Some(atoms) => Queries::Points(&atoms.points[queries.start * n..queries.end * n]),
+        let asked = match &self.listed {
+            Some(listed) => Queries::Points(&listed.points[queries.start * n..queries.end * n]),
             None if is_whole => Queries::Others,
             // Only a lone sample is large enough to be tested in part.
             None => Queries::OthersOf(&some),

@@ -8,13 +8,14 @@ mod draw;
 
 use crate::Cell;
 use crate::ballot::Counting;
+use crate::strata::Strata;
 use crate::tally::Sums;
 use crate::uniforms::Uniforms;
+use crate::unseen::{Terrain, Unseen, lacking_risk};
 use count::Count;
-use draw::Draw;
+use draw::{Draw, Tests};
 use knn::{DistanceTies, Rule};
 use lanes::LANES;
-use sim::Support;
 
 /// The most reference points that the direct engine draws.
 pub const MAX_DIRECT_POINTS: u64 = 10_000_000;
@@ -27,6 +28,7 @@ const QUERY_BUDGET: f64 = 4.0;
 #[derive(Clone, Debug)]
 pub(crate) struct Direct {
     counting: Counting,
+    tests: Tests,
     /// The test points in a batch.
     pub queries: usize,
     /// Roughly what a batch costs.
@@ -37,18 +39,48 @@ impl Direct {
     /// Tests every point of a sample, unless that would cost far more than drawing it: the luck of
     /// the sample soon outweighs that of the test points.
     pub fn new(cell: &Cell, counting: Counting) -> Self {
-        let (samples, size) = Draw::shape(cell);
+        let tests = Tests::new(cell);
+        let (samples, size, available) = tests.shape(cell);
         let (point, query) = (point_nanoseconds(cell), query_nanoseconds(cell, &counting));
-        let queries = match cell.problem.support() {
-            Support::Atoms(atoms) => atoms.len() / cell.problem.dimension(),
-            _ if samples > 1 => samples * size,
+        let queries = match tests {
+            Tests::Atoms => available,
+            _ if samples > 1 => available,
             _ => {
                 let affordable = (QUERY_BUDGET * size as f64 * point / query) as usize;
-                affordable.max(1).next_multiple_of(LANES).min(size)
+                affordable.max(1).next_multiple_of(LANES).min(available)
             }
         };
         let drawing = samples as f64 * (2e3 + size as f64 * point);
-        Self { counting, queries, seconds: 1e-9 * (drawing + queries as f64 * query) }
+        Self { counting, tests, queries, seconds: 1e-9 * (drawing + queries as f64 * query) }
+    }
+
+    /// What rare events may score. Where densities change gently, a score is about as large as the
+    /// neighbours' squared distance. Elsewhere one odd point can err as a test point, and once more as
+    /// a neighbour. A cluster that is short of points errs at all its test points at once.
+    pub fn unseen(&self, cell: &Cell, terrain: Terrain) -> Unseen {
+        let (stake, queries) = (cell.stake(cell.problem.priors()), self.queries as f64);
+        let short = |strata: &Strata| {
+            strata.stakes_within(cell.vote.k() as f64 / cell.m as f64).sum::<f64>() * queries
+        };
+        let draws_labels = matches!(self.counting, Counting::Sampled(_));
+        let is_gentle = !(terrain.has_thin_features || terrain.has_clusters || draws_labels);
+        // An atom with k points of its own has no excess, unless labels are drawn or votes shared.
+        let is_exact = !draws_labels && cell.distance_ties == DistanceTies::Random;
+        let (excess_score, lacking_score) = match &self.tests {
+            Tests::Own(strata) => (
+                strata.largest_cost() * if is_gentle { cell.locality() } else { 2.0 },
+                f64::from(terrain.has_clusters) * short(strata),
+            ),
+            Tests::Stratified(strata) => (4.0 * stake, short(strata)),
+            Tests::Atoms if is_exact => (0.0, stake * queries),
+            Tests::Atoms => (stake * queries, 0.0),
+        };
+        Unseen {
+            excess_score,
+            baseline_score: 0.0,
+            lacking_score,
+            lacking_risk: lacking_risk(cell),
+        }
     }
 }
 
@@ -73,7 +105,7 @@ fn query_nanoseconds(cell: &Cell, counting: &Counting) -> f64 {
 
 /// One batch's sums for cells of one problem and one m. Each is what it would be alone.
 pub(crate) fn run(cells: &[(&Cell, &Direct)], uniforms: &Uniforms) -> Vec<Sums> {
-    let draw = Draw::new(cells[0].0, uniforms);
+    let draw = Draw::new(cells[0].0, &cells[0].1.tests, uniforms);
     let mut sums = vec![Sums::default(); cells.len()];
     let mut left: Vec<usize> = (0..cells.len()).collect();
     while let Some(&first) = left.first() {
@@ -84,8 +116,8 @@ pub(crate) fn run(cells: &[(&Cell, &Direct)], uniforms: &Uniforms) -> Vec<Sums> 
             left.extract_if(.., |member| cells[*member].0.space.metric() == space.metric())
         {
             let (cell, direct) = cells[member];
-            match (&draw.atoms, cell.distance_ties) {
-                (Some(atoms), DistanceTies::Share) => {
+            match (&direct.tests, &draw.listed, cell.distance_ties) {
+                (Tests::Atoms, Some(atoms), DistanceTies::Share) => {
                     sums[member] = count::shared_votes(cell, &draw, atoms, &indexes[0]);
                 }
                 _ => counts.push((member, Count::new(cell, direct, uniforms))),

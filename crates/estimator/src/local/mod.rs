@@ -17,6 +17,7 @@ mod walk;
 use crate::Cell;
 use crate::ballot::Counting;
 use crate::cache::Cache;
+use crate::strata::Strata;
 use crate::uniforms::Uniforms;
 use arrivals::Schedule;
 use draws::Layout;
@@ -26,8 +27,9 @@ use knn::Rule;
 use lanes::LANES;
 use quantile::LogQuantile;
 use shells::Ball;
-use sim::{Interval, Problem, Support};
+use sim::{Interval, Support};
 use sites::Sites;
+pub(crate) use sites::has_thin_features;
 use std::sync::Arc;
 use walk::Rehearsal;
 
@@ -43,25 +45,15 @@ const SORTED_PARTS: [u64; 2] = [64, 16];
 /// How many trials a rehearsal runs, where k is small.
 const REHEARSAL_TRIALS: u64 = 128;
 
-/// What is costly to find and the same for many cells.
+/// The table of each p, which many cells share.
 #[derive(Default)]
-pub(crate) struct Known {
-    quantiles: Cache<f64, Arc<LogQuantile>>,
-    /// By the problem's address, which holding the problem keeps unique.
-    thin_features: Cache<usize, (Arc<dyn Problem>, bool)>,
-}
-
-impl Known {
-    pub fn has_thin_features(&self, problem: &Arc<dyn Problem>) -> bool {
-        let find = || (problem.clone(), problem.density().is_some_and(sites::has_thin_features));
-        self.thin_features.get(Arc::as_ptr(problem).addr(), find).1
-    }
-}
+pub(crate) struct Quantiles(Cache<f64, Arc<LogQuantile>>);
 
 /// How a cell is simulated locally.
 #[derive(Clone, Debug)]
 pub(crate) struct Local {
     counting: Counting,
+    strata: Strata,
     sites: Sites,
     ball: Ball,
     frames: Frames,
@@ -83,27 +75,34 @@ pub(crate) struct Forecast {
     pub relative_variance: f64,
     /// The chance that a trial's ball runs out, so that all m points must be drawn.
     pub finish_chance: f64,
-    /// The size of rounding errors in the excess, for a cost of 1.
+    /// The size of rounding errors in the excess, for a stake of 1.
     pub rounding: f64,
     /// The relative error that comes from rounding the test points.
     pub coarseness: f64,
-    /// The most that a rare meeting with a thin feature scores, for a cost of 1.
+    /// The most that a rare event in one trial scores, for a stake of 1.
     pub rare_score: f64,
 }
 
 impl Local {
     /// Gives `None` for a problem without a density.
-    pub fn new(cell: &Cell, counting: Counting, known: &Known) -> Option<Self> {
+    pub fn new(
+        cell: &Cell,
+        counting: Counting,
+        thin_features: bool,
+        quantiles: &Quantiles,
+    ) -> Option<Self> {
         let (density, metric, k) = (cell.problem.density()?, cell.space.metric(), cell.vote.k());
         let weighted = matches!(counting, Counting::Weighted(_));
 
-        let thin_features = known.has_thin_features(&cell.problem);
-        let is_smooth =
-            weighted && matches!(density.support(), Support::Torus(_)) && !thin_features;
-        let table = || known.quantiles.get(metric.p(), || Arc::new(LogQuantile::new(metric.p())));
+        let strata = Strata::new(cell, density);
+        let is_smooth = weighted
+            && matches!(density.support(), Support::Torus(_))
+            && !thin_features
+            && !strata.has_rare_part();
+        let table = || quantiles.0.get(metric.p(), || Arc::new(LogQuantile::new(metric.p())));
         let frames = Frames::new(metric, is_smooth && k <= MAX_WEIGHTED_FRAMES, table);
         let ball = Ball::new(cell, weighted, &frames);
-        let sites = Sites::new(cell, density, &ball, thin_features)?;
+        let sites = Sites::new(cell, density, &ball, &strata, thin_features)?;
         let dimension = metric.dimension();
         let layout = Layout {
             site: sites.coordinates(dimension),
@@ -120,6 +119,7 @@ impl Local {
             seeks_close_votes: !weighted && k >= MIN_CONTESTED_K,
             parts,
             counting,
+            strata,
             sites,
             ball,
             frames,
@@ -131,6 +131,15 @@ impl Local {
     /// The number of trials in a batch.
     pub fn batch_trials(&self) -> u64 {
         self.parts * LANES as u64
+    }
+
+    /// The most that a trial scores when its test point's cluster or rare part is short of points.
+    /// One that expects over k + ln N of them is short too seldom to matter.
+    pub fn lacking_score(&self, cell: &Cell, has_clusters: bool) -> f64 {
+        const LOG_TRIALS: f64 = 15.0;
+        let stakes = self.strata.stakes_within((cell.vote.k() as f64 + LOG_TRIALS) / cell.m as f64);
+        let score: f64 = stakes.zip(&self.strata.shares).map(|(stake, share)| stake / share).sum();
+        f64::from(has_clusters || self.strata.has_rare_part()) * score
     }
 
     /// Counts the work in a few batches. Gives `None` if it has no end in sight.

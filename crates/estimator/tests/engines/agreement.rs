@@ -198,7 +198,7 @@ fn the_sums_change_only_with_the_algorithm_version() {
         .iter()
         .map(|cell| cell.excess().value.to_bits())
         .collect();
-    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (2, 4_546_647_203_262_701_214));
+    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (3, 2_092_372_000_246_093_569));
 }
 
 #[test]

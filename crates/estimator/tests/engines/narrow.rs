@@ -3,13 +3,13 @@
 //! There are 20 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a false
 //! alarm in this file, over the choice of seeds, is about 4·10⁻⁴.
 
-#[path = "../../sim/tests/shared/narrow.rs"]
-mod narrow;
+#[path = "../../../sim/tests/shared/narrow.rs"]
+mod shared;
 
 use estimator::{Cell, Engine, Estimate, Goal, Planner, measure};
 use knn::Metric;
 use nalgebra::DMatrix;
-use narrow::{Case, Domain};
+use shared::{Case, Domain};
 use sim::{Gaussian, GaussianClass, Normal, Problem};
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -44,12 +44,12 @@ fn assert_measured(Case { name, problem, c2 }: Case, trials: u64) {
 
 #[test]
 fn narrow_features_count_in_full_however_faint() {
-    narrow::cases().into_iter().for_each(|case| assert_measured(case, 1 << 13));
+    shared::cases().into_iter().for_each(|case| assert_measured(case, 1 << 13));
 }
 
 #[test]
 fn a_slanted_ridge_counts_in_full() {
-    assert_measured(narrow::slanted_ridge(0.4, 3e-3), 1 << 15);
+    assert_measured(shared::slanted_ridge(0.4, 3e-3), 1 << 15);
 }
 
 /// With g = (1 ± u)/2, one neighbour x′ has the excess E (u(x) − u(x′))²/4. A feature b that is far
@@ -59,10 +59,10 @@ fn the_error_allows_for_a_feature_that_no_neighbour_falls_on() {
     let (height, width) = (0.4, 1e-8);
     let slab = |n: usize, wave: f64| {
         let feature = format!("{height}*(abs(x1 - 0.1) < {width}/2)");
-        (narrow::on_wave(Domain::Torus, n, wave, &feature, height * width, 0.0), width)
+        (shared::on_wave(Domain::Torus, n, wave, &feature, height * width, 0.0), width)
     };
     let ridge = |n: usize, wave: f64| {
-        (narrow::bump(Domain::Box, [n, 1], wave, height, width), width * (PI / 2.0).sqrt())
+        (shared::bump(Domain::Box, [n, 1], wave, height, width), width * (PI / 2.0).sqrt())
     };
     for (engine, n, m, wave) in [
         (Engine::Local, 1, 1e3, 0.005),
@@ -70,7 +70,7 @@ fn the_error_allows_for_a_feature_that_no_neighbour_falls_on() {
         (Engine::Direct, 1, 1e2, 0.001),
         (Engine::Direct, 1, 1e2, 0.0),
     ] {
-        let plain = narrow::on_wave(Domain::Torus, n, wave, "0", 0.0, 0.0).c2;
+        let plain = shared::on_wave(Domain::Torus, n, wave, "0", 0.0, 0.0).c2;
         for (Case { name, problem, .. }, square) in [slab(n, wave), ridge(n, wave)] {
             let truth = plain * libm::pow(m, -2.0 / n as f64) + 0.5 * height * height * square;
             assert_covers(&name, excess(problem, (1, m), engine, 1 << 11), truth);
@@ -105,7 +105,7 @@ fn the_error_allows_for_a_spike_among_normals() {
 fn a_sampled_vote_still_finds_the_layer_along_an_edge() {
     let (k, m, slope) = (401, 1e9, 0.05);
     let Case { name, problem, .. } =
-        narrow::on_wave(Domain::Box, 1, 0.0, &format!("{slope}*(x1 - 0.5)"), 0.0, 0.0);
+        shared::on_wave(Domain::Box, 1, 0.0, &format!("{slope}*(x1 - 0.5)"), 0.0, 0.0);
     // At an edge the lesser posterior is η, and wins with a chance whose slope is the beta density.
     let (eta, half) = (0.5 - slope / 4.0, (k / 2) as f64);
     let log_beta = 2.0 * libm::lgamma(half + 1.0) - libm::lgamma(2.0 * half + 2.0);

@@ -1,6 +1,6 @@
 //! Test points in a box with edges, jumps or narrow peaks.
 //!
-//! They come from a mixture: the uniform law, f itself, a layer along the edges, and random
+//! They come from a mixture: the uniform law, the classes, a layer along the edges, and random
 //! descents through ever smaller boxes towards whatever is rough. The last two are about uniform
 //! in the logarithm of the distance, so they reach a layer of any thickness.
 
@@ -8,14 +8,15 @@ use super::descent::Descents;
 use super::features::Gauge;
 use crate::Cell;
 use crate::local::shells::Ball;
+use crate::strata::Strata;
 use crate::uniforms::{Purpose, Uniforms};
 use knn::Rule;
 use lanes::{LANES, Lanes, lanes};
 use sim::{Density, Interval, Support, tent};
 
-/// The share of test points that are drawn from f.
-pub(super) const OWN_SHARE: f64 = 0.125;
-/// The share of test points that are uniform.
+/// The share of test points that are drawn from the classes.
+const OWN_SHARE: f64 = 0.125;
+/// The share of test points that are uniform, at the least.
 const EVEN_SHARE: f64 = 0.25;
 /// How many batches of test points look for thin features. A few in a hundred land beside one.
 const SCOUTS: u64 = 16;
@@ -24,6 +25,7 @@ const SCOUTS: u64 = 16;
 pub(crate) struct Layers {
     sides: Vec<Interval>,
     volume: f64,
+    strata: Strata,
     /// The half-width of a typical neighbourhood along each axis.
     thickness: Vec<f64>,
     edge_share: f64,
@@ -31,16 +33,23 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
-    pub fn new(cell: &Cell, sides: &[Interval], ball: &Ball, thin_features: bool) -> Self {
+    pub fn new(
+        cell: &Cell,
+        sides: &[Interval],
+        ball: &Ball,
+        strata: Strata,
+        thin_features: bool,
+    ) -> Self {
         let volume: f64 = sides.iter().map(Interval::width).product();
         let neighbourhood = cell.vote.k() as f64 / cell.m as f64;
         let radius = ball.radius(Lanes::splat(volume * neighbourhood))[0];
         let has_edges = matches!(cell.problem.support(), Support::Box(_));
-        let each =
-            (1.0 - OWN_SHARE - EVEN_SHARE) / (f64::from(has_edges) + f64::from(thin_features));
+        let seekers = f64::from(has_edges) + f64::from(thin_features);
+        let each = (1.0 - OWN_SHARE - EVEN_SHARE) / seekers.max(1.0);
         Self {
             sides: sides.to_vec(),
             volume,
+            strata,
             thickness: ball.reach.axes.iter().map(|reach| reach * radius).collect(),
             edge_share: each * f64::from(has_edges),
             descent_share: each * f64::from(thin_features),
@@ -61,11 +70,11 @@ impl Layers {
         40.0 * self.sides.len() as f64 + if self.descent_share > 0.0 { 8000.0 } else { 0.0 }
     }
 
-    /// Writes the points, and gives the mixture's density there, apart from its share of f.
+    /// Writes the points, and gives the mixture's density there.
     pub fn place(&self, density: &dyn Density, uniforms: &Uniforms, x: &mut [Lanes]) -> Lanes {
         let n = x.len();
         let random = &mut uniforms.generator(Purpose::Sites);
-        let own = density.sample(LANES, random).points;
+        let own = self.strata.sample(density, LANES, random);
         let choices = uniforms.coordinate(n);
         for (axis, coordinate) in x.iter_mut().enumerate() {
             let u = uniforms.coordinate(axis);
@@ -74,7 +83,8 @@ impl Layers {
         let mut descents = (self.descent_share > 0.0)
             .then(|| Descents::new(density, &self.sides, &self.thickness));
         let mut point = vec![0.0; n];
-        lanes!(|lane| {
+        let even_share = 1.0 - OWN_SHARE - self.edge_share - self.descent_share;
+        let others = lanes!(|lane| {
             point.iter_mut().zip(&*x).for_each(|(value, coordinate)| *value = coordinate[lane]);
             let choice = choices[lane] - self.descent_share - OWN_SHARE;
             if (-OWN_SHARE..0.0).contains(&choice) {
@@ -92,8 +102,9 @@ impl Layers {
             x.iter_mut().zip(&point).for_each(|(coordinate, value)| coordinate[lane] = *value);
             let edge =
                 (0..n).map(|axis| self.edge_density(axis, point[axis])).sum::<f64>() / n as f64;
-            (EVEN_SHARE + self.edge_share * edge + self.descent_share * descent) / self.volume
-        })
+            (even_share + self.edge_share * edge + self.descent_share * descent) / self.volume
+        });
+        others + self.strata.densities(density, x).1 * OWN_SHARE
     }
 
     /// The largest bound on the score among test points whose neighbourhoods are not calm.
@@ -116,7 +127,7 @@ impl Layers {
                 let around = gauge.read(&Vec::from_iter(point), reach);
                 if !around.is_calm {
                     // The weight is f/q, and a label's law is off by at most rise/f, or 1.
-                    largest = largest.max(around.rise.min(f) / (proposal[lane] + OWN_SHARE * f));
+                    largest = largest.max(around.rise.min(f) / proposal[lane]);
                 }
             }
         }

@@ -8,12 +8,13 @@ mod features;
 mod layers;
 mod tails;
 
-pub(super) use features::has_thin_features;
+pub(crate) use features::has_thin_features;
 pub(super) use tails::remoteness;
 
 use super::shells::Ball;
 use crate::Cell;
 use crate::ballot::Stakes;
+use crate::strata::Strata;
 use crate::uniforms::{Purpose, Uniforms};
 use knn::Rule;
 use lanes::{Lanes, lanes, math, select, vectorised};
@@ -44,16 +45,17 @@ impl Sites {
         cell: &Cell,
         density: &dyn Density,
         ball: &Ball,
+        strata: &Strata,
         thin_features: bool,
     ) -> Option<Self> {
         Some(match density.support() {
-            Support::Torus(sides) if !thin_features => {
+            Support::Torus(sides) if !thin_features && !strata.has_rare_part() => {
                 Self::Even { sides: sides.to_vec(), axes: density.varying_axes() }
             }
             Support::Torus(sides) | Support::Box(sides) => {
-                Self::Layers(Layers::new(cell, sides, ball, thin_features))
+                Self::Layers(Layers::new(cell, sides, ball, strata.clone(), thin_features))
             }
-            Support::Space(components) => Self::Tails(Tails::new(cell, components)),
+            Support::Space(components) => Self::Tails(Tails::new(cell, components, strata)),
             Support::Atoms(_) => return None,
         })
     }
@@ -68,8 +70,7 @@ impl Sites {
         if let Self::Layers(layers) = self { layers.coarseness() } else { 0.0 }
     }
 
-    /// The most that a trial scores, for a cost of 1, when a neighbour falls on a feature that is
-    /// thinner than a neighbourhood. Test points seek such features out, but neighbours cannot.
+    /// The most that a rare event in one trial scores, for a stake of 1.
     pub fn rare_score(&self, density: &dyn Density) -> f64 {
         match self {
             Self::Even { .. } => 0.0,
@@ -112,6 +113,8 @@ pub(super) struct Site<'a> {
     pub mixture: Lanes,
     /// f(x)/q(x).
     pub weight: Lanes,
+    /// The stake at x over the mean one, or 1 if that is more.
+    costliness: Lanes,
     /// How much each trial may add to the excess, beside an average one.
     pub relevance: Lanes,
     pub stakes: Stakes,
@@ -126,6 +129,7 @@ impl<'a> Site<'a> {
             joint: vec![Lanes::ZERO; density.classes()],
             mixture: Lanes::ONE,
             weight: Lanes::ZERO,
+            costliness: Lanes::ONE,
             relevance: Lanes::ONE,
             stakes: Stakes::new(density.classes()),
         }
@@ -133,30 +137,33 @@ impl<'a> Site<'a> {
 
     pub fn place(&mut self, cell: &Cell, sites: &Sites, uniforms: &Uniforms, is_paired: bool) {
         vectorised!({
-            // q = proposal + own_share · f
-            let (proposal, own_share) = match sites {
+            let proposal = match sites {
                 Sites::Even { sides, axes } => {
                     for (coordinate, &axis) in axes.iter().enumerate() {
                         self.x[axis] = uniforms.paired_coordinate(coordinate, is_paired)
                             * sides[axis].width()
                             + sides[axis].low;
                     }
-                    (Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip()), 0.0)
+                    Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip())
                 }
-                Sites::Layers(layers) => {
-                    (layers.place(self.density, uniforms, &mut self.x), layers::OWN_SHARE)
-                }
-                Sites::Tails(tails) => (tails.place(uniforms, &mut self.x), 0.0),
+                Sites::Layers(layers) => layers.place(self.density, uniforms, &mut self.x),
+                Sites::Tails(tails) => tails.place(uniforms, &mut self.x),
             };
             self.probe.move_to(&self.x, &mut self.joint);
             let mixture = Lanes::total(&self.joint);
-            self.weight =
-                lanes!(|i| math::max(mixture[i] / (proposal[i] + own_share * mixture[i]), 0.0));
+            self.weight = lanes!(|i| math::max(mixture[i] / proposal[i], 0.0));
             if !sites.is_even() {
+                // Where a costly class lives, a small weight can still carry much of the risk.
+                let costs = Vec::from_iter((0..self.joint.len()).map(|c| cell.largest_cost(c)));
+                let usual = mixture * cell.stake(self.density.priors());
+                let costliness = Lanes::combine(&costs, &self.joint) / usual;
+                self.costliness = lanes!(|i| math::max(costliness[i], 1.0));
                 self.thin_out(cell, uniforms);
-            }
-            if let Sites::Tails(tails) = sites {
-                self.relevance = self.weight * tails.likely_score(&mixture);
+                self.relevance = self.weight * self.costliness;
+                self.relevance = match sites {
+                    Sites::Tails(tails) => self.relevance * tails.likely_score(&mixture),
+                    _ => lanes!(|i| math::max(self.relevance[i], 1.0)),
+                };
             }
             self.appraise(cell);
         });
@@ -190,7 +197,7 @@ impl<'a> Site<'a> {
                     closeness * tails.likely_score(&self.mixture) + least
                 }
                 _ => closeness + least,
-            };
+            } * self.costliness;
             total += interest * self.weight;
             let is_kept = interest * self.weight - total * uniforms.independent(Purpose::Sites, 1);
             kept_interest = select(&is_kept, &interest, &kept_interest);
@@ -216,10 +223,10 @@ impl<'a> Site<'a> {
     /// Spares the search for neighbours where f is all but zero.
     #[inline(always)]
     fn thin_out(&mut self, cell: &Cell, uniforms: &Uniforms) {
-        let floor = NEGLIGIBLE * cell.locality();
+        let floor = Lanes::splat(NEGLIGIBLE * cell.locality()) / self.costliness;
         let height = uniforms.independent(Purpose::Sites, 0) * floor;
         self.weight = lanes!(|i| if height[i] < self.weight[i] {
-            math::max(self.weight[i], floor)
+            math::max(self.weight[i], floor[i])
         } else {
             0.0
         });

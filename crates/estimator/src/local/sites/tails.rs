@@ -4,9 +4,10 @@
 //! tails are heavier than a normal's, so the weighted score fades smoothly at the lattice's faces.
 //! Component j answers for the share ρ_j(x) of the score, where Σ ρ_j = 1.
 
-use super::features::{SPIKE, narrowest_share};
+use super::features::narrowest_share;
 use crate::Cell;
 use crate::local::draws::transform;
+use crate::strata::Strata;
 use crate::uniforms::Uniforms;
 use knn::Rule;
 use lanes::{Lanes, lanes, math, select, vectorised};
@@ -43,13 +44,12 @@ struct Anchor {
 impl Tails {
     /// The excess has about the density f^(1 − 2/n), out to where a neighbourhood is as wide as the
     /// component itself.
-    pub fn new(cell: &Cell, components: &[Component]) -> Self {
+    pub fn new(cell: &Cell, components: &[Component], strata: &Strata) -> Self {
         let n = cell.problem.dimension() as f64;
         let sparse_edge = 1.0 + libm::log(cell.m as f64 / cell.vote.k() as f64) / (0.5 * n + 1.0);
         let scale = LOGISTIC_SCALE * (n / (n - 2.0).max(0.0)).min(sparse_edge).sqrt();
         let mut start = 0.0;
-        let anchor = |component: &Component| {
-            let chance = 0.5 * (component.weight + 1.0 / components.len() as f64);
+        let anchor = |(component, &chance): (&Component, &f64)| {
             let factor = &component.factor * scale;
             let mut inverse = DMatrix::identity(factor.nrows(), factor.nrows());
             factor.solve_lower_triangular_unchecked_mut(&mut inverse);
@@ -58,7 +58,7 @@ impl Tails {
             start = turn.end;
             Anchor { turn, mean: component.mean.clone(), factor, inverse, log_height }
         };
-        let mut anchors: Vec<Anchor> = components.iter().map(anchor).collect();
+        let mut anchors: Vec<Anchor> = components.iter().zip(&strata.shares).map(anchor).collect();
         anchors.last_mut().into_iter().for_each(|last| last.turn.end = 1.0);
         let height =
             |component: &Component| component.weight / component.factor.diagonal().product();
@@ -66,13 +66,15 @@ impl Tails {
             components.iter().map(height).sum::<f64>() * libm::pow(2.0 * PI * E, -0.5 * n);
         let locality = cell.locality();
         // Neighbourhoods are larger in the tails.
-        let has_spike = narrowest_share(components) < SPIKE.min(10.0 * locality.sqrt());
+        let has_spike =
+            narrowest_share(components).is_some_and(|share| share < 10.0 * locality.sqrt());
         Self { anchors: anchors.into(), typical_density, locality, has_spike }
     }
 
-    /// A neighbour on a spike can turn the vote, and test points have weights of up to about this.
+    /// A neighbour on a spike can turn the vote, and test points have weights of up to about 2.
+    /// Elsewhere a score is about as large as the neighbours' squared distance.
     pub fn rare_score(&self) -> f64 {
-        if self.has_spike { 2.0 } else { 0.0 }
+        if self.has_spike { 2.0 } else { self.locality }
     }
 
     /// The size of the score where the density is `mixture`, beside that at a typical point.

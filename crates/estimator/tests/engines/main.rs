@@ -1,0 +1,6 @@
+//! The engines, against independent truth.
+
+mod agreement;
+mod awkward;
+mod narrow;
+mod rare;
