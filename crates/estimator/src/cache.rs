@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-/// How many answers a cache keeps.
+/// How many answers a cache keeps. Cells that share one are planned close together.
 const CACHED: usize = 64;
 
 /// The latest answers to a costly question.

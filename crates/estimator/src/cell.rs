@@ -11,8 +11,8 @@ pub struct Cell {
     pub problem: Arc<dyn Problem>,
     /// The metric, on the problem's torus if it has one.
     pub space: Space,
-    /// The vote.
-    pub vote: Vote,
+    /// The rule. Unless it is a vote by rank, only the direct engine serves it, over R*.
+    pub rule: Arc<dyn Rule>,
     /// How equally distant points are ordered.
     pub distance_ties: DistanceTies,
     /// The cost of each decision.
@@ -28,7 +28,7 @@ pub struct Cell {
 pub enum Baseline {
     /// R∞, the limit for this vote.
     Limit,
-    /// R*, for a k that grows with m.
+    /// R*, for a k that grows with m or a rule whose limit is not known.
     Bayes,
 }
 
@@ -42,7 +42,7 @@ impl Cell {
     ) -> Result<Self, knn::MetricError> {
         Ok(Self {
             space: Space::new(metric, problem.support().periods().as_deref())?,
-            vote: Vote::majority(k, knn::Ties::default()),
+            rule: Arc::new(Vote::majority(k, knn::Ties::default())),
             distance_ties: DistanceTies::default(),
             costs: Costs::zero_one(problem.classes()),
             baseline: Baseline::Limit,
@@ -64,6 +64,6 @@ impl Cell {
 
     /// (k/m)^(2/n): the squared size of a neighbourhood, beside that of the whole problem.
     pub(crate) fn locality(&self) -> f64 {
-        libm::pow(self.vote.k() as f64 / self.m as f64, 2.0 / self.problem.dimension() as f64)
+        libm::pow(self.rule.k() as f64 / self.m as f64, 2.0 / self.problem.dimension() as f64)
     }
 }

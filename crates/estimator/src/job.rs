@@ -6,13 +6,16 @@ use crate::tally::Sums;
 use crate::unseen::Unseen;
 use crate::{Cell, Engine, Estimate, Measurement, REPLICATES, Stop, Tally};
 
-/// No precision counts as met with fewer trials than this, unless they are very costly.
+/// No precision counts as met with fewer trials than this, unless they are very costly. With about
+/// a thousand each, the replicates' means are close to normal, as their standard error assumes.
 const MIN_TRIALS: f64 = 32_768.0;
-/// What those first trials may cost, in seconds.
+/// What those first trials may cost, in seconds, so that a loose precision is always quick.
 const MIN_TRIALS_SECONDS: f64 = 0.5;
-/// Without `max_trials`, a cell is capped at about this many seconds, by the cost formula.
+/// Without `max_trials`, a cell is capped at about this many seconds, by the cost formula: a grid
+/// of a few dozen hopeless cells then still ends within the hour.
 const DEFAULT_SECONDS: f64 = 120.0;
-/// Without `max_trials`, an excess that may be zero is given up after about this many seconds.
+/// Without `max_trials`, an excess that may be zero is given up after about this many seconds. No
+/// fraction of zero can be reached, and the rest of the cap would add under one digit.
 const NEAR_ZERO_SECONDS: f64 = 4.0;
 
 /// Replicates that agree this closely differ by rounding, and stretching them would move their mean.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// The clock is read once in about this much work.
+/// The clock is read once in about this much work, since a batch may cost little more than a reading.
 const GLANCE_SECONDS: f64 = 1e-3;
 
 /// Measures jobs from scratch. The result depends on the seed alone, not on threads or companions.
@@ -89,10 +89,10 @@ fn share_a_problem(a: &Job, b: &Job) -> bool {
 }
 
 /// Jobs of one problem can share each batch's draws if this is the same.
-fn draws_of(job: &Job) -> (bool, u64) {
-    match job.method {
-        Method::Direct(_) => (true, job.cell.m),
-        Method::Local(_) => (false, job.batch_trials),
+fn draws_of(job: &Job) -> (Option<bool>, u64) {
+    match &job.method {
+        Method::Direct(direct) => (Some(direct.tests_own_points()), job.cell.m),
+        Method::Local(_) => (None, job.batch_trials),
     }
 }
 

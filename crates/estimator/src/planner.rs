@@ -7,17 +7,20 @@ use crate::job::{Job, Method};
 use crate::local::{self, Local};
 use crate::unseen::{self, Terrain, Unseen};
 use crate::{Baseline, Cell, REPLICATES};
-use knn::{Rule, Vote};
+use knn::Vote;
 use sim::Problem;
 use std::sync::Arc;
 
 /// The largest sample size.
 pub const MAX_POINTS: u64 = 1_000_000_000_000;
-/// A cell is refused if one batch of each replicate would take longer than this.
+/// A cell is refused if one batch of each replicate would take longer than this, since the
+/// user would wait half an hour for no estimate at all.
 const MAX_FIRST_SECONDS: f64 = 1800.0;
-/// Above the direct engine's limit, a ball may run out at most this often.
+/// Above the direct engine's limit, a ball may run out at most this often, so that no run is likely
+/// to draw all m points even once.
 const MAX_FINISH_CHANCE: f64 = 1e-9;
-/// The spacing of floating-point numbers may be this fraction of the neighbours' distance.
+/// The spacing of floating-point numbers may be this fraction of the neighbours' distance. It joins
+/// the relative error, and any more would show at the default precision of 1%.
 const MAX_COARSENESS: f64 = 1e-3;
 
 /// A way to simulate the finite-m classifier.
@@ -47,6 +50,9 @@ pub enum Refusal {
     /// The local engine was asked for on atoms.
     #[error("the local engine needs a density; use the direct engine on a discrete problem")]
     NoDensity,
+    /// The local engine, or the excess over R∞, was asked for with a rule that is no vote by rank.
+    #[error("this rule is no vote by rank, so it needs the direct engine, and R* as its baseline")]
+    NoVote,
     /// The cell would take too long.
     #[error("m = {m} is out of reach: {cause}; {}", advice(*.below, *.above))]
     Unaffordable {
@@ -81,7 +87,7 @@ pub struct Planner {
 impl Planner {
     /// Plans a cell for `engine` or, given `None`, for the one that buys more precision in a second.
     pub fn plan(&self, cell: Cell, engine: Option<Engine>) -> Result<Job, Refusal> {
-        let (k, m, problem) = (cell.vote.k(), cell.m, &cell.problem);
+        let (k, m, problem) = (cell.rule.k(), cell.m, &cell.problem);
         if k == 0 || k as u64 > m || m > MAX_POINTS {
             return Err(Refusal::Sizes(k, m));
         }
@@ -92,6 +98,10 @@ impl Planner {
         }
         if engine == Some(Engine::Local) && problem.density().is_none() {
             return Err(Refusal::NoDensity);
+        }
+        let needs_vote = engine == Some(Engine::Local) || cell.baseline == Baseline::Limit;
+        if needs_vote && cell.rule.as_vote().is_none() {
+            return Err(Refusal::NoVote);
         }
         self.cheapest(&cell, engine).map_err(|cause| {
             let affordable =
@@ -114,13 +124,15 @@ impl Planner {
 
     fn cheapest(&self, cell: &Cell, engine: Option<Engine>) -> Result<Job, String> {
         let classes = cell.problem.classes();
-        let counting =
-            self.countings.get((cell.vote.clone(), classes), || Counting::new(&cell.vote, classes));
+        let count = |vote: &Vote| {
+            self.countings.get((vote.clone(), classes), || Counting::new(vote, classes))
+        };
+        let counting = cell.rule.as_vote().map(count);
         let direct = |excess| self.direct_job(cell, counting.clone(), excess);
-        if engine == Some(Engine::Direct) {
+        let Some(counting) = counting.clone().filter(|_| engine != Some(Engine::Direct)) else {
             return direct(None);
-        }
-        match (self.local_job(cell, counting.clone()), engine) {
+        };
+        match (self.local_job(cell, counting), engine) {
             (local, Some(_)) => Ok(local?.0),
             (Ok((local, excess)), None) => {
                 let is_better = |direct: &Job| direct.seconds_for(1.0) < local.seconds_for(1.0);
@@ -177,7 +189,7 @@ impl Planner {
     fn direct_job(
         &self,
         cell: &Cell,
-        counting: Counting,
+        counting: Option<Counting>,
         excess: Option<f64>,
     ) -> Result<Job, String> {
         if cell.m > MAX_DIRECT_POINTS {
@@ -192,7 +204,8 @@ impl Planner {
         let stake = cell.stake(cell.problem.priors());
         let unseen = direct.unseen(cell, self.terrain(&cell.problem));
         // A trial's variance and the excess both grow with E(η(neighbour) − η(x))², whether the
-        // densities are smooth or jump. An excess that cancels leaves the variance as it was.
+        // densities are smooth or jump. An excess that cancels leaves the variance as it was. The
+        // factors are typical of the bundled problems.
         let likely_excess = match excess {
             Some(excess) => (excess.abs() / stake).max(0.03 * cell.locality()),
             None => 0.1 * cell.locality(),

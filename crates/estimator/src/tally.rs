@@ -3,6 +3,8 @@
 use crate::Estimate;
 
 /// The number of independent replicates of each cell. Standard errors come from their spread.
+///
+/// Fewer would leave that spread uncertain by over 13%, and more would shorten each lattice.
 pub const REPLICATES: usize = 32;
 
 /// Totals over trials.

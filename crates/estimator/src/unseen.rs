@@ -4,7 +4,6 @@
 //! in N trials has a chance of about 1/N at most, so if it would score s, then s/N joins the error.
 
 use crate::Cell;
-use knn::Rule;
 use lanes::{LANES, Lanes, lanes};
 use sim::{Density, Interval, Support};
 
@@ -47,7 +46,7 @@ impl Unseen {
 /// A bound on the cost of test points whose own atom or normal component has under k points in the
 /// sample. The clusters of other densities are not known, so there it is infinite.
 pub(crate) fn lacking_risk(cell: &Cell) -> f64 {
-    let lacks = |mass: f64| chance_of_fewer(cell.vote.k(), cell.m, mass);
+    let lacks = |mass: f64| chance_of_fewer(cell.rule.k(), cell.m, mass);
     match cell.problem.support() {
         Support::Space(components) => (components.iter())
             .map(|part| part.weight * cell.largest_cost(part.class) * lacks(part.weight))

@@ -299,7 +299,7 @@ impl Relief {
 
 /// How far a metric's unit ball reaches from its centre.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reach {
+pub struct BallExtent {
     /// Along each axis.
     pub axes: Vec<f64>,
     /// In Euclidean distance.
@@ -321,5 +321,5 @@ pub trait Probe: Send {
     /// An upper bound on the folded mixture over the ball of this radius.
     ///
     /// In a lane where a quick bound is already below `enough`, no better one is sought.
-    fn ceiling(&mut self, radius: &Lanes, reach: &Reach, enough: &Lanes) -> Lanes;
+    fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, enough: &Lanes) -> Lanes;
 }

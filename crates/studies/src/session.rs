@@ -216,11 +216,10 @@ impl<'a> Session<'a> {
 
 /// Everything that a task's sums depend on, but for the engine. Shards of format 1 are keyed by it.
 fn describe((problem, job): &Task, stream: u64) -> String {
-    let Cell { problem: _, space, vote, distance_ties, costs, m, baseline } = job.cell();
+    let Cell { problem: _, space, rule, distance_ties, costs, m, baseline } = job.cell();
+    let vote = rule.as_vote().map_or(String::new(), |vote| format!("{vote:?}"));
     let (p, matrix) = (space.metric().p(), space.metric().matrix().as_slice());
-    format!(
-        "{stream} {problem} {p} {matrix:?} {vote:?} {distance_ties:?} {costs:?} {m} {baseline:?}"
-    )
+    format!("{stream} {problem} {p} {matrix:?} {vote} {distance_ties:?} {costs:?} {m} {baseline:?}")
 }
 
 /// A guess at the processor seconds that a job still needs.

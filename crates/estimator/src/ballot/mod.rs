@@ -12,7 +12,7 @@ mod weighted;
 use crate::tally::Sums;
 use crate::{Baseline, Cell};
 use automaton::Automaton;
-use knn::{Costs, Rule, Vote};
+use knn::{Costs, Vote};
 use lanes::{Lanes, lanes, math};
 use rand::RngExt;
 use sim::Generator;
@@ -134,7 +134,7 @@ impl Counting {
     pub fn nanoseconds(&self, cell: &Cell) -> f64 {
         match self {
             Self::Weighted(automaton) => {
-                0.4 * automaton.transitions() as f64 / cell.vote.k() as f64
+                0.4 * automaton.transitions() as f64 / cell.rule.k() as f64
             }
             Self::Sampled(_) => 25.0 + 3.0 * cell.problem.classes() as f64,
         }

@@ -1,12 +1,10 @@
 //! The votes at the test points of a draw.
 
-use super::Direct;
-use super::draw::{Draw, Found, Listed};
-use crate::ballot::{Ballot, Candidate, Stakes};
+use super::draw::{Draw, Found};
+use crate::Cell;
+use crate::ballot::{Ballot, Candidate, Counting, Stakes};
 use crate::tally::Sums;
 use crate::uniforms::{Purpose, Uniforms};
-use crate::{Baseline, Cell};
-use knn::{Index, Neighbour, Queries, Reach, Rule, Voter};
 use lanes::{LANES, Lanes, lanes, vectorised};
 use sim::Generator;
 use std::ops::Range;
@@ -22,12 +20,17 @@ pub(super) struct Count<'a> {
 }
 
 impl<'a> Count<'a> {
-    pub fn new(cell: &'a Cell, direct: &'a Direct, uniforms: &Uniforms) -> Self {
+    pub fn new(
+        cell: &'a Cell,
+        counting: &'a Counting,
+        queries: usize,
+        uniforms: &Uniforms,
+    ) -> Self {
         let classes = cell.problem.classes();
         Self {
             cell,
-            queries: direct.queries,
-            ballot: direct.counting.ballot(classes),
+            queries,
+            ballot: counting.ballot(classes),
             stakes: Stakes::new(classes),
             candidate: Candidate::new(classes),
             random: uniforms.generator(Purpose::Votes),
@@ -58,7 +61,7 @@ impl<'a> Count<'a> {
 
         let limit = ballot.open(stakes, &Lanes::ONE, random);
         let (laws, classes, mut gain) = (draw.laws(), stakes.posteriors.len(), Lanes::ZERO);
-        for rank in 0..cell.vote.k() {
+        for rank in 0..cell.rule.k() {
             for (lane, list) in lists.iter().enumerate() {
                 let law = &laws[list[rank] as usize * classes..][..classes];
                 candidate.chances.iter_mut().zip(law).for_each(|(chance, eta)| chance[lane] = *eta);
@@ -73,39 +76,4 @@ impl<'a> Count<'a> {
         }
         stakes.sums(cell.baseline, limit, gain, weight)
     }
-}
-
-/// Stone's shared votes at each atom.
-pub(super) fn shared_votes(cell: &Cell, draw: &Draw, atoms: &Listed, index: &Index) -> Sums {
-    let vote = |atom: usize, neighbours: &[Neighbour]| {
-        let posteriors = draw.posteriors(atom..atom + 1);
-        shared_vote(cell, &draw.sample.labels, neighbours, posteriors).scaled(atoms.weights[atom])
-    };
-    index
-        .map(Queries::Points(&atoms.points), Reach::WithTies(cell.vote.k()), vote)
-        .into_iter()
-        .sum()
-}
-
-/// In the limit, all votes come from the atom itself and its likeliest class wins.
-fn shared_vote(
-    cell: &Cell,
-    labels: &[usize],
-    neighbours: &[Neighbour],
-    posteriors: &[f64],
-) -> Sums {
-    let loss = |chances: &[f64]| -> f64 {
-        let each = chances.iter().enumerate();
-        each.map(|(class, chance)| chance * cell.costs.expected(class, posteriors)).sum()
-    };
-    let voter = |found: &Neighbour| Voter { distance: found.distance, label: labels[found.index] };
-    let voters: Vec<Voter> = neighbours.iter().map(voter).collect();
-    let mut chances = posteriors.to_vec();
-    cell.vote.settle(&mut chances, []);
-    let baseline = match cell.baseline {
-        Baseline::Limit => loss(&chances),
-        Baseline::Bayes => cell.costs.least(posteriors),
-    };
-    cell.vote.decide(&voters, &mut chances);
-    Sums { excess: loss(&chances) - baseline, baseline }
 }

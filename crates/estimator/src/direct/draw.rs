@@ -3,7 +3,8 @@
 //! A sample from a density has m + 1 points, and each is tested against the other m. That spares
 //! drawing test points, and where two points are each other's neighbours their noise largely
 //! cancels. Otherwise a sample of m classifies a list of weighted test points: every atom of a
-//! discrete problem, or points from the [`Strata`] of one with a rare part.
+//! discrete problem, or points from the [`Strata`]. Those serve a problem with a rare part, and a
+//! rule that may have learned from the very point that is left out.
 
 use crate::Cell;
 use crate::strata::Strata;
@@ -14,7 +15,7 @@ use sim::{Problem, Sample, Support};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-/// Small samples are drawn several at a time, up to this many points.
+/// Small samples are drawn several at a time, up to this many points, to fill the lanes.
 const BATCH_POINTS: usize = 128;
 
 pub(super) struct Draw<'a> {
@@ -48,7 +49,9 @@ pub(super) enum Tests {
 impl Tests {
     pub fn new(cell: &Cell) -> Self {
         match cell.problem.density().map(|density| Strata::new(cell, density)) {
-            Some(strata) if strata.has_rare_part() => Self::Stratified(strata),
+            Some(strata) if strata.has_rare_part() || cell.rule.as_vote().is_none() => {
+                Self::Stratified(strata)
+            }
             Some(strata) => Self::Own(strata),
             None => Self::Atoms,
         }

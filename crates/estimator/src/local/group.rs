@@ -32,7 +32,8 @@ impl<'a> Group<'a> {
         let (classes, mut draws) = (density.classes(), Draws::default());
         let (mut members, mut ballots) = (Vec::<Member>::new(), Vec::new());
         for &(cell, local) in cells {
-            let alike = members.iter().find(|member| member.cell.vote == cell.vote);
+            let alike =
+                members.iter().find(|member| member.cell.rule.as_vote() == cell.rule.as_vote());
             let ballot = alike.map_or(ballots.len(), |member| member.ballot);
             if ballot == ballots.len() {
                 ballots.push((local.counting.ballot(classes), false));

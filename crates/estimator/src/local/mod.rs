@@ -23,7 +23,6 @@ use arrivals::Schedule;
 use draws::Layout;
 use frames::Frames;
 pub(crate) use group::Group;
-use knn::Rule;
 use lanes::LANES;
 use quantile::LogQuantile;
 use shells::Ball;
@@ -33,16 +32,19 @@ pub(crate) use sites::has_thin_features;
 use std::sync::Arc;
 use walk::Rehearsal;
 
-/// Up to this k, directions may carry weights.
+/// Up to this k, directions may carry weights. One for each candidate is multiplied in, and with
+/// more, their variance outweighs the smoothness that they buy.
 const MAX_WEIGHTED_FRAMES: usize = 7;
-/// From this k on, trials come in antithetic pairs.
+/// From this k on, trials come in antithetic pairs. Pairs halve the number of test points, which
+/// pays once the many nearer distances make most of the noise.
 const MIN_PAIRED_K: usize = 10;
-/// From this k on, sampled votes go mostly where they are close.
+/// From this k on, sampled votes go mostly where they are close. Each lane then tries √k/2 test
+/// points, and a choice among fewer than three gains nothing.
 const MIN_CONTESTED_K: usize = 36;
 /// Test points in normal tails are sorted in batches that fill the lanes this many times, for a
-/// small k and for a large one.
+/// small k and for a large one. Larger batches sort better, but each must stay short.
 const SORTED_PARTS: [u64; 2] = [64, 16];
-/// How many trials a rehearsal runs, where k is small.
+/// How many trials a rehearsal runs, where k is small. That puts the work within a factor of two.
 const REHEARSAL_TRIALS: u64 = 128;
 
 /// The table of each p, which many cells share.
@@ -91,7 +93,7 @@ impl Local {
         thin_features: bool,
         quantiles: &Quantiles,
     ) -> Option<Self> {
-        let (density, metric, k) = (cell.problem.density()?, cell.space.metric(), cell.vote.k());
+        let (density, metric, k) = (cell.problem.density()?, cell.space.metric(), cell.rule.k());
         let weighted = matches!(counting, Counting::Weighted(_));
 
         let strata = Strata::new(cell, density);
@@ -137,7 +139,7 @@ impl Local {
     /// One that expects over k + ln N of them is short too seldom to matter.
     pub fn lacking_score(&self, cell: &Cell, has_clusters: bool) -> f64 {
         const LOG_TRIALS: f64 = 15.0;
-        let stakes = self.strata.stakes_within((cell.vote.k() as f64 + LOG_TRIALS) / cell.m as f64);
+        let stakes = self.strata.stakes_within((cell.rule.k() as f64 + LOG_TRIALS) / cell.m as f64);
         let score: f64 = stakes.zip(&self.strata.shares).map(|(stake, share)| stake / share).sum();
         f64::from(has_clusters || self.strata.has_rare_part()) * score
     }
@@ -148,12 +150,13 @@ impl Local {
         let brief = Self { parts: self.parts.min(SORTED_PARTS[1]), ..self.clone() };
         let mut group = Group::new(cell.problem.density()?, &[(cell, &brief)]);
         let batches =
-            if cell.vote.k() > 100 { 1 } else { REHEARSAL_TRIALS.div_ceil(brief.batch_trials()) };
+            if cell.rule.k() > 100 { 1 } else { REHEARSAL_TRIALS.div_ceil(brief.batch_trials()) };
         let mut uniforms = Uniforms::new(0, 0);
         let rehearse = |batch| group.run(batch, &[0], &mut uniforms, Some(&mut notes))[0].excess;
         let excess: f64 = (0..batches).map(rehearse).sum();
         let trials = (batches * brief.batch_trials()) as f64;
         let (n, classes) = (cell.problem.dimension(), cell.problem.classes());
+        // Times are in nanoseconds, fitted to runs with 512-bit vectors. Only their ratios choose an engine.
         let geometry = 3.0
             + (self.frames.size() * (n + classes + 2)) as f64
                 * 0.4
@@ -168,7 +171,7 @@ impl Local {
         (!notes.gave_up).then_some(Forecast {
             seconds: 1e-9 * trial * self.batch_trials() as f64,
             excess: excess / trials,
-            relative_variance: self.sites.relative_variance(cell.vote.k())
+            relative_variance: self.sites.relative_variance(cell.rule.k())
                 + sampling
                 + 5.0 * finish_chance,
             finish_chance,
@@ -185,6 +188,6 @@ impl Local {
         let mean = 0.5 * cell.m as f64 * self.ball.max_volume
             / sides.iter().map(Interval::width).product::<f64>();
         let term = |j: f64| libm::exp(j * libm::log(mean) - mean - libm::lgamma(j + 1.0));
-        (0..cell.vote.k()).map(|j| term(j as f64)).sum::<f64>().min(1.0)
+        (0..cell.rule.k()).map(|j| term(j as f64)).sum::<f64>().min(1.0)
     }
 }

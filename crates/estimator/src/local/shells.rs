@@ -7,9 +7,8 @@
 
 use super::frames::Frames;
 use crate::Cell;
-use knn::Rule;
 use lanes::{Lanes, lanes, math, select, vectorised};
-use sim::{Probe, Reach, Support};
+use sim::{BallExtent, Probe, Support};
 
 /// The ball stops at this mass, so that at least a tenth of f lies outside it.
 const MAX_MASS: f64 = 0.45;
@@ -17,7 +16,7 @@ const MAX_MASS: f64 = 0.45;
 /// What all the balls of a cell have in common.
 #[derive(Clone, Debug)]
 pub(super) struct Ball {
-    pub reach: Reach,
+    pub reach: BallExtent,
     /// Past this volume, the ball would wrap around the torus.
     pub max_volume: f64,
     unit_volume: f64,
@@ -36,7 +35,7 @@ impl Ball {
     /// Weights allow f to exceed M. Their variance grows like exp(k · (f/M − 1)²).
     pub fn new(cell: &Cell, weighted: bool, frames: &Frames) -> Self {
         let metric = cell.space.metric();
-        let (n, k) = (metric.dimension(), cell.vote.k() as f64);
+        let (n, k) = (metric.dimension(), cell.rule.k() as f64);
         // With few points, a small risk between normal classes would come from cancelling weights.
         let is_normal = matches!(cell.problem.support(), Support::Space(_));
         let may_exceed = weighted && !(is_normal && (cell.m as f64) < 100.0 * k);
@@ -73,7 +72,7 @@ impl Ball {
 }
 
 /// By Hölder's inequality, coordinate i of A⁻¹u is at most the dual norm of row i of A⁻¹.
-fn reach(metric: &knn::Metric) -> Reach {
+fn reach(metric: &knn::Metric) -> BallExtent {
     let (inverse, inverse_p) = (metric.inverse(), metric.p().recip());
     let dual_norm = |row: Vec<f64>| {
         let largest = row.iter().fold(0.0, |largest, entry| entry.abs().max(largest));
@@ -86,7 +85,7 @@ fn reach(metric: &knn::Metric) -> Reach {
     let corner = axes.iter().map(|axis| axis * axis).sum::<f64>().sqrt();
     let sphere = libm::pow(axes.len() as f64, (0.5 - inverse_p).max(0.0));
     let stretch = inverse.tr_mul(inverse).symmetric_eigenvalues().max().sqrt();
-    Reach { axes, euclidean: corner.min(sphere * stretch) }
+    BallExtent { axes, euclidean: corner.min(sphere * stretch) }
 }
 
 /// The outermost shell so far, in each lane.

@@ -9,15 +9,15 @@ use crate::Cell;
 use crate::ballot::{Ballot, Candidate};
 use crate::tally::Sums;
 use crate::uniforms::{Purpose, Uniforms};
-use knn::Rule;
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 use sim::Generator;
 
-/// The bounds on the weight below which a vote faces roulette.
+/// The bounds on the weight below which a vote faces roulette. Smaller weights are below any
+/// precision that a run reaches, and roulette on larger ones adds more noise than it saves time.
 const ROULETTE: (f64, f64) = (1e-7, 0.03);
-/// A rehearsal gives up after this many candidates beyond 40k.
+/// A rehearsal gives up after this many candidates beyond 40k: the direct engine is then cheaper.
 const REHEARSAL_CANDIDATES: usize = 4000;
-/// Points outside a ball are drawn this many at a time.
+/// Points outside a ball are drawn this many at a time, to stay in the cache.
 const CHUNK: usize = 4096;
 
 /// What a rehearsal learns of a cell. It skips the direct finishes, and only counts them.
@@ -124,7 +124,7 @@ impl Walk<'_, '_> {
             .map(|bend| (bend.abs() * weight).sum())
             .sum::<f64>();
         notes.candidates += 1;
-        notes.gave_up |= index > 40 * self.cell.vote.k() + REHEARSAL_CANDIDATES;
+        notes.gave_up |= index > 40 * self.cell.rule.k() + REHEARSAL_CANDIDATES;
         !notes.gave_up
     }
 
@@ -157,10 +157,10 @@ impl Walk<'_, '_> {
             notes.finishes += 1;
             return 0.0;
         }
-        let Cell { problem, space, vote, m, .. } = self.cell;
+        let Cell { problem, space, rule, m, .. } = self.cell;
         let x: Vec<f64> = self.site.x.iter().map(|coordinate| coordinate[lane]).collect();
         let radius = self.local.ball.radius(self.scratch.shells.outer_volume)[lane];
-        let wanted = vote.k() - withdrawn.neighbours;
+        let wanted = rule.k() - withdrawn.neighbours;
         let mut missing = *m as usize - withdrawn.neighbours;
         let mut nearest: Vec<(f64, Vec<f64>)> = Vec::new();
         while missing > 0 {

@@ -112,12 +112,22 @@ fn the_engines_agree_on_other_votes() {
     let cell = sheared(standard("ripples", 2), 4, 150);
     let ranked = Vote::samworth(24, 2, Ties::Nearest);
     for vote in [Vote::majority(4, Ties::Random), Vote::majority(11, Ties::Nearest), ranked] {
-        assert_engines_agree(&Cell { vote, ..cell.clone() }, 1 << 15);
+        assert_engines_agree(&Cell { rule: Arc::new(vote), ..cell.clone() }, 1 << 15);
     }
     assert_engines_agree(
         &Cell { baseline: Baseline::Bayes, ..sheared(standard("ripples", 2), 61, 2000) },
         1 << 14,
     );
+}
+
+/// With one neighbour, every way to weigh votes decides alike.
+#[test]
+fn the_direct_engine_serves_any_rule() {
+    let rule = Arc::new(knn::rules::ByDistance::linear(1, Ties::Nearest));
+    let cell = Cell { rule, baseline: Baseline::Bayes, ..euclidean(triangles(1), 1, 10) };
+    let regret = run(&cell, Engine::Direct, &trials(1 << 16), 1).excess();
+    assert_near(regret, 1.0 / 3.0 - 0.25 + triangle_excess(10.0), 0.03);
+    assert_eq!(Planner::default().plan(cell, Some(Engine::Local)).err(), Some(Refusal::NoVote));
 }
 
 #[test]

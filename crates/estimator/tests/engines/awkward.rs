@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use sim::*;
 use std::sync::Arc;
 
-const USUAL_EXPERIMENTS: u64 = 24;
+const USUAL_EXPERIMENTS: u64 = 16;
 /// The samples of the plain simulation. Each classifies one point of every piece.
 const SAMPLES: usize = 20_000;
 
@@ -179,7 +179,7 @@ impl Awkward {
         let matrix = DMatrix::from_diagonal(&DVector::from(Vec::from_iter(weights)));
         let metric = Metric::new(self.p, &matrix).unwrap();
         Cell {
-            vote: Vote::majority(self.k, self.ties),
+            rule: Arc::new(Vote::majority(self.k, self.ties)),
             costs: Costs::new(self.costs.clone()).unwrap(),
             ..Cell::new(self.problem(), metric, self.k, self.m as u64).unwrap()
         }

@@ -51,7 +51,7 @@ fn check(problem: &Expression, text: &str) {
     let mut probe = problem.probe();
     probe.move_to(&x, &mut joint);
     let radius = lanes::lanes!(|i| 0.7f64.powi(i as i32));
-    let reach = Reach { axes: vec![1.0; n], euclidean: 2.0 };
+    let reach = BallExtent { axes: vec![1.0; n], euclidean: 2.0 };
     probe.bend(&radius, &vec![Lanes::ONE; n], &mut bend);
     let ceiling = probe.ceiling(&radius, &reach, &Lanes::ZERO);
     let [ahead, behind] = [1.0, -1.0].map(|sign| {

@@ -157,10 +157,10 @@ impl<'a> Anatomy<'a> {
             }
         }
         let mut piece = Piece::new(self.graph, sum);
-        let cells = piece.partition(Arena { sides: self.sides, axes: &axes }, work / 32)?;
-        let roof: f64 = cells.iter().map(|cell| cell.share * cell.bound.high.max(0.0)).sum();
+        let tiles = piece.partition(Arena { sides: self.sides, axes: &axes }, work / 32)?;
+        let roof: f64 = tiles.iter().map(|tile| tile.share * tile.bound.high.max(0.0)).sum();
         let fits = roof > 0.0 && mean.abs() > LEAST_ACCEPTANCE * roof;
-        Ok(fits.then(|| Sampler::Rejection(Envelope::new(piece.tape, cells))))
+        Ok(fits.then(|| Sampler::Rejection(Envelope::new(piece.tape, tiles))))
     }
 
     /// Multiples of steps that add up to `sum` and are each nowhere negative, if some are found.

@@ -40,13 +40,13 @@ impl Class {
         let arena = Arena { sides, axes: &axes };
 
         check_operands(&mut graph, &mut piece, sides)?;
-        let cells = piece.partition(arena, WORK[0] / 32)?;
+        let tiles = piece.partition(arena, WORK[0] / 32)?;
         // Bounds pass over what is undefined, such as ∞ − ∞ after an overflow.
         let random = &mut stream(0, &[]);
-        for cell in &cells {
-            piece.defined_value(&scatter(&cell.region, random))?;
+        for tile in &tiles {
+            piece.defined_value(&scatter(&tile.region, random))?;
         }
-        let size: f64 = cells.iter().map(|cell| cell.share * cell.bound.magnitude()).sum();
+        let size: f64 = tiles.iter().map(|tile| tile.share * tile.bound.magnitude()).sum();
         // A density that touches zero may pass it by rounding.
         if let Some(witness) = tidy_point_below(&mut piece, arena, -1e-12 * size) {
             piece.check_defined(&witness.point)?;
@@ -55,7 +55,7 @@ impl Class {
         }
 
         let node = graph.node(value);
-        let peak = cells.iter().map(|cell| cell.bound.high).fold(0.0, f64::max);
+        let peak = tiles.iter().map(|tile| tile.bound.high).fold(0.0, f64::max);
         let mut weigh =
             |work| Self::weigh(Anatomy::new(&mut graph, sides, span), node, peak, size, work);
         let class = match weigh(WORK[0])? {

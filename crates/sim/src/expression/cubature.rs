@@ -30,7 +30,7 @@ const STRETCHES: usize = 4;
 
 /// One box's part of the mean.
 #[derive(Default)]
-struct Part {
+struct Patch {
     region: Vec<Interval>,
     value: f64,
     /// The fine rule less the coarse one.
@@ -41,7 +41,7 @@ struct Part {
     noise: f64,
 }
 
-impl Part {
+impl Patch {
     /// The error that halving can cure.
     fn error(&self) -> f64 {
         (self.difference.abs() + self.doubt - self.noise).max(0.0)
@@ -61,14 +61,14 @@ struct Cubature<'a> {
 /// The mean of `piece`. About `work` operands of its tape may be read.
 pub(super) fn mean(piece: &mut Piece, arena: Arena, work: usize) -> Result<Mean, FormulaError> {
     let runs = work / piece.tape.size();
-    let cells = piece.partition(arena, work / 32)?;
-    let is_smooth = cells.iter().all(|cell| !cell.bound.rough);
+    let tiles = piece.partition(arena, work / 32)?;
+    let is_smooth = tiles.iter().all(|tile| !tile.bound.rough);
     let across = arena.axes.len().saturating_sub(1);
     let orders = if across < 4 { [8, 5] } else { [5, 4] };
     let rule = |level: usize| (Rule::across(across, level), gauss_legendre(orders[level]));
     let rules = [0, 1].map(rule);
     let mut cubature = Cubature { piece, arena, rules, random: stream(0, &[]), runs: 0 };
-    let guided = cubature.refine(cells.into_iter().map(|cell| cell.region).collect(), runs)?;
+    let guided = cubature.refine(tiles.into_iter().map(|tile| tile.region).collect(), runs)?;
     if is_smooth && across >= 2 && guided.error > 100.0 * TOLERANCE * guided.value.abs() {
         // One grid of high order often does better, and agreement shows that it missed no peak.
         let whole = whole_grid(piece, arena, runs * LANES);
@@ -104,14 +104,14 @@ impl Cubature<'_> {
             }
         }
         let parts = || queue.iter().chain(&done);
-        let total = |term: fn(&Part) -> f64| parts().map(term).sum::<f64>();
+        let total = |term: fn(&Patch) -> f64| parts().map(term).sum::<f64>();
         // The boxes' errors have a part in common, and a part that is as good as random.
         let scatter = parts().flat_map(|part| [part.difference, part.doubt]).fold(0.0, libm::hypot);
         let error = total(|part| part.difference).abs() + 2.0 * scatter + total(|part| part.noise);
         Ok(Mean { value: total(|part| part.value), error: error + TOLERANCE * size })
     }
 
-    fn part(&mut self, region: Vec<Interval>) -> Result<Part, FormulaError> {
+    fn part(&mut self, region: Vec<Interval>) -> Result<Patch, FormulaError> {
         let share = self.arena.share(&region);
         // A jump that lies on a face is no concern of this box.
         let inset = |side: &Interval| {
@@ -122,7 +122,7 @@ impl Cubature<'_> {
         let bound = self.piece.bound(&inside);
         self.runs += 2;
         if bound.width() == 0.0 {
-            return Ok(Part { region, value: share * bound.low, ..Part::default() });
+            return Ok(Patch { region, value: share * bound.low, ..Patch::default() });
         }
         let (_, bend) =
             self.piece.tape.steepness(&self.piece.bounds, |axis| region[axis].width(), |_| 1.0);
@@ -134,7 +134,7 @@ impl Cubature<'_> {
         let unknown = share * bound.width();
         let blur = |&axis: &usize| 1.0 - inside[axis].width() / region[axis].width();
         let slip = if is_broken { libm::exp2(-f64::from(self.bisections())) } else { 0.0 };
-        Ok(Part {
+        Ok(Patch {
             value: share * fine,
             difference: share * (fine - coarse),
             doubt: if may_hide { unknown / nodes as f64 } else { 0.0 },

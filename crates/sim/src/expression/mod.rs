@@ -22,7 +22,7 @@ use lanes::{Lanes, lanes, math, vectorised};
 use probe::ExpressionProbe;
 use rand::RngExt;
 use rayon::prelude::*;
-use sampler::{Draw, Mixture};
+use sampler::{Blanks, Mixture};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -294,7 +294,7 @@ impl Problem for Expression {
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
         let (mut points, rows) = (self.uniform_points(count, random), Vec::from_iter(0..count));
-        let draw = &mut Draw { points: &mut points, n: self.dimension(), random };
+        let draw = &mut Blanks { points: &mut points, n: self.dimension(), random };
         let labels = self.sampler.draw(&rows, draw);
         Sample { points, labels }
     }
@@ -311,7 +311,7 @@ impl Problem for Expression {
 impl Density for Expression {
     fn sample_part(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
         let (mut points, rows) = (self.uniform_points(count, random), Vec::from_iter(0..count));
-        let draw = &mut Draw { points: &mut points, n: self.dimension(), random };
+        let draw = &mut Blanks { points: &mut points, n: self.dimension(), random };
         self.sampler.parts[class].draw(&rows, draw);
         points
     }

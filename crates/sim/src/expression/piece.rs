@@ -36,7 +36,7 @@ pub(super) struct Piece {
 
 /// A box of a partition.
 #[derive(Clone, Debug)]
-pub(super) struct Cell {
+pub(super) struct Tile {
     pub region: Vec<Interval>,
     /// Its fraction of the domain's volume.
     pub share: f64,
@@ -66,7 +66,7 @@ impl Piece {
 
     /// Cuts the domain into boxes with finite bounds, always cutting next the box whose bounds
     /// leave the most mass in doubt. So boxes crowd round a peak, however narrow it is.
-    pub fn partition(&mut self, arena: Arena, work: usize) -> Result<Vec<Cell>, FormulaError> {
+    pub fn partition(&mut self, arena: Arena, work: usize) -> Result<Vec<Tile>, FormulaError> {
         let d = arena.axes.len();
         let affordable = work / (self.tape.size() * (2 * d + 3));
         let wanted =
@@ -78,25 +78,25 @@ impl Piece {
         let mut finite_cuts = 0;
         for cuts in 0.. {
             for region in fresh.drain(..) {
-                let cell = Cell { share: arena.share(&region), bound: self.bound(&region), region };
-                let is_finite = cell.bound.magnitude() < LARGEST;
-                let doubt = if is_finite { cell.bound.width() * cell.share } else { f64::INFINITY };
-                queue.push(doubt, (is_finite, cell));
+                let tile = Tile { share: arena.share(&region), bound: self.bound(&region), region };
+                let is_finite = tile.bound.magnitude() < LARGEST;
+                let doubt = if is_finite { tile.bound.width() * tile.share } else { f64::INFINITY };
+                queue.push(doubt, (is_finite, tile));
             }
-            let Some((is_finite, cell)) = queue.pop() else { break };
+            let Some((is_finite, tile)) = queue.pop() else { break };
             finite_cuts += usize::from(is_finite);
-            if is_finite && (finite_cuts > wanted || cell.bound.width() == 0.0) {
-                done.push(cell);
+            if is_finite && (finite_cuts > wanted || tile.bound.width() == 0.0) {
+                done.push(tile);
                 break;
             }
-            match self.halve(arena, &cell.region) {
+            match self.halve(arena, &tile.region) {
                 Some(halves) if is_finite || cuts < most => fresh.extend(halves),
-                Some(_) => return Err(self.unbounded(arena, &cell.region, UNPROVED)),
-                None if is_finite => done.push(cell),
-                None => return Err(self.unbounded(arena, &cell.region, POLE)),
+                Some(_) => return Err(self.unbounded(arena, &tile.region, UNPROVED)),
+                None if is_finite => done.push(tile),
+                None => return Err(self.unbounded(arena, &tile.region, POLE)),
             }
         }
-        done.extend(queue.iter().map(|(_, cell)| cell.clone()));
+        done.extend(queue.iter().map(|(_, tile)| tile.clone()));
         Ok(done)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Expression, SLACK};
 use crate::tape::{Bound, Fold};
-use crate::{Enclosure, Interval, Probe, Problem, Reach};
+use crate::{BallExtent, Enclosure, Interval, Probe, Problem};
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 
 pub(super) struct ExpressionProbe<'a> {
@@ -87,7 +87,7 @@ impl<'a> ExpressionProbe<'a> {
     }
 
     /// An upper bound on f over the box around one lane's ball.
-    fn bound_by_intervals(&mut self, lane: usize, radius: f64, reach: &Reach) -> f64 {
+    fn bound_by_intervals(&mut self, lane: usize, radius: f64, reach: &BallExtent) -> f64 {
         for axis in 0..self.x.len() {
             let (x, reach) = (self.points()[axis][lane], radius * reach.axes[axis]);
             self.scratch.region[axis] = Interval { low: x - reach, high: x + reach };
@@ -140,7 +140,7 @@ impl Probe for ExpressionProbe<'_> {
         });
     }
 
-    fn ceiling(&mut self, radius: &Lanes, reach: &Reach, enough: &Lanes) -> Lanes {
+    fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, enough: &Lanes) -> Lanes {
         let Expression { peak, periodic, .. } = *self.problem;
         let (slope, curvature) = self.steepness;
         let mut ceiling = vectorised!({

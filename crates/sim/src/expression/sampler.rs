@@ -1,6 +1,6 @@
 //! Exact sampling from a density that has been taken apart.
 
-use super::piece::Cell;
+use super::piece::Tile;
 use crate::Generator;
 use crate::tape::Tape;
 use lanes::{LANES, Lanes};
@@ -28,12 +28,12 @@ pub(super) struct Mixture {
 pub(super) struct Envelope {
     tape: Tape,
     axes: Vec<usize>,
-    cells: Vec<Cell>,
+    tiles: Vec<Tile>,
     chooser: WeightedAliasIndex<f64>,
 }
 
 /// Points of `n` coordinates, of which those numbered in `rows` are to be drawn.
-pub(super) struct Draw<'a> {
+pub(super) struct Blanks<'a> {
     pub points: &'a mut [f64],
     pub n: usize,
     pub random: &'a mut Generator,
@@ -46,7 +46,7 @@ fn chooser(weights: Vec<f64>) -> WeightedAliasIndex<f64> {
 }
 
 impl Sampler {
-    pub fn draw(&self, rows: &[usize], draw: &mut Draw) {
+    pub fn draw(&self, rows: &[usize], draw: &mut Blanks) {
         match self {
             Self::Independent(parts) => parts.iter().for_each(|part| part.draw(rows, draw)),
             Self::Mixture(mixture) => drop(mixture.draw(rows, draw)),
@@ -61,7 +61,7 @@ impl Mixture {
     }
 
     /// Draws the rows, and gives the part that each came from.
-    pub fn draw(&self, rows: &[usize], draw: &mut Draw) -> Vec<usize> {
+    pub fn draw(&self, rows: &[usize], draw: &mut Blanks) -> Vec<usize> {
         let choices: Vec<usize> = rows.iter().map(|_| self.chooser.sample(draw.random)).collect();
         let mut dealt = vec![Vec::new(); self.parts.len()];
         rows.iter().zip(&choices).for_each(|(&row, &part)| dealt[part].push(row));
@@ -73,23 +73,23 @@ impl Mixture {
 }
 
 impl Envelope {
-    pub fn new(tape: Tape, mut cells: Vec<Cell>) -> Self {
-        cells.retain(|cell| cell.bound.high > 0.0);
-        let chooser = chooser(cells.iter().map(|cell| cell.share * cell.bound.high).collect());
-        Self { axes: tape.axes(), tape, cells, chooser }
+    pub fn new(tape: Tape, mut tiles: Vec<Tile>) -> Self {
+        tiles.retain(|tile| tile.bound.high > 0.0);
+        let chooser = chooser(tiles.iter().map(|tile| tile.share * tile.bound.high).collect());
+        Self { axes: tape.axes(), tape, tiles, chooser }
     }
 
-    fn draw(&self, mut rows: &[usize], Draw { points, n, random }: &mut Draw) {
+    fn draw(&self, mut rows: &[usize], Blanks { points, n, random }: &mut Blanks) {
         let (mut x, mut values) = (vec![Lanes::ZERO; *n], Vec::new());
         let mut heights = Lanes::ZERO;
         while !rows.is_empty() {
             let proposals = LANES.min(2 * rows.len() + 2);
             for lane in 0..proposals {
-                let cell = &self.cells[self.chooser.sample(random)];
+                let tile = &self.tiles[self.chooser.sample(random)];
                 for &axis in &self.axes {
-                    x[axis][lane] = cell.region[axis].at(random.random());
+                    x[axis][lane] = tile.region[axis].at(random.random());
                 }
-                heights[lane] = cell.bound.high * random.random::<f64>();
+                heights[lane] = tile.bound.high * random.random::<f64>();
             }
             self.tape.evaluate(&x, &mut values);
             let density = &values[self.tape.outputs[0]];

@@ -8,7 +8,7 @@ pub use families::MAX_ROUGHNESS;
 
 use crate::error::checked_priors;
 use crate::{
-    Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, ProblemError, Reach,
+    BallExtent, Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, ProblemError,
     Sample, Support,
 };
 use lanes::{LANES, Lanes, lanes, math, vectorised};
@@ -297,7 +297,7 @@ impl Probe for FourierProbe<'_> {
         });
     }
 
-    fn ceiling(&mut self, radius: &Lanes, reach: &Reach, _enough: &Lanes) -> Lanes {
+    fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, _enough: &Lanes) -> Lanes {
         let stiffness = self.stiffness * reach.euclidean * reach.euclidean;
         vectorised!({
             let bound = self.mixture + *radius * *radius * stiffness;

@@ -3,7 +3,7 @@
 //! With b = vᵀΣ⁻¹(x − μ) and q = vᵀΣ⁻¹v, a component g folds to g(x) · e^(−q/2) · cosh b.
 
 use super::{Family, Gaussian, SLACK};
-use crate::{Probe, Reach};
+use crate::{BallExtent, Probe};
 use lanes::{Lanes, lanes, math, vectorised};
 
 /// The largest |b| that [`cosh_m1`] serves.
@@ -79,7 +79,7 @@ impl View<'_> {
     /// of its densities at the distances d − t and d + t. That mean never rises with t if d ≤ 1,
     /// and otherwise rises at least until t = d − 1/d.
     #[inline(always)]
-    fn ceiling(&self, radius: &Lanes, reach: &Reach) -> Lanes {
+    fn ceiling(&self, radius: &Lanes, reach: &BallExtent) -> Lanes {
         let mut ceiling = Lanes::ZERO;
         for (member, square) in self.family.members.iter().zip(&self.squares) {
             let (mut by_length, mut by_axes) = (Lanes::ZERO, Lanes::ZERO);
@@ -133,7 +133,7 @@ impl Probe for GaussianProbe<'_> {
         });
     }
 
-    fn ceiling(&mut self, radius: &Lanes, reach: &Reach, _enough: &Lanes) -> Lanes {
+    fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, _enough: &Lanes) -> Lanes {
         vectorised!({
             let mut ceiling = Lanes::ZERO;
             for view in &self.views {

@@ -140,7 +140,7 @@ fn ceilings_bound_the_folded_mixture_and_close_in_on_it() {
     for (name, problem) in CATALOGUE.iter() {
         let (density, random) = (problem.density().unwrap(), &mut stream(4, &[]));
         let n = density.dimension();
-        let reach = Reach { axes: vec![1.0; n], euclidean: 1.0 };
+        let reach = BallExtent { axes: vec![1.0; n], euclidean: 1.0 };
         let (mut probe, mut joint) = (density.probe(), vec![Lanes::ZERO; density.classes()]);
         for (radius, enough) in
             [1e-6, 0.02, 0.2, 1.0, 5.0].into_iter().flat_map(|r| [(r, 0.0), (r, 1e9)])

@@ -127,7 +127,7 @@ impl<'a> Setting<'a> {
         Cell {
             problem: self.case.problem.clone(),
             space,
-            vote: experiment.rule.vote(self.k.at(m), self.dimension()),
+            rule: experiment.rule.rule(self.k.at(m), self.dimension()),
             distance_ties: experiment.rule.distance_ties,
             costs: experiment.rule.costs(self.case.problem.classes()),
             m,

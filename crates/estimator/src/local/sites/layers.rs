@@ -10,7 +10,6 @@ use crate::Cell;
 use crate::local::shells::Ball;
 use crate::strata::Strata;
 use crate::uniforms::{Purpose, Uniforms};
-use knn::Rule;
 use lanes::{LANES, Lanes, lanes};
 use sim::{Density, Interval, Support, tent};
 
@@ -41,7 +40,7 @@ impl Layers {
         thin_features: bool,
     ) -> Self {
         let volume: f64 = sides.iter().map(Interval::width).product();
-        let neighbourhood = cell.vote.k() as f64 / cell.m as f64;
+        let neighbourhood = cell.rule.k() as f64 / cell.m as f64;
         let radius = ball.radius(Lanes::splat(volume * neighbourhood))[0];
         let has_edges = matches!(cell.problem.support(), Support::Box(_));
         let seekers = f64::from(has_edges) + f64::from(thin_features);

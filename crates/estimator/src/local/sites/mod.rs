@@ -16,7 +16,6 @@ use crate::Cell;
 use crate::ballot::Stakes;
 use crate::strata::Strata;
 use crate::uniforms::{Purpose, Uniforms};
-use knn::Rule;
 use lanes::{Lanes, lanes, math, select, vectorised};
 use layers::Layers;
 use sim::{Density, Interval, Probe, Support};
@@ -173,7 +172,7 @@ impl<'a> Site<'a> {
     ///
     /// Each lane tries several points, and keeps one with a chance that favours close votes.
     pub fn place_contested(&mut self, cell: &Cell, sites: &Sites, uniforms: &Uniforms) {
-        let k = cell.vote.k() as f64;
+        let k = cell.rule.k() as f64;
         let tries = (0.5 * k.sqrt()) as usize;
         let (mut kept, mut kept_interest, mut total) = (self.x.clone(), Lanes::ONE, Lanes::ZERO);
         for attempt in 0..tries {

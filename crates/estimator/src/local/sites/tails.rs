@@ -9,7 +9,6 @@ use crate::Cell;
 use crate::local::draws::transform;
 use crate::strata::Strata;
 use crate::uniforms::Uniforms;
-use knn::Rule;
 use lanes::{Lanes, lanes, math, select, vectorised};
 use nalgebra::DMatrix;
 use sim::Component;
@@ -46,7 +45,7 @@ impl Tails {
     /// component itself.
     pub fn new(cell: &Cell, components: &[Component], strata: &Strata) -> Self {
         let n = cell.problem.dimension() as f64;
-        let sparse_edge = 1.0 + libm::log(cell.m as f64 / cell.vote.k() as f64) / (0.5 * n + 1.0);
+        let sparse_edge = 1.0 + libm::log(cell.m as f64 / cell.rule.k() as f64) / (0.5 * n + 1.0);
         let scale = LOGISTIC_SCALE * (n / (n - 2.0).max(0.0)).min(sparse_edge).sqrt();
         let mut start = 0.0;
         let anchor = |(component, &chance): (&Component, &f64)| {

@@ -3,19 +3,19 @@
 //! This is a record of that release's planner. It must not follow changes to today's.
 
 use estimator::{Cell, Engine};
-use knn::{Rule, Ties, Vote};
+use knn::{Ties, Vote};
 use sim::Support;
 use std::collections::BTreeMap;
 
 const LANES: u64 = 32;
 
 pub fn trials(cell: &Cell, engine: Engine) -> u64 {
-    let transitions = || transitions(&cell.vote, cell.problem.classes());
+    let transitions = || transitions(cell.rule.as_vote()?, cell.problem.classes());
     match (engine, cell.problem.support()) {
         (Engine::Direct, Support::Atoms(atoms)) => (atoms.len() / cell.problem.dimension()) as u64,
         (Engine::Direct, _) => test_points(cell, transitions()).next_multiple_of(LANES).max(LANES),
         (Engine::Local, Support::Space(_)) if transitions().is_some() => {
-            LANES * if cell.vote.k() < 10 { 64 } else { 16 }
+            LANES * if cell.rule.k() < 10 { 64 } else { 16 }
         }
         (Engine::Local, _) => LANES,
     }
@@ -23,7 +23,7 @@ pub fn trials(cell: &Cell, engine: Engine) -> u64 {
 
 /// Enough test points to outweigh the cost of a sample, by costs in nanoseconds.
 fn test_points(cell: &Cell, transitions: Option<usize>) -> u64 {
-    let (m, k, n) = (cell.m as f64, cell.vote.k() as f64, cell.problem.dimension() as f64);
+    let (m, k, n) = (cell.m as f64, cell.rule.k() as f64, cell.problem.dimension() as f64);
     let matrix = cell.space.metric().matrix();
     let is_sheared = cell.space.periods().is_some()
         && matrix.iter().filter(|entry| **entry != 0.0).count() > matrix.nrows();

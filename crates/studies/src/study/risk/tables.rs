@@ -6,7 +6,6 @@ use crate::study::{grid, onset};
 use crate::table::{Role, Table, Value};
 use crate::values;
 use estimator::{Estimate, Stop};
-use knn::Rule;
 use nalgebra::DMatrix;
 
 /// The tables without their rows.
@@ -95,7 +94,7 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
                 let details = values![
                     cell.trials,
                     trace.engines[size].to_string(),
-                    job.cell().vote.k(),
+                    job.cell().rule.k(),
                     stop_name(cell.stop)
                 ];
                 risk.push(
@@ -168,7 +167,8 @@ fn with_votes(mut table: Table, findings: &[Finding]) -> Table {
         let weights = finding
             .main()
             .and_then(|main| main.trace.jobs.last())
-            .map_or(&[][..], |job| job.cell().vote.weights());
+            .and_then(|job| job.cell().rule.as_vote())
+            .map_or(&[][..], knn::Vote::weights);
         (1usize..).zip(weights).for_each(|(rank, weight)| {
             table.push(finding.setting.keys().chain(values![rank, *weight]))
         });
