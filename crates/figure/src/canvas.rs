@@ -1,19 +1,13 @@
-//! A surface that collects shapes, and writes them as SVG through plotters.
+//! A drawing as a list of shapes, which each back end turns into its own format.
 
-use super::raster::{self, Tiles};
-use super::text::{self, Paragraph};
-use super::{Picture, style};
-use anyhow::Result;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use plotters::prelude::{Color, DrawingBackend, FontTransform, RGBAColor, RGBColor, SVGBackend};
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-use std::fmt::Write;
+use super::encode::Pixel;
+use super::style;
+use super::text::Paragraph;
+use plotters::style::RGBColor;
 
-/// plotters takes whole coordinates, so it works in tenths of a pixel.
-const FINE: f64 = 10.0;
-
-/// plotters has no dashed stroke, so this opacity stands for one until the SVG is finished.
-const DASHED: f64 = 0.5;
+/// The lengths of a dash and of the gap after it.
+const DASHES: (f64, f64) = (6.0, 4.0);
+/// The opacity of a shade: faint enough that lines stay clear over several.
 const TRANSLUCENT: f64 = 0.2;
 
 pub type Spot = (f64, f64);
@@ -46,27 +40,45 @@ pub enum Anchor {
     End,
 }
 
-enum Shape {
-    Line { path: Vec<Spot>, width: f64, colour: RGBAColor },
-    Polygon { corners: Vec<Spot>, colour: RGBAColor },
-    Disc { centre: Spot, radius: f64, colour: RGBColor },
-    Text { text: String, at: Spot, size: f64, anchor: Anchor, turn: FontTransform },
+#[derive(Clone, Copy, Debug)]
+pub struct Stroke {
+    pub width: f64,
+    pub colour: RGBColor,
+    pub dashes: Option<(f64, f64)>,
 }
 
-/// The shapes wait here because the picture's height is known only when all are placed.
+pub enum Shape {
+    Line { path: Vec<Spot>, stroke: Stroke },
+    Polygon { corners: Vec<Spot>, colour: RGBColor, opacity: f64 },
+    Disc { centre: Spot, radius: f64, colour: RGBColor },
+    // `at` is level with the middle of a lower-case x. Upright text reads upwards.
+    Text { text: String, at: Spot, size: f64, anchor: Anchor, is_upright: bool },
+}
+
+/// A rectangle of equal tiles.
+pub struct Tiles {
+    pub area: Area,
+    pub columns: usize,
+    /// Row by row, from the top. There is at least one row. `None` is left blank.
+    pub colours: Vec<Option<Pixel>>,
+}
+
+/// What is drawn, from the back to the front. Tiles lie behind all shapes.
 #[derive(Default)]
 pub struct Canvas {
-    shapes: Vec<Shape>,
-    tiles: Vec<Tiles>,
+    pub tiles: Vec<Tiles>,
+    pub shapes: Vec<Shape>,
 }
 
 impl Canvas {
     pub fn line(&mut self, path: impl Into<Vec<Spot>>, width: f64, colour: RGBColor) {
-        self.shapes.push(Shape::Line { path: path.into(), width, colour: colour.into() });
+        let stroke = Stroke { width, colour, dashes: None };
+        self.shapes.push(Shape::Line { path: path.into(), stroke });
     }
 
     pub fn dashed(&mut self, path: Vec<Spot>, width: f64, colour: RGBColor) {
-        self.shapes.push(Shape::Line { path, width, colour: colour.mix(DASHED) });
+        let stroke = Stroke { width, colour, dashes: Some(DASHES) };
+        self.shapes.push(Shape::Line { path, stroke });
     }
 
     pub fn outline(&mut self, Area { left, top, right, bottom }: Area) {
@@ -75,118 +87,31 @@ impl Canvas {
     }
 
     pub fn polygon(&mut self, corners: Vec<Spot>, colour: RGBColor) {
-        self.shapes.push(Shape::Polygon { corners, colour: colour.into() });
+        self.shapes.push(Shape::Polygon { corners, colour, opacity: 1.0 });
     }
 
     /// A polygon that lets what is behind it show through.
     pub fn shade(&mut self, corners: Vec<Spot>, colour: RGBColor) {
-        self.shapes.push(Shape::Polygon { corners, colour: colour.mix(TRANSLUCENT) });
+        self.shapes.push(Shape::Polygon { corners, colour, opacity: TRANSLUCENT });
     }
 
     pub fn disc(&mut self, centre: Spot, radius: f64, colour: RGBColor) {
         self.shapes.push(Shape::Disc { centre, radius, colour });
     }
 
-    /// Tiles lie behind all shapes.
-    pub fn tiles(&mut self, tiles: Tiles) {
-        self.tiles.push(tiles);
-    }
-
     /// Lines of text, from `top` down.
     pub fn paragraph(&mut self, paragraph: &Paragraph, (x, top): Spot, anchor: Anchor) {
-        self.lines(paragraph, anchor, FontTransform::None, |offset| (x, top + offset));
+        for (text, offset) in paragraph.placed_lines() {
+            let (at, size) = ((x, top + offset), paragraph.size);
+            self.shapes.push(Shape::Text { text, at, size, anchor, is_upright: false });
+        }
     }
 
     /// Lines of text that read upwards, from `left` to the right.
     pub fn upright(&mut self, paragraph: &Paragraph, (left, y): Spot, anchor: Anchor) {
-        self.lines(paragraph, anchor, FontTransform::Rotate270, |offset| (left + offset, y));
-    }
-
-    fn lines(
-        &mut self,
-        paragraph: &Paragraph,
-        anchor: Anchor,
-        turn: FontTransform,
-        place: impl Fn(f64) -> Spot,
-    ) {
-        for (index, line) in paragraph.lines.iter().enumerate() {
-            // plotters centres lower-case letters; the extra tenth centres capitals and digits.
-            let at = place((index as f64 + 0.5) * paragraph.line_height() + 0.1 * paragraph.size);
-            let (text, size, turn) = (line.clone(), paragraph.size, turn.clone());
-            self.shapes.push(Shape::Text { text, at, size, anchor, turn });
+        for (text, offset) in paragraph.placed_lines() {
+            let (at, size) = ((left + offset, y), paragraph.size);
+            self.shapes.push(Shape::Text { text, at, size, anchor, is_upright: true });
         }
     }
-
-    pub fn finish(self, width: f64, height: f64) -> Result<Picture> {
-        let (right, bottom) = fine((width, height));
-        let head = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
-             width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {right} {bottom}\" \
-             font-family=\"{}\" stroke-linejoin=\"round\">\n",
-            text::FAMILY
-        );
-        let shapes = self.elements()?;
-        let png = raster::render(&format!("{head}{shapes}"), &self.tiles)?;
-
-        let mut svg =
-            format!("{head}<rect width=\"{right}\" height=\"{bottom}\" fill=\"#FFF\"/>\n");
-        for tiles in &self.tiles {
-            let Area { left, top, right, bottom } = tiles.area;
-            let ((x, y), (width, height)) = (fine((left, top)), fine((right - left, bottom - top)));
-            writeln!(
-                svg,
-                "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \
-                 preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" \
-                 style=\"image-rendering:pixelated\" xlink:href=\"data:image/png;base64,{}\"/>",
-                BASE64_STANDARD.encode(tiles.to_png()?)
-            )?;
-        }
-        Ok(Picture { svg: svg + &shapes, png })
-    }
-
-    /// The shapes' SVG elements, and the closing tag.
-    fn elements(&self) -> Result<String> {
-        let mut svg = String::new();
-        let mut backend = SVGBackend::with_string(&mut svg, (0, 0));
-        for shape in &self.shapes {
-            match shape {
-                Shape::Line { path, width, colour } => {
-                    let mut path = Vec::from_iter(path.iter().copied().map(fine));
-                    path.dedup();
-                    backend.draw_path(path, &colour.stroke_width((width * FINE) as u32))
-                }
-                Shape::Polygon { corners, colour } => {
-                    backend.fill_polygon(corners.iter().copied().map(fine), &colour.filled())
-                }
-                Shape::Disc { centre, radius, colour } => {
-                    backend.draw_circle(fine(*centre), (radius * FINE) as u32, colour, true)
-                }
-                Shape::Text { text, at, size, anchor, turn } => {
-                    let side = match anchor {
-                        Anchor::Start => HPos::Left,
-                        Anchor::Middle => HPos::Center,
-                        Anchor::End => HPos::Right,
-                    };
-                    let font = text::font(size * FINE).transform(turn.clone());
-                    let style = font.color(&style::INK).pos(Pos::new(side, VPos::Center));
-                    backend.draw_text(text, &style, fine(*at))
-                }
-            }?;
-        }
-        drop(backend);
-        // Quotes in users' text are escaped, so these patterns match attributes alone.
-        let rewrites = [
-            (format!(" opacity=\"{DASHED}\""), " stroke-dasharray=\"60 40\"".into()),
-            (format!(" opacity=\"{TRANSLUCENT}\""), format!(" fill-opacity=\"{TRANSLUCENT}\"")),
-            (format!(" font-family=\"{}\"", text::FAMILY), String::new()),
-            (" opacity=\"1\"".into(), String::new()),
-            (" stroke=\"none\" stroke-width=\"1\"".into(), String::new()),
-        ];
-        let body = svg.split_once('\n').map_or("", |(_head, body)| body);
-        Ok(rewrites.iter().fold(body.into(), |body: String, (from, to)| body.replace(from, to)))
-    }
-}
-
-fn fine((x, y): Spot) -> (i32, i32) {
-    ((x * FINE).round() as i32, (y * FINE).round() as i32)
 }

@@ -1,7 +1,7 @@
 //! Drawing the data.
 
-use super::canvas::{Area, Canvas, Spot};
-use super::raster::Tiles;
+use super::canvas::{Area, Canvas, Spot, Tiles};
+use super::encode::Pixel;
 use super::scale::{Scale, extent};
 use super::{Grid, Layer, Point, Series, style};
 use std::collections::{BTreeMap, BTreeSet};
@@ -138,7 +138,7 @@ impl Plot {
                 self.tiles(canvas, grid, |value| scale.fraction(value).map(style::heat));
             }
             Layer::Regions(grid) => {
-                self.tiles(canvas, grid, |class| Some(style::pale(class as usize)))
+                self.tiles(canvas, grid, |index| Some(style::pale(index as usize)))
             }
         }
     }
@@ -182,7 +182,7 @@ impl Plot {
         }
     }
 
-    fn tiles(&self, canvas: &mut Canvas, grid: &Grid, colour: impl Fn(f64) -> Option<[u8; 3]>) {
+    fn tiles(&self, canvas: &mut Canvas, grid: &Grid, colour: impl Fn(f64) -> Option<Pixel>) {
         let columns = grid.rows.iter().map(Vec::len).max().unwrap_or(0);
         let corners = self.spot(grid.x.0, grid.y.1).zip(self.spot(grid.x.1, grid.y.0));
         let Some(((left, top), (right, bottom))) = corners.filter(|_| columns > 0) else { return };
@@ -190,6 +190,6 @@ impl Plot {
         for row in grid.rows.iter().rev() {
             colours.extend((0..columns).map(|column| colour((*row.get(column)?)?)));
         }
-        canvas.tiles(Tiles { area: Area { left, top, right, bottom }, columns, colours });
+        canvas.tiles.push(Tiles { area: Area { left, top, right, bottom }, columns, colours });
     }
 }

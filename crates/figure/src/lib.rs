@@ -1,8 +1,11 @@
-//! Figures: described as data by the studies, and drawn here.
+//! Figures: described as data, and drawn as SVG and PNG.
 //!
+//! A [`Figure`] is laid out once, as shapes on a canvas, and each format is a back end that reads them.
 //! Lengths are in CSS pixels, with y pointing down.
 
 mod canvas;
+mod encode;
+mod font;
 mod layers;
 mod legend;
 mod model;
@@ -10,15 +13,16 @@ mod panel;
 mod raster;
 mod scale;
 mod style;
+mod svg;
 #[cfg(test)]
 mod tests;
 mod text;
 
 pub use model::*;
 
-use canvas::{Anchor, Canvas};
+use canvas::{Anchor, Canvas, Spot};
 use legend::Legend;
-use panel::Frame;
+use panel::Layout;
 use text::Paragraph;
 
 /// More panels than this could not be read, so the rest are left out and the title says so.
@@ -34,9 +38,26 @@ pub struct Picture {
     pub png: Vec<u8>,
 }
 
+/// Why a figure could not be drawn.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The SVG back end failed.
+    #[error("cannot write the figure as SVG")]
+    Svg(#[from] plotters_backend::DrawingErrorKind<std::io::Error>),
+    /// The PNG back end failed.
+    #[error("cannot write the figure as PNG")]
+    Png(#[from] png::EncodingError),
+}
+
 impl Figure {
     /// Draws the figure.
-    pub fn draw(&self) -> anyhow::Result<Picture> {
+    pub fn draw(&self) -> Result<Picture, Error> {
+        let (canvas, size) = self.lay_out();
+        Ok(Picture { svg: svg::render(&canvas, size)?, png: raster::render(&canvas, size)? })
+    }
+
+    /// The figure's shapes, and its width and height.
+    fn lay_out(&self) -> (Canvas, Spot) {
         let panels = &self.panels[..self.panels.len().min(MAX_PANELS)];
         let (columns, usual_width, plot_height) = match panels.len() {
             1 if panels[0].layers.iter().any(|layer| layer.grid().is_some()) => (1, 480.0, 350.0),
@@ -44,10 +65,11 @@ impl Figure {
             2 | 4 => (2, 410.0, 280.0),
             _ => (3, 350.0, 250.0),
         };
-        let frames = Vec::from_iter(panels.iter().map(|p| Frame::new(p, usual_width, plot_height)));
+        let layouts =
+            Vec::from_iter(panels.iter().map(|p| Layout::new(p, usual_width, plot_height)));
         let widths = Vec::from_iter((0..columns).map(|column| {
-            let cells = frames.iter().skip(column).step_by(columns);
-            cells.map(|frame| frame.cell_width).fold(usual_width, f64::max)
+            let cells = layouts.iter().skip(column).step_by(columns);
+            cells.map(|layout| layout.cell_width).fold(usual_width, f64::max)
         }));
         let inner_width: f64 = widths.iter().sum();
         let (width, centre) = (inner_width + 2.0 * MARGIN, MARGIN + inner_width / 2.0);
@@ -62,13 +84,13 @@ impl Figure {
         let mut top = MARGIN + title.height() + 8.0;
 
         let shared = Legend::shared(panels);
-        for row in frames.chunks(columns) {
-            let heading = row.iter().map(Frame::heading_height).fold(0.0, f64::max);
+        for row in layouts.chunks(columns) {
+            let heading = row.iter().map(Layout::heading_height).fold(0.0, f64::max);
             let (mut left, mut bottom) = (MARGIN, top);
-            for (frame, width) in row.iter().zip(&widths) {
-                let mut end = frame.draw(&mut canvas, left, top + heading);
+            for (layout, width) in row.iter().zip(&widths) {
+                let mut end = layout.draw(&mut canvas, left, top + heading);
                 if shared.is_none() {
-                    end = Legend::of(frame.panel).draw(&mut canvas, left + 8.0, end, width - 16.0);
+                    end = Legend::of(layout.panel).draw(&mut canvas, left + 8.0, end, width - 16.0);
                 }
                 (left, bottom) = (left + width, bottom.max(end));
             }
@@ -77,6 +99,6 @@ impl Figure {
         if let Some(legend) = shared {
             top = legend.draw(&mut canvas, MARGIN, top - 10.0, inner_width) + 10.0;
         }
-        canvas.finish(width, top.ceil())
+        (canvas, (width, top.ceil()))
     }
 }

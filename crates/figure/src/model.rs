@@ -59,7 +59,7 @@ pub enum Layer {
     Band(Series),
     /// A map of numbers, with a colour bar.
     Heat(Grid),
-    /// A map of class indices, in pale versions of the series colours.
+    /// A map of indices into the palette, in pale versions of its colours.
     Regions(Grid),
 }
 
@@ -125,8 +125,9 @@ impl Point {
         Self(x, y, None)
     }
 
-    /// A measured point, with its 95% interval.
-    pub fn measured(x: f64, y: estimator::Estimate) -> Self {
-        Self(x, y.value, Some(y.interval()))
+    /// A measured point, from anything that gives a value and the ends of its interval.
+    pub fn measured(x: f64, y: impl Into<(f64, (f64, f64))>) -> Self {
+        let (value, interval) = y.into();
+        Self(x, value, Some(interval))
     }
 }

@@ -1,8 +1,7 @@
-//! A panel's frame: its heading, axes and colour bar.
+//! A panel's layout: its heading, axes and colour bar.
 
-use super::canvas::{Anchor, Area, Canvas};
+use super::canvas::{Anchor, Area, Canvas, Tiles};
 use super::layers::Plot;
-use super::raster::Tiles;
 use super::scale::{Scale, Tick};
 use super::style::{self, GRID, INK, LABEL_SIZE, SMALL_SIZE};
 use super::text::Paragraph;
@@ -103,7 +102,7 @@ fn tick_length(label: &Option<Paragraph>) -> f64 {
 }
 
 /// A panel, measured and ready to be placed.
-pub struct Frame<'a> {
+pub struct Layout<'a> {
     pub panel: &'a Panel,
     heading: Paragraph,
     x: Ruler,
@@ -116,7 +115,7 @@ pub struct Frame<'a> {
     height: f64,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> Layout<'a> {
     pub fn new(panel: &'a Panel, cell_width: f64, height: f64) -> Self {
         let series = || panel.layers.iter().filter_map(Layer::series);
         let grids = || panel.layers.iter().filter_map(Layer::grid);
@@ -184,7 +183,7 @@ impl<'a> Frame<'a> {
             let left = area.right + 2.0 * GAP;
             let area = Area { left, right: left + BAR_WIDTH, ..area };
             let colours = (0..128).rev().map(|step| Some(style::heat(f64::from(step) / 127.0)));
-            canvas.tiles(Tiles { area, columns: 1, colours: colours.collect() });
+            canvas.tiles.push(Tiles { area, columns: 1, colours: colours.collect() });
             canvas.outline(area);
             bar.draw_beside(canvas, area, 1.0);
         }

@@ -1,141 +1,152 @@
-//! From SVG to a small PNG.
+//! The PNG back end. zeno finds how much of each pixel a shape covers.
 
-use super::canvas::Area;
-use anyhow::{Context, Result};
-use resvg::tiny_skia::{Color, Pixmap, Transform};
-use resvg::usvg::{Font, FontData, FontKey, FontResolver, Options, Resolvers, Tree};
-use std::cmp::Reverse;
-use std::collections::HashMap;
+use super::canvas::{Anchor, Area, Canvas, Shape, Spot, Tiles};
+use super::encode::{self, Pixel};
+use super::{Error, font, style};
+use plotters::style::RGBColor;
+use zeno::{Command, Fill, Join, Mask, PathBuilder, Style, Transform};
 
 /// Pixels of the PNG for each pixel of the SVG.
 const ZOOM: f64 = 2.0;
+/// The steps from a bare pixel to a covered one. More look no smoother, and compress worse.
+const SHADES: u32 = 4;
 
-/// Red, green, blue and opacity.
-type Pixel = [u8; 4];
-
-/// A rectangle of equal tiles. As an image it takes a hundredth of the bytes of as many shapes.
-pub struct Tiles {
-    pub area: Area,
-    pub columns: usize,
-    /// Row by row, from the top. There is at least one row. `None` is left blank.
-    pub colours: Vec<Option<[u8; 3]>>,
+/// The PNG file of a canvas.
+pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<Vec<u8>, Error> {
+    let [width, height] = [width, height].map(|side| (side * ZOOM) as usize);
+    let mut image = Image { pixels: vec![[u8::MAX; 4]; width * height], width };
+    canvas.tiles.iter().for_each(|tiles| image.lay(tiles));
+    canvas.shapes.iter().for_each(|shape| image.draw(shape));
+    Ok(encode::png(&image.pixels, width)?)
 }
 
-impl Tiles {
-    pub fn to_png(&self) -> Result<Vec<u8>> {
-        let pixel = |colour: &Option<[u8; 3]>| colour.map_or([0; 4], |[r, g, b]| [r, g, b, 255]);
-        encode(&Vec::from_iter(self.colours.iter().map(pixel)), self.columns)
-    }
+struct Image {
+    pixels: Vec<Pixel>,
+    width: usize,
+}
 
-    fn paint(&self, pixels: &mut [Pixel], width: usize) {
-        let Area { left, top, right, bottom } = self.area;
+impl Image {
+    fn lay(&mut self, Tiles { area, columns, colours }: &Tiles) {
+        let Area { left, top, right, bottom } = *area;
         let [left, top, right, bottom] =
             [left, top, right, bottom].map(|edge| (edge * ZOOM).round() as usize);
-        let rows = self.colours.len() / self.columns;
-        let columns =
-            Vec::from_iter((left..right).map(|x| (x - left) * self.columns / (right - left)));
-        for (y, line) in pixels.chunks_mut(width).enumerate().take(bottom).skip(top) {
-            let row = &self.colours[(y - top) * rows / (bottom - top) * self.columns..];
-            for (pixel, &column) in line.iter_mut().skip(left).zip(&columns) {
-                if let Some([red, green, blue]) = row[column] {
-                    *pixel = [red, green, blue, 255];
+        let rows = colours.len() / columns;
+        let column_of =
+            Vec::from_iter((left..right).map(|x| (x - left) * columns / (right - left)));
+        for (y, line) in self.pixels.chunks_mut(self.width).enumerate().take(bottom).skip(top) {
+            let row = &colours[(y - top) * rows / (bottom - top) * columns..];
+            for (pixel, &column) in line.iter_mut().skip(left).zip(&column_of) {
+                *pixel = row[column].unwrap_or(*pixel);
+            }
+        }
+    }
+
+    fn draw(&mut self, shape: &Shape) {
+        match shape {
+            Shape::Line { path, stroke } => {
+                let dashes = stroke.dashes.iter().flat_map(|&(on, off)| [on, off].map(zoomed));
+                let (dashes, mut pen) =
+                    (Vec::from_iter(dashes), zeno::Stroke::new(zoomed(stroke.width)));
+                pen.join(Join::Round).dash(&dashes, 0.0);
+                self.paint(&through(path), pen.into(), stroke.colour, 1.0);
+            }
+            Shape::Polygon { corners, colour, opacity } => {
+                self.paint(&through(corners), Fill::NonZero.into(), *colour, *opacity);
+            }
+            Shape::Disc { centre, radius, colour } => {
+                let mut circle = Vec::new();
+                circle.add_circle((zoomed(centre.0), zoomed(centre.1)), zoomed(*radius));
+                self.paint(&circle, Fill::NonZero.into(), *colour, 1.0);
+            }
+            Shape::Text { text, at, size, anchor, is_upright } => {
+                let outlines = lettering(text, *at, *size, *anchor, *is_upright);
+                self.paint(&outlines, Fill::NonZero.into(), style::INK, 1.0);
+            }
+        }
+    }
+
+    fn paint(&mut self, path: &[Command], style: Style<'_>, colour: RGBColor, opacity: f64) {
+        let (mask, place) = Mask::new(path).style(style).render();
+        let full = (opacity * 256.0) as u32;
+        for (y, row) in (place.top..).zip(mask.chunks(place.width.max(1) as usize)) {
+            let line =
+                usize::try_from(y).ok().and_then(|y| self.pixels.chunks_mut(self.width).nth(y));
+            let Some(line) = line else { continue };
+            let row = row.iter().skip((-place.left).max(0) as usize);
+            let pixels = line.iter_mut().skip(place.left.max(0) as usize);
+            for (pixel, &cover) in pixels.zip(row).filter(|(_, cover)| **cover > 0) {
+                let weight = (u32::from(cover) * SHADES + 128) / 256 * full / SHADES;
+                for (old, new) in pixel.iter_mut().zip([colour.0, colour.1, colour.2]) {
+                    *old = ((u32::from(new) * weight + u32::from(*old) * (256 - weight) + 128)
+                        / 256) as u8;
                 }
             }
         }
     }
 }
 
-/// Answers every request with the embedded font, so that no system font is ever read.
-struct EmbeddedFont;
-
-impl FontResolver for EmbeddedFont {
-    fn select_font(&self, _: &Font) -> Option<FontKey> {
-        Some(FontKey(0))
-    }
-
-    fn select_fallback(&self, _: char, _: &Font, _: &[FontKey]) -> Option<FontKey> {
-        None
-    }
-
-    fn load(&self, _: FontKey) -> Option<FontData> {
-        Some(FontData::new(dejavu::sans::regular(), 0))
-    }
+fn zoomed(length: f64) -> f32 {
+    (length * ZOOM) as f32
 }
 
-/// The PNG of the shapes in `svg`, over `tiles`, on white.
-pub fn render(svg: &str, tiles: &[Tiles]) -> Result<Vec<u8>> {
-    let resolvers = Resolvers { font: &EmbeddedFont, ..Resolvers::default() };
-    let tree = Tree::from_str(svg, &Options::default(), &resolvers)?;
-    let zoom = ZOOM as f32;
-    let size = tree.size().to_int_size().scale_by(zoom);
-    let pixmap = size.and_then(|size| Pixmap::new(size.width(), size.height()));
-    let mut pixmap = pixmap.context("the figure has no area")?;
-    let width = pixmap.width() as usize;
-    pixmap.fill(Color::WHITE);
-    for tiles in tiles {
-        tiles.paint(pixmap.data_mut().as_chunks_mut().0, width);
-    }
-    resvg::render(&tree, Transform::from_scale(zoom, zoom), &mut pixmap.as_mut());
-    encode(pixmap.data().as_chunks().0, width)
+/// The path through some spots.
+fn through(spots: &[Spot]) -> Vec<Command> {
+    let mut points = spots.iter().map(|&(x, y)| zeno::Point::new(zoomed(x), zoomed(y)));
+    points.next().map(Command::MoveTo).into_iter().chain(points.map(Command::LineTo)).collect()
 }
 
-/// A PNG with a palette, which has a quarter of the bytes to compress and a third of the size.
-fn encode(pixels: &[Pixel], width: usize) -> Result<Vec<u8>> {
-    let mut numbers: HashMap<Pixel, usize> = HashMap::new();
-    let mut colours: Vec<(Pixel, usize)> = Vec::new();
-    let mut runs = Vec::new();
-    for run in pixels.chunk_by(|a, b| a == b) {
-        let number = *numbers.entry(run[0]).or_insert(colours.len());
-        if number == colours.len() {
-            colours.push((run[0], 0));
-        }
-        colours[number].1 += run.len();
-        runs.push((number, run.len()));
-    }
-    let palette = palette(colours.clone());
-    let nearest = |(colour, _): &(Pixel, usize)| {
-        (0..palette.len()).min_by_key(|&entry| distance(palette[entry], *colour)).unwrap_or(0) as u8
+/// The outlines of a line of text.
+fn lettering(text: &str, at: Spot, size: f64, anchor: Anchor, is_upright: bool) -> Vec<Command> {
+    let (glyphs, width) = font::lay_out(text);
+    let start = match anchor {
+        Anchor::Start => 0.0,
+        Anchor::Middle => -width / 2.0,
+        Anchor::End => -width,
     };
-    let entries = Vec::from_iter(colours.iter().map(nearest));
-    let mut indices = Vec::with_capacity(pixels.len());
-    for (number, length) in runs {
-        indices.resize(indices.len() + length, entries[number]);
+    let (em, unit) = (zoomed(size), 1.0 / f32::from(font::FACE.units_per_em()));
+    let (cos, sin) = if is_upright { (0.0, em) } else { (em, 0.0) };
+    let to_page = Transform::new(cos, -sin, sin, cos, zoomed(at.0), zoomed(at.1));
+    let mut outlines = Vec::new();
+    for font::Placed { glyph, x, rise } in glyphs {
+        // A font's y points up.
+        let to_line = Transform::new(
+            unit,
+            0.0,
+            0.0,
+            -unit,
+            (start + x) as f32,
+            (font::X_HEIGHT / 2.0 - rise) as f32,
+        );
+        let mut outline = Glyph(Vec::new());
+        font::FACE.outline_glyph(glyph, &mut outline);
+        outlines.extend(
+            outline.0.iter().map(|command| command.transform(&to_line).transform(&to_page)),
+        );
     }
-
-    let mut png = Vec::new();
-    let mut encoder = png::Encoder::new(&mut png, width as u32, (pixels.len() / width) as u32);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(Vec::from_iter(palette.iter().flat_map(|&[r, g, b, _]| [r, g, b])));
-    if palette.iter().any(|colour| colour[3] < 255) {
-        encoder.set_trns(Vec::from_iter(palette.iter().map(|colour| colour[3])));
-    }
-    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
-    encoder.set_filter(png::Filter::NoFilter);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&indices)?;
-    writer.finish()?;
-    Ok(png)
+    outlines
 }
 
-/// Up to 256 of the counted colours: the commonest, kept just far enough apart to cover them all.
-fn palette(mut colours: Vec<(Pixel, usize)>) -> Vec<Pixel> {
-    colours.sort_by_key(|&(_, count)| Reverse(count));
-    let mut spacing = 0;
-    loop {
-        let mut chosen: Vec<Pixel> = Vec::new();
-        let fits = colours.iter().all(|&(colour, _)| {
-            if chosen.iter().all(|&other| distance(other, colour) > spacing) {
-                chosen.push(colour);
-            }
-            chosen.len() <= 256
-        });
-        if fits {
-            return chosen;
-        }
-        spacing = 2 * spacing + 3;
-    }
-}
+/// Takes an outline from the font.
+struct Glyph(Vec<Command>);
 
-fn distance(a: Pixel, b: Pixel) -> u32 {
-    (0..4).map(|channel| u32::from(a[channel].abs_diff(b[channel])).pow(2)).sum()
+impl ttf_parser::OutlineBuilder for Glyph {
+    fn move_to(&mut self, x: f32, y: f32) {
+        self.0.move_to((x, y));
+    }
+
+    fn line_to(&mut self, x: f32, y: f32) {
+        self.0.line_to((x, y));
+    }
+
+    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
+        self.0.quad_to((x1, y1), (x, y));
+    }
+
+    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
+        self.0.curve_to((x1, y1), (x2, y2), (x, y));
+    }
+
+    fn close(&mut self) {
+        self.0.close();
+    }
 }

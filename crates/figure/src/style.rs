@@ -1,6 +1,7 @@
 //! Colours, markers and type sizes.
 
 use super::canvas::{Canvas, Spot};
+use super::encode::Pixel;
 use plotters::style::RGBColor;
 use std::f64::consts::TAU;
 
@@ -64,15 +65,16 @@ pub fn colour(index: Option<usize>) -> RGBColor {
     index.map_or(NEUTRAL, |index| PALETTE[index % PALETTE.len()])
 }
 
-/// The tint of a class's region.
-pub fn pale(class: usize) -> [u8; 3] {
-    let RGBColor(red, green, blue) = colour(Some(class));
-    [red, green, blue].map(|channel| 255 - (255 - channel) / 4)
+/// The tint of a region.
+pub fn pale(index: usize) -> Pixel {
+    let RGBColor(red, green, blue) = colour(Some(index));
+    [red, green, blue, 255].map(|channel| 255 - (255 - channel) / 4)
 }
 
 /// Viridis, from 0 to 1, in few enough steps to leave room in a PNG's palette.
-pub fn heat(fraction: f64) -> [u8; 3] {
-    colorous::VIRIDIS.eval_continuous((fraction * 127.0).round() / 127.0).as_array()
+pub fn heat(fraction: f64) -> Pixel {
+    let colour = colorous::VIRIDIS.eval_continuous((fraction * 127.0).round() / 127.0);
+    [colour.r, colour.g, colour.b, 255]
 }
 
 /// Draws the marker of a series. Each second round of the palette is hollow.

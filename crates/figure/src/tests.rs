@@ -9,9 +9,9 @@ fn panel(axis: &Axis, layers: Vec<Layer>) -> Panel {
 }
 
 /// The colours of a PNG's pixels, and its width.
-fn decode(png: &[u8]) -> (Vec<[u8; 3]>, usize) {
+fn decode(png: &[u8]) -> (Vec<encode::Pixel>, usize) {
     let mut decoder = png::Decoder::new(std::io::Cursor::new(png));
-    decoder.set_transformations(png::Transformations::EXPAND);
+    decoder.set_transformations(png::Transformations::ALPHA);
     let mut reader = decoder.read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let width = reader.next_frame(&mut bytes).unwrap().width as usize;
@@ -82,4 +82,46 @@ fn the_embedded_font_has_the_symbols_that_labels_use() {
         let png = draw(symbol);
         assert!(png != missing && png != blank, "{symbol} is not drawn");
     }
+}
+
+#[test]
+fn a_png_keeps_every_pixel_with_few_colours_or_many() {
+    for colours in [2, 256, 257] {
+        let pixel = |at: u32| (at % colours * 0x0080_0101).to_le_bytes();
+        let pixels = Vec::from_iter((0..600).map(pixel));
+        assert_eq!(decode(&encode::png(&pixels, 30).unwrap()), (pixels, 30));
+    }
+}
+
+/// Which of a canvas's pixels are inked, as their columns and rows.
+fn inked(canvas: &Canvas) -> Vec<(usize, usize)> {
+    let (pixels, width) = decode(&raster::render(canvas, (100.0, 100.0)).unwrap());
+    let dark = (0..pixels.len()).filter(|&at| pixels[at][0] < 128);
+    dark.map(|at| (at % width, at / width)).collect()
+}
+
+#[test]
+fn upright_text_reads_upwards_from_its_anchor() {
+    let mut canvas = Canvas::default();
+    canvas.upright(&Paragraph::new("text", 13.0, 100.0, 1), (40.0, 50.0), Anchor::Start);
+    let ink = inked(&canvas);
+    assert!(!ink.is_empty() && ink.iter().all(|&(x, y)| (80..115).contains(&x) && y <= 100));
+}
+
+#[test]
+fn both_formats_dash_only_the_dashed_line() {
+    let mut canvas = Canvas::default();
+    canvas.line([(0.0, 10.0), (100.0, 10.0)], 1.0, style::INK);
+    canvas.dashed(vec![(0.0, 20.0), (100.0, 20.0)], 1.0, style::INK);
+    let ink = inked(&canvas);
+    assert_eq!([20, 40].map(|row| ink.iter().filter(|(_, y)| *y == row).count()), [200, 120]);
+    let svg = svg::render(&canvas, (100.0, 100.0)).unwrap();
+    let (solid, dashed) = svg.split_once("stroke-dasharray").unwrap();
+    assert!(solid.contains("0,100 1000,100") && dashed.contains("0,200 1000,200"));
+}
+
+#[test]
+fn a_hat_rises_over_a_capital() {
+    let rise = |text| font::lay_out(text).0[1].rise;
+    assert!(rise("x\u{302}") < 0.01 && rise("L\u{302}") > 0.15 && rise("Lx") == 0.0);
 }

@@ -1,30 +1,18 @@
-//! Measuring and wrapping text, in the one embedded font.
+//! Measuring and wrapping text.
 
-use plotters::style::{FontDesc, FontFamily, FontStyle, register_font};
-use std::sync::Once;
+use super::font;
 
-/// Viewers that lack the font take one with much the same widths.
-pub const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
+/// Room to spare, for viewers that put a wider font in the place of ours.
+const SLACK: f64 = 1.065;
 
-/// The font with an em of `size`.
-pub fn font(size: f64) -> FontDesc<'static> {
-    static REGISTER: Once = Once::new();
-    REGISTER.call_once(|| {
-        let registered = register_font(FAMILY, FontStyle::Normal, dejavu::sans::regular());
-        assert!(registered.is_ok(), "the embedded font is valid");
-    });
-    // plotters counts a font's size as 1.24 em.
-    FontDesc::new(FontFamily::Name(FAMILY), size * 1.24, FontStyle::Normal)
-}
-
-pub fn width(text: &str, size: f64) -> f64 {
-    font(size).box_size(text).map_or(0.0, |(width, _)| f64::from(width))
+fn width(text: &str, size: f64) -> f64 {
+    (font::lay_out(text).1 * size * SLACK).floor()
 }
 
 /// Text that is broken into lines.
 #[derive(Clone, Debug)]
 pub struct Paragraph {
-    pub lines: Vec<String>,
+    lines: Vec<String>,
     pub size: f64,
 }
 
@@ -45,6 +33,12 @@ impl Paragraph {
             lines = narrower;
         }
         Self { lines, size }
+    }
+
+    /// Each line, and how far its anchor lies from the top. The last tenth centres capitals and digits.
+    pub fn placed_lines(&self) -> impl Iterator<Item = (String, f64)> {
+        let offset = |index: usize| (index as f64 + 0.5) * self.line_height() + 0.1 * self.size;
+        self.lines.iter().cloned().zip((0..).map(offset))
     }
 
     pub fn line_height(&self) -> f64 {

@@ -54,7 +54,8 @@ impl Record {
 
     fn drawings(&self) -> Result<Files> {
         let figures = &self.outcome.figures;
-        let pictures: Vec<Picture> = figures.par_iter().map(Figure::draw).collect::<Result<_>>()?;
+        let pictures: Vec<Picture> =
+            figures.par_iter().map(Figure::draw).collect::<Result<_, _>>()?;
         let report = (REPORT_FILE.into(), crate::report::page(self, &pictures).into_bytes());
         let contents =
             pictures.into_iter().flat_map(|Picture { svg, png }| [svg.into_bytes(), png]);

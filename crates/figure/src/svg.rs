@@ -1,0 +1,87 @@
+//! The SVG back end, on plotters. Text stays text, so that it can be searched and edited.
+
+use super::canvas::{Anchor, Canvas, Shape, Spot, Stroke, Tiles};
+use super::{Error, encode, font, style};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use plotters::prelude::{Color, DrawingBackend, FontTransform, IntoFont, SVGBackend};
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+/// plotters takes whole coordinates, so it works in tenths of a pixel.
+const FINE: f64 = 10.0;
+/// plotters counts a font's size as this many em.
+const EMS: f64 = 1.24;
+
+/// The SVG file of a canvas.
+pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<String, Error> {
+    let (right, bottom) = fine((width, height));
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
+         width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {right} {bottom}\" \
+         stroke-linejoin=\"round\">\n<rect width=\"{right}\" height=\"{bottom}\" fill=\"#FFF\"/>\n"
+    );
+    for tiles in &canvas.tiles {
+        svg += &image(tiles)?;
+    }
+    // plotters has no dashes, so each run of shapes is a layer that inherits them from its group.
+    for run in canvas.shapes.chunk_by(|a, b| dashes(a) == dashes(b)) {
+        svg += &match dashes(&run[0]) {
+            Some((on, off)) => format!("<g stroke-dasharray=\"{on} {off}\">\n"),
+            None => "<g>\n".into(),
+        };
+        let mut layer = SVGBackend::with_string(&mut svg, (right as u32, bottom as u32));
+        run.iter().try_for_each(|shape| draw(&mut layer, shape))?;
+        drop(layer);
+        svg += "</g>\n";
+    }
+    Ok(svg + "</svg>\n")
+}
+
+fn dashes(shape: &Shape) -> Option<(i32, i32)> {
+    let Shape::Line { stroke, .. } = shape else { return None };
+    stroke.dashes.map(fine)
+}
+
+fn draw(layer: &mut SVGBackend<'_>, shape: &Shape) -> Result<(), Error> {
+    Ok(match shape {
+        Shape::Line { path, stroke: Stroke { width, colour, .. } } => {
+            let mut path = Vec::from_iter(path.iter().copied().map(fine));
+            path.dedup();
+            layer.draw_path(path, &colour.stroke_width((width * FINE) as u32))
+        }
+        Shape::Polygon { corners, colour, opacity } => {
+            layer.fill_polygon(corners.iter().copied().map(fine), &colour.mix(*opacity).filled())
+        }
+        Shape::Disc { centre, radius, colour } => {
+            layer.draw_circle(fine(*centre), (radius * FINE) as u32, colour, true)
+        }
+        Shape::Text { text, at, size, anchor, is_upright } => {
+            let side = match anchor {
+                Anchor::Start => HPos::Left,
+                Anchor::Middle => HPos::Center,
+                Anchor::End => HPos::Right,
+            };
+            let turn = if *is_upright { FontTransform::Rotate270 } else { FontTransform::None };
+            let font = (font::FAMILY, size * FINE * EMS).into_font().transform(turn);
+            let style = font.color(&style::INK).pos(Pos::new(side, VPos::Center));
+            layer.draw_text(text, &style, fine(*at))
+        }
+    }?)
+}
+
+/// As an image, tiles take a hundredth of the bytes of as many shapes.
+fn image(tiles: &Tiles) -> Result<String, Error> {
+    let pixels = Vec::from_iter(tiles.colours.iter().map(|colour| colour.unwrap_or_default()));
+    let area = tiles.area;
+    let (x, y) = fine((area.left, area.top));
+    let (width, height) = fine((area.right - area.left, area.bottom - area.top));
+    Ok(format!(
+        "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \
+         preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" \
+         style=\"image-rendering:pixelated\" xlink:href=\"data:image/png;base64,{}\"/>\n",
+        BASE64_STANDARD.encode(encode::png(&pixels, tiles.columns)?)
+    ))
+}
+
+fn fine((x, y): Spot) -> (i32, i32) {
+    ((x * FINE).round() as i32, (y * FINE).round() as i32)
+}
