@@ -169,12 +169,14 @@ impl Job {
         };
         let (excesses, excess_left) = means(|sums| sums.excess, unseen_excess);
         let (risks, risk_left) = means(|sums| sums.baseline + sums.excess, unseen_risk);
+        let (regrets, regret_left) = means(|sums| sums.regret, unseen_risk);
         Some(Measurement {
             excesses,
             risks,
+            regrets,
             trials: trials * REPLICATES as u64,
             stop: Stop::Capped,
-            rounding: rounding + excess_left.max(risk_left),
+            rounding: rounding + excess_left.max(risk_left).max(regret_left),
             relative_error,
         })
     }

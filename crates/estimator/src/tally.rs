@@ -13,11 +13,14 @@ pub(crate) struct Sums {
     pub excess: f64,
     /// The risk that the excess is taken over.
     pub baseline: f64,
+    /// The excess over R*.
+    pub regret: f64,
 }
 
 impl Sums {
     pub fn scaled(self, factor: f64) -> Self {
-        Self { excess: self.excess * factor, baseline: self.baseline * factor }
+        let Self { excess, baseline, regret } = self;
+        Self { excess: excess * factor, baseline: baseline * factor, regret: regret * factor }
     }
 }
 
@@ -25,6 +28,7 @@ impl std::ops::AddAssign for Sums {
     fn add_assign(&mut self, other: Self) {
         self.excess += other.excess;
         self.baseline += other.baseline;
+        self.regret += other.regret;
     }
 }
 
@@ -78,7 +82,7 @@ impl Tally {
             let sums = [&track.running].into_iter().chain(&track.stages);
             [track.batches as f64]
                 .into_iter()
-                .chain(sums.flat_map(|s| [s.excess, s.baseline]))
+                .chain(sums.flat_map(|s| [s.excess, s.baseline, s.regret]))
                 .collect::<Vec<_>>()
         };
         self.tracks.iter().flat_map(numbers).collect()
@@ -90,7 +94,8 @@ impl Tally {
         let mut tally = Self::default();
         for track in &mut tally.tracks {
             track.batches = numbers.next()? as u64;
-            let mut sums = || Some(Sums { excess: numbers.next()?, baseline: numbers.next()? });
+            let mut next = || numbers.next();
+            let mut sums = || Some(Sums { excess: next()?, baseline: next()?, regret: next()? });
             track.running = sums()?;
             let stages = u64::BITS - track.batches.leading_zeros();
             track.stages = (0..stages).map(|_| sums()).collect::<Option<_>>()?;
@@ -119,6 +124,8 @@ pub struct Measurement {
     pub excesses: Vec<f64>,
     /// Each replicate's mean risk.
     pub risks: Vec<f64>,
+    /// Each replicate's mean regret. Shards of 0.2.0 and before hold none.
+    pub regrets: Vec<f64>,
     /// The number of test points, over all replicates.
     pub trials: u64,
     /// Why there are no more.
@@ -138,6 +145,11 @@ impl Measurement {
     /// R_m.
     pub fn risk(&self) -> Estimate {
         self.mean(&self.risks, self.rounding)
+    }
+
+    /// R_m − R*, scored at each test point as the decision's cost less the least cost there.
+    pub fn regret(&self) -> Option<Estimate> {
+        (!self.regrets.is_empty()).then(|| self.mean(&self.regrets, self.rounding))
     }
 
     /// This cell's excess less another's. Their replicates share random numbers, so they are paired.

@@ -39,20 +39,26 @@ impl Stakes {
         }
     }
 
+    /// The cost of the best decision.
+    #[inline(always)]
+    pub fn least(&self) -> Lanes {
+        let mut least = self.losses[0];
+        for loss in &self.losses {
+            least = lanes!(|i| math::min(least[i], loss[i]));
+        }
+        least
+    }
+
     /// Adds up the trials, given each one's V(∅), total gain and weight.
     #[inline(always)]
     pub fn sums(&self, baseline: Baseline, limit: Lanes, gain: Lanes, weight: Lanes) -> Sums {
-        let base = match baseline {
-            Baseline::Limit => limit,
-            Baseline::Bayes => {
-                let mut least = self.losses[0];
-                for loss in &self.losses {
-                    least = lanes!(|i| math::min(least[i], loss[i]));
-                }
-                least
-            }
+        let least = self.least();
+        let regret = ((limit - least + gain) * weight).sum();
+        let (excess, base) = match baseline {
+            Baseline::Limit => ((gain * weight).sum(), limit),
+            Baseline::Bayes => (regret, least),
         };
-        Sums { excess: ((limit - base + gain) * weight).sum(), baseline: (base * weight).sum() }
+        Sums { excess, baseline: (base * weight).sum(), regret }
     }
 }
 

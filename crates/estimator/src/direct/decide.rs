@@ -30,7 +30,9 @@ pub(super) fn sums(cell: &Cell, draw: &Draw, listed: &Listed, queries: usize) ->
             _ => cell.costs.least(posteriors),
         };
         near.decide(&*rule, &mut chances);
-        Sums { excess: loss(&chances) - baseline, baseline }.scaled(listed.weights[query])
+        let (loss, least) = (loss(&chances), cell.costs.least(posteriors));
+        Sums { excess: loss - baseline, baseline, regret: loss - least }
+            .scaled(listed.weights[query])
     };
     let points = &listed.points[..queries * cell.problem.dimension()];
     model.around(points, &[], rule.k(), score).into_iter().sum()

@@ -18,7 +18,7 @@ pub struct Simulation {
 impl Simulation {
     /// The engine, stop, trials, shared errors and count of replicates, then their excesses and risks.
     pub fn to_numbers(&self) -> Vec<f64> {
-        let Measurement { excesses, risks, trials, stop, rounding, relative_error } =
+        let Measurement { excesses, risks, trials, stop, rounding, relative_error, .. } =
             &self.measurement;
         let engine = ENGINES.iter().position(|engine| *engine == self.engine);
         let [engine, stop] = [engine, STOPS.iter().position(|each| each == stop)]
@@ -36,6 +36,7 @@ impl Simulation {
         let measurement = Measurement {
             excesses: numbers.split_off(..count as usize)?.into(),
             risks: numbers.split_off(..count as usize)?.into(),
+            regrets: Vec::new(),
             trials: trials as u64,
             stop: *STOPS.get(stop as usize)?,
             rounding,

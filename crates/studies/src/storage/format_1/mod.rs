@@ -36,6 +36,7 @@ impl Format1 {
         let mut measurement = Measurement {
             excesses: sums.iter().map(|[excess, _]| excess / trials as f64).collect(),
             risks: sums.iter().map(|[excess, base]| (base + excess) / trials as f64).collect(),
+            regrets: Vec::new(),
             trials: trials * REPLICATES as u64,
             stop: Stop::Capped,
             rounding,
