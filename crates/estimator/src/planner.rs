@@ -224,5 +224,5 @@ impl Planner {
 }
 
 fn normalisation_error(cell: &Cell) -> f64 {
-    cell.problem.density().map_or(0.0, |density| density.normalisation_error())
+    cell.problem.normalisation_error()
 }

@@ -54,7 +54,7 @@ pub(crate) fn lacking_risk(cell: &Cell) -> f64 {
         Support::Atoms(points) => (cell.problem.joint_at(points).chunks(cell.problem.classes()))
             .map(|joint| cell.stake(joint) * lacks(joint.iter().sum()))
             .sum(),
-        Support::Torus(_) | Support::Box(_) => f64::INFINITY,
+        Support::Torus(_) | Support::Box(_) | Support::Sampled => f64::INFINITY,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Classes that live on a list of points, so that distances tie.
 
 use crate::error::{checked_priors, point_fault, rescaled_to_one};
-use crate::{Density, Generator, Problem, ProblemError, Sample, Support};
+use crate::{Generator, Problem, ProblemError, Sample, Support};
 use lanes::{LANES, Lanes};
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 use std::collections::BTreeMap;
@@ -138,9 +138,5 @@ impl Problem for Discrete {
             sample.labels.push(index % self.classes());
         }
         sample
-    }
-
-    fn density(&self) -> Option<&dyn Density> {
-        None
     }
 }

@@ -19,6 +19,7 @@
 //! ```
 
 mod boxes;
+mod cone;
 mod discrete;
 mod error;
 mod expression;
@@ -33,6 +34,7 @@ mod random;
 mod standard;
 mod tape;
 
+pub use cone::ConeMeasure;
 pub use discrete::{Discrete, DiscreteClass, MAX_ATOMS};
 pub use error::ProblemError;
 pub use expression::{Expression, ExpressionClass};

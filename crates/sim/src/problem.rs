@@ -13,6 +13,34 @@ pub const MAX_DIMENSION: usize = 32;
 pub const MAX_CLASSES: usize = 32;
 
 /// A joint distribution of points and labels.
+///
+/// A sampler and the posteriors are enough, under [`Support::Sampled`]:
+///
+/// ```
+/// use lanes::Lanes;
+/// use rand::RngExt;
+/// use sim::{Generator, Problem, Sample, Support};
+///
+/// /// X is uniform on [0, 1], and has the first label with the chance X.
+/// #[derive(Debug)]
+/// struct Ramp;
+///
+/// impl Problem for Ramp {
+///     fn dimension(&self) -> usize { 1 }
+///     fn priors(&self) -> &[f64] { &[0.5, 0.5] }
+///     fn support(&self) -> Support<'_> { Support::Sampled }
+///     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
+///         joint.copy_from_slice(&[x[0], Lanes::ONE - x[0]]);
+///     }
+///     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
+///         let points: Vec<f64> = (0..count).map(|_| random.random()).collect();
+///         let labels = points.iter().map(|x| usize::from(*x < random.random())).collect();
+///         Sample { points, labels }
+///     }
+/// }
+///
+/// assert_eq!(Ramp.posteriors(&[0.25]), [0.25, 0.75]);
+/// ```
 pub trait Problem: Send + Sync + std::fmt::Debug {
     /// The dimension n.
     fn dimension(&self) -> usize;
@@ -26,13 +54,40 @@ pub trait Problem: Send + Sync + std::fmt::Debug {
     /// Writes g_c at a batch of points, one [`Lanes`] for each class.
     ///
     /// It is zero outside the support and periodic on a torus. For atoms it is a probability.
+    /// Under [`Support::Sampled`] it need only be in proportion to the posteriors at each point.
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]);
 
     /// Draws `count` independent labelled points.
     fn sample(&self, count: usize, random: &mut Generator) -> Sample;
 
-    /// The problem's densities, unless it is discrete.
-    fn density(&self) -> Option<&dyn Density>;
+    /// Draws `count` independent points of one class.
+    ///
+    /// This default waits for the label to turn up, so a kind that allows rare classes replaces it.
+    fn sample_class(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        let (n, mut kept) = (self.dimension(), Vec::new());
+        while kept.len() < count * n {
+            let Sample { points, labels } = self.sample(count, random);
+            let labelled = points.chunks(n).zip(labels);
+            kept.extend(labelled.filter(|(_, label)| *label == class).flat_map(|(point, _)| point));
+        }
+        kept.truncate(count * n);
+        kept
+    }
+
+    /// The problem's densities, unless it is discrete or known only by its samples.
+    fn density(&self) -> Option<&dyn Density> {
+        None
+    }
+
+    /// A way to integrate over a problem that has no [`density`](Self::density), if one is known.
+    fn chart(&self) -> Option<&dyn Chart> {
+        None
+    }
+
+    /// The estimated relative error in the mass of a class, where that is found numerically.
+    fn normalisation_error(&self) -> f64 {
+        0.0
+    }
 
     /// Fails if a density has been negative at any point evaluated so far, which a formula's checks
     /// cannot always rule out. Whatever was computed from the problem is then void.
@@ -103,6 +158,8 @@ pub enum Support<'a> {
     Space(&'a [Component]),
     /// These listed points.
     Atoms(&'a [f64]),
+    /// Wherever the sampler puts them. There are no atoms, and only the posteriors are known.
+    Sampled,
 }
 
 impl Support<'_> {
@@ -188,17 +245,8 @@ pub trait Density: Problem {
     }
 
     /// Draws `count` independent points from one part.
-    ///
-    /// This default waits for the label to turn up, so a kind that allows rare classes replaces it.
     fn sample_part(&self, part: usize, count: usize, random: &mut Generator) -> Vec<f64> {
-        let (n, mut kept) = (self.dimension(), Vec::new());
-        while kept.len() < count * n {
-            let Sample { points, labels } = self.sample(count, random);
-            let labelled = points.chunks(n).zip(labels);
-            kept.extend(labelled.filter(|(_, label)| *label == part).flat_map(|(point, _)| point));
-        }
-        kept.truncate(count * n);
-        kept
+        self.sample_class(part, count, random)
     }
 
     /// Writes g_c and its derivatives at a batch of points.
@@ -231,11 +279,18 @@ pub trait Density: Problem {
     fn is_smooth_inside(&self) -> bool {
         true
     }
+}
 
-    /// The estimated relative error in the mass of a class, where that is found numerically.
-    fn normalisation_error(&self) -> f64 {
-        0.0
-    }
+/// A problem carried onto the unit cube, along just the axes that its posteriors depend on.
+pub trait Chart: Sync {
+    /// The number of the cube's axes, which is at most the problem's dimension.
+    fn axes(&self) -> usize;
+
+    /// Writes each class's joint density on the cube, at a batch of its points.
+    fn joint(&self, u: &[Lanes], joint: &mut [Lanes]);
+
+    /// Whether a posterior may jump where f does not, so that no missing mass betrays it.
+    fn may_hide_jumps(&self) -> bool;
 }
 
 /// The joint densities and their derivatives at a batch of points.

@@ -22,7 +22,7 @@ const VANISHING: f64 = 1e-9;
 /// Without a proof, the least value found must pass this share of the mean, as a search can miss.
 const CLEARLY_POSITIVE: f64 = 1e-3;
 
-const DENSITY: &str = "every class has a density";
+const DENSITY: &str = "every class has a known density";
 const SMOOTH: &str = "the densities are smooth";
 const POSITIVE: &str = "the mixture f is bounded away from zero";
 const NO_EDGES: &str = "the edges of the support contribute nothing";
@@ -31,22 +31,33 @@ fn judged(statement: &str, holds: bool, reason: impl Into<String>) -> Hypothesis
     Hypothesis { statement: statement.to_owned(), holds, reason: reason.into() }
 }
 
-/// Checks each hypothesis of Theorem 1. A discrete problem fails the first, and has no others.
-pub fn hypotheses(problem: &dyn Problem) -> Vec<Hypothesis> {
+/// Checks each hypothesis but the last, which depends on the vote. A problem that fails the first
+/// has no others.
+pub(crate) fn of_problem(problem: &dyn Problem) -> Vec<Hypothesis> {
     let Some(density) = problem.density() else {
-        return vec![judged(DENSITY, false, "the problem is discrete")];
+        let reason = match problem.support() {
+            Support::Sampled => "the problem is known only by its sampler and its posteriors",
+            _ => "the problem is discrete",
+        };
+        return vec![judged(DENSITY, false, reason)];
     };
     let smooth = if density.is_smooth_inside() {
         judged(SMOOTH, true, "they have no jump or kink")
     } else {
         judged(SMOOTH, false, "a density may have a jump, a kink or an infinite slope")
     };
-    let edges = match problem.support() {
-        Support::Torus(_) => judged(NO_EDGES, true, "a torus has no edges"),
-        Support::Space(_) => judged(NO_EDGES, true, "the support is all of space"),
-        _ => judged(NO_EDGES, false, "a box's faces add a term to c2 that H leaves out"),
-    };
-    vec![judged(DENSITY, true, "the problem is continuous"), smooth, positivity(density), edges]
+    vec![judged(DENSITY, true, "the problem is continuous"), smooth, positivity(density)]
+}
+
+/// Checks the last hypothesis, given whether the faces add to c₂, if that is known.
+pub(crate) fn of_edges(support: Support, faces_add: Option<bool>) -> Hypothesis {
+    match (support, faces_add) {
+        (Support::Torus(_), _) => judged(NO_EDGES, true, "a torus has no edges"),
+        (Support::Space(_), _) => judged(NO_EDGES, true, "the support is all of space"),
+        (_, Some(false)) => judged(NO_EDGES, true, "the term of the box's faces is zero here"),
+        (_, Some(true)) => judged(NO_EDGES, false, "the box's faces add a term to c2"),
+        (_, None) => judged(NO_EDGES, false, "a box's faces may add a term to c2"),
+    }
 }
 
 /// Seeks the least value of f by branch and bound.

@@ -2,8 +2,9 @@
 //!
 //! With m reference points in n dimensions, and the distance ‖A(x − y)‖_p, Snapp and Venkatesh's
 //! Theorem 1 gives the risk as R∞ + c₂ m^(−2/n) + …. [`predict`] computes R∞ and the matrix H behind
-//! c₂, and says whether the theorem applies. [`bayes_risk`] computes R*. [`bounds`] holds the
-//! inequalities of Devroye and Wagner's survey.
+//! c₂, and says whether the theorem applies. [`bayes_risk`] computes R*. A [`Theory`] does the
+//! same for many votes at once, and gives c₄. [`bounds`] holds the inequalities of Devroye and Wagner's
+//! survey.
 //!
 //! ```
 //! use knn::{Costs, Ties, Vote};
@@ -34,15 +35,17 @@
 pub mod bounds;
 mod computed;
 mod curvature;
+mod fourth_order;
 mod hypotheses;
 mod integral;
 mod law;
 mod normal;
+mod normal_pair;
 mod prediction;
 mod risk;
 
 pub use computed::Computed;
-pub use curvature::{Curvature, Definiteness, NoBestWeights, NoCurvature, d_n};
-pub use hypotheses::{Hypothesis, hypotheses};
-pub use prediction::{Prediction, predict};
-pub use risk::{bayes_risk, limit_risk};
+pub use curvature::{BestMetric, Curvature, Definiteness, NoBestWeights, NoCurvature, d_n};
+pub use fourth_order::NextTerm;
+pub use hypotheses::Hypothesis;
+pub use prediction::{Effort, Prediction, Scope, Theory, bayes_risk, limit_risk, predict};

@@ -1,44 +1,75 @@
 //! The Bayes risk R* and the limit risk R∞.
 
-use crate::Computed;
 use crate::integral::{Demands, Domain, Evaluate, Integrand, integrate, worst_costs, worst_risk};
-use crate::law::{TestPoints, VoteLaw};
+use crate::law::{Panel, TestPoints};
+use crate::{Computed, normal_pair};
 use knn::{Costs, Vote};
 use lanes::{Lanes, lanes, math, vectorised};
 use sim::Problem;
 
 /// The aim: two digits short of what rounding allows.
 const TOLERANCE: f64 = 1e-12;
+/// Adding one output to its sum takes about this many operations, under the slowest method.
+const OUTPUT_WORK: usize = 12;
 
-/// R* = ∫ f · (the least expected cost of a decision). `costs` has a row for each class.
-pub fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Computed {
-    risk(problem, costs, None)
+/// R* = ∫ f · (the least expected cost of a decision).
+pub(crate) fn bayes(problem: &dyn Problem, costs: &Costs, effort: f64) -> Computed {
+    normal_pair::bayes_risk(problem, costs)
+        .unwrap_or_else(|| risks(problem, costs, None, effort)[0])
 }
 
-/// R∞ = ∫ f · loss(η, …, η; η), the risk of the vote as the reference sample grows without bound.
-pub fn limit_risk(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Computed {
-    risk(problem, costs, Some(VoteLaw::of_loss(vote, problem.classes())))
+/// R∞ = ∫ f · loss(η, …, η; η) for each vote.
+pub(crate) fn limits(
+    problem: &dyn Problem,
+    costs: &Costs,
+    votes: &[Vote],
+    effort: f64,
+) -> Vec<Computed> {
+    let panels = Panel::of_losses(votes, problem.classes());
+    Panel::gather(&panels, |panel, _| risks(problem, costs, Some(panel), effort))
 }
 
-/// Its outputs are f times the loss, and the most that a missed feature or vote could change that.
+/// Its outputs are f times each loss, and the most that a missed feature or vote could change one.
 struct Risk<'a> {
     problem: &'a dyn Problem,
+    domain: &'a Domain<'a>,
     costs: &'a Costs,
-    /// Without a vote's law, the decision is the best one.
-    law: Option<VoteLaw>,
-    /// Whether the densities themselves may hold something that no point meets.
-    may_hide: bool,
+    /// Without votes, the decision is the best one.
+    panel: Option<&'a Panel>,
+    effort: f64,
 }
 
-fn risk(problem: &dyn Problem, costs: &Costs, law: Option<VoteLaw>) -> Computed {
-    let domain = Domain::new(problem, Domain::MASS_REACH);
-    let integral = integrate(&domain, &Risk { problem, costs, law, may_hide: domain.may_hide() });
-    Computed { value: integral.values[0], error: integral.errors[0] }
+/// A chart is far more precise than the sampler where it suits, and the sampler is its check.
+fn risks(
+    problem: &dyn Problem,
+    costs: &Costs,
+    panel: Option<&Panel>,
+    effort: f64,
+) -> Vec<Computed> {
+    let over = |domain: &Domain| {
+        let integrand = Risk { problem, domain, costs, panel, effort };
+        let integral = integrate(domain, &integrand);
+        Vec::from_iter((0..integrand.losses()).map(|output| integral.computed(output)))
+    };
+    let mut risks = over(&Domain::new(problem, Domain::MASS_REACH));
+    for (risk, charted) in risks.iter_mut().zip(Domain::of_chart(problem).iter().flat_map(over)) {
+        let agrees = (charted.value - risk.value).abs() <= charted.error + 2.0 * risk.error;
+        if agrees && charted.error < risk.error {
+            *risk = charted;
+        }
+    }
+    risks
+}
+
+impl Risk<'_> {
+    fn losses(&self) -> usize {
+        self.panel.map_or(1, |panel| panel.members.len())
+    }
 }
 
 impl Integrand for Risk<'_> {
     fn outputs(&self) -> usize {
-        2
+        self.losses() + 1
     }
 
     fn costs(&self) -> &Costs {
@@ -46,42 +77,46 @@ impl Integrand for Risk<'_> {
     }
 
     fn bounds(&self, _values: &[f64]) -> Vec<f64> {
-        vec![worst_risk(self.problem.priors(), self.costs); 2]
+        vec![worst_risk(self.problem.priors(), self.costs); self.outputs()]
     }
 
     fn demands(&self) -> Demands {
         let (n, classes) = (self.problem.dimension(), self.problem.classes());
         // Each class has a quadratic form, costs to weigh, and an exponential.
-        let densities = (classes * (n * n / 2 + classes + 40)) as f64;
+        let densities = classes * (n * n / 2 + classes + 40);
         Demands {
-            work: densities + self.law.as_ref().map_or(0.0, VoteLaw::work),
-            has_kinks: self.law.is_none(),
+            work: (densities + OUTPUT_WORK * (self.losses() - 1)) as f64
+                + self.panel.map_or(0.0, Panel::work),
+            has_kinks: self.panel.is_none(),
             reads_curvature: false,
-            is_random: self.law.as_ref().is_some_and(VoteLaw::is_sampled),
+            is_random: self.panel.is_some_and(Panel::is_sampled),
             tolerance: TOLERANCE,
+            effort: self.effort,
         }
     }
 
     /// A risk under 1% of the worst is sought to as many digits as that, down to 10⁻⁸ of it.
     fn scales(&self, values: &[f64]) -> Vec<f64> {
-        let worst = self.bounds(values)[0];
-        vec![(100.0 * values[0].abs()).clamp(1e-6 * worst, worst)]
+        let worst = worst_risk(self.problem.priors(), self.costs);
+        let scale = |risk: &f64| (100.0 * risk.abs()).clamp(1e-6 * worst, worst);
+        values[..self.losses()].iter().map(scale).collect()
     }
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {
         let mut at = TestPoints::new(self.problem.classes());
         let worst_costs = worst_costs(self.costs);
         Box::new(move |x, random, joint, outputs| {
-            self.problem.joint(x, joint);
+            self.domain.joint(x, joint);
             let mixture = at.move_to(joint, self.costs);
             let (least, greatest) = extremes(&at.decision_costs);
-            let loss = match &self.law {
-                Some(law) => law.loss(&mut at, random),
-                None => least,
-            };
+            let (gauge, losses) = outputs.split_last_mut().expect("the gauge is an output");
+            match self.panel {
+                Some(panel) => panel.each_loss(&mut at, random, |place, loss| losses[place] = loss),
+                None => losses[0] = least,
+            }
             vectorised!({
-                outputs[0] = mixture * loss;
-                outputs[1] = match self.may_hide {
+                losses.iter_mut().for_each(|loss| *loss *= mixture);
+                *gauge = match self.domain.may_hide() {
                     true => Lanes::combine(&worst_costs, joint),
                     false => mixture * (greatest - least),
                 };

@@ -4,16 +4,14 @@
 //! each candidate's densities, so these may be averaged over a *frame* of directions that each
 //! have that law. An orthogonal frame cancels the leading noise that the direction causes.
 
-use super::quantile::LogQuantile;
 use crate::uniforms::{Purpose, Uniforms};
 use lanes::{Lanes, lanes, math, vectorised};
+use sim::ConeMeasure;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
 /// In more dimensions than this, a whole frame costs more than it gains.
 const MAX_FRAME_DIMENSION: usize = 8;
-/// From this p on, the ball differs from a cube by less than 10⁻¹⁰ of its volume.
-const CUBIC_P: f64 = 1e6;
 
 /// A law of frames on the unit sphere of one L_p norm.
 #[derive(Clone, Debug)]
@@ -32,7 +30,7 @@ enum Method {
     /// For p = 2: the columns of a uniformly random orthogonal matrix.
     Rotation,
     /// Independent coordinates, normalised, and their signed cyclic shifts.
-    Coordinates(Option<Arc<LogQuantile>>),
+    Coordinates(Arc<ConeMeasure>),
 }
 
 impl PartialEq for Frames {
@@ -48,7 +46,7 @@ impl Frames {
     pub fn new(
         metric: &knn::Metric,
         allow_weights: bool,
-        table: impl FnOnce() -> Arc<LogQuantile>,
+        cone: impl FnOnce() -> Arc<ConeMeasure>,
     ) -> Self {
         let (dimension, p) = (metric.dimension(), metric.p());
         let method = match dimension {
@@ -57,7 +55,7 @@ impl Frames {
                 Method::Angle { disc_over_ball: PI / metric.ball_volume() }
             }
             ..=MAX_FRAME_DIMENSION if p == 2.0 => Method::Rotation,
-            _ => Method::Coordinates((p < CUBIC_P).then(table)),
+            _ => Method::Coordinates(cone()),
         };
         Self { dimension, p, method }
     }
@@ -75,9 +73,7 @@ impl Frames {
                 return vectorised!(self.angle(uniforms.coordinate(axis), frame) * *disc_over_ball);
             }
             Method::Rotation => vectorised!(self.rotation(uniforms, axis, frame)),
-            Method::Coordinates(table) => {
-                vectorised!(self.coordinates(uniforms, axis, table.as_deref(), frame));
-            }
+            Method::Coordinates(cone) => vectorised!(self.coordinates(uniforms, axis, cone, frame)),
         }
         Lanes::ONE
     }
@@ -145,31 +141,15 @@ impl Frames {
         &self,
         uniforms: &Uniforms,
         axis: usize,
-        table: Option<&LogQuantile>,
+        cone: &ConeMeasure,
         frame: &mut [Lanes],
     ) {
-        let (n, p) = (self.dimension, self.p);
+        let n = self.dimension;
         let (first, shifted) = frame.split_at_mut(n);
-        let mut log_norm = Lanes::splat(f64::NEG_INFINITY);
-        for (j, log) in first.iter_mut().enumerate() {
-            let rank = (uniforms.coordinate(axis + j) * 2.0 - 1.0).abs();
-            *log = match table {
-                Some(table) => table.at(&rank),
-                None => lanes!(|i| math::ln(rank[i])),
-            };
-            log_norm = lanes!(|i| math::max(log_norm[i], log[i]));
-        }
-        if table.is_some() {
-            let mut powers = Lanes::ZERO;
-            for log in &*first {
-                powers += lanes!(|i| math::exp(p * (log[i] - log_norm[i])));
-            }
-            log_norm += lanes!(|i| math::ln(powers[i])) * p.recip();
-        }
         for (j, entry) in first.iter_mut().enumerate() {
-            let side = uniforms.coordinate(axis + j) - 0.5;
-            *entry = lanes!(|i| math::exp(entry[i] - log_norm[i]).copysign(side[i]));
+            *entry = uniforms.coordinate(axis + j);
         }
+        cone.place(first);
         for (shift, direction) in (1..).zip(shifted.chunks_exact_mut(n)) {
             for (j, entry) in direction.iter_mut().enumerate() {
                 *entry = if j < shift { -first[j + n - shift] } else { first[j - shift] };
@@ -207,7 +187,7 @@ mod tests {
                 )
             };
             for allow_weights in [false, true] {
-                let frames = Frames::new(&metric, allow_weights, || Arc::new(LogQuantile::new(p)));
+                let frames = Frames::new(&metric, allow_weights, || Arc::new(ConeMeasure::new(p)));
                 let mut frame = vec![Lanes::ZERO; n * frames.size()];
                 let replicate = |replicate| {
                     let mut uniforms = Uniforms::new(1, replicate);

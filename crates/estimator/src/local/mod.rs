@@ -9,7 +9,6 @@ mod arrivals;
 mod draws;
 mod frames;
 mod group;
-mod quantile;
 mod shells;
 mod sites;
 mod walk;
@@ -24,9 +23,8 @@ use draws::Layout;
 use frames::Frames;
 pub(crate) use group::Group;
 use lanes::LANES;
-use quantile::LogQuantile;
 use shells::Ball;
-use sim::{Interval, Support};
+use sim::{ConeMeasure, Interval, Support};
 use sites::Sites;
 pub(crate) use sites::has_thin_features;
 use std::sync::Arc;
@@ -49,7 +47,7 @@ const REHEARSAL_TRIALS: u64 = 128;
 
 /// The table of each p, which many cells share.
 #[derive(Default)]
-pub(crate) struct Quantiles(Cache<f64, Arc<LogQuantile>>);
+pub(crate) struct Quantiles(Cache<f64, Arc<ConeMeasure>>);
 
 /// How a cell is simulated locally.
 #[derive(Clone, Debug)]
@@ -101,7 +99,7 @@ impl Local {
             && matches!(density.support(), Support::Torus(_))
             && !thin_features
             && !strata.has_rare_part();
-        let table = || quantiles.0.get(metric.p(), || Arc::new(LogQuantile::new(metric.p())));
+        let table = || quantiles.0.get(metric.p(), || Arc::new(ConeMeasure::new(metric.p())));
         let frames = Frames::new(metric, is_smooth && k <= MAX_WEIGHTED_FRAMES, table);
         let ball = Ball::new(cell, weighted, &frames);
         let sites = Sites::new(cell, density, &ball, &strata, thin_features)?;

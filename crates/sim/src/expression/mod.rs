@@ -303,6 +303,10 @@ impl Problem for Expression {
         Some(self)
     }
 
+    fn normalisation_error(&self) -> f64 {
+        self.normalisation_error
+    }
+
     fn audit(&self) -> Result<(), ProblemError> {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
@@ -381,9 +385,5 @@ impl Density for Expression {
             }
         }
         pending.is_empty()
-    }
-
-    fn normalisation_error(&self) -> f64 {
-        self.normalisation_error
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::catalogue::{cube, typed};
 use sim::formula::Formula;
-use sim::{Density, Interval, Problem};
+use sim::{Interval, Problem};
 use std::f64::consts::{E, PI};
 
 /// I₀(1), the mean of exp(cos θ).

@@ -62,7 +62,7 @@ fn window(problem: &dyn Problem) -> Vec<Interval> {
             };
             (0..problem.dimension()).map(side).collect()
         }
-        Support::Atoms(_) => Vec::new(),
+        Support::Atoms(_) | Support::Sampled => Vec::new(),
     }
 }
 

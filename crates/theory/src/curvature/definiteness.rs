@@ -54,6 +54,11 @@ pub enum NoBestWeights {
     /// H is zero.
     #[error("H is zero, so no best weights exist: its term of c2 is zero for all of them")]
     Zero,
+    /// H is positive definite, but a box's faces make c₂ negative at another p.
+    #[error(
+        "no metric is best: at some p the faces make c2 negative, and it then falls without limit"
+    )]
+    Unbounded,
     /// H is not known well enough.
     #[error(
         "H is of undetermined sign, so no best weights can be given: its least eigenvalue is \

@@ -1,12 +1,12 @@
 //! K = (n + 2)/(24 n) ∫ f^(−2/n) Σ_c s_c (∇²g_c − η_c ∇²f) dx, and whether it converges.
 
-use super::{MatrixIntegral, NoCurvature};
-use crate::integral::{Demands, Domain, Evaluate, Integral, Integrand, integrate};
-use crate::law::{TestPoints, VoteLaw};
-use knn::{Costs, Vote};
+use super::{MatrixIntegral, NoCurvature, Task};
+use crate::integral::{Demands, Domain, Evaluate, Integral, Integrand, integrate, worst_ratio};
+use crate::law::TestPoints;
+use knn::Costs;
 use lanes::{Lanes, lanes, math, vectorised};
 use nalgebra::DMatrix;
-use sim::{Density, Derivatives, Support};
+use sim::{Derivatives, Support};
 
 /// The aim, as a share of the terms that H sums: far finer than any simulation can test.
 const TOLERANCE: f64 = 1e-10;
@@ -22,20 +22,16 @@ const ROUGHLY_SETTLED: f64 = 5e-2;
 /// The size of the terms has kinks, so it is known less well. Beyond this error it diverges.
 const SETTLED_SIZE: f64 = 0.2;
 
-pub(super) fn integral(
-    density: &dyn Density,
-    vote: &Vote,
-    costs: &Costs,
-) -> Result<MatrixIntegral, NoCurvature> {
+/// K for each vote of the task.
+pub(super) fn integrals(task: Task) -> Vec<Result<MatrixIntegral, NoCurvature>> {
+    let Task { density, panel, .. } = task;
     let (n, normal) = (density.dimension(), matches!(density.support(), Support::Space(_)));
     // f^(1 − 2/n) has longer tails than f.
     let domain = Domain::new(density, 2.0 * Domain::MASS_REACH);
     let axes = density.varying_axes();
     let pairs = axes.iter().flat_map(|&i| axes.iter().map(move |&j| (i, j)));
     let integrand = Interior {
-        density,
-        costs,
-        law: VoteLaw::of_slopes(vote, density.classes(), n),
+        task,
         entries: pairs.filter(|(i, j)| i <= j).collect(),
         lengths: domain.lengths.clone(),
         tolerance: if domain.narrow { NARROW_TOLERANCE } else { TOLERANCE },
@@ -43,36 +39,27 @@ pub(super) fn integral(
         slope_floor: if normal && n == 1 { 0.0 } else { SLOPE_FLOOR },
     };
     if domain.narrow && !integrand.demands().suits_fixed_nodes(&domain) {
-        return Err(NoCurvature::Unresolved);
+        return panel.members.iter().map(|_| Err(NoCurvature::Unresolved)).collect();
     }
-    let refusal = if normal { NoCurvature::Remote } else { NoCurvature::Divergent };
-    let integral = integrand.converged(&domain).ok_or(refusal)?;
-    if domain.narrow && integral.relative_error(&integrand) > ROUGHLY_SETTLED {
-        return Err(NoCurvature::Unresolved);
-    }
-    let size = integrand.entries.len();
-    if integral.errors[size] > integral.values[size] {
-        return Err(NoCurvature::Remote);
-    }
-
-    let factor = (n + 2) as f64 / (24 * n) as f64 * domain.flat_gain(1.0 - 2.0 / n as f64);
-    let symmetric = |upper: &[f64]| {
-        let mut matrix = DMatrix::zeros(n, n);
-        for (&(i, j), entry) in integrand.entries.iter().zip(upper) {
-            (matrix[(i, j)], matrix[(j, i)]) = (factor * entry, factor * entry);
+    let mut integral = integrate(&domain, &integrand);
+    if normal && n <= 2 {
+        let nearer = integrate(&Domain::new(density, Domain::MASS_REACH), &integrand);
+        for (output, error) in integral.errors.iter_mut().enumerate() {
+            *error += (integral.values[output] - nearer.values[output]).abs();
         }
-        matrix
-    };
-    let (matrix, error) = (symmetric(&integral.values), symmetric(&integral.errors));
-    let relative_error = integral.relative_error(&integrand);
-    Ok(MatrixIntegral { matrix, error, lengths: domain.lengths, relative_error })
+    }
+    // Above the plane, the integrand of normal classes is at most a polynomial times f^(1 − 2/n).
+    // Below it their tails were checked, and only the full effort can show that they are too long.
+    let must_converge = if normal { n > 2 || task.effort < 1.0 } else { task.is_positive };
+    (0..panel.members.len())
+        .map(|vote| integrand.matrix(&domain, &integral, vote, must_converge))
+        .collect()
 }
 
-/// Its outputs are the `entries` of the integrand, then the size of the terms that they sum.
+/// Its outputs are each vote's `entries` of the integrand, then for each vote the size of the terms
+/// that they sum.
 struct Interior<'a> {
-    density: &'a dyn Density,
-    costs: &'a Costs,
-    law: VoteLaw,
+    task: Task<'a>,
     entries: Vec<(usize, usize)>,
     lengths: Vec<f64>,
     tolerance: f64,
@@ -80,39 +67,69 @@ struct Interior<'a> {
 }
 
 impl Interior<'_> {
-    fn converged(&self, domain: &Domain) -> Option<Integral> {
-        let normal = matches!(self.density.support(), Support::Space(_));
-        if normal && self.density.dimension() > 2 {
-            // The integrand is at most a polynomial times f^(1 − 2/n).
-            return Some(integrate(domain, self));
-        }
-        let mut integral = integrate(domain, self);
-        if normal {
-            let nearer = integrate(&Domain::new(self.density, Domain::MASS_REACH), self);
-            for (output, error) in integral.errors.iter_mut().enumerate() {
-                *error += (integral.values[output] - nearer.values[output]).abs();
-            }
-        }
-        // A divergent integral keeps a large error however finely it is cut.
-        let usual_error = if domain.dimension() <= 2 && !self.law.is_sampled() {
-            SETTLED
-        } else {
-            ROUGHLY_SETTLED
-        };
-        let size = self.entries.len();
-        let settled = integral.relative_error(self) < usual_error
-            && integral.errors[size] <= SETTLED_SIZE * integral.values[size];
-        (settled || (!normal && crate::hypotheses::positivity(self.density).holds))
-            .then_some(integral)
+    fn votes(&self) -> usize {
+        self.task.panel.members.len()
     }
 
-    /// Writes the outputs, given f and each class's s_c − Σ η s.
+    fn sizes<'v>(&self, values: &'v [f64]) -> &'v [f64] {
+        &values[self.votes() * self.entries.len()..][..self.votes()]
+    }
+
+    fn scales_of(&self, size: f64) -> impl Iterator<Item = f64> {
+        self.entries.iter().map(move |&(i, j)| size / (self.lengths[i] * self.lengths[j]))
+    }
+
+    /// One vote's K, unless its integral diverges or is out of reach.
+    fn matrix(
+        &self,
+        domain: &Domain,
+        integral: &Integral,
+        vote: usize,
+        must_converge: bool,
+    ) -> Result<MatrixIntegral, NoCurvature> {
+        let own = vote * self.entries.len()..(vote + 1) * self.entries.len();
+        let (values, errors) = (&integral.values[own.clone()], &integral.errors[own]);
+        let [size, size_error] =
+            [&integral.values, &integral.errors].map(|all| self.sizes(all)[vote]);
+        let relative_error = worst_ratio(errors, &Vec::from_iter(self.scales_of(size)));
+
+        // A divergent integral keeps a large error however finely it is cut.
+        let is_easy = domain.dimension() <= 2 && !self.task.panel.is_sampled();
+        let usual_error = if is_easy { SETTLED } else { ROUGHLY_SETTLED };
+        if !(must_converge || relative_error < usual_error && size_error <= SETTLED_SIZE * size) {
+            let normal = matches!(self.task.density.support(), Support::Space(_));
+            return Err(if normal { NoCurvature::Remote } else { NoCurvature::Divergent });
+        } else if domain.narrow && relative_error > ROUGHLY_SETTLED {
+            return Err(NoCurvature::Unresolved);
+        } else if size_error > size {
+            return Err(NoCurvature::Remote);
+        }
+
+        let n = self.lengths.len();
+        let factor = (n + 2) as f64 / (24 * n) as f64 * domain.flat_gain(1.0 - 2.0 / n as f64);
+        let symmetric = |upper: &[f64]| {
+            let mut matrix = DMatrix::zeros(n, n);
+            for (&(i, j), entry) in self.entries.iter().zip(upper) {
+                (matrix[(i, j)], matrix[(j, i)]) = (factor * entry, factor * entry);
+            }
+            matrix
+        };
+        let (matrix, error, lengths) = (symmetric(values), symmetric(errors), self.lengths.clone());
+        Ok(MatrixIntegral { matrix, error, lengths, size, relative_error })
+    }
+
+    /// Writes one vote's entries, given f^(−2/n) and each class's s_c − Σ η s. Gives their size.
     #[inline(always)]
-    fn contract(&self, mixture: Lanes, at: &TestPoints, hessian: &[Lanes], outputs: &mut [Lanes]) {
-        let n = self.density.dimension();
-        let weight = lanes!(|i| math::pow(mixture[i], -2.0 / n as f64));
+    fn contract(
+        &self,
+        weight: Lanes,
+        at: &TestPoints,
+        hessian: &[Lanes],
+        outputs: &mut [Lanes],
+    ) -> Lanes {
+        let n = self.lengths.len();
         let mut size = Lanes::ZERO;
-        for (&(i, j), output) in self.entries.iter().zip(&mut *outputs) {
+        for (&(i, j), output) in self.entries.iter().zip(outputs) {
             let (mut sum, mut terms) = (Lanes::ZERO, Lanes::ZERO);
             for (class, slope) in at.slopes.iter().enumerate() {
                 let second = hessian[(class * n + i) * n + j];
@@ -127,55 +144,52 @@ impl Interior<'_> {
             *output = finite(sum * weight);
             size += (terms + sum.abs()) * (self.lengths[i] * self.lengths[j]);
         }
-        outputs[self.entries.len()] = finite(size * weight);
+        finite(size * weight)
     }
 }
 
 /// Leaves out points where f is zero or a derivative is infinite. Their neighbours reveal a divergence.
 #[inline(always)]
-fn finite(values: Lanes) -> Lanes {
+pub(super) fn finite(values: Lanes) -> Lanes {
     lanes!(|i| if values[i].abs() < f64::INFINITY { values[i] } else { 0.0 })
 }
 
 impl Integrand for Interior<'_> {
     fn outputs(&self) -> usize {
-        self.entries.len() + 1
+        self.votes() * (self.entries.len() + 1)
     }
 
     fn costs(&self) -> &Costs {
-        self.costs
+        self.task.costs
     }
 
     fn bounds(&self, values: &[f64]) -> Vec<f64> {
-        [self.scales(values), vec![values[self.entries.len()]]].concat()
+        [&self.scales(values), self.sizes(values)].concat()
     }
 
     fn demands(&self) -> Demands {
-        let (n, classes) = (self.density.dimension(), self.density.classes());
-        Demands {
-            // Each class has a Hessian to make and to contract, costs to weigh, and an exponential.
-            work: (classes * (6 * n * n + classes + 100)) as f64 + self.law.work(),
-            has_kinks: false,
-            reads_curvature: true,
-            is_random: self.law.is_sampled(),
-            tolerance: self.tolerance,
-        }
+        self.task.demands(1, self.entries.len(), self.tolerance)
     }
 
     fn scales(&self, values: &[f64]) -> Vec<f64> {
-        let size = values[self.entries.len()];
-        self.entries.iter().map(|&(i, j)| size / (self.lengths[i] * self.lengths[j])).collect()
+        self.sizes(values).iter().flat_map(|&size| self.scales_of(size)).collect()
     }
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {
-        let mut derivatives = Derivatives::zeros(self.density);
-        let mut at = TestPoints::new(self.density.classes());
+        let Task { density, costs, panel, .. } = self.task;
+        let (power, count) = (-2.0 / self.lengths.len() as f64, self.entries.len());
+        let mut derivatives = Derivatives::zeros(density);
+        let mut at = TestPoints::new(density.classes());
         Box::new(move |x, random, joint, outputs| {
-            self.density.derivatives(x, &mut derivatives);
+            density.derivatives(x, &mut derivatives);
             joint.copy_from_slice(&derivatives.value);
-            let mixture = at.move_to(joint, self.costs);
-            self.law.slopes(&mut at, random);
-            vectorised!(self.contract(mixture, &at, &derivatives.hessian, outputs));
+            let mixture = at.move_to(joint, costs);
+            let weight = vectorised!(lanes!(|i| math::pow(mixture[i], power)));
+            let (entries, sizes) = outputs.split_at_mut(self.votes() * count);
+            panel.each_slopes(&mut at, random, |vote, at| {
+                let own = &mut entries[vote * count..];
+                sizes[vote] = vectorised!(self.contract(weight, at, &derivatives.hessian, own));
+            });
         })
     }
 }

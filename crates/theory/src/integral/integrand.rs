@@ -1,6 +1,7 @@
 //! What is integrated, and what comes back.
 
 use super::domain::Domain;
+use crate::Computed;
 use knn::Costs;
 use lanes::Lanes;
 use sim::Generator;
@@ -30,6 +31,8 @@ pub(crate) struct Demands {
     pub is_random: bool,
     /// The relative error to aim for where it is within easy reach.
     pub tolerance: f64,
+    /// The share of the budget that it may spend.
+    pub effort: f64,
 }
 
 impl Demands {
@@ -40,7 +43,8 @@ impl Demands {
 
     /// The points that one method may take.
     pub fn affordable_points(&self) -> usize {
-        (if self.is_random { RANDOM_BUDGET } else { BUDGET } / self.work).min(MOST_POINTS) as usize
+        let budget = if self.is_random { RANDOM_BUDGET } else { BUDGET };
+        ((budget / self.work).min(MOST_POINTS) * self.effort) as usize
     }
 }
 
@@ -84,11 +88,15 @@ pub(crate) fn worst_risk(priors: &[f64], costs: &Costs) -> f64 {
 }
 
 /// The largest ratio of an error to its scale.
-pub(super) fn worst_ratio(errors: &[f64], scales: &[f64]) -> f64 {
+pub(crate) fn worst_ratio(errors: &[f64], scales: &[f64]) -> f64 {
     errors.iter().zip(scales).map(|(error, scale)| error / scale).fold(0.0, f64::max)
 }
 
 impl Integral {
+    pub fn computed(&self, output: usize) -> Computed {
+        Computed { value: self.values[output], error: self.errors[output] }
+    }
+
     pub fn relative_error(&self, integrand: &dyn Integrand) -> f64 {
         worst_ratio(&self.errors, &integrand.scales(&self.values))
     }

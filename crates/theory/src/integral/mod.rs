@@ -8,7 +8,11 @@ mod randomised;
 mod trapezoid;
 
 pub(crate) use domain::{Domain, halves, volume};
-pub(crate) use integrand::{Demands, Evaluate, Integral, Integrand, worst_costs, worst_risk};
+pub(crate) use integrand::{
+    Demands, Evaluate, Integral, Integrand, worst_costs, worst_ratio, worst_risk,
+};
+
+pub(crate) use randomised::{REPLICATES, lattice_coordinate, summarise};
 
 use domain::Region;
 use quadrature::Quadrature;
@@ -21,11 +25,14 @@ pub(crate) fn integrate(domain: &Domain, integrand: &dyn Integrand) -> Integral 
     let quadrature = Quadrature { domain, integrand, importance: &importance };
     let demands @ Demands { has_kinks, reads_curvature, is_random, .. } = integrand.demands();
     let dimension = domain.dimension();
+    let only = |source| quadrature.with_all_errors(randomised::integrate(quadrature, source));
     let (sides, source, smooth_torus) = match &domain.region {
-        Region::Atoms(points) => {
-            return quadrature
-                .with_all_errors(randomised::integrate(quadrature, Source::Atoms(points)));
-        }
+        Region::Atoms(points) => return only(Source::Atoms(points)),
+        Region::Sampled => return only(Source::Sampler),
+        Region::Cube { chart, sides } => match (Source::Uniform { sides, periodic: false }) {
+            source if chart.may_hide_jumps() => return only(source),
+            source => (sides, source, false),
+        },
         Region::Normal { sides, components } => (sides, Source::Normal(components), false),
         Region::Box { sides, periodic, smooth, .. } => {
             (sides, Source::Uniform { sides, periodic: *periodic }, *periodic && *smooth)
@@ -51,7 +58,7 @@ pub(crate) fn integrate(domain: &Domain, integrand: &dyn Integrand) -> Integral 
         (&adaptive, fixed_nodes && dimension > 0 && (dimension == 1 || !has_kinks), 1e-7),
         (&lattice, true, 1e-6),
         (&adaptive, fixed_nodes && dimension > 1 && has_kinks, 1e-4),
-        (&sampler, matches!(source, Source::Uniform { .. }), if is_random { 0.1 } else { 2e-3 }),
+        (&sampler, matches!(domain.region, Region::Box { .. }), if is_random { 0.1 } else { 2e-3 }),
     ];
     let mut best: Option<(f64, Integral)> = None;
     for (method, suits, needless_below) in methods {

@@ -3,11 +3,11 @@
 //! Every method also integrates each g_c, whose integral is known to be the prior. Mass that is
 //! missing shows that a peak was missed, and is added to the error.
 
-use super::domain::Domain;
+use super::domain::{Domain, Region};
 use super::integrand::{Evaluate, Integral, Integrand};
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use rayon::prelude::*;
-use sim::Generator;
+use sim::{Generator, Support};
 
 /// The points that a thread takes at a time: enough to outweigh setting up a worker.
 const BLOCK: usize = 128 * LANES;
@@ -94,6 +94,14 @@ impl<'a> Quadrature<'a> {
     /// How far the classes' masses are from their priors, and their errors, by importance.
     fn mass_gap(&self, integral: &Integral) -> (f64, f64) {
         let (first, priors) = (self.integrand.outputs(), self.domain.problem.priors());
+        if matches!(self.domain.problem.support(), Support::Sampled) {
+            // The priors may be estimates themselves, so only their sum is known.
+            let most = self.importance.iter().copied().fold(0.0, f64::max);
+            let [mass, error] = [&integral.values, &integral.errors].map(|all| &all[first..]);
+            let is_weighed = matches!(self.domain.region, Region::Cube { .. });
+            let error = if is_weighed { error.iter().sum() } else { 0.0 };
+            return (most * (mass.iter().sum::<f64>() - 1.0).abs(), most * error);
+        }
         let (mut gap, mut error) = (0.0, 0.0);
         for (class, importance) in self.importance.iter().enumerate() {
             gap += importance * (integral.values[first + class] - priors[class]).abs();
@@ -109,7 +117,7 @@ impl<'a> Quadrature<'a> {
     }
 
     fn normalisation_error(&self) -> f64 {
-        self.domain.problem.density().map_or(0.0, |density| density.normalisation_error())
+        self.domain.problem.normalisation_error()
     }
 
     /// Whether a method may stop. It goes on while mass is missing, in case more points find it.

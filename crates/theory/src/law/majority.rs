@@ -5,9 +5,6 @@ use super::{MAX_EXACT_K, TestPoints};
 use knn::Ties;
 use lanes::{Lanes, lanes, math, vectorised};
 
-/// Beyond this many steps of the recurrence, sampling is more precise in the same time.
-const MOST_MOVES: usize = 40_000;
-
 pub(crate) struct Majority {
     k: usize,
     classes: usize,
@@ -46,8 +43,13 @@ fn balance_power(half: usize, posterior: &Lanes) -> Lanes {
 }
 
 impl Majority {
-    /// `None` if the recurrence is too long.
-    pub fn new(classes: usize, ties: Ties, rank_factors: &[f64]) -> Option<Self> {
+    /// `None` if the recurrence has over `most_moves` steps.
+    pub fn new(
+        classes: usize,
+        ties: Ties,
+        rank_factors: &[f64],
+        most_moves: usize,
+    ) -> Option<Self> {
         let k = rank_factors.len();
         let (mut recurrences, mut moves) = (Vec::new(), 0);
         for top in k.div_ceil(classes)..=k / 2 {
@@ -56,7 +58,7 @@ impl Majority {
             }
             let recurrence = Recurrence::new(classes, top, ties, rank_factors);
             moves += recurrence.len();
-            if moves > MOST_MOVES {
+            if moves > most_moves {
                 return None;
             }
             recurrences.push(recurrence);

@@ -3,7 +3,11 @@
 //! It gives the loss, which is the expected cost of the decision, and the slopes
 //! s_c = Σ_j γ_j ∂loss/∂q_{j,c}, where q_j is the law of the j-th label and γ_j = Γ(j + 2/n)/Γ(j).
 
+mod binary;
+mod exact;
 mod majority;
+mod panel;
+mod paths;
 mod recurrence;
 mod sampled;
 mod sequences;
@@ -11,13 +15,11 @@ mod sequences;
 mod tests;
 
 pub(crate) use majority::majority_chance;
+pub(crate) use panel::Panel;
+pub(crate) use paths::Paths;
 
-use knn::{Costs, Ties, Vote};
+use knn::Costs;
 use lanes::{Lanes, lanes, vectorised};
-use majority::Majority;
-use sampled::Sampled;
-use sequences::Sequences;
-use sim::Generator;
 
 /// The largest k for the recurrence over counts, whose terms reach eᵏ.
 pub(crate) const MAX_EXACT_K: usize = 500;
@@ -28,7 +30,7 @@ pub(crate) struct TestPoints {
     pub posteriors: Vec<Lanes>,
     /// The expected cost r_c of deciding each class.
     pub decision_costs: Vec<Lanes>,
-    /// s_c − Σ η s, after [`VoteLaw::slopes`].
+    /// s_c − Σ η s, as [`Panel::each_slopes`] leaves them.
     pub slopes: Vec<Lanes>,
     scratch: Vec<Lanes>,
 }
@@ -75,78 +77,9 @@ impl TestPoints {
     }
 }
 
-/// The cheapest exact method for a vote or, where none is affordable, an unbiased one.
-pub(crate) enum VoteLaw {
-    Majority(Majority),
-    Sequences(Sequences),
-    Sampled(Sampled),
-}
-
-impl VoteLaw {
-    /// A law that is asked only for its loss.
-    pub fn of_loss(vote: &Vote, classes: usize) -> Self {
-        let k = vote.weights().len();
-        if !vote.is_majority() {
-            return Self::new(vote, classes, &vec![0.0; k]);
-        }
-        // Labels are exchangeable, so the tie rule is immaterial, and with two classes an even k
-        // does exactly as well as k − 1.
-        let k = k - usize::from(classes == 2 && k.is_multiple_of(2));
-        Self::new(&Vote::majority(k, Ties::Random), classes, &vec![0.0; k])
-    }
-
-    /// A law that is asked for its slopes in n dimensions.
-    pub fn of_slopes(vote: &Vote, classes: usize, dimension: usize) -> Self {
-        Self::new(vote, classes, &rank_factors(vote.weights().len(), dimension))
-    }
-
-    fn new(vote: &Vote, classes: usize, rank_factors: &[f64]) -> Self {
-        let exact = if vote.is_majority() {
-            Majority::new(classes, vote.ties(), rank_factors).map(Self::Majority)
-        } else {
-            Sequences::new(vote, classes, rank_factors).map(Self::Sequences)
-        };
-        exact.unwrap_or_else(|| Self::Sampled(Sampled::new(vote, classes, rank_factors)))
-    }
-
-    /// Whether results are random.
-    pub fn is_sampled(&self) -> bool {
-        matches!(self, Self::Sampled(_))
-    }
-
-    /// The rough number of operations for each point.
-    pub fn work(&self) -> f64 {
-        match self {
-            Self::Majority(law) => law.work(),
-            Self::Sequences(law) => law.work(),
-            Self::Sampled(law) => law.work(),
-        }
-    }
-
-    /// loss(η, …, η; η).
-    pub fn loss(&self, at: &mut TestPoints, random: &mut Generator) -> Lanes {
-        match self {
-            Self::Majority(law) => law.loss(at),
-            Self::Sequences(law) => law.loss(at),
-            Self::Sampled(law) => law.loss(at, random),
-        }
-    }
-
-    /// Writes the slopes at these points.
-    pub fn slopes(&self, at: &mut TestPoints, random: &mut Generator) {
-        at.slopes.fill(Lanes::ZERO);
-        match self {
-            Self::Majority(law) => law.add_slopes(at),
-            Self::Sequences(law) => law.add_slopes(at),
-            Self::Sampled(law) => law.add_slopes(at, random),
-        }
-        at.centre_slopes();
-    }
-}
-
-/// γ_j = Γ(j + 2/n)/Γ(j), to which the j-th neighbour's mean squared distance is proportional.
-fn rank_factors(k: usize, dimension: usize) -> Vec<f64> {
-    let power = 2.0 / dimension as f64;
+/// Γ(j + power)/Γ(j) for each rank j. With the power 2/n these are the γ_j, to which the j-th
+/// neighbour's mean squared distance is proportional.
+fn rank_factors(k: usize, power: f64) -> Vec<f64> {
     let mut factors = vec![libm::tgamma(1.0 + power)];
     for j in 1..k {
         factors.push(factors[j - 1] * (j as f64 + power) / j as f64);

@@ -11,7 +11,7 @@ const MOST_SEQUENCES: usize = 1 << 16;
 
 /// All the sequences with the same counts.
 struct Term {
-    /// Each class that has votes, with its count.
+    /// Each class that can win, with its count. Only under negative weights can that be 0.
     counts: Vec<(usize, usize)>,
     /// At d, how many of the sequences the d-th of those classes wins.
     wins: Vec<f64>,
@@ -29,7 +29,7 @@ impl Sequences {
     pub fn new(vote: &Vote, classes: usize, rank_factors: &[f64]) -> Option<Self> {
         let k = rank_factors.len();
         let sequences = classes.checked_pow(k as u32).filter(|count| *count <= MOST_SEQUENCES)?;
-        let mut terms = BTreeMap::new();
+        let (mut terms, needs_votes) = (BTreeMap::new(), vote.weights().iter().all(|w| *w >= 0.0));
         for code in 0..sequences {
             let labels = || (0..k as u32).map(|j| code / classes.pow(j) % classes);
             let mut counts = vec![0; classes];
@@ -40,7 +40,8 @@ impl Sequences {
                 factors[label] += rank_factors[j];
             }
             vote.settle(&mut chances, labels());
-            let term = terms.entry(counts).or_insert_with_key(|counts| Term::empty(counts));
+            let term =
+                terms.entry(counts).or_insert_with_key(|counts| Term::empty(counts, needs_votes));
             for (d, &(winner, _)) in term.counts.iter().enumerate() {
                 term.wins[d] += chances[winner];
                 for (c, &(class, _)) in term.counts.iter().enumerate() {
@@ -70,7 +71,8 @@ impl Sequences {
         vectorised!({
             self.write_powers(at);
             for term in &self.terms {
-                for (&(class, _), wins) in term.counts.iter().zip(&term.ranked_wins) {
+                let voted = term.counts.iter().zip(&term.ranked_wins);
+                for (&(class, _), wins) in voted.filter(|((_, count), _)| *count > 0) {
                     let slope = self.evaluate(term, wins, Some(class), at);
                     at.slopes[class] += slope;
                 }
@@ -104,8 +106,9 @@ impl Sequences {
 }
 
 impl Term {
-    fn empty(counts: &[usize]) -> Self {
-        let counts: Vec<_> = counts.iter().copied().enumerate().filter(|(_, n)| *n > 0).collect();
+    fn empty(counts: &[usize], needs_votes: bool) -> Self {
+        let can_win = |(_, count): &(usize, usize)| *count > 0 || !needs_votes;
+        let counts: Vec<_> = counts.iter().copied().enumerate().filter(can_win).collect();
         let zeros = vec![0.0; counts.len()];
         Self { ranked_wins: vec![zeros.clone(); counts.len()], wins: zeros, counts }
     }

@@ -1,5 +1,5 @@
 use super::*;
-use knn::{Rule, Voter};
+use knn::{Rule, Ties, Vote, Voter};
 use lanes::LANES;
 use rand::RngExt;
 
@@ -51,8 +51,13 @@ fn exact_laws_match_the_sum_over_all_sequences() {
             for vote in [Vote::majority(k, ties), Vote::samworth(k, 2, ties), steps.unwrap()] {
                 let mut at = random_points(classes, k as u64);
                 let random = &mut sim::stream(1, &[]);
-                let loss = VoteLaw::of_loss(&vote, classes).loss(&mut at, random);
-                VoteLaw::of_slopes(&vote, classes, DIMENSION).slopes(&mut at, random);
+                let (votes, mut loss) = ([vote.clone()], Lanes::ZERO);
+                Panel::of_losses(&votes, classes)[0].each_loss(&mut at, random, |_, it| loss = it);
+                Panel::of_slopes(&votes, classes, DIMENSION, 1)[0].each_slopes(
+                    &mut at,
+                    random,
+                    |_, _| (),
+                );
                 for lane in [0, LANES - 1] {
                     let (true_loss, true_slopes) = by_definition(&vote, &at, lane);
                     assert!((loss[lane] - true_loss).abs() < 1e-12, "{classes} classes, {vote:?}");
@@ -65,35 +70,60 @@ fn exact_laws_match_the_sum_over_all_sequences() {
     }
 }
 
-/// Each of 18 comparisons allows 5 standard errors: the false-alarm rate is about 10⁻⁵.
+/// For each vote in turn: Σ η_c s_c over the lanes for each class, and the sum of the losses.
+fn measure(panel: &Panel, at: &mut TestPoints, random: &mut sim::Generator) -> Vec<f64> {
+    let mut outputs = vec![Vec::new(); panel.members.len()];
+    panel.each_slopes(at, random, |place, at| {
+        let weighted = at.slopes.iter().zip(&at.posteriors).map(|(s, eta)| (*s * *eta).sum());
+        outputs[place].extend(weighted);
+    });
+    panel.each_loss(at, random, |place, loss| outputs[place].push(loss.sum()));
+    outputs.concat()
+}
+
+fn measure_alone(votes: &[Vote], at: &mut TestPoints) -> Vec<f64> {
+    let alone = |vote| {
+        let panel = &Panel::of_slopes(std::slice::from_ref(vote), at.slopes.len(), DIMENSION, 1)[0];
+        assert!(!panel.is_sampled());
+        measure(panel, at, &mut sim::stream(0, &[]))
+    };
+    votes.iter().flat_map(alone).collect()
+}
+
+/// Each of 30 comparisons allows 5 standard errors: the false-alarm rate is about 2·10⁻⁵.
 #[test]
 fn sampling_agrees_with_the_exact_laws() {
-    let votes = [
-        (5, Vote::majority(15, Ties::Nearest)),
-        (3, Vote::majority(101, Ties::Random)),
-        (3, Vote::samworth(6, 2, Ties::Nearest)),
-        (3, Vote::majority(2, Ties::Nearest)),
+    let three = vec![
+        Vote::majority(2, Ties::Nearest),
+        Vote::majority(5, Ties::Nearest),
+        Vote::samworth(6, 2, Ties::Nearest),
+        Vote::majority(6, Ties::Random),
+        Vote::majority(7, Ties::Nearest),
+        Vote::majority(101, Ties::Random),
     ];
-    for (classes, vote) in votes {
+    for (classes, votes) in [(5, vec![Vote::majority(15, Ties::Nearest)]), (3, three)] {
         let mut at = random_points(classes, 7);
         let random = &mut sim::stream(2, &[]);
-        let mut measure = |law: &VoteLaw| {
-            let loss = law.loss(&mut at, random).sum();
-            law.slopes(&mut at, random);
-            let weighted = at.slopes.iter().zip(&at.posteriors).map(|(s, eta)| (*s * *eta).sum());
-            weighted.chain([loss]).collect::<Vec<f64>>()
-        };
-        let exact = VoteLaw::of_slopes(&vote, classes, DIMENSION);
-        assert!(!exact.is_sampled());
-        let truths = measure(&exact);
-        let sampled =
-            VoteLaw::Sampled(Sampled::new(&vote, classes, &rank_factors(vote.k(), DIMENSION)));
-        let draws: Vec<_> = (0..1000).map(|_| measure(&sampled)).collect();
+        let truths = measure_alone(&votes, &mut at);
+        let factors = rank_factors(101, 2.0 / DIMENSION as f64);
+        let sampled = Panel::sampled((0..votes.len()).collect(), &votes, classes, &factors);
+        let draws: Vec<_> = (0..1000).map(|_| measure(&sampled, &mut at, random)).collect();
         for (output, truth) in truths.iter().enumerate() {
             let misses = || draws.iter().map(|draw| draw[output] - truth);
             let sigmas = misses().sum::<f64>() / misses().map(|x| x * x).sum::<f64>().sqrt();
-            assert!(sigmas.abs() < 5.0, "{vote:?}, output {output}: {sigmas} standard errors");
+            assert!(sigmas.abs() < 5.0, "{classes} classes, output {output}: {sigmas} errors");
         }
+    }
+}
+
+#[test]
+fn odd_votes_between_two_classes_are_together_what_they_are_alone() {
+    let votes = [1, 3, 9, 11, 499].map(|k| Vote::majority(k, Ties::Nearest));
+    let mut at = random_points(2, 3);
+    let [panel] = &Panel::of_slopes(&votes, 2, DIMENSION, 9)[..] else { panic!("one panel") };
+    let together = measure(panel, &mut at, &mut sim::stream(0, &[]));
+    for (together, alone) in together.iter().zip(measure_alone(&votes, &mut at)) {
+        assert!((together - alone).abs() <= 1e-11 * alone.abs(), "{together} for {alone}");
     }
 }
 

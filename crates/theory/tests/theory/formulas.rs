@@ -11,18 +11,20 @@ pub fn problem(sides: &[Interval], periodic: bool, classes: &[(f64, &str)]) -> E
     Expression::new(sides.to_vec(), periodic, &classes, &Default::default()).unwrap()
 }
 
-fn in_unit_box(n: usize, first: &str, second: &str) -> Expression {
+pub fn in_unit_box(n: usize, first: &str, second: &str) -> Expression {
     problem(&vec![Interval::UNIT; n], false, &[(0.5, first), (0.5, second)])
 }
 
 #[test]
-fn the_triangle_has_no_h_but_its_edges_break_the_theorem() {
+fn all_of_the_triangles_c2_comes_from_its_edges() {
     let triangle = in_unit_box(1, "2*x1", "2 - 2*x1");
     let prediction = predict(&triangle, 1);
     assert_covers(prediction.limit_risk, 1.0 / 3.0, 1e-11);
     assert_covers(bayes_risk(&triangle), 0.25, 1e-11);
     assert_eq!(holding(&prediction), [true, true, true, false]);
-    assert_eq!(prediction.curvature.unwrap().definiteness(), Definiteness::Zero);
+    let curvature = prediction.predicted().unwrap();
+    assert_eq!(curvature.interior().definiteness(), Definiteness::Zero);
+    assert_covers(curvature.c2(1.0, &nalgebra::DMatrix::identity(1, 1)), 1.5, 1e-11);
 }
 
 #[test]

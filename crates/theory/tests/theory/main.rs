@@ -1,6 +1,9 @@
 //! The predictions against exact tables, closed forms and published values.
 
+mod faces;
 mod formulas;
+mod fourth_order;
+mod many;
 mod narrow;
 mod normals;
 mod rare;

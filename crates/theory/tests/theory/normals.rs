@@ -51,8 +51,8 @@ fn fukunagas_and_breimans_problems_have_the_published_bayes_risks() {
     let beyond = |x: f64| libm::exp(-x / 2.0) * (1.0 + x / 2.0 + x * x / 8.0 + x * x * x / 48.0);
     let boundary = 32.0 / 3.0 * libm::log(4.0);
     let (four_i, lambda) = (risk("fukunaga-i-4i"), risk("fukunaga-i-lambda"));
-    assert_covers(four_i, (beyond(boundary) + 1.0 - beyond(boundary / 4.0)) / 2.0, 1e-4);
-    assert!(lambda.error < 1e-4, "{lambda}");
+    assert_covers(four_i, (beyond(boundary) + 1.0 - beyond(boundary / 4.0)) / 2.0, 1e-11);
+    assert!(lambda.error < 1e-11, "{lambda}");
     let published = [
         (risk("fukunaga-i-i"), 0.1003),
         (four_i, 0.09),
@@ -69,7 +69,9 @@ fn h_converges_above_two_dimensions_though_the_theorem_does_not_apply() {
     let prediction = |n| predict(&*standard("normals", Some(n)).unwrap(), 1);
     let five = prediction(5);
     assert_eq!(holding(&five), [true, true, false, true]);
-    assert_eq!(five.curvature.unwrap().definiteness(), Definiteness::Singular);
+    let curvature = five.predicted().unwrap();
+    assert_eq!(curvature.definiteness(), Definiteness::Singular);
+    assert!((curvature.c2(2.0, &DMatrix::identity(5, 5)).value - 0.19502).abs() < 5e-6);
     for n in [1, 2] {
         assert_eq!(prediction(n).no_curvature, Some(NoCurvature::Divergent));
     }

@@ -74,7 +74,10 @@ fn distant_normals_keep_the_digits_of_their_small_risks() {
         assert_covers(bayes_risk(&line), truth, 1e-14);
         // A slightly different spread makes all six directions count, and moves R* by under 10⁻⁶.
         let space = spherical(6, &[(0.5, 0.0, 1.0), (0.5, gap, 1.0 + 1e-9)]);
-        assert_covers(bayes_risk(&space), truth, 0.05 * truth);
+        assert!((bayes_risk(&space).value / truth - 1.0).abs() < 1e-6);
+        // A third class, a copy of the first, leaves R* to the lattice.
+        let thirds = spherical(6, &[(0.5, 0.0, 1.0), (0.5, gap, 1.0 + 1e-9), (1e-30, 0.0, 1.0)]);
+        assert_covers(bayes_risk(&thirds), truth, 0.05 * truth);
         let (flat, full) =
             (predict(&spherical(6, &[(0.5, 0.0, 1.0), (0.5, gap, 1.0)]), 1), predict(&space, 1));
         assert_covers(full.limit_risk, flat.limit_risk.value, 0.05 * truth);

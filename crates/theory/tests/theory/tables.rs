@@ -7,7 +7,7 @@ use sim::{Density, Derivatives, Discrete, DiscreteClass, Fourier, FourierClass, 
 use theory::{Definiteness, NoCurvature};
 use toml::Value;
 
-fn read(file: &str) -> String {
+pub fn read(file: &str) -> String {
     std::fs::read_to_string(format!("{}/../../experiments/{file}", env!("CARGO_MANIFEST_DIR")))
         .unwrap()
 }

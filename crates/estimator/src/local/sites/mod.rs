@@ -55,7 +55,7 @@ impl Sites {
                 Self::Layers(Layers::new(cell, sides, ball, strata.clone(), thin_features))
             }
             Support::Space(components) => Self::Tails(Tails::new(cell, components, strata)),
-            Support::Atoms(_) => return None,
+            Support::Atoms(_) | Support::Sampled => return None,
         })
     }
 

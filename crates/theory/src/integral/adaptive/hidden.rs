@@ -53,7 +53,7 @@ pub(super) fn suspicion(
                 .or_else(|| search.tall_peak(&enclosure))
                 .or_else(|| may_jump.then(|| search.low_jump(&enclosure, mass_errors))?)
         }
-        Region::Atoms(_) => None,
+        Region::Atoms(_) | Region::Cube { .. } | Region::Sampled => None,
     }
 }
 

@@ -3,7 +3,7 @@
 mod normal;
 
 use lanes::{Lanes, vectorised};
-use sim::{Component, Interval, Problem, Support};
+use sim::{Chart, Component, Interval, Problem, Support};
 
 /// The map x = origin + basis · y. The other, *flat*, directions are integrated in closed form.
 pub(crate) struct Domain<'a> {
@@ -34,6 +34,10 @@ pub(crate) enum Region<'a> {
         periodic: bool,
         smooth: bool,
     },
+    /// The unit cube of a problem's chart. Its coordinates stand in for the first ones of x.
+    Cube { chart: &'a dyn Chart, sides: Vec<Interval> },
+    /// Wherever the problem's sampler puts x.
+    Sampled,
     /// All of space, where y has these components. Next to nothing lies outside the `sides`.
     Normal { sides: Vec<Interval>, components: Vec<Component> },
 }
@@ -48,19 +52,38 @@ impl<'a> Domain<'a> {
             Support::Torus(sides) => Self::of_box(problem, sides, true),
             Support::Box(sides) => Self::of_box(problem, sides, false),
             Support::Space(components) => normal::domain(problem, components, reach),
-            Support::Atoms(points) => {
-                let (origin, basis, lengths) = Default::default();
-                Self {
-                    problem,
-                    region: Region::Atoms(points),
-                    origin,
-                    basis,
-                    volume: 1.0,
-                    lengths,
-                    narrow: false,
-                    rounding: f64::EPSILON,
-                }
-            }
+            Support::Atoms(points) => Self::plain(problem, Region::Atoms(points), 0),
+            Support::Sampled => Self::plain(problem, Region::Sampled, 0),
+        }
+    }
+
+    /// The cube of the problem's chart, if it has one.
+    pub fn of_chart(problem: &'a dyn Problem) -> Option<Self> {
+        let chart = problem.chart()?;
+        let sides = vec![Interval::UNIT; chart.axes()];
+        Some(Self::plain(problem, Region::Cube { chart, sides }, chart.axes()))
+    }
+
+    /// A region in which y is the first so many `axes` of x.
+    fn plain(problem: &'a dyn Problem, region: Region<'a>, axes: usize) -> Self {
+        let n = problem.dimension();
+        Self {
+            problem,
+            region,
+            origin: vec![0.0; n],
+            basis: (0..n).map(|i| (0..axes).map(|j| f64::from(i == j)).collect()).collect(),
+            volume: 1.0,
+            lengths: Vec::new(),
+            narrow: false,
+            rounding: f64::EPSILON,
+        }
+    }
+
+    /// Writes g_c at x.
+    pub fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
+        match &self.region {
+            Region::Cube { chart, sides } => chart.joint(&x[..sides.len()], joint),
+            _ => self.problem.joint(x, joint),
         }
     }
 
@@ -91,7 +114,8 @@ impl<'a> Domain<'a> {
 
     /// Whether a formula may have a narrow feature or a jump that falls between all the points.
     pub fn may_hide(&self) -> bool {
-        self.narrow || matches!(self.region, Region::Box { smooth: false, .. })
+        use Region::{Box, Cube, Sampled};
+        self.narrow || matches!(self.region, Box { smooth: false, .. } | Cube { .. } | Sampled)
     }
 
     /// The number of coordinates in y.

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use sim::{Component, Interval, tent};
 
 /// Few enough to leave each a fine lattice, and enough to judge their spread.
-const REPLICATES: usize = 16;
+pub(crate) const REPLICATES: usize = 16;
 /// With 16 replicates, the true error exceeds this many standard errors once in 900 times.
 const STANDARD_ERRORS: f64 = 4.0;
 /// A region that is due this many of the points gets none about as seldom: e⁻⁷ is 1 in 1,100.
@@ -103,7 +103,8 @@ fn allow_for_unseen(quadrature: Quadrature, integral: &mut Integral, heaviest: f
     }
 }
 
-fn summarise(sums: &[Vec<f64>], size: usize) -> Integral {
+/// The mean of each output, from each replicate's sums over `size` points.
+pub(crate) fn summarise(sums: &[Vec<f64>], size: usize) -> Integral {
     let count = sums.len() as f64;
     let each = |output: usize| {
         let replicates = || sums.iter().map(|sums| sums[output] / size as f64);
@@ -184,14 +185,7 @@ impl Round<'_> {
     /// One coordinate of a batch of points. Those that a doubling adds have odd indices.
     #[inline(always)]
     fn coordinate(&self, first: usize, axis: usize, shifts: &[f64]) -> Lanes {
-        let odd = u32::from(self.done > 0);
-        let (generator, mask) = (MULTIPLIER.wrapping_pow(axis as u32), self.size as u32 - 1);
-        let step = 1.0 / self.size as f64;
-        lanes!(|i| {
-            let index = ((first + i) as u32) << odd | odd;
-            let u = f64::from((index.wrapping_mul(generator) & mask) as i32) * step + shifts[axis];
-            if u < 1.0 { u } else { u - 1.0 }
-        })
+        lattice_coordinate(self.size, self.done > 0, first, axis, shifts[axis])
     }
 
     /// Draws y from a widened component by Box and Muller's map, and gives the weight that undoes the
@@ -231,6 +225,24 @@ impl Round<'_> {
             lanes!(|i| height * math::exp(square[i] * (0.5 / variance - 0.5)))
         })
     }
+}
+
+/// One coordinate of a batch of the `size` points of a shifted lattice, or of its odd points.
+#[inline(always)]
+pub(crate) fn lattice_coordinate(
+    size: usize,
+    odd_only: bool,
+    first: usize,
+    axis: usize,
+    shift: f64,
+) -> Lanes {
+    let (odd, step) = (u32::from(odd_only), 1.0 / size as f64);
+    let (generator, mask) = (MULTIPLIER.wrapping_pow(axis as u32), size as u32 - 1);
+    lanes!(|i| {
+        let index = ((first + i) as u32) << odd | odd;
+        let u = f64::from((index.wrapping_mul(generator) & mask) as i32) * step + shift;
+        if u < 1.0 { u } else { u - 1.0 }
+    })
 }
 
 /// Adds the values at points that were drawn from f plus an `extra` density.

@@ -1,12 +1,10 @@
 //! Quantiles of the density proportional to exp(−xᵖ) on x > 0.
-//!
-//! Points whose coordinates have this law, divided by their norm, have the cone measure of the
-//! L_p sphere.
 
 use lanes::{Lanes, lanes, math};
 
 /// The table spans the logits from −`RANGE` to `RANGE`, which leaves out a chance of 10⁻¹².
 const RANGE: f64 = 28.0;
+/// A cubic is off by the fourth power of the step, and this makes that 10⁻⁹.
 const NODES_PER_UNIT: f64 = 32.0;
 
 /// ln x as a piecewise cubic in the logit of its rank. The error is about 10⁻⁹.

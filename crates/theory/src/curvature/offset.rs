@@ -1,0 +1,200 @@
+//! e(ν): the neighbours' mean offset from a test point, summed over its depths below a face whose
+//! inward normal is ν.
+//!
+//! ```text
+//! e(ν) = ½ (2^(2/n) − 1) V^(−2/n) (AᵀA)⁻¹ ν                              for p = 2
+//! e(ν) = (1/n) ∫ y φ(y·ν) dy,   φ(z) = (n + 1) ∫₀ᶻ v(s)^(−1−2/n) ds + z v(z)^(−1−2/n)
+//! ```
+//!
+//! The integral is over the half of the metric's unit ball where y·ν > 0. V is that ball's volume,
+//! and v(s) the volume of its part with y·ν > −s. Its radii are integrated on a grid, and its
+//! directions by a lattice. Most of φ is linear, and that part has a closed form.
+
+use super::d_n;
+use crate::Computed;
+use crate::integral::{REPLICATES, lattice_coordinate, summarise};
+use knn::Metric;
+use knn::matrix::product;
+use lanes::{LANES, Lanes, lanes, vectorised};
+use nalgebra::DMatrix;
+use rand::RngExt;
+use rayon::prelude::*;
+use sim::ConeMeasure;
+use std::sync::{Arc, Mutex};
+
+/// The directions in each replicate: up to three dimensions, where they give c₂ to about 10⁻⁴, and
+/// above, where each takes n² operations.
+const DIRECTIONS: [usize; 2] = [16_384, 4096];
+/// The steps of the grid of depths.
+const STEPS: usize = 512;
+/// The relative error of that grid, which comparison with the closed form at p = 2 stays within.
+const GRID_ERROR: f64 = 1e-5;
+/// The offsets of so many metrics are kept, which covers any list that a file gives.
+const REMEMBERED: usize = 256;
+
+/// The matrix whose column i is e(axis i).
+#[derive(Debug)]
+pub(super) enum Offset {
+    Exact(DMatrix<f64>),
+    Replicates(Vec<DMatrix<f64>>),
+}
+
+impl Offset {
+    /// Σ_i P_i · e(axis i), given the pulls P_i and their errors.
+    pub fn times(&self, pulls: &DMatrix<f64>, errors: &DMatrix<f64>) -> Computed {
+        match self {
+            Self::Exact(offset) => {
+                Computed { value: pulls.dot(offset), error: errors.dot(&offset.abs()) }
+            }
+            Self::Replicates(offsets) => {
+                let terms = Vec::from_iter(offsets.iter().map(|offset| vec![pulls.dot(offset)]));
+                let error = (errors + pulls.abs() * GRID_ERROR).dot(&offsets[0].abs());
+                summarise(&terms, 1).computed(0) + Computed { value: 0.0, error }
+            }
+        }
+    }
+}
+
+/// The offsets of the latest metrics, which all the votes on a problem share.
+#[derive(Debug, Default)]
+pub(super) struct Offsets(Mutex<Vec<(Metric, Arc<Offset>)>>);
+
+impl Offsets {
+    pub fn of(&self, metric: &Metric) -> Arc<Offset> {
+        let known = || self.0.lock().expect("no holder of the lock panics");
+        let is_same = |other: &Metric| other.p() == metric.p() && other.matrix() == metric.matrix();
+        if let Some((_, offset)) = known().iter().find(|(other, _)| is_same(other)) {
+            return offset.clone();
+        }
+        let is_euclidean = metric.p() == 2.0 || metric.dimension() == 1;
+        let offset = Arc::new(if is_euclidean { euclidean(metric) } else { by_lattice(metric) });
+        let mut known = known();
+        known.insert(0, (metric.clone(), offset.clone()));
+        known.truncate(REMEMBERED);
+        offset
+    }
+}
+
+fn euclidean(metric: &Metric) -> Offset {
+    let (n, inverse) = (metric.dimension(), metric.inverse());
+    let factor = (libm::exp2(2.0 / n as f64) - 1.0) * d_n(n, 2.0) * (n + 2) as f64 / 24.0;
+    Offset::Exact(product(inverse, &inverse.transpose()) * factor)
+}
+
+fn by_lattice(metric: &Metric) -> Offset {
+    let (n, p) = (metric.dimension(), metric.p());
+    let cone = ConeMeasure::new(p);
+    let replicate = |replicate| Sphere::new(n, p, &cone, replicate).offsets(metric.inverse());
+    Offset::Replicates((0..REPLICATES).into_par_iter().map(replicate).collect())
+}
+
+/// One replicate's directions, which have the cone measure of the unit L_p sphere.
+pub(super) struct Sphere {
+    n: usize,
+    p: f64,
+    /// Batches of n coordinates.
+    directions: Vec<Lanes>,
+}
+
+impl Sphere {
+    pub fn new(n: usize, p: f64, cone: &ConeMeasure, replicate: usize) -> Self {
+        let random = &mut sim::stream(2, &[replicate as u64]);
+        let shifts: Vec<f64> = (0..n).map(|_| random.random()).collect();
+        let count = DIRECTIONS[usize::from(n > 3)];
+        let mut directions = vec![Lanes::ZERO; n * count / LANES];
+        vectorised!(for (batch, direction) in directions.chunks_exact_mut(n).enumerate() {
+            for (axis, entry) in direction.iter_mut().enumerate() {
+                *entry = lattice_coordinate(count, false, batch * LANES, axis, shifts[axis]);
+            }
+            cone.place(direction);
+        });
+        Self { n, p, directions }
+    }
+
+    /// The matrix whose column i is e(axis i), given A⁻¹.
+    pub fn offsets(&self, inverse: &DMatrix<f64>) -> DMatrix<f64> {
+        let n = self.n;
+        let column = |axis: usize| self.offset(&Vec::from_iter(inverse.row(axis).iter().copied()));
+        let columns = DMatrix::from_iterator(n, n, (0..n).flat_map(column));
+        // This is V^(−2/n)/(2n) times a direction's mean squared coordinate.
+        product(inverse, &columns) * (d_n(n, self.p) * (n + 2) as f64 / (24 * n * n) as f64)
+    }
+
+    /// The mean of θ (θ·w) Ψ(|θ·w|) over the directions θ, divided by that of θ₁².
+    fn offset(&self, w: &[f64]) -> Vec<f64> {
+        let batches = || self.directions.chunks_exact(self.n);
+        let heights: Vec<Lanes> = vectorised!(batches().map(|it| Lanes::combine(w, it)).collect());
+        let top = heights.iter().map(|height| height.abs().largest()).fold(0.0, f64::max);
+        let cell = |height: f64| {
+            let place = height.abs() * (STEPS as f64 / top);
+            let below = (place as usize).min(STEPS - 1);
+            (below, place - below as f64)
+        };
+        let (mut masses, each) = ([0.0; STEPS + 1], ((heights.len() * LANES) as f64).recip());
+        for (below, share) in heights.iter().flat_map(|batch| batch.0).map(cell) {
+            masses[below] += (1.0 - share) * each;
+            masses[below + 1] += share * each;
+        }
+        let slopes = mean_slopes(self.n, &masses);
+
+        let [mut weighted, mut plain] = [(); 2].map(|()| vec![Lanes::ZERO; self.n]);
+        let mut squares = Lanes::ZERO;
+        vectorised!(for (direction, height) in batches().zip(&heights) {
+            let slope = lanes!(|i| {
+                let (below, share) = cell(height[i]);
+                slopes[below] + share * (slopes[below + 1] - slopes[below])
+            });
+            for (axis, coordinate) in direction.iter().enumerate() {
+                plain[axis] += *coordinate * *height;
+                weighted[axis] += *coordinate * *height * slope;
+                squares += *coordinate * *coordinate;
+            }
+        });
+        let linear = Lanes::combine(w, &weighted).sum() / Lanes::combine(w, &plain).sum();
+        let rest = |axis: usize| (weighted[axis] - plain[axis] * linear).sum() / squares.sum();
+        (0..self.n).map(|axis| linear * w[axis] + self.n as f64 * rest(axis)).collect()
+    }
+}
+
+/// Ψ(t) at each node, given the directions' `masses` there. t Ψ(t) is the mean of r φ(rt) over the
+/// radii r, whose density is n r^(n − 1). Volumes are in units of V.
+fn mean_slopes(n: usize, masses: &[f64; STEPS + 1]) -> Vec<f64> {
+    let (size, power) = (n as f64, n as i32);
+    // A share 1 − (s/t)ⁿ of the ray of height t lies above s.
+    let (mut higher, mut short) = (0.0, 0.0);
+    let mut weights = vec![libm::exp2(1.0 + 2.0 / size); STEPS + 1];
+    for node in (1..=STEPS).rev() {
+        weights[node] = libm::pow(1.0 - 0.5 * (higher - short), -1.0 - 2.0 / size);
+        higher += masses[node];
+        short = (short + masses[node]) * (1.0 - 1.0 / node as f64).powi(power);
+    }
+    let mut last = (size + 2.0) * weights[0];
+    let (mut area, mut slopes) = (0.0, vec![last]);
+    for node in 1..=STEPS {
+        area += 0.5 * (weights[node - 1] + weights[node]);
+        // φ(z)/z, which is then averaged under the weight z^(n + 1).
+        let slope = (size + 1.0) * area / node as f64 + weights[node];
+        let kept = (1.0 - 1.0 / node as f64).powi(power + 2);
+        slopes.push(kept * slopes[node - 1] + (1.0 - kept) * 0.5 * (last + slope));
+        last = slope;
+    }
+    slopes.iter().map(|slope| slope * size / (size + 2.0)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each of three comparisons fails once in 900 times.
+    #[test]
+    fn the_lattice_finds_the_closed_form_at_p_2() {
+        for (n, precision) in [(2, 1e-4), (3, 1e-4), (10, 1e-3)] {
+            let a = DMatrix::from_fn(n, n, |i, j| f64::from(i == j) + 0.3 / (1 + i + 2 * j) as f64);
+            let metric = Metric::new(2.0, &a).unwrap();
+            let [found, exact] = [by_lattice(&metric), euclidean(&metric)]
+                .map(|offset| offset.times(&a, &DMatrix::zeros(n, n)));
+            assert!(found.error < precision * exact.value, "n = {n}: {found}");
+            assert!((found.value - exact.value).abs() <= found.error, "n = {n}: {found}, {exact}");
+        }
+    }
+}
