@@ -1,7 +1,7 @@
 //! A measured number and its standard error.
 
 /// A measured number and its standard error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Estimate {
     /// The best guess.
     pub value: f64,

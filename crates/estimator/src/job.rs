@@ -87,7 +87,7 @@ impl Job {
     }
 
     /// Bounds on the errors that all replicates share: absolute, and as a fraction of the result.
-    pub fn shared_errors(&self) -> (f64, f64) {
+    fn shared_errors(&self) -> (f64, f64) {
         (self.rounding, self.relative_error + 16.0 * f64::EPSILON)
     }
 

@@ -91,6 +91,13 @@ pub struct Grid {
     pub rows: Vec<Vec<Option<f64>>>,
 }
 
+impl Figure {
+    /// A figure of these panels.
+    pub fn new(name: &str, title: &str, caption: &str, panels: Vec<Panel>) -> Self {
+        Self { name: name.into(), title: title.into(), caption: caption.into(), panels }
+    }
+}
+
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>) -> Self {

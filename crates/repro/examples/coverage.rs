@@ -9,10 +9,8 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::Path;
-use studies::experiment::Experiment;
-use studies::progress::Progress;
-use studies::session::Session;
 use studies::table::Table;
+use studies::{Experiment, Plan};
 
 /// Each table and column, with the file and column of its exact values.
 const QUANTITIES: [[&str; 4]; 3] = [
@@ -50,8 +48,11 @@ fn main() -> Result<()> {
     println!("| --- | --- | --- | --- | --- | --- | --- |");
     for file in arguments {
         let experiment = Experiment::load(Path::new(&file))?;
-        let plan = studies::study::plan(&experiment)?;
-        let run = |seed| Ok(plan.run(&mut Session::new(seed, Progress::new("", 0.0)))?.tables);
+        let mut plan = Plan::new(experiment.clone())?;
+        let run = |seed| {
+            plan.reseed(seed);
+            Ok(plan.run(&estimator::Unobserved)?.outcome.tables)
+        };
         let runs = (0..seeds).map(run).collect::<Result<Vec<Vec<Table>>>>()?;
         let stem = experiment.name.split('.').next().unwrap_or_default();
         for [name, column, kind, truth] in QUANTITIES {

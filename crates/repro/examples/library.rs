@@ -10,9 +10,7 @@ use clap::Parser;
 use estimator::data::{Dataset, Geometry, evaluate, learn_metric, learning_curves};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
-use studies::experiment::Experiment;
-use studies::progress::Progress;
-use studies::session::Session;
+use studies::{Experiment, Plan};
 
 #[derive(Parser)]
 struct Arguments {
@@ -37,10 +35,7 @@ fn main() -> Result<()> {
     let (points, labels) = if work == Work::Run { Default::default() } else { read(&file)? };
     let start = Instant::now();
     if work == Work::Run {
-        let experiment = Experiment::load(&file)?;
-        let plan = studies::study::plan(&experiment)?;
-        let progress = Progress::new(&experiment.name, plan.costs().iter().sum());
-        plan.run(&mut Session::new(experiment.seed, progress))?;
+        Plan::new(Experiment::load(&file)?)?.run(&estimator::Unobserved)?;
     } else {
         let data = Dataset::new(points.len() / labels.len(), &points, &labels)?;
         let geometry = || Geometry::standardised(&data, 2.0);

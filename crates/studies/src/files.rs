@@ -1,6 +1,6 @@
 //! Writing files so that a crash never leaves half of one.
 
-use anyhow::{Context, Result};
+use crate::error::{OrCannot, Result};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub fn stream_atomically(
     } else {
         replace(path, fill)
     };
-    written.with_context(|| format!("cannot write {}", path.display()))
+    written.or_cannot("write", path)
 }
 
 /// Whether `path` is a device, a pipe, or a name such as `/dev/stdout` for a file that is open.

@@ -49,7 +49,7 @@ impl Record {
             name: experiment.name.clone(),
             title: experiment.title.clone(),
             seed: experiment.seed,
-            experiment: experiment.resolved.clone(),
+            experiment: experiment.resolved(),
             source: experiment.text.clone(),
             outcome,
         };
@@ -58,6 +58,15 @@ impl Record {
 
     pub(crate) fn is_from_this_release(&self) -> bool {
         self.release == Some(release())
+    }
+}
+
+/// The findings, as the terminal shows them.
+impl fmt::Display for Record {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.title.replace('\n', "\\u000a"))?;
+        let Outcome { summary, diagnosis, .. } = &self.outcome;
+        summary.iter().chain(diagnosis).try_for_each(|line| write!(out, "\n  {line}"))
     }
 }
 

@@ -1,192 +1,159 @@
-//! Work that is saved as it goes, and never done twice.
+//! The one way to run cells: work is saved as it goes, never done twice, watched and stoppable.
 
-use crate::progress::Progress;
-use crate::storage::{Format1, Journal, Simulation};
-use anyhow::Result;
-use estimator::{ALGORITHM_VERSION, Cell, Goal, Job, Standing, Tally};
+use crate::error::Result;
+use crate::experiment::Experiment;
+use crate::storage::Journal;
+use estimator::{ALGORITHM_VERSION, Goal, Job, Measurement, Observer, Standing, Tally};
 use rayon::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_128;
 
-/// Work is saved after this long at first, and then less often, up to `SAVE_INTERVAL`.
+/// Work is saved after this long at first, so that a short run can be continued too. The interval
+/// then doubles up to `SAVE_INTERVAL`, where saving costs under 1% and a stop still feels prompt.
 const FIRST_SAVE: Duration = Duration::from_millis(20);
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
-/// This many cells are measured side by side, and share what they can.
+/// This many cells are measured side by side and share their draws. More would share little more.
 const GROUP_CELLS: usize = 128;
+/// A wave of samples is at most this many times the last, in case that one was quick by luck.
+const WAVE_GROWTH: f64 = 16.0;
 
-/// A job, with the fingerprint of its problem.
-pub type Task<'a> = (&'a str, &'a Job);
+/// How many cells a run had to work on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// The cells that needed new work.
+    pub computed: usize,
+    /// The cells that were in saved work or in shards.
+    pub reused: usize,
+}
 
 /// Measures cells, reusing what earlier runs saved.
-#[derive(Debug)]
 pub struct Session<'a> {
-    seed: u64,
-    journal: Option<&'a mut Journal>,
+    pub experiment: &'a Experiment,
+    pub effort: Effort,
+    observer: &'a dyn Observer,
+    journal: Option<Journal>,
     reuses: bool,
-    progress: Progress,
-    /// The shards that are being merged, if they hold raw sums.
-    shards: Option<Format1>,
     /// The keys of the work so far, which is reused even if earlier work is not.
     keys: BTreeSet<u128>,
-    /// How many cells needed new work.
-    pub computed: usize,
-    /// How many were in the saved work.
-    pub reused: usize,
-    /// How many were in shards.
-    pub from_shards: usize,
+    /// The work that is done, and that has not begun, in processor seconds by the cost formulas.
+    done: f64,
+    waiting: f64,
 }
 
 impl<'a> Session<'a> {
     /// A session that neither reads nor saves work.
-    pub fn new(seed: u64, progress: Progress) -> Self {
+    pub fn new(experiment: &'a Experiment, observer: &'a dyn Observer) -> Self {
+        let (effort, keys) = Default::default();
         Self {
-            seed,
+            experiment,
+            effort,
+            observer,
             journal: None,
             reuses: false,
-            progress,
-            shards: None,
-            keys: BTreeSet::new(),
-            computed: 0,
-            reused: 0,
-            from_shards: 0,
+            keys,
+            done: 0.0,
+            waiting: 0.0,
         }
     }
 
     /// Saves work in `journal` and, if `reuses`, continues from what it holds.
-    pub fn saving(self, journal: &'a mut Journal, reuses: bool) -> Self {
+    pub fn saving(self, journal: Journal, reuses: bool) -> Self {
         Self { journal: Some(journal), reuses, ..self }
     }
 
-    /// Takes what it can from these shards.
-    pub fn merging(self, shards: Format1) -> Self {
-        Self { shards: Some(shards), ..self }
+    /// Announces work that the formulas put at `seconds`.
+    pub fn expect(&mut self, seconds: f64) {
+        self.waiting += seconds;
     }
 
-    /// Measures each task to the goal. Different `stream`s have independent random numbers.
-    pub fn measure(&mut self, tasks: &[Task], goal: &Goal, stream: u64) -> Result<Vec<Simulation>> {
-        let stored =
-            |task: &Task| self.shards.as_ref()?.simulation(&describe(task, stream), task.1, goal);
-        let stored = tasks.iter().map(stored).collect();
-        self.complete(stored, |lacking, session| {
-            session.simulate(&Vec::from_iter(lacking.iter().map(|&task| tasks[task])), goal, stream)
-        })
-    }
-
-    /// Fills the gaps in what shards hold. `measure` is given their positions, in order.
-    pub fn complete<T>(
+    /// Measures each job to the goal. Different `stream`s have independent random numbers.
+    ///
+    /// Each job comes with text that names all that its sums depend on, but for seed and engine.
+    pub fn simulate(
         &mut self,
-        stored: Vec<Option<T>>,
-        measure: impl FnOnce(&[usize], &mut Self) -> Result<Vec<T>>,
-    ) -> Result<Vec<T>> {
-        let lacking = Vec::from_iter((0..stored.len()).filter(|&cell| stored[cell].is_none()));
-        self.from_shards += stored.len() - lacking.len();
-        let mut new = measure(&lacking, self)?.into_iter();
-        Ok(stored.into_iter().filter_map(|stored| stored.or_else(|| new.next())).collect())
-    }
-
-    fn simulate(&mut self, tasks: &[Task], goal: &Goal, stream: u64) -> Result<Vec<Simulation>> {
-        let seed = sim::derive_seed(self.seed, &[stream]);
-        let mut measured = Vec::with_capacity(tasks.len());
-        for group in tasks.chunks(GROUP_CELLS) {
-            let jobs: Vec<&Job> = group.iter().map(|(_, job)| *job).collect();
-            let key = |task: &Task| format!("{} {}", describe(task, stream), task.1.engine());
-            let keys: Vec<u128> = group.iter().map(|task| self.key(&key(task))).collect();
-            let mut tallies = Vec::new();
-            for &key in &keys {
-                tallies.push(
-                    self.load(key)?
-                        .and_then(|numbers| Tally::from_numbers(&numbers))
-                        .unwrap_or_default(),
-                );
-            }
-            let at_first: Vec<u64> = tallies.iter().map(Tally::batches).collect();
-            self.progress
-                .begin(jobs.iter().map(|job| seconds_left(job, &Tally::default(), goal)).sum());
-
-            let mut interval = FIRST_SAVE;
-            let finished = loop {
-                let before: Vec<f64> = jobs
-                    .iter()
-                    .zip(&tallies)
-                    .map(|(job, tally)| job.seconds_spent(tally))
-                    .collect();
-                let finished = estimator::advance(&jobs, &mut tallies, goal, seed, interval);
-                jobs.iter().try_for_each(|job| job.cell().problem.audit())?;
-                interval = SAVE_INTERVAL.min(2 * interval);
-                let (mut done, mut left) = (0.0, 0.0);
-                for (index, (job, tally)) in jobs.iter().zip(&tallies).enumerate() {
-                    if job.seconds_spent(tally) > before[index] {
-                        done += job.seconds_spent(tally) - before[index];
-                        self.save(keys[index], &tally.to_numbers())?;
-                    }
-                    left += seconds_left(job, tally, goal);
-                }
-                self.progress.advance(done, left);
-                if let Some(finished) = finished {
-                    break finished;
-                }
-            };
-            let simulation =
-                |(job, measurement): (&&Job, _)| Simulation { engine: job.engine(), measurement };
-            measured.extend(jobs.iter().zip(finished).map(simulation));
-            tallies
-                .iter()
-                .zip(at_first)
-                .for_each(|(tally, batches)| self.count(tally.batches() > batches));
+        jobs: &[(String, &Job)],
+        goal: &Goal,
+        stream: u64,
+    ) -> Result<Vec<Measurement>> {
+        let mut measured = Vec::with_capacity(jobs.len());
+        for group in jobs.chunks(GROUP_CELLS) {
+            measured.extend(self.simulate_together(group, goal, stream)?);
         }
         Ok(measured)
     }
 
-    /// The figures of replicates `0..count`, computed in parallel and saved as they finish.
-    ///
-    /// `key` names everything that `compute` depends on, apart from the seed and the replicate.
-    pub fn replicates(
+    fn simulate_together(
         &mut self,
-        problem: &dyn sim::Problem,
-        key: &str,
-        count: usize,
-        compute: impl Fn(usize) -> Vec<f64> + Sync,
-    ) -> Result<Vec<Vec<f64>>> {
-        // Each wave is saved under its first replicate, as lists that each start with their length.
-        let mut all: Vec<Vec<f64>> = Vec::with_capacity(count);
-        let unpack = |wave: Vec<f64>, all: &mut Vec<Vec<f64>>| {
-            let mut numbers = wave.into_iter();
-            while let Some(length) = numbers.next() {
-                all.push(numbers.by_ref().take(length as usize).collect());
+        group: &[(String, &Job)],
+        goal: &Goal,
+        stream: u64,
+    ) -> Result<Vec<Measurement>> {
+        let (mut jobs, mut keys, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
+        for (work, job) in group {
+            let key = self.key(&format!("{work}; stream {stream}; engine {}", job.engine()));
+            let saved = self.load::<Vec<f64>>(key)?;
+            tallies.push(saved.and_then(|saved| Tally::from_numbers(&saved)).unwrap_or_default());
+            self.begin(seconds_left(job, &Tally::default(), goal));
+            keys.push(key);
+            jobs.push(*job);
+        }
+        let seed = sim::derive_seed(self.experiment.seed, &[stream]);
+        let (mut interval, mut is_new) = (FIRST_SAVE, vec![false; jobs.len()]);
+        loop {
+            let spent = |at: usize, tallies: &[Tally]| jobs[at].seconds_spent(&tallies[at]);
+            let before = Vec::from_iter((0..jobs.len()).map(|at| spent(at, &tallies)));
+            let finished = estimator::advance(&jobs, &mut tallies, goal, seed, interval);
+            self.experiment.audit()?;
+            let mut left = 0.0;
+            for (at, tally) in tallies.iter().enumerate() {
+                if spent(at, &tallies) > before[at] {
+                    self.save(keys[at], &tally.to_numbers())?;
+                    self.done += spent(at, &tallies) - before[at];
+                    is_new[at] = true;
+                }
+                left += seconds_left(jobs[at], tally, goal);
             }
-        };
-        while let Some(wave) = self.shards.as_ref().and_then(|shards| shards.wave(key, all.len())) {
-            unpack(wave, &mut all);
+            self.report(left)?;
+            if let Some(finished) = finished {
+                is_new.into_iter().for_each(|is_new| self.count(is_new));
+                return Ok(finished);
+            }
+            interval = SAVE_INTERVAL.min(2 * interval);
         }
-        if !all.is_empty() {
-            self.from_shards += 1;
-            all.truncate(count);
-            return Ok(all);
-        }
-        let threads = rayon::current_num_threads();
-        let (mut wave_size, mut is_new) = (threads, false);
+    }
+
+    /// What `measure` gives for each of the experiment's replicates, which together cost `seconds`.
+    ///
+    /// `work` names everything that it depends on, apart from the seed and the replicate.
+    pub fn replicates<T: Serialize + DeserializeOwned + Send>(
+        &mut self,
+        work: &str,
+        seconds: f64,
+        measure: impl Fn(usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let (count, threads) = (self.experiment.sampling.replicates, rayon::current_num_threads());
+        let (mut all, mut wave_size, mut is_new) = (Vec::with_capacity(count), threads, false);
+        self.begin(seconds);
+        // Replicates are measured in waves, and each wave is saved under its first replicate.
         while all.len() < count {
-            let wave_key = self.key(&format!("{key} from {}", all.len()));
-            if let Some(wave) = self.load(wave_key)? {
-                unpack(wave, &mut all);
+            let (start, first) = (Instant::now(), all.len());
+            let key = self.key(&format!("{work}; from {first}"));
+            if let Some(wave) = self.load::<Vec<T>>(key)? {
+                all.extend(wave);
                 continue;
             }
-            let (start, first) = (Instant::now(), all.len());
-            all.par_extend((first..count.min(first + wave_size)).into_par_iter().map(&compute));
-            problem.audit()?;
-            let lists = all[first..]
-                .iter()
-                .flat_map(|list| [list.len() as f64].into_iter().chain(list.iter().copied()));
-            self.save(wave_key, &lists.collect::<Vec<f64>>())?;
+            all.par_extend((first..count.min(first + wave_size)).into_par_iter().map(&measure));
+            self.experiment.audit()?;
+            self.save(key, &&all[first..])?;
 
-            let (elapsed, size) = (start.elapsed().as_secs_f64(), (all.len() - first) as f64);
-            let seconds = elapsed * threads as f64;
-            self.progress.begin(seconds);
-            self.progress.advance(seconds, 0.0);
-            let growth = (SAVE_INTERVAL.as_secs_f64() / elapsed).min(16.0);
-            (wave_size, is_new) =
-                (((size * growth) as usize).max(1).next_multiple_of(threads), true);
+            let (size, each) = ((all.len() - first) as f64, seconds / count as f64);
+            self.done += size * each;
+            self.report((count - all.len()) as f64 * each)?;
+            let growth = SAVE_INTERVAL.div_duration_f64(start.elapsed()).min(WAVE_GROWTH);
+            wave_size = ((size * growth) as usize).max(1).next_multiple_of(threads);
+            is_new = true;
         }
         self.count(is_new);
         all.truncate(count);
@@ -194,32 +161,32 @@ impl<'a> Session<'a> {
     }
 
     fn key(&self, work: &str) -> u128 {
-        xxh3_128(format!("{ALGORITHM_VERSION} {} {work}", self.seed).as_bytes())
+        let seed = self.experiment.seed;
+        xxh3_128(format!("algorithm {ALGORITHM_VERSION}; seed {seed}; {work}").as_bytes())
     }
 
-    fn load(&mut self, key: u128) -> Result<Option<Vec<f64>>> {
-        let is_ours = !self.keys.insert(key);
-        self.journal
-            .as_ref()
-            .filter(|_| self.reuses || is_ours)
-            .map_or(Ok(None), |journal| journal.get(key))
+    fn load<T: DeserializeOwned>(&mut self, key: u128) -> Result<Option<T>> {
+        let may_reuse = !self.keys.insert(key) || self.reuses;
+        self.journal.as_ref().filter(|_| may_reuse).map_or(Ok(None), |journal| journal.get(key))
     }
 
-    fn save(&mut self, key: u128, numbers: &[f64]) -> Result<()> {
-        self.journal.as_mut().map_or(Ok(()), |journal| journal.put(key, numbers))
+    fn save(&mut self, key: u128, value: &impl Serialize) -> Result<()> {
+        self.journal.as_mut().map_or(Ok(()), |journal| journal.put(key, value))
+    }
+
+    fn begin(&mut self, seconds: f64) {
+        self.waiting = (self.waiting - seconds).max(0.0);
+    }
+
+    /// Tells the observer that `left` seconds remain of the work in hand, and stops if it says so.
+    fn report(&self, left: f64) -> Result<()> {
+        self.observer.progress(&self.experiment.name, self.done, self.done + left + self.waiting);
+        Ok(self.observer.proceed()?)
     }
 
     fn count(&mut self, is_new: bool) {
-        *if is_new { &mut self.computed } else { &mut self.reused } += 1;
+        *if is_new { &mut self.effort.computed } else { &mut self.effort.reused } += 1;
     }
-}
-
-/// Everything that a task's sums depend on, but for the engine. Shards of format 1 are keyed by it.
-fn describe((problem, job): &Task, stream: u64) -> String {
-    let Cell { problem: _, space, rule, distance_ties, costs, m, baseline } = job.cell();
-    let vote = rule.as_vote().map_or(String::new(), |vote| format!("{vote:?}"));
-    let (p, matrix) = (space.metric().p(), space.metric().matrix().as_slice());
-    format!("{stream} {problem} {p} {matrix:?} {vote} {distance_ties:?} {costs:?} {m} {baseline:?}")
 }
 
 /// A guess at the processor seconds that a job still needs.

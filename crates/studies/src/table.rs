@@ -46,7 +46,7 @@ pub enum Role {
     PossibleFit(String),
     /// A value that does not depend on the seed, such as a prediction.
     Exact,
-    /// A value that cannot be compared. [`crate::check::NOT_COMPARABLE`] must list it.
+    /// A value that cannot be compared. The check's `NOT_COMPARABLE` must list it.
     Detail,
     /// An estimate's standard error.
     #[serde(rename = "detail", skip_deserializing)]
@@ -100,58 +100,84 @@ pub enum Value {
     Text(String),
 }
 
-impl Table {
-    /// A table without rows or columns.
-    pub fn new(name: &str, caption: &str) -> Self {
-        Self { name: name.into(), caption: caption.into(), columns: Vec::new(), rows: Vec::new() }
-    }
+/// A table in the making. Each column is given once, with its heading, its role and its values.
+#[derive(Debug)]
+pub struct Columns<R> {
+    items: Vec<R>,
+    table: Table,
+}
 
-    /// Adds columns that name the row.
-    pub fn keys<S: AsRef<str>>(self, names: impl IntoIterator<Item = S>) -> Self {
-        names.into_iter().fold(self, |table, name| table.column(name.as_ref(), Role::Key))
-    }
-
-    /// Adds a column that names the row by a measured choice.
-    pub fn choice(self, name: &str) -> Self {
-        self.column(name, Role::Choice)
-    }
-
-    /// Adds a column of estimates and one of their standard errors.
-    pub fn estimate(self, name: &str, std_error: &str) -> Self {
-        self.column(name, Role::Estimate(std_error.into())).column(std_error, Role::StdError)
-    }
-
-    /// The same for fitted estimates.
-    pub fn fit(self, name: &str, std_error: &str) -> Self {
-        self.column(name, Role::Fit(std_error.into())).column(std_error, Role::StdError)
-    }
-
-    /// The same for fits that may not exist.
-    pub fn possible_fit(self, name: &str, std_error: &str) -> Self {
-        self.column(name, Role::PossibleFit(std_error.into())).column(std_error, Role::StdError)
-    }
-
-    /// Adds a column that does not depend on the seed.
-    pub fn exact(self, name: &str) -> Self {
-        self.column(name, Role::Exact)
-    }
-
-    /// Adds a column that is not compared.
-    pub fn detail(self, name: &str) -> Self {
-        self.column(name, Role::Detail)
+impl<R: Copy> Columns<R> {
+    /// Starts a table with a row for each item.
+    pub fn new(name: &str, caption: &str, items: impl IntoIterator<Item = R>) -> Self {
+        let items = Vec::from_iter(items);
+        let (columns, rows) = (Vec::new(), vec![Vec::new(); items.len()]);
+        Self { items, table: Table { name: name.into(), caption: caption.into(), columns, rows } }
     }
 
     /// Adds a column.
-    pub fn column(mut self, name: &str, role: Role) -> Self {
-        self.columns.push(Column { name: name.into(), role });
+    pub fn column<V: Into<Value>>(mut self, name: &str, role: Role, of: impl Fn(R) -> V) -> Self {
+        self.table.columns.push(Column { name: name.into(), role });
+        let rows = self.table.rows.iter_mut().zip(&self.items);
+        rows.for_each(|(row, item)| row.push(of(*item).into()));
         self
     }
 
-    /// Adds a row.
-    pub fn push(&mut self, row: impl IntoIterator<Item = Value>) {
-        let row: Vec<Value> = row.into_iter().collect();
-        assert_eq!(row.len(), self.columns.len(), "a row of {} has the wrong length", self.name);
-        self.rows.push(row);
+    /// Adds a column that names the row.
+    pub fn key<V: Into<Value>>(self, name: &str, of: impl Fn(R) -> V) -> Self {
+        self.column(name, Role::Key, of)
+    }
+
+    /// Adds a column that does not depend on the seed.
+    pub fn exact<V: Into<Value>>(self, name: &str, of: impl Fn(R) -> V) -> Self {
+        self.column(name, Role::Exact, of)
+    }
+
+    /// Adds a column that is not compared.
+    pub fn detail<V: Into<Value>>(self, name: &str, of: impl Fn(R) -> V) -> Self {
+        self.column(name, Role::Detail, of)
+    }
+
+    /// Adds a column of estimates and one of their standard errors.
+    pub fn estimate(self, name: &str, error: &str, of: impl Fn(R) -> Estimate) -> Self {
+        self.pair(name, error, Role::Estimate, &|item| Some(of(item)))
+    }
+
+    /// The same for fitted estimates.
+    pub fn fit(self, name: &str, error: &str, of: impl Fn(R) -> Option<Estimate>) -> Self {
+        self.pair(name, error, Role::Fit, &of)
+    }
+
+    /// The same for fits that one seed may give and another not.
+    pub fn possible_fit(self, name: &str, error: &str, of: impl Fn(R) -> Option<Estimate>) -> Self {
+        self.pair(name, error, Role::PossibleFit, &of)
+    }
+
+    fn pair(
+        mut self,
+        name: &str,
+        error: &str,
+        role: fn(String) -> Role,
+        of: &dyn Fn(R) -> Option<Estimate>,
+    ) -> Self {
+        self.table.columns.push(Column { name: name.into(), role: role(error.into()) });
+        self.table.columns.push(Column { name: error.into(), role: Role::StdError });
+        for (row, estimate) in self.table.rows.iter_mut().zip(self.items.iter().copied().map(of)) {
+            row.extend([estimate.map(|e| e.value).into(), estimate.map(|e| e.std_error).into()]);
+        }
+        self
+    }
+
+    /// The finished table.
+    pub fn table(self) -> Table {
+        self.table
+    }
+}
+
+impl Table {
+    /// The name of the table's file.
+    pub fn file_name(&self) -> String {
+        format!("{}.csv", self.name)
     }
 
     /// The columns' headings.
@@ -185,19 +211,7 @@ impl Table {
     }
 }
 
-/// An array of [`Value`]s made from numbers, text and options.
-#[macro_export]
-macro_rules! values {
-    ($($value:expr),* $(,)?) => { [$($crate::table::Value::from($value)),*] };
-}
-
 impl Value {
-    /// An estimate's value and standard error, as two cells.
-    pub fn pair(estimate: impl Into<Option<Estimate>>) -> [Self; 2] {
-        let estimate = estimate.into();
-        values![estimate.map(|e| e.value), estimate.map(|e| e.std_error)]
-    }
-
     /// Whether the two are the same number or the same text, however each is spelt.
     pub fn is_like(&self, other: &Self) -> bool {
         canonical(&self.to_string()) == canonical(&other.to_string())

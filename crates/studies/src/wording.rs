@@ -30,3 +30,12 @@ pub fn listed<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> String {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// A number to three digits.
+pub fn short(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size @ 1e-4..1e3 => format!("{number:.*}", (2.0 - libm::log10(size).floor()) as usize),
+        _ => format!("{number:.2e}"),
+    }
+}

@@ -1,6 +1,6 @@
 //! One reference sample's true risk and its counts of errors, for several rules in one search.
 
-use super::{Reference, Setup};
+use super::{Moments, Reference, Setup};
 use crate::Estimate;
 use knn::{DistanceTies, Model, Neighbour, Neighbourhood, Rule, TieOrder};
 use sim::Generator;
@@ -29,32 +29,6 @@ pub struct OwnErrors {
     pub deleted: f64,
     /// With each point among its own neighbours.
     pub resubstitution: f64,
-}
-
-/// Running sums of a quantity less its first value, which keeps a constant's error at zero.
-#[derive(Clone, Default)]
-struct Moments {
-    count: f64,
-    first: f64,
-    sum: f64,
-    squares: f64,
-}
-
-impl Moments {
-    fn add(&mut self, value: f64) {
-        if self.count == 0.0 {
-            self.first = value;
-        }
-        self.count += 1.0;
-        self.sum += value - self.first;
-        self.squares += (value - self.first).powi(2);
-    }
-
-    fn mean(&self) -> Estimate {
-        let shift = self.sum / self.count;
-        let variance = (self.squares - shift * self.sum).max(0.0) / (self.count - 1.0);
-        Estimate { value: self.first + shift, std_error: (variance / self.count).sqrt() }
-    }
 }
 
 impl<'a> Classifier<'a> {

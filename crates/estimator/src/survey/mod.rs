@@ -38,6 +38,7 @@
 
 mod classifier;
 mod condensing;
+mod moments;
 mod proportion;
 mod reference;
 #[cfg(test)]
@@ -45,6 +46,7 @@ mod tests;
 
 pub use classifier::{Classifier, OwnErrors, Risk};
 pub use condensing::{Condensed, Condensing, prototypes};
+pub use moments::Moments;
 pub use proportion::Proportion;
 pub use reference::{Reference, Setup};
 

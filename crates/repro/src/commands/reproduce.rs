@@ -46,6 +46,6 @@ impl Reproduce {
                 .set_aside(is_edited, &Terminal::new())?;
             Ok(experiment)
         };
-        Run::default().run_all(&HEADLINE.iter().map(unpack).collect::<Result<Vec<_>>>()?)
+        Run::default().run_all(HEADLINE.iter().map(unpack).collect::<Result<Vec<_>>>()?)
     }
 }

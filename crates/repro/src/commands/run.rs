@@ -1,18 +1,14 @@
 //! `repro run`.
 
-use crate::terminal::{Terminal, remark, say, visible, warn};
+use crate::terminal::{Terminal, remark, say, warn};
 use anyhow::{Result, bail};
 use indicatif::HumanDuration;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use studies::check::Evidence;
-use studies::experiment::Experiment;
-use studies::outcome::{Outcome, Record};
-use studies::progress::Progress;
-use studies::session::Session;
-use studies::storage::{Folder, Places, Shard};
-use studies::study::{self, Study};
+use studies::outcome::Record;
+use studies::storage::{Places, Shard};
 use studies::wording::counted;
+use studies::{Effort, Experiment, Plan, SavedWork};
 
 /// Run experiments, continuing from any saved work
 #[derive(Debug, Default, clap::Args)]
@@ -49,12 +45,12 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<()> {
-        let load = |file: &PathBuf| Ok(with_seed(Experiment::load(file)?, self.seed));
-        self.run_all(&self.files.iter().map(load).collect::<Result<Vec<_>>>()?)
+        let experiments = self.files.iter().map(|file| Experiment::load(file));
+        self.run_all(experiments.collect::<Result<_, _>>()?)
     }
 
     /// Plans every experiment before it runs any, so that a bad file is reported at once.
-    pub fn run_all(&self, experiments: &[Experiment]) -> Result<()> {
+    pub fn run_all(&self, experiments: Vec<Experiment>) -> Result<()> {
         for (index, Experiment { name, .. }) in experiments.iter().enumerate() {
             if experiments[..index].iter().any(|other| other.name == *name) {
                 bail!(
@@ -62,13 +58,14 @@ impl Run {
                 );
             }
         }
-        let plans = experiments.iter().map(study::plan).collect::<Result<Vec<_>>>()?;
-        for (experiment, plan) in experiments.iter().zip(&plans) {
+        let plans = experiments.into_iter().map(Plan::new).collect::<Result<Vec<_>, _>>()?;
+        let are_several = plans.len() > 1;
+        for mut plan in plans {
+            plan.reseed(self.seed.unwrap_or(plan.experiment().seed));
             if self.dry_run {
-                self.estimate(experiment, &**plan);
+                self.estimate(&plan);
             } else {
-                let places = self.places(&experiment.name, experiments.len() > 1);
-                self.carry_out(experiment, &**plan, Folder::lock(places)?)?;
+                self.carry_out(&plan, self.places(&plan.experiment().name, are_several))?;
             }
         }
         Ok(())
@@ -86,96 +83,45 @@ impl Run {
         }
     }
 
-    /// The cells to measure, and their cost in processor seconds.
-    fn share(&self, plan: &dyn Study) -> (Vec<usize>, f64) {
-        let costs = plan.costs();
-        let cells = self.shard.unwrap_or(Shard { index: 1, count: 1 }).cells(&costs);
-        let seconds = cells.iter().map(|&cell| costs[cell]).sum();
-        (cells, seconds)
-    }
-
-    fn estimate(&self, experiment: &Experiment, plan: &dyn Study) {
-        let ((cells, seconds), threads) = (self.share(plan), rayon::current_num_threads());
-        let time = Duration::try_from_secs_f64((seconds / threads as f64).max(1.0))
-            .unwrap_or(Duration::MAX);
-        let (name, count, time) = (&experiment.name, cells.len(), HumanDuration(time));
+    fn estimate(&self, plan: &Plan) {
+        let (cells, seconds) = plan.size(self.shard.unwrap_or(Shard { index: 1, count: 1 }));
+        let (name, threads) = (&plan.experiment().name, rayon::current_num_threads());
+        let time = Duration::try_from_secs_f64((seconds / threads as f64).max(1.0));
+        let time = HumanDuration(time.unwrap_or(Duration::MAX));
         say(format_args!(
-            "{name} is valid. Cells: {count}. Threads: {threads}. Time from scratch: roughly {time}."
+            "{name} is valid. Cells: {cells}. Threads: {threads}. Time from scratch: roughly {time}."
         ));
     }
 
-    /// Measures what the saved work lacks, and stores the results or the shard.
-    fn carry_out(
-        &self,
-        experiment: &Experiment,
-        plan: &dyn Study,
-        mut folder: Folder,
-    ) -> Result<()> {
-        let (start, (cells, seconds)) = (Instant::now(), self.share(plan));
-        let mut journal = folder.begin(&Terminal::new())?;
-        let mut session =
-            Session::new(experiment.seed, Progress::new(&visible(&experiment.name), seconds))
-                .saving(&mut journal, !self.fresh);
-        let figures = plan.measure(&cells, &mut session)?;
-        let Session { computed, reused, .. } = { session };
-        match self.shard {
-            Some(shard) => {
-                let keys = cells.iter().map(|&cell| shard_key(plan, cell));
-                folder.publish_shard(experiment, shard, &keys.zip(figures).collect())?;
+    fn carry_out(&self, plan: &Plan, places: Places) -> Result<()> {
+        let saved = if self.fresh { SavedWork::Ignored } else { SavedWork::Reused };
+        let (start, folder) = (Instant::now(), places.results.clone());
+        let effort = match self.shard {
+            Some(shard) => plan.run_shard(shard, places, saved, &Terminal::new())?,
+            None => {
+                let (record, effort) = plan.run_in(places, saved, &Terminal::new())?;
+                show(&record, self.quiet);
+                effort
             }
-            None => publish(experiment, plan.conclude(&figures)?, &mut folder, self.quiet)?,
-        }
-        sum_up(experiment, [computed, reused], start, &folder);
+        };
+        sum_up(&plan.experiment().name, effort, start, &folder);
         Ok(())
     }
 }
 
-/// The key of a cell's figures in a shard.
-pub fn shard_key(plan: &dyn Study, cell: usize) -> u128 {
-    xxhash_rust::xxh3::xxh3_128(plan.address(cell).as_bytes())
-}
-
-/// Stores the results, and prints the findings.
-pub fn publish(
-    experiment: &Experiment,
-    outcome: Outcome,
-    folder: &mut Folder,
-    quiet: bool,
-) -> Result<()> {
-    let record = Record::new(experiment, outcome);
-    folder.publish(&record, &Terminal::new())?;
-    let Record { name, title, outcome, .. } = &record;
+/// Prints the findings, and what fell short.
+pub fn show(record: &Record, quiet: bool) {
     if !quiet {
-        say(visible(title));
-        let lines = outcome.summary.iter().chain(&outcome.diagnosis);
-        lines.for_each(|line| say(format_args!("  {line}")));
+        say(record);
     }
-    outcome.warnings.iter().for_each(|warning| warn(format_args!("{name}: {warning}")));
-    if let Err(fault) = Evidence::new(outcome, None, estimator::REPLICATES)
-        .add_expectations(experiment, &outcome.tables)
-    {
-        warn(format_args!("`repro check` will refuse this entry: {fault:#}"));
-    }
-    Ok(())
+    record.outcome.warnings.iter().for_each(|each| warn(format_args!("{}: {each}", record.name)));
 }
 
 /// Says how much work was done, and where it went.
-pub fn sum_up(
-    experiment: &Experiment,
-    [computed, reused]: [usize; 2],
-    start: Instant,
-    folder: &Folder,
-) {
-    let (name, computed) = (&experiment.name, counted(computed, "cell"));
-    let (seconds, place) = (start.elapsed().as_secs_f64(), folder.places.results.display());
+pub fn sum_up(name: &str, Effort { computed, reused }: Effort, start: Instant, folder: &Path) {
+    let (computed, seconds) = (counted(computed, "cell"), start.elapsed().as_secs_f64());
     remark(format_args!(
-        "{name}: {computed} computed and {reused} reused in {seconds:.1} s; wrote {place}"
+        "{name}: {computed} computed and {reused} reused in {seconds:.1} s; wrote {}",
+        folder.display()
     ));
-}
-
-/// The experiment with another seed, if one is given.
-pub fn with_seed(mut experiment: Experiment, seed: Option<u64>) -> Experiment {
-    experiment.seed = seed.unwrap_or(experiment.seed);
-    experiment.resolved["seed"] = experiment.seed.into();
-    experiment
 }

@@ -118,7 +118,7 @@ fn the_reference_has_every_key_and_its_examples_are_valid() {
     let pages = read("docs/experiments.md") + &read("docs/survey.md");
     let code = pages.split('`').skip(1).step_by(2);
     let words = Vec::from_iter(code.flat_map(|code| code.split(|c| !matches!(c, 'a'..='z' | '_'))));
-    for key in keys(&studies::experiment::schema()) {
+    for key in keys(&studies::schema()) {
         assert!(words.contains(&key.as_str()), "{key} is not in the reference");
     }
     let folder = Folder::new();

@@ -6,7 +6,8 @@ use studies::outcome::FORMAT_VERSION;
 use studies::storage::ShardFile;
 
 /// The columns that a shard fixes to the last bit. The others also draw on the theory or on fits.
-const MEASURED: &str = "risk excess trials engine stopped inverse_p gain_over_identity bias";
+const MEASURED: &str =
+    "risk excess trials engine stopped inverse_p gain_over_identity bias mse kept";
 
 fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())

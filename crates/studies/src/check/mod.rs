@@ -5,17 +5,19 @@
 //! [`Role`](crate::table::Role).
 
 mod cells;
+mod report;
 mod stored;
 #[cfg(test)]
 mod tests;
 mod verdicts;
 
+pub use report::{Checked, Report};
 pub use stored::Stored;
 
+use crate::error::Result;
 use crate::experiment::Experiment;
 use crate::outcome::Outcome;
-use crate::table::{Table, Value};
-use anyhow::Result;
+use crate::table::Table;
 use estimator::{Estimate, REPLICATES};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -128,35 +130,18 @@ impl Evidence {
     /// Compares the tables with the experiment's `[[expect]]` entries.
     pub fn add_expectations(&mut self, experiment: &Experiment, tables: &[Table]) -> Result<()> {
         for (index, expectation) in experiment.expectations.iter().enumerate() {
-            let (table, position) = experiment.expected_column(index, tables)?;
-            let is_picked = |row: &&Vec<Value>| {
-                let mut cell = expectation.cell.iter();
-                cell.all(|(key, value)| {
-                    table.position(key).is_some_and(|at| row[at].is_like(value))
-                })
-            };
-            let rows: Vec<&Vec<Value>> = table.rows.iter().filter(is_picked).collect();
-            if rows.is_empty() {
-                let first = table.rows.first().map(|row| table.row_name(row)).unwrap_or_default();
-                let message =
-                    format!("no row of {} is this cell; the first is {first}", table.file_name());
-                return Err(experiment.error_at(&format!("expect.{index}"), message));
-            }
-            self.comparisons.extend(rows.into_iter().map(|row| {
-                Comparison {
-                    quantity: expectation.quantity.clone(),
-                    place: table.row_name(row),
-                    fresh: table
-                        .estimate_at(row, position)
-                        .unwrap_or(Estimate { value: f64::NAN, std_error: 0.0 }),
-                    expected: Estimate { value: expectation.value, std_error: 0.0 },
-                    tolerance: expectation.tolerance,
-                    source: if expectation.source.is_empty() {
-                        format!("[[expect]] entry {}", index + 1)
-                    } else {
-                        expectation.source.clone()
-                    },
-                }
+            let (table, column, rows) = experiment.expected_rows(index, tables)?;
+            let failed = Estimate { value: f64::NAN, std_error: 0.0 };
+            self.comparisons.extend(rows.into_iter().map(|row| Comparison {
+                quantity: expectation.quantity.clone(),
+                place: table.row_name(row),
+                fresh: table.estimate_at(row, column).unwrap_or(failed),
+                expected: Estimate { value: expectation.value, std_error: 0.0 },
+                tolerance: expectation.tolerance,
+                source: match &*expectation.source {
+                    "" => format!("[[expect]] entry {}", index + 1),
+                    source => source.into(),
+                },
             }));
         }
         Ok(())

@@ -1,10 +1,10 @@
 //! A folder of stored results, whose files are held to each other.
 
+use crate::error::{OrCannot, Result};
 use crate::files::spreadsheet_text;
 use crate::outcome::{Record, digest};
 use crate::storage::{Places, RESULT_FILE};
 use crate::table::{Table, Value};
-use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -32,18 +32,17 @@ impl Stored {
         let mut stored = Self { record: None, is_edited: false, files: BTreeMap::new() };
         if folder.join(RESULT_FILE).exists() {
             let record = Record::load(folder)?;
-            let json = serde_json::from_slice(&std::fs::read(folder.join(RESULT_FILE))?)?;
+            let path = folder.join(RESULT_FILE);
+            let json = std::fs::read(&path).or_cannot("read", &path)?;
+            let json = serde_json::from_slice(&json).or_cannot("read", &path)?;
             stored.is_edited = record.release.is_some() && record.digest != Some(digest(json));
             stored.record = Some(record);
         }
-        for entry in
-            folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?
-        {
-            let path = entry?.path();
+        for entry in folder.read_dir().or_cannot("read", folder)? {
+            let path = entry.or_cannot("read", folder)?.path();
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             if name.ends_with(".csv") && !name.starts_with('.') {
-                let lines = read(&path).with_context(|| format!("cannot read {}", path.display()));
-                stored.files.insert(name.into(), lines?);
+                stored.files.insert(name.into(), read(&path).or_cannot("read", &path)?);
             }
         }
         Ok(stored)

@@ -1,8 +1,6 @@
 use super::*;
 use crate::outcome::{Record, Status};
-use crate::progress::Progress;
-use crate::session::Session;
-use crate::table::Role;
+use crate::table::{Columns, Role, Value};
 use std::path::Path;
 
 #[test]
@@ -35,9 +33,7 @@ impl Runs {
         let run = |seed| {
             let text = format!("seed = {seed}\n{text}");
             let experiment = Experiment::parse(Path::new("a.toml"), &text).unwrap();
-            let mut session = Session::new(seed, Progress::new("", 0.0));
-            let outcome = crate::study::plan(&experiment).unwrap().run(&mut session).unwrap();
-            Record::new(&experiment, outcome)
+            crate::Plan::new(experiment).unwrap().run(&estimator::Unobserved).unwrap()
         };
         Self { record: run(1), fresh: run(2).outcome }
     }
@@ -76,7 +72,7 @@ fn changed(value: &Value) -> Value {
 /// Each honest pair of runs passes at the check's own false-alarm rate.
 #[test]
 fn every_edit_to_every_studys_tables_is_caught() {
-    for (study, _) in crate::study::all() {
+    for study in crate::study_names() {
         let mut runs = Runs::of(study);
         runs.record.outcome.figures.clear();
         let tables = &runs.record.outcome.tables;
@@ -120,7 +116,10 @@ fn every_edit_to_every_studys_tables_is_caught() {
             assert_eq!(runs.catches(|tables| tables[at].rows.clear()), [true; 2], "{name}");
             assert_eq!(runs.catches(|tables| drop(tables.remove(at))), [true; 2], "{name}");
         }
-        assert_eq!(runs.catches(|tables| tables.push(Table::new("stray", ""))), [true; 2]);
+        assert_eq!(
+            runs.catches(|tables| tables.push(Columns::new("stray", "", [(); 0]).table())),
+            [true; 2]
+        );
     }
 }
 

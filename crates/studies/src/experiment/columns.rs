@@ -1,9 +1,9 @@
 //! The file against the headings of its study's tables.
 
+use super::Experiment;
 use super::fault::{Checked, Fault, require, suggest};
-use super::{Experiment, NeighbourCount};
-use crate::table::{Table, Value};
-use anyhow::Result;
+use crate::error::Result;
+use crate::table::{Role, Table, Value};
 
 impl Experiment {
     /// Refuses a swept name that is a heading already, and an `[[expect]]` entry that names no cell.
@@ -15,19 +15,33 @@ impl Experiment {
             let message =
                 format!("a swept parameter adds a column, and `{name}` is one already; rename it");
             let fault = Fault::at(format!("problem.parameters.{name}"), message).on_key();
-            return Err(fault.show(&self.path, &self.text));
+            return Err(self.shown(fault));
         }
-        (0..self.expectations.len())
-            .try_for_each(|index| self.expected_column(index, tables).map(drop))
+        let mut entries = 0..self.expectations.len();
+        entries
+            .try_for_each(|index| self.find_column(index, tables).map(drop))
+            .map_err(|fault| self.shown(fault))
     }
 
-    /// The table and the column that an `[[expect]]` entry is about.
-    pub fn expected_column<'t>(
+    /// The table, the column and the rows that an `[[expect]]` entry is about.
+    pub fn expected_rows<'t>(
         &self,
         index: usize,
         tables: &'t [Table],
-    ) -> Result<(&'t Table, usize)> {
-        self.find_column(index, tables).map_err(|fault| fault.show(&self.path, &self.text))
+    ) -> Result<(&'t Table, usize, Vec<&'t Vec<Value>>)> {
+        let (table, column) = self.find_column(index, tables).map_err(|fault| self.shown(fault))?;
+        let is_picked = |row: &&Vec<Value>| {
+            let mut cell = self.expectations[index].cell.iter();
+            cell.all(|(key, value)| table.position(key).is_some_and(|at| row[at].is_like(value)))
+        };
+        let rows = Vec::from_iter(table.rows.iter().filter(is_picked));
+        if rows.is_empty() {
+            let first = table.rows.first().map(|row| table.row_name(row)).unwrap_or_default();
+            let message =
+                format!("no row of {} is this cell; the first is {first}", table.file_name());
+            return Err(self.error_at(&format!("expect.{index}"), message));
+        }
+        Ok((table, column, rows))
     }
 
     fn find_column<'t>(&self, index: usize, tables: &'t [Table]) -> Checked<(&'t Table, usize)> {
@@ -60,15 +74,16 @@ impl Experiment {
         for (name, value) in &entry.cell {
             let is_short = entry.shorthands.contains(&name.as_str());
             let key = format!("{key}.{}{name}", if is_short { "" } else { "cell." });
-            if table.position(name).is_none() {
+            let Some(column) = table.position(name) else {
                 let keys = table.key_positions().into_iter().map(|at| &*table.columns[at].name);
                 let (file, cure) = (table.file_name(), suggest(name, &Vec::from_iter(keys)));
                 return Err(
                     Fault::at(key, format!("{file} has no column `{name}`; {cure}")).on_key()
                 );
-            }
+            };
+            let listed = self.values_of(name).filter(|_| table.columns[column].role == Role::Key);
             require!(
-                self.values_of(name).is_none_or(|all| all.iter().any(|other| other.is_like(value))),
+                listed.is_none_or(|all| all.iter().any(|other| other.is_like(value))),
                 key,
                 "this experiment has no {name} = {value}; give one that it has"
             );
@@ -80,9 +95,9 @@ impl Experiment {
     fn values_of(&self, column: &str) -> Option<Vec<Value>> {
         let swept = self.swept.iter().position(|name| name == column);
         Some(match column {
-            "k" => self.rule.k.iter().map(NeighbourCount::label).collect(),
+            "k" => self.rules.iter().map(|rule| rule.k.label()).collect(),
             "m" => self.sampling.m.iter().map(|&m| m.into()).collect(),
-            "p" if self.study != "best-metric" => self.p.iter().map(|&p| p.into()).collect(),
+            "p" => self.p.iter().map(|&p| p.into()).collect(),
             _ => swept
                 .map(|at| self.cases.iter().map(|case| case.parameters[at].clone()).collect())?,
         })

@@ -1,5 +1,6 @@
 //! Mistakes in a file, and how they are shown.
 
+use crate::error::{Error, Mistake};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use std::fmt::Display;
 use std::ops::Range;
@@ -71,17 +72,26 @@ impl Fault {
         }
     }
 
-    /// The message, with the file, line and column, and the underlined source.
-    pub fn show(&self, path: &str, text: &str) -> anyhow::Error {
+    /// The error, shown with its line, column and underlined source if the `text` has a `path`.
+    pub fn show(self, path: Option<&str>, text: &str) -> Error {
         let span = self.span(text).unwrap_or_default();
+        let Self { key, message, .. } = self;
+        let Some(path) = path else {
+            let shown = if key.is_empty() { message.clone() } else { format!("{key}: {message}") };
+            return Error::Mistake(Mistake { key, message, position: None, shown }.into());
+        };
+        let before = text.get(..span.start).unwrap_or_default();
+        let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+        let position = Some((before.split('\n').count(), column));
         // A long list is shown by its first line.
         let first_line = text.get(span.clone()).and_then(|spanned| spanned.lines().next());
         let span = span.start..span.start + first_line.map_or(0, str::len);
         let source = if text.is_empty() { "\n" } else { text };
         let snippet =
             Snippet::source(source).path(path).annotation(AnnotationKind::Primary.span(span));
-        let report = Level::ERROR.no_name().primary_title(&self.message).element(snippet);
-        anyhow::Error::msg(Renderer::plain().render(&[report]))
+        let report = Level::ERROR.no_name().primary_title(&message).element(snippet);
+        let shown = Renderer::plain().render(&[report]);
+        Error::Mistake(Mistake { key, message, position, shown }.into())
     }
 
     fn span(&self, text: &str) -> Option<Range<usize>> {

@@ -1,20 +1,19 @@
 //! The layout of a file. These types' comments are the descriptions in the JSON Schema.
 
 use super::expect::ExpectTable;
-use super::fault::{Checked, Fault, require, suggest};
+use super::fault::{Checked, Fault, require};
 use super::metric::MetricTable;
 use super::problem::ProblemTable;
+use super::read::read;
 use super::rule::RuleTable;
 use super::sampling::SamplingTable;
 use super::survey::SurveyTable;
 use super::values::OneOrMany;
-use crate::study;
+use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value as Json;
 use std::ops::Range;
-use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 /// An experiment on the risk of the k-nearest-neighbour classifier.
@@ -29,7 +28,6 @@ pub struct File {
     pub seed: u64,
     /// The question to answer.
     #[serde(default = "default_study")]
-    #[schemars(schema_with = "study_schema")]
     pub study: String,
     /// The classes and their distributions.
     pub problem: ProblemTable,
@@ -55,14 +53,6 @@ fn default_seed() -> u64 {
 
 fn default_study() -> String {
     "risk".into()
-}
-
-pub fn study_names() -> Vec<&'static str> {
-    study::all().map(|(name, _)| *name).collect()
-}
-
-fn study_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "enum": study_names() })
 }
 
 /// The JSON Schema of experiment files, in the draft that TOML editors read.
@@ -91,9 +81,7 @@ impl File {
             "problem.classes",
             "each class is a [[problem.class]] table; write `class`, not `classes`"
         );
-        root.get_ref().iter().try_for_each(|(key, value)| check_finite(key.get_ref(), value))?;
-        Self::deserialize(toml::de::Deserializer::from(root))
-            .map_err(|error| Fault::at_bytes(place(&error), reword(error.message())))
+        read(&DeValue::Table(root.into_inner()), |key| home_of(key, &schema(), ""))
     }
 }
 
@@ -116,57 +104,6 @@ fn syntax_cure(text: &str, span: Range<usize>) -> &'static str {
         (Some('.'), Some('0'..='9')) => "; put a 0 before the point",
         (Some('0'..='9'), _) => "; write numbers as 1e6, and formulas in quotes",
         _ => "",
-    }
-}
-
-/// Refuses NaN everywhere, and infinity everywhere but as an exponent p.
-fn check_finite(key: &str, value: &Spanned<DeValue<'_>>) -> Checked<()> {
-    match value.get_ref() {
-        DeValue::Array(items) => items.iter().try_for_each(|item| check_finite(key, item)),
-        DeValue::Table(table) => {
-            table.iter().try_for_each(|(key, value)| check_finite(key.get_ref(), value))
-        }
-        DeValue::Float(float) => match float.as_str().parse::<f64>() {
-            Ok(number) if number.is_nan() || (number.is_infinite() && key != "p") => {
-                let message = format!("`{key}` cannot be {number}; give a finite number");
-                Err(Fault::at_bytes(value.span(), message))
-            }
-            _ => Ok(()),
-        },
-        _ => Ok(()),
-    }
-}
-
-/// Puts one of serde's messages in a user's terms, with a cure.
-fn reword(message: &str) -> String {
-    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    let starts = |opening| message.starts_with(opening);
-    match quoted.split_first() {
-        Some((key, valid)) if starts("unknown field") => match home_of(key, &schema(), "") {
-            Some(home) => format!("`{key}` belongs {home}; move it there or remove it"),
-            None => format!("unknown key `{key}`; {}", suggest(key, valid)),
-        },
-        Some((word, valid)) if starts("unknown variant") => {
-            format!("unknown choice `{word}`; {}", suggest(word, valid))
-        }
-        Some((key, _)) if starts("missing field") => format!("`{key}` is missing; add it"),
-        _ => [
-            ("invalid type: ", "found "),
-            ("invalid value: ", "found "),
-            ("found sequence", "found a list"),
-            ("found map", "found a table"),
-            ("floating point", "number"),
-            ("expected a sequence", "expected a list"),
-            ("expected a map", "expected a table"),
-            ("expected a string", "expected text in quotes"),
-            ("expected a boolean", "expected true or false"),
-            ("expected f64", "expected a number"),
-            ("expected u64", "expected a whole number, 0 or more"),
-            ("expected usize", "expected a whole number, 0 or more"),
-            ("wanted string or table", "expected a name in quotes"),
-        ]
-        .iter()
-        .fold(message.into(), |message: String, (from, to)| message.replace(from, to)),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Experiment files: read, checked and resolved.
+//! An experiment: read from a file or a value, checked and resolved. It knows no study.
 //!
 //! Each table of the file has a module, which holds its layout and turns it into checked settings.
 
@@ -8,6 +8,7 @@ mod fault;
 mod file;
 mod metric;
 mod problem;
+mod read;
 mod rule;
 mod sampling;
 mod shape;
@@ -18,15 +19,15 @@ mod values;
 
 pub use expect::Expectation;
 pub use fault::suggest;
-pub use file::schema;
+pub(crate) use file::schema;
 pub use metric::Weights;
 pub use problem::Case;
 pub use rule::{NeighbourCount, RuleSettings, Votes};
 pub use sampling::Sampling;
 pub use survey::SurveySettings;
 
+use crate::error::{Error, OrCannot, Result, ensure};
 use crate::table::Value;
-use anyhow::{Context, Result, ensure};
 use fault::{Checked, Fault, require};
 use file::File;
 use serde_json::{Value as Json, json};
@@ -53,14 +54,14 @@ pub struct Experiment {
     pub title: String,
     /// The seed of all random numbers.
     pub seed: u64,
-    /// The name of one of [`crate::study::all`].
+    /// The name of the study, which planning looks up.
     pub study: String,
     /// The names of the swept parameters. Each adds a column, before the other keys.
     pub swept: Vec<String>,
     /// One problem for each combination of the swept parameters.
     pub cases: Vec<Case>,
-    /// The `[rule]` table.
-    pub rule: RuleSettings,
+    /// The rules, with an entry for each k.
+    pub rules: Vec<RuleSettings>,
     /// The metric's exponents.
     pub p: Vec<f64>,
     /// The metric's weight matrices.
@@ -73,10 +74,10 @@ pub struct Experiment {
     pub expectations: Vec<Expectation>,
     /// The file's text, with Unix line ends.
     pub text: String,
-    /// The experiment as JSON, with every default filled in.
-    pub resolved: Json,
-    /// The file, as messages name it.
-    path: String,
+    /// The experiment as JSON, but for its seed.
+    resolved: Json,
+    /// The file that the text came from, as messages name it.
+    path: Option<String>,
 }
 
 impl Experiment {
@@ -86,7 +87,7 @@ impl Experiment {
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .with_context(|| format!("cannot read {shown}"))?;
+            .or_cannot("read", path)?;
         ensure!(
             bytes.len() as u64 <= MAX_FILE_BYTES,
             "{shown} passes the limit of {} MiB for an experiment file",
@@ -98,7 +99,7 @@ impl Experiment {
             text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER));
         if let Some(at) = garbled {
             let fault = Fault::at_bytes(at..at, "this is not UTF-8 text; save the file as UTF-8");
-            return Err(fault.show(&shown, &text));
+            return Err(fault.show(Some(&shown), &text));
         }
         Self::parse(path, &text)
     }
@@ -114,19 +115,40 @@ impl Experiment {
             "{shown} gives its results no folder name; rename it"
         );
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        Self::resolve(name, &shown, &text).map_err(|fault| fault.show(&shown, &text))
+        Self::resolve(name, Some(&shown), &text).map_err(|fault| fault.show(Some(&shown), &text))
+    }
+
+    /// Checks a value that is laid out like a file, such as a map of maps. Mistakes name their keys.
+    pub fn from_value(name: &str, value: &impl serde::Serialize) -> Result<Self> {
+        // Results and shards keep the experiment as TOML, so that it can be run again.
+        let text = toml::to_string(value).map_err(|error| {
+            let message = format!("an experiment holds numbers, text, lists and tables: {error}");
+            Fault::at("", message).show(None, "")
+        })?;
+        Self::resolve(name, None, &text).map_err(|fault| fault.show(None, &text))
+    }
+
+    /// The experiment as JSON, with every default filled in.
+    pub fn resolved(&self) -> Json {
+        let mut json = self.resolved.clone();
+        json["seed"] = self.seed.into();
+        json
     }
 
     /// An error that shows the place of `key`, such as `"sampling.m"` or `"metric.weights.1"`.
     ///
     /// A key that the file leaves out is shown at its nearest parent.
-    pub fn error_at(&self, key: &str, message: impl std::fmt::Display) -> anyhow::Error {
-        Fault::at(key, message).show(&self.path, &self.text)
+    pub fn error_at(&self, key: &str, message: impl std::fmt::Display) -> Error {
+        self.shown(Fault::at(key, message))
+    }
+
+    fn shown(&self, fault: Fault) -> Error {
+        fault.show(self.path.as_deref(), &self.text)
     }
 
     /// Refuses a problem whose density has been negative at any point evaluated so far.
     pub fn audit(&self) -> Result<()> {
-        let audit = |case: &Case| {
+        self.cases.iter().try_for_each(|case| {
             case.problem.audit().map_err(|error| {
                 let fault = match &error {
                     sim::ProblemError::Formula { class, .. } => {
@@ -134,32 +156,26 @@ impl Experiment {
                     }
                     _ => Fault::at("problem", error),
                 };
-                fault.in_case(&case.label).show(&self.path, &self.text)
+                self.shown(fault.in_case(&case.label))
             })
-        };
-        self.cases.iter().try_for_each(audit)
+        })
     }
 
-    fn resolve(name: &str, path: &str, text: &str) -> Checked<Self> {
+    fn resolve(name: &str, path: Option<&str>, text: &str) -> Checked<Self> {
         let file = File::parse(text)?;
-        let (study, studies) = (&file.study, file::study_names());
-        require!(
-            studies.contains(&study.as_str()),
-            "study",
-            "unknown study `{study}`; {}",
-            suggest(study, &studies)
-        );
         let sweep = file.problem.sweep()?;
-        let (rule, p) = (file.rule.resolve()?, file.metric.exponents()?);
+        let (rules, p) = (file.rule.resolve()?, file.metric.exponents()?);
         let (sampling, survey) = (file.sampling.resolve()?, file.survey.resolve()?);
         check_cells([
             ("problem", sweep.cases()),
-            ("rule.k", rule.k.len()),
+            ("rule.k", rules.len()),
             ("metric.p", p.len()),
             ("metric.weights", file.metric.weights.as_slice().len()),
             ("sampling.m", sampling.m.len()),
         ])?;
-        sampling.m.iter().try_for_each(|&m| rule.check_at(m))?;
+        for &m in &sampling.m {
+            rules.iter().try_for_each(|rule| rule.check_at(m))?;
+        }
         let expectations =
             values::each("expect", file.expect.as_slice(), |key, entry| entry.resolve(key))?;
 
@@ -172,18 +188,18 @@ impl Experiment {
             name: name.into(),
             title: file.title.clone().unwrap_or_else(|| name.into()),
             seed: file.seed,
-            study: study.clone(),
+            study: file.study.clone(),
             swept: sweep.names(),
             weights: file.metric.weights(&cases)?,
             cases,
-            rule,
+            rules,
             p,
             sampling,
             survey,
             expectations,
             text: text.into(),
             resolved: Json::Null,
-            path: path.into(),
+            path: path.map(String::from),
         };
         experiment.resolved = experiment.to_json(&file, &sweep);
         Ok(experiment)
@@ -203,7 +219,7 @@ impl Experiment {
             "survey": self.survey,
             "expect": self.expectations,
         });
-        json["rule"]["k"] = json!(Vec::from_iter(self.rule.k.iter().map(NeighbourCount::label)));
+        json["rule"]["k"] = json!(Vec::from_iter(self.rules.iter().map(|rule| rule.k.label())));
         json["sampling"]["m"] = json!(self.sampling.m);
         json["sampling"]["within"] = json!(self.sampling.within);
         simplify(&mut json);

@@ -12,11 +12,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// The classifier's rule.
+/// One rule of the experiment, with one of its values of k.
 #[derive(Clone, Debug)]
 pub struct RuleSettings {
-    /// The numbers of neighbours.
-    pub k: Vec<NeighbourCount>,
+    /// The number of neighbours.
+    pub k: NeighbourCount,
     /// How a tied vote is settled.
     pub ties: Ties,
     /// How equally distant points are ordered.
@@ -25,6 +25,8 @@ pub struct RuleSettings {
     pub votes: Votes,
     /// The cost matrix, unless it is zero-one.
     pub cost: Option<Costs>,
+    /// The key of its table in the file, and the place of its k in that table's list.
+    place: (String, usize),
 }
 
 impl RuleSettings {
@@ -38,9 +40,10 @@ impl RuleSettings {
         }
     }
 
-    /// The vote among `k` neighbours in this dimension.
-    pub fn vote(&self, k: usize, dimension: usize) -> Vote {
-        self.rule(k, dimension).as_vote().expect("reading refuses other rules").clone()
+    /// The key in the file that sets this part of the rule, such as `k` or `votes`.
+    pub fn key_of(&self, part: &str) -> String {
+        let (table, k) = &self.place;
+        if part == "k" { format!("{table}.k.{k}") } else { format!("{table}.{part}") }
     }
 
     /// The costs for this many classes.
@@ -159,15 +162,13 @@ impl Default for VotesEntry {
 }
 
 impl RuleTable {
-    pub fn resolve(&self) -> Checked<RuleSettings> {
+    pub fn resolve(&self) -> Checked<Vec<RuleSettings>> {
         let (votes, usual_k) = match &self.votes {
             VotesEntry::Named(name) => {
                 let named = rules::named(name).ok_or_else(|| {
                     let advice = suggest(name, &rule_names());
                     Fault::at("rule.votes", format!("unknown choice `{name}`; {advice}"))
                 })?;
-                let is_by_rank = named.rule(1, 1, self.ties).as_vote().is_some();
-                require!(is_by_rank, "rule.votes", "experiments measure only votes by rank");
                 (Votes::Named(named), 1)
             }
             VotesEntry::Ranked(weights) => {
@@ -193,7 +194,12 @@ impl RuleTable {
         })?;
         distinct("rule.k", k.iter().map(NeighbourCount::label))?;
         let cost = self.cost.clone().and_then(Costs::new);
-        Ok(RuleSettings { k, ties: self.ties, distance_ties: self.distance_ties, votes, cost })
+        let Self { ties, distance_ties, .. } = *self;
+        let with = |(index, k)| {
+            let (votes, cost, place) = (votes.clone(), cost.clone(), ("rule".into(), index));
+            RuleSettings { k, ties, distance_ties, votes, cost, place }
+        };
+        Ok(k.into_iter().enumerate().map(with).collect())
     }
 
     /// Checks that the cost matrix fits a problem.
@@ -205,23 +211,24 @@ impl RuleTable {
 }
 
 impl RuleSettings {
-    /// Checks that every k suits a sample of size `m`.
+    /// Checks that k suits a sample of size `m`.
     pub(super) fn check_at(&self, m: u64) -> Checked<()> {
-        each("rule.k", &self.k, |key, k| {
-            let k =
-                k.checked_at(key, m).map_err(|fault| fault.in_case(&format!("m = {m}")))? as u64;
-            require!(k <= m, key, "k = {k} is more than m = {m}; lower k or raise the smallest m");
-            require!(k <= MAX_K, key, "k = {k} at m = {m} passes the limit of {MAX_K}; lower it");
-            if let Votes::Ranked(weights) = &self.votes {
-                let given = weights.len() as u64;
-                require!(
-                    k == given,
-                    key,
-                    "k is {k} but `votes` has {given} weights; make them agree"
-                );
-            }
-            Ok(())
-        })?;
+        let key = &self.key_of("k");
+        let k = self.k.checked_at(key, m).map_err(|fault| fault.in_case(&format!("m = {m}")))?;
+        require!(
+            k as u64 <= m,
+            key,
+            "k = {k} is more than m = {m}; lower k or raise the smallest m"
+        );
+        require!(
+            k as u64 <= MAX_K,
+            key,
+            "k = {k} at m = {m} passes the limit of {MAX_K}; lower it"
+        );
+        if let Votes::Ranked(weights) = &self.votes {
+            let given = weights.len();
+            require!(k == given, key, "k is {k} but `votes` has {given} weights; make them agree");
+        }
         Ok(())
     }
 }

@@ -47,9 +47,9 @@ fn defaults_are_filled_in() {
     assert_eq!((experiment.name.as_str(), experiment.study.as_str()), ("a", "risk"));
     assert_eq!(experiment.sampling.m, [100, 1000]);
     assert_eq!(experiment.p, [2.0, f64::INFINITY]);
-    assert_eq!(experiment.resolved["metric"]["p"], json!([2, "inf"]));
-    assert_eq!(experiment.resolved["rule"]["ties"], "nearest");
-    assert_eq!(experiment.resolved["sampling"]["precision"], 0.01);
+    assert_eq!(experiment.resolved()["metric"]["p"], json!([2, "inf"]));
+    assert_eq!(experiment.resolved()["rule"]["ties"], "nearest");
+    assert_eq!(experiment.resolved()["sampling"]["precision"], 0.01);
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn layout_changes_neither_the_fingerprint_nor_the_resolved_experiment() {
         ("inf", "'inf'"),
     ];
     let relaid = read(&edited(PLANE, &edits).replace('\n', "\r\n")).unwrap();
-    assert_eq!(plain.resolved.to_string(), relaid.resolved.to_string());
+    assert_eq!(plain.resolved().to_string(), relaid.resolved().to_string());
     assert_eq!(plain.cases[0].fingerprint, relaid.cases[0].fingerprint);
     let changed = read(&edited(PLANE, &[("0.5", "0.50001")])).unwrap();
     assert_ne!(plain.cases[0].fingerprint, changed.cases[0].fingerprint);
@@ -223,9 +223,9 @@ fn mistakes_in_a_problem_are_shown_where_they_are() {
 
 #[test]
 fn k_follows_its_formula() {
-    let rule = read(&edited(PLANE, &[("[1, 3]", "['m^0.5', 'm/1000']")])).unwrap().rule;
+    let rule = read(&edited(PLANE, &[("[1, 3]", "['m^0.5', 'm/1000']")])).unwrap().rules;
     assert_refused(PLANE, &[("[1, 3]", "[3, '1 + 2']", "11:9", "3 is repeated")]);
-    assert_eq!([rule.k[0].at(100), rule.k[0].at(1000), rule.k[1].at(100)], [10, 32, 1]);
+    assert_eq!([rule[0].k.at(100), rule[0].k.at(1000), rule[1].k.at(100)], [10, 32, 1]);
     assert_refused(
         PLANE,
         &[
@@ -252,4 +252,17 @@ fn damaged_files_never_panic() {
             }
         }
     }
+}
+
+#[test]
+fn a_value_gives_the_same_experiment_as_its_text_and_mistakes_name_their_keys() {
+    let mut value: toml::Table = PLANE.parse().unwrap();
+    let given = Experiment::from_value("a", &value).unwrap();
+    assert_eq!(given.resolved(), read(PLANE).unwrap().resolved());
+
+    value["problem"]["class"][1]["prior"] = true.into();
+    let Err(Error::Mistake(mistake)) = Experiment::from_value("a", &value) else { panic!() };
+    assert_eq!((mistake.key.as_str(), mistake.position), ("problem.class.1.prior", None));
+    let Err(Error::Mistake(mistake)) = read(&PLANE.replace("0.6", "true")) else { panic!() };
+    assert_eq!((mistake.key.as_str(), mistake.position), ("problem.class.1.prior", Some((9, 9))));
 }

@@ -1,6 +1,9 @@
 //! The self-contained page that presents a finished experiment.
 
+mod claims;
 mod tables;
+
+pub use claims::claims_page;
 
 use crate::outcome::{Claim, Outcome, Record, Status, Verdict};
 use crate::wording::rounded;
@@ -155,12 +158,14 @@ fn regeneration(record: &Record) -> Markup {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::Table;
-    use crate::values;
+    use crate::table::Columns;
+    use estimator::Estimate;
 
     fn record(text: &str, rows: usize) -> Record {
-        let mut table = Table::new("risk", text).keys([text]).estimate("excess", "std_error");
-        (0..rows).for_each(|_| table.push(values![text, 0.123456, 0.0012]));
+        let table = Columns::new("risk", text, 0..rows)
+            .key(text, |_| text)
+            .estimate("excess", "std_error", |_| Estimate { value: 0.123456, std_error: 0.0012 })
+            .table();
         let lines = vec![text.to_string()];
         let outcome = Outcome {
             summary: lines.clone(),

@@ -6,9 +6,9 @@
 
 use super::seal::{is_picture, is_sealed, predates_seals};
 use super::{Journal, RESULT_FILE, ShardFile};
+use crate::error::{Error, OrCannot, Result, ensure};
 use crate::files::{read_if_plain, write_atomically};
 use crate::outcome::Record;
-use anyhow::{Context, Result, anyhow, ensure};
 use estimator::{ALGORITHM_VERSION, Observer};
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
@@ -105,10 +105,10 @@ pub struct Folder {
 impl Folder {
     /// Takes the lock, and learns which files are ours.
     pub fn lock(places: Places) -> Result<Self> {
-        let (work, shown) = (places.of(WORK), places.results.display());
+        let work = places.of(WORK);
         let lock = fs::create_dir_all(&work)
             .and_then(|()| File::options().append(true).create(true).open(work.join("lock")))
-            .with_context(|| format!("cannot write to {shown}"))?;
+            .or_cannot("write to", &places.results)?;
         lock.try_lock().map_err(|error| lock_error(error, &places.results))?;
         write_if_changed(&work.join(".gitignore"), b"*\n")?;
 
@@ -116,8 +116,10 @@ impl Folder {
         let mut owned: BTreeSet<String> = listed.lines().map(String::from).collect();
         let mut earlier = None;
         if places.of(RESULT_FILE).exists() {
-            let stored = Record::read(&places.results)
-                .context("this run would replace result.json; move it, or choose another --out")?;
+            let stored = Record::read(&places.results).map_err(|cause| {
+                let cure = "move it, or choose another --out";
+                Error::Unusable(format!("this run would replace result.json; {cure}: {cause}"))
+            })?;
             owned.extend(stored.file_names());
             let stored_places = Places::of_stored(&places.results, &stored);
             earlier = Some((stored, stored_places));
@@ -144,15 +146,15 @@ impl Folder {
             observer
                 .warning(&format!("some saved work in {shown} is damaged, and will be done again"));
         }
-        let (saved, ours) = (journal.get(VERSION_KEY)?, vec![f64::from(ALGORITHM_VERSION)]);
-        if !journal.is_empty() && *saved.as_ref().unwrap_or(&vec![1.0]) != ours {
+        let is_ours = journal.get(VERSION_KEY)? == Some(ALGORITHM_VERSION);
+        if !is_ours && !journal.is_empty() {
             observer.warning(&format!(
                 "the saved work in {shown} is from a release that samples differently, so \
                  this one does not use it; it is kept, and that release can still continue it"
             ));
         }
-        if saved.as_ref() != Some(&ours) {
-            journal.put(VERSION_KEY, &ours)?;
+        if !is_ours {
+            journal.put(VERSION_KEY, &ALGORITHM_VERSION)?;
         }
         Ok(journal)
     }
@@ -207,7 +209,7 @@ impl Folder {
             if path.is_file() {
                 fs::create_dir_all(&kept)
                     .and_then(|()| fs::copy(&path, kept.join(&file)))
-                    .with_context(|| format!("cannot keep a copy of {}", path.display()))?;
+                    .or_cannot("keep a copy of", &path)?;
             }
         }
         observer.warning(&format!(
@@ -269,23 +271,23 @@ fn is_ours(folder: &Path, picture: &str) -> bool {
     is_sealed(folder, picture) || predates_seals(folder, picture)
 }
 
-fn lock_error(error: TryLockError, folder: &Path) -> anyhow::Error {
+fn lock_error(error: TryLockError, folder: &Path) -> Error {
     let shown = folder.display();
-    match error {
+    Error::Unusable(match error {
         TryLockError::WouldBlock => {
-            anyhow!("another run is writing to {shown}; wait for it, or choose another --out")
+            format!("another run is writing to {shown}; wait for it, or choose another --out")
         }
-        TryLockError::Error(cause) => anyhow!(
+        TryLockError::Error(cause) => format!(
             "cannot lock {shown}: {cause}; its file system must support file locks, which keep two \
              runs apart, so choose an --out on another, or have it mounted with locks"
         ),
-    }
+    })
 }
 
 fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot remove {}", path.display())),
+        removed => removed.or_cannot("remove", path),
     }
 }
 
@@ -294,7 +296,7 @@ fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
         return Ok(());
     }
     let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    fs::create_dir_all(folder).or_cannot("create", folder)?;
     write_atomically(path, content)
 }
 

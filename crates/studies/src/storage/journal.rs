@@ -1,10 +1,12 @@
-//! Saved work: lists of numbers by key, in a file that is only ever appended to.
+//! Saved work: values by key, in a file that is only ever appended to.
 //!
-//! An entry is a 128-bit key, a 64-bit count, that many doubles and a 64-bit checksum of all these,
-//! in little-endian order. A later entry replaces an earlier one with the same key.
+//! An entry is a 128-bit key, a 64-bit count, that many 8-byte words and a 64-bit checksum of all
+//! these, in little-endian order. The words hold JSON, padded with spaces; up to release 0.2.0 they
+//! were doubles. A later entry replaces an earlier one with the same key.
 
+use crate::error::{Error, OrCannot, Result};
 use crate::files::stream_atomically;
-use anyhow::{Context, Result};
+use serde::{Serialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -20,8 +22,8 @@ const SLACK_BYTES: u64 = 16 << 20;
 /// What a power cut can lose. A killed process loses nothing that was put.
 const SYNC_INTERVAL: Duration = Duration::from_secs(3);
 
-/// Lists of numbers by key.
-pub type Entries = BTreeMap<u128, Vec<f64>>;
+/// Each entry's content, by its key.
+pub type Entries = BTreeMap<u128, Vec<u8>>;
 
 /// An open file of saved work. Only its index is held in memory.
 #[derive(Debug)]
@@ -36,24 +38,22 @@ pub struct Journal {
     pub was_damaged: bool,
 }
 
-fn encode(key: u128, numbers: &[f64]) -> Vec<u8> {
-    let mut entry = key.to_le_bytes().to_vec();
-    entry.extend((numbers.len() as u64).to_le_bytes());
-    entry.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+fn encode(key: u128, content: &[u8]) -> Vec<u8> {
+    let words = content.len().div_ceil(8);
+    let mut entry = [&key.to_le_bytes()[..], &(words as u64).to_le_bytes(), content].concat();
+    entry.resize(HEAD_BYTES as usize + 8 * words, b' ');
     entry.extend(xxh3_64(&entry).to_le_bytes());
     entry
 }
 
-fn decode(entry: &[u8]) -> Vec<f64> {
-    let (numbers, _) =
-        entry[HEAD_BYTES as usize..entry.len() - CHECKSUM_BYTES as usize].as_chunks();
-    numbers.iter().copied().map(f64::from_le_bytes).collect()
+fn content(entry: &[u8]) -> &[u8] {
+    &entry[HEAD_BYTES as usize..entry.len() - CHECKSUM_BYTES as usize]
 }
 
 /// Writes a whole file of entries.
 pub fn write_entries(path: &Path, entries: &Entries) -> Result<()> {
     stream_atomically(path, |file| {
-        entries.iter().try_for_each(|(key, numbers)| file.write_all(&encode(*key, numbers)))
+        entries.iter().try_for_each(|(key, content)| file.write_all(&encode(*key, content)))
     })
 }
 
@@ -61,12 +61,10 @@ pub fn write_entries(path: &Path, entries: &Entries) -> Result<()> {
 pub fn read_entries(path: &Path) -> Result<Entries> {
     let mut entries = Entries::new();
     let keep = |key, _, entry: &[u8]| {
-        entries.insert(key, decode(entry));
+        entries.insert(key, content(entry).to_vec());
         Ok(())
     };
-    File::open(path)
-        .and_then(|file| scan(&file, keep))
-        .with_context(|| format!("cannot read {}", path.display()))?;
+    File::open(path).and_then(|file| scan(&file, keep)).or_cannot("read", path)?;
     Ok(entries)
 }
 
@@ -81,13 +79,13 @@ fn scan(
         let (mut key, mut count) = ([0; 16], [0; 8]);
         reader.read_exact(&mut key)?;
         reader.read_exact(&mut count)?;
-        let numbers = u64::from_le_bytes(count);
-        if numbers > room / 8 {
+        let words = u64::from_le_bytes(count);
+        if words > room / 8 {
             break;
         }
         entry.clear();
         entry.extend(key.iter().chain(&count));
-        (&mut reader).take(8 * numbers + CHECKSUM_BYTES).read_to_end(&mut entry)?;
+        (&mut reader).take(8 * words + CHECKSUM_BYTES).read_to_end(&mut entry)?;
         let (content, checksum) = entry.split_at(entry.len() - CHECKSUM_BYTES as usize);
         if xxh3_64(content).to_le_bytes() != checksum {
             break;
@@ -124,13 +122,13 @@ impl Journal {
                 was_damaged,
             })
         };
-        open().with_context(|| format!("cannot open the saved work in {}", path.display()))
+        open().or_cannot("open the saved work in", path)
     }
 
-    /// The numbers last put under `key`.
-    pub fn get(&self, key: u128) -> Result<Option<Vec<f64>>> {
-        let entry = self.entry(key).with_context(|| format!("cannot read {}", self.path.display()));
-        Ok(entry?.as_deref().map(decode))
+    /// The value last put under `key`, unless it is of another type.
+    pub fn get<T: DeserializeOwned>(&self, key: u128) -> Result<Option<T>> {
+        let entry = self.entry(key).or_cannot("read", &self.path)?;
+        Ok(entry.and_then(|entry| serde_json::from_slice(content(&entry)).ok()))
     }
 
     /// Whether nothing has been put.
@@ -138,13 +136,13 @@ impl Journal {
         self.places.is_empty()
     }
 
-    /// Saves `numbers` under `key`.
-    pub fn put(&mut self, key: u128, numbers: &[f64]) -> Result<()> {
-        self.append(key, &encode(key, numbers)).with_context(|| {
-            format!(
-                "cannot save work in {}; once there is room, the same command continues",
-                self.path.display()
-            )
+    /// Saves `value` under `key`.
+    pub fn put(&mut self, key: u128, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_vec(value).or_cannot("save work in", &self.path)?;
+        self.append(key, &encode(key, &json)).map_err(|cause| {
+            let (shown, cure) =
+                (self.path.display(), "once there is room, the same command continues");
+            Error::Unusable(format!("cannot save work in {shown}: {cause}; {cure}"))
         })?;
         if 2 * self.replaced_bytes > self.length + SLACK_BYTES {
             stream_atomically(&self.path, |file| {
@@ -165,9 +163,7 @@ impl Journal {
                 self.append(key, entry)
             }
         };
-        File::open(path)
-            .and_then(|file| scan(&file, copy))
-            .with_context(|| format!("cannot copy the work in {}", path.display()))?;
+        File::open(path).and_then(|file| scan(&file, copy)).or_cannot("copy the work in", path)?;
         Ok(())
     }
 
@@ -213,7 +209,7 @@ mod tests {
                 let journal = Journal::open(&path).unwrap();
                 assert_eq!(journal.was_damaged, is_broken);
                 assert_eq!(journal.get(1).unwrap(), (at >= 48).then(|| vec![1.5, -0.0]));
-                assert_eq!(journal.get(2).unwrap(), None);
+                assert_eq!(journal.get::<Vec<f64>>(2).unwrap(), None);
             }
         }
     }
@@ -224,13 +220,13 @@ mod tests {
         let path = folder.path().join("journal");
         let mut journal = Journal::open(&path).unwrap();
         journal.put(7, &[7.0]).unwrap();
-        for round in 0..40 {
-            journal.put(1, &vec![f64::from(round); 1 << 17]).unwrap();
+        for round in 10..50 {
+            journal.put(1, &format!("{round}").repeat(1 << 19)).unwrap();
         }
         assert!(path.metadata().unwrap().len() < SLACK_BYTES + (3 << 20));
         assert_eq!(
-            (journal.get(1).unwrap().unwrap()[0], journal.get(7).unwrap()),
-            (39.0, Some(vec![7.0]))
+            (&journal.get::<String>(1).unwrap().unwrap()[..2], journal.get(7).unwrap()),
+            ("49", Some(vec![7.0]))
         );
     }
 }

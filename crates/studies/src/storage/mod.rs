@@ -1,21 +1,17 @@
 //! What is kept on disk: results, shards and saved work.
 
 mod folder;
-mod format_1;
 mod journal;
 mod results;
 mod seal;
 mod shard;
-mod simulation;
 
 pub use folder::{Folder, Places};
-pub use format_1::Format1;
 pub use journal::{Entries, Journal};
 pub use results::RESULT_FILE;
 pub use shard::{Shard, ShardFile};
-pub use simulation::Simulation;
 
-use anyhow::{Context, Result, ensure};
+use crate::error::{Error, OrCannot, Result, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 use std::path::Path;
@@ -27,18 +23,20 @@ fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
         format_version: u32,
     }
     let shown = path.display();
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {shown}"))?;
-    let damaged = || format!("{shown} is damaged, or was not written by repro");
-    let Versioned { format_version } = serde_json::from_slice(&bytes).with_context(damaged)?;
+    let bytes = std::fs::read(path).or_cannot("read", path)?;
+    let damaged = |cause| {
+        Error::Unusable(format!("{shown} is damaged, or was not written by repro: {cause}"))
+    };
+    let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(damaged)?;
     ensure!(
         format_version <= newest,
         "{shown} has format version {format_version}, and this repro reads up to {newest}; install a newer repro"
     );
-    serde_json::from_slice(&bytes).with_context(damaged)
+    serde_json::from_slice(&bytes).map_err(damaged)
 }
 
 /// Indented JSON in which a row of plain values takes one line, so that diffs are readable.
-fn json_text(value: &impl Serialize) -> Result<Vec<u8>> {
+fn json_text(value: &impl Serialize) -> Vec<u8> {
     fn is_flat(json: &Json, depth: usize) -> bool {
         match json {
             Json::Array(items) => depth > 0 && items.iter().all(|item| is_flat(item, depth - 1)),
@@ -69,6 +67,6 @@ fn json_text(value: &impl Serialize) -> Result<Vec<u8>> {
         text.push(brackets[1]);
     }
     let mut text = String::new();
-    write(&serde_json::to_value(value)?, 0, &mut text);
-    Ok((text + "\n").into_bytes())
+    write(&serde_json::json!(value), 0, &mut text);
+    (text + "\n").into_bytes()
 }

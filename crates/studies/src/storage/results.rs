@@ -2,10 +2,10 @@
 
 use super::seal::sealed;
 use super::{Folder, Places, ShardFile, json_text, read_versioned};
+use crate::error::{Result, ensure};
 use crate::files::{read_if_plain, spreadsheet_text};
 use crate::outcome::{FORMAT_VERSION, Record};
 use crate::table::{Table, Value};
-use anyhow::{Result, ensure};
 use estimator::Observer;
 use figure::{Figure, Picture};
 use rayon::prelude::*;
@@ -69,18 +69,15 @@ fn picture_names(figure: &Figure) -> [String; 2] {
 }
 
 impl Table {
-    /// The name of the table's file.
-    pub fn file_name(&self) -> String {
-        format!("{}.csv", self.name)
-    }
-
-    fn to_csv(&self) -> Result<Vec<u8>> {
+    /// The table as its CSV file holds it.
+    pub fn to_csv(&self) -> Vec<u8> {
+        const FITS: &str = "rows of one length can be written to memory";
         let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(self.headings().map(spreadsheet_text))?;
+        writer.write_record(self.headings().map(spreadsheet_text)).expect(FITS);
         for row in &self.rows {
-            writer.write_record(row.iter().map(Value::csv_text))?;
+            writer.write_record(row.iter().map(Value::csv_text)).expect(FITS);
         }
-        Ok(writer.into_inner()?)
+        writer.into_inner().expect(FITS)
     }
 }
 
@@ -96,17 +93,16 @@ impl Folder {
     pub fn publish(&mut self, record: &Record, observer: &dyn Observer) -> Result<()> {
         let mut files = record.drawings()?;
         for table in &record.outcome.tables {
-            files.push((table.file_name(), table.to_csv()?));
+            files.push((table.file_name(), table.to_csv()));
         }
-        files.push((RESULT_FILE.into(), json_text(record)?));
+        files.push((RESULT_FILE.into(), json_text(record)));
         let names: BTreeSet<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
         self.claim(names.iter().copied())?;
         let is_edited = |table: &Table| {
             let found = read_if_plain(&self.places.of(&table.file_name()));
             // A run that was stopped here may have written the new table already.
             found.is_some_and(|found| {
-                table.to_csv().is_ok_and(|ours| ours != found)
-                    && files.iter().all(|(_, new)| *new != found)
+                table.to_csv() != found && files.iter().all(|(_, new)| *new != found)
             })
         };
         let is_other =

@@ -1,12 +1,12 @@
 //! One part of an experiment, measured apart from the others.
 //!
-//! A shard holds each cell's finished figures under the hash of its address, so that a release
+//! A shard holds each cell's finished measurement under the hash of its address, so that a release
 //! with other engines or another theory can still conclude from them.
 
 use super::journal::{read_entries, write_entries};
 use super::{Entries, Folder, Places, json_text, read_versioned};
+use crate::error::{Result, ensure};
 use crate::experiment::Experiment;
-use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,7 +15,7 @@ use std::path::Path;
 /// The most shards of one experiment.
 const MAX_SHARDS: usize = 100_000;
 const DESCRIPTION_FILE: &str = "shard.json";
-const FIGURES_FILE: &str = "shard.bin";
+const MEASUREMENTS_FILE: &str = "shard.bin";
 
 /// Part `index` of `count`, counting from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,14 +92,14 @@ pub struct ShardFile {
     pub experiment: serde_json::Value,
     /// The experiment file's text.
     pub source: String,
-    /// How many entries its file of figures holds.
+    /// How many entries its file of measurements holds.
     entries: usize,
 }
 
 impl ShardFile {
     /// The version of the layout that this release writes.
-    pub const FORMAT_VERSION: u32 = 2;
-    pub(super) const NAMES: [&str; 2] = [DESCRIPTION_FILE, FIGURES_FILE];
+    pub const FORMAT_VERSION: u32 = 3;
+    pub(super) const NAMES: [&str; 2] = [DESCRIPTION_FILE, MEASUREMENTS_FILE];
 
     /// The finished shard in `folder`.
     pub fn load(folder: &Path) -> Result<Self> {
@@ -118,7 +118,7 @@ impl ShardFile {
 
     /// What the shard in `folder` measured.
     pub fn entries(&self, folder: &Path) -> Result<Entries> {
-        let (path, shard) = (folder.join(FIGURES_FILE), String::from(self.shard));
+        let (path, shard) = (folder.join(MEASUREMENTS_FILE), String::from(self.shard));
         let entries = read_entries(&path)?;
         ensure!(
             entries.len() == self.entries,
@@ -143,13 +143,13 @@ impl Folder {
             shard,
             name: experiment.name.clone(),
             seed: experiment.seed,
-            experiment: experiment.resolved.clone(),
+            experiment: experiment.resolved(),
             source: experiment.text.clone(),
             entries: entries.len(),
         };
         self.claim(ShardFile::NAMES)?;
-        write_entries(&self.places.of(FIGURES_FILE), entries)?;
-        self.write(&[(DESCRIPTION_FILE.into(), json_text(&description)?)])?;
+        write_entries(&self.places.of(MEASUREMENTS_FILE), entries)?;
+        self.write(&[(DESCRIPTION_FILE.into(), json_text(&description))])?;
         self.finish(|_| false)
     }
 }

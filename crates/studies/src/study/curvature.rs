@@ -1,17 +1,17 @@
 //! The study `"curvature"`: c2 over many weight matrices, and H recovered from it.
 
-use super::grid::{self, Grid, Measured};
-use super::metrics::{from_logarithm, logarithm};
-use super::{Setting, Study, portrait, recovery, risk};
+use super::logarithm::{from_logarithm, logarithm};
+use super::simulation::{Simulation, Trace, matrix_text, shortfalls};
+use super::{Measured, Predicted, Setting, Study, portrait, recovery};
+use crate::error::Result;
 use crate::experiment::{Experiment, MAX_CELLS};
 use crate::outcome::Outcome;
-use crate::table::{Role, Table, Value};
-use crate::values;
+use crate::table::{Columns, Role, Table};
 use crate::wording::rounded;
-use anyhow::Result;
 use estimator::Estimate;
 use figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use sim::Interval;
+use std::sync::Arc;
 use theory::Definiteness;
 
 /// The map of the plane has this many tiles along each side.
@@ -19,7 +19,59 @@ const TILES: usize = 17;
 /// In higher dimensions, ln A is this far from zero along one coordinate at a time.
 const PROBE: f64 = 0.35;
 
-pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
+pub struct Curvature;
+
+impl Study for Curvature {
+    type Task = Simulation;
+
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {
+        check(experiment, settings)?;
+        let weights = |setting: &Setting| {
+            let matrices = places(setting)
+                .into_iter()
+                .map(|place| from_logarithm(setting.dimension(), &place));
+            (1..).map(|index| format!("A{index}")).zip(matrices).collect()
+        };
+        Ok((Self, Simulation::grid(experiment, settings, weights)?))
+    }
+
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        vec![weights_table(experiment, &[]), recovery::table(experiment, &[])]
+    }
+
+    fn conclude(&self, experiment: &Experiment, measured: &Measured<Simulation>) -> Outcome {
+        let traces = Trace::all(measured);
+        let settings = Trace::by_setting(&traces);
+        let (mut fits, mut panels) = (Vec::new(), Vec::new());
+        for (predicted, traces) in &settings {
+            let fit = |trace: &Trace| {
+                trace
+                    .curve(|cell| &cell.excesses)
+                    .coefficients(&predicted.exponents())
+                    .first()
+                    .copied()
+            };
+            let fitted = Vec::from_iter(traces.iter().map(fit));
+            if predicted.setting.dimension() == 2 {
+                panels.push(map(predicted.setting, &fitted));
+            }
+            fits.extend(traces.iter().zip(fitted).map(|(trace, c2)| (predicted, trace, c2)));
+        }
+        let tables = vec![weights_table(experiment, &fits)];
+        let mut outcome = Outcome { warnings: shortfalls(&traces), tables, ..Outcome::default() };
+        if !panels.is_empty() {
+            let caption = "Each tile is a simulation with A = exp [[a, b], [b, −a]], the form of \
+                           every symmetric weight matrix in the plane.";
+            let title = "Measured c₂ over all weight matrices";
+            outcome.figures.push(Figure::new("weights", title, caption, panels));
+        }
+        recovery::add(experiment, &settings, &mut outcome);
+        outcome.figures.push(portrait::figure(&experiment.cases[0]));
+        outcome
+    }
+}
+
+fn check(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<()> {
     let fault = |key, message: &str| Err(experiment.error_at(key, format!("this study {message}")));
     if experiment.p.len() > 1 {
         return fault("metric.p", "takes one p");
@@ -34,44 +86,32 @@ pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
         2 => TILES * TILES,
         n => n * (n + 1) - 1,
     });
-    let cells = matrices.sum::<usize>() * experiment.rule.k.len() * experiment.sampling.m.len();
+    let cells = matrices.sum::<usize>() * experiment.rules.len() * experiment.sampling.m.len();
     if cells as u64 > MAX_CELLS {
         let message =
             format!("would take {cells} cells, past the limit of {MAX_CELLS}; split the file");
         return fault("study", &message);
     }
-    let settings = Setting::all(experiment);
-    if let Some(setting) =
-        settings.iter().find(|setting| setting.curvature().is_none() || setting.dimension() < 2)
+    let all = Predicted::all(&Vec::from_iter(settings.iter().map(Arc::as_ref)));
+    if let Some(one) =
+        all.iter().find(|one| one.curvature().is_none() || one.setting.dimension() < 2)
     {
-        let message = format!(
-            "needs two dimensions or more, and Theorem 1 to apply; see `repro theory` for {}",
-            setting.label()
-        );
-        return fault("problem", &message);
-    }
-    let is_flat = |setting: &Setting| {
-        setting.curvature().is_some_and(|h| h.definiteness() == Definiteness::Zero)
-    };
-    if settings.iter().all(is_flat) {
+        let needs = "needs two dimensions or more, and Theorem 1 to apply";
         return fault(
             "problem",
-            "recovers H, which is zero here; give the classes different densities",
+            &format!("{needs}; see `repro theory` for {}", one.setting.label()),
         );
     }
-    let weights = |setting: &Setting| {
-        let named = |(index, place): (usize, &Vec<f64>)| {
-            (format!("A{}", index + 1), from_logarithm(setting.dimension(), place))
-        };
-        places(setting).iter().enumerate().map(named).collect()
-    };
-    let tables = vec![weights_table(experiment), recovery::table(experiment)];
-    Ok(Box::new(Grid::new(experiment, settings, weights, tables, conclude)?))
+    if all.iter().filter_map(Predicted::curvature).all(|h| h.definiteness() == Definiteness::Zero) {
+        let message = "recovers H, which is zero here; give the classes different densities";
+        return fault("problem", message);
+    }
+    Ok(())
 }
 
 /// The predicted minimum, in the coordinates of ln A.
 fn predicted_minimum(setting: &Setting) -> Option<Vec<f64>> {
-    setting.best_weights.as_ref().ok().map(logarithm)
+    setting.best_weights().as_ref().ok().map(logarithm)
 }
 
 /// The sides of the map. It holds A = I and the predicted minimum, with room around both.
@@ -101,56 +141,20 @@ fn places(setting: &Setting) -> Vec<Vec<f64>> {
         .collect()
 }
 
-fn weights_table(experiment: &Experiment) -> Table {
-    grid::table(
-        experiment,
-        "weights",
-        "c2 for each weight matrix, whose rows are separated by semicolons.",
-    )
-    .keys(["p", "weights"])
-    .column("matrix", Role::Matrix)
-    .exact("c2_theory")
-    .fit("c2_fit", "c2_fit_std_error")
+fn weights_table(
+    experiment: &Experiment,
+    fits: &[(&Predicted, &Trace, Option<Estimate>)],
+) -> Table {
+    let caption = "c2 for each weight matrix, whose rows are separated by semicolons.";
+    Columns::new("weights", caption, fits)
+        .trace(experiment, |(_, trace, _)| trace)
+        .column("matrix", Role::Matrix, |(_, trace, _)| matrix_text(trace.metric.matrix()))
+        .exact("c2_theory", |(predicted, trace, _)| Some(predicted.c2(&trace.metric)?.value))
+        .fit("c2_fit", "c2_fit_std_error", |(.., c2)| *c2)
+        .table()
 }
 
-fn conclude(experiment: &Experiment, all: &[Measured]) -> Result<Outcome> {
-    let mut outcome = Outcome { warnings: risk::shortfalls(all), ..Outcome::default() };
-    let mut table = weights_table(experiment);
-    let mut panels = Vec::new();
-    for one @ Measured { setting, traces } in all {
-        let mut fitted = Vec::new();
-        for trace in traces {
-            let c2 = trace
-                .curve(|cell| &cell.excesses)
-                .coefficients(&setting.exponents())
-                .first()
-                .copied();
-            let predicted = setting.curvature().map(|h| h.c2(trace.p, trace.matrix()).value);
-            let row = values![trace.p, trace.weights, risk::matrix_text(trace.matrix()), predicted];
-            table.push(setting.keys().chain(row).chain(Value::pair(c2)));
-            fitted.push(c2);
-        }
-        if setting.dimension() == 2 && panels.len() < 6 {
-            panels.push(map(one, &fitted));
-        }
-    }
-    outcome.tables.push(table);
-    if !panels.is_empty() {
-        let caption = "Each tile is a simulation with A = exp [[a, b], [b, −a]], the form of every symmetric weight matrix in the plane.";
-        let title = "Measured c₂ over all weight matrices".into();
-        outcome.figures.push(Figure {
-            name: "weights".into(),
-            title,
-            caption: caption.into(),
-            panels,
-        });
-    }
-    recovery::add(experiment, all, &mut outcome);
-    outcome.figures.push(portrait::figure(&experiment.cases[0]));
-    Ok(outcome)
-}
-
-fn map(Measured { setting, .. }: &Measured, fitted: &[Option<Estimate>]) -> Panel {
+fn map(setting: &Setting, fitted: &[Option<Estimate>]) -> Panel {
     let [x, y] = window(setting).map(|side| (side.low, side.high));
     let values: Vec<Option<f64>> =
         fitted.iter().map(|c2| c2.map(|c2| rounded(c2.value, 5))).collect();

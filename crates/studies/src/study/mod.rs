@@ -1,74 +1,108 @@
-//! Studies: the questions that an experiment file can ask.
+//! Studies: the questions that an experiment can ask.
+//!
+//! A [`Study`] lays out its cells as [`Task`]s of one kind, and concludes from their measurements.
+//! Saved work, shards, checks and the report come with that. To add one, give it a line in [`ALL`].
 
-mod best_metric;
+mod address;
+pub mod best_metric;
 mod curvature;
-mod grid;
-mod metrics;
+mod logarithm;
 pub mod onset;
+mod planned;
 mod portrait;
+mod predicted;
 mod recovery;
 mod risk;
 mod setting;
-pub mod survey;
+pub mod simulation;
+mod survey;
 
-pub use setting::Setting;
+pub use address::Address;
+pub use planned::Planned;
+pub use predicted::Predicted;
+pub use setting::{Optimum, Setting, optimal_weights};
 
-use crate::experiment::Experiment;
+use crate::error::Result;
+use crate::experiment::{self, Experiment, suggest};
 use crate::outcome::Outcome;
 use crate::session::Session;
 use crate::table::Table;
-use anyhow::Result;
+use planned::planner;
+use serde::{Serialize, de::DeserializeOwned};
+use std::sync::Arc;
 
-/// Plans one study.
-pub type Planner = for<'a> fn(&'a Experiment) -> Result<Box<dyn Study + 'a>>;
+type Planner = fn(&Experiment, &[Arc<Setting>]) -> Result<Box<dyn Planned>>;
 
-/// Each study's name and planner.
-pub fn all() -> impl Iterator<Item = &'static (&'static str, Planner)> {
-    const STUDIES: &[(&str, Planner)] =
-        &[("risk", risk::plan), ("curvature", curvature::plan), ("best-metric", best_metric::plan)];
-    STUDIES.iter().chain(survey::STUDIES)
-}
+const ALL: &[(&str, Planner)] = &[
+    ("risk", planner::<risk::Risk>),
+    ("curvature", planner::<curvature::Curvature>),
+    ("best-metric", planner::<best_metric::BestMetric>),
+    ("ties", planner::<survey::TieRules>),
+    ("local-rules", planner::<survey::LocalRules>),
+    ("cover-hart", planner::<survey::CoverHart>),
+    ("convergence", planner::<survey::Convergence>),
+    ("consistency", planner::<survey::Consistency>),
+    ("error-estimates", planner::<survey::ErrorEstimates>),
+    ("condensing", planner::<survey::CondensingMethods>),
+    ("condensed-bound", planner::<survey::CondensedBound>),
+];
 
-/// Plans the study that the experiment names, and checks the file against its tables.
-pub fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
-    let study = all().find(|(name, _)| *name == experiment.study);
-    let (_, planner) =
-        study.ok_or_else(|| experiment.error_at("study", "there is no such study"))?;
-    let study = planner(experiment)?;
-    experiment.audit()?;
-    experiment.check_headings(&study.tables())?;
-    Ok(study)
-}
+/// A question. A value of the type holds the study's own settings.
+pub trait Study: Sized + Send + Sync + 'static {
+    /// How its cells are measured.
+    type Task: Task;
 
-/// A question, planned as a list of cells. Planning refuses bad input; measuring does not.
-///
-/// Shards store each cell's figures under its address, so both are part of their format.
-pub trait Study {
-    /// A rough count of the processor seconds that each cell takes, from a formula.
-    fn costs(&self) -> Vec<f64>;
+    /// Takes its settings from the experiment, refuses what it cannot use, and lays out the cells.
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)>;
 
     /// Every table that it can give, without rows.
-    fn tables(&self) -> Vec<Table>;
+    fn tables(&self, experiment: &Experiment) -> Vec<Table>;
+
+    /// Draws the conclusions from all the cells, in the order of the plan.
+    fn conclude(&self, experiment: &Experiment, measured: &Measured<Self::Task>) -> Outcome;
+}
+
+/// Tasks, each with what it measured.
+pub type Measured<'a, T> = [(&'a T, <T as Task>::Measurement)];
+
+/// The work on one cell.
+pub trait Task: Sized + Send + Sync {
+    /// What it gives. Shards store this as JSON, so the names of its fields are part of their format.
+    type Measurement: Serialize + DeserializeOwned + Sync;
+
+    /// What sets the cell apart from the others.
+    fn address(&self) -> &Address;
+
+    /// A rough count of its processor seconds, from a formula.
+    fn seconds(&self) -> f64;
 
     /// The replicates that each standard error comes from.
-    fn replicates(&self) -> usize {
+    fn replicates(_: &Experiment) -> usize {
         estimator::REPLICATES
     }
 
-    /// What sets a cell apart from the others, in the file's own terms.
-    fn address(&self, cell: usize) -> String;
-
-    /// The figures of these cells. All costly work goes through the session, which saves it.
-    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Vec<Vec<f64>>>;
-
-    /// Draws the conclusions from the figures of all the cells, in order.
-    fn conclude(&self, figures: &[Vec<f64>]) -> Result<Outcome>;
-
-    /// Measures every cell and concludes.
-    fn run(&self, session: &mut Session) -> Result<Outcome> {
-        self.conclude(&self.measure(&Vec::from_iter(0..self.costs().len()), session)?)
-    }
+    /// Measures these cells. All costly work goes through the session, which saves it.
+    fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Self::Measurement>>;
 }
 
-/// The error for figures that no run gives.
-const MALFORMED: &str = "a cell's figures are malformed; run its shard again";
+/// Plans the study that the experiment names.
+pub fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<Box<dyn Planned>> {
+    let study = &experiment.study;
+    let Some((_, planner)) = ALL.iter().find(|(name, _)| name == study) else {
+        let message = format!("unknown study `{study}`; {}", suggest(study, &study_names()));
+        return Err(experiment.error_at("study", message));
+    };
+    planner(experiment, settings)
+}
+
+/// The name of every study.
+pub fn study_names() -> Vec<&'static str> {
+    ALL.iter().map(|(name, _)| *name).collect()
+}
+
+/// The JSON Schema of experiment files, in the draft that TOML editors read.
+pub fn schema() -> serde_json::Value {
+    let mut schema = experiment::schema();
+    schema["properties"]["study"]["enum"] = study_names().into();
+    schema
+}

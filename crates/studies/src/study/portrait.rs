@@ -34,15 +34,8 @@ pub(super) fn figure(case: &Case) -> Figure {
         ),
     };
     let is_slice = problem.dimension() > 2 && problem.density().is_some();
-    Figure {
-        name: "problem".into(),
-        title: listed([
-            if is_slice { "A slice of the problem" } else { "The problem" },
-            &case.label,
-        ]),
-        caption: caption.into(),
-        panels,
-    }
+    let title = if is_slice { "A slice of the problem" } else { "The problem" };
+    Figure::new("problem", &listed([title, &case.label]), caption, panels)
 }
 
 fn window(problem: &dyn Problem) -> Vec<Interval> {

@@ -1,11 +1,11 @@
 //! H from simulation alone: the excess is linear in (AᵀA)⁻¹, so regression over A gives it back.
 
-use super::grid::{self, Measured, Trace};
-use super::risk::agreement;
+use super::Predicted;
+use super::onset::agreement;
+use super::simulation::Trace;
 use crate::experiment::Experiment;
 use crate::outcome::{Claim, Outcome};
-use crate::table::{Role, Table, Value};
-use crate::values;
+use crate::table::{Columns, Role, Table};
 use crate::wording::percent;
 use estimator::fit::{Curve, LeastSquares};
 use estimator::{Estimate, REPLICATES};
@@ -13,52 +13,47 @@ use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use nalgebra::DMatrix;
 
 /// One entry of H, on or above the diagonal.
-struct Entry {
+pub struct Entry {
     place: (usize, usize),
     measured: Estimate,
     predicted: theory::Computed,
 }
 
-pub(super) fn table(experiment: &Experiment) -> Table {
-    grid::table(
-        experiment,
-        "curvature",
-        "H by regression over the weight matrices, beside the theory's H.",
-    )
-    .keys(["row", "column"])
-    .exact("h_theory")
-    .fit("h_fit", "h_fit_std_error")
-    .column("h_theory_error", Role::NumericalError)
+/// A setting's traces, and the H that they give.
+type Recovered<'a> = (&'a (Predicted<'a>, &'a [Trace<'a>]), Vec<Entry>);
+
+pub fn table(experiment: &Experiment, found: &[Recovered]) -> Table {
+    let entries = found
+        .iter()
+        .flat_map(|((one, _), entries)| entries.iter().map(|entry| (one.setting, entry)));
+    let caption = "H by regression over the weight matrices, beside the theory's H.";
+    Columns::new("curvature", caption, entries)
+        .setting(experiment, |(setting, _)| setting)
+        .key("row", |(_, entry)| entry.place.0 + 1)
+        .key("column", |(_, entry)| entry.place.1 + 1)
+        .exact("h_theory", |(_, entry)| entry.predicted.value)
+        .fit("h_fit", "h_fit_std_error", |(_, entry)| Some(entry.measured))
+        .column("h_theory_error", Role::NumericalError, |(_, entry)| entry.predicted.error)
+        .table()
 }
 
 /// Adds a table, a figure and a claim, if some setting has enough different A to determine H.
-pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outcome) {
-    let found: Vec<(&Measured, Vec<Entry>)> =
-        all.iter().filter_map(|one| Some((one, recover(one)?))).collect();
+pub fn add(experiment: &Experiment, settings: &[(Predicted, &[Trace])], outcome: &mut Outcome) {
+    let found =
+        Vec::from_iter(settings.iter().filter_map(|one| Some((one, recover(&one.0, one.1)?))));
     if found.is_empty() {
         return;
     }
-    let mut table = table(experiment);
-    for (one, entries) in &found {
-        for Entry { place: (i, j), measured, predicted } in entries {
-            table.push(
-                one.setting
-                    .keys()
-                    .chain(values![i + 1, j + 1, predicted.value])
-                    .chain(Value::pair(*measured))
-                    .chain(values![predicted.error]),
-            );
-        }
-    }
     let entries = || found.iter().flat_map(|(_, entries)| entries);
-    let relative_error = |(_, entries): &(&Measured, Vec<Entry>)| {
+    let relative_error = |(_, entries): &Recovered| {
         let largest = |size: fn(&Entry) -> f64| entries.iter().map(size).fold(0.0, f64::max);
         largest(|entry| entry.measured.std_error) / largest(|entry| entry.predicted.value.abs())
     };
     let error = found.iter().map(relative_error).fold(0.0, f64::max);
     let pairs = entries().map(|entry| (entry.measured, entry.predicted));
-    let (status, sigmas) =
-        agreement(pairs, error, found.iter().map(|(one, _)| (one.setting, &one.traces[0])));
+    let traces =
+        Vec::from_iter(found.iter().map(|((predicted, traces), _)| (predicted, &traces[0])));
+    let (status, sigmas) = agreement(pairs, error, &traces);
     let measured = format!(
         "{} entries of H by regression over A, each to {} of the largest",
         entries().count(),
@@ -74,18 +69,19 @@ pub(super) fn add(experiment: &Experiment, all: &[Measured], outcome: &mut Outco
         margin: format!("all within {sigmas:.1} standard errors"),
         status,
     });
-    outcome.tables.push(table);
+    outcome.tables.push(table(experiment, &found));
     outcome.figures.push(figure(&found));
 }
 
 /// Regresses at each m, then fits each entry's series in m.
-fn recover(Measured { setting, traces }: &Measured) -> Option<Vec<Entry>> {
-    let (curvature, n) = (setting.curvature()?, setting.dimension());
+fn recover(predicted: &Predicted, traces: &[Trace]) -> Option<Vec<Entry>> {
+    let (curvature, n) = (predicted.curvature()?, predicted.setting.dimension());
     let places: Vec<(usize, usize)> = (0..n).flat_map(|i| (i..n).map(move |j| (i, j))).collect();
-    let p = if traces.iter().any(|trace| trace.p == 2.0) { 2.0 } else { traces.first()?.p };
-    let traces: Vec<&Trace> = traces.iter().filter(|trace| trace.p == p && n > 1).collect();
+    let p =
+        if traces.iter().any(|trace| trace.named.p == 2.0) { 2.0 } else { traces.first()?.named.p };
+    let traces: Vec<&Trace> = traces.iter().filter(|trace| trace.named.p == p && n > 1).collect();
     let inverse_gram = |trace: &&Trace| {
-        let transposed = trace.jobs[0].cell().space.metric().inverse().transpose();
+        let transposed = trace.metric.inverse().transpose();
         transposed.tr_mul(&transposed) * (theory::d_n(n, p) * curvature.scale())
     };
     let grams: Vec<DMatrix<f64>> = traces.iter().map(inverse_gram).collect();
@@ -112,7 +108,7 @@ fn recover(Measured { setting, traces }: &Measured) -> Option<Vec<Entry>> {
         let cells: Vec<(f64, &[f64])> =
             by_size.iter().zip(&values).map(|((m, _), values)| (*m, values.as_slice())).collect();
         let curve = Curve::new(&cells).with_shared_error(traces[0].last().relative_error);
-        let measured = *curve.coefficients(&setting.exponents()).first()?;
+        let measured = *curve.coefficients(&predicted.exponents()).first()?;
         let predicted =
             theory::Computed { value: curvature.h()[place], error: curvature.h_error()[place] };
         Some(Entry { place, measured, predicted })
@@ -120,7 +116,7 @@ fn recover(Measured { setting, traces }: &Measured) -> Option<Vec<Entry>> {
     places.iter().enumerate().map(entry).collect()
 }
 
-fn figure(found: &[(&Measured, Vec<Entry>)]) -> Figure {
+fn figure(found: &[Recovered]) -> Figure {
     let predicted =
         || found.iter().flat_map(|(_, entries)| entries).map(|entry| entry.predicted.value);
     let ends = [predicted().fold(0.0, f64::min), predicted().fold(0.0, f64::max)];
@@ -128,7 +124,7 @@ fn figure(found: &[(&Measured, Vec<Entry>)]) -> Figure {
         let mut layers =
             vec![Layer::Line(Series::new("equality", None, ends.map(|x| Point::at(x, line(x)))))];
         layers.extend(found.iter().enumerate().map(|(index, (one, entries))| {
-            let label = if found.len() <= 8 { one.setting.label() } else { String::new() };
+            let label = if found.len() <= 8 { one.0.setting.label() } else { String::new() };
             let points =
                 entries.iter().map(|entry| Point::measured(entry.predicted.value, height(entry)));
             Layer::Points(Series::new(label, index, points))
@@ -144,13 +140,11 @@ fn figure(found: &[(&Measured, Vec<Entry>)]) -> Figure {
         value: entry.measured.value - entry.predicted.value,
         ..entry.measured
     };
-    Figure {
-        name: "curvature".into(),
-        title: "H measured against H predicted".into(),
-        caption: "Each entry of H, recovered by regressing the measured excess on (AᵀA)⁻¹. Bars are 95% intervals.".into(),
-        panels: vec![
-            panel("Entries", "measured entry of H", |x| x, |entry| entry.measured),
-            panel("Residuals", "measured − predicted", |_| 0.0, residual),
-        ],
-    }
+    let panels = vec![
+        panel("Entries", "measured entry of H", |x| x, |entry| entry.measured),
+        panel("Residuals", "measured − predicted", |_| 0.0, residual),
+    ];
+    let caption = "Each entry of H, recovered by regressing the measured excess on (AᵀA)⁻¹. Bars \
+                   are 95% intervals.";
+    Figure::new("curvature", "H measured against H predicted", caption, panels)
 }

@@ -1,93 +1,63 @@
-//! A problem and a number of neighbours: what the theory says of them, and their cells.
+//! A problem and a rule: what every cell starts from.
 
-use super::metrics;
-use crate::experiment::{Case, Experiment, NeighbourCount, Weights};
-use crate::table::Value;
-use crate::wording::{exponent, listed};
-use anyhow::Result;
-use estimator::{Baseline, Cell, Job, Planner, Refusal};
-use knn::{DistanceTies, Metric, Space, Vote};
+use crate::error::Result;
+use crate::experiment::{Case, Experiment, NeighbourCount, RuleSettings, Weights};
+use crate::table::Columns;
+use crate::wording::listed;
+use knn::{Costs, Metric, Rule};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
-use sim::Support;
-use theory::{Computed, Curvature, Prediction};
+use std::sync::{Arc, OnceLock};
 
-/// A problem and a number of neighbours, with what the theory says of them.
-#[derive(Debug)]
-pub struct Setting<'a> {
-    /// The problem.
-    pub case: &'a Case,
-    /// The number of neighbours.
-    pub k: &'a NeighbourCount,
-    /// R*.
-    pub bayes_risk: Computed,
-    /// There is none where k grows with m.
-    pub prediction: Option<Prediction>,
-    /// The A with AᵀA ∝ H, or why there is none. Where k grows, it is for the largest k.
-    pub best_weights: Result<DMatrix<f64>, String>,
+/// Gives the matrix that `"optimal"` stands for, or why there is none. Old shards have their own.
+pub type Optimum = fn(&dyn sim::Problem, &knn::Vote, &Costs) -> Result<DMatrix<f64>, String>;
+
+/// The A with AᵀA ∝ H.
+pub fn optimal_weights(
+    problem: &dyn sim::Problem,
+    vote: &knn::Vote,
+    costs: &Costs,
+) -> Result<DMatrix<f64>, String> {
+    let curvature = theory::Curvature::new(problem, vote, costs);
+    let curvature = curvature.map_err(|reason| format!("no best weights exist: {reason}"))?;
+    curvature.best_weights().map_err(|reason| reason.to_string())
 }
 
-impl<'a> Setting<'a> {
-    /// Each problem with each k.
-    pub fn all(experiment: &'a Experiment) -> Vec<Self> {
-        let of_case = |case: &'a Case| {
-            let bayes_risk =
-                theory::bayes_risk(&*case.problem, &experiment.rule.costs(case.problem.classes()));
-            experiment.rule.k.par_iter().map(move |k| Self::new(experiment, case, k, bayes_risk))
+/// A problem and a rule, with their places in the experiment's lists.
+#[derive(Debug)]
+pub struct Setting {
+    pub case: Arc<Case>,
+    pub rule: Arc<RuleSettings>,
+    pub case_index: usize,
+    pub rule_index: usize,
+    largest_m: u64,
+    optimum: Optimum,
+    best_weights: OnceLock<Result<DMatrix<f64>, String>>,
+}
+
+impl Setting {
+    /// Each problem with each rule.
+    pub fn all(experiment: &Experiment, optimum: Optimum) -> Vec<Arc<Self>> {
+        let rules = Vec::from_iter(experiment.rules.iter().cloned().map(Arc::new));
+        let largest_m = experiment.sampling.m.last().copied().unwrap_or(1);
+        let of_case = |(case_index, case): (usize, Arc<Case>)| {
+            rules.iter().cloned().enumerate().map(move |(rule_index, rule)| {
+                let (case, best_weights) = (case.clone(), OnceLock::new());
+                Self { case, rule, case_index, rule_index, largest_m, optimum, best_weights }
+            })
         };
-        experiment.cases.par_iter().flat_map(of_case).collect()
-    }
-
-    fn new(
-        experiment: &Experiment,
-        case: &'a Case,
-        k: &'a NeighbourCount,
-        bayes_risk: Computed,
-    ) -> Self {
-        let largest = k.at(experiment.sampling.m.last().copied().unwrap_or(1));
-        let vote = experiment.rule.vote(largest, case.problem.dimension());
-        let is_fixed = matches!(k, NeighbourCount::Fixed(_));
-        let mut prediction = (is_fixed || optimal_index(experiment).is_some())
-            .then(|| metrics::predict(experiment, case, &vote));
-        if let (Some(prediction), Support::Atoms(atoms), DistanceTies::Share) =
-            (&mut prediction, case.problem.support(), experiment.rule.distance_ties)
-        {
-            prediction.limit_risk.value = shared_limit(experiment, case, &vote, atoms);
-        }
-        let best_weights =
-            prediction.as_ref().map_or(Err("k grows with m".into()), metrics::best_weights);
-        Self { case, k, bayes_risk, prediction: prediction.filter(|_| is_fixed), best_weights }
-    }
-
-    /// Refuses optimal weights unless, for each k, some problem of the sweep has them.
-    pub fn ensure_optimal_exists(experiment: &Experiment, settings: &[Self]) -> Result<()> {
-        let Some(index) = optimal_index(experiment) else { return Ok(()) };
-        let rules = experiment.rule.k.len();
-        for (rule, first) in settings.iter().take(rules).enumerate() {
-            if let Err(reason) = &first.best_weights
-                && settings[rule..]
-                    .iter()
-                    .step_by(rules)
-                    .all(|setting| setting.best_weights.is_err())
-            {
-                let message = format!(
-                    "for {}, {reason}; remove \"optimal\", or give a matrix",
-                    first.label()
-                );
-                return Err(experiment.error_at(&format!("metric.weights.{index}"), message));
-            }
-        }
-        Ok(())
+        let cases = experiment.cases.iter().cloned().map(Arc::new);
+        cases.enumerate().flat_map(of_case).map(Arc::new).collect()
     }
 
     /// Such as "dimension = 3, k = 1".
     pub fn label(&self) -> String {
-        listed([&self.case.label, &format!("k = {}", self.k.label())])
+        listed([&self.case.label, &self.rule_label()])
     }
 
-    /// The swept parameters and k, which start each row of a table.
-    pub fn keys(&self) -> impl Iterator<Item = Value> + use<> {
-        self.case.parameters.clone().into_iter().chain([self.k.label()])
+    /// Such as "k = 1".
+    pub fn rule_label(&self) -> String {
+        format!("k = {}", self.rule.k.label())
     }
 
     /// The dimension n.
@@ -95,83 +65,78 @@ impl<'a> Setting<'a> {
         self.case.problem.dimension()
     }
 
-    /// H, where Theorem 1 applies.
-    pub fn curvature(&self) -> Option<&Curvature> {
-        self.prediction.as_ref().filter(|prediction| prediction.applies())?.curvature.as_ref()
+    pub fn costs(&self) -> Costs {
+        self.rule.costs(self.case.problem.classes())
+    }
+
+    pub fn k_at(&self, m: u64) -> usize {
+        self.rule.k.at(m)
+    }
+
+    pub fn rule_at(&self, m: u64) -> Arc<dyn Rule> {
+        self.rule.rule(self.k_at(m), self.dimension())
+    }
+
+    /// The vote, if it is by rank and the same at every m. Only then is R∞ known.
+    pub fn fixed_vote(&self) -> Option<knn::Vote> {
+        let is_fixed = matches!(self.rule.k, NeighbourCount::Fixed(_));
+        self.rule_at(self.largest_m).as_vote().filter(|_| is_fixed).cloned()
+    }
+
+    /// The optimal weights for the vote at this m, or why there are none.
+    pub fn best_weights_at(&self, m: u64) -> Result<DMatrix<f64>, String> {
+        let is_usual = self.k_at(m) == self.k_at(self.largest_m);
+        if is_usual { self.best_weights().clone() } else { self.find_best_weights(m) }
+    }
+
+    fn find_best_weights(&self, m: u64) -> Result<DMatrix<f64>, String> {
+        let rule = self.rule_at(m);
+        let vote = rule.as_vote().ok_or("best weights are known only for votes by rank")?;
+        (self.optimum)(&*self.case.problem, vote, &self.costs())
+    }
+
+    /// The optimal weights at the largest m. They are computed when first wanted.
+    pub fn best_weights(&self) -> &Result<DMatrix<f64>, String> {
+        // The theory runs on the thread pool, where waiting inside a lock could deadlock.
+        self.best_weights.get().unwrap_or_else(|| {
+            let found = self.find_best_weights(self.largest_m);
+            self.best_weights.get_or_init(|| found)
+        })
     }
 
     /// The matrix that `weights` stands for, with determinant 1, if there is one.
     pub fn unit_matrix(&self, weights: &Weights) -> Option<DMatrix<f64>> {
-        let matrix = metrics::matrix(weights, self.case, || self.best_weights.clone()).ok()?;
+        let matrix = weights.matrix(self.dimension(), || self.best_weights().clone()).ok()?;
         Some(Metric::new(2.0, &matrix).ok()?.matrix().clone())
     }
 
-    /// The powers of 1/m in the series for the excess.
-    ///
-    /// Where Theorem 1 applies they are 2i/n + j. Edges and tails bring in every multiple of 1/n
-    /// from the second on, and jumps or very heavy tails the first as well.
-    pub fn exponents(&self) -> Vec<f64> {
-        let (n, Some(prediction)) = (self.dimension(), &self.prediction) else { return Vec::new() };
-        let occurs = |power: &usize| match (prediction.applies(), &prediction.curvature) {
-            _ if self.case.problem.density().is_none() => false,
-            (true, _) => {
-                *power >= 2 && (power.is_multiple_of(2) || (n % 2 == 1 && *power >= n + 2))
+    /// Refuses optimal weights unless, for each rule, some problem of the sweep has them.
+    pub fn ensure_optimal_exists(experiment: &Experiment, settings: &[Arc<Self>]) -> Result<()> {
+        let is_optimal = |weights: &Weights| matches!(weights, Weights::Optimal);
+        let Some(index) = experiment.weights.iter().position(is_optimal) else { return Ok(()) };
+        let having = settings.par_iter().filter(|setting| setting.best_weights().is_ok());
+        let served: std::collections::BTreeSet<usize> = having.map(|one| one.rule_index).collect();
+        for setting in settings.iter().filter(|setting| !served.contains(&setting.rule_index)) {
+            if let Err(reason) = setting.best_weights() {
+                let (label, cure) = (setting.label(), "remove \"optimal\", or give a matrix");
+                let key = format!("metric.weights.{index}");
+                return Err(experiment.error_at(&key, format!("for {label}, {reason}; {cure}")));
             }
-            (false, curvature) => *power >= 2 || curvature.is_none(),
-        };
-        (1..=16).filter(occurs).map(|power| power as f64 / n as f64).collect()
-    }
-
-    /// The cell with this metric and sample size.
-    pub fn cell(&self, experiment: &Experiment, space: Space, m: u64) -> Cell {
-        Cell {
-            problem: self.case.problem.clone(),
-            space,
-            rule: experiment.rule.rule(self.k.at(m), self.dimension()),
-            distance_ties: experiment.rule.distance_ties,
-            costs: experiment.rule.costs(self.case.problem.classes()),
-            m,
-            baseline: if self.prediction.is_some() { Baseline::Limit } else { Baseline::Bayes },
         }
+        Ok(())
     }
+}
 
-    /// Plans a cell, and points a refusal at the key to change.
-    pub fn job(
-        &self,
+impl<R: Copy> Columns<R> {
+    /// Adds the keys that name each row's setting: the swept parameters and k.
+    pub(super) fn setting<'a>(
+        self,
         experiment: &Experiment,
-        planner: &Planner,
-        p: f64,
-        matrix: &DMatrix<f64>,
-        m: u64,
-    ) -> Result<Job> {
-        let space = metrics::space(self.case, p, matrix)
-            .map_err(|error| experiment.error_at("metric.weights", error))?;
-        planner.plan(self.cell(experiment, space, m), experiment.sampling.engine).map_err(
-            |refusal| {
-                let key =
-                    if refusal == Refusal::NoDensity { "sampling.engine" } else { "sampling.m" };
-                experiment
-                    .error_at(key, format!("for {}, p = {}: {refusal}", self.label(), exponent(p)))
-            },
-        )
+        of: impl Fn(R) -> &'a Setting,
+    ) -> Self {
+        let swept = experiment.swept.iter().enumerate().fold(self, |table, (at, name)| {
+            table.key(name, |row| of(row).case.parameters[at].clone())
+        });
+        swept.key("k", |row| of(row).rule.k.label())
     }
-}
-
-fn optimal_index(experiment: &Experiment) -> Option<usize> {
-    experiment.weights.iter().position(|weights| matches!(weights, Weights::Optimal))
-}
-
-/// R∞ when tied points share the votes: at each atom, the likeliest class wins.
-fn shared_limit(experiment: &Experiment, case: &Case, vote: &Vote, atoms: &[f64]) -> f64 {
-    let (problem, costs) = (&*case.problem, experiment.rule.costs(case.problem.classes()));
-    let loss = |joint: &[f64]| {
-        let mut chances = joint.to_vec();
-        vote.settle(&mut chances, []);
-        chances
-            .iter()
-            .enumerate()
-            .map(|(class, chance)| chance * costs.expected(class, joint))
-            .sum::<f64>()
-    };
-    problem.joint_at(atoms).chunks(problem.classes()).map(loss).sum()
 }

@@ -1,15 +1,15 @@
 //! What the commands write: files that destroy nothing, aligned text, and the progress bar.
 
+use crate::terminal::Terminal;
 use anyhow::{Context, Result, ensure};
 use estimator::Estimate;
+use estimator::Observer;
 use estimator::data::Bounded;
 use serde_json::{Value as Json, json};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use studies::files::{is_stream, stream_atomically};
-use studies::progress::Progress;
 
 /// A file to be written.
 pub struct Destination {
@@ -47,7 +47,7 @@ impl Destination {
                 );
                 Ok(())
             }
-            _ => stream_atomically(&self.path, fill),
+            _ => Ok(stream_atomically(&self.path, fill)?),
         }
     }
 }
@@ -68,15 +68,15 @@ impl Write for Unmatched<'_> {
 
 /// A progress bar that any thread may advance.
 pub struct Bar {
-    /// The bar, and the steps that it shows.
-    shown: Mutex<(Progress, usize)>,
+    name: String,
+    terminal: Terminal,
     total: AtomicUsize,
     done: AtomicUsize,
 }
 
 impl Bar {
     pub fn new(name: &str) -> Self {
-        Self { shown: Mutex::new((Progress::new(name, 0.0), 0)), total: 0.into(), done: 0.into() }
+        Self { name: name.into(), terminal: Terminal::new(), total: 0.into(), done: 0.into() }
     }
 }
 
@@ -87,11 +87,8 @@ impl estimator::data::Progress for Bar {
 
     fn advance(&self, steps: usize) {
         let (done, total) = (self.done.fetch_add(steps, Relaxed) + steps, self.total.load(Relaxed));
-        if done.is_multiple_of(total / 500 + 1)
-            && let Ok(mut shown) = self.shown.try_lock()
-        {
-            let fresh = done.saturating_sub(std::mem::replace(&mut shown.1, done));
-            shown.0.advance(fresh as f64, total.saturating_sub(done) as f64);
+        if done.is_multiple_of(total / 500 + 1) {
+            self.terminal.progress(&self.name, done as f64, total as f64);
         }
     }
 }

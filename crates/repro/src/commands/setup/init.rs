@@ -5,7 +5,6 @@ use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, ErrorKind, Write};
-use studies::experiment;
 
 const SCHEMA_FILE: &str = "repro.schema.json";
 
@@ -49,7 +48,7 @@ impl Init {
             "{file} exists already; rename or remove it first"
         );
         if !is_script {
-            create(SCHEMA_FILE, &format!("{:#}\n", experiment::schema()), false)?;
+            create(SCHEMA_FILE, &format!("{:#}\n", studies::schema()), false)?;
         }
         say(format_args!("Wrote {file}. Edit it, then: {next}"));
         Ok(())

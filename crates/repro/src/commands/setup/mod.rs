@@ -7,7 +7,6 @@ use super::Cli;
 use crate::terminal::say;
 use anyhow::Result;
 use clap::CommandFactory;
-use studies::experiment;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum SetupCommand {
@@ -29,7 +28,7 @@ impl SetupCommand {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Init(command) => command.run()?,
-            Self::Schema => say(format_args!("{:#}", experiment::schema())),
+            Self::Schema => say(format_args!("{:#}", studies::schema())),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "repro", &mut script);

@@ -48,30 +48,23 @@ pub const TEMPLATES: &[Template] = &[
 mod tests {
     use super::*;
     use std::path::Path;
-    use studies::experiment::{self, Experiment};
-    use studies::study;
-
-    fn plan(name: &str, text: &str) -> Experiment {
-        let experiment = Experiment::parse(Path::new(name), text).unwrap_or_else(|e| panic!("{e}"));
-        let plan = study::plan(&experiment).unwrap_or_else(|error| panic!("{error}"));
-        assert!(!plan.costs().is_empty());
-        drop(plan);
-        experiment
-    }
+    use studies::{Experiment, Plan};
 
     #[test]
     fn every_kind_and_study_has_a_template_that_can_run() {
         let mut covered = Vec::from_iter(sim::STANDARD_PROBLEMS.iter().map(|problem| problem.name));
         for Template { name, text, .. } in TEMPLATES.iter().filter(|each| !each.is_script()) {
-            let experiment = plan(name, text);
-            if experiment.study == *name || experiment.resolved["problem"]["kind"] == *name {
+            let plan = Experiment::parse(Path::new(name), text).and_then(Plan::new);
+            let plan = plan.unwrap_or_else(|error| panic!("{error}"));
+            let experiment = plan.experiment();
+            if experiment.study == *name || experiment.resolved()["problem"]["kind"] == *name {
                 covered.push(name);
             }
         }
-        let schema = experiment::schema();
+        let schema = studies::schema();
         let kinds = schema["properties"]["problem"]["properties"]["kind"]["enum"].as_array();
         let kinds = kinds.unwrap().iter().map(|kind| kind.as_str().unwrap());
-        for name in kinds.chain(study::all().map(|(name, _)| *name)) {
+        for name in kinds.chain(studies::study_names()) {
             assert!(covered.contains(&name), "{name} has no template");
         }
     }

@@ -3,22 +3,87 @@
 //! A metric's coordinates are 1/p, then those of ln A. Each round measures a stencil around the
 //! current point, fits a quadratic, and steps towards its minimum.
 
-use anyhow::Result;
+use crate::error::Result;
+use crate::experiment::Experiment;
+use crate::study::Address;
+use crate::study::address::NamedMetric;
+use crate::study::logarithm::from_logarithm;
+use crate::study::simulation::Simulated;
 use estimator::fit::column_means;
 use estimator::{Estimate, Measurement, REPLICATES};
 use knn::matrix::map_eigenvalues;
 use nalgebra::{DMatrix, DVector};
+use serde::{Deserialize, Serialize};
 
-/// The stencil's half-width in each round.
-pub(super) const WIDTHS: [f64; 5] = [0.2, 0.2, 0.15, 0.1, 0.05];
-/// No step is longer than this many half-widths.
+/// The stencil's half-width in each round: wide while it travels, then narrow for a true quadratic.
+const WIDTHS: [f64; 5] = [0.2, 0.2, 0.15, 0.1, 0.05];
+/// No step is longer than this many half-widths, since the quadratic is not trusted farther out.
 const STRIDE: f64 = 3.0;
-/// The bound on each coordinate of ln A.
-pub(super) const MAX_LOGARITHM: f64 = 1.5;
+/// The bound on each coordinate of ln A, which allows one axis twenty times another.
+const MAX_LOGARITHM: f64 = 1.5;
+/// The streams of random numbers for the search, and for confirming its winner.
+const SEARCH: u64 = 0;
+const CONFIRMATION: u64 = 1;
 
-/// The number of metrics in a stencil.
-pub(super) fn stencil_size(coordinates: usize) -> usize {
-    1 + coordinates * (coordinates + 3) / 2
+/// The search's answer, and measurements on fresh random numbers.
+#[derive(Serialize, Deserialize)]
+pub struct Winner {
+    /// 1/p, then the coordinates of ln A.
+    pub coordinates: Vec<Estimate>,
+    pub measured: Simulated,
+    /// p = 2 with A = I.
+    pub plain: Simulated,
+    /// p = 2 with AᵀA ∝ H, where that exists.
+    pub predicted: Option<Simulated>,
+}
+
+impl Winner {
+    pub fn metric(&self, n: usize) -> (f64, DMatrix<f64>) {
+        metric(n, self.coordinates.iter().map(|each| each.value))
+    }
+
+    pub fn is_at_the_edge(&self) -> bool {
+        self.coordinates[1..].iter().any(|each| each.value.abs() >= MAX_LOGARITHM)
+    }
+}
+
+fn metric(n: usize, coordinates: impl Iterator<Item = f64>) -> (f64, DMatrix<f64>) {
+    let coordinates = Vec::from_iter(coordinates);
+    (coordinates[0].recip(), from_logarithm(n, &coordinates[1..]))
+}
+
+/// How many metrics a search in dimension `n` measures.
+pub fn metrics(n: usize) -> usize {
+    let coordinates = n * (n + 1) / 2;
+    WIDTHS.len() * (1 + coordinates * (coordinates + 3) / 2)
+}
+
+/// Searches at an address. `measure` takes cells, a factor on the precision, and a stream.
+pub fn find(
+    experiment: &Experiment,
+    address: &Address,
+    mut measure: impl FnMut(Vec<Address>, f64, u64) -> Result<Vec<Simulated>>,
+) -> Result<Winner> {
+    let (setting, n) = (address.setting(), address.setting().dimension());
+    let with = |(p, matrix): (f64, DMatrix<f64>)| {
+        let metric = NamedMetric::new(&setting.case, p, "", &matrix);
+        let metric = metric.map_err(|error| experiment.error_at("problem", error))?;
+        Ok(Address { metric, ..address.clone() })
+    };
+    let coordinates = minimise(n * (n + 1) / 2, |points, looseness| {
+        let cells = points.iter().map(|point| with(metric(n, point.iter().copied())));
+        let measured = measure(cells.collect::<Result<_>>()?, looseness, SEARCH)?;
+        Ok(measured.into_iter().map(|each| each.measurement).collect())
+    })?;
+    let winner = metric(n, coordinates.iter().map(|each| each.value));
+    let mut finalists = vec![winner, (2.0, DMatrix::identity(n, n))];
+    if setting.fixed_vote().is_some() {
+        finalists.extend(setting.best_weights().iter().map(|best| (2.0, best.clone())));
+    }
+    let fresh =
+        measure(finalists.into_iter().map(with).collect::<Result<_>>()?, 1.0, CONFIRMATION)?;
+    let (measured, plain, predicted) = (fresh[0].clone(), fresh[1].clone(), fresh.get(2).cloned());
+    Ok(Winner { coordinates, measured, plain, predicted })
 }
 
 fn bounds(coordinate: usize) -> (f64, f64) {
@@ -34,7 +99,7 @@ fn clamped(point: &DVector<f64>, margin: f64) -> DVector<f64> {
 ///
 /// The search starts from p = 3 and A = I, so that it owes nothing to the theory. `measure`
 /// takes a factor on the precision, since differences shrink with the square of the width.
-pub(super) fn minimise(
+fn minimise(
     coordinates: usize,
     mut measure: impl FnMut(&[DVector<f64>], f64) -> Result<Vec<Measurement>>,
 ) -> Result<Vec<Estimate>> {

@@ -1,6 +1,6 @@
 //! The risk study's figures.
 
-use super::{Finding, Fitted, is_known};
+use super::{Analysis, Fitted, is_known};
 use crate::experiment::Experiment;
 use crate::wording::{exponent, listed};
 use estimator::Estimate;
@@ -9,8 +9,9 @@ use figure::{Axis, Figure, Layer, Panel, Point, Series};
 const MAX_PANELS: usize = 6;
 const MAX_SERIES: usize = 8;
 
-pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64]) -> Vec<Figure> {
-    let cases: Vec<&[Finding]> = findings.chunks(experiment.rule.k.len()).collect();
+pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]) -> Vec<Figure> {
+    let cases: Vec<&[Analysis]> =
+        analyses.chunk_by(|a, b| a.setting.case_index == b.setting.case_index).collect();
     let is_sweep = cases.len() > MAX_PANELS;
     let (norms, excesses, rivals, sweep) = match is_sweep {
         false => (
@@ -21,15 +22,14 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
                     excess_panel(&case[0].setting.case.label, &of_each_weights(case))
                 })
                 .collect(),
-            findings.iter().take(MAX_PANELS).filter_map(rivals_panel).collect(),
+            analyses.iter().take(MAX_PANELS).filter_map(rivals_panel).collect(),
             Vec::new(),
         ),
         true => {
             let spaced = cases.iter().step_by(cases.len().div_ceil(MAX_SERIES));
-            let curves = spaced.filter_map(|case| {
-                Some((case[0].setting.case.label.clone(), &case[0], case[0].main()?))
-            });
-            let title = format!("k = {}", findings[0].setting.k.label());
+            let curves =
+                spaced.map(|case| (case[0].setting.case.label.clone(), &case[0], case[0].main()));
+            let title = format!("k = {}", analyses[0].setting.rule.k.label());
             (
                 Vec::new(),
                 Vec::from_iter(excess_panel(&title, &curves.collect::<Vec<_>>())),
@@ -41,12 +41,7 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
     let figure = |name: &str, title: &str, caption: &str, panels: Vec<Panel>| {
         let caption =
             format!("{caption} Bars are 95% intervals, and may be smaller than the markers.");
-        (!panels.is_empty()).then(|| Figure {
-            name: name.into(),
-            title: title.into(),
-            caption,
-            panels,
-        })
+        (!panels.is_empty()).then(|| Figure::new(name, title, &caption, panels))
     };
     [
         figure("norm", "Measured c₂ against p, over the predicted curve", "Points are the fitted c₂, divided by the size of the part of the prediction that does not depend on p.", norms),
@@ -59,17 +54,19 @@ pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64])
     .collect()
 }
 
-type Labelled<'a> = (String, &'a Finding<'a>, &'a Fitted<'a>);
+type Labelled<'a> = (String, &'a Analysis<'a>, &'a Fitted<'a>);
 
 /// For each k, the curves that share the main one's p.
-fn of_each_weights<'a>(case: &'a [Finding<'a>]) -> Vec<Labelled<'a>> {
-    let curves = case.iter().flat_map(|finding| {
-        let alike = finding
-            .curves
-            .iter()
-            .filter(|curve| finding.main().is_some_and(|main| main.trace.p == curve.trace.p));
+fn of_each_weights<'a>(case: &'a [Analysis<'a>]) -> Vec<Labelled<'a>> {
+    let curves = case.iter().flat_map(|one| {
+        let alike =
+            one.curves.iter().filter(|curve| one.main().trace.named.p == curve.trace.named.p);
         alike.map(move |curve| {
-            (format!("k = {}, {}", finding.setting.k.label(), curve.trace.label()), finding, curve)
+            (
+                format!("k = {}, {}", one.setting.rule.k.label(), curve.trace.named.label()),
+                one,
+                curve,
+            )
         })
     });
     curves.take(MAX_SERIES).collect()
@@ -77,7 +74,7 @@ fn of_each_weights<'a>(case: &'a [Finding<'a>]) -> Vec<Labelled<'a>> {
 
 fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
     let (mut lines, mut points, mut has_negative) = (Vec::new(), Vec::new(), false);
-    for (colour, (label, finding, curve)) in curves.iter().enumerate() {
+    for (colour, (label, one, curve)) in curves.iter().enumerate() {
         let sizes: Vec<f64> = curve.trace.by_size().map(|(m, _)| m as f64).collect();
         let ends = match sizes[..] {
             [m] => [m / 2.0, m * 2.0],
@@ -89,7 +86,7 @@ fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
         };
         lines.extend(match (curve.c2_theory, curve.law) {
             (Some(c2), _) => {
-                Some(Layer::Line(line(c2.value, 2.0 / finding.setting.dimension() as f64)))
+                Some(Layer::Line(line(c2.value, 2.0 / one.setting.dimension() as f64)))
             }
             (None, law) => law.map(|law| Layer::Dashed(line(law.amplitude, law.exponent.value))),
         });
@@ -98,7 +95,7 @@ fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
             excess.scaled(excess.value.signum())
         };
         let excesses = curve.trace.cells.iter().map(|cell| cell.excess()).map(size);
-        let baseline = if finding.setting.prediction.is_some() { "" } else { "over R*" };
+        let baseline = if one.predicted.prediction.is_some() { "" } else { "over R*" };
         points.push(Layer::Points(Series::new(
             listed([label, baseline]),
             colour,
@@ -126,22 +123,22 @@ fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
 }
 
 /// p is placed at 1 − 1/p, so that ∞ fits and conjugate exponents mirror each other.
-fn norm_panel(case: &[Finding]) -> Option<Panel> {
+fn norm_panel(case: &[Analysis]) -> Option<Panel> {
     let (n, place) = (case[0].setting.dimension(), |p: f64| 1.0 - 1.0 / p);
     let (mut measured, mut signs) = (Vec::new(), Vec::new());
-    for (colour, finding) in case.iter().take(MAX_SERIES).enumerate() {
-        let Some(main) = finding.main() else { continue };
+    for (colour, one) in case.iter().take(MAX_SERIES).enumerate() {
+        let main = one.main();
         let point = |curve: &Fitted| {
-            let scale = theory::d_n(n, curve.trace.p) / curve.c2_theory?.value.abs();
-            Some(Point::measured(place(curve.trace.p), curve.c2?.scaled(scale)))
+            let scale = theory::d_n(n, curve.trace.named.p) / curve.c2_theory?.value.abs();
+            Some(Point::measured(place(curve.trace.named.p), curve.c2?.scaled(scale)))
         };
-        let points = finding
+        let points = one
             .curves
             .iter()
-            .filter(|curve| curve.trace.weights == main.trace.weights)
+            .filter(|curve| curve.trace.named.weights == main.trace.named.weights)
             .filter_map(point);
         let series = Series::new(
-            format!("measured: k = {}, {}", finding.setting.k.label(), main.trace.weights),
+            format!("measured: k = {}, {}", one.setting.rule.k.label(), main.trace.named.weights),
             colour,
             points,
         );
@@ -174,18 +171,19 @@ fn norm_panel(case: &[Finding]) -> Option<Panel> {
 
 /// A rival's excess over the candidate's at one size, in percent of the latter.
 fn surplus(rival: &Fitted, candidate: &Fitted, size: usize) -> Estimate {
-    let base = &candidate.trace.cells[size];
+    let base = candidate.trace.cells[size];
     rival.trace.cells[size].excess_over(base).scaled(100.0 / base.excess().value.abs())
 }
 
 /// The rivals that differ from the candidate in p alone or in the weights alone.
-fn rivals<'a>(finding: &'a Finding) -> impl Iterator<Item = (&'a Fitted<'a>, &'a Fitted<'a>)> {
-    let candidate = finding.contest.closest.and(finding.main());
+fn rivals<'a>(one: &'a Analysis) -> impl Iterator<Item = (&'a Fitted<'a>, &'a Fitted<'a>)> {
+    let candidate = one.contest.closest.map(|_| one.main());
     let pairs = candidate
         .into_iter()
-        .flat_map(|candidate| finding.curves.iter().map(move |rival| (rival, candidate)));
+        .flat_map(|candidate| one.curves.iter().map(move |rival| (rival, candidate)));
     pairs.filter(|(rival, candidate)| {
-        (rival.trace.p == candidate.trace.p) != (rival.trace.weights == candidate.trace.weights)
+        (rival.trace.named.p == candidate.trace.named.p)
+            != (rival.trace.named.weights == candidate.trace.named.weights)
     })
 }
 
@@ -200,18 +198,18 @@ fn surplus_axis(layers: &[Layer]) -> Axis {
     Axis { log: layers.iter().all(is_positive), ..Axis::linear("excess above the candidate's (%)") }
 }
 
-fn rivals_panel(finding: &Finding) -> Option<Panel> {
-    let series =
-        rivals(finding).take(MAX_SERIES).enumerate().map(|(colour, (rival, candidate))| {
-            let points =
-                rival.trace.by_size().enumerate().map(|(size, (m, _))| {
-                    Point::measured(m as f64, surplus(rival, candidate, size))
-                });
-            Layer::JoinedPoints(Series::new(rival.trace.label(), colour, points))
-        });
+fn rivals_panel(one: &Analysis) -> Option<Panel> {
+    let series = rivals(one).take(MAX_SERIES).enumerate().map(|(colour, (rival, candidate))| {
+        let points = rival
+            .trace
+            .by_size()
+            .enumerate()
+            .map(|(size, (m, _))| Point::measured(m as f64, surplus(rival, candidate, size)));
+        Layer::JoinedPoints(Series::new(rival.trace.named.label(), colour, points))
+    });
     let layers: Vec<Layer> = series.collect();
     let title =
-        listed([finding.setting.label(), format!("against [{}]", finding.main()?.trace.label())]);
+        listed([one.setting.label(), format!("against [{}]", one.main().trace.named.label())]);
     (!layers.is_empty()).then(|| Panel {
         title,
         x: Axis::log("sample size m"),
@@ -221,16 +219,16 @@ fn rivals_panel(finding: &Finding) -> Option<Panel> {
 }
 
 /// Quantities against the first swept parameter, with a series for each value of the others.
-fn sweep_panels(experiment: &Experiment, cases: &[&[Finding]], within: &[f64]) -> Vec<Panel> {
-    let layers = |points_of: &dyn Fn(&Finding) -> Vec<(String, Estimate)>| {
+fn sweep_panels(experiment: &Experiment, cases: &[&[Analysis]], within: &[f64]) -> Vec<Panel> {
+    let layers = |points_of: &dyn Fn(&Analysis) -> Vec<(String, Estimate)>| {
         let mut series: Vec<(String, Vec<Point>)> = Vec::new();
-        for finding in cases.iter().flat_map(|case| case.iter()) {
-            let x = finding.setting.case.parameters[0].number().unwrap_or(f64::NAN);
-            for (label, y) in points_of(finding) {
-                let others = experiment.swept.iter().zip(&finding.setting.case.parameters).skip(1);
+        for one in cases.iter().flat_map(|case| case.iter()) {
+            let x = one.setting.case.parameters[0].number().unwrap_or(f64::NAN);
+            for (label, y) in points_of(one) {
+                let others = experiment.swept.iter().zip(&one.setting.case.parameters).skip(1);
                 let others = others.map(|(name, value)| format!("{name} = {value}"));
                 let label =
-                    listed(others.chain([format!("k = {}", finding.setting.k.label()), label]));
+                    listed(others.chain([format!("k = {}", one.setting.rule.k.label()), label]));
                 match series.iter().position(|(known, _)| *known == label) {
                     Some(index) => series[index].1.push(Point::measured(x, y)),
                     None if series.len() < MAX_SERIES => {
@@ -246,16 +244,14 @@ fn sweep_panels(experiment: &Experiment, cases: &[&[Finding]], within: &[f64]) -
         series.into_iter().enumerate().map(layer).collect::<Vec<Layer>>()
     };
     let last = experiment.sampling.m.len() - 1;
-    let excess = layers(&|finding| {
-        Vec::from_iter(finding.main().map(|main| (String::new(), main.trace.last().excess())))
-    });
-    let surpluses = layers(&|finding| {
-        rivals(finding)
-            .map(|(rival, candidate)| (rival.trace.label(), surplus(rival, candidate, last)))
+    let excess = layers(&|one| vec![(String::new(), one.main().trace.last().excess())]);
+    let surpluses = layers(&|one| {
+        rivals(one)
+            .map(|(rival, candidate)| (rival.trace.named.label(), surplus(rival, candidate, last)))
             .collect()
     });
-    let samples = layers(&|finding| {
-        let sizes = finding.main().into_iter().flat_map(|main| within.iter().zip(&main.sizes));
+    let samples = layers(&|one| {
+        let sizes = within.iter().zip(&one.main().sizes);
         sizes
             .filter_map(|(level, size)| Some((format!("ε = {level}"), size.filter(is_known)?)))
             .collect()

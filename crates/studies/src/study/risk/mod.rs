@@ -5,54 +5,88 @@ mod story;
 mod tables;
 mod verdict;
 
-pub(super) use story::{agreement, shortfalls};
-pub(super) use tables::matrix_text;
-
-use super::grid::{Grid, Measured, Trace};
-use super::{Setting, Study, portrait, recovery};
-use crate::experiment::Experiment;
+use super::simulation::{Simulation, Trace, shortfalls};
+use super::{Measured, Predicted, Setting, Study, portrait, recovery};
+use crate::error::Result;
+use crate::experiment::{Experiment, Weights};
 use crate::outcome::Outcome;
-use anyhow::Result;
+use crate::table::Table;
 use estimator::Estimate;
 use estimator::fit::PowerLaw;
 use rayon::prelude::*;
+use std::sync::Arc;
 use theory::Computed;
 use verdict::Contest;
 
-/// The distances from R∞ for which sample sizes are given, unless the file names its own.
-const WITHIN: [f64; 3] = [1e-2, 1e-3, 1e-4];
+pub struct Risk {
+    /// The distances from R∞ for which sample sizes are given.
+    within: Vec<f64>,
+}
 
-pub(super) fn plan(experiment: &Experiment) -> Result<Box<dyn Study + '_>> {
-    let settings = Setting::all(experiment);
-    Setting::ensure_optimal_exists(experiment, &settings)?;
-    let weights = |setting: &Setting| {
-        let named = experiment
-            .weights
-            .iter()
-            .map(|weights| Some((weights.name().into(), setting.unit_matrix(weights)?)));
-        named.flatten().collect()
-    };
-    let mut tables = tables::blank(experiment);
-    tables.push(recovery::table(experiment));
-    Ok(Box::new(Grid::new(experiment, settings, weights, tables, conclude)?))
+impl Study for Risk {
+    type Task = Simulation;
+
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {
+        Setting::ensure_optimal_exists(experiment, settings)?;
+        let weights = |setting: &Setting| {
+            let named =
+                |weights: &Weights| Some((weights.name().into(), setting.unit_matrix(weights)?));
+            experiment.weights.iter().filter_map(named).collect()
+        };
+        let within = match &experiment.sampling.within[..] {
+            [] => vec![1e-2, 1e-3, 1e-4],
+            given => given.into(),
+        };
+        Ok((Self { within }, Simulation::grid(experiment, settings, weights)?))
+    }
+
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        [tables::all(experiment, &[], &self.within), vec![recovery::table(experiment, &[])]]
+            .concat()
+    }
+
+    fn conclude(&self, experiment: &Experiment, measured: &Measured<Simulation>) -> Outcome {
+        let (traces, within) = (Trace::all(measured), &self.within);
+        let settings = Trace::by_setting(&traces);
+        let analyses = settings.par_iter().map(|(predicted, traces)| Analysis {
+            setting: predicted.setting,
+            predicted,
+            curves: traces.iter().map(|trace| Fitted::new(predicted, trace, within)).collect(),
+            contest: Contest::new(predicted, traces),
+        });
+        let analyses: Vec<Analysis> = analyses.collect();
+        let mut outcome = Outcome {
+            verdicts: analyses.iter().map(|one| verdict::record(experiment, one)).collect(),
+            warnings: shortfalls(&traces),
+            tables: tables::all(experiment, &analyses, within),
+            figures: figures::all(experiment, &analyses, within),
+            ..Outcome::default()
+        };
+        story::tell(experiment, &analyses, within, &mut outcome);
+        recovery::add(experiment, &settings, &mut outcome);
+        outcome.figures.push(portrait::figure(&experiment.cases[0]));
+        outcome
+    }
 }
 
 /// All that is concluded about one setting.
-struct Finding<'a> {
-    setting: &'a Setting<'a>,
+struct Analysis<'a> {
+    setting: &'a Setting,
+    predicted: &'a Predicted<'a>,
+    /// One for each metric, and at least one.
     curves: Vec<Fitted<'a>>,
     contest: Contest,
 }
 
-impl<'a> Finding<'a> {
-    fn new(Measured { setting, traces }: &'a Measured<'a>, within: &[f64]) -> Self {
-        let curves = traces.iter().map(|trace| Fitted::new(setting, trace, within)).collect();
-        Self { setting, curves, contest: Contest::new(setting, traces) }
+impl<'a> Analysis<'a> {
+    /// The curve that stands for the setting: the candidate's, or else the first.
+    fn main(&self) -> &Fitted<'a> {
+        &self.curves[self.contest.candidate.unwrap_or(0)]
     }
 
-    /// The curve that stands for the setting: the candidate's, or else the first.
-    fn main(&self) -> Option<&Fitted<'a>> {
-        self.curves.get(self.contest.candidate.unwrap_or(0))
+    /// The candidate's curve, unless that is this one.
+    fn candidate_against(&self, rival: &Fitted<'a>) -> Option<&Fitted<'a>> {
+        Some(&self.curves[self.contest.candidate?]).filter(|ours| !std::ptr::eq(*ours, rival))
     }
 }
 
@@ -73,44 +107,20 @@ struct Fitted<'a> {
 }
 
 impl<'a> Fitted<'a> {
-    fn new(setting: &Setting, trace: &'a Trace<'a>, within: &[f64]) -> Self {
-        let (excess, exponents) = (trace.curve(|cell| &cell.excesses), setting.exponents());
-        let series: Vec<(f64, Estimate)> =
-            exponents.iter().copied().zip(excess.coefficients(&exponents)).collect();
-        let with_limit = [&[0.0], &exponents[..]].concat();
+    fn new(predicted: &Predicted, trace: &'a Trace<'a>, within: &[f64]) -> Self {
+        let (excess, exponents) = (trace.curve(|cell| &cell.excesses), predicted.exponents());
+        let series = Vec::from_iter(exponents.iter().copied().zip(excess.coefficients(&exponents)));
+        let (with_limit, n) = ([&[0.0], &exponents[..]].concat(), trace.setting.dimension() as f64);
         Self {
             trace,
-            c2_theory: setting.curvature().map(|h| h.c2(trace.p, trace.matrix())),
-            c2: series
-                .first()
-                .filter(|(power, _)| *power == 2.0 / setting.dimension() as f64)
-                .map(|(_, c2)| *c2),
+            c2_theory: predicted.c2(&trace.metric),
+            c2: series.first().filter(|(power, _)| *power == 2.0 / n).map(|(_, c2)| *c2),
             series,
             limit: trace.curve(|cell| &cell.risks).coefficients(&with_limit).first().copied(),
             law: excess.power_law(),
             sizes: within.iter().map(|&level| excess.size_to_reach(level)).collect(),
         }
     }
-}
-
-fn conclude(experiment: &Experiment, all: &[Measured]) -> Result<Outcome> {
-    let within = if experiment.sampling.within.is_empty() {
-        &WITHIN[..]
-    } else {
-        &experiment.sampling.within
-    };
-    let findings: Vec<Finding> = all.par_iter().map(|one| Finding::new(one, within)).collect();
-    let mut outcome = Outcome {
-        verdicts: findings.iter().map(|finding| verdict::record(experiment, finding)).collect(),
-        warnings: shortfalls(all),
-        tables: tables::all(experiment, &findings, within),
-        figures: figures::all(experiment, &findings, within),
-        ..Outcome::default()
-    };
-    story::tell(experiment, &findings, within, &mut outcome);
-    recovery::add(experiment, all, &mut outcome);
-    outcome.figures.push(portrait::figure(&experiment.cases[0]));
-    Ok(outcome)
 }
 
 /// Whether a sample size is known well enough to quote.

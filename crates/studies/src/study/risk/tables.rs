@@ -1,194 +1,146 @@
 //! The risk study's tables.
 
-use super::{Finding, Fitted, is_known};
+use super::{Analysis, Fitted, is_known};
 use crate::experiment::Experiment;
-use crate::study::{grid, onset};
-use crate::table::{Role, Table, Value};
-use crate::values;
+use crate::study::onset;
+use crate::study::simulation::matrix_text;
+use crate::table::{Columns, Role, Table};
 use estimator::{Estimate, Stop};
-use nalgebra::DMatrix;
 
-/// The tables without their rows.
-pub(super) fn blank(experiment: &Experiment) -> Vec<Table> {
-    usual(experiment).into_iter().chain(votes_table(experiment)).collect()
-}
-
-fn usual(experiment: &Experiment) -> [Table; 6] {
-    let table = |name, caption| grid::table(experiment, name, caption);
-    let by_metric = |name, caption| table(name, caption).keys(["p", "weights"]);
-    let risk = by_metric(
-        "risk",
-        "The risk of each cell, and its excess over R∞ or, where k grows with m, over R*.",
-    )
-    .keys(["m"])
-    .estimate("risk", "risk_std_error")
-    .estimate("excess", "std_error")
-    .detail("trials")
-    .column("engine", Role::Engine)
-    .exact("neighbours")
-    .detail("stopped");
-    let differences = by_metric(
-        "differences",
-        "Each rival's excess minus that of the candidate, which has p = 2.",
-    )
-    .keys(["m"])
-    .choice("candidate_weights")
-    .estimate("difference", "std_error");
-    let coefficients = by_metric(
-        "coefficients",
-        "The limit and the leading term: predicted, and fitted to the measured cells.",
-    )
-    .exact("limit_risk")
-    .exact("c2_theory")
-    .fit("c2_fit", "c2_fit_std_error")
-    .fit("limit_fit", "limit_fit_std_error")
-    .possible_fit("exponent", "exponent_std_error")
-    .column("limit_risk_error", Role::NumericalError)
-    .column("c2_theory_error", Role::NumericalError)
-    .column("matrix", Role::Matrix);
-    let series = by_metric(
-        "series",
-        "The fitted series for the excess: the sum of coefficient × m^(−power).",
-    )
-    .choice("terms")
-    .keys(["power"])
-    .fit("coefficient", "std_error");
-    let caption = "The sample size from which the excess is within ε, and how many samples the candidate saves.";
-    let samples = by_metric("samples", caption)
-        .keys(["epsilon"])
-        .possible_fit("samples", "std_error")
-        .possible_fit("saved_by_candidate", "saved_std_error")
-        .detail("extrapolated");
-    let diagnosis = table(
-        "diagnosis",
-        "What the theory says of each problem, and the verdict on its best metric.",
-    )
-    .exact("bayes_risk")
-    .column("bayes_risk_error", Role::NumericalError)
-    .exact("theorem_applies")
-    .exact("h")
-    .detail("leading_term_from")
-    .column("verdict", Role::Verdict)
-    .column("margin", Role::Verdict);
-
-    [risk, differences, coefficients, series, samples, diagnosis]
-}
-
-fn votes_table(experiment: &Experiment) -> Option<Table> {
-    let table =
-        grid::table(experiment, "votes", "The weight of each rank's vote, at the largest m.");
-    (!experiment.rule.votes.are_equal()).then(|| table.keys(["rank"]).exact("weight"))
-}
-
-pub(super) fn all(experiment: &Experiment, findings: &[Finding], within: &[f64]) -> Vec<Table> {
-    let [mut risk, mut differences, mut coefficients, mut series, mut samples, mut diagnosis] =
-        usual(experiment);
-    let largest = experiment.sampling.m.last().map_or(0.0, |&m| m as f64);
-    for finding @ Finding { setting, curves, contest } in findings {
-        let candidate = contest.candidate.map(|index| &curves[index]);
-        let prediction = setting.prediction.as_ref();
-        for curve @ Fitted { trace, .. } in curves {
-            let keys = || setting.keys().chain(values![trace.p, trace.weights]);
-            for (size, (m, cell)) in trace.by_size().enumerate() {
-                let job = &trace.jobs[size];
-                let details = values![
-                    cell.trials,
-                    trace.engines[size].to_string(),
-                    job.cell().rule.k(),
-                    stop_name(cell.stop)
-                ];
-                risk.push(
-                    keys()
-                        .chain(values![m])
-                        .chain(Value::pair(cell.risk()))
-                        .chain(Value::pair(cell.excess()))
-                        .chain(details),
-                );
-                if let Some(candidate) =
-                    candidate.filter(|candidate| !std::ptr::eq(*candidate, curve))
-                {
-                    let difference = Value::pair(cell.excess_over(&candidate.trace.cells[size]));
-                    differences
-                        .push(keys().chain(values![m, candidate.trace.weights]).chain(difference));
-                }
-            }
-            let predicted = [prediction.map(|prediction| prediction.limit_risk), curve.c2_theory];
-            let fits = [curve.c2, curve.limit, curve.law.map(|law| law.exponent)];
-            coefficients.push(
-                keys()
-                    .chain(predicted.map(|figure| figure.map(|figure| figure.value).into()))
-                    .chain(fits.into_iter().flat_map(Value::pair))
-                    .chain(predicted.map(|figure| figure.map(|figure| figure.error).into()))
-                    .chain(values![matrix_text(trace.matrix())]),
-            );
-            for &(power, coefficient) in &curve.series {
-                series.push(
-                    keys()
-                        .chain(values![curve.series.len(), power])
-                        .chain(Value::pair(coefficient)),
-                );
-            }
-            for (index, size) in curve.sizes.iter().enumerate() {
-                let best = candidate.and_then(|candidate| candidate.sizes[index]);
-                let is_rival = candidate.is_some_and(|candidate| !std::ptr::eq(candidate, curve));
-                let both = size.filter(is_known).zip(best.filter(is_known)).filter(|_| is_rival);
-                // The two errors mostly move together, so this one errs on the high side.
-                let saved = both.map(|(size, best)| Estimate {
-                    value: size.value - best.value,
-                    std_error: libm::hypot(size.std_error, best.std_error),
-                });
-                let details = Value::pair(saved)
-                    .into_iter()
-                    .chain(values![size.map(|size| size.value > largest)]);
-                samples.push(
-                    keys().chain(values![within[index]]).chain(Value::pair(*size)).chain(details),
-                );
-            }
-        }
-        diagnosis.push(setting.keys().chain(values![
-            setting.bayes_risk.value,
-            setting.bayes_risk.error,
-            setting.curvature().is_some(),
-            prediction.and_then(|prediction| Some(
-                prediction.curvature.as_ref()?.definiteness().to_string()
-            )),
-            finding.main().and_then(|main| onset::among(setting, main.trace)),
-            contest.status.to_string(),
-            contest.closest.map(|(_, lead)| lead),
-        ]));
+pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]) -> Vec<Table> {
+    let curves = analyses.iter().flat_map(|one| one.curves.iter().map(move |curve| (one, curve)));
+    let curves = Vec::from_iter(curves);
+    let mut tables = vec![
+        risk(experiment, &curves),
+        differences(experiment, &curves),
+        coefficients(experiment, &curves),
+        series(experiment, &curves),
+        samples(experiment, &curves, within),
+        diagnosis(experiment, analyses),
+    ];
+    if experiment.rules.iter().any(|rule| !rule.votes.are_equal()) {
+        tables.push(votes(experiment, analyses));
     }
-    let mut tables = vec![risk, differences, coefficients, series, samples, diagnosis];
-    tables.extend(votes_table(experiment).map(|table| with_votes(table, findings)));
     tables
 }
 
-fn with_votes(mut table: Table, findings: &[Finding]) -> Table {
-    for finding in findings {
-        let weights = finding
-            .main()
-            .and_then(|main| main.trace.jobs.last())
-            .and_then(|job| job.cell().rule.as_vote())
-            .map_or(&[][..], knn::Vote::weights);
-        (1usize..).zip(weights).for_each(|(rank, weight)| {
-            table.push(finding.setting.keys().chain(values![rank, *weight]))
-        });
-    }
-    table
+type Curves<'a> = [(&'a Analysis<'a>, &'a Fitted<'a>)];
+
+fn risk(experiment: &Experiment, curves: &Curves) -> Table {
+    let caption =
+        "The risk of each cell, and its excess over R∞ or, where k grows with m, over R*.";
+    let cells = curves.iter().flat_map(|(_, Fitted { trace, .. })| {
+        (0..trace.sizes.len()).map(move |size| (*trace, size))
+    });
+    Columns::new("risk", caption, cells)
+        .trace(experiment, |(trace, _)| trace)
+        .key("m", |(trace, size)| trace.sizes[size])
+        .estimate("risk", "risk_std_error", |(trace, size)| trace.cells[size].risk())
+        .estimate("excess", "std_error", |(trace, size)| trace.cells[size].excess())
+        .detail("trials", |(trace, size)| trace.cells[size].trials)
+        .column("engine", Role::Engine, |(trace, size)| trace.engines[size])
+        .exact("neighbours", |(trace, size)| trace.setting.k_at(trace.sizes[size]))
+        .detail("stopped", |(trace, size)| match trace.cells[size].stop {
+            Stop::Precise => "precision",
+            Stop::Capped => "max_trials",
+            Stop::NearZero => "near_zero",
+            Stop::Rounding => "rounding",
+        })
+        .table()
 }
 
-fn stop_name(stop: Stop) -> &'static str {
-    match stop {
-        Stop::Precise => "precision",
-        Stop::Capped => "max_trials",
-        Stop::NearZero => "near_zero",
-        Stop::Rounding => "rounding",
-    }
+fn differences(experiment: &Experiment, curves: &Curves) -> Table {
+    let caption = "Each rival's excess minus that of the candidate, which has p = 2.";
+    let pairs = curves
+        .iter()
+        .filter_map(|(one, rival)| Some((rival.trace, one.candidate_against(rival)?.trace)));
+    let cells =
+        pairs.flat_map(|(rival, base)| (0..rival.sizes.len()).map(move |size| (rival, base, size)));
+    Columns::new("differences", caption, cells)
+        .trace(experiment, |(rival, ..)| rival)
+        .key("m", |(rival, _, size)| rival.sizes[size])
+        .column("candidate_weights", Role::Choice, |(_, base, _)| base.named.weights.as_str())
+        .estimate("difference", "std_error", |(rival, base, size)| {
+            rival.cells[size].excess_over(base.cells[size])
+        })
+        .table()
 }
 
-/// Such as `1 0; 0 1`.
-pub(crate) fn matrix_text(matrix: &DMatrix<f64>) -> String {
-    let row = |i: usize| {
-        Vec::from_iter(matrix.row(i).iter().map(|entry| Value::from(*entry).to_string())).join(" ")
-    };
-    Vec::from_iter((0..matrix.nrows()).map(row)).join("; ")
+fn coefficients(experiment: &Experiment, curves: &Curves) -> Table {
+    let caption = "The limit and the leading term: predicted, and fitted to the measured cells.";
+    let limit = |one: &Analysis| Some(one.predicted.prediction.as_ref()?.limit_risk);
+    Columns::new("coefficients", caption, curves)
+        .trace(experiment, |(_, curve)| curve.trace)
+        .exact("limit_risk", |(one, _)| Some(limit(one)?.value))
+        .exact("c2_theory", |(_, curve)| Some(curve.c2_theory?.value))
+        .fit("c2_fit", "c2_fit_std_error", |(_, curve)| curve.c2)
+        .fit("limit_fit", "limit_fit_std_error", |(_, curve)| curve.limit)
+        .possible_fit("exponent", "exponent_std_error", |(_, curve)| Some(curve.law?.exponent))
+        .column("limit_risk_error", Role::NumericalError, |(one, _)| Some(limit(one)?.error))
+        .column("c2_theory_error", Role::NumericalError, |(_, curve)| Some(curve.c2_theory?.error))
+        .column("matrix", Role::Matrix, |(_, curve)| matrix_text(curve.trace.metric.matrix()))
+        .table()
+}
+
+fn series(experiment: &Experiment, curves: &Curves) -> Table {
+    let caption = "The fitted series for the excess: the sum of coefficient × m^(−power).";
+    let terms =
+        curves.iter().flat_map(|&(_, curve)| curve.series.iter().map(move |term| (curve, *term)));
+    Columns::new("series", caption, terms)
+        .trace(experiment, |(curve, _)| curve.trace)
+        .column("terms", Role::Choice, |(curve, _)| curve.series.len())
+        .key("power", |(_, (power, _))| power)
+        .fit("coefficient", "std_error", |(_, (_, coefficient))| Some(coefficient))
+        .table()
+}
+
+fn samples(experiment: &Experiment, curves: &Curves, within: &[f64]) -> Table {
+    let caption = "The sample size from which the excess is within ε, and how many samples the \
+                   candidate saves.";
+    let largest = experiment.sampling.m.last().map_or(0.0, |&m| m as f64);
+    let levels =
+        curves.iter().flat_map(|&(one, curve)| (0..within.len()).map(move |at| (one, curve, at)));
+    Columns::new("samples", caption, levels)
+        .trace(experiment, |(_, curve, _)| curve.trace)
+        .key("epsilon", |(.., at)| within[at])
+        .possible_fit("samples", "std_error", |(_, curve, at)| curve.sizes[at])
+        .possible_fit("saved_by_candidate", "saved_std_error", |(one, curve, at)| {
+            let size = curve.sizes[at].filter(is_known)?;
+            let best = one.candidate_against(curve)?.sizes[at].filter(is_known)?;
+            // The two errors mostly move together, so this one errs on the high side.
+            let std_error = libm::hypot(size.std_error, best.std_error);
+            Some(Estimate { value: size.value - best.value, std_error })
+        })
+        .detail("extrapolated", |(_, curve, at)| Some(curve.sizes[at]?.value > largest))
+        .table()
+}
+
+fn diagnosis(experiment: &Experiment, analyses: &[Analysis]) -> Table {
+    let caption = "What the theory says of each problem, and the verdict on its best metric.";
+    Columns::new("diagnosis", caption, analyses)
+        .setting(experiment, |one| one.setting)
+        .exact("bayes_risk", |one| one.predicted.bayes_risk.value)
+        .column("bayes_risk_error", Role::NumericalError, |one| one.predicted.bayes_risk.error)
+        .exact("theorem_applies", |one| one.predicted.curvature().is_some())
+        .exact("h", |one| {
+            Some(one.predicted.prediction.as_ref()?.curvature.as_ref()?.definiteness().to_string())
+        })
+        .detail("leading_term_from", |one| onset::among(one.predicted, one.main().trace))
+        .column("verdict", Role::Verdict, |one| one.contest.status.to_string())
+        .column("margin", Role::Verdict, |one| one.contest.closest.map(|(_, lead)| lead))
+        .table()
+}
+
+fn votes(experiment: &Experiment, analyses: &[Analysis]) -> Table {
+    let mut ranks = Vec::new();
+    for one in analyses {
+        let rule = one.setting.rule_at(one.main().trace.sizes.last().copied().unwrap_or(1));
+        let weights = rule.as_vote().map_or(&[][..], knn::Vote::weights);
+        ranks.extend((1usize..).zip(weights).map(|(rank, weight)| (one.setting, rank, *weight)));
+    }
+    Columns::new("votes", "The weight of each rank's vote, at the largest m.", ranks)
+        .setting(experiment, |(setting, ..)| setting)
+        .key("rank", |(_, rank, _)| rank)
+        .exact("weight", |(.., weight)| weight)
+        .table()
 }

@@ -1,11 +1,12 @@
 //! The verdict on "p = 2 with AᵀA ∝ H is best", from paired differences at the largest m.
 
-use super::Finding;
+use super::Analysis;
 use crate::experiment::{Experiment, Weights};
 use crate::outcome::{DECISIVE, Status, Verdict};
-use crate::study::grid::Trace;
-use crate::study::{Setting, onset};
+use crate::study::simulation::Trace;
+use crate::study::{Predicted, onset};
 
+/// Metrics this near are one: computed optimal weights are known to about this much.
 const SAME_METRIC: f64 = 1e-6;
 
 /// How the candidate fared against its rivals. Metrics are named by their place in the list.
@@ -20,10 +21,11 @@ pub(super) struct Contest {
 }
 
 impl Contest {
-    pub fn new(setting: &Setting, traces: &[Trace]) -> Self {
-        let euclidean = || (0..traces.len()).filter(|&index| traces[index].p == 2.0);
+    pub fn new(predicted: &Predicted, traces: &[Trace]) -> Self {
+        let euclidean = || (0..traces.len()).filter(|&index| traces[index].named.p == 2.0);
         let excess = |index: &usize| traces[*index].last().excess().value;
-        let optimal = euclidean().find(|&index| traces[index].weights == Weights::Optimal.name());
+        let optimal =
+            euclidean().find(|&index| traces[index].named.weights == Weights::Optimal.name());
         let candidate =
             optimal.or_else(|| euclidean().min_by(|a, b| excess(a).total_cmp(&excess(b))));
         let closest = candidate.and_then(|candidate| {
@@ -41,8 +43,8 @@ impl Contest {
         };
         let is_large = |(candidate, (rival, _)): (usize, (usize, f64))| {
             let (candidate, rival) = (&traces[candidate], &traces[rival]);
-            onset::is_large(setting, candidate)
-                && (status == Status::Confirmed || onset::is_lasting(setting, candidate, rival))
+            onset::is_large(predicted, candidate)
+                && (status == Status::Confirmed || onset::is_lasting(predicted, candidate, rival))
         };
         let is_premature =
             status != Status::Undecided && !candidate.zip(closest).is_some_and(is_large);
@@ -53,19 +55,18 @@ impl Contest {
 
 /// Whether a rival orders neighbours as the Euclidean candidate does. On a line, every metric does.
 fn is_same(rival: &Trace, candidate: &Trace) -> bool {
-    let [ours, theirs] = [candidate, rival].map(|trace| trace.jobs[0].cell().space.metric());
-    ours.is_same_euclidean(theirs, SAME_METRIC)
+    candidate.metric.is_same_euclidean(&rival.metric, SAME_METRIC)
 }
 
 pub(super) fn record(
     experiment: &Experiment,
-    Finding { setting, curves, contest }: &Finding,
+    Analysis { setting, curves, contest, .. }: &Analysis,
 ) -> Verdict {
     Verdict {
         parameters: experiment.swept.iter().cloned().zip(setting.case.parameters.clone()).collect(),
-        k: setting.k.label(),
+        k: setting.rule.k.label(),
         verdict: contest.status,
         margin: contest.closest.map(|(_, lead)| lead).filter(|lead| lead.is_finite()),
-        closest_rival: contest.closest.map(|(rival, _)| curves[rival].trace.label()),
+        closest_rival: contest.closest.map(|(rival, _)| curves[rival].trace.named.label()),
     }
 }

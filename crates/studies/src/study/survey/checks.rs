@@ -1,8 +1,9 @@
 //! What the survey's studies refuse.
 
-use super::cell::Cell;
+use crate::error::Result;
 use crate::experiment::{Experiment, NeighbourCount};
-use anyhow::Result;
+use crate::study::{Address, Setting};
+use std::sync::Arc;
 
 /// The most coordinates, m·n, in one sample.
 const MOST_COORDINATES: u64 = 20_000_000;
@@ -13,21 +14,23 @@ const MOST_SAMPLE_SECONDS: f64 = 600.0;
 /// The most for one cell.
 const MOST_CELL_SECONDS: f64 = 86_400.0;
 
-/// Refuses a k that is a formula.
-pub fn require_fixed_k(experiment: &Experiment) -> Result<()> {
-    match experiment.rule.k.iter().position(|k| matches!(k, NeighbourCount::Growing(_))) {
-        Some(at) => Err(experiment.error_at(
-            &format!("rule.k.{at}"),
-            "this study needs a fixed k; give a number, or use the study \"consistency\"",
-        )),
-        None => Ok(()),
-    }
+/// Refuses a rule whose limit is not known: one whose k grows, or that is no vote by rank.
+pub fn require_fixed_vote(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<()> {
+    let Some(setting) = settings.iter().find(|setting| setting.fixed_vote().is_none()) else {
+        return Ok(());
+    };
+    let (part, need) = match setting.rule.k {
+        NeighbourCount::Fixed(_) => ("votes", "votes by rank; change them"),
+        _ => ("k", "a fixed k; give a number"),
+    };
+    let message = format!("this study needs {need}, or use the study \"consistency\"");
+    Err(experiment.error_at(&setting.rule.key_of(part), message))
 }
 
 /// Refuses any rule but the 1-NN rule.
 pub fn require_one_neighbour(experiment: &Experiment) -> Result<()> {
-    match experiment.rule.k[..] {
-        [NeighbourCount::Fixed(1)] => Ok(()),
+    match &experiment.rules[..] {
+        [rule] if matches!(rule.k, NeighbourCount::Fixed(1)) => Ok(()),
         _ => Err(experiment.error_at("rule.k", "condensing is for the 1-NN rule; set k = 1")),
     }
 }
@@ -35,63 +38,49 @@ pub fn require_one_neighbour(experiment: &Experiment) -> Result<()> {
 /// Refuses a k above the `neighbours` that a sample of size m leaves for the named estimate.
 pub fn require_neighbours(
     experiment: &Experiment,
+    settings: &[Arc<Setting>],
     estimate: &str,
     neighbours: impl Fn(usize) -> usize,
 ) -> Result<()> {
-    for (at, k) in experiment.rule.k.iter().enumerate() {
-        if let Some(&m) = experiment.sampling.m.iter().find(|&&m| k.at(m) > neighbours(m as usize))
-        {
-            let (k, left) = (k.at(m), neighbours(m as usize));
-            let message = format!(
-                "k = {k}, but at m = {m} the {estimate} estimate leaves {left} points to vote; \
-                 lower k or raise the smallest m"
-            );
-            return Err(experiment.error_at(&format!("rule.k.{at}"), message));
+    for setting in settings {
+        for &m in &experiment.sampling.m {
+            let (k, left) = (setting.k_at(m), neighbours(m as usize));
+            if k > left {
+                let message = format!(
+                    "k = {k}, but at m = {m} the {estimate} estimate leaves {left} points to vote; \
+                     lower k or raise the smallest m"
+                );
+                return Err(experiment.error_at(&setting.rule.key_of("k"), message));
+            }
         }
     }
     Ok(())
 }
 
-/// Refuses cells that would take too much memory, or too long by their `costs`.
-pub fn require_affordable(experiment: &Experiment, cells: &[Cell], costs: Vec<f64>) -> Result<()> {
+/// Refuses cells that would take too much memory, or too long by their seconds.
+pub fn require_affordable(experiment: &Experiment, cells: &[(&Address, f64)]) -> Result<()> {
     let replicates = experiment.sampling.replicates;
     let refuse = |key, message: String| Err(experiment.error_at(key, message));
-    for (cell, seconds) in cells.iter().zip(costs) {
-        let m = cell.m;
-        let most = MOST_COORDINATES / cell.case.problem.dimension() as u64;
-        if m as u64 > most {
-            let cause = "this study draws whole samples";
-            return refuse(
-                "sampling.m",
-                format!("{cause}, so m = {m} is too many; keep to {most}"),
-            );
-        }
+    for &(address @ Address { m, .. }, seconds) in cells {
+        let most = MOST_COORDINATES / address.setting().dimension() as u64;
         let each = seconds / replicates as f64;
-        if each > MOST_SAMPLE_SECONDS {
+        if *m > most {
+            let cause = format!("this study draws whole samples, so m = {m} is too many");
+            return refuse("sampling.m", format!("{cause}; keep to {most}"));
+        } else if each > MOST_SAMPLE_SECONDS {
             let cost = format!("one sample of m = {m} would take about {:.0} minutes", each / 60.0);
-            return refuse(
-                "sampling.m",
-                format!("{cost}, and the limit is 10; lower m, k or the test points"),
-            );
-        }
-        if seconds > MOST_CELL_SECONDS {
+            let cure = "lower m, k or the test points";
+            return refuse("sampling.m", format!("{cost}, and the limit is 10; {cure}"));
+        } else if seconds > MOST_CELL_SECONDS {
             let cost = format!("at m = {m} these would take about {:.0} hours", seconds / 3600.0);
-            let most = (MOST_CELL_SECONDS / each).floor();
-            return refuse(
-                "sampling.replicates",
-                format!("{cost}, and the limit is 24; keep to {most}"),
-            );
+            let cure = format!("keep to {}", (MOST_CELL_SECONDS / each).floor());
+            return refuse("sampling.replicates", format!("{cost}, and the limit is 24; {cure}"));
         }
     }
-    let rows: usize = cells.iter().map(|cell| cell.ks.len()).sum();
+    let rows: usize = cells.iter().map(|(address, _)| address.settings.len()).sum();
     if rows * replicates > MOST_RESULTS {
-        let most = MOST_RESULTS / rows;
-        return refuse(
-            "sampling.replicates",
-            format!(
-                "{rows} rows of results can hold at most {most} replicates each; ask for fewer"
-            ),
-        );
+        let cause = format!("{rows} rows of results can hold at most {}", MOST_RESULTS / rows);
+        return refuse("sampling.replicates", format!("{cause} replicates each; ask for fewer"));
     }
     Ok(())
 }

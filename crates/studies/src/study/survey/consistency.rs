@@ -1,15 +1,7 @@
 //! (6): L_m tends to R* if k → ∞ and k/m → 0, and need not otherwise.
 
-use super::Survey;
-use super::cell::Trial;
-use super::findings::{Curve, Findings, Row, blank, dashed, ends, figure, measured};
-use super::verdict::{CLEAR, claim, fall, illustrated_if, least, short, shown, standard_errors};
-use crate::experiment::{Experiment, NeighbourCount};
-use crate::outcome::{Claim, Outcome};
-use crate::table::Table;
-use crate::values;
-use estimator::Estimate;
-use figure::Axis;
+use super::prelude::*;
+use super::verdict::{claim, fall, illustrated_if, least, shown, standard_errors};
 
 /// How k behaves as m grows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,8 +18,8 @@ enum Schedule {
 
 impl Schedule {
     /// Judges the limits from the formula's values at m = 2²¹ and 2⁶³.
-    fn of(k: &NeighbourCount) -> Self {
-        match k.at(1 << 63) as f64 / k.at(1 << 21) as f64 {
+    fn of(k_at: impl Fn(u64) -> usize) -> Self {
+        match k_at(1 << 63) as f64 / k_at(1 << 21) as f64 {
             ..=1.0 => Self::Bounded,
             // Between these sizes, log m triples.
             ..=4.0 => Self::Slow,
@@ -48,45 +40,35 @@ impl Schedule {
 
 pub struct Consistency;
 
-impl Survey for Consistency {
-    fn needs_limits(&self) -> bool {
-        true
-    }
+impl Study for Consistency {
+    type Task = Samples<f64>;
 
-    fn measure(&self, trial: &Trial) -> Vec<f64> {
-        trial.own_risks().iter().map(|each| each.excess.value).collect()
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        let probe = Probe::new(|trial| trial.own_risks(|each| each.excess.value));
+        Ok((Self, probe.tasks(experiment, settings)?))
     }
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {
-        vec![consistency_table(experiment)]
+        vec![table(&Rows::new(experiment, &[]))]
     }
 
-    fn conclude(&self, findings: &Findings) -> Outcome {
-        let mut table = consistency_table(findings.experiment);
-        for row in &findings.rows {
-            let (Estimate { value, std_error }, bayes) = (excess(row), row.limits().bayes.value);
-            let schedule = Schedule::of(row.k).name();
-            table.push(findings.line(
-                row,
-                values![row.neighbours(), value, std_error, largest(row), bayes, schedule],
-            ));
-        }
-        let panels = findings.panel_per_setting(
+    fn conclude(&self, experiment: &Experiment, samples: &Measured<Self::Task>) -> Outcome {
+        let rows = &Rows::new(experiment, samples).with_limits();
+        let panels = rows.panel_per_setting(
             Axis::log("mean risk − Bayes risk"),
-            |curve, label, colour| {
-                let floor = |row: &Row| row.limits().vote.value - row.limits().bayes.value;
+            |trend, label, colour| {
+                let floor = |row: &Row<f64>| row.limits().vote.value - row.limits().bayes.value;
                 let floor =
-                    (floor(&curve[0]) > 0.0).then(|| dashed(curve, "", Some(colour), floor));
-                floor.into_iter().chain([measured(curve, label, colour, excess)]).collect()
+                    (floor(&trend[0]) > 0.0).then(|| dashed(trend, "", Some(colour), floor));
+                floor.into_iter().chain([measured(trend, label, colour, excess)]).collect()
             },
         );
         Outcome {
-            summary: findings.summary(|curve| {
-                format!("{} ({}).", trend(findings, curve), Schedule::of(curve[0].k).name())
-            }),
-            claims: claims(findings),
-            tables: vec![table],
-            figures: vec![figure(
+            summary: rows
+                .summary(|trend| format!("{} ({}).", progress(trend), schedule(&trend[0]).name())),
+            claims: claims(rows),
+            tables: vec![table(rows)],
+            figures: vec![Figure::new(
                 "consistency",
                 "The risk reaches the Bayes risk if k grows, but more slowly than m",
                 "The excess over R* for each schedule of k. Dashes mark the limit of a fixed k.",
@@ -97,32 +79,34 @@ impl Survey for Consistency {
     }
 }
 
-fn consistency_table(experiment: &Experiment) -> Table {
-    blank(
-        experiment,
-        "consistency",
-        "The mean and the largest excess of L_m over R*, for each schedule of k.",
-    )
-    .exact("neighbours")
-    .estimate("excess", "std_error")
-    .detail("largest_excess")
-    .exact("bayes_risk")
-    .exact("schedule")
+fn table(rows: &Rows<f64>) -> Table {
+    let caption = "The mean and the largest excess of L_m over R*, for each schedule of k.";
+    rows.table("consistency", caption)
+        .exact("neighbours", Row::neighbours)
+        .estimate("excess", "std_error", excess)
+        .detail("largest_excess", largest)
+        .exact("bayes_risk", |row| row.limits().bayes.value)
+        .exact("schedule", |row| schedule(row).name())
+        .table()
 }
 
-fn excess(row: &Row) -> Estimate {
-    row.mean_risk(row.figures(0).into_iter().map(|[excess]| excess))
+fn schedule(row: &Row<f64>) -> Schedule {
+    Schedule::of(|m| row.setting.k_at(m))
 }
 
-fn largest(row: &Row) -> f64 {
-    row.figures(0).into_iter().fold(0.0, |largest, [excess]| excess.max(largest))
+fn excess(row: &Row<f64>) -> Estimate {
+    row.mean_risk(|excess| *excess)
 }
 
-fn trend(findings: &Findings, curve: Curve) -> String {
-    let (first, last) = ends(curve);
+fn largest(row: &Row<f64>) -> f64 {
+    row.largest(|excess| *excess)
+}
+
+fn progress(trend: Trend<f64>) -> String {
+    let (first, last) = ends(trend);
     format!(
         "For {}, the excess over R* goes from {} at m = {} to {} at m = {}",
-        findings.label(first),
+        first.label,
         shown(excess(first)),
         first.m(),
         shown(excess(last)),
@@ -130,34 +114,34 @@ fn trend(findings: &Findings, curve: Curve) -> String {
     )
 }
 
-fn claims(findings: &Findings) -> Vec<Claim> {
-    let curves = findings.curves();
+fn claims(rows: &Rows<f64>) -> Vec<Claim> {
+    let trends = rows.trends();
     let following = |schedules: &[Schedule]| {
         let chosen =
-            curves.iter().copied().filter(|curve| schedules.contains(&Schedule::of(curve[0].k)));
+            trends.iter().copied().filter(|trend| schedules.contains(&schedule(&trend[0])));
         Some(Vec::from_iter(chosen)).filter(|chosen| !chosen.is_empty())
     };
     let mut claims = Vec::new();
-    if let Some(curves) = following(&[Schedule::Slow, Schedule::Strong]) {
-        let (curve, margin) =
-            least(curves, |curve| fall(excess(ends(curve).0), excess(ends(curve).1)));
+    if let Some(trends) = following(&[Schedule::Slow, Schedule::Strong]) {
+        let (trend, margin) =
+            least(trends, |trend| fall(excess(ends(trend).0), excess(ends(trend).1)));
         let stated = "For any distribution, L_m tends to L* in probability if k → ∞ and k/m → 0";
         claims.push(claim(
             "(6)",
             stated,
-            trend(findings, curve),
+            progress(trend),
             standard_errors(margin),
-            illustrated_if(margin >= CLEAR, ends(curve).1),
+            illustrated_if(margin >= DECISIVE, ends(trend).1),
         ));
     }
-    if let Some(curves) = following(&[Schedule::Strong]) {
-        let (curve, _) =
-            least(curves, |curve| -largest(ends(curve).1) / largest(ends(curve).0).max(1e-300));
-        let (first, last) = ends(curve);
+    if let Some(trends) = following(&[Schedule::Strong]) {
+        let (trend, _) =
+            least(trends, |trend| -largest(ends(trend).1) / largest(ends(trend).0).max(1e-300));
+        let (first, last) = ends(trend);
         let (from, to) = (largest(first), largest(last));
         let measured = format!(
             "For {}, the worst of {} growing samples is {} above R* at m = {}, and {} at m = {}",
-            findings.label(first),
+            first.label,
             first.replicates.len(),
             short(from),
             first.m(),
@@ -179,22 +163,22 @@ fn claims(findings: &Findings) -> Vec<Claim> {
         ));
     }
     let conditions = [(Schedule::Bounded, "k → ∞"), (Schedule::Proportional, "k/m → 0")];
-    for (schedule, condition) in conditions {
-        let Some(curves) = following(&[schedule]) else { continue };
+    for (lacking, condition) in conditions {
+        let Some(trends) = following(&[lacking]) else { continue };
         // An excess has levelled off if the later half of the sizes, over which m grows fourfold or
         // more, takes less than a quarter off it.
-        let level = |curve: Curve| {
-            let (middle, last) = (&curve[(curve.len() - 1) / 2], ends(curve).1);
-            let is_long = curve.len() >= 3 && last.m() >= 4 * middle.m();
+        let level = |trend: Trend<f64>| {
+            let (middle, last) = (&trend[(trend.len() - 1) / 2], ends(trend).1);
+            let is_long = trend.len() >= 3 && last.m() >= 4 * middle.m();
             if is_long { fall(excess(last), excess(middle).scaled(0.75)) } else { 0.0 }
         };
-        let (curve, lead) = least(curves, |curve| -level(curve));
+        let (trend, lead) = least(trends, |trend| -level(trend));
         claims.push(claim(
             "(6), without a condition",
             &format!("Without {condition}, L_m need not tend to L*"),
-            trend(findings, curve),
-            standard_errors(excess(ends(curve).1).sigmas_above(0.0)),
-            illustrated_if(-lead >= 2.0, ends(curve).1),
+            progress(trend),
+            standard_errors(excess(ends(trend).1).sigmas_above(0.0)),
+            illustrated_if(-lead >= 2.0, ends(trend).1),
         ));
     }
     claims
@@ -203,6 +187,7 @@ fn claims(findings: &Findings) -> Vec<Claim> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::experiment::NeighbourCount;
 
     #[test]
     fn schedules_are_told_apart() {
@@ -216,11 +201,11 @@ mod tests {
         ];
         for (formula, schedule) in cases {
             assert_eq!(
-                Schedule::of(&NeighbourCount::Growing(formula.into())),
+                Schedule::of(|m| NeighbourCount::Growing(formula.into()).at(m)),
                 schedule,
                 "{formula}"
             );
         }
-        assert_eq!(Schedule::of(&NeighbourCount::Fixed(7)), Schedule::Bounded);
+        assert_eq!(Schedule::of(|_| 7), Schedule::Bounded);
     }
 }

@@ -1,122 +1,99 @@
 //! (4): the limit risk against the Bayes risk, over many problems.
 
-use super::Survey;
-use super::cell::Trial;
-use super::checks::require_fixed_k;
-use super::findings::{Findings, Row, blank, ends, figure};
-use super::verdict::{claim, least, short, shown};
-use crate::experiment::Experiment;
-use crate::outcome::{Claim, Outcome, Status};
-use crate::table::Table;
-use crate::values;
-use anyhow::Result;
-use estimator::Estimate;
-use figure::{Axis, Figure, Layer, Panel, Point, Series};
+use super::checks::require_fixed_vote;
+use super::prelude::*;
+use super::verdict::{claim, least, shown};
 use std::collections::BTreeSet;
 use theory::bounds::{alpha, cover_hart, worst_posterior};
 
 pub struct CoverHart;
 
-impl Survey for CoverHart {
-    fn needs_limits(&self) -> bool {
-        true
-    }
+impl Study for CoverHart {
+    type Task = Samples<f64>;
 
-    fn check(&self, experiment: &Experiment) -> Result<()> {
-        if !experiment.rule.votes.are_equal() {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        if let Some(rule) = experiment.rules.iter().find(|rule| !rule.votes.are_equal()) {
             let message = "Cover and Hart's bounds are for equal votes; remove `votes`";
-            return Err(experiment.error_at("rule.votes", message));
+            return Err(experiment.error_at(&rule.key_of("votes"), message));
         }
-        require_fixed_k(experiment)
-    }
-
-    fn measure(&self, trial: &Trial) -> Vec<f64> {
-        trial.own_risks().iter().map(|each| each.risk.value).collect()
+        require_fixed_vote(experiment, settings)?;
+        let probe = Probe::new(|trial| trial.own_risks(|each| each.risk.value));
+        Ok((Self, probe.tasks(experiment, settings)?))
     }
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {
-        vec![limits_table(experiment), alpha_table()]
+        vec![table(&Rows::new(experiment, &[])), alpha_table(&[])]
     }
 
-    fn conclude(&self, findings: &Findings) -> Outcome {
-        let mut table = limits_table(findings.experiment);
-        for row in &findings.rows {
-            let Estimate { value, std_error } = risk(row);
-            let bound = match (row.neighbours(), classes(row)) {
-                (1, classes) => Some(cover_hart(bayes(row), classes)),
-                (k, 2) => Some(alpha(k) * bayes(row)),
-                _ => None,
-            };
-            table
-                .push(findings.line(row, values![value, std_error, limit(row), bayes(row), bound]));
-        }
-        let rows = Vec::from_iter(findings.curves().into_iter().map(|curve| ends(curve).1));
-        let mut outcome =
-            Outcome { tables: vec![table], claims: claims(findings, &rows), ..Outcome::default() };
-        outcome.summary.extend(
-            outcome
-                .claims
-                .iter()
-                .map(|claim| format!("{}: {}. {}.", claim.stated, claim.status, claim.measured)),
-        );
-        outcome.figures.push(limits_figure(&rows));
-        if rows.iter().any(|row| row.neighbours() > 1) {
-            add_alpha(findings, &rows, &mut outcome);
+    fn conclude(&self, experiment: &Experiment, samples: &Measured<Self::Task>) -> Outcome {
+        let rows = &Rows::new(experiment, samples).with_limits();
+        let lasts = Vec::from_iter(rows.trends().into_iter().map(|trend| ends(trend).1));
+        let (tables, figures, claims) =
+            (vec![table(rows)], vec![limits_figure(&lasts)], claims(&lasts));
+        let line =
+            |claim: &Claim| format!("{}: {}. {}.", claim.stated, claim.status, claim.measured);
+        let summary = claims.iter().map(line).collect();
+        let mut outcome = Outcome { summary, claims, tables, figures, ..Outcome::default() };
+        if lasts.iter().any(|row| row.neighbours() > 1) {
+            add_alpha(&lasts, &mut outcome);
         }
         outcome
     }
 }
 
-fn limits_table(experiment: &Experiment) -> Table {
-    blank(
-        experiment,
-        "limits",
-        "The simulated risk beside its computed limit, the Bayes risk and the upper bound.",
-    )
-    .estimate("risk", "risk_std_error")
-    .exact("limit_risk")
-    .exact("bayes_risk")
-    .exact("bound")
+fn table(rows: &Rows<f64>) -> Table {
+    let caption =
+        "The simulated risk beside its computed limit, the Bayes risk and the upper bound.";
+    rows.table("limits", caption)
+        .estimate("risk", "risk_std_error", risk)
+        .exact("limit_risk", limit)
+        .exact("bayes_risk", bayes)
+        .exact("bound", |row| match (row.neighbours(), classes(row)) {
+            (1, classes) => Some(cover_hart(bayes(row), classes)),
+            (k, 2) => Some(alpha(k) * bayes(row)),
+            _ => None,
+        })
+        .table()
 }
 
-fn risk(row: &Row) -> Estimate {
-    row.mean_risk(row.figures(0).into_iter().map(|[risk]| risk))
+fn risk(row: &Row<f64>) -> Estimate {
+    row.mean_risk(|risk| *risk)
 }
 
-fn limit(row: &Row) -> f64 {
+fn limit(row: &Row<f64>) -> f64 {
     row.limits().vote.value
 }
 
-fn bayes(row: &Row) -> f64 {
+fn bayes(row: &Row<f64>) -> f64 {
     row.limits().bayes.value
 }
 
-fn classes(row: &Row) -> usize {
-    row.cell.case.problem.classes()
+fn classes(row: &Row<f64>) -> usize {
+    row.setting.case.problem.classes()
 }
 
 /// The most that numerical error can move the limit against a bound whose slope is at most 2.
-fn numerical_error(row: &Row) -> f64 {
+fn numerical_error(row: &Row<f64>) -> f64 {
     row.limits().vote.error + 2.0 * row.limits().bayes.error
 }
 
-fn claims(findings: &Findings, rows: &[&Row]) -> Vec<Claim> {
+fn claims(rows: &[&Row<f64>]) -> Vec<Claim> {
     // `room` is by how much a row's limit is inside the bound.
     let judge = |place: &str,
                  stated: &str,
-                 applies: &dyn Fn(&Row) -> bool,
-                 room: &dyn Fn(&Row) -> f64| {
+                 applies: &dyn Fn(&Row<f64>) -> bool,
+                 room: &dyn Fn(&Row<f64>) -> f64| {
         let rows = Vec::from_iter(rows.iter().copied().filter(|row| applies(row)));
         let total = rows.len();
         let broken = rows.iter().filter(|row| room(row) < -numerical_error(row)).count();
         let attained = rows.iter().filter(|row| room(row).abs() <= numerical_error(row)).count();
         // Among those that attain a bound, a larger gap between the two risks says more.
-        let closeness = |row: &Row| room(row) - 1e-9 * (limit(row) - bayes(row));
+        let closeness = |row: &Row<f64>| room(row) - 1e-9 * (limit(row) - bayes(row));
         let (row, _) = (total > 0).then(|| least(rows, closeness))?;
         let measured = format!(
             "Of {total} cases, {broken} break it and {attained} attain it. At {}, L* = {:.4} and L = {:.4}; \
              simulation at m = {} gives {}",
-            findings.label(row),
+            row.label,
             bayes(row),
             limit(row),
             row.m(),
@@ -133,7 +110,7 @@ fn claims(findings: &Findings, rows: &[&Row]) -> Vec<Claim> {
             if broken > 0 { Status::Contradicted } else { Status::Confirmed },
         ))
     };
-    let single = |row: &Row| row.neighbours() == 1;
+    let single = |row: &Row<f64>| row.neighbours() == 1;
     let claims = [
         judge("(4), lower bound", "L* ≤ L", &|_| true, &|row| limit(row) - bayes(row)),
         judge(
@@ -158,7 +135,7 @@ fn claims(findings: &Findings, rows: &[&Row]) -> Vec<Claim> {
     claims.into_iter().flatten().collect()
 }
 
-fn limits_figure(rows: &[&Row]) -> Figure {
+fn limits_figure(rows: &[&Row<f64>]) -> Figure {
     let ks = BTreeSet::from_iter(rows.iter().map(|row| row.neighbours()));
     let panel = |count: usize| {
         let chance = 1.0 - 1.0 / count as f64;
@@ -182,7 +159,7 @@ fn limits_figure(rows: &[&Row]) -> Figure {
         Panel { title: format!("{count} classes"), x, y, layers }
     };
     let counts = BTreeSet::from_iter(rows.iter().map(|row| classes(row)));
-    figure(
+    Figure::new(
         "limits",
         "The limit risk lies between Cover and Hart's bounds",
         "Each marker is one problem's computed limit risk and Bayes risk.",
@@ -190,28 +167,27 @@ fn limits_figure(rows: &[&Row]) -> Figure {
     )
 }
 
-fn alpha_table() -> Table {
+fn alpha_table(ratios: &[(usize, Option<f64>)]) -> Table {
     let caption = "The sharp two-class α_k, the posterior that attains it, and the highest L/L* among the problems.";
-    Table::new("alpha", caption)
-        .keys(["k"])
-        .exact("alpha")
-        .exact("worst_posterior")
-        .exact("highest_ratio")
+    Columns::new("alpha", caption, ratios.iter().copied())
+        .key("k", |(k, _)| k)
+        .exact("alpha", |(k, _)| alpha(k))
+        .exact("worst_posterior", |(k, _)| if k > 2 { worst_posterior(k) } else { 0.0 })
+        .exact("highest_ratio", |(_, ratio)| ratio)
+        .table()
 }
 
 /// α_k, beside the highest L/L* among the problems.
-fn add_alpha(findings: &Findings, rows: &[&Row], outcome: &mut Outcome) {
+fn add_alpha(rows: &[&Row<f64>], outcome: &mut Outcome) {
     let ks = BTreeSet::from_iter(rows.iter().map(|row| row.neighbours()));
-    let mut table = alpha_table();
-    let (mut computed, mut simulated) = (Vec::new(), Vec::new());
+    let (mut ratios, mut computed, mut simulated) = (Vec::new(), Vec::new(), Vec::new());
     for &k in &ks {
         let usable = rows
             .iter()
             .copied()
             .filter(|row| row.neighbours() == k && bayes(row) > 100.0 * numerical_error(row));
         let highest = usable.max_by(|a, b| (limit(a) / bayes(a)).total_cmp(&(limit(b) / bayes(b))));
-        let posterior = if k > 2 { worst_posterior(k) } else { 0.0 };
-        table.push(values![k, alpha(k), posterior, highest.map(|row| limit(row) / bayes(row))]);
+        ratios.push((k, highest.map(|row| limit(row) / bayes(row))));
         let Some(row) = highest else { continue };
         computed.push(Point::at(k as f64, limit(row) / bayes(row)));
         simulated.push(Point::measured(k as f64, risk(row).scaled(1.0 / bayes(row))));
@@ -221,7 +197,7 @@ fn add_alpha(findings: &Findings, rows: &[&Row], outcome: &mut Outcome) {
                 alpha(k),
                 classes(row),
                 limit(row) / bayes(row),
-                findings.label(row),
+                row.label,
             ));
         }
     }
@@ -241,8 +217,8 @@ fn add_alpha(findings: &Findings, rows: &[&Row], outcome: &mut Outcome) {
         layers,
     };
     let caption = "The line joins α_k at odd k. An even k has the α of the odd k below it.";
-    outcome.tables.push(table);
-    outcome.figures.push(figure(
+    outcome.tables.push(alpha_table(&ratios));
+    outcome.figures.push(Figure::new(
         "alpha",
         "The factor over the Bayes risk falls to 1 as k grows",
         caption,

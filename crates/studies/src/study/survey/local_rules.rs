@@ -1,120 +1,97 @@
 //! (1) and (2): any function of the k nearest points is a k-local rule, and (7) holds for them all.
 
-use super::Survey;
-use super::cell::Trial;
 use super::checks::require_neighbours;
 use super::error_estimates::{bound, rogers_wagner};
-use super::findings::{Findings, Row, blank, dashed, ends, figure, measured, sample_size_axis};
-use crate::experiment::Experiment;
-use crate::outcome::Outcome;
-use crate::table::Table;
-use crate::values;
-use anyhow::Result;
-use estimator::Estimate;
+use super::prelude::*;
 use estimator::survey::squared_miss;
-use figure::Axis;
-use knn::{Rule, Ties, Vote, Voter};
+use knn::rules::ByDistance;
+use knn::{Rule, Ties, Vote};
 
 const RULES: [&str; 3] = ["vote", "samworth", "distance-weighted"];
 
-/// A rule that is not a vote by rank: weights fall linearly from the nearest distance to the k-th.
-struct DistanceWeighted(Vote);
-
-impl Rule for DistanceWeighted {
-    fn k(&self) -> usize {
-        self.0.k()
-    }
-
-    fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
-        let (near, far) = (voters[0].distance, voters[voters.len() - 1].distance);
-        // Equal distances may have been moved apart in their last bits, to put them in order.
-        let spread = far - near > 1e-9 * far + f64::MIN_POSITIVE;
-        chances.fill(0.0);
-        for voter in voters {
-            chances[voter.label] +=
-                if spread { (far - voter.distance) / (far - near) } else { 1.0 };
-        }
-        self.0.settle(chances, []);
-    }
+/// One rule on one sample.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Score {
+    /// L_m.
+    risk: f64,
+    /// The deleted estimate's squared miss.
+    squared_miss: f64,
 }
+
+type Scores = [Score; RULES.len()];
 
 pub struct LocalRules;
 
-impl Survey for LocalRules {
-    fn looks_at_single_samples(&self) -> bool {
-        true
-    }
+fn score(trial: &Trial) -> Vec<Scores> {
+    let (n, own) = (trial.setup.problem.dimension(), trial.rules());
+    let rivals = own.iter().zip(&trial.address.settings).map(|(rule, setting)| {
+        (Vote::samworth(rule.k(), n, setting.rule.ties), ByDistance::linear(rule.k(), Ties::Random))
+    });
+    let rivals = Vec::from_iter(rivals);
+    let rules = own
+        .iter()
+        .zip(&rivals)
+        .flat_map(|(own, (ranked, weighted))| [*own, ranked as &dyn Rule, weighted]);
+    let (rules, classifier) = (Vec::from_iter(rules), trial.setup.classifier(&trial.sample));
+    let each = trial.risks(&classifier, &rules).into_iter().zip(classifier.own_errors(&rules));
+    let scores = each.map(|(truth, own)| Score {
+        risk: truth.risk.value,
+        squared_miss: squared_miss(own.deleted, truth.risk),
+    });
+    Vec::from_iter(scores).as_chunks().0.into()
+}
 
-    fn check(&self, experiment: &Experiment) -> Result<()> {
-        require_neighbours(experiment, "deleted", |m| m - 1)
-    }
+impl Study for LocalRules {
+    type Task = Samples<Scores>;
 
-    /// For each rule, L_m and the deleted estimate's squared miss.
-    fn measure(&self, trial: &Trial) -> Vec<f64> {
-        let n = trial.setup.problem.dimension();
-        let rivals = |vote: &Vote| {
-            (
-                Vote::samworth(vote.k(), n, vote.ties()),
-                DistanceWeighted(Vote::majority(vote.k(), Ties::Random)),
-            )
-        };
-        let rivals: Vec<_> = trial.votes.iter().map(rivals).collect();
-        let each = trial.votes.iter().zip(&rivals);
-        let rules: Vec<_> = each
-            .flat_map(|(vote, (ranked, weighted))| [vote as &dyn Rule, ranked, weighted])
-            .collect();
-        let classifier = trial.setup.classifier(&trial.sample);
-        let each = trial.risks(&classifier, &rules).into_iter().zip(classifier.own_errors(&rules));
-        each.flat_map(|(truth, own)| [truth.risk.value, squared_miss(own.deleted, truth.risk)])
-            .collect()
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        require_neighbours(experiment, settings, "deleted", |m| m - 1)?;
+        let mut probe = Probe::new(score);
+        probe.is_of_single_samples = true;
+        Ok((Self, probe.tasks(experiment, settings)?))
     }
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {
-        vec![rules_table(experiment)]
+        vec![table(&Rows::new(experiment, &[]))]
     }
 
-    fn conclude(&self, findings: &Findings) -> Outcome {
-        let mut table = rules_table(findings.experiment);
+    fn conclude(&self, experiment: &Experiment, samples: &Measured<Self::Task>) -> Outcome {
+        let rows = &Rows::new(experiment, samples);
         let mut errors = Vec::new();
-        for row in &findings.rows {
-            for (rule, name) in RULES.into_iter().enumerate() {
-                let (risk, mse) = (risk(row, rule), mse(row, rule));
-                let figures =
-                    values![name, risk.value, risk.std_error, mse.value, mse.std_error, bound(row)];
-                table.push(findings.line(row, figures));
-                errors.push((row, format!("{}, rule {name}", findings.name(row)), mse));
-            }
+        for row in &rows.all {
+            let each = RULES.iter().enumerate();
+            errors.extend(
+                each.map(|(rule, name)| {
+                    (row, format!("{}, rule {name}", row.name()), mse(row, rule))
+                }),
+            );
         }
-        let panels = |y: Axis, quantity: fn(&Row, usize) -> Estimate, bounded: bool| {
-            findings.panel_per_curve(sample_size_axis(), y, |curve| {
-                let each = |(rule, name)| measured(curve, name, rule, |row| quantity(row, rule));
-                let bound = bounded.then(|| dashed(curve, "bound (7)", None, bound));
+        let panels = |y: Axis, quantity: fn(&Row<Scores>, usize) -> Estimate, bounded: bool| {
+            rows.panel_per_trend(sample_size_axis(), y, |trend| {
+                let each = |(rule, name)| measured(trend, name, rule, |row| quantity(row, rule));
+                let bound = bounded.then(|| dashed(trend, "bound (7)", None, bound));
                 RULES.into_iter().enumerate().map(each).chain(bound).collect()
             })
         };
         let stated = "Any function of the k nearest points is a k-local rule, and (7) holds for each: \
                       here a vote, Samworth's rank weights and weights by distance";
         Outcome {
-            summary: findings.summary(|curve| {
-                let row = ends(curve).1;
+            summary: rows.summary(|trend| {
+                let row = ends(trend).1;
                 let risks =
                     (0..RULES.len()).map(|rule| format!("{} {}", RULES[rule], risk(row, rule)));
-                format!(
-                    "{}: the mean risks are {}.",
-                    findings.name(row),
-                    Vec::from_iter(risks).join(", ")
-                )
+                format!("{}: the mean risks are {}.", row.name(), listed(risks))
             }),
             claims: vec![rogers_wagner("(1), (2)", stated, &errors)],
-            tables: vec![table],
+            tables: vec![table(rows)],
             figures: vec![
-                figure(
+                Figure::new(
                     "risk",
                     "The risk of three k-local rules",
                     "The mean of L_m for each rule, on the same samples.",
                     panels(Axis::linear("mean risk"), risk, false),
                 ),
-                figure(
+                Figure::new(
                     "deleted-estimate",
                     "One bound serves every k-local rule",
                     "The mean squared error of each rule's deleted estimate, below the bound (7).",
@@ -126,22 +103,20 @@ impl Survey for LocalRules {
     }
 }
 
-fn rules_table(experiment: &Experiment) -> Table {
-    blank(
-        experiment,
-        "rules",
-        "Each k-local rule's mean risk, and the error of its deleted estimate.",
-    )
-    .keys(["rule"])
-    .estimate("risk", "risk_std_error")
-    .estimate("mse", "mse_std_error")
-    .exact("bound")
+fn table(rows: &Rows<Scores>) -> Table {
+    let caption = "Each k-local rule's mean risk, and the error of its deleted estimate.";
+    rows.table_by("rules", caption, |_| 0..RULES.len())
+        .key("rule", |(_, rule)| RULES[rule])
+        .estimate("risk", "risk_std_error", |(row, rule)| risk(row, rule))
+        .estimate("mse", "mse_std_error", |(row, rule)| mse(row, rule))
+        .exact("bound", |(row, _)| bound(row))
+        .table()
 }
 
-fn risk(row: &Row, rule: usize) -> Estimate {
-    row.mean_risk(row.figures(rule).into_iter().map(|[risk, _]| risk))
+fn risk(row: &Row<Scores>, rule: usize) -> Estimate {
+    row.mean_risk(|scores| scores[rule].risk)
 }
 
-fn mse(row: &Row, rule: usize) -> Estimate {
-    row.mean_square(row.figures(rule).into_iter().map(|[_, squared_miss]| squared_miss))
+fn mse(row: &Row<Scores>, rule: usize) -> Estimate {
+    row.mean_square(|scores| scores[rule].squared_miss)
 }

@@ -1,16 +1,15 @@
 //! A picture of the 1-NN rule's decision regions after each way of condensing one sample.
 
-use super::condensing::apply;
-use super::findings::{Findings, figure};
+use super::rows::Rows;
+use super::samples::Trial;
 use super::verdict::least;
 use estimator::survey::{Condensing, Reference};
 use figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
-use knn::{Ties, Vote};
 
 /// The tiles along each side.
 const TILES: usize = 100;
 /// The sample size that draws best.
-const CLEAREST_SIZE: usize = 400;
+const DECISIVEEST_SIZE: usize = 400;
 
 /// The plane of the first two axes, through the sample's mean. A line is drawn as a strip.
 struct Slice {
@@ -65,11 +64,10 @@ impl Slice {
 }
 
 /// Draws the first replicate of the first problem.
-pub fn picture(findings: &Findings) -> Figure {
+pub fn picture<T>(rows: &Rows<T>) -> Figure {
     let (row, _) =
-        least(findings.curves()[0], |row| libm::log(row.m() as f64 / CLEAREST_SIZE as f64).abs());
-    let votes = [Vote::majority(1, Ties::Nearest)];
-    let trial = row.cell.trial(&votes, 0);
+        least(rows.trends()[0], |row| libm::log(row.m() as f64 / DECISIVEEST_SIZE as f64).abs());
+    let trial = Trial::new(row.address, row.tests, rows.experiment.seed, 0);
     let (n, classes) = (trial.setup.problem.dimension(), trial.setup.problem.classes());
     let slice = Slice::through(&trial.sample, n);
     let tiles = slice.points();
@@ -80,8 +78,8 @@ pub fn picture(findings: &Findings) -> Figure {
         layers: slice.layers(decisions, kept, classes),
     };
     let mut panels = Vec::from_iter(Condensing::ALL.map(|method| {
-        let kept = apply(method, &trial).kept;
-        let decisions = trial.setup.classifier(&kept).decisions(&votes[0], &tiles);
+        let kept = trial.condensed(method).kept;
+        let decisions = trial.setup.classifier(&kept).decisions(trial.rules()[0], &tiles);
         panel(format!("{}: {} points", method.name(), kept.size()), &decisions, &kept)
     }));
     if trial.setup.problem.density().is_some() {
@@ -91,9 +89,9 @@ pub fn picture(findings: &Findings) -> Figure {
         panels.push(panel("the Bayes rule".into(), &decisions, &Reference::default()));
     }
     let mut caption =
-        format!("One sample, at {}, and the points that each method keeps.", findings.name(row));
+        format!("One sample, at {}, and the points that each method keeps.", row.name());
     if n > 2 {
         caption += " The regions are a slice through the sample's mean, and the points are projected onto it.";
     }
-    figure("regions", "Decision regions after condensing", &caption, panels)
+    Figure::new("regions", "Decision regions after condensing", &caption, panels)
 }

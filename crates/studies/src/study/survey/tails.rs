@@ -1,14 +1,8 @@
 //! P(|L̂ − L_m| ≥ ε) for the deleted estimate, against Chebyshev's bound and 2 exp(−2mε²).
 
-use super::findings::{Findings, Row, blank, ends, figure};
-use super::verdict::{claim, least, short};
-use crate::experiment::Experiment;
-use crate::outcome::{Claim, Outcome, Status};
-use crate::table::{Role, Table};
-use crate::values;
-use estimator::Estimate;
+use super::prelude::*;
+use super::verdict::{claim, least};
 use estimator::survey::Proportion;
-use figure::{Axis, Layer, Point, Series};
 use theory::bounds::{deleted_tail, hoeffding_tail};
 
 /// The chance of calling a true bound contradicted, over all of an experiment's comparisons.
@@ -26,7 +20,7 @@ pub struct Exceedances {
 
 /// How a measured tail stands to a bound.
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum Evidence {
     /// The bound is 1 or more.
     Vacuous,
     Holds,
@@ -36,7 +30,7 @@ enum Standing {
     TooRare,
 }
 
-impl Standing {
+impl Evidence {
     fn name(self) -> &'static str {
         match self {
             Self::Vacuous => "vacuous",
@@ -50,35 +44,37 @@ impl Standing {
 
 impl Exceedances {
     /// From each replicate's estimate and L_m.
-    pub fn count(guesses: &[(f64, Estimate)], epsilon: f64) -> Self {
+    pub fn count<T>(row: &Row<T>, guess: impl Fn(&T) -> (f64, Estimate), epsilon: f64) -> Self {
         // An estimate is a multiple of 1/m, so a deviation can equal ε but for rounding.
         let reach = |sigmas: f64| {
-            let deviation = |(guess, risk): &(f64, Estimate)| {
+            let deviation = |(guess, risk): (f64, Estimate)| {
                 (guess - risk.value).abs() + sigmas * risk.std_error
             };
-            Proportion::of(guesses.iter().map(|pair| deviation(pair) >= epsilon - 1e-12))
+            Proportion::of(
+                row.replicates.iter().map(|each| deviation(guess(each)) >= epsilon - 1e-12),
+            )
         };
         Self { seen: reach(0.0), certain: reach(-3.0), possible: reach(3.0) }
     }
 
     /// Exact binomial tests, as one of so many `comparisons`.
-    fn against(&self, bound: f64, comparisons: usize) -> Standing {
+    fn against(&self, bound: f64, comparisons: usize) -> Evidence {
         if bound >= 1.0 {
-            Standing::Vacuous
+            Evidence::Vacuous
         } else if self.certain.chance_of_at_least(bound) * (comparisons as f64) < FALSE_ALARMS {
-            Standing::Fails
+            Evidence::Fails
         } else if self.possible.chance_of_at_most(bound) < FALSE_ALARMS {
-            Standing::Holds
+            Evidence::Holds
         } else if (Proportion { count: 0, ..self.seen }).chance_of_at_most(bound) >= FALSE_ALARMS {
-            Standing::TooRare
+            Evidence::TooRare
         } else {
-            Standing::Unresolved
+            Evidence::Unresolved
         }
     }
 }
 
 /// A measured tail, and a bound on it.
-pub struct Comparison {
+pub struct BoundedTail {
     /// Such as "k = 1, m = 400, ε = 0.1".
     pub name: String,
     pub tail: Exceedances,
@@ -87,20 +83,20 @@ pub struct Comparison {
 
 /// The verdict on a tail bound. It is confirmed if it holds in most of the comparisons that
 /// could show it, and the others do not lean against it.
-pub fn tail_claim(place: &str, stated: &str, comparisons: &[Comparison]) -> Claim {
-    let standing = |each: &Comparison| each.tail.against(each.bound, comparisons.len());
-    let having = |wanted| comparisons.iter().filter(move |each| standing(each) == wanted);
-    let [holds, fails, unresolved] = [Standing::Holds, Standing::Fails, Standing::Unresolved]
+pub fn tail_claim(place: &str, stated: &str, comparisons: &[BoundedTail]) -> Claim {
+    let evidence = |each: &BoundedTail| each.tail.against(each.bound, comparisons.len());
+    let having = |wanted| comparisons.iter().filter(move |each| evidence(each) == wanted);
+    let [holds, fails, unresolved] = [Evidence::Holds, Evidence::Fails, Evidence::Unresolved]
         .map(|wanted| having(wanted).count());
     let all = holds + fails + unresolved;
-    let describe = |Comparison { name, tail, bound }: &Comparison| {
+    let describe = |BoundedTail { name, tail, bound }: &BoundedTail| {
         let (share, (low, high)) = (short(tail.seen.share()), tail.seen.interval());
         let (low, high, bound) = (short(low), short(high), short(*bound));
         format!("at {name} the tail is {share} ({low} to {high}) against {bound}")
     };
-    let excess_chance = |each: &Comparison| each.tail.certain.chance_of_at_least(each.bound);
+    let excess_chance = |each: &BoundedTail| each.tail.certain.chance_of_at_least(each.bound);
     let (measured, margin, status) = if fails > 0 {
-        let (worst, chance) = least(having(Standing::Fails), excess_chance);
+        let (worst, chance) = least(having(Evidence::Fails), excess_chance);
         let measured = format!(
             "It fails in {fails} of {all} comparisons and holds in {holds}; {}",
             describe(worst)
@@ -108,7 +104,7 @@ pub fn tail_claim(place: &str, stated: &str, comparisons: &[Comparison]) -> Clai
         (measured, format!("exact p = {chance:.0e}"), Status::Contradicted)
     } else if holds > 0 {
         let (closest, _) =
-            least(having(Standing::Holds), |each| each.bound / each.tail.seen.interval().1);
+            least(having(Evidence::Holds), |each| each.bound / each.tail.seen.interval().1);
         let chance = closest.tail.possible.chance_of_at_most(closest.bound).max(1e-99);
         let leans = comparisons.iter().any(|each| excess_chance(each) < 0.01);
         let measured = format!(
@@ -130,103 +126,106 @@ pub fn tail_claim(place: &str, stated: &str, comparisons: &[Comparison]) -> Clai
     claim(place, stated, measured, margin, status)
 }
 
-pub fn table(experiment: &Experiment) -> Table {
-    let caption =
-        "How often the deleted estimate misses L_m by ε or more, with exact 95% intervals.";
-    blank(experiment, "tails", caption)
-        .keys(["epsilon"])
-        .column("count", Role::Count)
-        .column("tail", Role::Share)
-        .column("low", Role::Share)
-        .column("high", Role::Share)
-        .exact("chebyshev_bound")
-        .exact("conjectured_bound")
-        .detail("conjecture")
+/// The tails of an estimate of L_m.
+pub struct Tails<T> {
+    /// The deviations ε. Without any, they are ten steps of 0.25/√m, half the noise of a fair coin.
+    pub epsilons: Vec<f64>,
+    /// A replicate's estimate, and its L_m.
+    pub guess: fn(&T) -> (f64, Estimate),
 }
 
-/// The tails of the estimate whose replicates `guesses` gives.
-pub fn conclude(findings: &Findings, guesses: impl Fn(&Row) -> Vec<(f64, Estimate)>) -> Outcome {
-    let tails = |row: &Row| -> Vec<(f64, Exceedances)> {
-        let mut epsilons = findings.experiment.survey.epsilon.clone();
+/// Chebyshev's bound, and the conjectured one.
+fn bounds<T>(row: &Row<T>, epsilon: f64) -> [f64; 2] {
+    [deleted_tail(row.neighbours(), row.m(), epsilon), hoeffding_tail(row.m(), epsilon)]
+}
+
+impl<T> Tails<T> {
+    fn of(&self, row: &Row<T>) -> Vec<(f64, Exceedances)> {
+        let mut epsilons = self.epsilons.clone();
         if epsilons.is_empty() {
             epsilons.extend((1..=10).map(|step| f64::from(step) / (4.0 * (row.m() as f64).sqrt())));
         }
         epsilons.sort_by(f64::total_cmp);
-        let guesses = guesses(row);
-        epsilons
-            .into_iter()
-            .map(|epsilon| (epsilon, Exceedances::count(&guesses, epsilon)))
-            .collect()
-    };
-    let bounds = |row: &Row, epsilon| {
-        [deleted_tail(row.neighbours(), row.m(), epsilon), hoeffding_tail(row.m(), epsilon)]
-    };
-
-    let mut table = table(findings.experiment);
-    let (mut chebyshev, mut conjectured) = (Vec::new(), Vec::new());
-    for row in &findings.rows {
-        let tails = tails(row);
-        for &(epsilon, tail) in &tails {
-            let ([proved, suggested], (low, high)) = (bounds(row, epsilon), tail.seen.interval());
-            let standing = tail.against(suggested, tails.len() * findings.rows.len()).name();
-            let (count, share) = (tail.seen.count, tail.seen.share());
-            table.push(
-                findings.line(
-                    row,
-                    values![epsilon, count, share, low, high, proved, suggested, standing],
-                ),
-            );
-            let name = format!("{}, ε = {}", findings.name(row), short(epsilon));
-            chebyshev.push(Comparison { name: name.clone(), tail, bound: proved });
-            conjectured.push(Comparison { name, tail, bound: suggested });
-        }
+        let count = |epsilon| (epsilon, Exceedances::count(row, self.guess, epsilon));
+        epsilons.into_iter().map(count).collect()
     }
-    let claims = vec![
-        tail_claim(
-            "(7), with Chebyshev's inequality",
-            "P(|L̂ − L_m| ≥ ε) is at most (7) over ε²",
-            &chebyshev,
-        ),
-        tail_claim(
-            "Penrod and Wagner's suggestion",
-            "P(|L̂ − L_m| ≥ ε) is generally at most 2 exp(−2mε²)",
-            &conjectured,
-        ),
-    ];
 
-    let panels = findings.panel_per_curve(
-        Axis::linear("deviation ε"),
-        Axis::log("tail probability"),
-        |curve| {
-            let (row, tails) = (ends(curve).1, tails(ends(curve).1));
-            let (first, last) = (0.9 * tails[0].0, 1.02 * tails[tails.len() - 1].0);
-            let line = |label, which: usize| {
-                let epsilons = (0..=60).map(|step| first + (last - first) * f64::from(step) / 60.0);
-                let points = epsilons
-                    .map(|epsilon| Point::at(epsilon, bounds(row, epsilon)[which].min(1.0)));
-                Layer::Dashed(Series::new(label, which + 1, points))
-            };
-            let points = tails.iter().map(|(epsilon, tail)| {
-                Point(*epsilon, tail.seen.share(), Some(tail.seen.interval()))
-            });
-            let label = format!("measured, m = {}", row.m());
-            vec![
-                line("Chebyshev", 0),
-                line("2 exp(−2mε²)", 1),
-                Layer::Points(Series::new(label, 0, points)),
-            ]
-        },
-    );
-    let title = "How often the deleted estimate misses by ε or more";
-    let caption = "Measured tails at the largest m, with exact 95% intervals. A tail that was never seen is left out.";
-    Outcome {
-        summary: vec![format!(
-            "The bound 2 exp(−2mε²) is {}. {}.",
-            claims[1].status, claims[1].measured
-        )],
-        claims,
-        tables: vec![table],
-        figures: vec![figure("tails", title, caption, panels)],
-        ..Outcome::default()
+    pub fn table(&self, rows: &Rows<T>) -> Table {
+        let caption =
+            "How often the deleted estimate misses L_m by ε or more, with exact 95% intervals.";
+        let comparisons = rows.all.first().map_or(0, |row| self.of(row).len() * rows.all.len());
+        rows.table_by("tails", caption, |row| self.of(row))
+            .key("epsilon", |(_, (epsilon, _))| epsilon)
+            .column("count", Role::Count, |(_, (_, tail))| tail.seen.count)
+            .column("tail", Role::Share, |(_, (_, tail))| tail.seen.share())
+            .column("low", Role::Share, |(_, (_, tail))| tail.seen.interval().0)
+            .column("high", Role::Share, |(_, (_, tail))| tail.seen.interval().1)
+            .exact("chebyshev_bound", |(row, (epsilon, _))| bounds(row, epsilon)[0])
+            .exact("conjectured_bound", |(row, (epsilon, _))| bounds(row, epsilon)[1])
+            .detail("conjecture", |(row, (epsilon, tail))| {
+                tail.against(bounds(row, epsilon)[1], comparisons).name()
+            })
+            .table()
+    }
+
+    pub fn conclude(&self, rows: &Rows<T>) -> Outcome {
+        let (mut chebyshev, mut conjectured) = (Vec::new(), Vec::new());
+        for row in &rows.all {
+            for (epsilon, tail) in self.of(row) {
+                let (name, [proved, suggested]) =
+                    (format!("{}, ε = {}", row.name(), short(epsilon)), bounds(row, epsilon));
+                chebyshev.push(BoundedTail { name: name.clone(), tail, bound: proved });
+                conjectured.push(BoundedTail { name, tail, bound: suggested });
+            }
+        }
+        let claims = vec![
+            tail_claim(
+                "(7), with Chebyshev's inequality",
+                "P(|L̂ − L_m| ≥ ε) is at most (7) over ε²",
+                &chebyshev,
+            ),
+            tail_claim(
+                "Penrod and Wagner's suggestion",
+                "P(|L̂ − L_m| ≥ ε) is generally at most 2 exp(−2mε²)",
+                &conjectured,
+            ),
+        ];
+
+        let panels = rows.panel_per_trend(
+            Axis::linear("deviation ε"),
+            Axis::log("tail probability"),
+            |trend| {
+                let (row, tails) = (ends(trend).1, self.of(ends(trend).1));
+                let (first, last) = (0.9 * tails[0].0, 1.02 * tails[tails.len() - 1].0);
+                let line = |label, which: usize| {
+                    let epsilons =
+                        (0..=60).map(|step| first + (last - first) * f64::from(step) / 60.0);
+                    let points = epsilons
+                        .map(|epsilon| Point::at(epsilon, bounds(row, epsilon)[which].min(1.0)));
+                    Layer::Dashed(Series::new(label, which + 1, points))
+                };
+                let points = tails.iter().map(|(epsilon, tail)| {
+                    Point(*epsilon, tail.seen.share(), Some(tail.seen.interval()))
+                });
+                let label = format!("measured, m = {}", row.m());
+                vec![
+                    line("Chebyshev", 0),
+                    line("2 exp(−2mε²)", 1),
+                    Layer::Points(Series::new(label, 0, points)),
+                ]
+            },
+        );
+        let title = "How often the deleted estimate misses by ε or more";
+        let caption = "Measured tails at the largest m, with exact 95% intervals. A tail that was never seen is left out.";
+        Outcome {
+            summary: vec![format!(
+                "The bound 2 exp(−2mε²) is {}. {}.",
+                claims[1].status, claims[1].measured
+            )],
+            claims,
+            tables: vec![self.table(rows)],
+            figures: vec![Figure::new("tails", title, caption, panels)],
+            ..Outcome::default()
+        }
     }
 }

@@ -1,76 +1,57 @@
 //! Equally distant points: attached uniforms, against Stone's shared votes.
 
-use super::Survey;
-use super::cell::Trial;
-use super::checks::require_fixed_k;
-use super::findings::{Findings, Row, blank, dashed, ends, figure, measured};
-use super::verdict::{claim, short};
-use crate::experiment::Experiment;
-use crate::outcome::{Outcome, Status};
-use crate::table::Table;
-use crate::values;
-use anyhow::Result;
-use estimator::Estimate;
-use figure::{Axis, Layer, Panel, Point, Series};
+use super::checks::require_fixed_vote;
+use super::prelude::*;
+use super::verdict::claim;
 use knn::{DistanceTies, Neighbour, Rule, Ties, Vote};
 
 pub struct TieRules;
 
-impl Survey for TieRules {
-    fn needs_limits(&self) -> bool {
-        true
-    }
+impl Study for TieRules {
+    type Task = Samples<f64>;
 
-    fn check(&self, experiment: &Experiment) -> Result<()> {
-        require_fixed_k(experiment)
-    }
-
-    fn measure(&self, trial: &Trial) -> Vec<f64> {
-        trial.own_risks().iter().map(|each| each.risk.value).collect()
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        require_fixed_vote(experiment, settings)?;
+        let mut probe = Probe::new(|trial| trial.own_risks(|each| each.risk.value));
+        probe.needs_both_distance_ties = true;
+        Ok((Self, probe.tasks(experiment, settings)?))
     }
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {
-        vec![example_table(), ties_table(experiment)]
+        vec![example_table(&[]), table(&Rows::under(true, experiment, &[]))]
     }
 
-    fn conclude(&self, findings: &Findings) -> Outcome {
-        let mut table = ties_table(findings.experiment);
-        for row in &findings.rows {
-            let Estimate { value, std_error } = risk(row);
-            table.push(findings.line(row, values![value, std_error, row.limits().vote.value]));
-        }
+    fn conclude(&self, experiment: &Experiment, samples: &Measured<Self::Task>) -> Outcome {
+        let rows = &Rows::under(true, experiment, samples).with_limits();
         let mut outcome = papers_example();
-        outcome.summary.extend(findings.summary(|curve| {
-            let row = ends(curve).1;
+        outcome.summary.extend(rows.summary(|trend| {
+            let row = ends(trend).1;
             let limit = short(row.limits().vote.value);
-            format!(
-                "{}: the mean risk is {}, and its limit is {limit}.",
-                findings.name(row),
-                risk(row)
-            )
+            format!("{}: the mean risk is {}, and its limit is {limit}.", row.name(), risk(row))
         }));
-        outcome.tables.push(table);
-        outcome.figures.push(figure(
+        outcome.tables.push(table(rows));
+        outcome.figures.push(Figure::new(
             "risk",
             "The risk under each tie rule, and its limit (dashed)",
             "On atoms, shared votes poll every point on the test point's atom, so the risk tends to R*.",
-            findings.panel_per_setting(Axis::linear("mean risk"), |curve, label, colour| {
-                let limit = dashed(curve, "", Some(colour), |row| row.limits().vote.value);
-                vec![limit, measured(curve, label, colour, risk)]
+            rows.panel_per_setting(Axis::linear("mean risk"), |trend, label, colour| {
+                let limit = dashed(trend, "", Some(colour), |row| row.limits().vote.value);
+                vec![limit, measured(trend, label, colour, risk)]
             }),
         ));
         outcome
     }
 }
 
-fn ties_table(experiment: &Experiment) -> Table {
-    blank(experiment, "ties", "The mean risk under each rule for equally distant points.")
-        .estimate("risk", "risk_std_error")
-        .exact("limit_risk")
+fn table(rows: &Rows<f64>) -> Table {
+    rows.table("ties", "The mean risk under each rule for equally distant points.")
+        .estimate("risk", "risk_std_error", risk)
+        .exact("limit_risk", |row| row.limits().vote.value)
+        .table()
 }
 
-fn risk(row: &Row) -> Estimate {
-    row.mean_risk(row.figures(0).into_iter().map(|[risk]| risk))
+fn risk(row: &Row<f64>) -> Estimate {
+    row.mean_risk(|risk| *risk)
 }
 
 /// The survey's example: k = 5, and the points in places 4 to 9 are equally distant.
@@ -125,17 +106,20 @@ impl Example {
     }
 }
 
-fn example_table() -> Table {
+/// Takes each example with the names of its tie rule and its nearest class.
+fn example_table(examples: &[(&str, &str, Example)]) -> Table {
     let caption = "Class B's chance of winning, when `allies` of six tied points that share two votes are in B.";
-    Table::new("example", caption)
-        .keys(["distance_ties", "nearest_class", "allies"])
-        .exact("chance")
-        .exact("stated")
+    Columns::new("example", caption, examples)
+        .key("distance_ties", |(ties, ..)| *ties)
+        .key("nearest_class", |(_, class, _)| *class)
+        .key("allies", |(.., example)| example.allies)
+        .exact("chance", |(.., example)| example.measured())
+        .exact("stated", |(.., example)| example.stated())
+        .table()
 }
 
 fn papers_example() -> Outcome {
-    let mut table = example_table();
-    let (mut claims, mut panels) = (Vec::new(), Vec::new());
+    let (mut claims, mut panels, mut all) = (Vec::new(), Vec::new(), Vec::new());
     let rules = [
         (DistanceTies::Random, "random", "attached uniforms", "two of them get one vote each"),
         (DistanceTies::Share, "share", "Stone's shared votes", "each gets a third of a vote"),
@@ -147,7 +131,7 @@ fn papers_example() -> Outcome {
             let (mut found, mut stated) = (Vec::new(), Vec::new());
             for example in examples {
                 let (chance, truth) = (example.measured(), example.stated());
-                table.push(values![key, class, example.allies, chance, truth]);
+                all.push((key, class, example));
                 worst = worst.max((chance - truth).abs());
                 found.push(Point::at(example.allies as f64, chance));
                 stated.push(Point::at(example.allies as f64, truth));
@@ -173,8 +157,8 @@ fn papers_example() -> Outcome {
             .map(|claim| format!("{}: {}.", claim.source, claim.status))
             .collect(),
         claims,
-        tables: vec![table],
-        figures: vec![figure("example", "Six tied points share two votes", caption, panels)],
+        tables: vec![example_table(&all)],
+        figures: vec![Figure::new("example", "Six tied points share two votes", caption, panels)],
         ..Outcome::default()
     }
 }

@@ -1,10 +1,9 @@
 //! How measurements become verdicts.
 
-use super::findings::Row;
-use crate::outcome::{Claim, Status};
+use super::rows::Row;
+use crate::outcome::{Claim, DECISIVE, Status};
+use crate::wording::short;
 use estimator::Estimate;
-
-pub use crate::outcome::DECISIVE as CLEAR;
 
 /// A claim of the survey. `place` is its equation or topic.
 pub fn claim(place: &str, stated: &str, measured: String, margin: String, status: Status) -> Claim {
@@ -16,14 +15,14 @@ pub fn claim(place: &str, stated: &str, measured: String, margin: String, status
 /// The verdict on an inequality that holds by this many standard errors.
 pub fn status(margin: f64) -> Status {
     match margin {
-        CLEAR.. => Status::Confirmed,
-        _ if margin <= -CLEAR => Status::Contradicted,
+        DECISIVE.. => Status::Confirmed,
+        _ if margin <= -DECISIVE => Status::Contradicted,
         _ => Status::Undecided,
     }
 }
 
 /// The verdict on a limit, which a trend that ends at `last` can show but not prove.
-pub fn illustrated_if(shown: bool, last: &Row) -> Status {
+pub fn illustrated_if<T>(shown: bool, last: &Row<T>) -> Status {
     if shown && last.is_large() { Status::Illustrated } else { Status::Undecided }
 }
 
@@ -51,13 +50,4 @@ pub fn least<T: Copy>(items: impl IntoIterator<Item = T>, score: impl Fn(T) -> f
 /// An estimate, or just its value if every replicate gave the same.
 pub fn shown(estimate: Estimate) -> String {
     if estimate.std_error < 1e-14 { short(estimate.value) } else { estimate.to_string() }
-}
-
-/// A number to three digits.
-pub fn short(number: f64) -> String {
-    match number.abs() {
-        0.0 => "0".into(),
-        size @ 1e-4..1e3 => format!("{number:.*}", (2.0 - libm::log10(size).floor()) as usize),
-        _ => format!("{number:.2e}"),
-    }
 }

@@ -2,34 +2,36 @@
 //!
 //! This is a record of that release's planner. It must not follow changes to today's.
 
-use estimator::{Cell, Engine};
+use crate::study::Address;
 use knn::{Ties, Vote};
 use sim::Support;
 use std::collections::BTreeMap;
 
 const LANES: u64 = 32;
 
-pub fn trials(cell: &Cell, engine: Engine) -> u64 {
-    let transitions = || transitions(cell.rule.as_vote()?, cell.problem.classes());
-    match (engine, cell.problem.support()) {
-        (Engine::Direct, Support::Atoms(atoms)) => (atoms.len() / cell.problem.dimension()) as u64,
-        (Engine::Direct, _) => test_points(cell, transitions()).next_multiple_of(LANES).max(LANES),
-        (Engine::Local, Support::Space(_)) if transitions().is_some() => {
-            LANES * if cell.rule.k() < 10 { 64 } else { 16 }
+pub fn trials(cell: &Address, is_local: bool) -> u64 {
+    let (problem, rule) = (&cell.setting().case.problem, cell.setting().rule_at(cell.m));
+    let transitions = || transitions(rule.as_vote()?, problem.classes());
+    match (is_local, problem.support()) {
+        (false, Support::Atoms(atoms)) => (atoms.len() / problem.dimension()) as u64,
+        (false, _) => test_points(cell, transitions()).next_multiple_of(LANES).max(LANES),
+        (true, Support::Space(_)) if transitions().is_some() => {
+            LANES * if rule.k() < 10 { 64 } else { 16 }
         }
-        (Engine::Local, _) => LANES,
+        (true, _) => LANES,
     }
 }
 
 /// Enough test points to outweigh the cost of a sample, by costs in nanoseconds.
-fn test_points(cell: &Cell, transitions: Option<usize>) -> u64 {
-    let (m, k, n) = (cell.m as f64, cell.rule.k() as f64, cell.problem.dimension() as f64);
-    let matrix = cell.space.metric().matrix();
-    let is_sheared = cell.space.periods().is_some()
+fn test_points(cell: &Address, transitions: Option<usize>) -> u64 {
+    let problem = &cell.setting().case.problem;
+    let (m, k, n) = (cell.m as f64, cell.setting().k_at(cell.m) as f64, problem.dimension() as f64);
+    let matrix = cell.matrix();
+    let is_sheared = cell.metric.space.periods().is_some()
         && matrix.iter().filter(|entry| **entry != 0.0).count() > matrix.nrows();
     let shifts =
         f64::from(is_sheared) * 100.0 * libm::exp2(n.min(14.0)) * libm::pow(k / m, 2.0 / n).sqrt();
-    let sampled = 25.0 + 3.0 * cell.problem.classes() as f64;
+    let sampled = 25.0 + 3.0 * problem.classes() as f64;
     let counting = transitions.map_or(sampled, |count| 0.4 * count as f64 / k);
     let (point, visited) = (60.0 + 12.0 * n, m.min((6.0 + 2.0 * k) * libm::exp2(0.8 * n)));
     let query = point + shifts + visited * (1.0 + 0.1 * n) + k * (10.0 + counting);

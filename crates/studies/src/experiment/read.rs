@@ -1,0 +1,186 @@
+//! From parsed TOML to the types that lay out a file, with every mistake at its key.
+
+use super::fault::{Checked, Fault, suggest};
+use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
+use toml::de::DeValue;
+
+/// Reads a document. `home_of` says where a key belongs, if it is known in another table.
+pub fn read<T: DeserializeOwned>(
+    document: &DeValue,
+    home_of: impl Fn(&str) -> Option<String>,
+) -> Checked<T> {
+    T::deserialize(Node { key: String::new(), value: document }).map_err(|misread| {
+        let Misread { key, message, unknown } = misread;
+        let key = key.unwrap_or_default();
+        let Some(name) = unknown else { return Fault::at(key, message) };
+        let moved = |home| format!("`{name}` belongs {home}; move it there or remove it");
+        Fault::at(inside(&key, &name), home_of(&name).map_or(message, moved)).on_key()
+    })
+}
+
+fn inside(key: &str, step: impl std::fmt::Display) -> String {
+    if key.is_empty() { step.to_string() } else { format!("{key}.{step}") }
+}
+
+/// A mistake on its way out. The innermost value that it passes gives it its key.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+struct Misread {
+    key: Option<String>,
+    message: String,
+    /// The name that the table at `key` should not have.
+    unknown: Option<String>,
+}
+
+impl de::Error for Misread {
+    fn custom<T: std::fmt::Display>(message: T) -> Self {
+        Self { key: None, message: message.to_string(), unknown: None }
+    }
+
+    fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
+        let message = format!("unknown key `{name}`; {}", suggest(name, known));
+        Self { unknown: Some(name.into()), ..Self::custom(message) }
+    }
+
+    fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {
+        Self::custom(format!("unknown choice `{word}`; {}", suggest(word, known)))
+    }
+
+    fn missing_field(name: &'static str) -> Self {
+        Self::custom(format!("`{name}` is missing; add it"))
+    }
+}
+
+/// A value of the document, and the key that leads to it.
+struct Node<'a> {
+    key: String,
+    value: &'a DeValue<'a>,
+}
+
+impl<'a> Node<'a> {
+    /// The value's shape, as [`by_shape`](super::shape::by_shape) names it, and in words.
+    fn shape(&self) -> (&'static str, &'static str) {
+        match self.value {
+            DeValue::Integer(_) | DeValue::Float(_) => ("Number", "a number"),
+            DeValue::String(_) => ("Text", "text"),
+            DeValue::Array(_) => ("List", "a list"),
+            DeValue::Table(_) => ("Table", "a table"),
+            DeValue::Boolean(_) => ("Other", "true or false"),
+            DeValue::Datetime(_) => ("Other", "a date"),
+        }
+    }
+
+    fn placed<T>(key: String, read: Result<T, Misread>) -> Result<T, Misread> {
+        read.map_err(|misread| Misread { key: misread.key.or(Some(key)), ..misread })
+    }
+
+    fn fail<T>(self, message: String) -> Result<T, Misread> {
+        Self::placed(self.key, Err(de::Error::custom(message)))
+    }
+
+    fn refuse<T>(self, wanted: impl std::fmt::Display) -> Result<T, Misread> {
+        let (_, found) = self.shape();
+        self.fail(format!("found {found}, but expected {wanted}"))
+    }
+
+    fn whole(&self) -> Option<i128> {
+        let integer = self.value.as_integer()?;
+        i128::from_str_radix(integer.as_str(), integer.radix()).ok()
+    }
+}
+
+impl<'a> IntoDeserializer<'a, Misread> for Node<'a> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl<'a> Deserializer<'a> for Node<'a> {
+    type Error = Misread;
+
+    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        self.value.as_bool().map_or_else(|| self.refuse("true or false"), |b| visitor.visit_bool(b))
+    }
+
+    fn deserialize_u64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        match self.whole().map(u64::try_from) {
+            Some(Ok(number)) => visitor.visit_u64(number),
+            _ => self.fail("expected a whole number, 0 or more".into()),
+        }
+    }
+
+    /// NaN is refused everywhere, and infinity everywhere but as an exponent p.
+    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        let float = self.value.as_float().and_then(|float| float.as_str().parse::<f64>().ok());
+        let Some(number) = float.or(self.whole().map(|whole| whole as f64)) else {
+            return self.refuse("a number");
+        };
+        let name = self.key.rsplit('.').find(|step| step.parse::<usize>().is_err());
+        match name.filter(|name| number.is_nan() || (number.is_infinite() && *name != "p")) {
+            Some(name) => {
+                let message = format!("`{name}` cannot be {number}; give a finite number");
+                self.fail(message)
+            }
+            None => visitor.visit_f64(number),
+        }
+    }
+
+    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        match self.value.as_str() {
+            Some(text) => visitor.visit_str(text),
+            None => self.refuse("text in quotes"),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        let Some(list) = self.value.as_array() else { return self.refuse("a list") };
+        let items = list.iter().enumerate();
+        let items =
+            items.map(|(at, item)| Node { key: inside(&self.key, at), value: item.get_ref() });
+        visitor.visit_seq(SeqDeserializer::new(items))
+    }
+
+    /// All that is left to come here is a table.
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        let Some(table) = self.value.as_table() else {
+            return self.refuse(&visitor as &dyn de::Expected);
+        };
+        let entries = table.iter().map(|(name, value)| {
+            let name: &str = name.get_ref();
+            (name, Node { key: inside(&self.key, name), value: value.get_ref() })
+        });
+        Self::placed(self.key.clone(), visitor.visit_map(MapDeserializer::new(entries)))
+    }
+
+    /// An enum that lists no names takes the shape of its value as its variant.
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Misread> {
+        let key = self.key.clone();
+        let read = match self.value.as_str() {
+            _ if names.is_empty() => {
+                let tagged = MapDeserializer::new(std::iter::once((self.shape().0, self)));
+                visitor.visit_enum(MapAccessDeserializer::new(tagged))
+            }
+            Some(name) => visitor.visit_enum(name.into_deserializer()),
+            None => self.refuse("a name in quotes"),
+        };
+        Self::placed(key, read)
+    }
+
+    serde::forward_to_deserialize_any! {
+        <W: Visitor<'a>>
+        i8 i16 i32 i64 u8 u16 u32 f32 char str bytes byte_buf unit unit_struct newtype_struct tuple
+        tuple_struct map struct identifier ignored_any
+    }
+}

@@ -1,0 +1,127 @@
+//! Shards, joined into the results of a single run.
+
+mod batch;
+mod earlier;
+mod format_1;
+mod format_2;
+
+use crate::error::{Error, Result, ensure};
+use crate::experiment::Experiment;
+use crate::outcome::Record;
+use crate::plan::Plan;
+use crate::session::{Effort, Session};
+use crate::storage::{Entries, Folder, Places, ShardFile};
+use crate::wording::counted;
+use estimator::{ALGORITHM_VERSION, Observer};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Joins the shards in these folders, and stores the results in `out`.
+///
+/// Given a `wanted` experiment, it refuses shards that were not run from its very text and seed.
+pub fn merge(
+    folders: &[PathBuf],
+    wanted: Option<&Experiment>,
+    out: &Path,
+    observer: &dyn Observer,
+) -> Result<(Record, Effort)> {
+    let shards = complete_set(folders, wanted)?;
+    let (_, first) = &shards[0];
+    let mut experiment = Experiment::parse(format!("{}.toml", first.name).as_ref(), &first.source)?;
+    experiment.seed = first.seed;
+    // A mistake among these did not stop an earlier release, and must not strand its shards.
+    experiment.expectations.clear();
+    let mut entries = Entries::new();
+    for (folder, shard) in &shards {
+        entries.extend(shard.entries(folder)?);
+    }
+    let (plan, entries) = match first.format_version {
+        1 => earlier::convert(experiment, &entries, format_1::measurement)?,
+        2 => earlier::convert(experiment, &entries, format_2::measurement)?,
+        _ => (Plan::new(experiment)?, entries),
+    };
+
+    let mut folder = Folder::lock(Places::all_in(out))?;
+    let mut journal = folder.begin(observer)?;
+    if first.algorithm_version == ALGORITHM_VERSION {
+        // With the shards' saved work, a run in the merged folder can tighten the precision.
+        let saved = shards.iter().map(|(folder, _)| Places::all_in(folder).journal());
+        saved.filter(|path| path.exists()).try_for_each(|path| journal.import(&path))?;
+    }
+    let mut session = Session::new(plan.experiment(), observer).saving(journal, true);
+    let mut outcome = plan.study.complete(&entries, &mut session)?;
+    let addresses = plan.study.addresses().into_iter();
+    if let lacking @ 1.. = addresses.filter(|cell| !entries.contains_key(&cell.key())).count() {
+        outcome.warnings.push(format!(
+            "this release could not find {} in the shards of an earlier one, and measured \
+             afresh; the release that wrote the shards merges them as they are",
+            counted(lacking, "cell")
+        ));
+    }
+    let record = Record::new(plan.experiment(), outcome);
+    folder.publish(&record, observer)?;
+    Ok((record, session.effort))
+}
+
+/// The shards in order, or an error that names every one that is amiss.
+fn complete_set<'a>(
+    folders: &'a [PathBuf],
+    wanted: Option<&Experiment>,
+) -> Result<Vec<(&'a Path, ShardFile)>> {
+    let (mut faults, mut loaded) = (Vec::new(), Vec::new());
+    let is_unwanted = |shard: &ShardFile| {
+        wanted.is_some_and(|wanted| wanted.text != shard.source || wanted.seed != shard.seed)
+    };
+    for place in folders {
+        match ShardFile::load(place) {
+            Ok(shard) if is_unwanted(&shard) => faults.push(format!(
+                "{} is from another file or seed than --experiment gives; run it again",
+                place.display()
+            )),
+            Ok(shard) => loaded.push((place.as_path(), shard)),
+            Err(error) => faults.push(error.to_string()),
+        }
+    }
+    // Where shards disagree, the majority is taken to be right.
+    let kinds: Vec<String> = loaded.iter().map(|(_, shard)| kind(shard)).collect();
+    let mut votes = BTreeMap::new();
+    kinds.iter().for_each(|kind| *votes.entry(kind).or_insert(0) += 1);
+    let Some(model) = (0..kinds.len()).rev().max_by_key(|&index| votes[&kinds[index]]) else {
+        let faults = faults.join("\n  ");
+        return Err(Error::Unusable(format!("there are no finished shards to merge:\n  {faults}")));
+    };
+    let (model_place, count) = (loaded[model].0.display(), loaded[model].1.shard.count);
+    let model_versions = versions(&loaded[model].1);
+
+    let mut set = BTreeMap::new();
+    for ((place, shard), kind) in loaded.into_iter().zip(&kinds) {
+        let (shown, index) = (place.display(), shard.shard.index);
+        if versions(&shard) != model_versions {
+            faults.push(format!(
+                    "{shown} is from another release of repro than {model_place}; run every shard with one release"
+                ));
+        } else if *kind != kinds[model] {
+            faults.push(format!("{shown} is from another experiment than {model_place}: the file, the seed or N differs"));
+        } else if let Some((other, _)) = set.insert(index, (place, shard)) {
+            faults.push(format!(
+                "shard {index}/{count} is repeated, in {} and {shown}",
+                other.display()
+            ));
+        }
+    }
+    let missing = (1..=count).filter(|index| !set.contains_key(index));
+    faults.extend(missing.map(|index| {
+        format!("shard {index}/{count} is missing; run it with --shard {index}/{count}")
+    }));
+    ensure!(faults.is_empty(), "cannot merge:\n  {}", faults.join("\n  "));
+    Ok(set.into_values().collect())
+}
+
+fn versions(shard: &ShardFile) -> (u32, u32) {
+    (shard.format_version, shard.algorithm_version)
+}
+
+/// What the shards of one run have in common.
+fn kind(shard: &ShardFile) -> String {
+    format!("{:?} {} {} {}", versions(shard), shard.shard.count, shard.seed, shard.experiment)
+}

@@ -1,0 +1,137 @@
+//! An experiment that is ready to run: in memory, into a folder, or one shard at a time.
+
+use crate::error::Result;
+use crate::experiment::Experiment;
+use crate::outcome::Record;
+use crate::session::{Effort, Session};
+use crate::storage::{Entries, Folder, Places, Shard};
+use crate::study::{self, Optimum, Planned, Setting};
+use estimator::Observer;
+
+/// Whether a run continues from the work that its folder holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SavedWork {
+    /// It measures only what is new.
+    Reused,
+    /// It measures everything again.
+    Ignored,
+}
+
+/// An experiment with its cells laid out. Planning refuses bad input, so that running need not.
+pub struct Plan {
+    experiment: Experiment,
+    pub(crate) study: Box<dyn Planned>,
+}
+
+impl Plan {
+    /// Plans the study that the experiment names.
+    pub fn new(experiment: Experiment) -> Result<Self> {
+        Self::with_optimum(experiment, study::optimal_weights)
+    }
+
+    pub(crate) fn with_optimum(experiment: Experiment, optimum: Optimum) -> Result<Self> {
+        let study = study::plan(&experiment, &Setting::all(&experiment, optimum))?;
+        experiment.audit()?;
+        experiment.check_headings(&study.tables(&experiment))?;
+        Ok(Self { experiment, study })
+    }
+
+    /// The experiment.
+    pub fn experiment(&self) -> &Experiment {
+        &self.experiment
+    }
+
+    /// Changes the seed, on which no plan depends.
+    pub fn reseed(&mut self, seed: u64) {
+        self.experiment.seed = seed;
+    }
+
+    /// The number of cells in a shard, and their processor seconds by the cost formulas.
+    pub fn size(&self, shard: Shard) -> (usize, f64) {
+        let costs = self.study.costs();
+        let cells = shard.cells(&costs);
+        (cells.len(), cells.iter().map(|&cell| costs[cell]).sum())
+    }
+
+    /// Runs in memory. No file is read or written.
+    pub fn run(&self, observer: &dyn Observer) -> Result<Record> {
+        let mut session = Session::new(&self.experiment, observer);
+        Ok(Record::new(&self.experiment, self.study.complete(&Entries::new(), &mut session)?))
+    }
+
+    /// Runs, saving work as it goes, and stores the results.
+    pub fn run_in(
+        &self,
+        places: Places,
+        saved: SavedWork,
+        observer: &dyn Observer,
+    ) -> Result<(Record, Effort)> {
+        let (mut folder, mut session) = self.open(places, saved, observer)?;
+        let outcome = self.study.complete(&Entries::new(), &mut session)?;
+        let record = Record::new(&self.experiment, outcome);
+        folder.publish(&record, observer)?;
+        let entries = 0..self.experiment.expectations.len();
+        let picked =
+            entries.map(|entry| self.experiment.expected_rows(entry, &record.outcome.tables));
+        for fault in picked.filter_map(Result::err) {
+            observer.warning(&format!("`repro check` will refuse this entry: {fault}"));
+        }
+        Ok((record, session.effort))
+    }
+
+    /// Measures one shard's cells, and stores them for [`merge`](crate::merge).
+    pub fn run_shard(
+        &self,
+        shard: Shard,
+        places: Places,
+        saved: SavedWork,
+        observer: &dyn Observer,
+    ) -> Result<Effort> {
+        let (mut folder, mut session) = self.open(places, saved, observer)?;
+        let entries = self.study.measure(&shard.cells(&self.study.costs()), &mut session)?;
+        folder.publish_shard(&self.experiment, shard, &entries)?;
+        Ok(session.effort)
+    }
+
+    fn open<'a>(
+        &'a self,
+        places: Places,
+        saved: SavedWork,
+        observer: &'a dyn Observer,
+    ) -> Result<(Folder, Session<'a>)> {
+        let mut folder = Folder::lock(places)?;
+        let (journal, reuses) = (folder.begin(observer)?, saved == SavedWork::Reused);
+        Ok((folder, Session::new(&self.experiment, observer).saving(journal, reuses)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Error;
+    use serde_json::json;
+
+    struct Impatient;
+
+    impl Observer for Impatient {
+        fn is_cancelled(&self) -> bool {
+            true
+        }
+    }
+
+    #[test]
+    fn a_cancelled_run_stops_and_then_continues_to_the_same_results() {
+        for study in ["risk", "convergence"] {
+            let sampling = json!({ "m": [20, 100], "replicates": 8, "precision": 0.1 });
+            let value =
+                json!({ "study": study, "problem": { "kind": "ripples" }, "sampling": sampling });
+            let plan = Plan::new(Experiment::from_value("a", &value).unwrap()).unwrap();
+            let folder = tempfile::tempdir().unwrap();
+            let run =
+                |observer| plan.run_in(Places::all_in(folder.path()), SavedWork::Reused, observer);
+            assert!(matches!(run(&Impatient), Err(Error::Cancelled(_))));
+            let (continued, _) = run(&estimator::Unobserved).unwrap();
+            assert_eq!(continued, plan.run(&estimator::Unobserved).unwrap());
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What sets a cell apart, and the keys under which it is stored.
+//!
+//! Both keys are written out here, word by word, so that no change elsewhere can move them.
+
+use super::Setting;
+use crate::experiment::{Case, Experiment};
+use crate::wording::exponent;
+use knn::{DistanceTies, Metric, MetricError, Space, Ties};
+use nalgebra::DMatrix;
+use std::sync::Arc;
+
+/// One choice of p and weights.
+#[derive(Debug)]
+pub struct NamedMetric {
+    pub p: f64,
+    /// The weights' name.
+    pub weights: String,
+    /// The metric, on the problem's torus if it has one.
+    pub space: Space,
+}
+
+impl NamedMetric {
+    pub fn new(
+        case: &Case,
+        p: f64,
+        weights: &str,
+        matrix: &DMatrix<f64>,
+    ) -> Result<Arc<Self>, MetricError> {
+        let space =
+            Space::new(Metric::new(p, matrix)?, case.problem.support().periods().as_deref());
+        Ok(Arc::new(Self { p, weights: weights.into(), space: space? }))
+    }
+
+    /// Its place among the experiment's metrics, where p varies fastest.
+    pub fn index(&self, Experiment { weights, p, .. }: &Experiment) -> Option<usize> {
+        let weights = weights.iter().position(|weights| weights.name() == self.weights)?;
+        Some(weights * p.len() + p.iter().position(|p| *p == self.p)?)
+    }
+
+    /// Such as "p = 2, optimal".
+    pub fn label(&self) -> String {
+        format!("p = {}, {}", exponent(self.p), self.weights)
+    }
+}
+
+/// A problem, rules, a metric and a sample size.
+#[derive(Clone, Debug)]
+pub struct Address {
+    /// One setting, or several of one problem where a sample serves them all.
+    pub settings: Vec<Arc<Setting>>,
+    pub metric: Arc<NamedMetric>,
+    pub distance_ties: DistanceTies,
+    pub m: u64,
+}
+
+impl Address {
+    pub fn new(setting: &Arc<Setting>, metric: &Arc<NamedMetric>, m: u64) -> Self {
+        let distance_ties = setting.rule.distance_ties;
+        Self { settings: vec![setting.clone()], metric: metric.clone(), distance_ties, m }
+    }
+
+    /// The first setting.
+    pub fn setting(&self) -> &Setting {
+        &self.settings[0]
+    }
+
+    pub fn matrix(&self) -> &DMatrix<f64> {
+        self.metric.space.metric().matrix()
+    }
+
+    /// The name in files of the way to order equally distant points.
+    pub fn distance_ties_name(&self) -> &'static str {
+        match self.distance_ties {
+            DistanceTies::Random => "random",
+            DistanceTies::Share => "share",
+        }
+    }
+
+    /// The cell's key in a shard. It is in the file's own terms, so every release finds it.
+    pub fn key(&self) -> u128 {
+        let (case, NamedMetric { p, weights, .. }) = (self.setting().case_index, &*self.metric);
+        let rules = spaced(self.settings.iter().map(|setting| setting.rule_index));
+        let (ties, m) = (self.distance_ties_name(), self.m);
+        let text = format!("problem {case}; rules {rules}; p {p}; A {weights}; ties {ties}; m {m}");
+        xxhash_rust::xxh3::xxh3_128(text.as_bytes())
+    }
+
+    /// The cell's name in saved work. It holds all that decides a trial, and none of the file's layout.
+    pub fn work(&self) -> String {
+        let rule = |setting: &Arc<Setting>| {
+            let (rule, costs) = (setting.rule_at(self.m), setting.costs());
+            let votes = match rule.as_vote() {
+                Some(vote) if vote.is_majority() => "equal".into(),
+                Some(vote) => spaced(vote.weights()),
+                None => setting.rule.votes.key(),
+            };
+            let ties = if setting.rule.ties == Ties::Nearest { "nearest" } else { "random" };
+            let costs = spaced((0..costs.classes()).flat_map(|row| costs.of_deciding(row)));
+            format!("k {} votes {votes} ties {ties} costs {costs};", setting.k_at(self.m))
+        };
+        let (problem, rules) =
+            (&self.setting().case.fingerprint, spaced(self.settings.iter().map(rule)));
+        let (p, matrix, ties) = (self.metric.p, spaced(self.matrix()), self.distance_ties_name());
+        format!("problem {problem}; {rules} p {p}; A {matrix}; ties {ties}; m {}", self.m)
+    }
+}
+
+pub fn spaced(items: impl IntoIterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(" ")
+}

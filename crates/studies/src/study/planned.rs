@@ -1,0 +1,94 @@
+//! A study with its tasks, behind one interface whatever their types.
+
+use super::{Address, Setting, Study, Task};
+use crate::error::{Error, Result};
+use crate::experiment::Experiment;
+use crate::outcome::Outcome;
+use crate::session::Session;
+use crate::storage::Entries;
+use crate::table::Table;
+use std::sync::Arc;
+
+/// A planned study. Its cells are numbered from 0.
+pub trait Planned: Send + Sync {
+    fn addresses(&self) -> Vec<&Address>;
+
+    /// Each cell's processor seconds, by formula.
+    fn costs(&self) -> Vec<f64>;
+
+    fn tables(&self, experiment: &Experiment) -> Vec<Table>;
+
+    fn replicates(&self, experiment: &Experiment) -> usize;
+
+    /// Measures these cells, in the form that a shard stores.
+    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Entries>;
+
+    /// Measures the cells that are not `stored`, and concludes from them all.
+    fn complete(&self, stored: &Entries, session: &mut Session) -> Result<Outcome>;
+}
+
+pub fn planner<S: Study>(
+    experiment: &Experiment,
+    settings: &[Arc<Setting>],
+) -> Result<Box<dyn Planned>> {
+    let (study, tasks) = S::plan(experiment, settings)?;
+    Ok(Box::new(WithTasks { study, tasks }))
+}
+
+struct WithTasks<S: Study> {
+    study: S,
+    tasks: Vec<S::Task>,
+}
+
+fn measure<T: Task>(tasks: &[&T], session: &mut Session) -> Result<Vec<T::Measurement>> {
+    session.expect(tasks.iter().map(|task| task.seconds()).sum());
+    T::measure(tasks, session)
+}
+
+fn malformed(cause: serde_json::Error) -> Error {
+    Error::Unusable(format!("a cell's measurement is malformed ({cause}); run its shard again"))
+}
+
+impl<S: Study> Planned for WithTasks<S> {
+    fn addresses(&self) -> Vec<&Address> {
+        self.tasks.iter().map(Task::address).collect()
+    }
+
+    fn costs(&self) -> Vec<f64> {
+        self.tasks.iter().map(Task::seconds).collect()
+    }
+
+    fn tables(&self, experiment: &Experiment) -> Vec<Table> {
+        self.study.tables(experiment)
+    }
+
+    fn replicates(&self, experiment: &Experiment) -> usize {
+        S::Task::replicates(experiment)
+    }
+
+    fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Entries> {
+        let tasks = Vec::from_iter(cells.iter().map(|&cell| &self.tasks[cell]));
+        let mut entries = Entries::new();
+        for (task, measured) in tasks.iter().zip(measure(&tasks, session)?) {
+            entries.insert(task.address().key(), serde_json::to_vec(&measured).map_err(malformed)?);
+        }
+        Ok(entries)
+    }
+
+    fn complete(&self, stored: &Entries, session: &mut Session) -> Result<Outcome> {
+        let entry = |task: &S::Task| stored.get(&task.address().key());
+        let lacking = Vec::from_iter(self.tasks.iter().filter(|task| entry(task).is_none()));
+        let (mut fresh, mut all) = (measure(&lacking, session)?.into_iter(), Vec::new());
+        for task in &self.tasks {
+            let measured = match entry(task) {
+                Some(json) => serde_json::from_slice(json).map_err(malformed)?,
+                None => fresh.next().expect("each task gives one measurement"),
+            };
+            all.push((task, measured));
+        }
+        session.effort.reused += all.len() - lacking.len();
+        let outcome = self.study.conclude(session.experiment, &all);
+        session.experiment.audit()?;
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,218 @@
+//! The task of measuring something on each of many independent reference samples.
+//!
+//! A cell is one problem, metric, tie rule and m. It holds every k, so that one search serves them all.
+
+use super::checks::require_affordable;
+use crate::error::Result;
+use crate::experiment::Experiment;
+use crate::session::Session;
+use crate::study::address::NamedMetric;
+use crate::study::{Address, Setting, Task};
+use estimator::survey::{Classifier, Condensed, Condensing, Reference, Risk, Setup};
+use knn::{DistanceTies, Rule};
+use serde::{Serialize, de::DeserializeOwned};
+use sim::Support;
+use std::sync::Arc;
+
+/// The usual number of test points. Their noise averages out over the replicates.
+const TESTS: usize = 1000;
+/// The test points for each reference point where single samples matter, so that their noise stays
+/// below the 1/√m by which L_m itself varies.
+const TESTS_PER_POINT: usize = 4;
+
+/// One reference sample of a cell.
+pub struct Trial<'a> {
+    pub address: &'a Address,
+    pub setup: Setup<'a>,
+    pub sample: Reference,
+    rules: Vec<Arc<dyn Rule>>,
+    tests: usize,
+    test_seed: u64,
+}
+
+impl<'a> Trial<'a> {
+    /// A replicate's sample extends the same replicate's at every smaller m.
+    pub fn new(address: &'a Address, tests: usize, seed: u64, replicate: usize) -> Self {
+        let (problem, space, m) =
+            (&*address.setting().case.problem, &address.metric.space, address.m);
+        let setup = Setup { problem, space, distance_ties: address.distance_ties };
+        let sample = setup.draw(m as usize, &mut sim::stream(seed, &[0, replicate as u64]));
+        let rules = address.settings.iter().map(|setting| setting.rule_at(m)).collect();
+        let test_seed = sim::derive_seed(seed, &[1, replicate as u64, m]);
+        Self { address, setup, sample, rules, tests, test_seed }
+    }
+
+    /// The rule of each of the cell's settings.
+    pub fn rules(&self) -> Vec<&dyn Rule> {
+        self.rules.iter().map(Arc::as_ref).collect()
+    }
+
+    /// Each rule's L_m. Every call uses the same test points, so that differences are paired.
+    pub fn risks(&self, classifier: &Classifier, rules: &[&dyn Rule]) -> Vec<Risk> {
+        classifier.risks(rules, self.tests, &mut sim::stream(self.test_seed, &[]))
+    }
+
+    /// One part of each rule's L_m on the whole sample.
+    pub fn own_risks<T>(&self, part: impl Fn(Risk) -> T) -> Vec<T> {
+        let risks = self.risks(&self.setup.classifier(&self.sample), &self.rules());
+        risks.into_iter().map(part).collect()
+    }
+
+    pub fn condensed(&self, method: Condensing) -> Condensed {
+        method.apply(self.setup.space, &self.sample).expect("planning limits the sample size")
+    }
+}
+
+type Measure<T> = dyn Fn(&Trial) -> Vec<T> + Send + Sync;
+
+/// What a study measures on each sample.
+pub struct Probe<T> {
+    /// Gives a value for each of the trial's rules.
+    measure: Box<Measure<T>>,
+    /// The study's settings that `measure` reads, for the key of saved work.
+    pub settings: String,
+    /// Whether it looks at the L_m of single samples, and so needs more test points as m grows.
+    pub is_of_single_samples: bool,
+    /// Whether to run under both rules for equally distant points, whatever the file says.
+    pub needs_both_distance_ties: bool,
+    /// How many searches one sample costs: for each of its points, for each test point, and besides.
+    pub searches: [f64; 3],
+}
+
+impl<T> Probe<T> {
+    pub fn new(measure: impl Fn(&Trial) -> Vec<T> + Send + Sync + 'static) -> Self {
+        Self {
+            measure: Box::new(measure),
+            settings: String::new(),
+            is_of_single_samples: false,
+            needs_both_distance_ties: false,
+            searches: [1.0, 1.0, 0.0],
+        }
+    }
+
+    /// Lays out the cells.
+    pub fn tasks(
+        self,
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Result<Vec<Samples<T>>> {
+        if let Some(rule) = experiment.rules.iter().find(|rule| rule.cost.is_some()) {
+            let message =
+                "the survey's studies concern the chance of error; remove the cost matrix";
+            return Err(experiment.error_at(&rule.key_of("cost"), message));
+        }
+        let both = self.needs_both_distance_ties || experiment.survey.both_distance_ties;
+        let (probe, mut tasks) = (Arc::new(self), Vec::new());
+        for settings in settings.chunk_by(|a, b| a.case_index == b.case_index) {
+            for address in addresses(experiment, settings, both)? {
+                let m = address.m as usize;
+                let usual =
+                    TESTS.max(usize::from(probe.is_of_single_samples) * TESTS_PER_POINT * m);
+                let tests = experiment.survey.test_points.unwrap_or(usual);
+                let [per_point, per_test, besides] = probe.searches;
+                let each = (per_point * m as f64 + per_test * tests as f64 + besides)
+                    * search_seconds(&address);
+                let seconds = each * experiment.sampling.replicates as f64;
+                tasks.push(Samples { address, tests, seconds, probe: probe.clone() });
+            }
+        }
+        require_affordable(
+            experiment,
+            &Vec::from_iter(tasks.iter().map(|task| (&task.address, task.seconds))),
+        )?;
+        Ok(tasks)
+    }
+}
+
+/// The cells of one problem.
+fn addresses(
+    experiment: &Experiment,
+    settings: &[Arc<Setting>],
+    both: bool,
+) -> Result<Vec<Address>> {
+    let mut all = Vec::new();
+    for &m in &experiment.sampling.m {
+        for (index, weights) in experiment.weights.iter().enumerate() {
+            let fault =
+                |cause: String| experiment.error_at(&format!("metric.weights.{index}"), cause);
+            // Optimal weights can differ from one k to the next. Those that agree share a cell.
+            let mut cells: Vec<Address> = Vec::new();
+            for setting in settings {
+                let matrix = weights
+                    .matrix(setting.dimension(), || setting.best_weights_at(m))
+                    .map_err(fault)?;
+                let both = both.then_some(vec![DistanceTies::Random, DistanceTies::Share]);
+                for distance_ties in both.unwrap_or(vec![setting.rule.distance_ties]) {
+                    for &p in &experiment.p {
+                        let metric = NamedMetric::new(&setting.case, p, weights.name(), &matrix);
+                        let metric = metric.map_err(|error| fault(error.to_string()))?;
+                        let own = Address { distance_ties, ..Address::new(setting, &metric, m) };
+                        let is_alike = |cell: &&mut Address| {
+                            (cell.metric.p, cell.distance_ties, cell.matrix())
+                                == (p, distance_ties, own.matrix())
+                        };
+                        match cells.iter_mut().find(is_alike) {
+                            Some(cell) => cell.settings.push(setting.clone()),
+                            None => cells.push(own),
+                        }
+                    }
+                }
+            }
+            all.extend(cells);
+        }
+    }
+    Ok(all)
+}
+
+/// The rough processor seconds to find one point's neighbours and count their votes. The factors
+/// were fitted to the bundled experiments.
+fn search_seconds(address: &Address) -> f64 {
+    let (m, n) = (address.m as f64, address.setting().dimension());
+    let ks: f64 = address.settings.iter().map(|setting| setting.k_at(address.m) as f64).sum();
+    let listed = match address.setting().case.problem.support() {
+        Support::Atoms(points) => {
+            ks + m * (n * address.settings.len()) as f64 / points.len() as f64
+        }
+        _ => ks,
+    };
+    let compared = m.min(20.0 * listed * 1.6f64.powi(n as i32));
+    1e-9 * (250.0 + 30.0 * listed + 0.3 * compared * n as f64)
+}
+
+/// The reference samples of one cell.
+pub struct Samples<T> {
+    pub address: Address,
+    /// The test points that measure each sample's risk.
+    pub tests: usize,
+    seconds: f64,
+    probe: Arc<Probe<T>>,
+}
+
+impl<T: Serialize + DeserializeOwned + Send + Sync> Task for Samples<T> {
+    /// For each replicate, a value for each setting.
+    type Measurement = Vec<Vec<T>>;
+
+    fn address(&self) -> &Address {
+        &self.address
+    }
+
+    fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    fn replicates(experiment: &Experiment) -> usize {
+        experiment.sampling.replicates
+    }
+
+    fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Vec<Vec<T>>>> {
+        let Experiment { study, seed, .. } = session.experiment;
+        let measure = |Self { address, tests, seconds, probe }: &Self| {
+            let work =
+                format!("{}; study {study} {}; tests {tests}", address.work(), probe.settings);
+            let sample =
+                |replicate| (probe.measure)(&Trial::new(address, *tests, *seed, replicate));
+            session.replicates(&work, *seconds, sample)
+        };
+        tasks.iter().copied().map(measure).collect()
+    }
+}
