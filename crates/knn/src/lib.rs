@@ -44,6 +44,7 @@ mod vote;
 
 pub use costs::Costs;
 pub use model::{Electorate, Model, Neighbourhood, Rule, TieOrder, TiedRows};
+pub use rows::Rows;
 pub use search::{Index, Neighbour, Neighbours, Queries, Reach};
 pub use space::{Metric, MetricError, Space, is_exact};
 pub use vote::{DistanceTies, Ties, Vote, Voter};

@@ -1,24 +1,110 @@
 //! Matrix arithmetic that gives the same bits on every processor.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, RealField};
+
+/// The numbers that [`product`] multiplies.
+pub trait Real: RealField + Copy {}
+impl Real for f32 {}
+impl Real for f64 {}
 
 /// The product `left · right`. nalgebra's own fuses operations where the processor allows.
 ///
+/// Each entry is summed from its first term to its last.
+///
 /// # Panics
 /// If the shapes do not match.
-pub fn product(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
+pub fn product<T: Real>(left: &DMatrix<T>, right: &DMatrix<T>) -> DMatrix<T> {
     assert_eq!(left.ncols(), right.nrows(), "the shapes of a product must match");
-    let (rows, inner) = left.shape();
-    let mut result = DMatrix::zeros(rows, right.ncols());
-    if rows > 0 && inner > 0 {
-        let factors = right.as_slice().chunks_exact(inner);
-        lanes::vectorised!(for (column, factor) in
-            result.as_mut_slice().chunks_exact_mut(rows).zip(factors)
-        {
-            apply(left.as_slice(), factor, column);
-        });
+    let mut result = DMatrix::zeros(left.nrows(), right.ncols());
+    // A strip is 64 bytes high, which is two registers of 256 bits.
+    match size_of::<T>() {
+        _ if left.is_empty() || right.is_empty() => {}
+        4 => add_product::<T, 16>(left, right, &mut result),
+        _ => add_product::<T, 8>(left, right, &mut result),
     }
     result
+}
+
+/// Works in tiles of a strip's rows by four columns, whose sums stay in registers.
+fn add_product<T: Real, const STRIP: usize>(
+    left: &DMatrix<T>,
+    right: &DMatrix<T>,
+    result: &mut DMatrix<T>,
+) {
+    // This many terms of a strip fit the nearest cache, and of this many columns the next.
+    const TERMS: usize = 256;
+    const COLUMNS: usize = 128;
+    let (rows, inner) = left.shape();
+    let (left, right, result) = (left.as_slice(), right.as_slice(), result.as_mut_slice());
+    let mut strip = vec![[T::zero(); STRIP]; inner.min(TERMS)];
+    for (right, result) in right.chunks(COLUMNS * inner).zip(result.chunks_mut(COLUMNS * rows)) {
+        for first in (0..inner).step_by(TERMS) {
+            let strip = &mut strip[..TERMS.min(inner - first)];
+            lanes::vectorised!(for top in (0..rows).step_by(STRIP) {
+                for (entries, column) in
+                    strip.iter_mut().zip(left[first * rows..].chunks_exact(rows))
+                {
+                    *entries = load(&column[top..]);
+                }
+                for (right, result) in right.chunks(4 * inner).zip(result.chunks_mut(4 * rows)) {
+                    // Past the last column, it is worked again and dropped.
+                    let last = right.len() / inner - 1;
+                    let factors = |j: usize| &right[j.min(last) * inner + first..][..strip.len()];
+                    let sums = |j: usize| load(&result[j.min(last) * rows..][top..rows]);
+                    let mut tile = [sums(0), sums(1), sums(2), sums(3)];
+                    add_tile(strip, [factors(0), factors(1), factors(2), factors(3)], &mut tile);
+                    for (column, sums) in result.chunks_exact_mut(rows).zip(&tile) {
+                        store(sums, &mut column[top..]);
+                    }
+                }
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn add_tile<T: Real, const STRIP: usize>(
+    strip: &[[T; STRIP]],
+    [a, b, c, d]: [&[T]; 4],
+    tile: &mut [[T; STRIP]; 4],
+) {
+    let [mut w, mut x, mut y, mut z] = *tile;
+    for ((((entries, a), b), c), d) in strip.iter().zip(a).zip(b).zip(c).zip(d) {
+        w = add_multiple(w, *entries, *a);
+        x = add_multiple(x, *entries, *b);
+        y = add_multiple(y, *entries, *c);
+        z = add_multiple(z, *entries, *d);
+    }
+    *tile = [w, x, y, z];
+}
+
+#[inline(always)]
+fn add_multiple<T: Real, const N: usize>(mut sums: [T; N], entries: [T; N], factor: T) -> [T; N] {
+    for i in 0..N {
+        sums[i] += entries[i] * factor;
+    }
+    sums
+}
+
+/// The first numbers, and zeros if there are too few.
+#[inline(always)]
+fn load<T: Real, const STRIP: usize>(numbers: &[T]) -> [T; STRIP] {
+    match numbers.first_chunk() {
+        Some(first) => *first,
+        None => {
+            let mut padded = [T::zero(); STRIP];
+            padded[..numbers.len()].copy_from_slice(numbers);
+            padded
+        }
+    }
+}
+
+#[inline(always)]
+fn store<T: Real, const STRIP: usize>(sums: &[T; STRIP], numbers: &mut [T]) {
+    match numbers.first_chunk_mut() {
+        Some(first) => *first = *sums,
+        None => numbers.copy_from_slice(&sums[..numbers.len()]),
+    }
 }
 
 /// Writes `matrix · vector` to `image`, for a matrix stored column after column.
@@ -202,6 +288,19 @@ mod tests {
             assert_eq!(unit_determinant_root(&rows([[diagonal, 1.0], [1.0, diagonal]])), None);
         }
         assert_eq!(unit_determinant_root(&DMatrix::zeros(2, 2)), None);
+    }
+
+    #[test]
+    fn a_product_sums_in_order_whatever_its_shape() {
+        let mut random = seeded(4);
+        for (rows, inner, columns) in [(1, 1, 1), (8, 300, 5), (19, 7, 131), (33, 513, 3)] {
+            let left = DMatrix::from_vec(rows, inner, uniforms(&mut random, rows * inner));
+            let right = DMatrix::from_vec(inner, columns, uniforms(&mut random, inner * columns));
+            let entry = |i, j| (0..inner).map(|l| left[(i, l)] * right[(l, j)]).sum::<f64>();
+            assert_eq!(product(&left, &right), DMatrix::from_fn(rows, columns, entry));
+            let single = product(&left.clone().cast::<f32>(), &right.clone().cast());
+            assert!((single.cast::<f64>() - product(&left, &right)).amax() < 1e-3);
+        }
     }
 
     #[test]

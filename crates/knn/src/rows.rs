@@ -1,7 +1,224 @@
-//! Points that are stored one after another in a flat slice.
+//! Points that are stored one after another: in a flat slice, or shared as [`Rows`].
 
+use lanes::{math, vectorised};
 use rayon::prelude::*;
 use std::cmp::Ordering;
+use std::sync::{Arc, OnceLock};
+
+/// Scaled coordinates stop here, so that their squares stay finite.
+pub const FARTHEST: f64 = 1e100;
+
+/// A table of numbers in single or double precision.
+///
+/// Cloning, selecting and scaling all share the stored numbers, and a row is worked out when it is
+/// read. So a table of embeddings is held once, however it is ordered and measured.
+///
+/// ```
+/// let rows = knn::Rows::single(2, vec![3.0, 4.0, 0.0, 2.0]);
+/// assert_eq!(rows.select(&[1]).scaled(&[1.0, 0.0], &[1.0, 4.0]).as_slice(), [-1.0, 0.5]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rows {
+    width: usize,
+    stored: Arc<Numbers>,
+    /// The stored row behind each row, unless they are the same.
+    chosen: Option<Arc<[usize]>>,
+    /// A factor for each stored row, applied first.
+    row_factors: Option<Arc<[f64]>>,
+    /// A centre and a factor for each column.
+    scaling: Option<Arc<[Vec<f64>; 2]>>,
+    worked_out: Arc<OnceLock<Vec<f64>>>,
+}
+
+#[derive(Debug)]
+enum Numbers {
+    Single(Vec<f32>),
+    Double(Vec<f64>),
+}
+
+impl Rows {
+    /// Takes rows of this width, one after another.
+    ///
+    /// # Panics
+    /// If the width is zero or the last row is incomplete.
+    pub fn new(width: usize, numbers: Vec<f64>) -> Self {
+        Self::of(width, numbers.len(), Numbers::Double(numbers))
+    }
+
+    /// As [`new`](Self::new), in half the memory.
+    pub fn single(width: usize, numbers: Vec<f32>) -> Self {
+        Self::of(width, numbers.len(), Numbers::Single(numbers))
+    }
+
+    fn of(width: usize, count: usize, numbers: Numbers) -> Self {
+        assert!(width > 0 && count.is_multiple_of(width), "each row has {width} numbers");
+        let (stored, worked_out) = (Arc::new(numbers), Arc::default());
+        Self { width, stored, chosen: None, row_factors: None, scaling: None, worked_out }
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.chosen.as_ref().map_or(self.stored_rows(), |chosen| chosen.len())
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// These rows, in this order.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let chosen = Some(rows.iter().map(|&row| self.stored_row(row)).collect());
+        Self { chosen, worked_out: Arc::default(), ..self.clone() }
+    }
+
+    /// Each column less its centre, over its spread, and no larger than [`FARTHEST`].
+    ///
+    /// # Panics
+    /// Unless each column has a centre and a spread.
+    pub fn scaled(&self, centres: &[f64], spreads: &[f64]) -> Self {
+        assert_eq!([centres.len(), spreads.len()], [self.width; 2]);
+        let factors = spreads.iter().map(|spread| spread.recip().min(f64::MAX)).collect();
+        let scaling = Some(Arc::new([centres.to_vec(), factors]));
+        Self { scaling, worked_out: Arc::default(), ..self.unscaled() }
+    }
+
+    /// Each row over its length, so that Euclidean distance ranks as the cosine does. A row of zeros
+    /// stays so.
+    pub fn unit_length(&self) -> Self {
+        let rows = self.unscaled();
+        let factor = |row: &mut Vec<f64>, stored: usize| {
+            rows.read_stored(stored, None, row);
+            let factor = crate::space::Norm::Two.of(row).recip();
+            if factor.is_finite() { factor } else { 0.0 }
+        };
+        let each = (0..rows.stored_rows()).into_par_iter().with_min_len(1024);
+        let factors: Vec<f64> = each.map_init(|| vec![0.0; rows.width], factor).collect();
+        Self { row_factors: Some(factors.into()), worked_out: Arc::default(), ..rows }
+    }
+
+    /// The same rows, with any scaling worked into the stored numbers.
+    fn unscaled(&self) -> Self {
+        if self.scaling.is_some() { Self::new(self.width, self.to_vec()) } else { self.clone() }
+    }
+
+    /// Writes one row. It is fastest inside [`vectorised!`].
+    #[inline(always)]
+    pub fn read(&self, row: usize, point: &mut [f64]) {
+        let stored = self.stored_row(row);
+        self.read_stored(stored, self.row_factors.as_ref().map(|factors| factors[stored]), point);
+        if let Some([centres, factors]) = self.scaling.as_deref() {
+            for ((x, centre), factor) in point.iter_mut().zip(centres).zip(factors) {
+                *x = scale(*x, *centre, *factor);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read_stored(&self, stored: usize, factor: Option<f64>, point: &mut [f64]) {
+        let (span, factor) =
+            (stored * self.width..(stored + 1) * self.width, factor.unwrap_or(1.0));
+        match &*self.stored {
+            Numbers::Single(numbers) => point
+                .iter_mut()
+                .zip(&numbers[span])
+                .for_each(|(to, x)| *to = f64::from(*x) * factor),
+            Numbers::Double(numbers) => {
+                point.iter_mut().zip(&numbers[span]).for_each(|(to, x)| *to = x * factor)
+            }
+        }
+    }
+
+    /// One number.
+    #[inline]
+    pub fn at(&self, row: usize, column: usize) -> f64 {
+        let stored = self.stored_row(row);
+        let x = match &*self.stored {
+            Numbers::Single(numbers) => numbers[stored * self.width + column].into(),
+            Numbers::Double(numbers) => numbers[stored * self.width + column],
+        };
+        let x = self.row_factors.as_ref().map_or(x, |factors| x * factors[stored]);
+        let scaling = self.scaling.as_deref();
+        scaling.map_or(x, |[centres, factors]| scale(x, centres[column], factors[column]))
+    }
+
+    /// The numbers of one row.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> + Clone {
+        (0..self.width).map(move |column| self.at(row, column))
+    }
+
+    /// Visits each row in turn.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, &[f64])) {
+        let mut point = vec![0.0; self.width];
+        vectorised!(for row in 0..self.len() {
+            self.read(row, &mut point);
+            visit(row, &point);
+        });
+    }
+
+    /// A copy of all the rows, one after another.
+    pub fn to_vec(&self) -> Vec<f64> {
+        let mut points = vec![0.0; self.len() * self.width];
+        vectorised!(for (row, point) in points.chunks_exact_mut(self.width).enumerate() {
+            self.read(row, point);
+        });
+        points
+    }
+
+    /// All the rows, one after another. Unless they are stored so, the first call makes a copy that
+    /// lasts as long as they do.
+    pub fn as_slice(&self) -> &[f64] {
+        match (&*self.stored, &self.chosen, &self.row_factors, &self.scaling) {
+            (Numbers::Double(numbers), None, None, None) => numbers,
+            _ => self.worked_out.get_or_init(|| self.to_vec()),
+        }
+    }
+
+    /// The rows, in the order of their coordinates, then of their labels, then of their places.
+    pub fn sorted(&self, labels: &[usize]) -> Vec<usize> {
+        // The first coordinate is kept beside each row, since it settles most comparisons.
+        let mut keyed: Vec<_> = (0..self.len()).map(|row| (self.at(row, 0), row)).collect();
+        keyed.par_sort_unstable_by(|&(x, a), &(y, b)| {
+            let order =
+                if x == y { self.row(a).partial_cmp(self.row(b)) } else { x.partial_cmp(&y) };
+            order.unwrap_or(Ordering::Equal).then_with(|| (labels[a], a).cmp(&(labels[b], b)))
+        });
+        keyed.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// The bytes that reading a row will need.
+    #[inline(always)]
+    pub(crate) fn bytes(&self, row: usize) -> &[u8] {
+        let start = self.stored_row(row) * self.width;
+        match &*self.stored {
+            Numbers::Single(numbers) => bytemuck::cast_slice(&numbers[start..][..self.width]),
+            Numbers::Double(numbers) => bytemuck::cast_slice(&numbers[start..][..self.width]),
+        }
+    }
+
+    #[inline(always)]
+    fn stored_row(&self, row: usize) -> usize {
+        self.chosen.as_ref().map_or(row, |chosen| chosen[row])
+    }
+
+    fn stored_rows(&self) -> usize {
+        match &*self.stored {
+            Numbers::Single(numbers) => numbers.len() / self.width,
+            Numbers::Double(numbers) => numbers.len() / self.width,
+        }
+    }
+}
+
+#[inline(always)]
+fn scale(x: f64, centre: f64, factor: f64) -> f64 {
+    math::min(math::max((x - centre) * factor, -FARTHEST), FARTHEST)
+}
 
 /// The chosen rows of a flat table of this width.
 pub fn gather<T: Copy>(width: usize, table: &[T], rows: &[usize]) -> Vec<T> {
@@ -10,14 +227,22 @@ pub fn gather<T: Copy>(width: usize, table: &[T], rows: &[usize]) -> Vec<T> {
     chosen
 }
 
-/// The rows, in the order of their coordinates, then of their labels, then of their places.
+/// As [`Rows::sorted`], for a flat table.
 pub fn sorted(dimension: usize, points: &[f64], labels: &[usize]) -> Vec<usize> {
-    let rest = |row: usize| (&points[row * dimension..][..dimension], labels[row], row);
-    // The first coordinate is kept beside each row, since it settles most comparisons.
-    let mut keyed: Vec<(f64, usize)> = points.iter().step_by(dimension).copied().zip(0..).collect();
-    keyed.par_sort_unstable_by(|a, b| {
-        let order = if a.0 == b.0 { rest(a.1).partial_cmp(&rest(b.1)) } else { a.partial_cmp(b) };
-        order.unwrap_or(Ordering::Equal)
-    });
-    keyed.into_iter().map(|(_, row)| row).collect()
+    Rows::new(dimension, points.to_vec()).sorted(labels)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn views_compose_in_any_order() {
+        let rows = Rows::single(2, vec![0.0, 0.0, 0.0, -4.0, 8.0, 0.0]);
+        let view = rows.select(&[2, 0, 1]).unit_length().scaled(&[1.0, 0.0], &[0.5, 1.0]);
+        assert_eq!(view.select(&[2, 1, 0]).as_slice(), [-2.0, -1.0, -2.0, 0.0, 0.0, 0.0]);
+        assert!(view.row(2).eq([-2.0, -1.0]));
+        assert_eq!(view.select(&[1]).unit_length().as_slice(), [-1.0, 0.0]);
+        assert_eq!(view.sorted(&[0, 0, 0]), [2, 1, 0]);
+    }
 }

@@ -10,7 +10,7 @@ pub use neighbourhood::Neighbourhood;
 pub use rule::{Electorate, Rule};
 pub use sites::TiedRows;
 
-use crate::{Index, Neighbour, Queries, Reach, Space};
+use crate::{Index, Neighbour, Queries, Reach, Rows, Space};
 use sites::Sites;
 use std::convert::Infallible;
 use std::ops::{Deref, Range};
@@ -53,19 +53,39 @@ impl Model {
         classes: usize,
         order: TieOrder,
     ) -> Self {
-        let (n, rows) = (space.metric().dimension(), labels.len());
-        assert!(points.len() == n * rows && labels.iter().all(|label| *label < classes));
-        match &order {
-            TieOrder::Uniforms(uniforms) => assert_eq!(uniforms.len(), rows),
-            TieOrder::Drawn(seeds) => assert_eq!(seeds.len(), rows),
+        let n = space.metric().dimension();
+        if matches!(order, TieOrder::Drawn(_)) {
+            return Self::of_rows(space, &Rows::new(n, points.to_vec()), labels, classes, order);
+        }
+        assert_eq!(points.len(), n * labels.len());
+        Self { index: Index::new(space, points), sites: None, labels, classes, order }.checked()
+    }
+
+    /// As [`new`](Self::new). Rows with many columns are shared, not copied.
+    pub fn of_rows(
+        space: &Space,
+        rows: &Rows,
+        labels: Vec<usize>,
+        classes: usize,
+        order: TieOrder,
+    ) -> Self {
+        assert_eq!(rows.len(), labels.len());
+        let sites = matches!(order, TieOrder::Drawn(_)).then(|| Sites::new(rows, &labels));
+        let index = match &sites {
+            Some(sites) => Index::of_rows(space, &rows.select(&sites.first_rows())),
+            None => Index::of_rows(space, rows),
+        };
+        Self { index, sites, labels, classes, order }.checked()
+    }
+
+    fn checked(self) -> Self {
+        assert!(self.labels.iter().all(|label| *label < self.classes));
+        match &self.order {
+            TieOrder::Uniforms(uniforms) => assert_eq!(uniforms.len(), self.labels.len()),
+            TieOrder::Drawn(seeds) => assert_eq!(seeds.len(), self.labels.len()),
             TieOrder::Rows | TieOrder::Shared => {}
         }
-        let sites = matches!(order, TieOrder::Drawn(_)).then(|| Sites::new(n, points, &labels));
-        let index = match &sites {
-            Some(sites) => Index::new(space, &crate::rows::gather(n, points, &sites.first_rows())),
-            None => Index::new(space, points),
-        };
-        Self { index, sites, labels, classes, order }
+        self
     }
 
     /// The label of each row.
@@ -181,7 +201,10 @@ impl Model {
                 let results =
                     self.index.try_map(self.queries(batch), self.reach(k), |at, found| {
                         let (row, uniform) = (batch[at], self.uniforms().get(batch[at]).copied());
-                        visit(row, &Neighbourhood::new(self, self.point(row), found, &[], uniform))
+                        visit(
+                            row,
+                            &Neighbourhood::new(self, &self.index.read(row), found, &[], uniform),
+                        )
                     })?;
                 batch.iter().zip(results).for_each(|(&row, result)| collect(row, result));
             }
@@ -192,7 +215,7 @@ impl Model {
         for batch in Vec::from_iter(searched).chunks(batch) {
             let results =
                 self.index.try_map(self.queries(batch), self.reach(k), |at, others| {
-                    let (site, point) = (batch[at], self.index.point(batch[at]));
+                    let (site, point) = (batch[at], &*self.index.read(batch[at]));
                     let found = [&[Neighbour { index: site, distance: 0.0 }], others].concat();
                     let visit_row = |(place, row): (usize, usize)| {
                         let (neighbours, ties) = sites.rank(

@@ -1,6 +1,6 @@
 //! Identical rows, searched as one *site*, and the draw that orders equally distant rows.
 
-use crate::{Neighbour, Reach};
+use crate::{Neighbour, Reach, Rows};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use std::collections::BTreeMap;
@@ -33,12 +33,11 @@ pub(super) struct Sites {
 }
 
 impl Sites {
-    pub fn new(dimension: usize, points: &[f64], labels: &[usize]) -> Self {
+    pub fn new(points: &Rows, labels: &[usize]) -> Self {
         assert!(u32::try_from(labels.len()).is_ok(), "a model holds fewer than 2³² rows");
-        let point = |row: usize| &points[row * dimension..][..dimension];
-        let rows = crate::rows::sorted(dimension, points, labels);
+        let rows = points.sorted(labels);
         let (mut starts, mut site_of_row) = (vec![0], vec![0; rows.len()]);
-        for (site, copies) in rows.chunk_by(|&a, &b| point(a) == point(b)).enumerate() {
+        for (site, copies) in rows.chunk_by(|&a, &b| points.row(a).eq(points.row(b))).enumerate() {
             starts.push(starts[site] + copies.len() as u32);
             copies.iter().for_each(|&row| site_of_row[row] = site as u32);
         }

@@ -26,12 +26,12 @@ pub struct Answers<'a>(pub usize, pub &'a mut dyn FnMut(Sink));
 const CACHED_NUMBERS: usize = 1 << 15;
 
 pub struct Batch<'a> {
-    index: &'a Index,
-    queries: Queries<'a>,
+    pub index: &'a Index,
+    pub queries: Queries<'a>,
     pub count: usize,
     reach: Reach,
     /// The reach before a stored point is deleted from its own list.
-    wide_reach: Reach,
+    pub wide_reach: Reach,
     /// Whether ties are made exact and lists are cut at the reach.
     settles: bool,
 }
@@ -68,10 +68,16 @@ impl<'a> Batch<'a> {
         Self { settles: false, ..self }
     }
 
-    /// Splits the queries into parts, and has `work` answer each.
-    pub fn run<T: Send>(&self, work: impl Fn(Answers) -> T + Sync) -> Vec<T> {
+    /// Splits the queries into parts, and has `work` answer each. It may stop early once the
+    /// answers are no longer wanted.
+    pub fn run<T: Send>(
+        &self,
+        is_wanted: &dyn Fn() -> bool,
+        work: impl Fn(Answers) -> T + Sync,
+    ) -> Vec<T> {
         let (size, level) = (self.part_size(), self.index.level);
         let (sketcher, root) = match &self.index.layout {
+            Layout::Scan(scan) => return scan.run(self, is_wanted, &work),
             Layout::Tree(sketcher, root) if self.wide_reach.k() < self.index.len() => {
                 (sketcher, root)
             }
@@ -131,20 +137,28 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     fn query(&self, query: usize) -> (&'a [f64], Option<usize>) {
         let n = self.index.space.metric().dimension();
-        let row = match self.queries {
-            Queries::Points(points) => return (&points[query * n..][..n], None),
-            Queries::Others => query,
-            Queries::OthersOf(rows) => rows[query],
-        };
-        (self.index.point(row), Some(row))
+        match (self.queries, self.deleted(query)) {
+            (Queries::Points(points), _) => (&points[query * n..][..n], None),
+            (_, row) => (self.index.point(row.unwrap_or(query)), row),
+        }
+    }
+
+    /// The row to delete from a query's list.
+    #[inline(always)]
+    pub fn deleted(&self, query: usize) -> Option<usize> {
+        match self.queries {
+            Queries::Points(_) => None,
+            Queries::Others => Some(query),
+            Queries::OthersOf(rows) => Some(rows[query]),
+        }
     }
 
     #[inline(always)]
-    fn settle<'l>(&self, query: &[f64], list: &'l mut [Neighbour]) -> &'l [Neighbour] {
+    pub fn settle<'l>(&self, query: &[f64], list: &'l mut [Neighbour]) -> &'l [Neighbour] {
         if !self.settles {
             return list;
         }
-        self.index.space.ruler(query).level(list, self.reach.k(), |row| self.index.point(row));
+        self.index.space.ruler(query).level(list, self.reach.k(), |row| self.index.read(row));
         self.reach.cut(list)
     }
 

@@ -2,7 +2,8 @@
 //!
 //! A k-d tree holds single-precision *sketches* of the points. Queries walk it in packets, and each
 //! gathers a shortlist that provably holds its neighbours. Only those are measured and ranked, by
-//! [`Space::distance`], so neither the tree nor the processor can change a result.
+//! [`Space::distance`], so neither the tree nor the processor can change a result. Where a tree would
+//! prune little, a *scan* makes the shortlists in its place.
 
 mod axes;
 mod batch;
@@ -13,6 +14,7 @@ mod neighbours;
 mod outline;
 mod power;
 mod ranking;
+mod scan;
 mod shifts;
 mod shortlist;
 mod sketcher;
@@ -25,13 +27,15 @@ mod walk;
 
 pub use neighbours::{Neighbour, Neighbours, Queries, Reach};
 
-use crate::Space;
+use crate::{Rows, Space};
 use batch::{Answers, Batch};
 use fearless_simd::Level;
 use neighbours::Part;
 use rayon::prelude::*;
+use scan::Scan;
 use sketcher::Sketcher;
 use sketches::Sketches;
+use std::borrow::Cow;
 use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 use tree::{Builder, Node};
@@ -43,6 +47,7 @@ const PARALLEL_NUMBERS: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub struct Index {
     space: Space,
+    /// Empty under a scan, which shares its rows.
     points: Vec<f64>,
     layout: Layout,
     level: Level,
@@ -56,6 +61,7 @@ enum Layout {
     /// The points are copies of one.
     Identical,
     Tree(Sketcher, Node),
+    Scan(Scan),
 }
 
 impl Layout {
@@ -87,7 +93,25 @@ impl Index {
     /// # Panics
     /// If the last point is incomplete. The same goes for queries.
     pub fn new(space: &Space, points: &[f64]) -> Self {
+        if Scan::may_suit(space, count_points(space, points)) {
+            return Self::of_rows(space, &Rows::new(space.metric().dimension(), points.to_vec()));
+        }
         Self::at_level(space, points, *lanes::LEVEL)
+    }
+
+    /// As [`new`](Self::new). Rows with many columns are shared, not copied.
+    pub fn of_rows(space: &Space, rows: &Rows) -> Self {
+        assert_eq!(rows.width(), space.metric().dimension(), "the rows must fit the space");
+        let level = *lanes::LEVEL;
+        let scan = Scan::may_suit(space, rows.len()).then(|| Scan::new(rows.clone(), level));
+        match scan.flatten().filter(|scan| scan.pays(space)) {
+            Some(scan) => Self::scanning(space, scan, level),
+            None => Self::at_level(space, &rows.to_vec(), level),
+        }
+    }
+
+    fn scanning(space: &Space, scan: Scan, level: Level) -> Self {
+        Self { space: space.clone(), points: Vec::new(), layout: Layout::Scan(scan), level }
     }
 
     fn at_level(space: &Space, points: &[f64], level: Level) -> Self {
@@ -105,13 +129,33 @@ impl Index {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.points.len() / self.dimension()
+        match &self.layout {
+            Layout::Scan(scan) => scan.rows.len(),
+            _ => self.points.len() / self.dimension(),
+        }
     }
 
+    /// A stored point. Under a scan, the first call may copy them all.
     #[inline(always)]
     pub(crate) fn point(&self, row: usize) -> &[f64] {
         let n = self.dimension();
-        &self.points[row * n..][..n]
+        match &self.layout {
+            Layout::Scan(scan) => &scan.rows.as_slice()[row * n..][..n],
+            _ => &self.points[row * n..][..n],
+        }
+    }
+
+    /// A stored point, without copying any other.
+    #[inline(always)]
+    pub(crate) fn read(&self, row: usize) -> Cow<'_, [f64]> {
+        match &self.layout {
+            Layout::Scan(scan) => {
+                let mut point = vec![0.0; self.dimension()];
+                scan.rows.read(row, &mut point);
+                point.into()
+            }
+            _ => self.point(row).into(),
+        }
     }
 
     /// The `k` nearest stored points to each query, or all of them if there are fewer.
@@ -140,7 +184,7 @@ impl Index {
     }
 
     fn lists(&self, batch: Batch, reach: Reach) -> Neighbours {
-        let parts = batch.run(|Answers(count, answer)| {
+        let parts = batch.run(&|| true, |Answers(count, answer)| {
             let mut part = Part::with_capacity(count, reach.k().min(self.len()));
             answer(&mut |query, list| part.push(query, list));
             part
@@ -173,7 +217,7 @@ impl Index {
         let blanks = (0..batch.count).into_par_iter().with_min_len(PARALLEL_NUMBERS).map(|_| None);
         let results: Mutex<Result<Vec<Option<T>>, E>> = Mutex::new(Ok(blanks.collect()));
         let lock = || results.lock().unwrap_or_else(PoisonError::into_inner);
-        batch.run(|Answers(count, answer)| {
+        batch.run(&|| lock().is_ok(), |Answers(count, answer)| {
             if lock().is_err() {
                 return;
             }

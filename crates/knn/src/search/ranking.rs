@@ -6,7 +6,7 @@ use super::{Index, Layout, Neighbour, Reach};
 /// One query's list.
 #[derive(Default)]
 pub struct Ranking {
-    list: Vec<Neighbour>,
+    pub list: Vec<Neighbour>,
 }
 
 impl Ranking {

@@ -52,8 +52,13 @@ fn check(space: &Space, points: &[f64], queries: &[f64], k: usize, case: u64) {
         let length = (0..all.len()).filter(|&place| place < k || tied(place)).count();
         assert_eq!(found, &all[..length], "case {case}: {reach:?} among {}", all.len());
     };
-    for (turn, level) in (case..).zip(levels()) {
-        let index = Index::at_level(space, points, level);
+    let scan = |level| {
+        let rows =
+            Some(Rows::new(n, points.to_vec())).filter(|rows| Scan::may_suit(space, rows.len()))?;
+        Some(Index::scanning(space, Scan::new(rows, level)?, level))
+    };
+    let trees = levels().into_iter().map(|level| Index::at_level(space, points, level));
+    for (turn, index) in (case..).zip(trees.chain(levels().into_iter().filter_map(scan))) {
         if turn % 3 == 0 {
             let lists = index.search(Queries::Others, reach);
             rows.iter().zip(&of_rows).for_each(|(&row, all)| compare(lists.of(row), all));
@@ -116,6 +121,40 @@ fn large_batches_and_wide_tables_are_exact() {
         let space = Space::new(Metric::unweighted(n, 2.0).unwrap(), None).unwrap();
         check(&space, &uniforms(&mut random, m * n), &uniforms(&mut random, m / 9 * n), k, case);
     }
+}
+
+#[test]
+fn scans_are_exact_on_awkward_points() {
+    for case in 0..45 {
+        let mut random = seeded(case);
+        let (n, m) = ([32, 37, 70][case as usize % 3], random.random_range(128..450));
+        let k = *[0, 1, 2, 9, 40, 500].choose(&mut random).unwrap();
+        let mut points = awkward_points(&mut random, m + 9, n);
+        let queries = [points.split_off(m * n), awkward_points(&mut random, 4, n)].concat();
+        let space = Space::new(Metric::unweighted(n, 2.0).unwrap(), None).unwrap();
+        check(&space, &points, &queries, k, case);
+    }
+}
+
+/// Codes order these points by their rounding errors, and there are too many for a shared list.
+#[test]
+fn points_that_codes_confuse_are_told_apart() {
+    let space = Space::new(Metric::unweighted(32, 2.0).unwrap(), None).unwrap();
+    for (case, width) in (0..).zip([1e-3, 1e-4, 3e-5, 1e-5]) {
+        let mut points = uniforms(&mut seeded(case), 32 * 500);
+        points[32 * 100..].iter_mut().for_each(|x| *x *= width);
+        check(&space, &points, &[0.0; 32], 3, case);
+    }
+}
+
+#[test]
+fn wide_rows_are_scanned_unless_a_tree_would_prune() {
+    let space = Space::new(Metric::unweighted(40, 2.0).unwrap(), None).unwrap();
+    let is_scanned = |points: &[f64]| matches!(Index::new(&space, points).layout, Layout::Scan(_));
+    let mut points = uniforms(&mut seeded(1), 40 * 1000);
+    assert!(is_scanned(&points));
+    points.chunks_mut(40).for_each(|point| point[0] *= 1000.0);
+    assert!(!is_scanned(&points));
 }
 
 #[test]

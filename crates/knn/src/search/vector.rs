@@ -49,17 +49,21 @@ pub fn prefetch<T>(items: &[T]) {
     const LINE: usize = 64;
     // The processor fetches the rest of anything longer by itself.
     const MOST_LINES: usize = 128;
-    let start = items.as_ptr().cast::<i8>();
+    let start = items.as_ptr().cast::<u8>();
     let lines = (start.addr() % LINE + size_of_val(items)).div_ceil(LINE);
-    for line in (0..lines.min(MOST_LINES)).map(|line| start.wrapping_add(line * LINE)) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has this instruction, and no address makes it fault.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line)
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = line;
-    }
+    (0..lines.min(MOST_LINES)).for_each(|line| prefetch_line(start.wrapping_add(line * LINE)));
+}
+
+/// The same for the one cache line that holds a byte.
+#[inline(always)]
+pub fn prefetch_line(byte: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and no address makes it fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(byte.cast())
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = byte;
 }
 
 /// The places of the bits that are set, lowest first.

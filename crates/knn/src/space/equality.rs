@@ -8,6 +8,7 @@
 use super::norm::{sum, with_vector};
 use super::{Form, Metric, Space};
 use crate::Neighbour;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// The error of a difference, as a fraction of its larger term. Each term may have been rounded
@@ -148,7 +149,12 @@ impl Ruler<'_> {
     /// Each run of points that tie with the run's nearest takes that one's distance, and is put in
     /// order of index. The first run starts at the query itself.
     #[inline(always)]
-    pub fn level<'p>(&self, list: &mut [Neighbour], k: usize, point: impl Fn(usize) -> &'p [f64]) {
+    pub fn level<'p>(
+        &self,
+        list: &mut [Neighbour],
+        k: usize,
+        point: impl Fn(usize) -> Cow<'p, [f64]>,
+    ) {
         let (mut last, mut is_clear) = (0.0, true);
         for next in list.iter() {
             is_clear &= (next.distance == last) | self.clearly_parts(last, next.distance);
@@ -159,10 +165,17 @@ impl Ruler<'_> {
         }
     }
 
-    fn level_runs<'p>(&self, list: &mut [Neighbour], k: usize, point: &dyn Fn(usize) -> &'p [f64]) {
-        let (mut nearest, mut start) = ((self.query, 0.0), 0);
+    fn level_runs<'p>(
+        &self,
+        list: &mut [Neighbour],
+        k: usize,
+        point: &dyn Fn(usize) -> Cow<'p, [f64]>,
+    ) {
+        let (mut nearest, mut start) = ((Cow::from(self.query), 0.0), 0);
         loop {
-            let joins = |next: &&Neighbour| self.ties(nearest, (point(next.index), next.distance));
+            let joins = |next: &&Neighbour| {
+                self.ties((&nearest.0, nearest.1), (&point(next.index), next.distance))
+            };
             let end = start + list[start..].iter().take_while(joins).count();
             if end > start && list[end - 1].distance != nearest.1 {
                 list[start..end].iter_mut().for_each(|tied| tied.distance = nearest.1);

@@ -1,0 +1,57 @@
+//! The inner loop: dot products of a few queries' codes with a panel's.
+
+use fearless_simd::Level;
+
+/// The points whose codes are stored side by side: two 256-bit registers of pairs.
+pub const PANEL: usize = 16;
+
+/// A code's coordinates on two axes. Processors multiply and add such pairs in one step.
+pub type Pair = [i16; 2];
+
+/// For each query of a `team`, its dot product with each point of the `panel`.
+#[inline(always)]
+pub fn dots<const TEAM: usize>(
+    level: Level,
+    team: &[[Pair; TEAM]],
+    panel: &[[Pair; PANEL]],
+) -> [[i32; PANEL]; TEAM] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = level.as_avx2() {
+        return with_avx2(avx2, team, panel);
+    }
+    let _ = level;
+    let mut sums = [[0; PANEL]; TEAM];
+    for (queries, points) in team.iter().zip(panel) {
+        for (sums, [a, b]) in sums.iter_mut().zip(queries) {
+            for (sum, [x, y]) in sums.iter_mut().zip(points) {
+                *sum += i32::from(*a) * i32::from(*x) + i32::from(*b) * i32::from(*y);
+            }
+        }
+    }
+    sums
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn with_avx2<const TEAM: usize>(
+        _avx2: Avx2,
+        team: &[[Pair; TEAM]],
+        panel: &[[Pair; PANEL]],
+    ) -> [[i32; PANEL]; TEAM] {
+        use std::arch::x86_64::*;
+        let mut sums = [[_mm256_setzero_si256(); 2]; TEAM];
+        for (queries, points) in team.iter().zip(panel) {
+            let points: [__m256i; 2] = bytemuck::cast(*points);
+            for (sums, query) in sums.iter_mut().zip(queries) {
+                let query = _mm256_set1_epi32(bytemuck::cast(*query));
+                for (sum, points) in sums.iter_mut().zip(points) {
+                    *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(query, points));
+                }
+            }
+        }
+        let mut dots = [[0; PANEL]; TEAM];
+        dots.iter_mut().zip(sums).for_each(|(dots, sums)| *dots = bytemuck::cast(sums));
+        dots
+    }
+);
