@@ -1,7 +1,7 @@
 //! Why a problem cannot be built.
 
 use crate::formula::FormulaError;
-use crate::{MAX_CLASSES, MAX_DIMENSION};
+use crate::{MAX_CLASSES, MAX_COMPONENTS, MAX_DIMENSION};
 
 /// A fault in the description of a problem.
 ///
@@ -24,7 +24,7 @@ pub enum ProblemError {
     /// In a class's density as a whole.
     #[error("{cause}")]
     Density { class: usize, cause: String },
-    /// In the `weight`, `mean` or `covariance` of a normal component.
+    /// In the `weight`, `mean`, `covariance` or `marginals` of a component.
     #[error("{cause}")]
     Component { class: usize, component: usize, field: &'static str, cause: String },
     /// In one of a discrete problem's points, or in their list.
@@ -39,9 +39,29 @@ pub enum ProblemError {
     /// In a class's formula. The error holds the range of bytes.
     #[error("{error}")]
     Formula { class: usize, error: FormulaError },
-    /// In the `name` or `dimension` of a standard problem, or the `roughness` of a random one.
+    /// In a formula that is not a density.
+    #[error("{error}")]
+    Function { place: FormulaPlace, error: FormulaError },
+    /// In a field of the problem as a whole, such as the `roughness` of a random one.
     #[error("{cause}")]
     Setting { field: &'static str, cause: String },
+}
+
+/// Where a formula that is not a density stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FormulaPlace {
+    /// It is this class's posterior.
+    Posterior(usize),
+    /// It is the region of this class, or of the whole problem.
+    Region(Option<usize>),
+    /// It is a map's formula for this axis.
+    Map(usize),
+}
+
+impl FormulaPlace {
+    pub(crate) fn fault(self, error: FormulaError) -> ProblemError {
+        ProblemError::Function { place: self, error }
+    }
 }
 
 /// Checks the dimension and the number of classes.
@@ -62,6 +82,23 @@ pub(crate) fn checked_priors(dimension: usize, priors: &[f64]) -> Result<Vec<f64
         return Err(ProblemError::Prior { class, prior: priors[class] });
     }
     rescaled_to_one(priors).map_err(ProblemError::PriorSum)
+}
+
+/// Checks the weights of a class's components, and gives some that sum to 1 exactly.
+pub(crate) fn checked_weights(class: usize, weights: Vec<f64>) -> Result<Vec<f64>, ProblemError> {
+    let fault = |cause| ProblemError::Density { class, cause };
+    if !(1..=MAX_COMPONENTS).contains(&weights.len()) {
+        let count = weights.len();
+        return Err(fault(format!(
+            "a class has from 1 to {MAX_COMPONENTS} components, not {count}"
+        )));
+    }
+    if let Some(component) = weights.iter().position(|w| !(w.is_finite() && *w > 0.0)) {
+        let cause = format!("a weight must be a number above 0, not {}", weights[component]);
+        return Err(ProblemError::Component { class, component, field: "weight", cause });
+    }
+    rescaled_to_one(&weights)
+        .map_err(|sum| fault(format!("the components' weights sum to {sum}; make them sum to 1")))
 }
 
 /// Divides `shares` by their sum if that is close to 1. Otherwise gives the sum, rounded for show.

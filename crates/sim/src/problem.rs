@@ -185,6 +185,13 @@ impl Interval {
     /// The numbers from 0 to 1.
     pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
 
+    /// The least interval that holds all of these.
+    pub fn hull(intervals: impl IntoIterator<Item = Self>) -> Self {
+        let empty = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+        let join = |a: Self, b: Self| Self { low: a.low.min(b.low), high: a.high.max(b.high) };
+        intervals.into_iter().fold(empty, join)
+    }
+
     /// The length.
     pub fn width(&self) -> f64 {
         self.high - self.low

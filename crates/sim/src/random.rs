@@ -1,6 +1,8 @@
 //! Random numbers addressed by index, so that they never depend on threads or the order of work.
 
-use rand::SeedableRng;
+use lanes::{LANES, Lanes, lanes, math, vectorised};
+use rand::{RngExt, SeedableRng};
+use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 
 /// The generator behind every sample.
 pub type Generator = rand_pcg::Pcg64Mcg;
@@ -20,6 +22,73 @@ pub fn derive_seed(seed: u64, address: &[u64]) -> u64 {
 #[inline(always)]
 pub fn tent(u: f64) -> f64 {
     1.0 - (2.0 * u - 1.0).abs()
+}
+
+/// Standard normal numbers by Box and Muller's method, whose bits do not depend on the processor.
+pub(crate) fn standard_normals(count: usize, random: &mut Generator) -> Vec<f64> {
+    let mut normals = Vec::with_capacity(count + 2 * LANES);
+    vectorised!(while normals.len() < count {
+        let (height, turns) = (lanes!(|_lane| random.random()), lanes!(|_lane| random.random()));
+        let radius = lanes!(|i| (-2.0 * math::ln(1.0 - height[i])).sqrt());
+        normals.extend_from_slice(&lanes!(|i| radius[i] * math::cos_turns(turns[i])).0);
+        normals.extend_from_slice(&lanes!(|i| radius[i] * math::sin_turns(turns[i])).0);
+    });
+    normals.truncate(count);
+    normals
+}
+
+/// Uniform numbers that are never 0 or 1.
+#[inline(always)]
+pub(crate) fn open_uniforms(random: &mut Generator) -> Lanes {
+    lanes!(|_lane| random.sample(rand::distr::Open01))
+}
+
+/// A random choice among the parts of a mixture. With one part it takes no random numbers.
+#[derive(Clone, Debug)]
+pub(crate) struct Mixer {
+    parts: usize,
+    chooser: WeightedAliasIndex<f64>,
+}
+
+impl Mixer {
+    /// The weights are finite and not negative, and some are above zero.
+    pub fn new(weights: impl Iterator<Item = f64>) -> Self {
+        let weights = Vec::from_iter(weights);
+        let parts = weights.len();
+        Self { parts, chooser: WeightedAliasIndex::new(weights).expect("the weights were checked") }
+    }
+
+    pub fn pick(&self, random: &mut Generator) -> usize {
+        if self.parts == 1 { 0 } else { self.chooser.sample(random) }
+    }
+
+    /// `count` choices, and how often each part is among them.
+    pub fn choose(&self, count: usize, random: &mut Generator) -> (Vec<usize>, Vec<usize>) {
+        let (choices, mut counts) =
+            (Vec::from_iter((0..count).map(|_| self.pick(random))), vec![0; self.parts]);
+        choices.iter().for_each(|&part| counts[part] += 1);
+        (choices, counts)
+    }
+
+    /// `count` points of n coordinates, and the part that each is from. `draw(part, count, random)`
+    /// gives all of one part's points at once.
+    pub fn draw(
+        &self,
+        count: usize,
+        n: usize,
+        random: &mut Generator,
+        draw: impl Fn(usize, usize, &mut Generator) -> Vec<f64>,
+    ) -> (Vec<f64>, Vec<usize>) {
+        let (choices, counts) = self.choose(count, random);
+        if self.parts == 1 {
+            return (draw(0, count, random), choices);
+        }
+        let drawn = Vec::from_iter((0..self.parts).map(|part| draw(part, counts[part], random)));
+        let mut rows = Vec::from_iter(drawn.iter().map(|points| points.chunks_exact(n)));
+        let mut points = Vec::with_capacity(count * n);
+        choices.iter().for_each(|&part| points.extend(rows[part].next().into_iter().flatten()));
+        (points, choices)
+    }
 }
 
 /// SplitMix64's bijective mixer (Steele, Lea and Flood 2014).

@@ -83,21 +83,37 @@ impl Expression {
     ) -> Result<Self, ProblemError> {
         let priors: Vec<f64> = classes.iter().map(|class| class.prior).collect();
         let priors = checked_priors(domain.len(), &priors)?;
+        checked_volume(&domain)?;
+        let parse = |(class, ExpressionClass { density, .. }): (usize, &ExpressionClass)| {
+            Formula::parse_in_axes(density, 'x', domain.len(), parameters).map_err(in_class(class))
+        };
+        let formulas = classes.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()?;
+        Self::assemble(domain, periodic, &formulas, Some(priors))
+    }
+
+    /// The problem on a box whose g_c are in proportion to these formulas, all by the same factor.
+    pub(crate) fn of_joint(domain: Vec<Interval>, joint: &[Formula]) -> Result<Self, ProblemError> {
+        Self::assemble(domain, false, joint, None)
+    }
+
+    /// Without `priors`, each class has its formula's share of the mass.
+    fn assemble(
+        domain: Vec<Interval>,
+        periodic: bool,
+        formulas: &[Formula],
+        priors: Option<Vec<f64>>,
+    ) -> Result<Self, ProblemError> {
         let volume = checked_volume(&domain)?;
-        let names: Vec<String> = (1..=domain.len()).map(|axis| format!("x{axis}")).collect();
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let in_class = |class| move |error| ProblemError::Formula { class, error };
-        let formulas = (0..classes.len())
-            .map(|c| Formula::parse(&classes[c].density, &names, parameters).map_err(in_class(c)))
-            .collect::<Result<Vec<_>, _>>()?;
-        let checked: Vec<_> =
-            formulas.par_iter().map(|formula| Class::new(formula, &domain)).collect();
+        let check = |(c, formula)| Class::new(formula, &domain).map_err(in_class(c));
+        let checked: Vec<_> = formulas.par_iter().enumerate().map(check).collect();
+        let checked = checked.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let mass: f64 = checked.iter().map(|class| class.mean).sum();
+        let priors = priors.unwrap_or_else(|| checked.iter().map(|it| it.mean / mass).collect());
 
         let mut graph = Graph::default();
         let (mut outputs, mut samplers, mut floors) = (Vec::new(), Vec::new(), Vec::new());
         let (mut peak, mut normalisation_error) = (0.0, 0.0);
         for (c, class) in checked.into_iter().enumerate() {
-            let class = class.map_err(in_class(c))?;
             let scale = priors[c] / (class.mean * volume);
             let joint = graph.compile(&formulas[c]).map_err(in_class(c))? * scale;
             if !(scale.is_normal() && joint.is_finite()) {
@@ -252,6 +268,10 @@ impl Expression {
     fn affordable_cuts(&self) -> usize {
         (4_000_000 / (self.tape.size() * (2 * self.tape.axes().len() + 1))).min(10_000) + 1
     }
+}
+
+fn in_class(class: usize) -> impl Fn(FormulaError) -> ProblemError {
+    move |error| ProblemError::Formula { class, error }
 }
 
 fn checked_volume(domain: &[Interval]) -> Result<f64, ProblemError> {

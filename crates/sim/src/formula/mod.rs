@@ -68,6 +68,51 @@ impl Formula {
         parse::parse(text, variables, parameters)
     }
 
+    /// The same, where the variables are the coordinates, such as `x1` … `xn` for the `letter` x.
+    pub fn parse_in_axes(
+        text: &str,
+        letter: char,
+        dimension: usize,
+        parameters: &BTreeMap<String, f64>,
+    ) -> Result<Self, FormulaError> {
+        let names = Vec::from_iter((1..=dimension).map(|axis| format!("{letter}{axis}")));
+        Self::parse(text, &Vec::from_iter(names.iter().map(String::as_str)), parameters)
+    }
+
+    /// 1 less all of these.
+    pub(crate) fn one_less(terms: &[Self]) -> Self {
+        let terms = terms.iter().map(|term| (Operator::Subtract, term.clone()));
+        Self::chain(1.0, terms.collect(), 0..0)
+    }
+
+    /// A number, with each operator and operand applied in turn.
+    fn chain(start: f64, rest: Vec<(Operator, Self)>, span: Range<usize>) -> Self {
+        let start = Self { form: Form::Number(start), span: span.clone() };
+        Self { form: Form::Chain(Box::new(start), rest), span }
+    }
+
+    /// The number of its parts, itself included.
+    fn size(&self) -> usize {
+        1 + match &self.form {
+            Form::Number(_) | Form::Variable(_) => 0,
+            Form::Chain(first, rest) => {
+                rest.iter().map(|(_, it)| it.size()).fold(first.size(), |a, b| a + b)
+            }
+            Form::Call(_, arguments) => arguments.iter().map(Self::size).sum(),
+        }
+    }
+
+    fn is_constant(&self) -> bool {
+        match &self.form {
+            Form::Number(_) => true,
+            Form::Variable(_) => false,
+            Form::Chain(first, rest) => {
+                first.is_constant() && rest.iter().all(|(_, next)| next.is_constant())
+            }
+            Form::Call(_, arguments) => arguments.iter().all(Self::is_constant),
+        }
+    }
+
     /// The value, given a number for each variable. It is NaN where the formula is undefined.
     pub fn value(&self, variables: &[f64]) -> f64 {
         match &self.form {

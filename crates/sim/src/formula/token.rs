@@ -10,12 +10,14 @@ pub(super) enum Token<'a> {
     Operator(Operator),
     Open,
     Close,
+    OpenSquare,
+    CloseSquare,
     Comma,
     End,
 }
 
 /// Longer symbols come before their prefixes. Typeset ones let a formula be pasted from a paper.
-const SYMBOLS: [(&str, Token); 20] = [
+const SYMBOLS: [(&str, Token); 22] = [
     ("**", Token::Operator(Operator::Power)),
     ("<=", Token::Operator(Operator::AtMost)),
     (">=", Token::Operator(Operator::AtLeast)),
@@ -35,6 +37,8 @@ const SYMBOLS: [(&str, Token); 20] = [
     ("≥", Token::Operator(Operator::AtLeast)),
     ("(", Token::Open),
     (")", Token::Close),
+    ("[", Token::OpenSquare),
+    ("]", Token::CloseSquare),
     (",", Token::Comma),
 ];
 
@@ -82,7 +86,7 @@ fn number_length(text: &str) -> usize {
 
 fn stray(character: char) -> String {
     let cure = match character {
-        '[' | ']' | '{' | '}' => "use round brackets",
+        '{' | '}' => "use round brackets",
         '=' => "give only the right-hand side, or compare with ==",
         '|' => "write abs(a) for |a|, and max(a, b) for `a or b`",
         '&' => "multiply conditions, as in (a < b) * (c < d)",

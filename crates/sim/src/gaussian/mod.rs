@@ -3,19 +3,19 @@
 mod probe;
 mod shape;
 
-use crate::error::{checked_priors, point_fault, rescaled_to_one};
+use crate::error::{checked_priors, checked_weights, point_fault};
+use crate::random::{Mixer, standard_normals};
 use crate::{
     Component, Density, Derivatives, Enclosure, Generator, Interval, Part, Probe, Problem,
     ProblemError, Sample, Support,
 };
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use lanes::{Lanes, lanes, math, vectorised};
 use nalgebra::{DMatrix, DVector};
 use probe::GaussianProbe;
-use rand::RngExt;
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 use shape::Shape;
 
-/// The largest number of normal components in one class.
+/// The largest number of components in one class.
 pub const MAX_COMPONENTS: usize = 1_000;
 
 /// Bounds are widened by this fraction, which covers the rounding of an exponent up to 700.
@@ -128,7 +128,7 @@ impl Gaussian {
         let (mut components, mut families) = (Vec::new(), Vec::<Family>::new());
         let mut covariances = Vec::new();
         for (class, GaussianClass { components: normals, .. }) in classes.iter().enumerate() {
-            let weights = checked_weights(class, normals)?;
+            let weights = checked_weights(class, normals.iter().map(|it| it.weight).collect())?;
             for (component, Normal { mean, covariance, .. }) in normals.iter().enumerate() {
                 let fault =
                     |field, cause| ProblemError::Component { class, component, field, cause };
@@ -161,36 +161,6 @@ impl Gaussian {
     }
 }
 
-fn checked_weights(class: usize, normals: &[Normal]) -> Result<Vec<f64>, ProblemError> {
-    let fault = |cause| ProblemError::Density { class, cause };
-    if !(1..=MAX_COMPONENTS).contains(&normals.len()) {
-        let count = normals.len();
-        return Err(fault(format!(
-            "a class has from 1 to {MAX_COMPONENTS} components, not {count}"
-        )));
-    }
-    let weights: Vec<f64> = normals.iter().map(|normal| normal.weight).collect();
-    if let Some(component) = weights.iter().position(|w| !(w.is_finite() && *w > 0.0)) {
-        let cause = format!("a weight must be a number above 0, not {}", weights[component]);
-        return Err(ProblemError::Component { class, component, field: "weight", cause });
-    }
-    rescaled_to_one(&weights)
-        .map_err(|sum| fault(format!("the components' weights sum to {sum}; make them sum to 1")))
-}
-
-/// Standard normal numbers by Box and Muller's method, whose bits do not depend on the processor.
-fn standard_normals(count: usize, random: &mut Generator) -> Vec<f64> {
-    let mut normals = Vec::with_capacity(count + 2 * LANES);
-    vectorised!(while normals.len() < count {
-        let (height, turns) = (lanes!(|_lane| random.random()), lanes!(|_lane| random.random()));
-        let radius = lanes!(|i| (-2.0 * math::ln(1.0 - height[i])).sqrt());
-        normals.extend_from_slice(&lanes!(|i| radius[i] * math::cos_turns(turns[i])).0);
-        normals.extend_from_slice(&lanes!(|i| radius[i] * math::sin_turns(turns[i])).0);
-    });
-    normals.truncate(count);
-    normals
-}
-
 impl Problem for Gaussian {
     fn dimension(&self) -> usize {
         self.dimension
@@ -215,6 +185,13 @@ impl Problem for Gaussian {
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
         self.draw(count, random, |random| self.chooser.sample(random))
+    }
+
+    fn sample_class(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        let first = self.components.partition_point(|component| component.class < class);
+        let own = self.components[first..].iter().take_while(|component| component.class == class);
+        let mixer = Mixer::new(own.map(|component| component.weight));
+        self.draw(count, random, |random| first + mixer.pick(random)).points
     }
 
     fn density(&self) -> Option<&dyn Density> {

@@ -22,6 +22,9 @@ fn formulas_read_as_in_mathematics() {
         ("2 × x1 − width·4\n", 4.0),
         ("cos(pi) + ln(e) + log(1) + log2(8) + log10(100)", 5.0),
         ("1 + x1 > 2*x2", 0.0),
+        ("(1 < x2 < x1) + 2*(1 < x1 < x2) + 4*(0 <= x2 <= 2 < x1)", 5.0),
+        ("sum(x[i]^2) + prod(xi + i) + sum(j, 2, 2, x_j)", 31.0),
+        ("sum(i, 1, 2, sum(j, i + 1, 2, xi*x[j])) + prod(i, 3, 2, x[i])", 7.0),
         ("(x1 >= 3) + (x1 <= 2) + (x1 == 3) + (x1 != x2)", 3.0),
         ("if(x1 < x2, sqrt(-1), min(7, x1, max(x2, 1)))", 2.0),
         ("step(0) + sign(-x1) + round(2.5) + floor(-0.5) + ceil(0.5) + abs(-1) + pow(x2, 3)", 12.0),
@@ -50,7 +53,13 @@ fn malformed_formulas_are_pointed_at() {
         ("sin x1", "sin", "write sin(…)"),
         ("x1(1 - x1)", "x1", "to multiply"),
         ("1 + pow(x1)", "pow(x1)", "two arguments"),
-        ("0 <= x1 < 1", "<", "do not chain"),
+        ("[x1]", "[", "use round brackets"),
+        ("sum(x[i + 1])", "x[i + 1]", "reaches x[3]"),
+        ("x[x1]", "x1", "whole number"),
+        ("sum(x1, x2)", "x2", "whole number"),
+        ("sum(2*x1, x2)", "sum", "sum(i, from, to, term)"),
+        ("sum(i, 1, 1e9, 1)", "sum", "passes the limit"),
+        ("xi", "xi", "not defined"),
     ] {
         let error = parse(text).unwrap_err();
         assert_eq!(&text[error.span], part, "{text}");

@@ -6,5 +6,6 @@ mod faults;
 mod formulas;
 mod masses;
 mod narrow;
+mod papers;
 mod samplers;
 mod standard;

@@ -7,6 +7,7 @@ mod many;
 mod narrow;
 mod normals;
 mod rare;
+mod sampled;
 mod tables;
 mod units;
 mod votes;

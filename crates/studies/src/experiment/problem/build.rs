@@ -1,13 +1,13 @@
 //! From the `[problem]` table to a problem, for each kind. `sim` checks the mathematics.
 
-use super::layout::{ClassTable, Covariance, ProblemTable, items};
+use super::layout::{ClassTable, Numbers, ProblemTable, item_key, items};
 use super::scope::{Extend, Scope};
 use crate::experiment::fault::{Checked, Fault, require};
 use crate::experiment::values::{Amount, OneOrMany, each, square};
 use nalgebra::{DMatrix, DVector};
 use sim::{
-    Discrete, DiscreteClass, Expression, ExpressionClass, Fourier, FourierClass, Gaussian,
-    GaussianClass, Interval, MAX_COMPONENTS, Normal, Problem, ProblemError, Wave,
+    Discrete, DiscreteClass, Expression, ExpressionClass, FormulaPlace, Fourier, FourierClass,
+    Gaussian, GaussianClass, Interval, MAX_COMPONENTS, Normal, Problem, ProblemError, Wave,
 };
 use std::sync::Arc;
 
@@ -58,7 +58,7 @@ pub fn gaussian(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
         })?;
         Ok(GaussianClass { prior, components })
     })?;
-    table.built(Gaussian::new(n, &classes), format!("{n} {classes:?}"))
+    table.conditioned(table.built(Gaussian::new(n, &classes), format!("{n} {classes:?}"))?, scope)
 }
 
 fn normal(
@@ -66,7 +66,7 @@ fn normal(
     key: &str,
     weight: f64,
     mean: &Option<OneOrMany<Amount>>,
-    covariance: &Option<Covariance>,
+    covariance: &Option<Numbers>,
 ) -> Checked<Normal> {
     let (n, mean_key) = (scope.dimension()?, format!("{key}.mean"));
     let mean = match mean {
@@ -80,8 +80,8 @@ fn normal(
     let diagonal = |variances| DMatrix::from_diagonal(&DVector::from_vec(variances));
     let covariance = match covariance {
         None => DMatrix::identity(n, n),
-        Some(Covariance::One(variance)) => diagonal(vec![scope.number(&key, variance)?; n]),
-        Some(Covariance::List(entries)) => {
+        Some(Numbers::One(variance)) => diagonal(vec![scope.number(&key, variance)?; n]),
+        Some(Numbers::List(entries)) => {
             let rows = scope.rows(&key, entries)?;
             if is_flat(entries) {
                 diagonal(scope.per_axis(&key, rows.concat(), Extend::Repeat)?)
@@ -94,7 +94,15 @@ fn normal(
     Ok(Normal { weight, mean, covariance })
 }
 
-fn is_flat(entries: &[OneOrMany<Amount>]) -> bool {
+/// A formula, or a number as one.
+pub fn text(amount: &Amount) -> String {
+    match amount {
+        Amount::Number(constant) => constant.to_string(),
+        Amount::Formula(formula) => formula.clone(),
+    }
+}
+
+pub fn is_flat(entries: &[OneOrMany<Amount>]) -> bool {
     entries.iter().all(|entry| matches!(entry, OneOrMany::One(_)))
 }
 
@@ -112,10 +120,7 @@ pub fn expression(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
         }
     };
     let classes = table.each_class(scope, |key, class, prior| {
-        let density = match class.density.as_ref().ok_or_else(|| Fault::missing(key, "density"))? {
-            Amount::Number(constant) => constant.to_string(),
-            Amount::Formula(formula) => formula.clone(),
-        };
+        let density = text(class.density.as_ref().ok_or_else(|| Fault::missing(key, "density"))?);
         Ok(ExpressionClass { prior, density })
     })?;
     let (periodic, names) = (table.periodic.unwrap_or(false), scope.names());
@@ -163,7 +168,7 @@ pub fn standard(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
 
 impl ProblemTable {
     /// Builds each class from its key, its table and its prior.
-    fn each_class<T>(
+    pub(super) fn each_class<T>(
         &self,
         scope: &Scope<'_>,
         build: impl Fn(&str, &ClassTable, f64) -> Checked<T>,
@@ -182,7 +187,7 @@ impl ProblemTable {
     }
 
     /// Finds the key that `error` is about.
-    fn locate(&self, error: ProblemError) -> Fault {
+    pub(super) fn locate(&self, error: ProblemError) -> Fault {
         let classes = self.class_tables();
         let is_mixture = |class: usize| classes.get(class).is_some_and(|c| c.components.is_some());
         let item = |index: &Option<usize>| index.map_or(String::new(), |index| format!(".{index}"));
@@ -210,6 +215,20 @@ impl ProblemTable {
             ProblemError::Formula { class, error } => {
                 let key = format!("problem.class.{class}.density");
                 return Fault::at(key, error).inside(error.span.clone());
+            }
+            ProblemError::Function { place, error } => {
+                let key = match place {
+                    FormulaPlace::Posterior(class) => format!("class.{class}.posterior"),
+                    FormulaPlace::Region(Some(class)) => format!("class.{class}.where"),
+                    FormulaPlace::Region(None) => "where".into(),
+                    FormulaPlace::Map(axis) => item_key("map", &self.map, *axis),
+                };
+                let fault = Fault::at(format!("problem.{key}"), error);
+                return if error.span.is_empty() {
+                    fault
+                } else {
+                    fault.inside(error.span.clone())
+                };
             }
             ProblemError::Setting { field, .. } => (*field).into(),
         };

@@ -1,7 +1,8 @@
 //! The kinds of problem: their names, and the keys that each takes.
 
 use super::build::{self, Built};
-use super::layout::ProblemTable;
+use super::layout::{ProblemTable, items};
+use super::sampled;
 use super::scope::Scope;
 use crate::experiment::fault::{Checked, Fault, require, suggest};
 use crate::experiment::values::each;
@@ -25,8 +26,20 @@ const KINDS: &[Kind] = &[
     Kind {
         name: "gaussian",
         keys: &["dimension", "parameters", "class"],
-        class_keys: &["prior", "mean", "covariance", "components"],
+        class_keys: &["prior", "mean", "covariance", "components", "where"],
         build: build::gaussian,
+    },
+    Kind {
+        name: "independent",
+        keys: &["dimension", "parameters", "class"],
+        class_keys: &["prior", "marginals", "components", "where"],
+        build: sampled::independent,
+    },
+    Kind {
+        name: "posterior",
+        keys: &["dimension", "marginals", "map", "where", "parameters", "class"],
+        class_keys: &["posterior"],
+        build: sampled::posterior,
     },
     Kind {
         name: "expression",
@@ -54,6 +67,9 @@ const KINDS: &[Kind] = &[
     },
 ];
 
+/// The keys that every kind takes.
+const SHARED_KEYS: [&str; 2] = ["kind", "label_noise"];
+
 /// A standard problem whose name is given as the kind.
 const BY_NAME: Kind =
     Kind { name: "standard", keys: &["dimension"], class_keys: &[], build: build::standard };
@@ -80,7 +96,8 @@ impl Kind {
     pub fn check_keys(&self, table: &ProblemTable) -> Checked<()> {
         let check = |key: &str, json: Json, allowed: &[&str]| {
             let mut given = json.as_object().into_iter().flatten().filter(|(_, v)| !v.is_null());
-            match given.find(|(name, _)| *name != "kind" && !allowed.contains(&name.as_str())) {
+            let is_allowed = |name: &str| SHARED_KEYS.contains(&name) || allowed.contains(&name);
+            match given.find(|(name, _)| !is_allowed(name)) {
                 None => Ok(()),
                 Some((name, _)) => {
                     let (kind, allowed) = (&table.kind, allowed.join("`, `"));
@@ -102,7 +119,14 @@ impl Kind {
             format!("problem.class.{MAX_CLASSES}"),
             "this class passes the limit of {MAX_CLASSES} classes; remove some"
         );
-        each("problem.class", classes, |key, class| check(key, json!(class), self.class_keys))?;
+        each("problem.class", classes, |key, class| {
+            check(key, json!(class), self.class_keys)?;
+            let is_shared = |key: &&str| !["prior", "components", "where"].contains(key);
+            let keys =
+                Vec::from_iter(self.class_keys.iter().copied().filter(is_shared).chain(["weight"]));
+            let check = |key: &str, term: &_| check(key, json!(term), &keys);
+            each(&format!("{key}.components"), items(&class.components), check)
+        })?;
         Ok(())
     }
 }

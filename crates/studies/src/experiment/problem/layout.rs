@@ -33,6 +33,15 @@ pub struct ProblemTable {
     pub periodic: Option<bool>,
     /// For kind "discrete": the coordinates of each point.
     pub points: Option<Vec<OneOrMany<f64>>>,
+    /// For kind "posterior": the law of each coordinate, such as "uniform(0, 1)". A short list repeats its last entry.
+    pub marginals: Option<OneOrMany<String>>,
+    /// For kind "posterior": each coordinate as a formula in t1 … td, which have the `marginals`. A short list repeats its last entry.
+    pub map: Option<OneOrMany<Amount>>,
+    /// For kind "posterior": a condition on x1 … xn that the points are conditioned on.
+    #[serde(rename = "where")]
+    pub region: Option<String>,
+    /// The chance that a reference label is wrong: one number, one for each class, or a matrix from true to recorded labels.
+    pub label_noise: Option<Numbers>,
     /// Named numbers for use in formulas. A list or a range sweeps one.
     pub parameters: Option<BTreeMap<String, Sweep>>,
     /// One table for each class, from 2 to 32 of them.
@@ -48,6 +57,16 @@ impl ProblemTable {
 /// The items of a list that may be left out.
 pub fn items<T>(list: &Option<OneOrMany<T>>) -> &[T] {
     list.as_ref().map_or(&[], OneOrMany::as_slice)
+}
+
+/// The key of the item that serves an axis, in a list that repeats its last item.
+pub fn item_key<T>(key: &str, list: &Option<OneOrMany<T>>, axis: usize) -> String {
+    match list {
+        Some(OneOrMany::Many(items)) => {
+            format!("{key}.{}", axis.min(items.len().saturating_sub(1)))
+        }
+        _ => key.into(),
+    }
 }
 
 fn name_schema(_: &mut SchemaGenerator) -> Schema {
@@ -68,8 +87,15 @@ pub struct ClassTable {
     /// For kind "gaussian": the mean, or one number for every axis. The default is 0.
     pub mean: Option<OneOrMany<Amount>>,
     /// For kind "gaussian": a matrix, a list of variances, or one variance. The default is 1.
-    pub covariance: Option<Covariance>,
-    /// For kind "gaussian": the terms of a mixture, in place of `mean` and `covariance`.
+    pub covariance: Option<Numbers>,
+    /// For kind "independent": the law of each coordinate, such as "normal(0, 1)". A short list repeats its last entry.
+    pub marginals: Option<OneOrMany<String>>,
+    /// For kinds "gaussian" and "independent": a condition on x1 … xn that the class is conditioned on.
+    #[serde(rename = "where")]
+    pub region: Option<String>,
+    /// For kind "posterior": the class's chance, as a formula in x1 … xn. One class may leave it out, and takes the rest.
+    pub posterior: Option<Amount>,
+    /// For kinds "gaussian" and "independent": the terms of a mixture.
     pub components: Option<OneOrMany<ComponentTable>>,
     /// For kind "expression": a formula in x1 … xn. It need not integrate to 1.
     pub density: Option<Amount>,
@@ -101,14 +127,16 @@ pub struct ComponentTable {
     /// The mean, or one number for every axis. The default is 0.
     pub mean: Option<OneOrMany<Amount>>,
     /// A matrix, a list of variances, or one variance. The default is 1.
-    pub covariance: Option<Covariance>,
+    pub covariance: Option<Numbers>,
+    /// For kind "independent": the law of each coordinate.
+    pub marginals: Option<OneOrMany<String>>,
 }
 
-/// One variance, a list of variances, or a list of rows.
+/// One number, a list of numbers, or a list of rows.
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
-pub enum Covariance {
+pub enum Numbers {
     One(Amount),
     List(Vec<OneOrMany<Amount>>),
 }
-by_shape!(Covariance, "a matrix, a list of variances or one variance", Number | Text => One, List => List);
+by_shape!(Numbers, "a matrix, a list of numbers or one number", Number | Text => One, List => List);

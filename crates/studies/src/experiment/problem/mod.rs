@@ -3,6 +3,8 @@
 mod build;
 mod kinds;
 mod layout;
+mod noise;
+mod sampled;
 mod scope;
 mod sweep;
 
@@ -12,6 +14,7 @@ pub use sweep::ProblemSweep;
 
 use super::fault::Checked;
 use crate::table::Value;
+use knn::Costs;
 use rayon::prelude::*;
 use scope::Scope;
 use serde_json::{Value as Json, json};
@@ -24,10 +27,21 @@ pub struct Case {
     pub parameters: Vec<Value>,
     /// Such as "dimension = 3"; empty without a sweep.
     pub label: String,
-    /// The problem.
+    /// The problem. Under label noise, its labels are the recorded ones.
     pub problem: Arc<dyn sim::Problem>,
+    /// The noise on the reference labels.
+    pub label_noise: Option<sim::LabelNoise>,
     /// Text that changes when the problem does, and only then. It keys saved work.
     pub fingerprint: String,
+}
+
+impl Case {
+    /// The costs against this problem's labels whose means are `costs` against the true labels.
+    pub fn corrected(&self, costs: Costs) -> Costs {
+        let Some(noise) = &self.label_noise else { return costs };
+        let row = |decided| noise.corrected(costs.of_deciding(decided));
+        Costs::new((0..costs.classes()).map(row).collect()).unwrap_or(costs)
+    }
 }
 
 impl ProblemTable {
@@ -46,14 +60,16 @@ impl ProblemTable {
             let label =
                 Vec::from_iter(swept().map(|(each, value)| format!("{} = {value}", each.name)));
             let label = label.join(", ");
-            let (problem, description) =
-                (kind.build)(self, &scope).map_err(|fault| fault.in_case(&label))?;
+            let built = (kind.build)(self, &scope).and_then(|clean| self.with_noise(clean, &scope));
+            let ((problem, description), label_noise) =
+                built.map_err(|fault| fault.in_case(&label))?;
             let hash = xxhash_rust::xxh3::xxh3_128(description.as_bytes());
             let parameters = swept().map(|(_, value)| (*value).clone()).collect();
             Ok(Case {
                 parameters,
                 label,
                 problem,
+                label_noise,
                 fingerprint: format!("{} {hash:032x}", kind.name),
             })
         };

@@ -36,6 +36,10 @@ impl Scope<'_> {
         Ok(self.get("dimension").ok_or_else(|| Fault::missing("problem", "dimension"))? as usize)
     }
 
+    pub fn sweeps_dimension(&self) -> bool {
+        self.0.iter().any(|(each, _)| each.name == "dimension" && each.is_swept)
+    }
+
     /// The names that formulas may use: the parameters, and n for the dimension.
     pub fn names(&self) -> BTreeMap<String, f64> {
         let parameters = self.0.iter().filter(|(variable, _)| variable.is_parameter);
@@ -87,9 +91,8 @@ impl Scope<'_> {
         extend: Extend<T>,
     ) -> Checked<Vec<T>> {
         let (n, given) = (self.dimension()?, items.len());
-        let is_swept = self.0.iter().any(|(each, _)| each.name == "dimension" && each.is_swept);
         require!(
-            given == n || (is_swept && given > 0),
+            given == n || (self.sweeps_dimension() && given > 0),
             key,
             "this list's length is {given} but the dimension is {n}; give one entry for each axis"
         );

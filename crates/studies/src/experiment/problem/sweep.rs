@@ -41,7 +41,9 @@ impl ProblemSweep {
             };
             sweep.push(&key, name, given, values)?;
         }
-        let classes = serde_json::json!([table.class, table.domain]).to_string();
+        let ProblemTable { class, domain, marginals, map, region, label_noise, .. } = table;
+        let classes =
+            serde_json::json!([class, domain, marginals, map, region, label_noise]).to_string();
         // In JSON, a line break or a tab inside a formula is a letter after a backslash.
         let classes = classes.replace("\\n", " ").replace("\\t", " ");
         let words = BTreeSet::from_iter(classes.split(|c| !is_in_name(c)));

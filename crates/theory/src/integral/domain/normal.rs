@@ -29,13 +29,8 @@ pub(super) fn domain<'a>(
         Component { mean, factor, ..*component }
     };
     let projected: Vec<_> = components.iter().zip(&whitened).map(project).collect();
-    let side = |axis: usize| {
-        let spans = || projected.iter().map(|component| span(component, axis, reach));
-        Interval {
-            low: spans().map(|span| span.low).fold(f64::INFINITY, f64::min),
-            high: spans().map(|span| span.high).fold(f64::NEG_INFINITY, f64::max),
-        }
-    };
+    let side =
+        |axis| Interval::hull(projected.iter().map(|component| span(component, axis, reach)));
     let basis = first.factor.transpose().tr_mul(&directions);
     let flat = (n - directions.ncols()) as f64;
     Domain {

@@ -1,12 +1,15 @@
 //! From tokens to a tree.
 //!
 //! ```text
-//! comparison = sum [ ("<" | "<=" | ">" | ">=" | "==" | "!=") sum ]
+//! comparison = sum { ("<" | "<=" | ">" | ">=" | "==" | "!=") sum }
 //! sum        = product { ("+" | "-") product }
 //! product    = signed { ("*" | "/") signed }
 //! signed     = ("+" | "-") signed | operand [ "^" signed ]
 //! operand    = number | name | name "(" comparison { "," comparison } ")" | "(" comparison ")"
+//!            | name "[" comparison "]"
 //! ```
+
+mod indices;
 
 use super::token::{Token, tokens};
 use super::{Form, Formula, FormulaError, Function, MAX_DEPTH, MAX_LENGTH, Operator};
@@ -28,8 +31,9 @@ pub(super) fn parse(text: &str, variables: &[&str], parameters: &BTreeMap<String
     if text.trim().is_empty() {
         return Err(FormulaError::new(&(0..text.len()), "the formula is empty"));
     }
+    let (tokens, indices) = (tokens(text)?, Vec::new());
     let mut parser =
-        Parser { text, tokens: tokens(text)?, next: 0, depth: 0, variables, parameters };
+        Parser { text, tokens, next: 0, depth: 0, variables, parameters, indices, reread: 0 };
     let formula = parser.comparison()?;
     match parser.take() {
         (Token::End, _) => Ok(formula),
@@ -44,6 +48,10 @@ struct Parser<'a> {
     depth: usize,
     variables: &'a [&'a str],
     parameters: &'a BTreeMap<String, f64>,
+    /// The index of each sum or product that is open, with its value in the term being read.
+    indices: Vec<(&'a str, f64)>,
+    /// The tokens that sums and products have read so far.
+    reread: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -75,18 +83,24 @@ impl<'a> Parser<'a> {
         Ok(Formula { form: Form::Chain(Box::new(first), rest), span })
     }
 
+    /// a < b < c stands for (a < b) * (b < c).
     fn comparison(&mut self) -> Parsed {
         use Operator::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
         const COMPARISONS: [Operator; 6] = [Less, AtMost, Greater, AtLeast, Equal, Unequal];
-        let left = self.sum()?;
-        let Some(operator) = self.take_operator(&COMPARISONS) else { return Ok(left) };
-        let right = self.sum()?;
-        let next = self.tokens[self.next].1.clone();
-        if self.take_operator(&COMPARISONS).is_some() {
-            let cause = "comparisons do not chain; write (a < b) * (b < c) for a < b < c";
-            return Err(FormulaError::new(&next, cause));
+        let (start, mut left) = (self.next, self.sum()?);
+        let mut links = Vec::new();
+        while let Some(operator) = self.take_operator(&COMPARISONS) {
+            let right = self.sum()?;
+            links.push((Operator::Multiply, joined(left, operator, right.clone())));
+            left = right;
         }
-        Ok(joined(left, operator, right))
+        let span = self.tokens[start].1.start..left.span.end;
+        if links.len() > 1 {
+            // The copies count towards the length, as nested chains would double it each time.
+            self.count_reread(links.iter().map(|(_, link)| link.size()).sum(), &span)?;
+            return Ok(Formula::chain(1.0, links, span));
+        }
+        Ok(links.pop().map_or(left, |(_, only)| only))
     }
 
     fn sum(&mut self) -> Parsed {
@@ -128,10 +142,15 @@ impl<'a> Parser<'a> {
         match self.take() {
             (Token::Number(number), span) => Ok(Formula { form: Form::Number(number), span }),
             (Token::Name(name), span) if self.peek() == Token::Open => self.call(name, &span),
-            (Token::Name(name), span) => match self.meaning(name) {
-                Some(form) => Ok(Formula { form, span }),
-                None => Err(FormulaError::new(&span, self.unknown(name))),
-            },
+            (Token::Name(name), span) if self.peek() == Token::OpenSquare => {
+                self.indexed(name, &span)
+            }
+            (Token::Name(name), span) => {
+                match self.meaning(name).or_else(|| self.subscripted(name)) {
+                    Some(form) => Ok(Formula { form, span }),
+                    None => Err(FormulaError::new(&span, self.unknown(name))),
+                }
+            }
             (Token::Open, open) => {
                 let form = self.comparison()?.form;
                 Ok(Formula { form, span: open.start..self.close(&open)? })
@@ -141,6 +160,7 @@ impl<'a> Parser<'a> {
                 let cause = format!("a value must follow `{}`", &self.text[last.clone()]);
                 Err(FormulaError::new(last, cause))
             }
+            (token @ Token::OpenSquare, span) => Err(self.misplaced(token, &span)),
             (_, span) => {
                 let cause = format!("a value is missing before `{}`", &self.text[span.clone()]);
                 Err(FormulaError::new(&span, cause))
@@ -149,9 +169,13 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: &str, span: &Range<usize>) -> Parsed {
+        if let Some((_, operator)) = indices::SERIES.iter().find(|series| series.0 == name) {
+            return self.series(*operator, span);
+        }
         let Some(function) = Function::named(name) else {
-            let names = Function::NAMED.map(|entry| entry.0);
-            let cure = match (self.meaning(name), nearest_name(name, names)) {
+            let names = Function::NAMED.map(|entry| entry.0).into_iter();
+            let names = Vec::from_iter(names.chain(indices::SERIES.map(|series| series.0)));
+            let cure = match (self.meaning(name), nearest_name(name, names.iter().copied())) {
                 (Some(_), _) => format!("to multiply, write {name}*(…)"),
                 (None, Some(nearest)) => format!("did you mean `{nearest}`?"),
                 (None, None) => format!("the functions are {}", names.join(", ")),
@@ -185,7 +209,8 @@ impl<'a> Parser<'a> {
         let variable = self.variables.iter().position(|variable| *variable == name);
         let constant = || CONSTANTS.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
         let number = || self.parameters.get(name).copied().or_else(constant).map(Form::Number);
-        variable.map(Form::Variable).or_else(number)
+        let index = self.indices.iter().rfind(|index| index.0 == name);
+        index.map(|index| Form::Number(index.1)).or(variable.map(Form::Variable)).or_else(number)
     }
 
     fn unknown(&self, name: &str) -> String {
@@ -208,6 +233,9 @@ impl<'a> Parser<'a> {
         let text = &self.text[span.clone()];
         let cause = match token {
             Token::Close => "this `)` closes nothing; remove it, or add a `(`".into(),
+            Token::OpenSquare | Token::CloseSquare => {
+                "square brackets only pick a coordinate, as in x[i]; use round brackets".into()
+            }
             Token::Comma => "a comma only separates arguments; write decimals with a point".into(),
             _ => format!("an operator is missing before `{text}`; to multiply, write *"),
         };

@@ -1,0 +1,248 @@
+//! Noise on the reference labels only.
+//!
+//! A label that is truly c is recorded as o with the chance N_co. The recorded labels then have the
+//! posteriors Nᵀη. A test point is judged by its true label, and that is the same as judging it by
+//! its recorded one under the costs N⁻¹ · cost (Natarajan, Dhillon, Ravikumar and Tewari, 2013). So a
+//! noisy problem and corrected costs serve every engine and all of the theory.
+
+use crate::error::rescaled_to_one;
+use crate::random::Mixer;
+use crate::{
+    BallExtent, Chart, Component, Density, Derivatives, Enclosure, Gaussian, GaussianClass,
+    Generator, Interval, Normal, Part, Probe, Problem, ProblemError, Relief, Sample, Support,
+};
+use lanes::{Lanes, vectorised};
+use nalgebra::{DMatrix, DVector};
+use std::sync::Arc;
+
+/// Past this, the corrected costs are so large that their noise drowns the risk.
+const MOST_MAGNIFICATION: f64 = 1e3;
+
+/// The chances that each true label is recorded as each class.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LabelNoise {
+    chances: DMatrix<f64>,
+    inverse: DMatrix<f64>,
+}
+
+impl LabelNoise {
+    /// `rows[c][o]` is the chance that a label that is truly c is recorded as o.
+    pub fn new(rows: &[Vec<f64>]) -> Result<Self, ProblemError> {
+        let fault = |cause| ProblemError::Setting { field: "label_noise", cause };
+        let (classes, mut entries) = (rows.len(), Vec::new());
+        for (row, number) in rows.iter().zip(1..) {
+            if row.len() != classes || !row.iter().all(|chance| (0.0..=1.0).contains(chance)) {
+                let cause = format!("class {number} needs {classes} chances, each from 0 to 1");
+                return Err(fault(cause));
+            }
+            entries.extend(rescaled_to_one(row).map_err(|sum| {
+                fault(format!("the chances of class {number} sum to {sum}; make them sum to 1"))
+            })?);
+        }
+        let chances = DMatrix::from_row_slice(classes, classes, &entries);
+        let inverse =
+            chances.clone().lu().try_inverse().filter(|it| it.amax() <= MOST_MAGNIFICATION);
+        let cause = "under this noise the recorded labels cannot tell the classes apart; lower it";
+        Ok(Self { chances, inverse: inverse.ok_or_else(|| fault(cause.into()))? })
+    }
+
+    /// Class c is mislabelled with the chance `rates[c]`, as each other class equally often.
+    pub fn with_rates(rates: &[f64]) -> Result<Self, ProblemError> {
+        if let Some(rate) = rates.iter().find(|rate| !(0.0..=1.0).contains(*rate)) {
+            let cause = format!("the chance of a wrong label must be from 0 to 1, not {rate}");
+            return Err(ProblemError::Setting { field: "label_noise", cause });
+        }
+        let chance = |truth: usize, recorded: usize| match truth == recorded {
+            true => 1.0 - rates[truth],
+            false => rates[truth] / (rates.len() - 1) as f64,
+        };
+        let row = |truth| (0..rates.len()).map(|recorded| chance(truth, recorded)).collect();
+        Self::new(&Vec::from_iter((0..rates.len()).map(row)))
+    }
+
+    /// A decision's cost under each recorded label, whose mean is its cost under the true one.
+    pub fn corrected(&self, costs: &[f64]) -> Vec<f64> {
+        let costs = DVector::from_column_slice(costs);
+        self.inverse.row_iter().map(|row| row.transpose().dot(&costs)).collect()
+    }
+
+    /// The distribution of the points and their recorded labels. `clean` has a class for each row.
+    pub fn apply(&self, clean: Arc<dyn Problem>) -> Result<Arc<dyn Problem>, ProblemError> {
+        let priors = DVector::from_column_slice(clean.priors());
+        let priors = Vec::from_iter(self.chances.column_iter().map(|column| column.dot(&priors)));
+        if let Support::Space(components) = clean.support() {
+            let class = |(recorded, &prior): (usize, &f64)| {
+                let normal = |Component { class, weight, mean, factor }: &Component| Normal {
+                    weight: weight * self.chances[(*class, recorded)] / prior,
+                    mean: mean.clone(),
+                    covariance: factor.transpose().tr_mul(&factor.transpose()),
+                };
+                let components = components.iter().map(normal).filter(|it| it.weight > 0.0);
+                GaussianClass { prior, components: components.collect() }
+            };
+            let classes = Vec::from_iter(priors.iter().enumerate().map(class));
+            return Ok(Arc::new(Gaussian::new(clean.dimension(), &classes)?));
+        }
+        let recorders =
+            self.chances.row_iter().map(|row| Mixer::new(row.iter().copied())).collect();
+        Ok(Arc::new(Noisy { clean, noise: self.clone(), priors, recorders }))
+    }
+
+    /// Turns values for the true classes into those for the recorded ones. Each class has as many.
+    fn mix(&self, values: &mut [Lanes]) {
+        let (clean, each) = (values.to_vec(), values.len() / self.chances.nrows());
+        vectorised!(for (place, value) in values.iter_mut().enumerate() {
+            *value = Lanes::ZERO;
+            for (truth, chance) in self.chances.column(place / each).iter().enumerate() {
+                *value += clean[truth * each + place % each] * *chance;
+            }
+        });
+    }
+}
+
+#[derive(Debug)]
+struct Noisy {
+    clean: Arc<dyn Problem>,
+    noise: LabelNoise,
+    priors: Vec<f64>,
+    /// For each true class, the choice of the recorded one.
+    recorders: Vec<Mixer>,
+}
+
+impl Noisy {
+    fn clean_density(&self) -> &dyn Density {
+        self.clean.density().expect("a noisy problem is a density only if the clean one is")
+    }
+
+    fn clean_chart(&self) -> &dyn Chart {
+        self.clean.chart().expect("a noisy problem is a chart only if the clean one has one")
+    }
+}
+
+impl Problem for Noisy {
+    fn dimension(&self) -> usize {
+        self.clean.dimension()
+    }
+
+    fn priors(&self) -> &[f64] {
+        &self.priors
+    }
+
+    fn support(&self) -> Support<'_> {
+        self.clean.support()
+    }
+
+    fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
+        self.clean.joint(x, joint);
+        self.noise.mix(joint);
+    }
+
+    fn sample(&self, count: usize, random: &mut Generator) -> Sample {
+        let mut sample = self.clean.sample(count, random);
+        sample.labels.iter_mut().for_each(|label| *label = self.recorders[*label].pick(random));
+        sample
+    }
+
+    fn density(&self) -> Option<&dyn Density> {
+        self.clean.density().and(Some(self))
+    }
+
+    fn chart(&self) -> Option<&dyn Chart> {
+        self.clean.chart().and(Some(self))
+    }
+
+    fn normalisation_error(&self) -> f64 {
+        self.clean.normalisation_error()
+    }
+
+    fn audit(&self) -> Result<(), ProblemError> {
+        self.clean.audit()
+    }
+}
+
+/// The mixture f, its parts and its shape are the clean problem's.
+impl Density for Noisy {
+    fn parts(&self) -> Vec<Part> {
+        self.clean_density().parts()
+    }
+
+    fn part_terms(&self, x: &[Lanes], terms: &mut [Lanes]) {
+        self.clean_density().part_terms(x, terms);
+    }
+
+    fn sample_part(&self, part: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        self.clean_density().sample_part(part, count, random)
+    }
+
+    fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
+        self.clean_density().derivatives(x, derivatives);
+        let Derivatives { value, gradient, hessian } = derivatives;
+        [value, gradient, hessian].into_iter().for_each(|values| self.noise.mix(values));
+    }
+
+    fn enclose(&self, region: &[Interval]) -> Enclosure {
+        let Enclosure { joint, smooth } = self.clean_density().enclose(region);
+        let mixed = |recorded: usize| {
+            let terms = || self.noise.chances.column(recorded).into_iter().zip(&joint);
+            let (low, high) = (terms().map(|(p, g)| p * g.low), terms().map(|(p, g)| p * g.high));
+            Interval { low: low.sum(), high: high.sum() }
+        };
+        Enclosure { joint: (0..joint.len()).map(mixed).collect(), smooth }
+    }
+
+    fn relief(&self, region: &[Interval], units: &[Interval]) -> Relief {
+        self.clean_density().relief(region, units)
+    }
+
+    fn has_narrow_features(&self) -> bool {
+        self.clean_density().has_narrow_features()
+    }
+
+    fn probe(&self) -> Box<dyn Probe + '_> {
+        Box::new(NoisyProbe { clean: self.clean_density().probe(), noise: &self.noise })
+    }
+
+    fn varying_axes(&self) -> Vec<usize> {
+        self.clean_density().varying_axes()
+    }
+
+    fn is_smooth_inside(&self) -> bool {
+        self.clean_density().is_smooth_inside()
+    }
+}
+
+impl Chart for Noisy {
+    fn axes(&self) -> usize {
+        self.clean_chart().axes()
+    }
+
+    fn joint(&self, u: &[Lanes], joint: &mut [Lanes]) {
+        self.clean_chart().joint(u, joint);
+        self.noise.mix(joint);
+    }
+
+    fn may_hide_jumps(&self) -> bool {
+        self.clean_chart().may_hide_jumps()
+    }
+}
+
+struct NoisyProbe<'a> {
+    clean: Box<dyn Probe + 'a>,
+    noise: &'a LabelNoise,
+}
+
+impl Probe for NoisyProbe<'_> {
+    fn move_to(&mut self, x: &[Lanes], joint: &mut [Lanes]) {
+        self.clean.move_to(x, joint);
+        self.noise.mix(joint);
+    }
+
+    fn bend(&mut self, radius: &Lanes, directions: &[Lanes], bend: &mut [Lanes]) {
+        self.clean.bend(radius, directions, bend);
+        self.noise.mix(bend);
+    }
+
+    fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, enough: &Lanes) -> Lanes {
+        self.clean.ceiling(radius, reach, enough)
+    }
+}

@@ -1,0 +1,105 @@
+//! Classes that are conditioned on regions.
+//!
+//! A proposal takes class c with a chance in proportion to P_c over the mass of its region, and is
+//! dropped, label and all, if it falls outside. So the posteriors are exactly those of the points
+//! that are kept, and the error of a mass only moves a prior.
+
+use super::region::{Mass, Region, proposals};
+use crate::random::Mixer;
+use crate::{FormulaPlace, Generator, Problem, ProblemError, Sample, Support};
+use lanes::Lanes;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The relative error to which a region's mass is sought. It moves a prior of ½ by 0.0005.
+const MASS_ERROR: f64 = 2e-3;
+
+/// The problem whose classes are those of `base`, each conditioned on its region if it has one.
+///
+/// A region is a condition on `x1` … `xn`, such as `22.4 < sum(x[i]^2) < 40`. The priors stay as they
+/// are. `base` must not live on a torus or on atoms.
+pub fn conditioned(
+    base: Arc<dyn Problem>,
+    regions: &[Option<&str>],
+    parameters: &BTreeMap<String, f64>,
+) -> Result<Arc<dyn Problem>, ProblemError> {
+    if regions.iter().all(Option::is_none) {
+        return Ok(base);
+    }
+    let condition = |class: usize| {
+        let Some(text) = regions.get(class).copied().flatten() else { return Ok(None) };
+        let region =
+            Region::new(text, base.dimension(), parameters, FormulaPlace::Region(Some(class)))?;
+        let mass =
+            region.mass(MASS_ERROR, |count, random| base.sample_class(class, count, random))?;
+        Ok(Some((region, mass)))
+    };
+    let regions = (0..base.classes()).map(condition).collect::<Result<Vec<_>, _>>()?;
+    let share = |class: usize| regions[class].as_ref().map_or(1.0, |(_, mass)| mass.share);
+    let odds = Vec::from_iter(base.priors().iter().enumerate().map(|(c, prior)| prior / share(c)));
+    let acceptance = odds.iter().sum::<f64>().recip();
+    Ok(Arc::new(Conditioned { classes: Mixer::new(odds.into_iter()), acceptance, base, regions }))
+}
+
+#[derive(Debug)]
+struct Conditioned {
+    base: Arc<dyn Problem>,
+    regions: Vec<Option<(Region, Mass)>>,
+    /// Chooses a proposal's class.
+    classes: Mixer,
+    acceptance: f64,
+}
+
+impl Problem for Conditioned {
+    fn dimension(&self) -> usize {
+        self.base.dimension()
+    }
+
+    fn priors(&self) -> &[f64] {
+        self.base.priors()
+    }
+
+    fn support(&self) -> Support<'_> {
+        Support::Sampled
+    }
+
+    fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
+        self.base.joint(x, joint);
+        for (g, condition) in joint.iter_mut().zip(&self.regions) {
+            if let Some((region, mass)) = condition {
+                *g *= region.indicator(x) / mass.share;
+            }
+        }
+    }
+
+    fn sample(&self, count: usize, random: &mut Generator) -> Sample {
+        let (n, mut sample) = (self.dimension(), Sample::default());
+        while sample.labels.len() < count {
+            let size = proposals(count - sample.labels.len(), self.acceptance);
+            let (labels, counts) = self.classes.choose(size, random);
+            let of_class = |(class, condition): (usize, &Option<(Region, Mass)>)| {
+                let points = self.base.sample_class(class, counts[class], random);
+                let inside = condition.as_ref().map(|(region, _)| region.holds(&points));
+                (points, inside, 0)
+            };
+            let mut drawn = Vec::from_iter(self.regions.iter().enumerate().map(of_class));
+            for label in labels {
+                let (points, inside, taken) = &mut drawn[label];
+                if inside.as_mut().and_then(Iterator::next).unwrap_or(true) {
+                    sample.points.extend_from_slice(&points[*taken..][..n]);
+                    sample.labels.push(label);
+                }
+                *taken += n;
+            }
+        }
+        sample.points.truncate(count * n);
+        sample.labels.truncate(count);
+        sample
+    }
+
+    /// A prior P moves by P(1 − P) times its mass's relative error, and a risk by about as much.
+    fn normalisation_error(&self) -> f64 {
+        let errors = self.regions.iter().flatten().map(|(_, mass)| mass.relative_error);
+        errors.fold(self.base.normalisation_error(), f64::max)
+    }
+}

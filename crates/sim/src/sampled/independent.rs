@@ -1,0 +1,189 @@
+//! Classes whose coordinates are independent, and mixtures of such.
+
+use super::stretch::{Stretch, bounded_exp};
+use crate::error::{checked_priors, checked_weights};
+use crate::marginal::scale_to_largest;
+use crate::random::Mixer;
+use crate::{
+    Chart, Gaussian, GaussianClass, Generator, Marginal, Normal, Problem, ProblemError, Sample,
+    Support,
+};
+use lanes::{Lanes, vectorised};
+use nalgebra::{DMatrix, DVector};
+use std::sync::Arc;
+
+/// One component of a class, whose coordinates are independent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Product {
+    /// Its share of the class. The shares of a class sum to 1.
+    pub weight: f64,
+    /// The law of each coordinate.
+    pub marginals: Vec<Marginal>,
+}
+
+/// A class whose density is a mixture of products.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IndependentClass {
+    /// The class's prior.
+    pub prior: f64,
+    /// The components. A class with independent coordinates has one, of weight 1.
+    pub components: Vec<Product>,
+}
+
+/// The problem with these classes. If every law is normal it is a [`Gaussian`], which more engines
+/// and more of the theory serve.
+pub fn independent(
+    dimension: usize,
+    classes: &[IndependentClass],
+) -> Result<Arc<dyn Problem>, ProblemError> {
+    let priors = checked_priors(dimension, &Vec::from_iter(classes.iter().map(|c| c.prior)))?;
+    let (mut terms, mut mixers) = (Vec::new(), Vec::new());
+    for (class, IndependentClass { components, .. }) in classes.iter().enumerate() {
+        let weights = checked_weights(class, components.iter().map(|it| it.weight).collect())?;
+        mixers.push((terms.len(), Mixer::new(weights.iter().copied())));
+        for (component, (Product { marginals, .. }, weight)) in
+            components.iter().zip(weights).enumerate()
+        {
+            if marginals.len() != dimension {
+                let cause =
+                    format!("give {dimension} laws, one for each axis, not {}", marginals.len());
+                return Err(ProblemError::Component {
+                    class,
+                    component,
+                    field: "marginals",
+                    cause,
+                });
+            }
+            let ln_weight = libm::log(priors[class] * weight);
+            terms.push(Term { class, ln_weight, marginals: marginals.clone() });
+        }
+    }
+    let normals = classes.iter().map(as_normals).collect::<Option<Vec<_>>>();
+    if let Some(gaussian) = normals.and_then(|normals| Gaussian::new(dimension, &normals).ok()) {
+        return Ok(Arc::new(gaussian));
+    }
+    let laws = |axis: usize| terms.iter().map(move |term: &Term| &term.marginals[axis]);
+    let telling = (0..dimension)
+        .filter(|&axis| laws(axis).any(|law| *law != terms[0].marginals[axis]))
+        .map(|axis| (axis, Stretch::new(laws(axis))))
+        .collect();
+    let classes = Mixer::new(priors.iter().copied());
+    Ok(Arc::new(Independent { priors, classes, mixers, terms, telling }))
+}
+
+fn as_normals(class: &IndependentClass) -> Option<GaussianClass> {
+    let normal = |Product { weight, marginals }: &Product| {
+        let laws = marginals.iter().map(|law| law.as_normal().map(|(mean, sd)| (mean, sd * sd)));
+        let (mean, variances) = laws.collect::<Option<(Vec<f64>, Vec<f64>)>>()?;
+        let covariance = DMatrix::from_diagonal(&DVector::from_vec(variances));
+        Some(Normal { weight: *weight, mean, covariance })
+    };
+    let components = class.components.iter().map(normal).collect::<Option<_>>()?;
+    Some(GaussianClass { prior: class.prior, components })
+}
+
+/// `count` points whose coordinates have these laws.
+pub(super) fn sample_product(
+    marginals: &[Marginal],
+    count: usize,
+    random: &mut Generator,
+) -> Vec<f64> {
+    let mut points = vec![0.0; count * marginals.len()];
+    for (axis, law) in marginals.iter().enumerate() {
+        let places = points.iter_mut().skip(axis).step_by(marginals.len());
+        places.zip(law.sample(count, random)).for_each(|(place, value)| *place = value);
+    }
+    points
+}
+
+#[derive(Debug)]
+struct Independent {
+    priors: Vec<f64>,
+    classes: Mixer,
+    /// For each class, the place of its first term, and the choice among its terms.
+    mixers: Vec<(usize, Mixer)>,
+    terms: Vec<Term>,
+    /// The axes along which some laws differ. The others cancel from the posteriors.
+    telling: Vec<(usize, Stretch)>,
+}
+
+#[derive(Debug)]
+struct Term {
+    class: usize,
+    /// ln of its share of f.
+    ln_weight: f64,
+    marginals: Vec<Marginal>,
+}
+
+impl Independent {
+    /// Writes each g_c over the largest term, and gives ln of that term. `coordinate` gives x along
+    /// a telling axis, from its place among them and its place among all.
+    fn weigh(&self, coordinate: impl Fn(usize, usize) -> Lanes, joint: &mut [Lanes]) -> Lanes {
+        let mut terms = Vec::from_iter(self.terms.iter().map(|term| Lanes::splat(term.ln_weight)));
+        for (place, &(axis, _)) in self.telling.iter().enumerate() {
+            let x = coordinate(place, axis);
+            for (total, term) in terms.iter_mut().zip(&self.terms) {
+                vectorised!(*total += term.marginals[axis].ln_density(&x));
+            }
+        }
+        let top = scale_to_largest(&mut terms);
+        joint.fill(Lanes::ZERO);
+        terms.iter().zip(&self.terms).for_each(|(value, term)| joint[term.class] += *value);
+        top
+    }
+}
+
+impl Problem for Independent {
+    fn dimension(&self) -> usize {
+        self.terms[0].marginals.len()
+    }
+
+    fn priors(&self) -> &[f64] {
+        &self.priors
+    }
+
+    fn support(&self) -> Support<'_> {
+        Support::Sampled
+    }
+
+    fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
+        self.weigh(|_, axis| x[axis], joint);
+    }
+
+    fn sample(&self, count: usize, random: &mut Generator) -> Sample {
+        let of_class =
+            |class, count, random: &mut Generator| self.sample_class(class, count, random);
+        let (points, labels) = self.classes.draw(count, self.dimension(), random, of_class);
+        Sample { points, labels }
+    }
+
+    fn sample_class(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        let (first, mixer) = &self.mixers[class];
+        let of_term = |term: usize, count, random: &mut Generator| {
+            sample_product(&self.terms[first + term].marginals, count, random)
+        };
+        mixer.draw(count, self.dimension(), random, of_term).0
+    }
+
+    fn chart(&self) -> Option<&dyn Chart> {
+        Some(self)
+    }
+}
+
+impl Chart for Independent {
+    fn axes(&self) -> usize {
+        self.telling.len()
+    }
+
+    fn joint(&self, u: &[Lanes], joint: &mut [Lanes]) {
+        let (x, ln_slopes): (Vec<_>, Vec<_>) =
+            self.telling.iter().zip(u).map(|((_, stretch), u)| stretch.place(u)).unzip();
+        let top = self.weigh(|place, _| x[place], joint);
+        let height = bounded_exp(&(top + Lanes::total(&ln_slopes)));
+        joint.iter_mut().for_each(|g| *g *= height);
+    }
+
+    fn may_hide_jumps(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,12 @@
+//! Problems that are known by their samplers and their posteriors.
+
+mod conditioned;
+mod functions;
+mod independent;
+mod posterior;
+mod region;
+mod stretch;
+
+pub use conditioned::conditioned;
+pub use independent::{IndependentClass, Product, independent};
+pub use posterior::{PosteriorModel, posterior};

@@ -1,0 +1,312 @@
+//! A law for the points, and a formula for each class's chance at a point.
+
+use super::functions::Functions;
+use super::independent::sample_product;
+use super::region::{Region, proposals};
+use super::stretch::{Stretch, bounded_exp};
+use crate::error::{check_size, rounded};
+use crate::formula::{Formula, FormulaError};
+use crate::lowest::place;
+use crate::tape::axes_of;
+use crate::{
+    Chart, Expression, FormulaPlace, Generator, MAX_DIMENSION, Marginal, Problem, ProblemError,
+    Sample, Support,
+};
+use lanes::{Lanes, lanes, math, vectorised};
+use rand::RngExt;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+/// The points that check the formulas at first, and put the priors within about 0.004.
+const PILOT: usize = 1 << 14;
+/// A chance may pass 0 or 1 by this much, and their sum miss 1, as thirds typed to six places do.
+const SLACK: f64 = 1e-5;
+/// Formulas in more axes than this can take seconds to bound and to integrate.
+const MOST_BOX_AXES: usize = 3;
+/// A region's mass only sizes the batches of proposals, so this error will do.
+const MASS_ERROR: f64 = 0.1;
+
+/// A problem as a law for X and the chances of the label given X.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PosteriorModel {
+    /// The laws of independent coordinates: those of X or, under a `map`, `t1` … `td`.
+    pub marginals: Vec<Marginal>,
+    /// Each coordinate of X as a formula in `t1` … `td`, if X is not those coordinates themselves.
+    pub map: Option<Vec<String>>,
+    /// A condition on `x1` … `xn` that X is conditioned on.
+    pub region: Option<String>,
+    /// Each class's chance, as a formula in `x1` … `xn`. One class may have none, and takes the rest.
+    pub posteriors: Vec<Option<String>>,
+}
+
+/// The problem of a `model`. On a box with uniform laws it is an [`Expression`] where it can be,
+/// which more engines and more of the theory serve.
+pub fn posterior(
+    model: &PosteriorModel,
+    parameters: &BTreeMap<String, f64>,
+) -> Result<Arc<dyn Problem>, ProblemError> {
+    let PosteriorModel { marginals, map, region, posteriors } = model;
+    let (latent, n) = (marginals.len(), map.as_ref().map_or(marginals.len(), Vec::len));
+    check_size(n, posteriors.len())?;
+    if !(1..=n.min(MAX_DIMENSION)).contains(&latent) {
+        let cause = format!("a map into {n} dimensions takes from 1 to {n} laws, not {latent}");
+        return Err(ProblemError::Setting { field: "marginals", cause });
+    }
+    let map = map.as_deref().map(|texts| read_map(texts, latent, parameters)).transpose()?;
+    let (formulas, rest) = read_posteriors(posteriors, n, parameters)?;
+    let chances = Functions::new(&formulas, n, FormulaPlace::Posterior)?;
+    let read_by = |map: &Functions| {
+        let masks =
+            chances.tape.axes().into_iter().map(|axis| map.tape.masks[map.tape.outputs[axis]]);
+        axes_of(masks.fold(0, |all, mask| all | mask))
+    };
+    let telling = map.as_ref().map_or_else(|| chances.tape.axes(), read_by).into_iter();
+    let mut problem = Posterior {
+        telling: telling.map(|axis| (axis, Stretch::new([&marginals[axis]].into_iter()))).collect(),
+        marginals: marginals.clone(),
+        dimension: n,
+        map,
+        region: None,
+        chances,
+        rest,
+        priors: vec![0.0; posteriors.len()],
+        fault: OnceLock::new(),
+    };
+    if let Some(text) = region {
+        let region = Region::new(text, n, parameters, FormulaPlace::Region(None))?;
+        let mass = region.mass(MASS_ERROR, |count, random| problem.propose(count, random));
+        problem.audit()?;
+        problem.region = Some((region, mass?.share));
+    }
+    let pilot = problem.sample(PILOT, &mut crate::stream(0, &[]));
+    problem.audit()?;
+    for chances in problem.posteriors(&pilot.points).chunks(posteriors.len()) {
+        problem.priors.iter_mut().zip(chances).for_each(|(sum, it)| *sum += it / PILOT as f64);
+    }
+    Ok(match problem.as_box(&formulas) {
+        Some(expression) => Arc::new(expression),
+        None => Arc::new(problem),
+    })
+}
+
+/// In each formula, `i` is the number of the coordinate that it gives.
+fn read_map(
+    texts: &[String],
+    latent: usize,
+    parameters: &BTreeMap<String, f64>,
+) -> Result<Functions, ProblemError> {
+    let read = |(axis, text): (usize, &String)| {
+        let mut names = parameters.clone();
+        names.entry("i".into()).or_insert((axis + 1) as f64);
+        Formula::parse_in_axes(text, 't', latent, &names)
+            .map_err(|it| FormulaPlace::Map(axis).fault(it))
+    };
+    let formulas = texts.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
+    let map = Functions::new(&formulas, latent, FormulaPlace::Map)?;
+    if map.tape.axes().is_empty() {
+        let cause =
+            "the map sends every point to the same place; use t1, the first law's coordinate";
+        return Err(ProblemError::Setting { field: "map", cause: cause.into() });
+    }
+    Ok(map)
+}
+
+/// A formula for each class, and the class that takes the rest.
+fn read_posteriors(
+    texts: &[Option<String>],
+    dimension: usize,
+    parameters: &BTreeMap<String, f64>,
+) -> Result<(Vec<Formula>, Option<usize>), ProblemError> {
+    let (mut formulas, mut rest) = (Vec::new(), None);
+    for (class, text) in texts.iter().enumerate() {
+        let fault = |error| FormulaPlace::Posterior(class).fault(error);
+        match text {
+            Some(text) => {
+                formulas
+                    .push(Formula::parse_in_axes(text, 'x', dimension, parameters).map_err(fault)?);
+            }
+            None if rest.is_none() => rest = Some(class),
+            None => {
+                let cause = "only one class may leave `posterior` out; give this one a formula";
+                return Err(fault(FormulaError::new(&(0..0), cause)));
+            }
+        }
+    }
+    if let Some(class) = rest {
+        formulas.insert(class, Formula::one_less(&formulas));
+    }
+    Ok((formulas, rest))
+}
+
+#[derive(Debug)]
+struct Posterior {
+    marginals: Vec<Marginal>,
+    dimension: usize,
+    map: Option<Functions>,
+    /// With the share of the proposals that it holds.
+    region: Option<(Region, f64)>,
+    chances: Functions,
+    /// The class that takes the rest.
+    rest: Option<usize>,
+    /// The laws that the chances depend on.
+    telling: Vec<(usize, Stretch)>,
+    /// These are estimates, which nothing exact depends on.
+    priors: Vec<f64>,
+    /// The first fault at any point that was drawn.
+    fault: OnceLock<ProblemError>,
+}
+
+impl Posterior {
+    /// The same problem with known densities, if it is uniform on a box and those can be bounded.
+    fn as_box(&self, formulas: &[Formula]) -> Option<Expression> {
+        let sides = self.marginals.iter().map(Marginal::as_uniform).collect::<Option<_>>()?;
+        let is_plain = self.map.is_none() && self.region.is_none();
+        (is_plain && self.telling.len() <= MOST_BOX_AXES)
+            .then(|| Expression::of_joint(sides, formulas).ok())?
+    }
+
+    /// Points from the marginals, through the map.
+    fn propose(&self, count: usize, random: &mut Generator) -> Vec<f64> {
+        let latent = sample_product(&self.marginals, count, random);
+        let Some(map) = &self.map else { return latent };
+        let mut points = map.at(&latent);
+        // Beyond this, squared distances overflow.
+        let is_bad = |coordinate: &f64| coordinate.is_nan() || coordinate.abs() > 1e150;
+        if let Some(bad) = points.iter().position(is_bad) {
+            let t = &latent[bad / self.dimension * self.marginals.len()..];
+            let place = place("at", t, &map.tape.axes()).replace('x', "t");
+            let cause =
+                format!("this is undefined or too large{place}; guard it with if, min or max");
+            self.note(FormulaPlace::Map(bad % self.dimension), cause);
+            points.iter_mut().filter(|it| is_bad(it)).for_each(|it| *it = 0.0);
+        }
+        points
+    }
+
+    fn points(&self, count: usize, random: &mut Generator) -> Vec<f64> {
+        let Some((region, share)) = &self.region else { return self.propose(count, random) };
+        let (n, mut kept) = (self.dimension, Vec::new());
+        while kept.len() < count * n {
+            let points = self.propose(proposals(count - kept.len() / n, *share), random);
+            let inside = points.chunks(n).zip(region.holds(&points)).filter(|(_, inside)| *inside);
+            kept.extend(inside.flat_map(|(point, _)| point));
+        }
+        kept.truncate(count * n);
+        kept
+    }
+
+    #[cold]
+    fn note(&self, place: FormulaPlace, cause: String) {
+        self.fault.get_or_init(|| place.fault(FormulaError::new(&(0..0), cause)));
+    }
+
+    #[cold]
+    fn note_bad_chances(&self, point: &[f64], chances: &[f64]) {
+        let at = place("at", point, &self.chances.tape.axes());
+        let given = || (0..chances.len()).filter(|class| Some(*class) != self.rest);
+        let (class, cause) = match given().find(|&class| !is_chance(&chances[class])) {
+            Some(class) if chances[class].is_nan() => {
+                let cure =
+                    "guard it with if or max, and write exp(a)/(1 + exp(a)) as 1/(1 + exp(-a))";
+                (class, format!("is undefined{at}; {cure}"))
+            }
+            Some(class) => {
+                let (value, cure) = (rounded(chances[class]), "clip it with min(1, max(0, …))");
+                (class, format!("is {value:?}{at}, but a chance lies between 0 and 1; {cure}"))
+            }
+            None => {
+                let sum = rounded(given().map(|class| chances[class]).sum());
+                let cure = match self.rest {
+                    Some(_) => "lower them, to leave the class without one a chance",
+                    None => "leave one class's `posterior` out, and it takes the rest",
+                };
+                (
+                    given().next_back().unwrap_or(0),
+                    format!("and the others sum to {sum:?}{at}; {cure}"),
+                )
+            }
+        };
+        self.note(
+            FormulaPlace::Posterior(class),
+            format!("the posterior of class {} {cause}", class + 1),
+        );
+    }
+}
+
+fn is_chance(value: &f64) -> bool {
+    (-SLACK..=1.0 + SLACK).contains(value)
+}
+
+impl Problem for Posterior {
+    fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    fn priors(&self) -> &[f64] {
+        &self.priors
+    }
+
+    fn support(&self) -> Support<'_> {
+        Support::Sampled
+    }
+
+    fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
+        self.chances.evaluate(x, &mut Vec::new(), joint);
+        vectorised!(for chance in joint {
+            *chance = lanes!(|i| math::min(math::max(chance[i], 0.0), 1.0));
+        });
+    }
+
+    fn sample(&self, count: usize, random: &mut Generator) -> Sample {
+        let points = self.points(count, random);
+        let label = |(point, chances): (&[f64], &[f64])| {
+            let sum: f64 = chances.iter().sum();
+            if !(chances.iter().all(is_chance) && (sum - 1.0).abs() <= SLACK) {
+                self.note_bad_chances(point, chances);
+            }
+            let mut height = sum * random.random::<f64>();
+            let passes = |chance: &f64| {
+                height -= chance;
+                height < 0.0
+            };
+            chances.iter().position(passes).unwrap_or(0)
+        };
+        let chances = self.chances.at(&points);
+        let labels =
+            points.chunks(self.dimension).zip(chances.chunks(self.classes())).map(label).collect();
+        Sample { points, labels }
+    }
+
+    fn chart(&self) -> Option<&dyn Chart> {
+        self.region.is_none().then_some(self)
+    }
+
+    fn audit(&self) -> Result<(), ProblemError> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Chart for Posterior {
+    fn axes(&self) -> usize {
+        self.telling.len()
+    }
+
+    fn joint(&self, u: &[Lanes], joint: &mut [Lanes]) {
+        let (mut x, mut log) = (vec![Lanes::ZERO; self.dimension], Lanes::ZERO);
+        for ((axis, stretch), u) in self.telling.iter().zip(u) {
+            let (coordinate, ln_slope) = stretch.place(u);
+            log += self.marginals[*axis].ln_density(&coordinate) + ln_slope;
+            x[*axis] = coordinate;
+        }
+        if let Some(map) = &self.map {
+            map.evaluate(&x.clone(), &mut Vec::new(), &mut x);
+        }
+        Problem::joint(self, &x, joint);
+        let height = bounded_exp(&log);
+        joint.iter_mut().for_each(|g| *g *= height);
+    }
+
+    fn may_hide_jumps(&self) -> bool {
+        self.map.iter().chain([&self.chances]).any(|functions| functions.tape.has_branches())
+    }
+}
