@@ -33,6 +33,16 @@ pub enum Scope {
     NormalTails,
 }
 
+impl std::fmt::Display for Scope {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(match self {
+            Self::AsPrinted => "as printed",
+            Self::WithFaces => "with faces",
+            Self::NormalTails => "normal tails",
+        })
+    }
+}
+
 impl Prediction {
     /// Whether every hypothesis holds, so that the theorem stands as the paper prints it.
     pub fn applies(&self) -> bool {

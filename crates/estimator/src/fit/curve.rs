@@ -46,19 +46,40 @@ impl Curve {
         Self { shared_error, ..self }
     }
 
+    /// The curve less a known function of m, whose own error joins each cell's.
+    pub fn less(&self, known: impl Fn(f64) -> Estimate) -> Self {
+        let mut rest = self.clone();
+        for (cell, known) in self.sizes.iter().map(|&m| known(m)).enumerate() {
+            let Estimate { value, std_error } = self.means[cell];
+            let std_error = std_error + known.std_error + self.shared_error * value.abs();
+            rest.means[cell] = Estimate { value: value - known.value, std_error };
+            rest.replicates.iter_mut().for_each(|replicate| replicate[cell] -= known.value);
+        }
+        rest
+    }
+
     /// The coefficients of m^(−exponent) for the leading `exponents`, with as many terms as pins
     /// the first down best. There are none with fewer than two sizes.
     pub fn coefficients(&self, exponents: &[f64]) -> Vec<Estimate> {
-        let fits = (1..exponents.len().min(MAX_TERMS + 1))
+        self.best_fit(exponents, 0)
+    }
+
+    /// The coefficient of one `term` among the `exponents`, with as many terms as pins it down best.
+    pub fn coefficient(&self, exponents: &[f64], term: usize) -> Option<Estimate> {
+        self.best_fit(exponents, term).get(term).copied()
+    }
+
+    fn best_fit(&self, exponents: &[f64], term: usize) -> Vec<Estimate> {
+        let fits = (term + 1..exponents.len().min(MAX_TERMS + 1))
             .filter_map(|terms| self.fit(&exponents[..terms], exponents[terms]));
         let mut fits: Vec<Vec<Estimate>> = fits.collect();
         // A short fit can look precise when the terms left out cancel; a longer one exposes that.
         for short in 0..fits.len() {
-            let first = fits[short][0];
+            let first = fits[short][term];
             let gap = |long: &Vec<Estimate>| {
-                (long[0].value - first.value).abs() - 2.0 * long[0].std_error
+                (long[term].value - first.value).abs() - 2.0 * long[term].std_error
             };
-            fits[short][0].std_error =
+            fits[short][term].std_error =
                 fits[short..].iter().map(gap).fold(first.std_error, f64::max);
         }
         let widened = |fit: Estimate| Estimate {
@@ -66,7 +87,7 @@ impl Curve {
             ..fit
         };
         fits.into_iter()
-            .min_by(|a, b| a[0].std_error.total_cmp(&b[0].std_error))
+            .min_by(|a, b| a[term].std_error.total_cmp(&b[term].std_error))
             .unwrap_or_default()
             .into_iter()
             .map(widened)

@@ -12,7 +12,7 @@ use estimator::Estimate;
 use figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use sim::Interval;
 use std::sync::Arc;
-use theory::Definiteness;
+use theory::{Definiteness, Effort};
 
 /// The map of the plane has this many tiles along each side.
 const TILES: usize = 17;
@@ -41,7 +41,7 @@ impl Study for Curvature {
 
     fn conclude(&self, experiment: &Experiment, measured: &Measured<Simulation>) -> Outcome {
         let traces = Trace::all(measured);
-        let settings = Trace::by_setting(&traces);
+        let settings = Trace::by_setting(experiment, &traces);
         let (mut fits, mut panels) = (Vec::new(), Vec::new());
         for (predicted, traces) in &settings {
             let fit = |trace: &Trace| {
@@ -92,14 +92,20 @@ fn check(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<()> {
             format!("would take {cells} cells, past the limit of {MAX_CELLS}; split the file");
         return fault("study", &message);
     }
-    let all = Predicted::all(&Vec::from_iter(settings.iter().map(Arc::as_ref)));
+    let all = Predicted::all(&Vec::from_iter(settings.iter().map(Arc::as_ref)), Effort::Quick);
     if let Some(one) =
         all.iter().find(|one| one.curvature().is_none() || one.setting.dimension() < 2)
     {
-        let needs = "needs two dimensions or more, and Theorem 1 to apply";
+        let needs = "needs two dimensions or more, and a prediction of c2";
         return fault(
             "problem",
             &format!("{needs}; see `repro theory` for {}", one.setting.label()),
+        );
+    }
+    if experiment.p != [2.0] && all.iter().filter_map(Predicted::curvature).any(|h| h.has_faces()) {
+        return fault(
+            "metric.p",
+            "needs p = 2 on this box, whose faces' term is linear only there",
         );
     }
     if all.iter().filter_map(Predicted::curvature).all(|h| h.definiteness() == Definiteness::Zero) {

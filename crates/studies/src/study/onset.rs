@@ -27,7 +27,7 @@ const SETTLED: f64 = 0.25;
 /// Whether a neighbourhood at this m is a small part of the problem.
 pub fn is_local(setting: &Setting, m: u64) -> bool {
     let share = setting.k_at(m) as f64 / m as f64;
-    setting.case.problem.density().is_some()
+    !matches!(setting.case.problem.support(), sim::Support::Atoms(_))
         && libm::pow(share, 2.0 / setting.dimension() as f64) <= MAX_LOCALITY
 }
 

@@ -1,10 +1,16 @@
 //! What the theory says of each setting.
 
 use super::Setting;
+use crate::experiment::Experiment;
 use knn::{DistanceTies, Vote};
 use rayon::prelude::*;
 use sim::Support;
-use theory::{Computed, Curvature, Prediction};
+use theory::{Computed, Curvature, Effort, NextTerm, Prediction, Scope, Theory};
+
+/// A run that asks for more precision than this is long enough for the theory to be thorough too.
+const PATIENT: f64 = 5e-3;
+/// Each vote's c4 is an integral of its own, so it is left out where a problem has more than these.
+const MOST_NEXT_TERMS: usize = 16;
 
 /// A setting, with what the theory says of it.
 #[derive(Debug)]
@@ -14,37 +20,61 @@ pub struct Predicted<'a> {
     pub bayes_risk: Computed,
     /// There is none unless the setting has a [fixed vote](Setting::fixed_vote).
     pub prediction: Option<Prediction>,
+    /// The effort for c4, if that is to be given.
+    next_term_effort: Option<Effort>,
+}
+
+/// The effort that keeps the theory from holding up a run.
+pub fn effort(experiment: &Experiment) -> Effort {
+    if experiment.sampling.precision < PATIENT { Effort::Thorough } else { Effort::Quick }
 }
 
 impl<'a> Predicted<'a> {
     /// Works out the theory of each setting. Neighbours of one problem share what they can.
-    pub fn all(settings: &[&'a Setting]) -> Vec<Self> {
+    pub fn all(settings: &[&'a Setting], effort: Effort) -> Vec<Self> {
         let alike =
             settings.par_chunk_by(|a, b| a.case_index == b.case_index && a.costs() == b.costs());
-        alike.flat_map(Self::of_one_problem).collect()
+        alike.flat_map(|settings| Self::of_one_problem(settings, effort)).collect()
     }
 
-    fn of_one_problem(settings: &[&'a Setting]) -> Vec<Self> {
+    fn of_one_problem(settings: &[&'a Setting], effort: Effort) -> Vec<Self> {
         let (problem, costs) = (&*settings[0].case.problem, settings[0].costs());
-        let bayes_risk = theory::bayes_risk(problem, &costs);
+        let theory = Theory::new(problem, &costs, effort);
+        let votes = Vec::from_iter(settings.iter().filter_map(|setting| setting.fixed_vote()));
+        let (bayes_risk, predictions) =
+            rayon::join(|| theory.bayes_risk(), || theory.predictions(&votes));
+        let next_term_effort = (votes.len() <= MOST_NEXT_TERMS).then_some(effort);
+        let mut predictions = predictions.into_iter();
         let predict = |&setting: &&'a Setting| {
-            let prediction = setting.fixed_vote().map(|vote| {
-                let mut prediction = theory::predict(problem, &vote, &costs);
+            let prediction = setting.fixed_vote().and_then(|vote| {
+                let mut prediction = predictions.next()?;
                 if let (Support::Atoms(atoms), DistanceTies::Share) =
                     (problem.support(), setting.rule.distance_ties)
                 {
                     prediction.limit_risk.value = shared_limit(setting, &vote, atoms);
                 }
-                prediction
+                Some(prediction)
             });
-            Self { setting, bayes_risk, prediction }
+            Self { setting, bayes_risk, prediction, next_term_effort }
         };
-        settings.par_iter().map(predict).collect()
+        settings.iter().map(predict).collect()
     }
 
-    /// H, where Theorem 1 applies.
+    /// The ground on which c2 is predicted, if it is.
+    pub fn scope(&self) -> Option<Scope> {
+        self.prediction.as_ref()?.scope
+    }
+
+    /// H, where c2 is predicted.
     pub fn curvature(&self) -> Option<&Curvature> {
-        self.prediction.as_ref().filter(|prediction| prediction.applies())?.curvature.as_ref()
+        self.prediction.as_ref()?.predicted()
+    }
+
+    /// The predicted c4 of a Euclidean metric on a torus.
+    pub fn next_term(&self, metric: &knn::Metric) -> Option<NextTerm> {
+        let effort = self.next_term_effort.filter(|_| metric.p() == 2.0)?;
+        let (vote, costs) = (self.setting.fixed_vote()?, self.setting.costs());
+        Theory::new(&*self.setting.case.problem, &costs, effort).next_term(&vote, metric.matrix())
     }
 
     /// The predicted c2 of a metric.
@@ -54,17 +84,17 @@ impl<'a> Predicted<'a> {
 
     /// The powers of 1/m in the series for the excess.
     ///
-    /// Where Theorem 1 applies they are 2i/n + j. Edges and tails bring in every multiple of 1/n
-    /// from the second on, and jumps or very heavy tails the first as well.
+    /// On a torus they are 2i/n + j. Normal classes have no edges either, and so no odd multiples of
+    /// 1/n. Edges bring in every multiple from the second on, and jumps or heavy tails the first too.
     pub fn exponents(&self) -> Vec<f64> {
         let Some(prediction) = &self.prediction else { return Vec::new() };
         let n = self.setting.dimension();
-        let occurs = |power: &usize| match (prediction.applies(), &prediction.curvature) {
-            _ if self.setting.case.problem.density().is_none() => false,
-            (true, _) => {
-                *power >= 2 && (power.is_multiple_of(2) || (n % 2 == 1 && *power >= n + 2))
-            }
-            (false, curvature) => *power >= 2 || curvature.is_none(),
+        let occurs = |&power: &usize| match (self.setting.case.problem.support(), prediction.scope)
+        {
+            (Support::Atoms(_), _) => false,
+            (Support::Torus(_), Some(_)) => power % 2 == 0 || (n % 2 == 1 && power >= n + 2),
+            (Support::Space(_), Some(_)) => power % 2 == 0 || power >= n.max(3),
+            _ => power >= 2 || prediction.curvature.is_none(),
         };
         // Sixteen leave a choice of seven, the most that a fit takes, even where only even ones occur.
         (1..=16).filter(occurs).map(|power| power as f64 / n as f64).collect()

@@ -11,6 +11,7 @@ use estimator::fit::{Curve, LeastSquares};
 use estimator::{Estimate, REPLICATES};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use nalgebra::DMatrix;
+use theory::Scope;
 
 /// One entry of H, on or above the diagonal.
 pub struct Entry {
@@ -62,9 +63,11 @@ pub fn add(experiment: &Experiment, settings: &[(Predicted, &[Trace])], outcome:
     outcome.summary.push(format!(
         "H from simulation alone: {measured}, lie within {sigmas:.1} standard errors of the theory."
     ));
+    let has_faces = traces.iter().any(|(predicted, _)| predicted.scope() == Some(Scope::WithFaces));
+    let matrix = if has_faces { "the faces' term added to H" } else { "H as given" };
     outcome.claims.push(Claim {
         source: "Snapp and Venkatesh, Theorem 1".into(),
-        stated: "c2 is proportional to tr(H (AᵀA)⁻¹), with H as given".into(),
+        stated: format!("c2 is proportional to tr(H (AᵀA)⁻¹), with {matrix}"),
         measured,
         margin: format!("all within {sigmas:.1} standard errors"),
         status,
@@ -79,7 +82,9 @@ fn recover(predicted: &Predicted, traces: &[Trace]) -> Option<Vec<Entry>> {
     let places: Vec<(usize, usize)> = (0..n).flat_map(|i| (i..n).map(move |j| (i, j))).collect();
     let p =
         if traces.iter().any(|trace| trace.named.p == 2.0) { 2.0 } else { traces.first()?.named.p };
-    let traces: Vec<&Trace> = traces.iter().filter(|trace| trace.named.p == p && n > 1).collect();
+    // The term of a box's faces is linear in (AᵀA)⁻¹ only at p = 2.
+    let is_linear = n > 1 && (p == 2.0 || !curvature.has_faces());
+    let traces = Vec::from_iter(traces.iter().filter(|trace| trace.named.p == p && is_linear));
     let inverse_gram = |trace: &&Trace| {
         let transposed = trace.metric.inverse().transpose();
         transposed.tr_mul(&transposed) * (theory::d_n(n, p) * curvature.scale())

@@ -66,7 +66,7 @@ impl Setting {
     }
 
     pub fn costs(&self) -> Costs {
-        self.rule.costs(self.case.problem.classes())
+        self.case.corrected(self.rule.costs(self.case.problem.classes()))
     }
 
     pub fn k_at(&self, m: u64) -> usize {

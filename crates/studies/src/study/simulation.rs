@@ -184,10 +184,16 @@ impl<'a> Trace<'a> {
     }
 
     /// The traces of each setting, beside what the theory says of it.
-    pub fn by_setting<'t>(traces: &'t [Self]) -> Vec<(Predicted<'t>, &'t [Trace<'t>])> {
+    pub fn by_setting<'t>(
+        experiment: &Experiment,
+        traces: &'t [Self],
+    ) -> Vec<(Predicted<'t>, &'t [Trace<'t>])> {
         let groups = Vec::from_iter(traces.chunk_by(|a, b| std::ptr::eq(a.setting, b.setting)));
         let settings = Vec::from_iter(groups.iter().map(|traces| traces[0].setting));
-        Predicted::all(&settings).into_iter().zip(groups).collect()
+        Predicted::all(&settings, super::predicted::effort(experiment))
+            .into_iter()
+            .zip(groups)
+            .collect()
     }
 
     /// Each sample size with its measurement.

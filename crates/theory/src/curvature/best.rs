@@ -97,16 +97,16 @@ impl Curvature {
         Some(weights)
     }
 
-    /// c₂ as a function of A, from one replicate of the directions. It is the same one at every p,
-    /// so that differences are far better known than the values.
-    fn rough_c2(&self, p: f64) -> impl Fn(&DMatrix<f64>) -> f64 {
+    /// c₂ as a function of A, quickly and to about 10⁻⁴. Its error changes smoothly with p and A, so
+    /// it suits a search or a figure.
+    pub fn rough_c2(&self, p: f64) -> impl Fn(&DMatrix<f64>) -> f64 {
         let sphere = Sphere::new(self.lengths.len(), p, &ConeMeasure::new(p), 0);
         move |weights| match (Metric::new(p, weights), self.faces.as_deref()) {
             (Ok(metric), Some((faces, interior))) => {
                 interior.trace_term(&metric).value
                     + faces.term_of(&sphere.offsets(metric.inverse()))
             }
-            _ => f64::NAN,
+            _ => self.c2(p, weights).value,
         }
     }
 }

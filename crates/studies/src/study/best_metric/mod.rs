@@ -68,7 +68,9 @@ impl Study for BestMetric {
         let (planner, mut searches) = (Planner::default(), Vec::new());
         for setting in settings {
             let n = setting.dimension();
-            if !(2..=MAX_DIMENSION).contains(&n) || setting.case.problem.density().is_none() {
+            if !(2..=MAX_DIMENSION).contains(&n)
+                || matches!(setting.case.problem.support(), sim::Support::Atoms(_))
+            {
                 let message = format!(
                     "the search for a metric takes a continuous problem of dimension 2 to {MAX_DIMENSION}"
                 );

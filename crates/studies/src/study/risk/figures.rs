@@ -2,12 +2,12 @@
 
 use super::{Analysis, Fitted, is_known};
 use crate::experiment::Experiment;
-use crate::wording::{exponent, listed};
+use crate::wording::listed;
 use estimator::Estimate;
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 
 const MAX_PANELS: usize = 6;
-const MAX_SERIES: usize = 8;
+pub(super) const MAX_SERIES: usize = 8;
 
 pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]) -> Vec<Figure> {
     let cases: Vec<&[Analysis]> =
@@ -15,7 +15,7 @@ pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]
     let is_sweep = cases.len() > MAX_PANELS;
     let (norms, excesses, rivals, sweep) = match is_sweep {
         false => (
-            cases.iter().filter_map(|case| norm_panel(case)).collect(),
+            cases.iter().filter_map(|case| super::norm::panel(case)).collect(),
             cases
                 .iter()
                 .filter_map(|case| {
@@ -44,7 +44,7 @@ pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]
         (!panels.is_empty()).then(|| Figure::new(name, title, &caption, panels))
     };
     [
-        figure("norm", "Measured c₂ against p, over the predicted curve", "Points are the fitted c₂, divided by the size of the part of the prediction that does not depend on p.", norms),
+        figure("norm", "Measured c₂ against p, over the predicted curve", "Points are the fitted c₂, in units that put the prediction at Dₙ(2) where p = 2.", norms),
         figure("sweep", &experiment.title, "The sweep, at the largest m.", sweep),
         figure("excess", "The excess risk against the sample size", "Solid lines are the predicted c₂ m^(−2/n). Where the theorem does not apply, dashed lines are power laws through the last cells.", excesses),
         figure("rivals", "Each metric's excess, above the candidate's", "Paired differences, as a percentage of the candidate's excess.", rivals),
@@ -119,53 +119,6 @@ fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
         x: Axis::log("sample size m"),
         y: Axis::log(label),
         layers: lines,
-    })
-}
-
-/// p is placed at 1 − 1/p, so that ∞ fits and conjugate exponents mirror each other.
-fn norm_panel(case: &[Analysis]) -> Option<Panel> {
-    let (n, place) = (case[0].setting.dimension(), |p: f64| 1.0 - 1.0 / p);
-    let (mut measured, mut signs) = (Vec::new(), Vec::new());
-    for (colour, one) in case.iter().take(MAX_SERIES).enumerate() {
-        let main = one.main();
-        let point = |curve: &Fitted| {
-            let scale = theory::d_n(n, curve.trace.named.p) / curve.c2_theory?.value.abs();
-            Some(Point::measured(place(curve.trace.named.p), curve.c2?.scaled(scale)))
-        };
-        let points = one
-            .curves
-            .iter()
-            .filter(|curve| curve.trace.named.weights == main.trace.named.weights)
-            .filter_map(point);
-        let series = Series::new(
-            format!("measured: k = {}, {}", one.setting.rule.k.label(), main.trace.named.weights),
-            colour,
-            points,
-        );
-        if let Some(c2) = main.c2_theory.filter(|_| series.points.len() > 1) {
-            measured.push(Layer::Points(series));
-            signs.push(c2.value.signum());
-        }
-    }
-    // Where c₂ is negative, p = 2 is the worst choice, and the curve must show it.
-    let predicted = |(sign, label): (f64, &str)| {
-        let places = (0..=60).map(|step| f64::from(step) / 60.0);
-        let curve = places.map(|x| Point::at(x, sign * theory::d_n(n, 1.0 / (1.0 - x))));
-        signs.contains(&sign).then(|| Layer::Line(Series::new(label, None, curve)))
-    };
-    let curves = [(1.0, "theory: Dₙ(p)"), (-1.0, "theory: −Dₙ(p)")].into_iter();
-    let layers: Vec<Layer> = curves.filter_map(predicted).chain(measured).collect();
-    let ticks =
-        [1.0, 1.25, 1.5, 2.0, 3.0, 5.0, f64::INFINITY].map(|p| (place(p), exponent(p))).to_vec();
-    (!layers.is_empty() && n > 1).then(|| Panel {
-        title: if case[0].setting.case.label.is_empty() {
-            format!("n = {n}")
-        } else {
-            case[0].setting.case.label.clone()
-        },
-        x: Axis { ticks, ..Axis::linear("exponent p of the metric") },
-        y: Axis::linear("c₂ / |tr K(AᵀA)⁻¹|"),
-        layers,
     })
 }
 

@@ -1,6 +1,9 @@
 //! The study `"risk"`: R_m for each k, metric and m, its series, and the verdict on the best metric.
 
 mod figures;
+mod norm;
+mod orders;
+mod standing;
 mod story;
 mod tables;
 mod verdict;
@@ -13,6 +16,7 @@ use crate::outcome::Outcome;
 use crate::table::Table;
 use estimator::Estimate;
 use estimator::fit::PowerLaw;
+use orders::Orders;
 use rayon::prelude::*;
 use std::sync::Arc;
 use theory::Computed;
@@ -47,11 +51,11 @@ impl Study for Risk {
 
     fn conclude(&self, experiment: &Experiment, measured: &Measured<Simulation>) -> Outcome {
         let (traces, within) = (Trace::all(measured), &self.within);
-        let settings = Trace::by_setting(&traces);
+        let settings = Trace::by_setting(experiment, &traces);
         let analyses = settings.par_iter().map(|(predicted, traces)| Analysis {
             setting: predicted.setting,
             predicted,
-            curves: traces.iter().map(|trace| Fitted::new(predicted, trace, within)).collect(),
+            curves: traces.par_iter().map(|trace| Fitted::new(predicted, trace, within)).collect(),
             contest: Contest::new(predicted, traces),
         });
         let analyses: Vec<Analysis> = analyses.collect();
@@ -93,8 +97,12 @@ impl<'a> Analysis<'a> {
 /// One metric's curve and what is fitted to it.
 struct Fitted<'a> {
     trace: &'a Trace<'a>,
-    /// The prediction of c2, where Theorem 1 applies.
+    /// The prediction of c2, where there is one.
     c2_theory: Option<Computed>,
+    /// The part of it that a box's faces add.
+    c2_edges: Option<Computed>,
+    /// What follows the leading term.
+    orders: Orders,
     /// The series for the excess: each power of 1/m with its coefficient.
     series: Vec<(f64, Estimate)>,
     /// The coefficient of m^(−2/n), where that is the leading term.
@@ -114,6 +122,10 @@ impl<'a> Fitted<'a> {
         Self {
             trace,
             c2_theory: predicted.c2(&trace.metric),
+            c2_edges: predicted
+                .curvature()
+                .map(|h| h.c2_edges(trace.named.p, trace.metric.matrix())),
+            orders: Orders::new(predicted, trace, &excess),
             c2: series.first().filter(|(power, _)| *power == 2.0 / n).map(|(_, c2)| *c2),
             series,
             limit: trace.curve(|cell| &cell.risks).coefficients(&with_limit).first().copied(),

@@ -1,13 +1,12 @@
 //! The risk study's findings in words.
 
-use super::{Analysis, Fitted, is_known};
+use super::{Analysis, Fitted, is_known, orders, standing};
 use crate::experiment::{Experiment, Weights};
 use crate::outcome::{Claim, DECISIVE, Outcome, Status};
-use crate::study::onset::{self, agreement};
 use crate::wording::{counted, listed, percent, rounded, size};
 
 /// With more settings than this, they are counted, and only the first and last are described.
-const DESCRIBED: usize = 6;
+pub(super) const DESCRIBED: usize = 6;
 
 pub(super) fn tell(
     experiment: &Experiment,
@@ -22,10 +21,11 @@ pub(super) fn tell(
     };
     outcome.summary.extend(described.iter().filter_map(|one| headline(one, &largest)));
     add_verdicts(analyses, &largest, outcome);
-    add_coefficients(analyses, outcome);
+    standing::add_coefficients(analyses, outcome);
+    orders::add_claims(analyses, outcome);
     let answered = described.iter().take(if analyses.len() > DESCRIBED { 2 } else { 1 });
     outcome.summary.extend(answered.filter_map(|one| practical_answer(one, within)));
-    outcome.diagnosis = diagnosis(analyses);
+    outcome.diagnosis = standing::diagnosis(analyses);
     let metrics = experiment.p.len() * experiment.weights.len();
     let whole = analyses.iter().filter(|one| one.curves.len() == metrics).count();
     if let without @ 1.. = experiment.cases.len() * experiment.rules.len() - whole {
@@ -108,45 +108,6 @@ fn add_verdicts(analyses: &[Analysis], largest: &str, outcome: &mut Outcome) {
     }));
 }
 
-fn add_coefficients(analyses: &[Analysis], outcome: &mut Outcome) {
-    let pairs = || {
-        analyses
-            .iter()
-            .flat_map(|one| &one.curves)
-            .filter_map(|curve| curve.c2.zip(curve.c2_theory))
-    };
-    let Some(error) =
-        pairs().map(|(fit, _)| fit.std_error / fit.value.abs()).max_by(f64::total_cmp)
-    else {
-        return;
-    };
-    let traces = analyses.iter().flat_map(|one| {
-        let compared = one.curves.iter().filter(|curve| curve.c2.and(curve.c2_theory).is_some());
-        compared.map(|curve| (one.predicted, curve.trace))
-    });
-    let (status, sigmas) = agreement(pairs(), error, &Vec::from_iter(traces));
-    let measured =
-        format!("{} of c2, to {} or better", counted(pairs().count(), "fit"), percent(error));
-    outcome.summary.push(match sigmas {
-        DECISIVE.. => {
-            format!("In {measured}, the theory is missed by up to {sigmas:.1e} standard errors.")
-        }
-        _ => format!("In {measured}, the theory is matched within {sigmas:.1} standard errors."),
-    });
-    if sigmas >= DECISIVE && status == Status::Undecided {
-        outcome
-            .summary
-            .push("These sizes are too small to show the rate m^(−2/n); add a larger m.".into());
-    }
-    outcome.claims.push(Claim {
-        source: "Snapp and Venkatesh, Theorem 1".into(),
-        stated: "R_m = R∞ + c2 m^(−2/n) + …, with c2 as given".into(),
-        measured,
-        margin: format!("all within {sigmas:.1} standard errors"),
-        status,
-    });
-}
-
 /// How many samples the plain metric needs, and what the candidate saves.
 fn practical_answer(one: &Analysis, within: &[f64]) -> Option<String> {
     let main = one.main();
@@ -174,66 +135,4 @@ fn practical_answer(one: &Analysis, within: &[f64]) -> Option<String> {
         "{label}: [{}] needs about {count} samples to come within {level} of {limit}{saving} (see samples.csv).",
         plain.trace.named.label()
     ))
-}
-
-/// One line for each distinct thing that the theory says, with the settings that it holds for.
-fn diagnosis(analyses: &[Analysis]) -> Vec<String> {
-    let mut groups: Vec<(String, Vec<&Analysis>)> = Vec::new();
-    for one in analyses {
-        let text = standing(one);
-        match groups.iter_mut().find(|(known, _)| *known == text) {
-            Some((_, members)) => members.push(one),
-            None => groups.push((text, vec![one])),
-        }
-    }
-    let line = |(text, members): (String, Vec<&Analysis>)| match members.len() {
-        count if analyses.len() > DESCRIBED => {
-            format!("In {count} of {} settings: {text}", analyses.len())
-        }
-        count if count == analyses.len() => text,
-        _ => format!(
-            "For {}: {text}",
-            Vec::from_iter(members.iter().map(|member| member.setting.label())).join("; ")
-        ),
-    };
-    let mut lines: Vec<String> = groups.into_iter().take(2 * DESCRIBED).map(line).collect();
-
-    let applicable = analyses.iter().filter(|one| one.predicted.curvature().is_some());
-    let onsets: Vec<Option<u64>> =
-        applicable.map(|one| onset::among(one.predicted, one.main().trace)).collect();
-    if let Some(latest) = onsets.iter().flatten().max() {
-        lines.push(format!(
-            "Among the measured sizes, the leading term is within 10% of the excess from m = {}.",
-            size(*latest)
-        ));
-    }
-    if let never @ 1.. = onsets.iter().filter(|onset| onset.is_none()).count() {
-        lines.push(format!(
-            "In {}, the largest m does not show the leading term within 10% of the excess.",
-            counted(never, "setting")
-        ));
-    }
-    lines
-}
-
-fn standing(Analysis { predicted, .. }: &Analysis) -> String {
-    let Some(prediction) = &predicted.prediction else {
-        return "Theorem 1 is for a fixed vote by rank. The excess is over R*, and its exponent is fitted.".into();
-    };
-    let h = prediction
-        .curvature
-        .as_ref()
-        .map_or("H does not exist".into(), |h| format!("H is {}", h.definiteness()));
-    if prediction.applies() {
-        return format!("Every hypothesis of Theorem 1 holds, and {h}.");
-    }
-    let failed = prediction.hypotheses.iter().filter(|hypothesis| !hypothesis.holds);
-    let failed = Vec::from_iter(
-        failed
-            .map(|hypothesis| format!("that {}, but {}", hypothesis.statement, hypothesis.reason)),
-    );
-    format!(
-        "Theorem 1 does not apply, so c2 is not predicted and the exponent is fitted. It assumes {}. {h}.",
-        failed.join("; ")
-    )
 }

@@ -67,7 +67,7 @@ fn differences(experiment: &Experiment, curves: &Curves) -> Table {
 }
 
 fn coefficients(experiment: &Experiment, curves: &Curves) -> Table {
-    let caption = "The limit and the leading term: predicted, and fitted to the measured cells.";
+    let caption = "The limit and the leading terms: predicted, and fitted to the measured cells.";
     let limit = |one: &Analysis| Some(one.predicted.prediction.as_ref()?.limit_risk);
     Columns::new("coefficients", caption, curves)
         .trace(experiment, |(_, curve)| curve.trace)
@@ -79,6 +79,17 @@ fn coefficients(experiment: &Experiment, curves: &Curves) -> Table {
         .column("limit_risk_error", Role::NumericalError, |(one, _)| Some(limit(one)?.error))
         .column("c2_theory_error", Role::NumericalError, |(_, curve)| Some(curve.c2_theory?.error))
         .column("matrix", Role::Matrix, |(_, curve)| matrix_text(curve.trace.metric.matrix()))
+        .exact("c2_edges", |(_, curve)| Some(curve.c2_edges?.value))
+        .column("c2_edges_error", Role::NumericalError, |(_, curve)| Some(curve.c2_edges?.error))
+        .exact("c4_theory", |(_, curve)| Some(curve.orders.next?.c4.value))
+        .column("c4_theory_error", Role::NumericalError, |(_, curve)| {
+            Some(curve.orders.next?.c4.error)
+        })
+        .possible_fit("c4_fit", "c4_fit_std_error", |(_, curve)| curve.orders.c4)
+        .possible_fit("c3_fit", "c3_fit_std_error", |(_, curve)| curve.orders.c3)
+        .possible_fit("remainder_exponent", "remainder_std_error", |(_, curve)| {
+            curve.orders.remainder
+        })
         .table()
 }
 
@@ -121,13 +132,16 @@ fn diagnosis(experiment: &Experiment, analyses: &[Analysis]) -> Table {
         .setting(experiment, |one| one.setting)
         .exact("bayes_risk", |one| one.predicted.bayes_risk.value)
         .column("bayes_risk_error", Role::NumericalError, |one| one.predicted.bayes_risk.error)
-        .exact("theorem_applies", |one| one.predicted.curvature().is_some())
+        .exact("theorem_applies", |one| {
+            one.predicted.prediction.as_ref().is_some_and(|it| it.applies())
+        })
         .exact("h", |one| {
             Some(one.predicted.prediction.as_ref()?.curvature.as_ref()?.definiteness().to_string())
         })
         .detail("leading_term_from", |one| onset::among(one.predicted, one.main().trace))
         .column("verdict", Role::Verdict, |one| one.contest.status.to_string())
         .column("margin", Role::Verdict, |one| one.contest.closest.map(|(_, lead)| lead))
+        .exact("c2_basis", |one| Some(one.predicted.scope()?.to_string()))
         .table()
 }
 

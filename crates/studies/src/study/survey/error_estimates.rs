@@ -2,6 +2,7 @@
 
 use super::checks::require_neighbours;
 use super::prelude::*;
+use super::tail_rate;
 use super::tails::Tails;
 use super::verdict::{claim, least, standard_errors, status};
 use estimator::survey::squared_miss;
@@ -64,7 +65,7 @@ impl Study for ErrorEstimates {
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {
         let rows = &Rows::new(experiment, &[]);
-        vec![table(rows), self.tails.table(rows)]
+        vec![table(rows), self.tails.table(rows), tail_rate::table(rows, &[])]
     }
 
     fn conclude(&self, experiment: &Experiment, samples: &Measured<Self::Task>) -> Outcome {
@@ -89,6 +90,7 @@ impl Study for ErrorEstimates {
             "For the deleted estimate, E(L̂ − L_m)² ≤ (2k + ¼)/m + 2k√(2k + ¼)/m^1.5 + k²/m²";
         let errors = rows.all.iter().map(|row| (row, row.name(), mse(row, DELETED)));
         outcome.claims.insert(0, rogers_wagner("(7)", stated, &errors.collect::<Vec<_>>()));
+        tail_rate::add(rows, &self.tails, &mut outcome);
         outcome
     }
 }

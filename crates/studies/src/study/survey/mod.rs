@@ -13,6 +13,7 @@ mod local_rules;
 mod regions;
 mod rows;
 mod samples;
+mod tail_rate;
 mod tails;
 mod ties;
 mod verdict;

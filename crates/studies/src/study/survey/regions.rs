@@ -82,7 +82,7 @@ pub fn picture<T>(rows: &Rows<T>) -> Figure {
         let decisions = trial.setup.classifier(&kept).decisions(trial.rules()[0], &tiles);
         panel(format!("{}: {} points", method.name(), kept.size()), &decisions, &kept)
     }));
-    if trial.setup.problem.density().is_some() {
+    if !matches!(trial.setup.problem.support(), sim::Support::Atoms(_)) {
         let likeliest = |posteriors: &[f64]| least(0..classes, |class| -posteriors[class]).0;
         let decisions =
             Vec::from_iter(trial.setup.problem.posteriors(&tiles).chunks(classes).map(likeliest));

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use sim::Support;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::collections::BTreeMap;
-use theory::Computed;
+use theory::{Computed, Effort, Theory};
 
 const MOST_PANELS: usize = 9;
 const MOST_SERIES: usize = 7;
@@ -268,6 +268,15 @@ impl<'a, T> Rows<'a, T> {
         table: Columns<R>,
         row: impl Fn(R) -> &'r Row<'r, T>,
     ) -> Columns<R> {
+        self.keyed_by_trend(table, &row).key("m", |line| row(line).m())
+    }
+
+    /// Adds the keys that name each line's trend.
+    pub fn keyed_by_trend<'r, R: Copy>(
+        &'r self,
+        table: Columns<R>,
+        row: impl Fn(R) -> &'r Row<'r, T>,
+    ) -> Columns<R> {
         let mut table = table
             .setting(self.experiment, |line| row(line).setting)
             .key("p", |line| row(line).address.metric.p)
@@ -275,7 +284,7 @@ impl<'a, T> Rows<'a, T> {
         if self.has_both_distance_ties {
             table = table.key("distance_ties", |line| row(line).address.distance_ties_name());
         }
-        table.key("m", |line| row(line).m())
+        table
     }
 
     /// One line of summary for each trend, or for an even spread of them.
@@ -326,9 +335,9 @@ impl<'a, T> Rows<'a, T> {
 /// The limits of one problem's settings.
 fn limits(settings: &[&Setting]) -> Vec<Limits> {
     let (problem, costs) = (&*settings[0].case.problem, settings[0].costs());
-    let bayes = theory::bayes_risk(problem, &costs);
-    let limit = |vote| theory::limit_risk(problem, &vote, &costs);
-    let each =
-        |setting: &&Setting| Limits { bayes, vote: setting.fixed_vote().map_or(bayes, limit) };
-    settings.par_iter().map(each).collect()
+    let theory = Theory::new(problem, &costs, Effort::Thorough);
+    let votes = Vec::from_iter(settings.iter().filter_map(|setting| setting.fixed_vote()));
+    let (bayes, mut limits) = (theory.bayes_risk(), theory.limit_risks(&votes).into_iter());
+    let vote = |setting: &&Setting| setting.fixed_vote().and_then(|_| limits.next());
+    settings.iter().map(vote).map(|vote| Limits { bayes, vote: vote.unwrap_or(bayes) }).collect()
 }

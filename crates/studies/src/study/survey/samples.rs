@@ -101,6 +101,11 @@ impl<T> Probe<T> {
                 "the survey's studies concern the chance of error; remove the cost matrix";
             return Err(experiment.error_at(&rule.key_of("cost"), message));
         }
+        if experiment.cases.iter().any(|case| case.label_noise.is_some()) {
+            let message =
+                "the survey's studies take reference and test labels from one law; remove this key";
+            return Err(experiment.error_at("problem.label_noise", message));
+        }
         let both = self.needs_both_distance_ties || experiment.survey.both_distance_ties;
         let (probe, mut tasks) = (Arc::new(self), Vec::new());
         for settings in settings.chunk_by(|a, b| a.case_index == b.case_index) {

@@ -42,17 +42,17 @@ impl Evidence {
     }
 }
 
+/// Whether an estimate misses L_m by ε, were L_m so many standard errors farther off.
+pub fn reaches((guess, risk): (f64, Estimate), sigmas: f64, epsilon: f64) -> bool {
+    // An estimate is a multiple of 1/m, so a deviation can equal ε but for rounding.
+    (guess - risk.value).abs() + sigmas * risk.std_error >= epsilon - 1e-12
+}
+
 impl Exceedances {
     /// From each replicate's estimate and L_m.
     pub fn count<T>(row: &Row<T>, guess: impl Fn(&T) -> (f64, Estimate), epsilon: f64) -> Self {
-        // An estimate is a multiple of 1/m, so a deviation can equal ε but for rounding.
         let reach = |sigmas: f64| {
-            let deviation = |(guess, risk): (f64, Estimate)| {
-                (guess - risk.value).abs() + sigmas * risk.std_error
-            };
-            Proportion::of(
-                row.replicates.iter().map(|each| deviation(guess(each)) >= epsilon - 1e-12),
-            )
+            Proportion::of(row.replicates.iter().map(|each| reaches(guess(each), sigmas, epsilon)))
         };
         Self { seen: reach(0.0), certain: reach(-3.0), possible: reach(3.0) }
     }
