@@ -2,6 +2,7 @@
 
 use crate::direct::Direct;
 use crate::local::Local;
+use crate::profile::Profile;
 use crate::tally::Sums;
 use crate::unseen::Unseen;
 use crate::{Cell, Engine, Estimate, Measurement, REPLICATES, Stop, Tally};
@@ -41,6 +42,7 @@ impl Goal {
 pub(crate) enum Method {
     Direct(Direct),
     Local(Box<Local>),
+    Profile(Profile),
 }
 
 /// A cell with its engine chosen.
@@ -83,6 +85,7 @@ impl Job {
         match self.method {
             Method::Direct(_) => Engine::Direct,
             Method::Local(_) => Engine::Local,
+            Method::Profile(_) => Engine::Profile,
         }
     }
 
@@ -124,7 +127,7 @@ impl Job {
         };
 
         // On a lattice, the error usually falls much faster than with independent trials.
-        let order = if self.engine() == Engine::Local { 1.4 } else { 2.0 };
+        let order = if self.engine() == Engine::Direct { 2.0 } else { 1.4 };
         let mut stage = first.min(last);
         let mut needed = self.seconds_for(1.0) / stage_seconds * libm::pow(goal.precision, -order);
         while let Some(mut measured) = self.measurement(tally, stage) {

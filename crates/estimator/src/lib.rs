@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod anchors;
 mod ballot;
 mod cache;
 mod cell;
@@ -30,6 +31,7 @@ mod local;
 mod measure;
 mod observer;
 mod planner;
+mod profile;
 mod strata;
 pub mod survey;
 mod tally;

@@ -1,11 +1,11 @@
 //! Running jobs on all cores.
 
-use crate::direct;
 use crate::job::Method;
 use crate::local::Group;
 use crate::tally::{Sums, Track};
 use crate::uniforms::Uniforms;
-use crate::{Goal, Job, Measurement, REPLICATES, Standing, Tally};
+use crate::{Engine, Goal, Job, Measurement, REPLICATES, Standing, Tally};
+use crate::{direct, profile};
 use rayon::prelude::*;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -89,11 +89,9 @@ fn share_a_problem(a: &Job, b: &Job) -> bool {
 }
 
 /// Jobs of one problem can share each batch's draws if this is the same.
-fn draws_of(job: &Job) -> (Option<bool>, u64) {
-    match &job.method {
-        Method::Direct(direct) => (Some(direct.tests_own_points()), job.cell.m),
-        Method::Local(_) => (None, job.batch_trials),
-    }
+fn draws_of(job: &Job) -> (Engine, u64) {
+    let engine = job.engine();
+    (engine, if engine == Engine::Local { job.batch_trials } else { job.cell.m })
 }
 
 /// Says when the time is up, without reading the clock after every batch.
@@ -118,11 +116,12 @@ impl Timer {
 
 /// Runs errands that share their draws, side by side.
 fn run(errands: &mut [Errand], uniforms: &mut Uniforms, timer: &mut Timer) {
-    let (mut direct, mut local) = (Vec::new(), Vec::new());
+    let (mut direct, mut local, mut profile) = (Vec::new(), Vec::new(), Vec::new());
     for &Errand { job, .. } in &*errands {
         match &job.method {
             Method::Direct(method) => direct.push((&job.cell, method)),
             Method::Local(method) => local.push((&job.cell, &**method)),
+            Method::Profile(method) => profile.push((&job.cell, method)),
         }
     }
     let (mut group, mut wanted) = (None, Vec::new());
@@ -138,9 +137,12 @@ fn run(errands: &mut [Errand], uniforms: &mut Uniforms, timer: &mut Timer) {
         if let Some(density) = local.first().and_then(|(cell, _)| cell.problem.density()) {
             let group = group.get_or_insert_with(|| Group::new(density, &local));
             add(group.run(batch, &wanted, uniforms, None));
+        } else if !profile.is_empty() {
+            let cells = Vec::from_iter(wanted.iter().map(|&at| profile[at]));
+            add(&profile::run(&cells, batch, uniforms));
         } else {
-            uniforms.move_to(batch);
-            add(&direct::run(&Vec::from_iter(wanted.iter().map(|&at| direct[at])), uniforms));
+            let cells = Vec::from_iter(wanted.iter().map(|&at| direct[at]));
+            add(&direct::run(&cells, batch, uniforms));
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use crate::ballot::Counting;
 use crate::cache::Cache;
-use crate::direct::{Direct, MAX_DIRECT_POINTS};
+use crate::direct::{self, Direct, MAX_DIRECT_POINTS};
 use crate::job::{Job, Method};
 use crate::local::{self, Local};
+use crate::profile::{self, Profile};
 use crate::unseen::{self, Terrain, Unseen};
 use crate::{Baseline, Cell, REPLICATES};
 use knn::Vote;
@@ -22,19 +23,30 @@ const MAX_FINISH_CHANCE: f64 = 1e-9;
 /// The spacing of floating-point numbers may be this fraction of the neighbours' distance. It joins
 /// the relative error, and any more would show at the default precision of 1%.
 const MAX_COARSENESS: f64 = 1e-3;
+/// The profile engine is the quickest wherever it serves, but its floor of error must be below this
+/// fraction of the neighbours' squared distance, which the excess is a tenth of or so.
+const MAX_PROFILE_ROUNDING: f64 = 1e-4;
+/// Engines are compared at this precision, which is between the usual ones.
+const PRECISION: f64 = 3e-3;
 
 /// A way to simulate the finite-m classifier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Engine {
     /// Draws m points, searches and votes.
     Direct,
     /// Draws only the test point's neighbours.
     Local,
+    /// Draws only the test point, and integrates over its neighbours.
+    Profile,
 }
 
 impl std::fmt::Display for Engine {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.pad(if *self == Self::Direct { "direct" } else { "local" })
+        out.pad(match self {
+            Self::Direct => "direct",
+            Self::Local => "local",
+            Self::Profile => "profile",
+        })
     }
 }
 
@@ -53,6 +65,9 @@ pub enum Refusal {
     /// The local engine, or the excess over R∞, was asked for with a rule that is no vote by rank.
     #[error("this rule is no vote by rank, so it needs the direct engine, and R* as its baseline")]
     NoVote,
+    /// The profile engine was asked for where it has no profile.
+    #[error("the profile engine {0}; let the engine be chosen")]
+    NoProfile(&'static str),
     /// The cell would take too long.
     #[error("m = {m} is out of reach: {cause}; {}", advice(*.below, *.above))]
     Unaffordable {
@@ -80,6 +95,7 @@ fn advice(below: Option<u64>, above: Option<u64>) -> String {
 pub struct Planner {
     countings: Cache<(Vote, usize), Counting>,
     quantiles: local::Quantiles,
+    profiles: profile::Shared,
     /// By the problem's address, which holding the problem keeps unique.
     terrains: Cache<usize, (Arc<dyn Problem>, Terrain)>,
 }
@@ -103,6 +119,9 @@ impl Planner {
         if needs_vote && cell.rule.as_vote().is_none() {
             return Err(Refusal::NoVote);
         }
+        if engine == Some(Engine::Profile) {
+            return self.profile_job(&cell).map_err(Refusal::NoProfile);
+        }
         self.cheapest(&cell, engine).map_err(|cause| {
             let affordable =
                 |m: &u64| self.cheapest(&Cell { m: *m, ..cell.clone() }, engine).is_ok();
@@ -117,33 +136,41 @@ impl Planner {
         let explore = |density| Terrain {
             has_thin_features: local::has_thin_features(density),
             has_clusters: unseen::has_clusters(density),
+            unevenness: unseen::unevenness(density),
         };
         let find = || (problem.clone(), problem.density().map(explore).unwrap_or_default());
         self.terrains.get(Arc::as_ptr(problem).addr(), find).1
     }
 
     fn cheapest(&self, cell: &Cell, engine: Option<Engine>) -> Result<Job, String> {
-        let classes = cell.problem.classes();
-        let count = |vote: &Vote| {
-            self.countings.get((vote.clone(), classes), || Counting::new(vote, classes))
+        let vote = match (cell.rule.as_vote(), engine) {
+            (None, _) | (_, Some(Engine::Direct)) => return self.direct_job(cell),
+            (Some(vote), Some(_)) => return self.local_job(cell, vote),
+            (Some(vote), None) => vote,
         };
-        let counting = cell.rule.as_vote().map(count);
-        let direct = |excess| self.direct_job(cell, counting.clone(), excess);
-        let Some(counting) = counting.clone().filter(|_| engine != Some(Engine::Direct)) else {
-            return direct(None);
+        let stake = cell.stake(cell.problem.priors());
+        let is_sharp = |job: &Job| job.rounding < MAX_PROFILE_ROUNDING * stake * cell.locality();
+        if let Some(profile) = self.profile_job(cell).ok().filter(is_sharp) {
+            return Ok(profile);
+        }
+        // A rehearsal of a large k is itself costly, and is spared where it could not win.
+        let least_local =
+            local::least_seconds(cell, self.terrain(&cell.problem)) / PRECISION.powi(2);
+        let direct = match self.direct_job(cell) {
+            Ok(direct) if cost(&direct) < least_local => return Ok(direct),
+            direct => direct,
         };
-        match (self.local_job(cell, counting), engine) {
-            (local, Some(_)) => Ok(local?.0),
-            (Ok((local, excess)), None) => {
-                let is_better = |direct: &Job| direct.seconds_for(1.0) < local.seconds_for(1.0);
-                Ok(direct(Some(excess)).ok().filter(is_better).unwrap_or(local))
-            }
-            (Err(local), None) => direct(None).map_err(|direct| format!("{direct}, and {local}")),
+        match (direct, self.local_job(cell, vote)) {
+            (Ok(direct), Ok(local)) if cost(&direct) < cost(&local) => Ok(direct),
+            (_, Ok(job)) | (Ok(job), _) => Ok(job),
+            (Err(direct), Err(local)) => Err(format!("{direct}, and {local}")),
         }
     }
 
-    /// The job, and the excess that its rehearsal suggests.
-    fn local_job(&self, cell: &Cell, counting: Counting) -> Result<(Job, f64), String> {
+    fn local_job(&self, cell: &Cell, vote: &Vote) -> Result<Job, String> {
+        let classes = cell.problem.classes();
+        let count = || Counting::new(vote, classes, local::MAX_TRANSITIONS);
+        let counting = self.countings.get((vote.clone(), classes), count);
         let (terrain, stake) = (self.terrain(&cell.problem), cell.stake(cell.problem.priors()));
         let draws_labels = matches!(counting, Counting::Sampled(_));
         let local = Local::new(cell, counting, terrain.has_thin_features, &self.quantiles)
@@ -173,56 +200,60 @@ impl Planner {
             lacking_score: local.lacking_score(cell, terrain.has_clusters),
             lacking_risk: unseen::lacking_risk(cell),
         };
-        let job = Job {
+        Ok(Job {
             cell: cell.clone(),
-            relative_error: forecast.coarseness + normalisation_error(cell),
+            relative_error: forecast.coarseness + cell.problem.normalisation_error(),
             batch_trials: local.batch_trials(),
             method: Method::Local(Box::new(local)),
             batch_seconds: forecast.seconds,
             relative_variance: forecast.relative_variance,
             rounding: forecast.rounding * stake,
             unseen,
-        };
-        Ok((job, forecast.excess))
+        })
     }
 
-    fn direct_job(
-        &self,
-        cell: &Cell,
-        counting: Option<Counting>,
-        excess: Option<f64>,
-    ) -> Result<Job, String> {
+    fn profile_job(&self, cell: &Cell) -> Result<Job, &'static str> {
+        let (profile, stake) =
+            (Profile::new(cell, &self.profiles)?, cell.stake(cell.problem.priors()));
+        Ok(Job {
+            cell: cell.clone(),
+            batch_trials: profile::BATCH_TRIALS,
+            batch_seconds: profile.seconds,
+            relative_variance: 0.05
+                * (cell.rule.k() as f64 * cell.problem.dimension() as f64).sqrt(),
+            rounding: profile.rounding * stake,
+            relative_error: profile::RELATIVE_ERROR,
+            unseen: Unseen { excess_score: cell.locality() * stake, ..Unseen::default() },
+            method: Method::Profile(profile),
+        })
+    }
+
+    fn direct_job(&self, cell: &Cell) -> Result<Job, String> {
         if cell.m > MAX_DIRECT_POINTS {
             return Err(format!("the direct engine's limit is m = {MAX_DIRECT_POINTS:e}"));
         }
-        let direct = Direct::new(cell, counting);
+        let terrain = self.terrain(&cell.problem);
+        let direct = Direct::new(cell, terrain);
         if direct.seconds * REPLICATES as f64 > MAX_FIRST_SECONDS {
             return Err(
                 "the direct engine would take over half an hour for its first estimate".into()
             );
         }
         let stake = cell.stake(cell.problem.priors());
-        let unseen = direct.unseen(cell, self.terrain(&cell.problem));
-        // A trial's variance and the excess both grow with E(η(neighbour) − η(x))², whether the
-        // densities are smooth or jump. An excess that cancels leaves the variance as it was. The
-        // factors are typical of the bundled problems.
-        let likely_excess = match excess {
-            Some(excess) => (excess.abs() / stake).max(0.03 * cell.locality()),
-            None => 0.1 * cell.locality(),
-        };
         Ok(Job {
             cell: cell.clone(),
             batch_trials: direct.queries as u64,
             batch_seconds: direct.seconds,
-            relative_variance: 1.0 + 0.15 / likely_excess,
-            rounding: 4.0 * f64::EPSILON * stake,
-            unseen,
-            relative_error: normalisation_error(cell),
+            relative_variance: direct::relative_variance(cell, terrain),
+            rounding: 4.0 * f64::EPSILON * stake * (cell.rule.k() as f64).sqrt(),
+            unseen: direct.unseen(cell, terrain),
+            relative_error: cell.problem.normalisation_error(),
             method: Method::Direct(direct),
         })
     }
 }
 
-fn normalisation_error(cell: &Cell) -> f64 {
-    cell.problem.normalisation_error()
+/// What a job would take to reach the precision at which engines are compared.
+fn cost(job: &Job) -> f64 {
+    job.seconds_for(PRECISION).max(job.batch_seconds * REPLICATES as f64)
 }

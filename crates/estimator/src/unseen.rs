@@ -18,6 +18,15 @@ const SCOUTS: usize = 64;
 pub(crate) struct Terrain {
     pub has_thin_features: bool,
     pub has_clusters: bool,
+    /// What [`unevenness`] gives.
+    pub unevenness: f64,
+}
+
+impl Terrain {
+    /// Whether the problem has no edge, jump or tail where the excess could gather.
+    pub fn is_seamless(&self, cell: &Cell) -> bool {
+        matches!(cell.problem.support(), Support::Torus(_)) && !self.has_thin_features
+    }
 }
 
 /// Bounds on rare events, in units of cost.
@@ -94,4 +103,15 @@ pub(crate) fn has_clusters(density: &dyn Density) -> bool {
             height < VALLEY * crest
         })
     })
+}
+
+/// The mean square of the weights that even points would have on a box or a torus. It is found
+/// from points of f, which cannot miss a peak that matters.
+pub(crate) fn unevenness(density: &dyn Density) -> f64 {
+    let (Support::Torus(sides) | Support::Box(sides)) = density.support() else {
+        return f64::INFINITY;
+    };
+    let (count, volume) = (8 * SCOUTS, sides.iter().map(Interval::width).product::<f64>());
+    let joint = density.joint_at(&density.sample(count, &mut sim::stream(0, &[])).points);
+    volume * joint.iter().sum::<f64>() / count as f64
 }

@@ -16,7 +16,9 @@
 
 mod dispatch;
 pub mod math;
+mod scratch;
 mod vector;
 
 pub use dispatch::{LEVEL, WIDTH_VARIABLE, dispatch};
+pub use scratch::Scratch;
 pub use vector::{LANES, Lanes, select};

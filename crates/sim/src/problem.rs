@@ -117,7 +117,11 @@ pub trait Problem: Send + Sync + std::fmt::Debug {
 
     /// The posteriors at `points`: C numbers for each. They are the priors where f is zero.
     fn posteriors(&self, points: &[f64]) -> Vec<f64> {
-        let mut values = self.joint_at(points);
+        self.normalised(self.joint_at(points))
+    }
+
+    /// Turns what [`joint_at`](Self::joint_at) gave into posteriors.
+    fn normalised(&self, mut values: Vec<f64>) -> Vec<f64> {
         for joint in values.chunks_exact_mut(self.classes()) {
             let mixture: f64 = joint.iter().sum();
             if mixture > 0.0 {

@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Range;
 
-/// The most work, in transitions × classes, that is spent on building a machine.
-const MAX_WORK: usize = 400_000;
-/// Past this many transitions, sampling the labels buys more precision in a second.
-const MAX_TRANSITIONS: usize = 20_000;
+/// Building a machine may take this much work, in transitions × classes, for each transition that it
+/// may keep. Merging seldom gains more.
+const WORK_PER_TRANSITION: usize = 20;
 
 /// States are numbered with the outcomes first, and every state after all that it leads to.
 #[derive(Debug)]
@@ -64,12 +63,12 @@ fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> (Vec<T>, Ve
 
 impl Automaton {
     /// Lists every standing, then merges those with the same future. `None` if there are too many.
-    pub fn new(vote: &Vote, classes: usize) -> Option<Self> {
+    pub fn new(vote: &Vote, classes: usize, max_transitions: usize) -> Option<Self> {
         let mut standings = vec![Standing { totals: vec![0; classes], order: Vec::new() }];
         let (mut moves, mut work) = (Vec::new(), 0);
         for &weight in vote.weights() {
             work += standings.len() * classes * classes;
-            if work > MAX_WORK {
+            if work > WORK_PER_TRANSITION * max_transitions {
                 return None;
             }
             let (following, places) = distinct(standings.iter().flat_map(|standing| {
@@ -99,7 +98,7 @@ impl Automaton {
         }
         levels.reverse();
         let start = states[0] as usize;
-        (next.len() <= MAX_TRANSITIONS).then_some(Self { classes, outcomes, next, levels, start })
+        (next.len() <= max_transitions).then_some(Self { classes, outcomes, next, levels, start })
     }
 
     pub fn states(&self) -> usize {
@@ -145,7 +144,7 @@ mod tests {
         for ties in [Ties::Nearest, Ties::Random] {
             let ranked = Vote::weighted(vec![0.3, 0.2, 0.1, 0.0, 0.1], ties).unwrap();
             for vote in [Vote::majority(1, ties), Vote::majority(6, ties), ranked] {
-                let machine = Automaton::new(&vote, 4).unwrap();
+                let machine = Automaton::new(&vote, 4, 20_000).unwrap();
                 for code in 0..1usize << (2 * vote.k()) {
                     let voter = |j: usize| Voter { distance: j as f64, label: code >> (2 * j) & 3 };
                     let voters: Vec<Voter> = (0..vote.k()).map(voter).collect();
@@ -168,9 +167,9 @@ mod tests {
     fn equal_futures_are_merged_and_huge_machines_are_declined() {
         // Two classes: the open states are the counts (a, b) with both below the majority.
         assert_eq!(
-            Automaton::new(&Vote::majority(101, Ties::Nearest), 2).unwrap().states(),
+            Automaton::new(&Vote::majority(101, Ties::Nearest), 2, 20_000).unwrap().states(),
             2 + 51 * 51
         );
-        assert!(Automaton::new(&Vote::majority(101, Ties::Nearest), 32).is_none());
+        assert!(Automaton::new(&Vote::majority(101, Ties::Nearest), 32, 20_000).is_none());
     }
 }

@@ -6,6 +6,7 @@
 //! excess. Each is proportional to the small difference q − η, so nothing cancels.
 
 mod automaton;
+pub(crate) mod ladder;
 mod sampled;
 mod weighted;
 
@@ -122,8 +123,8 @@ pub(crate) enum Counting {
 }
 
 impl Counting {
-    pub fn new(vote: &Vote, classes: usize) -> Self {
-        match Automaton::new(vote, classes) {
+    pub fn new(vote: &Vote, classes: usize, max_transitions: usize) -> Self {
+        match Automaton::new(vote, classes, max_transitions) {
             Some(automaton) => Self::Weighted(Arc::new(automaton)),
             None => Self::Sampled(vote.clone()),
         }

@@ -1,79 +1,192 @@
-//! The votes at the test points of a draw.
+//! The votes of the cells that share one search.
 
-use super::draw::{Draw, Found};
-use crate::Cell;
-use crate::ballot::{Ballot, Candidate, Counting, Stakes};
+use super::draw::Draw;
+use super::fold::Fold;
+use super::poll::Poll;
+use super::queries::Queries;
+use crate::ballot::{Ballot, Candidate, Counting, Stakes, ladder};
 use crate::tally::Sums;
-use crate::uniforms::{Purpose, Uniforms};
-use lanes::{LANES, Lanes, lanes, vectorised};
+use crate::{Baseline, Cell};
+use knn::{Index, Vote};
+use lanes::{LANES, Lanes, Scratch, lanes, vectorised};
+use rand::Rng;
 use sim::Generator;
 use std::ops::Range;
 
-/// One cell's votes in one batch.
+/// A search holds at most this many neighbours at once, which is 80 MB.
+const MAX_NEIGHBOURS: usize = 1 << 22;
+
+/// A vote is followed through its machine if that has at most this many transitions. Larger ones
+/// cost more than a poll.
+const MAX_TRANSITIONS: usize = 100;
+
+/// How a vote by rank is averaged over the labels.
+#[derive(Clone, Debug)]
+pub(super) enum Averaging {
+    Ladder(Vote),
+    Machine(Counting),
+    Poll(Vote),
+}
+
+impl Averaging {
+    pub fn new(vote: &Vote, classes: usize) -> Self {
+        if classes == 2 && vote.is_majority() && vote.weights().len() <= ladder::MAX_K {
+            return Self::Ladder(vote.clone());
+        }
+        match Counting::new(vote, classes, MAX_TRANSITIONS) {
+            Counting::Sampled(vote) => Self::Poll(vote),
+            machine => Self::Machine(machine),
+        }
+    }
+}
+
+/// Cells of one metric and one tier, in one batch.
 pub(super) struct Count<'a> {
-    pub cell: &'a Cell,
-    pub queries: usize,
-    ballot: Box<dyn Ballot + 'a>,
+    /// The cells on the ladder, with their places among all, and their votes.
+    climbing: (Vec<(usize, &'a Cell)>, Vec<&'a Vote>),
+    followed: Vec<Followed<'a>>,
+    polled: Vec<(usize, &'a Cell)>,
+    poll: Poll<'a>,
+    /// Each test point draws its labels from a stream under this seed.
+    poll_seed: u64,
+    /// Any of the cells, for what they have in common. Its k is the largest.
+    deepest: &'a Cell,
+    fold: Fold,
     stakes: Stakes,
     candidate: Candidate,
+    sums: Vec<Sums>,
+}
+
+struct Followed<'a> {
+    place: usize,
+    cell: &'a Cell,
+    ballot: Box<dyn Ballot + 'a>,
     random: Generator,
 }
 
 impl<'a> Count<'a> {
-    pub fn new(
-        cell: &'a Cell,
-        counting: &'a Counting,
-        queries: usize,
-        uniforms: &Uniforms,
-    ) -> Self {
-        let classes = cell.problem.classes();
+    /// The cells come in order of k.
+    pub fn new(cells: &[(&'a Cell, &'a Averaging)], mut random: Generator) -> Self {
+        let deepest = cells[cells.len() - 1].0;
+        let (classes, poll_seed) = (deepest.problem.classes(), random.next_u64());
+        let (mut followed, mut polled, mut votes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut climbing = (Vec::new(), Vec::new());
+        for (place, &(cell, averaging)) in cells.iter().enumerate() {
+            match averaging {
+                Averaging::Ladder(vote) => climbing.extend([((place, cell), vote)]),
+                Averaging::Machine(machine) => {
+                    let (ballot, random) = (machine.ballot(classes), random.clone());
+                    followed.push(Followed { place, cell, ballot, random });
+                }
+                Averaging::Poll(vote) => {
+                    polled.push((place, cell));
+                    votes.push(vote);
+                }
+            }
+        }
         Self {
-            cell,
-            queries,
-            ballot: counting.ballot(classes),
+            climbing,
+            followed,
+            polled,
+            poll: Poll::new(votes.into_iter(), classes),
+            poll_seed,
+            deepest,
+            fold: Fold::new(deepest),
             stakes: Stakes::new(classes),
             candidate: Candidate::new(classes),
-            random: uniforms.generator(Purpose::Votes),
+            sums: vec![Sums::default(); cells.len()],
         }
     }
 
-    /// Adds the scores of the test points whose neighbours were found.
-    pub fn add(&mut self, draw: &Draw, found: &Found, sums: &mut Sums) {
-        let end = found.queries.end;
-        for first in found.queries.clone().step_by(LANES) {
-            *sums += vectorised!(self.score(draw, found, first..end.min(first + LANES)));
+    /// Each cell's sums over the test points.
+    pub fn run(mut self, draw: &Draw, indexes: &[Index], queries: &Queries) -> Vec<Sums> {
+        let (k, count) = (self.deepest.rule.k(), queries.weights.len());
+        let (n, classes) = (draw.problem.dimension(), draw.problem.classes());
+        let (most, mut x) = ((MAX_NEIGHBOURS / k).next_multiple_of(LANES), vec![Lanes::ZERO; n]);
+        for start in (0..count).step_by(most) {
+            let found = draw.search(indexes, queries, start..count.min(start + most), k);
+            for (lists, first) in found.chunks(LANES * k).zip((start..).step_by(LANES)) {
+                // Spare lanes repeat the last test point, with no weight.
+                let used = lists.len() / k;
+                let lists = std::array::from_fn(|lane| &lists[lane.min(used - 1) * k..][..k]);
+                let weight = lanes!(|i| if i < used { queries.weights[first + i] } else { 0.0 });
+                sim::load_batch(&queries.points[first * n..][..used * n], &mut x);
+                let posteriors = &queries.posteriors[first * classes..][..used * classes];
+                sim::load_batch(posteriors, &mut self.stakes.posteriors);
+                vectorised!(self.stakes.price(&self.deepest.costs));
+                self.fold.look(draw, &x, &self.stakes.posteriors, &lists);
+                self.climb(weight);
+                self.follow(weight);
+                self.hold_poll(first..first + used, weight);
+            }
         }
+        self.sums
     }
 
-    #[inline(always)]
-    fn score(&mut self, draw: &Draw, found: &Found, queries: Range<usize>) -> Sums {
-        let Self { cell, ballot, stakes, candidate, random, .. } = self;
-        // Spare lanes repeat the last test point, with no weight.
-        let query = |lane: usize| (queries.start + lane).min(queries.end - 1);
-        let lists: [_; LANES] = std::array::from_fn(|lane| found.of(query(lane)));
-        let mut weight = lanes!(|lane| f64::from(lane < queries.len()));
-        if let Some(listed) = &draw.listed {
-            weight *= lanes!(|lane| listed.weights[query(lane)]);
+    fn climb(&mut self, weight: Lanes) {
+        let Self { climbing: (cells, votes), fold, stakes, sums, .. } = self;
+        if cells.is_empty() {
+            return;
         }
-        sim::load_batch(draw.posteriors(queries.clone()), &mut stakes.posteriors);
-        stakes.price(&cell.costs);
-        ballot.prepare(stakes);
+        let (lead, mut limits) = (stakes.losses[0] - stakes.losses[1], Scratch::zeros(0));
+        vectorised!({
+            let halves = votes.iter().map(|vote| vote.weights().len().div_ceil(2));
+            ladder::climb_alike(&stakes.posteriors[0], halves, |_, wins| limits.push(*wins));
+            ladder::climb(
+                votes,
+                |rank| &fold.laws[2 * rank],
+                #[inline(always)]
+                |vote, wins| {
+                    let ((place, cell), limit) = (cells[vote], limits[vote]);
+                    let (limit, gain) = (stakes.losses[1] + limit * lead, (wins - limit) * lead);
+                    sums[place] += stakes.sums(cell.baseline, limit, gain, weight);
+                },
+            );
+        });
+    }
 
-        let limit = ballot.open(stakes, &Lanes::ONE, random);
-        let (laws, classes, mut gain) = (draw.laws(), stakes.posteriors.len(), Lanes::ZERO);
-        for rank in 0..cell.rule.k() {
-            for (lane, list) in lists.iter().enumerate() {
-                let law = &laws[list[rank] as usize * classes..][..classes];
-                candidate.chances.iter_mut().zip(law).for_each(|(chance, eta)| chance[lane] = *eta);
+    fn follow(&mut self, weight: Lanes) {
+        let Self { followed, fold, stakes, candidate, sums, .. } = self;
+        vectorised!(for Followed { place, cell, ballot, random } in followed {
+            ballot.prepare(stakes);
+            let (limit, mut gain) = (ballot.open(stakes, &Lanes::ONE, random), Lanes::ZERO);
+            for law in fold.laws.chunks(stakes.posteriors.len()).take(cell.rule.k()) {
+                for (class, posterior) in stakes.posteriors.iter().enumerate() {
+                    candidate.chances[class] = law[class];
+                    candidate.tilts[class] = law[class] - *posterior;
+                }
+                gain += ballot.cast(stakes, candidate, random);
+                if !ballot.survives(&Lanes::splat(f64::MAX.sqrt()), random) {
+                    break;
+                }
             }
-            for (class, posterior) in stakes.posteriors.iter().enumerate() {
-                candidate.tilts[class] = candidate.chances[class] - *posterior;
-            }
-            gain += ballot.cast(stakes, candidate, random);
-            if !ballot.survives(&Lanes::splat(f64::MAX.sqrt()), random) {
-                break;
+            sums[*place] += stakes.sums(cell.baseline, limit, gain, weight);
+        });
+    }
+
+    /// The limit is polled with the same uniforms, so that most of the labels' noise cancels in the excess.
+    fn hold_poll(&mut self, queries: Range<usize>, weight: Lanes) {
+        let Self { polled, poll, poll_seed, fold, stakes, sums, .. } = self;
+        if polled.is_empty() {
+            return;
+        }
+        let (classes, least) = (stakes.posteriors.len(), stakes.least());
+        let needs_limit = polled.iter().any(|(_, cell)| cell.baseline == Baseline::Limit);
+        let mut regrets = vec![[Lanes::ZERO; 2]; polled.len()];
+        let mut losses = vec![0.0; classes];
+        for (lane, query) in queries.enumerate() {
+            (0..classes).for_each(|class| losses[class] = stakes.losses[class][lane] - least[lane]);
+            poll.shuffle(sim::stream(*poll_seed, &[query as u64]));
+            let law = |rank: usize, class: usize| fold.laws[rank * classes + class][lane];
+            poll.count(law, &losses, |vote, regret| regrets[vote][0][lane] = regret);
+            if needs_limit {
+                let law = |_, class: usize| stakes.posteriors[class][lane];
+                poll.count(law, &losses, |vote, regret| regrets[vote][1][lane] = regret);
             }
         }
-        stakes.sums(cell.baseline, limit, gain, weight)
+        vectorised!(for ((place, cell), [regret, limit]) in polled.iter().zip(&regrets) {
+            let limit = if cell.baseline == Baseline::Limit { *limit } else { Lanes::ZERO };
+            sums[*place] += stakes.sums(cell.baseline, least + limit, *regret - limit, weight);
+        });
     }
 }

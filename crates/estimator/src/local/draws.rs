@@ -3,6 +3,7 @@
 use super::Local;
 use super::arrivals::{Arrivals, Schedule};
 use super::frames::Frames;
+use crate::anchors::transform;
 use crate::uniforms::Uniforms;
 use lanes::{Lanes, vectorised};
 use nalgebra::DMatrix;
@@ -131,22 +132,5 @@ impl<'a> Draws<'a> {
             });
         }
         (&row[1..], &row[0])
-    }
-}
-
-/// Multiplies each batch of `vectors` by a square matrix.
-#[inline(always)]
-pub(super) fn transform(matrix: &DMatrix<f64>, vectors: &[Lanes], products: &mut [Lanes]) {
-    let n = matrix.nrows();
-    for (vector, product) in vectors.chunks_exact(n).zip(products.chunks_exact_mut(n)) {
-        for (i, entry) in product.iter_mut().enumerate() {
-            let mut total = Lanes::ZERO;
-            for (j, term) in vector.iter().enumerate() {
-                if matrix[(i, j)] != 0.0 {
-                    total += *term * matrix[(i, j)];
-                }
-            }
-            *entry = total;
-        }
     }
 }

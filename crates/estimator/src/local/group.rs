@@ -2,9 +2,10 @@
 
 use super::Local;
 use super::draws::{Draws, Ticket};
-use super::sites::{Site, remoteness};
+use super::sites::Site;
 use super::walk::{Rehearsal, Scratch, Walk};
 use crate::Cell;
+use crate::anchors::remoteness;
 use crate::ballot::Ballot;
 use crate::tally::Sums;
 use crate::uniforms::Uniforms;

@@ -18,6 +18,7 @@ use crate::ballot::Counting;
 use crate::cache::Cache;
 use crate::strata::Strata;
 use crate::uniforms::Uniforms;
+use crate::unseen::Terrain;
 use arrivals::Schedule;
 use draws::Layout;
 use frames::Frames;
@@ -30,6 +31,8 @@ pub(crate) use sites::has_thin_features;
 use std::sync::Arc;
 use walk::Rehearsal;
 
+/// Past this many transitions in a vote's machine, sampling the labels buys more precision in a second.
+pub(crate) const MAX_TRANSITIONS: usize = 20_000;
 /// Up to this k, directions may carry weights. One for each candidate is multiplied in, and with
 /// more, their variance outweighs the smoothness that they buy.
 const MAX_WEIGHTED_FRAMES: usize = 7;
@@ -69,8 +72,6 @@ pub(crate) struct Local {
 pub(crate) struct Forecast {
     /// Roughly what a batch costs.
     pub seconds: f64,
-    /// A very rough value of the excess.
-    pub excess: f64,
     /// A guess at one trial's variance, over the squared excess.
     pub relative_variance: f64,
     /// The chance that a trial's ball runs out, so that all m points must be drawn.
@@ -150,8 +151,9 @@ impl Local {
         let batches =
             if cell.rule.k() > 100 { 1 } else { REHEARSAL_TRIALS.div_ceil(brief.batch_trials()) };
         let mut uniforms = Uniforms::new(0, 0);
-        let rehearse = |batch| group.run(batch, &[0], &mut uniforms, Some(&mut notes))[0].excess;
-        let excess: f64 = (0..batches).map(rehearse).sum();
+        for batch in 0..batches {
+            group.run(batch, &[0], &mut uniforms, Some(&mut notes));
+        }
         let trials = (batches * brief.batch_trials()) as f64;
         let (n, classes) = (cell.problem.dimension(), cell.problem.classes());
         // Times are in nanoseconds, fitted to runs with 512-bit vectors. Only their ratios choose an engine.
@@ -165,12 +167,15 @@ impl Local {
             + candidates * (geometry + self.counting.nanoseconds(cell))
             + finish_chance * (1e3 + cell.m as f64 * (60.0 + 25.0 * n as f64));
         let sampling = if matches!(self.counting, Counting::Sampled(_)) { 2.0 } else { 0.0 };
+        // Unless p = 2, frames leave noise of the directions, which only a smooth torus averages well.
+        let is_skewed = cell.space.metric().p() != 2.0 && !self.sites.is_even();
+        let directions = f64::from(is_skewed) * 0.5 * (cell.rule.k() + 3) as f64;
         let rounding = 4.0 * f64::EPSILON * notes.bend / trials;
         (!notes.gave_up).then_some(Forecast {
             seconds: 1e-9 * trial * self.batch_trials() as f64,
-            excess: excess / trials,
             relative_variance: self.sites.relative_variance(cell.rule.k())
                 + sampling
+                + directions
                 + 5.0 * finish_chance,
             finish_chance,
             rounding,
@@ -188,4 +193,12 @@ impl Local {
         let term = |j: f64| libm::exp(j * libm::log(mean) - mean - libm::lgamma(j + 1.0));
         (0..cell.rule.k()).map(|j| term(j as f64)).sum::<f64>().min(1.0)
     }
+}
+
+/// The least that a relative variance of 1 has been seen to cost, in seconds, once k is too large
+/// for the lattice to help.
+pub(crate) fn least_seconds(cell: &Cell, terrain: Terrain) -> f64 {
+    let (k, least_k) =
+        (cell.rule.k(), if terrain.is_seamless(cell) { MIN_CONTESTED_K } else { MIN_PAIRED_K });
+    if k >= least_k { 1e-6 * k as f64 } else { 0.0 }
 }

@@ -1,7 +1,7 @@
-//! The two engines against closed forms and against each other.
+//! The engines against closed forms and against each other.
 //!
-//! There are about 60 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a
-//! false alarm in this file, over the choice of seeds, is about 10⁻³.
+//! There are about 130 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a
+//! false alarm in this file, over the choice of seeds, is about 3·10⁻³.
 
 use estimator::{
     ALGORITHM_VERSION, Baseline, Cell, Engine, Estimate, Goal, Job, Measurement, Planner, Refusal,
@@ -9,7 +9,7 @@ use estimator::{
 };
 use knn::{Metric, Ties, Vote};
 use nalgebra::DMatrix;
-use sim::{Expression, ExpressionClass, Interval, Problem};
+use sim::{Expression, ExpressionClass, Gaussian, GaussianClass, Interval, Normal, Problem};
 use std::f64::consts::PI;
 use std::sync::Arc;
 use std::time::Duration;
@@ -75,17 +75,37 @@ fn assert_near(estimate: Estimate, truth: f64, precision: f64) {
 }
 
 #[track_caller]
-fn assert_engines_agree(cell: &Cell, count: u64) {
-    let [direct, local] = [(Engine::Direct, 1), (Engine::Local, 2)]
+fn assert_agrees_with_direct(engine: Engine, cell: &Cell, count: u64) {
+    let [direct, other] = [(Engine::Direct, 1), (engine, 2)]
         .map(|(engine, seed)| run(cell, engine, &trials(count), seed));
-    for quantity in [Measurement::excess, Measurement::risk] {
-        let (direct, local) = (quantity(&direct), quantity(&local));
-        assert_near(
-            Estimate { std_error: libm::hypot(direct.std_error, local.std_error), ..direct },
-            local.value,
-            0.06,
-        );
+    let regret = |measured: &Measurement| measured.regret().unwrap();
+    for quantity in [Measurement::excess, Measurement::risk, regret] {
+        let (direct, other) = (quantity(&direct), quantity(&other));
+        let std_error = libm::hypot(direct.std_error, other.std_error);
+        assert_near(Estimate { std_error, ..direct }, other.value, 0.06);
     }
+}
+
+/// Three correlated classes in space, one of them a mixture.
+fn three_normals() -> Arc<dyn Problem> {
+    let normal = |weight, mean: [f64; 3], [a, b, c]: [f64; 3]| Normal {
+        weight,
+        mean: mean.into(),
+        covariance: DMatrix::from_row_slice(3, 3, &[a, c, 0.0, c, b, 0.1, 0.0, 0.1, 0.8]),
+    };
+    let classes = [
+        (0.4, vec![normal(1.0, [0.0, 0.0, 0.0], [0.4, 0.5, 0.1])]),
+        (0.35, vec![normal(1.0, [0.3, 0.2, 0.0], [1.5, 1.2, -0.5])]),
+        (
+            0.25,
+            vec![
+                normal(0.6, [1.5, 0.0, 1.0], [0.7, 0.7, 0.0]),
+                normal(0.4, [-1.0, 1.0, 0.0], [1.0, 0.6, 0.3]),
+            ],
+        ),
+    ];
+    let classes = classes.map(|(prior, components)| GaussianClass { prior, components });
+    Arc::new(Gaussian::new(3, &classes).unwrap())
 }
 
 fn triangle_excess(m: f64) -> f64 {
@@ -102,7 +122,7 @@ fn the_engines_agree_on_every_continuous_kind_down_to_m_equal_to_k() {
         disc(),
     ] {
         for m in [3, 30] {
-            assert_engines_agree(&sheared(problem.clone(), 3, m), 1 << 15);
+            assert_agrees_with_direct(Engine::Local, &sheared(problem.clone(), 3, m), 1 << 15);
         }
     }
 }
@@ -112,12 +132,45 @@ fn the_engines_agree_on_other_votes() {
     let cell = sheared(standard("ripples", 2), 4, 150);
     let ranked = Vote::samworth(24, 2, Ties::Nearest);
     for vote in [Vote::majority(4, Ties::Random), Vote::majority(11, Ties::Nearest), ranked] {
-        assert_engines_agree(&Cell { rule: Arc::new(vote), ..cell.clone() }, 1 << 15);
+        assert_agrees_with_direct(
+            Engine::Local,
+            &Cell { rule: Arc::new(vote), ..cell.clone() },
+            1 << 15,
+        );
     }
-    assert_engines_agree(
+    assert_agrees_with_direct(
+        Engine::Local,
         &Cell { baseline: Baseline::Bayes, ..sheared(standard("ripples", 2), 61, 2000) },
         1 << 14,
     );
+}
+
+#[test]
+fn profiles_agree_with_the_direct_engine_down_to_m_equal_to_k() {
+    let matrix = DMatrix::from_row_slice(3, 3, &[1.1, 0.2, 0.0, -0.1, 0.9, 0.1, 0.0, 0.0, 1.0]);
+    let costs = [[0.0, 1.0, 3.0], [2.0, 0.0, 1.0], [1.0, 4.0, 0.0]].map(Vec::from);
+    for (k, m) in [(1, 1), (2, 2), (2, 3), (3, 3), (4, 30), (21, 60)] {
+        let cell = Cell::new(three_normals(), Metric::new(2.0, &matrix).unwrap(), k, m).unwrap();
+        let cell = Cell { costs: knn::Costs::new(costs.to_vec()).unwrap(), ..cell };
+        assert_agrees_with_direct(Engine::Profile, &cell, 1 << 16);
+    }
+    for (k, m, ties) in [(2, 9, Ties::Nearest), (2, 9, Ties::Random), (151, 400, Ties::Nearest)] {
+        let rule = Arc::new(Vote::majority(k, ties));
+        let cell = Cell { rule, ..euclidean(standard("ripley", 2), k, m) };
+        assert_agrees_with_direct(Engine::Profile, &cell, 1 << 15);
+    }
+}
+
+/// With two classes and k = 2, a tie for the nearest makes the second label idle.
+#[test]
+fn a_profile_settles_ties_for_the_nearest_point() {
+    let regret = |k| {
+        let cell = euclidean(standard("ripley", 2), k, 12);
+        run(&cell, Engine::Profile, &trials(1 << 16), k as u64).regret().unwrap()
+    };
+    let (one, two) = (regret(1), regret(2));
+    let std_error = libm::hypot(one.std_error, two.std_error);
+    assert_near(Estimate { std_error, ..two }, one.value, 0.005);
 }
 
 /// With one neighbour, every way to weigh votes decides alike.
@@ -170,7 +223,8 @@ fn assortment() -> Vec<Job> {
         euclidean(standard("ripples", 3), 1, 10_000),
         euclidean(disc(), 1, 1000),
     ];
-    // These share samples or searches. The last two test only some of a sample's points.
+    // These share samples, test points or searches.
+    let three = three_normals();
     let direct = [
         sheared(ripples.clone(), 3, 40),
         euclidean(ripples.clone(), 3, 40),
@@ -178,10 +232,17 @@ fn assortment() -> Vec<Job> {
         sheared(ripples, 1, 40),
         euclidean(normals.clone(), 1, 200),
         euclidean(normals.clone(), 21, 200),
-        euclidean(normals, 151, 200),
+        euclidean(normals.clone(), 64, 200),
+        euclidean(normals.clone(), 151, 200),
+        euclidean(three.clone(), 3, 200),
+        euclidean(three.clone(), 12, 200),
+        euclidean(three.clone(), 20, 200),
     ];
+    let sizes = [(&normals, 1), (&normals, 4), (&normals, 151), (&three, 1), (&three, 6)];
+    let profiled =
+        sizes.map(|(problem, k)| job(&euclidean(problem.clone(), k, 200), Engine::Profile));
     let local = local.iter().map(|cell| job(cell, Engine::Local));
-    local.chain(direct.iter().map(|cell| job(cell, Engine::Direct))).collect()
+    local.chain(direct.iter().map(|cell| job(cell, Engine::Direct))).chain(profiled).collect()
 }
 
 #[test]
@@ -208,7 +269,7 @@ fn the_sums_change_only_with_the_algorithm_version() {
         .iter()
         .map(|cell| cell.excess().value.to_bits())
         .collect();
-    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (3, 2_092_372_000_246_093_569));
+    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (3, 1_189_500_619_640_989_596));
 }
 
 #[test]
@@ -236,6 +297,8 @@ fn auto_picks_the_cheaper_engine_and_refuses_what_neither_can_afford() {
         Planner::default().plan(euclidean(standard("ripples", dimension), 1, m), None)
     };
     assert_eq!(plan(2, 10_000).unwrap().engine(), Engine::Local);
+    let normals = Planner::default().plan(euclidean(three_normals(), 5, 1000), None);
+    assert_eq!(normals.unwrap().engine(), Engine::Profile);
     assert_eq!(plan(32, 1000).unwrap().engine(), Engine::Direct);
     assert!(matches!(
         plan(32, 1e12 as u64),

@@ -3,7 +3,7 @@
 //! `KNN_RISK_AWKWARD=500` draws that many in place of the usual few. Each comparison allows 5.5
 //! standard errors on at least 31 degrees of freedom, a false-alarm rate of 5·10⁻⁶.
 
-use estimator::{Cell, Engine, Estimate, Goal, Planner, measure};
+use estimator::{Cell, Engine, Estimate, Goal, Job, Planner, Refusal, measure};
 use knn::{Costs, Metric, Ties, Vote};
 use nalgebra::{DMatrix, DVector};
 use rand::{RngExt, seq::IndexedRandom};
@@ -252,9 +252,12 @@ fn deviations(index: u64) -> Vec<(f64, f64, String)> {
     let random = &mut stream(11, &[index]);
     let awkward = Awkward::draw(random);
     let (cell, plain) = (awkward.cell(), awkward.plain_risk(random));
-    let engines = [Engine::Direct, Engine::Local];
-    let compare = |&engine: &Engine| {
-        let job = Planner::default().plan(cell.clone(), Some(engine)).unwrap();
+    let plan = |engine| match Planner::default().plan(cell.clone(), Some(engine)) {
+        Err(Refusal::NoDensity | Refusal::NoProfile(_)) => None,
+        job => Some(job.unwrap()),
+    };
+    let compare = |job: Job| {
+        let engine = job.engine();
         let goal = Goal { precision: 0.0, max_trials: Some(1 << 14) };
         let risk = measure(&[job], &goal, index)[0].risk();
         let Awkward { kind, k, m, .. } = awkward;
@@ -262,11 +265,15 @@ fn deviations(index: u64) -> Vec<(f64, f64, String)> {
         let deviation = (risk.value - plain.value) / libm::hypot(risk.std_error, plain.std_error);
         (deviation, risk.std_error / plain.std_error, text)
     };
-    engines[..if awkward.kind == Kind::Atoms { 1 } else { 2 }].iter().map(compare).collect()
+    [Engine::Direct, Engine::Local, Engine::Profile]
+        .into_iter()
+        .filter_map(plan)
+        .map(compare)
+        .collect()
 }
 
 #[test]
-fn both_engines_agree_with_a_plain_simulation() {
+fn the_engines_agree_with_a_plain_simulation() {
     let count = std::env::var("KNN_RISK_AWKWARD").map_or(USUAL_EXPERIMENTS, |n| n.parse().unwrap());
     let mut all: Vec<_> = (0..count).into_par_iter().flat_map(deviations).collect();
     all.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));

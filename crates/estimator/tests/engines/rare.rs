@@ -1,6 +1,6 @@
 //! Rare classes, and samples that lack a class.
 //!
-//! There are 26 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a false
+//! There are 29 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a false
 //! alarm in this file, over the choice of seeds, is under 10⁻³.
 
 use estimator::{Cell, Engine, Estimate, Goal, Planner, measure};
@@ -52,11 +52,14 @@ fn a_rare_class_counts_by_its_cost() {
             vec![vec![0.0, 1.0, 1.0 / prior], vec![1.0, 0.0, 1.0 / prior], vec![1.0, 1.0, 0.0]];
         let costs = Costs::new(rows).unwrap();
         let costly = |cell: Cell| Cell { costs: costs.clone(), ..cell };
-        let far = costly(cell(normals(10, &[(0.5, 0.0), (0.5 - prior, 2.0), (prior, -20.0)]), 100));
+        let rare_at = |place| {
+            costly(cell(normals(10, &[(0.5, 0.0), (0.5 - prior, 2.0), (prior, place)]), 100))
+        };
         let bump = "exp(-1e5*(sin(pi*(x1 - 0.3))^2 + sin(pi*(x2 - 0.6))^2))";
+        // The first two classes alone have the risk 0.2824 ± 0.0009.
+        assert_covers(risk(&rare_at(-8.0), Engine::Profile), 1.283, 0.02);
         for engine in ENGINES {
-            // The first two classes alone have the risk 0.2824 ± 0.0009.
-            assert_covers(risk(&far, engine), 1.283, 0.02);
+            assert_covers(risk(&rare_at(-20.0), engine), 1.283, 0.02);
             for periodic in [false, true] {
                 let classes = [(0.5, "1"), (0.5 - prior, "1"), (prior, bump)];
                 assert_covers(
@@ -77,6 +80,9 @@ fn the_error_covers_samples_that_lack_a_class() {
         |probabilities: [f64; 2]| DiscreteClass { prior: 0.5, probabilities: probabilities.into() };
     let atoms = Discrete::new(1, vec![vec![0.0], vec![1.0]], &[atom([1.0, 0.0]), atom([0.0, 1.0])]);
     assert_covers(risk(&cell(atoms.unwrap(), 30), Engine::Direct), lacking, 1.01 * lacking);
+
+    let apart = cell(normals(1, &[(0.5, 0.0), (0.5, 14.0)]), 30);
+    assert_covers(risk(&apart, Engine::Profile), 9.8e-10, 1e-7);
 
     let humps = ["exp(-(x1 - 0.1)^2/0.0015)", "exp(-(x1 - 0.9)^2/0.0015)"].map(|text| (0.5, text));
     for engine in ENGINES {

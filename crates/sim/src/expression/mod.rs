@@ -309,7 +309,9 @@ impl Problem for Expression {
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
-        vectorised!(self.evaluate(&mut x.to_vec(), &mut Vec::new(), joint));
+        let (mut inside, mut values) = (lanes::Scratch::zeros(0), lanes::Scratch::zeros(0));
+        inside.extend_from_slice(x);
+        vectorised!(self.evaluate(&mut inside, &mut values, joint));
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {

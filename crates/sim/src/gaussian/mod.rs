@@ -230,7 +230,7 @@ impl Gaussian {
     /// Hands `visit` each component, with its family's Σ⁻¹(x − μ₀) and its part of g_c at `x`.
     #[inline(always)]
     fn each_member(&self, x: &[Lanes], mut visit: impl FnMut(&Shape, &Member, &[Lanes], Lanes)) {
-        let mut scratch = Vec::new();
+        let mut scratch = lanes::Scratch::zeros(0);
         vectorised!(for family in &self.families {
             scratch.resize(x.len() + family.members.len(), Lanes::ZERO);
             let (slope, squares) = scratch.split_at_mut(x.len());

@@ -54,6 +54,8 @@ enum EngineName {
     Direct,
     /// Draws only the test point's neighbours, at a cost that does not grow with m.
     Local,
+    /// Draws only the test point. It serves equal votes on normal classes at p = 2.
+    Profile,
 }
 
 fn default_precision() -> f64 {
@@ -81,6 +83,7 @@ impl SamplingTable {
                 EngineName::Auto => None,
                 EngineName::Direct => Some(Engine::Direct),
                 EngineName::Local => Some(Engine::Local),
+                EngineName::Profile => Some(Engine::Profile),
             },
             precision: self.precision,
             max_trials: max_trials.transpose()?,

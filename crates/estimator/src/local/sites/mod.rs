@@ -9,7 +9,6 @@ mod layers;
 mod tails;
 
 pub(crate) use features::has_thin_features;
-pub(super) use tails::remoteness;
 
 use super::shells::Ball;
 use crate::Cell;
@@ -96,7 +95,7 @@ impl Sites {
         match self {
             Self::Even { .. } => 5.0,
             Self::Layers(layers) => layers.nanoseconds(),
-            Self::Tails(tails) => tails.nanoseconds(dimension),
+            Self::Tails(tails) => tails.anchors.nanoseconds(dimension),
         }
     }
 }
@@ -146,7 +145,7 @@ impl<'a> Site<'a> {
                     Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip())
                 }
                 Sites::Layers(layers) => layers.place(self.density, uniforms, &mut self.x),
-                Sites::Tails(tails) => tails.place(uniforms, &mut self.x),
+                Sites::Tails(tails) => tails.anchors.place(uniforms, &mut self.x),
             };
             self.probe.move_to(&self.x, &mut self.joint);
             let mixture = Lanes::total(&self.joint);
