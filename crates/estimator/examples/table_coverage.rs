@@ -5,7 +5,11 @@
 
 #![expect(clippy::print_stdout)]
 
-use estimator::data::{Bounded, Dataset, Geometry, default_ks, evaluate, learning_curves, predict};
+use estimator::Unobserved;
+use estimator::data::{
+    Bounded, Criterion, Dataset, Distance, Map, Rules, default_ks, evaluate, learning_curves,
+    predict,
+};
 use rayon::prelude::*;
 use sim::{Fourier, Problem};
 use std::error::Error;
@@ -13,6 +17,7 @@ use std::sync::Arc;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
+const STANDARD: Distance = Distance { map: Map::Standard, p: 2.0 };
 const KS: [usize; 2] = [1, 5];
 /// Each size of table, and how many are drawn from each problem.
 const TABLES: [(usize, u64); 3] = [(200, 40), (1000, 20), (4000, 8)];
@@ -64,11 +69,12 @@ struct Trial {
 fn trials_of(problem: &dyn Problem, rows: usize, count: u64) -> Result<Vec<Trial>> {
     let (bayes_risk, far) = (bayes_risk(problem), mean_risks(problem, 10 * rows)?);
     let one = |seed: u64| -> Result<Vec<Trial>> {
-        let (data, ks) = (table(problem, rows, seed)?, default_ks(rows));
-        let geometry = Geometry::standardised(&data, 2.0)?;
+        let data = table(problem, rows, seed)?;
+        let (ks, held_out) = (default_ks(&data), STANDARD.held_out(&data, &Unobserved)?);
         let truths = true_errors(problem, &data, &ks, FRESH_ROWS, seed)?;
-        let evaluation = evaluate(&data, &geometry, &ks, &())?;
-        let curves = learning_curves(&data, &geometry, &KS, None, &())?;
+        let evaluation =
+            evaluate(&data, &held_out, &Rules::majority(&ks), &Criterion::Error, &Unobserved)?;
+        let curves = learning_curves(&data, &STANDARD, &Rules::majority(&KS), None, &Unobserved)?;
         let trial = |column, interval: Option<Bounded>, truth: f64| Trial {
             column,
             outcome: interval.map(|i| ((i.low..=i.high).contains(&truth), i.high - i.low)),
@@ -80,7 +86,7 @@ fn trials_of(problem: &dyn Problem, rows: usize, count: u64) -> Result<Vec<Trial
         for (curve, &truth) in curves.curves.into_iter().zip(&far) {
             trials.push(trial(2, curve.forecast.ok().map(|f| f.at(10.0 * rows as f64)), truth));
         }
-        let (low, high) = curves.bayes_risk;
+        let (low, high) = (0.0, curves.bayes_risk);
         trials.push(trial(3, Some(Bounded { value: high, low, high }), bayes_risk));
         Ok(trials)
     };
@@ -117,7 +123,9 @@ fn true_errors(
     seed: u64,
 ) -> Result<Vec<f64>> {
     let fresh = problem.sample(fresh_rows, &mut sim::stream(seed, &[1, data.rows() as u64])).points;
-    let decided = predict(data, &Geometry::standardised(data, 2.0)?, ks, (&fresh, None), &())?;
+    let (geometry, rules) = (STANDARD.geometry(data, &Unobserved)?, Rules::majority(ks));
+    let decided =
+        predict(data, &geometry, (&rules, &Criterion::Error), (&fresh, &[]), &Unobserved)?;
     let posteriors = problem.posteriors(&fresh);
     let error = |labels: &Vec<u16>| {
         let each = posteriors.chunks_exact(problem.classes()).zip(labels);

@@ -7,7 +7,10 @@
 
 use anyhow::Result;
 use clap::Parser;
-use estimator::data::{Dataset, Geometry, evaluate, learn_metric, learning_curves};
+use estimator::Unobserved;
+use estimator::data::{
+    Criterion, Dataset, Distance, Map, Rules, evaluate, learn_metric, learning_curves,
+};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use studies::{Experiment, Plan};
@@ -35,14 +38,17 @@ fn main() -> Result<()> {
     let (points, labels) = if work == Work::Run { Default::default() } else { read(&file)? };
     let start = Instant::now();
     if work == Work::Run {
-        Plan::new(Experiment::load(&file)?)?.run(&estimator::Unobserved)?;
+        Plan::new(Experiment::load(&file)?)?.run(&Unobserved)?;
     } else {
         let data = Dataset::new(points.len() / labels.len(), &points, &labels)?;
-        let geometry = || Geometry::standardised(&data, 2.0);
+        let (distance, rules) = (Distance { map: Map::Standard, p: 2.0 }, Rules::majority(&k));
         match work {
-            Work::Evaluate => drop(evaluate(&data, &geometry()?, &k, &())?),
-            Work::Curve => drop(learning_curves(&data, &geometry()?, &k, Some(&m), &())?),
-            _ => drop(learn_metric(&data, &())?),
+            Work::Evaluate => {
+                let held_out = distance.held_out(&data, &Unobserved)?;
+                evaluate(&data, &held_out, &rules, &Criterion::Error, &Unobserved)?;
+            }
+            Work::Curve => drop(learning_curves(&data, &distance, &rules, Some(&m), &Unobserved)?),
+            _ => drop(learn_metric(&data, &Unobserved)?),
         }
     }
     println!("{}", start.elapsed().as_secs_f64());

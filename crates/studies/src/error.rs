@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use estimator::Cancelled;
+use estimator::data::DataError;
 use std::path::{Path, PathBuf};
 
 /// A result whose error is this crate's.
@@ -31,6 +32,22 @@ pub enum Error {
     /// A figure could not be drawn.
     #[error(transparent)]
     Figure(#[from] figure::Error),
+    /// A user's table has a fault.
+    #[error(transparent)]
+    Table(#[from] tabular::Error),
+    /// An estimate cannot be made from a user's table.
+    #[error(transparent)]
+    Data(DataError),
+}
+
+impl From<DataError> for Error {
+    fn from(error: DataError) -> Self {
+        if let DataError::Cancelled(cancelled) = error {
+            cancelled.into()
+        } else {
+            Self::Data(error)
+        }
+    }
 }
 
 /// A mistake in an experiment, with its cause and cure.

@@ -16,6 +16,7 @@
 //! ```
 
 pub mod check;
+pub mod data;
 mod error;
 pub mod experiment;
 pub mod files;

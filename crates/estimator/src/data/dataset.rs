@@ -1,9 +1,10 @@
 //! Labelled rows in a canonical order.
 
 use super::{DataError, check_limit};
+use knn::rows::gather;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
+use std::ops::Range;
 
 /// The most rows in a [`Dataset`].
 pub const MAX_ROWS: usize = 10_000_000;
@@ -23,23 +24,36 @@ pub struct Dataset {
     labels: Vec<usize>,
     given_rows: Vec<usize>,
     given_labels: Vec<usize>,
+    groups: Option<Vec<usize>>,
+    /// The features that each of the table's columns gave.
+    columns: Vec<Range<usize>>,
 }
 
 impl Dataset {
     /// Takes two or more points, one after another, and a label below [`MAX_CLASSES`] for each.
     pub fn new(dimension: usize, points: &[f64], labels: &[usize]) -> Result<Self, DataError> {
+        Self::grouped(dimension, points, labels, None)
+    }
+
+    /// As [`new`](Self::new), with the number of each row's group. Groups are held out whole.
+    pub fn grouped(
+        dimension: usize,
+        points: &[f64],
+        labels: &[usize],
+        groups: Option<&[usize]>,
+    ) -> Result<Self, DataError> {
         let (rows, classes) = (labels.len(), labels.iter().max().map_or(0, |last| last + 1));
         check_points(dimension, points)?;
         check_limit("rows", rows, MAX_ROWS)?;
         check_limit("classes", classes, MAX_CLASSES)?;
-        if points.len() != rows * dimension {
+        if points.len() != rows * dimension || groups.is_some_and(|groups| groups.len() != rows) {
             return Err(DataError::Shape);
         } else if rows < 2 {
             return Err(DataError::TooFewRows { rows, needed: 2 });
         }
         let point = |row: usize| &points[row * dimension..][..dimension];
         let mut members = vec![Vec::new(); classes];
-        for row in sorted_rows(dimension, points, labels) {
+        for row in knn::rows::sorted(dimension, points, groups.unwrap_or(labels)) {
             members[labels[row]].push(row);
         }
         let mut given_labels: Vec<usize> = (0..classes).collect();
@@ -56,7 +70,67 @@ impl Dataset {
         // Adding zero turns −0 into 0.
         let mut points = gather(dimension, points, &given_rows);
         points.iter_mut().for_each(|value| *value += 0.0);
-        Ok(Self { dimension, points, labels, given_rows, given_labels })
+        let groups = groups.map(|groups| gather(1, groups, &given_rows));
+        let columns = (0..dimension).map(|feature| feature..feature + 1).collect();
+        let data = Self {
+            dimension,
+            points,
+            labels,
+            given_rows,
+            given_labels,
+            groups: groups.as_deref().map(renumbered),
+            columns,
+        };
+        match data.group_sizes().len() {
+            1 => Err(DataError::TooFewGroups { groups: 1, needed: 2 }),
+            _ => Ok(data),
+        }
+    }
+
+    /// Says how many features each of the table's columns gave. A category's share one scale.
+    pub fn with_widths(self, widths: &[usize]) -> Result<Self, DataError> {
+        let range =
+            |end: &mut usize, width: &usize| Some(std::mem::replace(end, *end + width)..*end);
+        let columns = widths.iter().scan(0, range).collect();
+        (widths.iter().sum::<usize>() == self.dimension)
+            .then_some(Self { columns, ..self })
+            .ok_or(DataError::Shape)
+    }
+
+    /// Replaces the groups. They are given in the canonical order.
+    pub(super) fn regroup(&mut self, groups: Option<&[usize]>) {
+        self.groups = groups.map(renumbered);
+    }
+
+    /// The group of each row, if there are groups. They are numbered from the largest.
+    pub fn groups(&self) -> Option<&[usize]> {
+        self.groups.as_deref()
+    }
+
+    /// A row's group. Without groups, each row is its own.
+    pub fn group_of(&self, row: usize) -> usize {
+        self.groups.as_ref().map_or(row, |groups| groups[row])
+    }
+
+    /// The number of rows in each group.
+    pub fn group_sizes(&self) -> Vec<usize> {
+        self.groups().map_or_else(|| vec![1; self.rows()], count_each)
+    }
+
+    /// The fewest rows that are left when a group is held out.
+    pub fn fewest_others(&self) -> usize {
+        self.rows() - self.groups().map_or(1, |groups| count_each(groups)[0])
+    }
+
+    /// The number of rows of each class.
+    pub fn class_sizes(&self) -> Vec<usize> {
+        let mut sizes = count_each(&self.labels);
+        sizes.resize(self.classes(), 0);
+        sizes
+    }
+
+    pub(super) fn columns(&self) -> &[Range<usize>] {
+        &self.columns
     }
 
     /// The number of rows.
@@ -103,6 +177,8 @@ impl Dataset {
             labels: gather(1, &self.labels, &rows),
             given_rows: gather(1, &self.given_rows, &rows),
             given_labels: self.given_labels.clone(),
+            groups: self.groups().map(|groups| renumbered(&gather(1, groups, &rows))),
+            columns: self.columns.clone(),
         }
     }
 }
@@ -115,22 +191,24 @@ pub(super) fn check_points(dimension: usize, points: &[f64]) -> Result<(), DataE
     if is_usable { Ok(()) } else { Err(DataError::NotFinite) }
 }
 
-/// The rows, in the order of their coordinates, then of their labels, then of their places.
-pub(super) fn sorted_rows(dimension: usize, points: &[f64], labels: &[usize]) -> Vec<usize> {
-    let rest = |row: usize| (&points[row * dimension..][..dimension], labels[row], row);
-    let mut keyed: Vec<(f64, usize)> = points.iter().step_by(dimension).copied().zip(0..).collect();
-    keyed.par_sort_unstable_by(|a, b| {
-        let order = if a.0 == b.0 { rest(a.1).partial_cmp(&rest(b.1)) } else { a.partial_cmp(b) };
-        order.unwrap_or(Ordering::Equal)
-    });
-    keyed.into_iter().map(|(_, row)| row).collect()
+/// How often each number from 0 occurs.
+pub(super) fn count_each(numbers: &[usize]) -> Vec<usize> {
+    let mut counts = vec![0; numbers.iter().max().map_or(0, |last| last + 1)];
+    numbers.iter().for_each(|&number| counts[number] += 1);
+    counts
 }
 
-/// The chosen rows of a flat table of this width.
-pub(super) fn gather<T: Copy>(width: usize, table: &[T], rows: &[usize]) -> Vec<T> {
-    let mut chosen = Vec::with_capacity(width * rows.len());
-    rows.iter().for_each(|row| chosen.extend_from_slice(&table[row * width..][..width]));
-    chosen
+/// Numbers groups from the largest, and equal ones as they first appear, which is at random.
+fn renumbered(groups: &[usize]) -> Vec<usize> {
+    let mut rows: Vec<usize> = (0..groups.len()).collect();
+    rows.sort_by_key(|&row| groups[row]);
+    let mut members: Vec<&[usize]> = rows.chunk_by(|&a, &b| groups[a] == groups[b]).collect();
+    members.sort_unstable_by_key(|rows| (Reverse(rows.len()), rows[0]));
+    let mut numbers = vec![0; groups.len()];
+    for (number, rows) in members.into_iter().enumerate() {
+        rows.iter().for_each(|&row| numbers[row] = number);
+    }
+    numbers
 }
 
 #[cfg(test)]

@@ -32,11 +32,21 @@ impl Geometry {
     }
 
     /// ‖x − y‖_p, with each column that is not constant divided by its standard deviation.
+    ///
+    /// The features of a column of categories share one spread, the root of their total variance.
+    /// So the column weighs as much as any other, and a rare category is not blown up.
     pub fn standardised(data: &Dataset, p: f64) -> Result<Self, DataError> {
         let n = data.dimension();
         let column = |j: usize| data.points().chunks_exact(n).map(|point| point[j]).collect();
-        let (centre, spreads) =
+        let (centre, mut spreads): (Vec<f64>, Vec<f64>) =
             (0..n).into_par_iter().map(|j| centre_and_spread(column(j))).unzip();
+        for features in data.columns().iter().filter(|features| features.len() > 1) {
+            let varies =
+                |j: &usize| data.points().chunks_exact(n).any(|point| point[*j] != centre[*j]);
+            let variance: f64 =
+                features.clone().filter(varies).map(|j| spreads[j] * spreads[j]).sum();
+            spreads[features.clone()].fill(if variance > 0.0 { variance.sqrt() } else { 1.0 });
+        }
         let plain = Self { centre, spreads, matrix: None, space: space(n, p)? };
         Ok(Self { space: plain.space.clone().centred_by(plain.offsets(data)), ..plain })
     }

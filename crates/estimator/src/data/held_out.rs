@@ -1,98 +1,110 @@
-//! Cross-validation of a geometry that is itself learned from the rows.
+//! Which rows are classified by the others, and in which geometry.
 
-use super::evaluate::{Ballot, least};
-use super::ranking::Ranker;
-use super::rate::DEPENDENCE;
-use super::{Bounded, DataError, Dataset, Geometry, Z_95, choices};
-use crate::Estimate;
+use super::ranking::{Member, Ranker, Ranking, Wanted};
+use super::{DataError, Dataset, Folds, Geometry, Steps};
+use crate::Observer;
 use rayon::prelude::*;
 
-/// A fold is one row in this many.
+/// A geometry is learned again without each of this many folds.
 const FOLDS: usize = 5;
-/// Folds are taken until this many rows have been held out.
+/// Folds are taken until this many rows have been held out, which fixes an error to about a point.
 const ENOUGH_ROWS: usize = 8000;
 
-/// The errors of rules on rows that took no part in making their geometry.
+/// Rows to be classified, each by all the rows outside its group.
+///
+/// A geometry that is learned from labels would flatter the rows that it was learned from. So each
+/// fold is then measured in a geometry that was learned without it.
 #[derive(Clone, Debug)]
 pub struct HeldOut {
-    /// The values of k, ascending.
-    pub ks: Vec<usize>,
-    /// The number of folds that were held out, each a fifth of the table or less.
-    pub folds: usize,
-    /// Each rule's error on each held-out row, fold after fold.
-    errors: Vec<Vec<f64>>,
+    /// Each geometry, and the ascending rows that are classified in it.
+    pub(super) parts: Vec<(Geometry, Vec<usize>)>,
 }
 
 impl HeldOut {
-    /// Holds out each fold in turn, and classifies it in the geometry that `learn` makes of the rest.
-    pub fn new(
+    /// Every row, in a geometry that knows nothing of the labels.
+    pub fn each(data: &Dataset, geometry: Geometry) -> Self {
+        Self { parts: vec![(geometry, (0..data.rows()).collect())] }
+    }
+
+    /// Each fold, in the geometry that `learn` makes of the other rows.
+    pub fn relearned(
         data: &Dataset,
-        ks: &[usize],
-        learn: impl Fn(&Dataset) -> Result<Geometry, DataError> + Sync,
+        observer: &dyn Observer,
+        learn: impl Fn(&Dataset, &dyn Observer) -> Result<Geometry, DataError> + Sync,
     ) -> Result<Self, DataError> {
-        let rows = data.rows();
-        if rows < FOLDS {
-            return Err(DataError::TooFewRows { rows, needed: FOLDS });
-        }
-        let size = rows.div_ceil(FOLDS);
-        let ks = choices("k", ks, rows - size)?;
-        let folds = ENOUGH_ROWS.div_ceil(size).min(FOLDS);
-        let score = |fold: usize| {
-            let start = fold * rows / FOLDS;
-            let held = start..((fold + 1) * rows / FOLDS).min(start + ENOUGH_ROWS);
-            let (test, rest) =
-                (data.subset(held.clone()), data.subset((0..held.start).chain(held.end..rows)));
-            let geometry = learn(&rest)?;
-            geometry.check_fits(data)?;
-            let errors = |row: usize, ranking: &_| {
-                let truth = test.labels()[row];
-                let ballot = Ballot::new(ranking, &ks, data.classes(), truth);
-                (0..ks.len()).map(|rule| ballot.error(rule, truth)).collect::<Vec<f64>>()
-            };
-            let points = geometry.apply(test.points());
-            Ok(Ranker::new(&rest, &geometry).rank_points(
-                &points,
-                ks[ks.len() - 1],
-                |row| Some(((start + row) as f64 / rows as f64).to_bits()),
-                errors,
-            ))
+        let folds =
+            Folds::new(data, FOLDS).at_least(if data.groups().is_some() { 2 } else { FOLDS })?;
+        // However many rows a fold has, it may have few groups.
+        let enough = if data.groups().is_some() {
+            FOLDS
+        } else {
+            ENOUGH_ROWS.div_ceil(data.rows().div_ceil(FOLDS))
         };
-        let scored: Vec<_> =
-            (0..folds).into_par_iter().map(score).collect::<Result<_, DataError>>()?;
-        let of_rule = |rule: usize| scored.iter().flatten().map(|errors| errors[rule]).collect();
-        Ok(Self { errors: (0..ks.len()).map(of_rule).collect(), ks, folds })
+        let count = folds.count().min(enough);
+        let steps = Steps::new(observer, "learning the metric for each fold", count);
+        let part = |fold: usize| {
+            let (mut held, rest) = folds.split(fold);
+            held.truncate(ENOUGH_ROWS);
+            let geometry = learn(&data.subset(rest), &Quiet(observer))?;
+            steps.advance()?;
+            Ok((geometry, held))
+        };
+        Ok(Self { parts: (0..count).into_par_iter().map(part).collect::<Result<_, DataError>>()? })
     }
 
-    /// The number of rows that were held out.
+    /// Only the rows that `other` holds out, so that the two can be compared row by row.
+    pub fn on_the_rows_of(mut self, other: &Self) -> Self {
+        let mut theirs: Vec<usize> =
+            other.parts.iter().flat_map(|(_, rows)| rows).copied().collect();
+        theirs.sort_unstable();
+        self.parts
+            .iter_mut()
+            .for_each(|(_, rows)| rows.retain(|row| theirs.binary_search(row).is_ok()));
+        self
+    }
+
+    /// The number of rows that are held out.
     pub fn rows(&self) -> usize {
-        self.errors[0].len()
+        self.parts.iter().map(|(_, rows)| rows.len()).sum()
     }
 
-    /// The error of the rule with this index, with a 95% interval.
-    pub fn error(&self, rule: usize) -> Bounded {
-        self.rate(self.errors[rule].iter().sum())
-    }
-
-    /// How much less a rule errs here than under `rival`, which must hold out the same rows.
-    pub fn gain_over(&self, rival: &Self, rule: usize) -> Estimate {
-        let pairs = rival.errors[rule].iter().zip(&self.errors[rule]);
-        let gain =
-            Estimate::of_mean(&pairs.map(|(theirs, ours)| theirs - ours).collect::<Vec<_>>());
-        Estimate { std_error: gain.std_error * DEPENDENCE.sqrt(), ..gain }
-    }
-
-    /// The error when each fifth of the held-out rows is scored by the k that suits the others.
-    pub fn corrected_error(&self) -> Bounded {
-        let part = |part: usize| {
-            let rows = part * self.rows() / FOLDS..(part + 1) * self.rows() / FOLDS;
-            let inside = |errors: &Vec<f64>| errors[rows.clone()].iter().sum::<f64>();
-            let outside = |errors: &Vec<f64>| errors.iter().sum::<f64>() - inside(errors);
-            inside(&self.errors[least(self.errors.iter().map(outside))])
+    /// Only the rows before this one, which are a random sample.
+    pub(super) fn before(&self, end: usize) -> Self {
+        let part = |(geometry, rows): &(Geometry, Vec<usize>)| {
+            (geometry.clone(), rows[..rows.partition_point(|&row| row < end)].into())
         };
-        self.rate((0..FOLDS).map(part).sum())
+        Self { parts: self.parts.iter().map(part).collect() }
     }
 
-    fn rate(&self, errors: f64) -> Bounded {
-        Bounded::of_deleted(errors / self.rows() as f64, self.rows(), Z_95)
+    /// Ranks the `depth` nearest rows for each held-out one. A result holds about `size` numbers.
+    ///
+    /// `visit` runs on any thread. Its results go to `collect` in a fixed order.
+    pub(super) fn rank<T: Send>(
+        &self,
+        data: &Dataset,
+        (depth, size): (usize, usize),
+        steps: &Steps,
+        visit: impl Fn(Member, &Ranking) -> T + Sync,
+        mut collect: impl FnMut(Member, T),
+    ) -> Result<(), DataError> {
+        for (geometry, rows) in self.parts.iter().filter(|(_, rows)| !rows.is_empty()) {
+            geometry.check_fits(data)?;
+            let visit = |row, ranking: &Ranking| steps.advance().map(|()| visit(row, ranking));
+            Ranker::new(data, geometry).hold_out(
+                Wanted { rows, depth, size },
+                visit,
+                &mut collect,
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Passes on only the wish to stop, for work that runs beside other work.
+struct Quiet<'a>(&'a dyn Observer);
+
+impl Observer for Quiet<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
     }
 }

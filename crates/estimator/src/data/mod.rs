@@ -1,38 +1,58 @@
 //! Estimates from a labelled table: the error of each rule, the learning curve, and the metric.
 //!
 //! A [`Dataset`] puts the rows in a canonical order, and a [`Geometry`] says how distance is
-//! measured. No result depends on the order of the rows or on how the classes are numbered.
+//! measured. [`HeldOut`] says which rows are classified by the others, and in which geometry. No
+//! result depends on the order of the rows or on how the classes are numbered.
 //!
 //! ```
-//! use estimator::data::{Dataset, Geometry, evaluate};
+//! use estimator::Unobserved;
+//! use estimator::data::{Criterion, Dataset, Geometry, HeldOut, Rules, evaluate};
 //!
 //! let points = [0.0, 1.0, 3.0, 10.0, 11.0, 13.0];
 //! let data = Dataset::new(1, &points, &[0, 0, 1, 1, 1, 1])?;
-//! let geometry = Geometry::standardised(&data, 2.0)?;
-//! let evaluation = evaluate(&data, &geometry, &[1, 3], &())?;
+//! let held_out = HeldOut::each(&data, Geometry::standardised(&data, 2.0)?);
+//! let rules = Rules::majority(&[1, 3]);
+//! let evaluation = evaluate(&data, &held_out, &rules, &Criterion::Error, &Unobserved)?;
 //! assert_eq!(evaluation.rules[0].error.value, 1.0 / 6.0);
 //! # Ok::<(), estimator::data::DataError>(())
 //! ```
 
+mod auc;
+mod condense;
+mod copies;
+mod criterion;
 mod curve;
 mod dataset;
+mod distance;
 mod evaluate;
+mod folds;
 mod geometry;
 mod held_out;
+mod jury;
 mod metric;
+mod predict;
 mod ranking;
 mod rate;
 #[cfg(test)]
 mod testing;
-mod votes;
 
+pub use condense::{Condensed, Method, condense};
+pub use copies::group_copies;
+pub use criterion::Criterion;
 pub use curve::{Curve, CurvePoint, Forecast, LearningCurves, Unsupported, learning_curves};
 pub use dataset::{Dataset, MAX_CLASSES, MAX_MAGNITUDE, MAX_ROWS};
-pub use evaluate::{Evaluation, Predictions, RuleScore, default_ks, evaluate, predict};
+pub use distance::{Distance, Map, Provenance};
+pub use evaluate::{Evaluation, RuleScore, evaluate};
+pub use folds::Folds;
 pub use geometry::Geometry;
 pub use held_out::HeldOut;
+pub use jury::{Rules, default_ks};
 pub use metric::{Direction, LearnedMetric, MAX_METRIC_COLUMNS, learn_metric};
+pub use predict::{Predictions, RowAnswer, answer_each_row, predict};
 pub use rate::{Bounded, Z_90, Z_95};
+
+use crate::{Cancelled, Observer};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The most values of k, and of m, in one call.
 pub const MAX_CHOICES: usize = 200;
@@ -80,19 +100,46 @@ pub enum DataError {
     /// The exponent p is not valid.
     #[error(transparent)]
     Metric(#[from] knn::MetricError),
+    /// There are too few groups to hold any out.
+    #[error("the table has {groups} group(s), but this needs at least {needed}")]
+    TooFewGroups {
+        /// The number of groups.
+        groups: usize,
+        /// The least that would do.
+        needed: usize,
+    },
+    /// The selective subset cannot be searched for.
+    #[error(transparent)]
+    Selective(#[from] knn::condense::TooLarge),
+    /// The observer stopped the work.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
-/// Hears how far the work has come, from any thread. `()` does not listen.
-pub trait Progress: Sync {
-    /// Adds to the number of steps in all.
-    fn expect(&self, steps: usize);
-    /// Adds to the number of steps done.
-    fn advance(&self, steps: usize);
+/// Counts a task's steps on any thread, and tells an observer now and then.
+struct Steps<'a> {
+    observer: &'a dyn Observer,
+    task: &'a str,
+    total: usize,
+    done: AtomicUsize,
 }
 
-impl Progress for () {
-    fn expect(&self, _: usize) {}
-    fn advance(&self, _: usize) {}
+impl<'a> Steps<'a> {
+    /// The observer hears this many times in all, and at least once in as many steps.
+    const REPORTS: usize = 500;
+
+    fn new(observer: &'a dyn Observer, task: &'a str, total: usize) -> Self {
+        Self { observer, task, total, done: 0.into() }
+    }
+
+    fn advance(&self) -> Result<(), Cancelled> {
+        let done = self.done.fetch_add(1, Relaxed) + 1;
+        if !done.is_multiple_of((self.total / Self::REPORTS).clamp(1, Self::REPORTS)) {
+            return Ok(());
+        }
+        self.observer.progress(self.task, done as f64, self.total as f64);
+        self.observer.proceed()
+    }
 }
 
 fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<(), DataError> {

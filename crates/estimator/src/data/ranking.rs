@@ -1,18 +1,19 @@
-//! The neighbours of a row, nearest first, with ties in distance broken at random.
+//! The nearest rows to a held-out row, without any of its own group.
 //!
-//! Identical rows are searched as one *site*, so a table of many duplicates costs no more than its
-//! distinct rows. Equally distant rows form a *shell*, whose order is drawn afresh for each query.
+//! Equally distant rows are ordered by a draw that is made afresh for each query.
 
-use super::dataset::{gather, sorted_rows};
-use super::{Dataset, Geometry, Progress};
-use knn::{Index, Neighbour, Queries, Reach, Space};
-use rand::{RngExt, SeedableRng};
-use sim::Generator;
+use super::dataset::count_each;
+use super::{Dataset, Geometry};
+use knn::{Model, Neighbour, Neighbourhood, Space, TieOrder, TiedRows};
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::convert::Infallible;
 
 /// About this many numbers of results are held at once. Fuller batches search faster.
 const HELD_NUMBERS: usize = 1 << 23;
+/// What a result holds besides its own numbers.
+const OVERHEAD: usize = 32;
+/// A search that passes over a group goes this much deeper, so that it sees most ties whole.
+const SLACK: usize = 16;
 
 /// A row of the table, as a neighbour.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,236 +22,222 @@ pub struct Member {
     pub class: u32,
 }
 
-/// Two or more rows at one distance.
-#[derive(Clone, Debug)]
-pub struct Shell {
-    /// The ranks that its rows take, as far as the ranking goes.
-    pub ranks: Range<usize>,
-    /// Each class in it, with its fraction of the whole shell.
-    pub shares: Vec<(usize, f64)>,
-}
-
 /// The nearest rows to a query. A shorter ranking is a prefix of a longer one.
 #[derive(Debug)]
-pub struct Ranking {
+pub struct Ranking<'a> {
     pub members: Vec<Member>,
-    pub shells: Vec<Shell>,
+    /// Each set of them that are equally far.
+    pub ties: &'a [TiedRows],
+    /// The same rows, for a rule to decide from.
+    pub near: &'a Neighbourhood<'a>,
 }
 
-impl Shell {
-    /// The chance that the row at any of its ranks is not of this class.
-    pub fn chance_against(&self, class: usize) -> f64 {
-        let share = self.shares.iter().find(|(other, _)| *other == class);
-        1.0 - share.map_or(0.0, |(_, share)| *share)
-    }
-}
-
-impl Ranking {
-    /// The shell of the nearest rows, if several are equally near.
-    pub fn nearest_shell(&self) -> Option<&Shell> {
-        self.shells.first().filter(|shell| shell.ranks.start == 0)
+impl<'a> Ranking<'a> {
+    /// `rows` gives the table's row for each of the model's, unless they are the same.
+    fn new(near: &'a Neighbourhood<'a>, ties: &'a [TiedRows], rows: Option<&[usize]>) -> Self {
+        let member = |(neighbour, class): (&Neighbour, usize)| Member {
+            row: rows.map_or(neighbour.index, |rows| rows[neighbour.index]) as u32,
+            class: class as u32,
+        };
+        Self {
+            members: near.neighbours.iter().zip(near.labels()).map(member).collect(),
+            ties,
+            near,
+        }
     }
 }
 
 /// The rows to hold out in turn.
 #[derive(Clone, Copy)]
-pub struct Wanted {
-    /// How many, from the first.
-    pub rows: usize,
-    /// The length of each one's ranking.
+pub struct Wanted<'a> {
+    /// Which ones, in order.
+    pub rows: &'a [usize],
+    /// The length of each one's ranking, if there are that many other rows.
     pub depth: usize,
     /// Roughly how many numbers its result holds.
     pub size: usize,
 }
 
 /// A table, arranged for ranking.
-pub struct Ranker {
-    index: Index,
-    /// The rows, site by site, and class by class within a site.
-    members: Vec<Member>,
-    /// Where each site starts among the members, and where the last ends.
-    starts: Vec<u32>,
+pub struct Ranker<'a> {
+    model: Model,
+    space: &'a Space,
+    groups: Option<&'a [usize]>,
 }
 
-impl Ranker {
-    pub fn new(data: &Dataset, geometry: &Geometry) -> Self {
-        Self::of_points(&geometry.apply(data.points()), data.labels(), geometry.space())
+impl<'a> Ranker<'a> {
+    pub fn new(data: &'a Dataset, geometry: &'a Geometry) -> Self {
+        let model = fit(
+            geometry.space(),
+            &geometry.apply(data.points()),
+            data.labels().into(),
+            data.classes(),
+        );
+        Self { model, space: geometry.space(), groups: data.groups() }
     }
 
     /// Takes points that are already mapped into `space`.
-    pub fn of_points(points: &[f64], labels: &[usize], space: &Space) -> Self {
-        let dimension = points.len() / labels.len();
-        let point = |row: usize| &points[row * dimension..][..dimension];
-        let rows = sorted_rows(dimension, points, labels);
-        let (mut starts, mut sites) = (vec![0], Vec::new());
-        for site in rows.chunk_by(|&a, &b| point(a) == point(b)) {
-            starts.push(starts[sites.len()] + site.len() as u32);
-            sites.push(site[0]);
-        }
-        let member = |row: usize| Member { row: row as u32, class: labels[row] as u32 };
-        Self {
-            index: Index::new(space, &gather(dimension, points, &sites)),
-            members: rows.into_iter().map(member).collect(),
-            starts,
-        }
+    pub fn grouped(
+        points: &[f64],
+        labels: &[usize],
+        groups: Option<&'a [usize]>,
+        space: &'a Space,
+    ) -> Self {
+        let classes = labels.iter().max().map_or(0, |last| last + 1);
+        Self { model: fit(space, points, labels.into(), classes), space, groups }
     }
 
-    /// Ranks the nearest other rows for each wanted row.
+    /// Holds out each of the first `rows`, and gives the results in a fixed order. A row that has
+    /// none outside its group is passed over.
+    pub fn first<T: Send>(
+        &self,
+        rows: usize,
+        depth: usize,
+        visit: impl Fn(Member, &Ranking) -> T + Sync,
+    ) -> Vec<T> {
+        let (rows, mut results) = (Vec::from_iter(0..rows), Vec::new());
+        let visit = |row, ranking: &Ranking| Ok::<_, Infallible>(visit(row, ranking));
+        let Ok(()) = self.hold_out(Wanted { rows: &rows, depth, size: 0 }, visit, |_, result| {
+            results.push(result)
+        });
+        results
+    }
+
+    /// Ranks the nearest rows outside its own group for each wanted row.
     ///
     /// `visit` runs on any thread. Its results go to `collect` in a fixed order.
-    pub fn hold_out<T: Send>(
+    pub fn hold_out<T: Send, E: Send>(
         &self,
         Wanted { rows, depth, size }: Wanted,
-        progress: &dyn Progress,
-        visit: impl Fn(Member, &Ranking) -> T + Sync,
+        visit: impl Fn(Member, &Ranking) -> Result<T, E> + Sync,
         mut collect: impl FnMut(Member, T),
-    ) {
-        let is_wanted = |at: &usize| (self.members[*at].row as usize) < rows;
-        let held_out = |site: usize| self.span(site).filter(is_wanted);
-        let count = self.starts.len() - 1;
-        let sites: Vec<usize> = (0..count).filter(|&s| held_out(s).next().is_some()).collect();
-        for batch in sites.chunks(HELD_NUMBERS.div_ceil(size + 32)) {
-            let queries =
-                if batch.len() == count { Queries::Others } else { Queries::OthersOf(batch) };
-            let results = self.index.map(queries, Reach::WithTies(depth), |query, others| {
-                let site = batch[query];
-                let own = Neighbour { index: site, distance: 0.0 };
-                let list = [&[own], others].concat();
-                let visit_row = |at: usize| {
-                    let (member, deleted) = (self.members[at], at - self.span(site).start);
-                    let ranking = self.rank(&list, Some(deleted), depth, Some(seed_of(member)));
-                    progress.advance(1);
-                    (member, visit(member, &ranking))
-                };
-                held_out(site).map(visit_row).collect::<Vec<_>>()
-            });
-            results.into_iter().flatten().for_each(|(member, result)| collect(member, result));
+    ) -> Result<(), E> {
+        let (labels, all) = (self.model.labels(), self.model.labels().len());
+        let member = |row: usize| Member { row: row as u32, class: labels[row] as u32 };
+        if self.groups.is_none() && rows.last() == rows.len().checked_sub(1).as_ref() {
+            let visit = |row, near: &Neighbourhood| {
+                visit(member(row), &Ranking::new(near, near.ties, None))
+            };
+            let batch = HELD_NUMBERS.div_ceil(size + OVERHEAD);
+            return self.model.stream_left_out(
+                0..rows.len(),
+                depth.min(all - 1),
+                batch,
+                visit,
+                |row, result| collect(member(row), result),
+            );
         }
+
+        // A search goes past a small group's own rows, and a large group gets a model without them.
+        // At this size the two cost about the same.
+        let large = 2 * all.isqrt().max(32);
+        let group_of = |row: usize| self.groups.map_or(row, |groups| groups[row]);
+        let sizes = self.groups.map_or_else(|| vec![1; all], count_each);
+        let mut searches = BTreeMap::<(usize, Option<usize>), Vec<usize>>::new();
+        for &row in rows.iter().filter(|&&row| sizes[group_of(row)] < all) {
+            let (group, size) = (group_of(row), sizes[group_of(row)]);
+            let search = if size > large {
+                (0, Some(group))
+            } else {
+                (size.next_power_of_two() + SLACK, None)
+            };
+            searches.entry(search).or_default().push(row);
+        }
+        for ((passed, absent), rows) in searches {
+            let others: Option<Vec<usize>> =
+                absent.map(|group| (0..all).filter(|&row| group_of(row) != group).collect());
+            let own = others.as_deref().map(|rows| {
+                fit(
+                    self.space,
+                    &self.points(rows),
+                    knn::rows::gather(1, labels, rows),
+                    self.model.classes(),
+                )
+            });
+            let model = own.as_ref().unwrap_or(&self.model);
+            for batch in rows
+                .chunks(HELD_NUMBERS.div_ceil(size + OVERHEAD + self.space.metric().dimension()))
+            {
+                let uniforms: Vec<f64> =
+                    batch.iter().map(|&row| f64::from_bits(seed_of(row) >> 2)).collect();
+                let results = model.try_around(
+                    &self.points(batch),
+                    &uniforms,
+                    depth + passed,
+                    |at, near| {
+                        if others.is_some() {
+                            return visit(
+                                member(batch[at]),
+                                &Ranking::new(near, near.ties, others.as_deref()),
+                            );
+                        }
+                        let is_apart = |neighbour: &&Neighbour| {
+                            group_of(neighbour.index) != group_of(batch[at])
+                        };
+                        let apart: Vec<Neighbour> =
+                            near.neighbours.iter().filter(is_apart).copied().collect();
+                        let ties = ties_among(&apart, labels, depth);
+                        visit(
+                            member(batch[at]),
+                            &Ranking::new(
+                                &near.with(&apart[..depth.min(apart.len())]),
+                                &ties,
+                                None,
+                            ),
+                        )
+                    },
+                )?;
+                batch.iter().zip(results).for_each(|(&row, result)| collect(member(row), result));
+            }
+        }
+        Ok(())
     }
 
     /// Ranks the `depth` nearest rows for each of the new `points`, already mapped by the geometry.
     ///
-    /// Ties are drawn from each point's `seed`. Without one they follow the tied rows alone, so
-    /// that neither a point's place in the input nor its units matter.
-    pub fn rank_points<T: Send>(
+    /// Their ties follow the tied rows alone, so neither a point's place nor its units matter.
+    pub fn rank_points<T: Send, E: Send>(
         &self,
         points: &[f64],
         depth: usize,
-        seed: impl Fn(usize) -> Option<u64> + Sync,
-        visit: impl Fn(usize, &Ranking) -> T + Sync,
-    ) -> Vec<T> {
-        self.index.map(Queries::Points(points), Reach::WithTies(depth), |query, list| {
-            visit(query, &self.rank(list, None, depth, seed(query)))
+        visit: impl Fn(usize, &Ranking) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        self.model.try_around(points, &[], depth, |query, near| {
+            visit(query, &Ranking::new(near, near.ties, None))
         })
     }
 
-    /// Turns a list of sites into a ranking.
-    ///
-    /// `deleted` is the place, within the first site, of a row to leave out.
-    fn rank(
-        &self,
-        list: &[Neighbour],
-        mut deleted: Option<usize>,
-        depth: usize,
-        seed: Option<u64>,
-    ) -> Ranking {
-        let mut ranking = Ranking { members: Vec::with_capacity(depth), shells: Vec::new() };
-        let (mut rest, mut random) = (list, seed.map(Generator::seed_from_u64));
-        while ranking.members.len() < depth {
-            if deleted.is_none() {
-                // Most shells are one row, and a tight loop takes those.
-                let (start, room) = (ranking.members.len(), depth - ranking.members.len());
-                let alone = rest.windows(2).take(room).map_while(|pair| {
-                    let span = self.span(pair[0].index);
-                    let is_alone = span.len() == 1 && pair[1].distance > pair[0].distance;
-                    is_alone.then(|| self.members[span.start])
-                });
-                ranking.members.extend(alone);
-                if ranking.members.len() == depth {
-                    break;
-                }
-                rest = &rest[ranking.members.len() - start..];
-            }
-            let shell = Reach::WithTies(1).cut(rest);
-            rest = &rest[shell.len()..];
-            match (shell, deleted.take()) {
-                ([], _) => break,
-                ([site], Some(_)) if self.span(site.index).len() == 1 => {}
-                ([site], None) if self.span(site.index).len() == 1 => {
-                    ranking.members.push(self.members[self.span(site.index).start]);
-                }
-                (_, deleted) => {
-                    let own = |site: &Neighbour| seed_of(self.members[self.span(site.index).start]);
-                    let random = match &mut random {
-                        Some(random) => random,
-                        None => &mut Generator::seed_from_u64(
-                            shell.iter().map(own).fold(0, u64::wrapping_add),
-                        ),
-                    };
-                    self.draw(shell, deleted, depth, random, &mut ranking);
-                }
-            }
-        }
-        ranking
-    }
-
-    /// Adds a shell's rows in random order, without touching more of them than the ranking takes.
-    fn draw(
-        &self,
-        sites: &[Neighbour],
-        deleted: Option<usize>,
-        depth: usize,
-        random: &mut Generator,
-        ranking: &mut Ranking,
-    ) {
-        let (mut ends, mut counts, mut total) = (Vec::new(), BTreeMap::new(), 0);
-        for site in sites {
-            let mut rest = &self.members[self.span(site.index)];
-            total += rest.len();
-            ends.push(total);
-            while let Some(first) = rest.first() {
-                let run = rest.partition_point(|member| member.class == first.class);
-                *counts.entry(first.class as usize).or_insert(0) += run;
-                rest = &rest[run..];
-            }
-        }
-        let member_at = |place: usize| {
-            let site = ends.partition_point(|&end| end <= place);
-            self.members[self.span(sites[site].index).end - (ends[site] - place)]
-        };
-        if let Some(place) = deleted {
-            counts.entry(member_at(place).class as usize).and_modify(|count| *count -= 1);
-            total -= 1;
-        }
-
-        // Fisher and Yates's shuffle, which records only the places that it has swapped.
-        let start = ranking.members.len();
-        let mut swapped = BTreeMap::new();
-        for drawn in 0..total.min(depth - start) {
-            let front = swapped.remove(&drawn).unwrap_or(drawn);
-            let place = match random.random_range(drawn..total) {
-                chosen if chosen == drawn => front,
-                chosen => swapped.insert(chosen, front).unwrap_or(chosen),
-            };
-            let skip = deleted.is_some_and(|deleted| place >= deleted);
-            ranking.members.push(member_at(place + usize::from(skip)));
-        }
-        if total == 1 {
-            return;
-        }
-        let shares = counts.into_iter().map(|(class, count)| (class, count as f64 / total as f64));
-        ranking
-            .shells
-            .push(Shell { ranks: start..ranking.members.len(), shares: shares.collect() });
-    }
-
-    fn span(&self, site: usize) -> Range<usize> {
-        self.starts[site] as usize..self.starts[site + 1] as usize
+    fn points(&self, rows: &[usize]) -> Vec<f64> {
+        rows.iter().flat_map(|&row| self.model.point(row).to_vec()).collect()
     }
 }
 
-fn seed_of(member: Member) -> u64 {
-    sim::derive_seed(member.row.into(), &[])
+fn fit(space: &Space, points: &[f64], labels: Vec<usize>, classes: usize) -> Model {
+    let seeds = (0..labels.len()).map(seed_of).collect();
+    Model::new(space, points, labels, classes, TieOrder::Drawn(seeds))
+}
+
+fn seed_of(row: usize) -> u64 {
+    sim::derive_seed(row as u64, &[])
+}
+
+/// The ties that start within `depth`. One that the list cuts short is a fair sample of itself.
+fn ties_among(neighbours: &[Neighbour], labels: &[usize], depth: usize) -> Vec<TiedRows> {
+    let (mut ties, mut start) = (Vec::new(), 0);
+    for tied in neighbours.chunk_by(|a, b| a.distance == b.distance) {
+        if tied.len() > 1 && start < depth {
+            let mut counts = BTreeMap::<usize, f64>::new();
+            tied.iter()
+                .for_each(|neighbour| *counts.entry(labels[neighbour.index]).or_default() += 1.0);
+            let shares = counts
+                .into_iter()
+                .map(|(class, count)| (class, count / tied.len() as f64))
+                .collect();
+            ties.push(TiedRows { ranks: start..depth.min(start + tied.len()), shares });
+        }
+        start += tied.len();
+    }
+    ties
 }
 
 #[cfg(test)]
@@ -258,25 +245,32 @@ mod tests {
     use super::*;
     use crate::data::testing::{grid, squared_distance};
 
-    fn rankings(data: &Dataset, depth: usize) -> Vec<Vec<usize>> {
-        let mut lists = vec![Vec::new(); data.rows()];
-        Ranker::new(data, &Geometry::unscaled(data, 2.0).unwrap()).hold_out(
-            Wanted { rows: data.rows(), depth, size: depth },
-            &(),
-            |_, ranking| ranking.members.iter().map(|member| member.row as usize).collect(),
-            |member, list| lists[member.row as usize] = list,
-        );
-        lists
+    fn rankings(data: &Dataset, depth: usize) -> Vec<(usize, Vec<usize>)> {
+        let geometry = Geometry::unscaled(data, 2.0).unwrap();
+        let rows = |row: Member, ranking: &Ranking| {
+            (row.row as usize, ranking.members.iter().map(|member| member.row as usize).collect())
+        };
+        Ranker::new(data, &geometry).first(data.rows(), depth, rows)
     }
 
     #[test]
-    fn a_full_ranking_lists_every_other_row_by_distance() {
-        let data = grid(90, 2, 4, 3, 1);
-        for (row, mut list) in rankings(&data, 89).into_iter().enumerate() {
-            assert!(list.iter().map(|&other| squared_distance(&data, row, other)).is_sorted());
-            list.push(row);
-            list.sort_unstable();
-            assert!(list.into_iter().eq(0..90));
+    fn a_full_ranking_lists_every_row_of_the_other_groups_by_distance() {
+        let mut data = grid(150, 2, 4, 3, 1);
+        // One group is large, and the others are of 1 to 10 rows.
+        let groups: Vec<usize> =
+            (0..150_usize).map(|row| row.saturating_sub(80).pow(2) / 500).collect();
+        for groups in [None, Some(&groups[..])] {
+            data.regroup(groups);
+            let lists = rankings(&data, 149);
+            assert_eq!(lists.len(), 150);
+            for (row, mut list) in lists {
+                assert!(list.iter().map(|&other| squared_distance(&data, row, other)).is_sorted());
+                list.sort_unstable();
+                assert!(
+                    list.into_iter()
+                        .eq((0..150).filter(|&other| data.group_of(other) != data.group_of(row)))
+                );
+            }
         }
     }
 
@@ -285,7 +279,7 @@ mod tests {
         let data = grid(120, 4, 3, 3, 2);
         let full = rankings(&data, 119);
         for depth in [1, 2, 3, 7, 8, 40] {
-            for (short, long) in rankings(&data, depth).iter().zip(&full) {
+            for ((_, short), (_, long)) in rankings(&data, depth).iter().zip(&full) {
                 assert_eq!(short[..], long[..depth]);
             }
         }
@@ -295,7 +289,7 @@ mod tests {
     #[test]
     fn identical_rows_are_drawn_evenly() {
         let mut tenths = [0.0; 10];
-        for list in rankings(&grid(1000, 1, 1, 2, 3), 5) {
+        for (_, list) in rankings(&grid(1000, 1, 1, 2, 3), 5) {
             list.into_iter().for_each(|row| tenths[row / 100] += 1.0);
         }
         let statistic: f64 =

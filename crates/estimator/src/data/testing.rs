@@ -1,6 +1,7 @@
 //! Small tables and brute force, for tests.
 
-use super::Dataset;
+use super::{Criterion, Dataset, Evaluation, Geometry, HeldOut, Rules, evaluate};
+use crate::Unobserved;
 use knn::{Rule, Ties, Vote, Voter};
 use rand::RngExt;
 
@@ -17,6 +18,12 @@ pub fn grid(rows: usize, dimension: usize, side: u32, classes: usize, seed: u64)
 pub fn drawn(problem: &dyn sim::Problem, rows: usize, seed: u64) -> Dataset {
     let sample = problem.sample(rows, &mut sim::stream(seed, &[]));
     Dataset::new(problem.dimension(), &sample.points, &sample.labels).unwrap()
+}
+
+/// The deleted estimates of majority votes, on the columns as they are.
+pub fn deleted(data: &Dataset, ks: &[usize]) -> Evaluation {
+    let held_out = HeldOut::each(data, Geometry::unscaled(data, 2.0).unwrap());
+    evaluate(data, &held_out, &Rules::majority(ks), &Criterion::Error, &Unobserved).unwrap()
 }
 
 pub fn squared_distance(data: &Dataset, a: usize, b: usize) -> f64 {

@@ -40,7 +40,7 @@ enum Command {
     Merge(merge::Merge),
     Claims(claims::Claims),
     #[command(flatten)]
-    Data(data::DataCommand),
+    Data(Box<data::DataCommand>),
     #[command(flatten)]
     Setup(setup::SetupCommand),
 }

@@ -4,12 +4,14 @@
 //! with weights that say how well each one explains the curve's bend.
 
 use crate::Estimate;
-use crate::data::Bounded;
+use crate::data::{Bounded, Evaluation};
 use crate::fit::{LeastSquares, column_means};
 use nalgebra::DMatrix;
 
 /// The fewest rows from which a curve is extrapolated.
 const MIN_ROWS: usize = 100;
+/// The fewest groups from which a curve is extrapolated.
+const MIN_GROUPS: usize = 30;
 /// The fewest errors from which a curve is extrapolated.
 const MIN_ERRORS: f64 = 5.0;
 /// The number of exponents that are tried.
@@ -29,7 +31,9 @@ const ROWS_PER_AXIS: f64 = 1.5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unsupported {
     /// The table is too small, or too small for this k.
-    #[error("it takes at least {MIN_ROWS} rows, and 12 rows for each neighbour")]
+    #[error(
+        "it takes at least {MIN_ROWS} rows, in {MIN_GROUPS} groups if any, and 12 rows for each neighbour"
+    )]
     FewRows,
     /// There are too few errors to show a trend.
     #[error("it takes at least {MIN_ERRORS} misclassified rows")]
@@ -43,9 +47,9 @@ pub enum Unsupported {
     /// The rows are too sparse for any trend to be the last one.
     #[error("the rows are too few for so many columns")]
     Sparse,
-    /// The geometry was fitted to the rows. Only the caller can know that.
-    #[error("the metric was learned from these rows, so the curve is too low")]
-    Flattered,
+    /// The limit is the same in every metric, and another already does better.
+    #[error("a learned metric does better on these rows, so this curve is far from its limit")]
+    Outdone,
 }
 
 /// The laws that fit a learning curve.
@@ -55,6 +59,7 @@ pub struct Forecast {
     last: (f64, f64),
     dimension: f64,
     laws: Vec<Law>,
+    is_outdone: bool,
 }
 
 /// The fit for one exponent.
@@ -76,7 +81,7 @@ impl Forecast {
     ) -> Result<Self, Unsupported> {
         // Until m is well above k, the vote is not local and the curve follows no law.
         measured.retain(|(m, _)| *m >= 3 * k);
-        if rows < MIN_ROWS || measured.len() < 5 {
+        if rows < MIN_ROWS || measured.len() < 5 || measured[0].1.len() < MIN_GROUPS {
             return Err(Unsupported::FewRows);
         }
         let of_group = |group: usize| measured.iter().map(|(_, values)| values[group]).collect();
@@ -96,7 +101,25 @@ impl Forecast {
         };
         let laws: Vec<Law> = (0..EXPONENTS).filter_map(law).collect();
         let fits = laws.iter().any(Law::fits);
-        if fits { Ok(Self { last, dimension, laws }) } else { Err(Unsupported::Shape) }
+        if fits {
+            Ok(Self { last, dimension, laws, is_outdone: false })
+        } else {
+            Err(Unsupported::Shape)
+        }
+    }
+
+    /// Withdraws a limit that other evidence contradicts: a bound on the Bayes risk, or the usual
+    /// rules in the curve's metric and in a learned one.
+    pub(super) fn checked(
+        self,
+        bayes_risk: f64,
+        metrics: Option<(&Evaluation, &Evaluation)>,
+    ) -> Self {
+        // No k has a limit above twice the Bayes risk (Cover and Hart 1967).
+        let is_too_high = self.limit().is_ok_and(|limit| limit.value > 2.0 * bayes_risk);
+        let is_outdone = metrics
+            .is_some_and(|(own, learned)| learned.corrected_error.high < own.corrected_error.value);
+        Self { is_outdone: is_too_high || is_outdone, ..self }
     }
 
     /// The risk with `m` reference rows, more than the table has, with a 90% interval.
@@ -106,7 +129,9 @@ impl Forecast {
 
     /// R∞ with a 90% interval, if the curve shows where it ends.
     pub fn limit(&self) -> Result<Bounded, Unsupported> {
-        if libm::pow(self.last.0, 1.0 / self.dimension) < ROWS_PER_AXIS {
+        if self.is_outdone {
+            return Err(Unsupported::Outdone);
+        } else if libm::pow(self.last.0, 1.0 / self.dimension) < ROWS_PER_AXIS {
             return Err(Unsupported::Sparse);
         }
         // In the end the exponent is 2/n for smooth densities, and 1/n at a sharp boundary.
@@ -118,11 +143,23 @@ impl Forecast {
 
     fn averaged<'a>(&self, laws: impl Iterator<Item = &'a Law>, m: f64) -> Bounded {
         let risk = |law: &Law| {
-            let way = decayed(law.exponent, libm::log(m / self.last.0));
-            let each: Vec<f64> = law.coefficients.iter().map(|c| c[0] + c[1] * way).collect();
+            let (log, last) = (libm::log(m / self.last.0), self.last.1);
+            let steepness = -column_means(&law.coefficients)[1].value / last;
+            // A law that would end below zero is followed in ln R, with the same slope and bend.
+            let is_impossible = m.is_finite() && steepness > law.exponent.max(0.0);
+            let risk = |c: &Vec<f64>| c[0] + c[1] * decayed(law.exponent, log);
+            let way = decayed((law.exponent - steepness).max(-DRIFT), log);
+            let in_logs = |c: &Vec<f64>| {
+                libm::exp(-steepness * way) * (c[0] + way * (c[1] + steepness * c[0]))
+            };
+            let each: Vec<f64> = law
+                .coefficients
+                .iter()
+                .map(|c| if is_impossible { in_logs(c) } else { risk(c) })
+                .collect();
             let Estimate { value, std_error } = Estimate::of_mean(&each);
-            let std_error = libm::hypot(std_error, LAW_ERROR * (self.last.1 - value));
-            (law.weight, Estimate { value, std_error })
+            let fall = if is_impossible { value * steepness * way } else { last - value };
+            (law.weight, Estimate { value, std_error: libm::hypot(std_error, LAW_ERROR * fall) })
         };
         let risks: Vec<(f64, Estimate)> = laws.map(risk).collect();
         let [low, value, high] = [0.05, 0.5, 0.95].map(|level| quantile(&risks, level));

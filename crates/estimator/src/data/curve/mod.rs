@@ -1,23 +1,28 @@
-//! The learning curve averaged over all subsets, its extrapolation, and bounds on the Bayes risk.
+//! The learning curve averaged over all subsets, its extrapolation, and a bound on the Bayes risk.
 
+mod blocks;
 mod diagram;
 mod forecast;
 mod subsets;
+mod sums;
 
 pub use forecast::{Forecast, Unsupported};
 
-use super::evaluate::{Ballot, Scores};
-use super::ranking::{Member, Ranker, Ranking, Wanted};
-use super::{Bounded, DataError, Dataset, Geometry, Progress, Z_90, choices, default_ks};
-use crate::Estimate;
+use super::evaluate::Scores;
+use super::jury::Jury;
+use super::{
+    Criterion, DataError, Dataset, Distance, Evaluation, Geometry, HeldOut, MAX_METRIC_COLUMNS,
+    Rules, Steps, choices, default_ks, evaluate, learn_metric,
+};
+use crate::{Estimate, Observer};
 use std::collections::{BTreeMap, BTreeSet};
-use std::f64::consts::SQRT_2;
-use subsets::{Averager, rank_weights};
+use subsets::Averager;
+use sums::{BINS, Sums};
 
 /// The neighbours that may be listed, over all rows. Past it, only some rows are held out.
 const RANK_BUDGET: usize = 1 << 26;
-/// The number of groups of rows whose spread gives the standard errors.
-const GROUPS: usize = 64;
+/// The metric that checks a curve's limit is learned from at most this many rows, to keep it quick.
+const RIVAL_ROWS: usize = 2000;
 
 /// The risk of one rule at one size.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +31,7 @@ pub struct CurvePoint {
     pub m: usize,
     /// The estimate of R_m. Its standard error covers the luck of the table and any sampling.
     pub risk: Estimate,
-    /// Whether it averages over every row and every subset.
+    /// Whether it averages over every row and every subset, and is not sampled.
     pub is_exact: bool,
     /// The number of rows that were held out in turn.
     pub rows: usize,
@@ -48,56 +53,76 @@ pub struct Curve {
 pub struct LearningCurves {
     /// The curves, by ascending k.
     pub curves: Vec<Curve>,
-    /// A lower and an upper bound on the Bayes risk, each at 95% confidence.
-    pub bayes_risk: (f64, f64),
+    /// An upper bound on the Bayes risk, at 95% confidence. No table gives a lower one: a boundary
+    /// finer than its rows' spacing looks like noise.
+    pub bayes_risk: f64,
+    /// Whether that bound comes from a learned metric that is not the curves' own.
+    pub is_bound_learned: bool,
 }
 
 /// The learning curves at `sizes`, or by default from a sixteenth of the rows to all but one.
+///
+/// With groups, a subset is made of whole groups, so it has the wanted size only on average.
 pub fn learning_curves(
     data: &Dataset,
-    geometry: &Geometry,
-    ks: &[usize],
+    distance: &Distance,
+    rules: &Rules,
     sizes: Option<&[usize]>,
-    progress: &dyn Progress,
+    observer: &dyn Observer,
 ) -> Result<LearningCurves, DataError> {
-    geometry.check_fits(data)?;
-    let others = data.rows() - 1;
-    let fitted = fitted_sizes(others);
-    let sizes = choices("m", sizes.unwrap_or(&fitted), others)?;
-    let ks = choices("k", ks, others)?;
+    let fitted = fitted_sizes(data.rows() - 1);
+    let sizes = choices("m", sizes.unwrap_or(&fitted), data.rows() - 1)?;
+    let jury = Jury::new(data, rules, &Criterion::Error, data.fewest_others())?;
+    let held_out = distance.held_out(data, observer)?;
+    let all_sizes: BTreeSet<usize> = sizes.iter().chain(&fitted).copied().collect();
+    let (sums, own) = measure(data, &held_out, (rules, &jury), &all_sizes, observer)?;
 
-    // The bound on the Bayes risk needs the curve of k = 1.
-    let wanted = ks.iter().flat_map(|&k| sizes.iter().chain(&fitted).map(move |&m| (k, m)));
-    let cells = wanted.chain(fitted.iter().map(|&m| (1, m))).filter(|(k, m)| k <= m);
-    let (mut together, mut apart) = (Plan::new(), BTreeMap::<usize, Vec<usize>>::new());
-    for (k, m) in cells.collect::<BTreeSet<_>>() {
-        // The k-th of m has a mean rank of about k · others / m, and a long tail.
-        let depth = (2 * k + 25).saturating_mul(others / m).min(others);
-        if m >= fitted[0] || depth * data.rows() <= RANK_BUDGET {
-            together.insert((k, m), rank_weights(others, k, m));
-        } else {
-            apart.entry(m).or_default().push(k);
-        }
-    }
-    let (mut tallies, best_error) = on_whole_table(data, geometry, together, progress);
-    for (m, ks) in apart {
-        tallies.append(&mut on_blocks(data, geometry, &ks, m, progress));
-    }
+    let rival = if distance.has_seen(data) { None } else { in_learned_metric(data, observer)? };
+    // Each of the two bounds is at 97.5%, and always deciding the commonest class is surer still.
+    let [plain, learned] = [Some(&own), rival.as_ref()]
+        .map(|found| found.map_or(1.0, |found| found.corrected_error.high));
+    let bayes_risk = plain.min(learned).min(1.0 - 1.0 / data.classes() as f64);
 
-    let forecast = |k: usize| {
-        let measured = fitted.iter().filter_map(|&m| Some((m, tallies.get(&(k, m))?.replicates())));
-        Forecast::new(k, data.dimension(), tallies[&(k, others)].rows(), measured.collect())
-    };
     let curve = |&k: &usize| {
-        let point = |&m: &usize| tallies.get(&(k, m)).map(|tally| tally.point(m, others));
-        Curve { k, points: sizes.iter().filter_map(point).collect(), forecast: forecast(k) }
+        let at = |sizes: &[usize]| {
+            let mut found: Vec<&Sums> = sizes.iter().filter_map(|&m| sums.get(&(k, m))).collect();
+            found.dedup_by_key(|sums| sums.m());
+            found
+        };
+        let measured = at(&fitted);
+        let rows = measured.last().map_or(0, |sums| sums.rows());
+        let replicates = measured.iter().map(|sums| (sums.m(), sums.replicates())).collect();
+        let forecast = Forecast::new(k, data.columns().len(), rows, replicates);
+        let forecast = forecast.map(|forecast| {
+            forecast.checked(bayes_risk, rival.as_ref().map(|rival| (&own, rival)))
+        });
+        Curve {
+            k,
+            points: at(&sizes).iter().map(|sums| sums.point(data.rows() - 1)).collect(),
+            forecast,
+        }
     };
-    let least_limit =
-        forecast(1).and_then(|forecast| forecast.limit()).map_or(0.0, |limit| limit.low);
-    let low = least_bayes_risk(least_limit, data.classes()).min(best_error.low);
-    // Always deciding the commonest class errs no more often than this.
-    let high = best_error.high.min(1.0 - 1.0 / data.classes() as f64);
-    Ok(LearningCurves { curves: ks.iter().map(curve).collect(), bayes_risk: (low.min(high), high) })
+    Ok(LearningCurves {
+        curves: jury.ks.iter().map(curve).collect(),
+        bayes_risk,
+        is_bound_learned: learned < plain,
+    })
+}
+
+/// The usual rules in a learned metric, if the table allows one to be learned.
+fn in_learned_metric(
+    data: &Dataset,
+    observer: &dyn Observer,
+) -> Result<Option<Evaluation>, DataError> {
+    if data.dimension() > MAX_METRIC_COLUMNS || data.group_sizes().len() < 10 {
+        return Ok(None);
+    }
+    let held_out = HeldOut::relearned(data, observer, |rest, observer| {
+        let metric = learn_metric(&rest.subset(0..rest.rows().min(RIVAL_ROWS)), observer)?;
+        Geometry::linear(rest, &metric.matrix, 2.0)
+    })?;
+    evaluate(data, &held_out, &Rules::majority(&default_ks(data)), &Criterion::Error, observer)
+        .map(Some)
 }
 
 /// Sizes in steps of √2 over a factor of 16.
@@ -108,143 +133,54 @@ fn fitted_sizes(others: usize) -> Vec<usize> {
     sizes
 }
 
-/// The least R* that Cover and Hart's R∞ ≤ R* (2 − C R* / (C − 1)) allows for the 1-NN limit.
-fn least_bayes_risk(limit: f64, classes: usize) -> f64 {
-    let chance = 1.0 - 1.0 / classes as f64;
-    chance * (1.0 - (1.0 - limit / chance).max(0.0).sqrt())
-}
+/// The errors at each k and m.
+type Cells = BTreeMap<(usize, usize), Sums>;
 
-/// The rank weights of each (k, m).
-type Plan = BTreeMap<(usize, usize), Vec<f64>>;
-type Tallies = BTreeMap<(usize, usize), Tally>;
-
-/// Measures the cells with every other row as a candidate. The same search gives the error of the
-/// best k, with a 90% interval.
-fn on_whole_table(
+/// Measures each k at each size. The same search gives the deleted estimates of the usual rules.
+fn measure(
     data: &Dataset,
-    geometry: &Geometry,
-    plan: Plan,
-    progress: &dyn Progress,
-) -> (Tallies, Bounded) {
-    let ks = default_ks(data.rows());
-    let depth = depth_of(&plan).max(ks[ks.len() - 1]);
-    let rows = data.rows().min((RANK_BUDGET / depth).max(16 * GROUPS));
-    let (pass, mut scores) = (Pass::new(plan, data, rows), Scores::new(&ks, data.classes()));
-    let mut tallies = pass.tallies(rows == data.rows());
-    progress.expect(rows);
-    Ranker::new(data, geometry).hold_out(
-        Wanted { rows, depth, size: pass.cells.len() + ks.len() },
-        progress,
-        |row, ranking| {
-            let ballot = Ballot::new(ranking, &ks, data.classes(), row.class as usize);
-            (pass.errors(row, ranking), ballot)
-        },
+    held_out: &HeldOut,
+    (rules, jury): (&Rules, &Jury),
+    sizes: &BTreeSet<usize>,
+    observer: &dyn Observer,
+) -> Result<(Cells, Evaluation), DataError> {
+    let others = data.rows() - 1;
+    let can_count = |&m: &usize| {
+        // The k-th of m has a mean rank of about k · others / m, and a long tail.
+        let depth = (2 * jury.depth().min(m) + 25).saturating_mul(others / m).min(others);
+        jury.is_majority()
+            && data.groups().is_none()
+            && (16 * m >= others || depth * data.rows() <= RANK_BUDGET)
+    };
+    let (counted, sampled): (Vec<usize>, Vec<usize>) = sizes.iter().partition(|m| can_count(m));
+
+    let usual =
+        Jury::new(data, &Rules { ks: default_ks(data), ..*rules }, &Criterion::Error, others)?;
+    let depth = Averager::depth(others, &jury.ks, &counted).max(usual.depth());
+    let end = data.rows().min((RANK_BUDGET / depth).max(16 * BINS));
+    let leading = held_out.before(end);
+    let end =
+        leading.parts.iter().filter_map(|(_, rows)| rows.last()).max().map_or(end, |last| last + 1);
+    let averager = Averager::new(data, &jury.ks, &counted, leading.rows());
+    let empty = |(k, m)| ((k, m), Sums::new(leading.rows() == data.rows()));
+    let (mut cells, mut scores) =
+        (Cells::from_iter(averager.cells().map(empty)), Scores::new(data, &usual));
+    leading.rank(
+        data,
+        (depth, 2 * cells.len() + Scores::size(&usual)),
+        &Steps::new(observer, "averaging over subsets", leading.rows()),
+        |row, ranking| (averager.errors(row, ranking), usual.ballot(ranking)),
         |row, (errors, ballot)| {
-            pass.add(&mut tallies, row.row as usize, &errors);
-            scores.add(row, ballot);
+            let bin = row.row as usize * BINS.min(end) / end;
+            for (((_, m), sums), (error, is_exact)) in cells.iter_mut().zip(errors) {
+                sums.add(bin, *m, error);
+                sums.is_exact &= is_exact;
+            }
+            scores.add(row, &ballot);
         },
-    );
-    (tallies, Bounded::of_deleted(scores.finish(data).corrected_error.value, rows, Z_90))
-}
-
-/// Measures a size far below the table's within disjoint blocks of rows, each a random subset.
-fn on_blocks(
-    data: &Dataset,
-    geometry: &Geometry,
-    ks: &[usize],
-    m: usize,
-    progress: &dyn Progress,
-) -> Tallies {
-    let size = (4 * m).max(64);
-    let plan: Plan = ks.iter().map(|&k| ((k, m), rank_weights(size - 1, k, m))).collect();
-    let depth = depth_of(&plan);
-    let affordable = (RANK_BUDGET / (8 * depth)).max(16 * GROUPS);
-    let (held_out, blocks) = (size.min(affordable), affordable.min(data.rows()) / size);
-    let pass = Pass::new(plan, data, blocks.max(1) * held_out);
-    let mut tallies = pass.tallies(false);
-    progress.expect(pass.rows);
-    for block in 0..blocks.max(1) {
-        Ranker::new(&data.subset(block * size..(block + 1) * size), geometry).hold_out(
-            Wanted { rows: held_out, depth, size: pass.cells.len() },
-            progress,
-            |row, ranking| pass.errors(row, ranking),
-            |row, errors| pass.add(&mut tallies, block * held_out + row.row as usize, &errors),
-        );
-    }
-    tallies
-}
-
-fn depth_of(plan: &Plan) -> usize {
-    plan.values().map(Vec::len).max().unwrap_or(0)
-}
-
-/// The cells that one search measures.
-struct Pass {
-    cells: Vec<(usize, usize)>,
-    averagers: Vec<Averager>,
-    rows: usize,
-}
-
-impl Pass {
-    fn new(plan: Plan, data: &Dataset, rows: usize) -> Self {
-        let cells = plan.keys().copied().collect();
-        let mut by_k = BTreeMap::<usize, Vec<Vec<f64>>>::new();
-        plan.into_iter().for_each(|((k, _), weights)| by_k.entry(k).or_default().push(weights));
-        let averager = |(k, weights)| Averager::new(k, weights, data.classes(), rows);
-        Self { cells, averagers: by_k.into_iter().map(averager).collect(), rows }
-    }
-
-    fn tallies(&self, is_exact: bool) -> Tallies {
-        let empty = Tally { groups: vec![(0.0, 0); GROUPS.min(self.rows)], is_exact };
-        self.cells.iter().map(|&cell| (cell, empty.clone())).collect()
-    }
-
-    fn errors(&self, row: Member, ranking: &Ranking) -> Vec<(Vec<f64>, bool)> {
-        self.averagers.iter().map(|averager| averager.errors(row, ranking)).collect()
-    }
-
-    fn add(&self, tallies: &mut Tallies, place: usize, errors: &[(Vec<f64>, bool)]) {
-        let group = place * GROUPS.min(self.rows) / self.rows;
-        let each = errors.iter().flat_map(|(errors, exact)| errors.iter().map(move |e| (e, exact)));
-        for (tally, (error, is_exact)) in tallies.values_mut().zip(each) {
-            let (sum, count) = &mut tally.groups[group];
-            (*sum, *count) = (*sum + error, *count + 1);
-            tally.is_exact &= is_exact;
-        }
-    }
-}
-
-/// The errors of one cell: their sum and number in each group of rows.
-#[derive(Clone, Debug)]
-struct Tally {
-    groups: Vec<(f64, usize)>,
-    is_exact: bool,
-}
-
-impl Tally {
-    fn rows(&self) -> usize {
-        self.groups.iter().map(|(_, count)| count).sum()
-    }
-
-    fn mean(&self) -> f64 {
-        self.groups.iter().map(|(sum, _)| sum).sum::<f64>() / self.rows() as f64
-    }
-
-    /// The groups' means, spread out to twice their variance: each row also counts as a reference.
-    fn replicates(&self) -> Vec<f64> {
-        let (mean, usual) = (self.mean(), self.rows() as f64 / self.groups.len() as f64);
-        let deviation = |&(sum, count): &(f64, usize)| (sum - mean * count as f64) / usual;
-        self.groups.iter().map(|group| mean + SQRT_2 * deviation(group)).collect()
-    }
-
-    /// At small m the table's luck acts on the held-out and the reference rows alike, so the
-    /// variance is taken from twice the groups' at m = `others` up to three times.
-    fn point(&self, m: usize, others: usize) -> CurvePoint {
-        let widening = (1.5 - 0.5 * m as f64 / others as f64).sqrt();
-        let std_error = widening * Estimate::of_mean(&self.replicates()).std_error;
-        let risk = Estimate { value: self.mean(), std_error };
-        CurvePoint { m, risk, is_exact: self.is_exact, rows: self.rows() }
-    }
+    )?;
+    cells.append(&mut blocks::measure(data, held_out, jury, &sampled, observer)?);
+    Ok((cells, scores.finish(&Criterion::Error)))
 }
 
 #[cfg(test)]

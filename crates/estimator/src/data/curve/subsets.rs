@@ -4,20 +4,25 @@
 //! rank j, and e_j is the chance of an error given that. Only w_j depends on m.
 
 use super::diagram::Diagram;
+use crate::data::Dataset;
 use crate::data::ranking::{Member, Ranking};
-use knn::{Ties, Vote};
 use rand::RngExt;
 use std::sync::OnceLock;
 
 /// The ranks past this much of the weight are given the last rank's error.
 const TAIL: f64 = 1e-10;
-/// The additions that counting may cost, over all rows, for one k.
+/// The additions that counting may cost, over all rows, for each of the first four values of k.
+/// The i-th gets 16 / i² of it, so that any number of them cost under eight times as much.
 const COUNTING_BUDGET: usize = 1 << 33;
-/// The subsets that are drawn in its place, over all rows, for one k and m.
+/// The subsets that are drawn in its place, over all rows, for one size.
 const DRAWING_BUDGET: usize = 1 << 17;
+/// The fewest and the most subsets that are drawn for one row.
+const DRAWS: (usize, usize) = (8, 1024);
+/// The ranks that are kept of each size's drawn subsets. Rows share them, each from its own start.
+const POOL_RANKS: usize = 1 << 20;
 
 /// w_j = C(j − 1, k − 1) C(M − j, m − k) / C(M, m) for j = 1, 2, …, among M `others`.
-pub fn rank_weights(others: usize, k: usize, m: usize) -> Vec<f64> {
+fn rank_weights(others: usize, k: usize, m: usize) -> Vec<f64> {
     let log_ratio = |above: usize, below: usize| libm::log(above as f64 / below as f64);
     let mut log_weight: f64 = (0..k).map(|i| log_ratio(m - i, others - i)).sum();
     let (mut weights, mut rest) = (vec![0.0; k - 1], 1.0);
@@ -34,103 +39,187 @@ pub fn rank_weights(others: usize, k: usize, m: usize) -> Vec<f64> {
     weights
 }
 
-/// Averages the error of one rule at several sizes.
+/// Averages the errors of majority votes at several sizes.
 pub struct Averager {
+    votes: Vec<Counter>,
+    /// The sizes, ascending.
+    sizes: Vec<usize>,
+    /// For each size, the ranks of the nearest rows in some random subsets.
+    pools: Vec<OnceLock<Vec<Vec<u32>>>>,
+    others: usize,
+    classes: usize,
+    draws: usize,
+}
+
+/// Counts the subsets in which one k errs.
+struct Counter {
     k: usize,
-    /// The rank weights of each size.
+    /// The rank weights of each size from k up.
     weights: Vec<Vec<f64>>,
     depth: usize,
-    rows: usize,
-    /// The diagram for each number of classes that a ranking may hold.
+    /// The additions that a rank may cost.
+    budget: usize,
+    /// The diagram for each number of classes that a ranking may hold, if it is affordable.
     diagrams: Vec<OnceLock<Option<Diagram>>>,
 }
 
 impl Averager {
+    /// The length of the rankings that these values of k and sizes need.
+    pub fn depth(others: usize, ks: &[usize], sizes: &[usize]) -> usize {
+        let deepest =
+            |&m: &usize| ks.iter().rfind(|&&k| k <= m).map(|&k| rank_weights(others, k, m).len());
+        sizes.iter().filter_map(deepest).max().unwrap_or(0)
+    }
+
     /// Plans for `rows` held-out rows.
-    pub fn new(k: usize, weights: Vec<Vec<f64>>, classes: usize, rows: usize) -> Self {
-        let depth = weights.iter().map(Vec::len).max().unwrap_or(0);
-        Self { k, weights, depth, rows, diagrams: (0..=classes).map(|_| OnceLock::new()).collect() }
-    }
-
-    /// The row's error at each size, and whether every subset was counted.
-    pub fn errors(&self, row: Member, ranking: &Ranking) -> (Vec<f64>, bool) {
-        let members = &ranking.members[..self.depth];
-        if self.k == 1 {
-            let mut errors: Vec<f64> =
-                members.iter().map(|member| f64::from(member.class != row.class)).collect();
-            for shell in ranking.shells.iter().filter(|shell| shell.ranks.start < self.depth) {
-                let ranks = shell.ranks.start..shell.ranks.end.min(self.depth);
-                errors[ranks].fill(shell.chance_against(row.class as usize));
-            }
-            return (self.weighted(&errors), true);
-        }
-        let (classes, count) = self.renumbered(row, members);
-        match self.diagram(count) {
-            Some(diagram) => (self.weighted(&diagram.losing_fractions(&classes)), true),
-            None => {
-                let mut random = sim::stream(row.row.into(), &[self.k as u64]);
-                let draw = |weights: &Vec<f64>| self.drawn(weights, &classes, count, &mut random);
-                (self.weights.iter().map(draw).collect(), false)
-            }
-        }
-    }
-
-    fn weighted(&self, errors: &[f64]) -> Vec<f64> {
-        let dot = |weights: &Vec<f64>| crate::data::dot(weights, &errors[..weights.len()]);
-        self.weights.iter().map(dot).collect()
-    }
-
-    /// The members' classes, numbered as they appear after the row's own, and how many there are.
-    fn renumbered(&self, row: Member, members: &[Member]) -> (Vec<u16>, usize) {
-        let (mut numbers, mut count) = (vec![None; self.diagrams.len()], 1);
-        numbers[row.class as usize] = Some(0);
-        let number = |member: &Member| {
-            *numbers[member.class as usize].get_or_insert_with(|| {
-                count += 1;
-                count - 1
+    pub fn new(data: &Dataset, ks: &[usize], sizes: &[usize], rows: usize) -> Self {
+        let (others, classes) = (data.rows() - 1, data.classes());
+        let counter = |(&k, place): (&usize, usize)| {
+            let weights: Vec<_> =
+                sizes.iter().filter(|&&m| k <= m).map(|&m| rank_weights(others, k, m)).collect();
+            let depth = weights.iter().map(Vec::len).max()?;
+            let budget = COUNTING_BUDGET / (place * place / 16).max(1) / (rows * depth);
+            Some(Counter {
+                k,
+                weights,
+                depth,
+                budget,
+                diagrams: (0..=classes).map(|_| OnceLock::new()).collect(),
             })
         };
-        (members.iter().map(number).collect(), count.into())
+        Self {
+            votes: ks.iter().zip(1..).filter_map(counter).collect(),
+            sizes: sizes.into(),
+            pools: sizes.iter().map(|_| OnceLock::new()).collect(),
+            others,
+            classes,
+            draws: (DRAWING_BUDGET / rows).clamp(DRAWS.0, DRAWS.1),
+        }
     }
 
+    /// Each k, with each size from k up.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.votes
+            .iter()
+            .flat_map(|vote| self.sizes.iter().filter(|&&m| vote.k <= m).map(|&m| (vote.k, m)))
+    }
+
+    /// The row's error in each cell, and whether every subset was counted.
+    pub fn errors(&self, row: Member, ranking: &Ranking) -> Vec<(f64, bool)> {
+        let (classes, arrivals) = self.renumbered(row, &ranking.members);
+        let (mut errors, mut drawn) = (Vec::new(), None);
+        for vote in &self.votes {
+            let count = arrivals.partition_point(|&rank| rank < vote.depth) + 1;
+            let by_rank = match vote.k {
+                1 => Some(nearest_errors(row, ranking, vote.depth)),
+                _ => vote
+                    .diagram(count)
+                    .map(|diagram| diagram.losing_fractions(&classes[..vote.depth])),
+            };
+            if let Some(by_rank) = by_rank {
+                errors.extend(
+                    vote.weights.iter().map(|weights| {
+                        (crate::data::dot(weights, &by_rank[..weights.len()]), true)
+                    }),
+                );
+            } else {
+                let drawn: &Vec<Vec<f64>> =
+                    drawn.get_or_insert_with(|| self.drawn(row, &classes, arrivals.len() + 1));
+                errors.extend(
+                    drawn
+                        .iter()
+                        .filter_map(|by_k| by_k.get(vote.k - 1))
+                        .map(|error| (*error, false)),
+                );
+            }
+        }
+        errors
+    }
+
+    /// The members' classes, numbered as they appear after the row's own, and the rank at which each appears.
+    fn renumbered(&self, row: Member, members: &[Member]) -> (Vec<u16>, Vec<usize>) {
+        let (mut numbers, mut arrivals) = (vec![None; self.classes], Vec::new());
+        numbers[row.class as usize] = Some(0);
+        let number = |(rank, member): (usize, &Member)| {
+            *numbers[member.class as usize].get_or_insert_with(|| {
+                arrivals.push(rank);
+                arrivals.len() as u16
+            })
+        };
+        (members.iter().enumerate().map(number).collect(), arrivals)
+    }
+
+    /// For each size, an unbiased estimate of the error of every k, from one walk down each subset.
+    fn drawn(&self, row: Member, classes: &[u16], count: usize) -> Vec<Vec<f64>> {
+        let of_size = |size: usize| {
+            let pool = self.pools[size].get_or_init(|| self.pool(self.sizes[size]));
+            let (mut losses, mut standings) = (vec![0_u32; pool[0].len()], vec![0; count]);
+            for draw in 0..self.draws {
+                // A standing packs the votes over the nearness of the first voter, so the largest wins.
+                let mut lead = 0_u64;
+                standings.fill(0);
+                for ((&rank, lost), nearness) in pool
+                    [(row.row as usize * self.draws + draw) % pool.len()]
+                .iter()
+                .zip(&mut losses)
+                .zip((0..1 << 32).rev())
+                {
+                    let standing = &mut standings
+                        [usize::from(classes[(rank as usize).min(classes.len() - 1)])];
+                    *standing = (1 << 32) + if *standing == 0 { nearness } else { *standing };
+                    lead = lead.max(*standing);
+                    *lost += u32::from(lead != standings[0]);
+                }
+            }
+            losses.into_iter().map(|lost| f64::from(lost) / self.draws as f64).collect()
+        };
+        (0..self.sizes.len()).map(of_size).collect()
+    }
+
+    /// The least ranks of random m-subsets, as many as the largest k reads (Knuth's selection sampling).
+    fn pool(&self, m: usize) -> Vec<Vec<u32>> {
+        let (length, mut random) =
+            (self.votes[self.votes.len() - 1].k.min(m), sim::stream(m as u64, &[]));
+        let subset = |_| {
+            let mut left = m;
+            let is_taken = |&rank: &usize| {
+                let is_taken = random.random_range(rank..self.others) - rank < left;
+                left -= usize::from(is_taken);
+                is_taken
+            };
+            (0..self.others).filter(is_taken).take(length).map(|rank| rank as u32).collect()
+        };
+        (0..(POOL_RANKS / (length * self.others.div_ceil(m))).max(DRAWS.1)).map(subset).collect()
+    }
+}
+
+impl Counter {
     fn diagram(&self, classes: usize) -> Option<&Diagram> {
         let build = || {
             let subsets: f64 =
                 (0..self.k).map(|i| (self.depth - i) as f64 / (i + 1) as f64).product();
-            let diagram = subsets.is_finite().then(|| Diagram::new(self.k, classes))??;
-            (diagram.cost() * self.depth <= COUNTING_BUDGET / self.rows).then_some(diagram)
+            // Two classes already need k² / 4 states.
+            let may_fit =
+                subsets.is_finite() && (classes == 1 || self.k * self.k / 4 <= self.budget);
+            may_fit
+                .then(|| Diagram::new(self.k, classes))?
+                .filter(|diagram| diagram.cost() <= self.budget)
         };
         self.diagrams[classes].get_or_init(build).as_ref()
     }
+}
 
-    /// An unbiased estimate from random subsets, whose last ranks are spread evenly over the weights.
-    fn drawn(
-        &self,
-        weights: &[f64],
-        classes: &[u16],
-        count: usize,
-        random: &mut sim::Generator,
-    ) -> f64 {
-        let draws = (DRAWING_BUDGET / self.rows).clamp(8, 1024);
-        let (vote, mut totals) = (Vote::majority(self.k, Ties::Nearest), vec![0.0; count]);
-        let (mut last, mut passed, mut lost) = (self.k - 1, 0.0, 0.0);
-        let offset: f64 = random.random();
-        for draw in 0..draws {
-            let level = (draw as f64 + offset) / draws as f64;
-            while last + 1 < weights.len() && passed + weights[last] <= level {
-                passed += weights[last];
-                last += 1;
-            }
-            let mut ranks = rand::seq::index::sample(random, last, self.k - 1).into_vec();
-            ranks.sort_unstable();
-            let voters = ranks.into_iter().chain([last]).map(|rank| usize::from(classes[rank]));
-            totals.fill(0.0);
-            voters.clone().for_each(|class| totals[class] += 1.0);
-            vote.settle(&mut totals, voters);
-            lost += 1.0 - totals[0];
-        }
-        lost / draws as f64
+/// The chance that the row at each rank is of another class, over the ways to break ties.
+fn nearest_errors(row: Member, ranking: &Ranking, depth: usize) -> Vec<f64> {
+    let mut errors: Vec<f64> = ranking.members[..depth]
+        .iter()
+        .map(|member| f64::from(member.class != row.class))
+        .collect();
+    for tie in ranking.ties.iter().filter(|tie| tie.ranks.start < depth) {
+        errors[tie.ranks.start..tie.ranks.end.min(depth)]
+            .fill(tie.chance_against(row.class as usize));
     }
+    errors
 }
 
 #[cfg(test)]
@@ -153,11 +242,13 @@ mod tests {
     fn drawing_subsets_agrees_with_counting_them() {
         let mut random = sim::stream(1, &[]);
         let classes: Vec<u16> = (0..200).map(|_| random.random_range(0..4)).collect();
-        let averager = Averager::new(6, vec![rank_weights(200, 6, 50)], 4, 1);
-        let exact = averager.weighted(&averager.diagram(4).unwrap().losing_fractions(&classes));
+        let averager =
+            Averager::new(&crate::data::testing::grid(201, 1, 9, 4, 1), &[6], &[50], 2000);
+        let by_rank = averager.votes[0].diagram(4).unwrap().losing_fractions(&classes);
+        let exact: f64 = averager.votes[0].weights[0].iter().zip(by_rank).map(|(w, e)| w * e).sum();
         let draws: Vec<f64> = (0..100)
-            .map(|_| averager.drawn(&averager.weights[0], &classes, 4, &mut random))
+            .map(|row| averager.drawn(Member { row, class: 0 }, &classes, 4)[0][5])
             .collect();
-        assert!(Estimate::of_mean(&draws).sigmas_above(exact[0]).abs() < 4.5);
+        assert!(Estimate::of_mean(&draws).sigmas_above(exact).abs() < 4.5);
     }
 }

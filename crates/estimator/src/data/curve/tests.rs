@@ -1,9 +1,11 @@
 use super::*;
-use crate::data::evaluate;
-use crate::data::testing::{drawn, errs, grid, squared_distance};
+use crate::Unobserved;
+use crate::data::Map;
+use crate::data::testing::{deleted, drawn, errs, grid, squared_distance};
 
 fn curves(data: &Dataset, ks: &[usize], sizes: Option<&[usize]>) -> LearningCurves {
-    learning_curves(data, &Geometry::unscaled(data, 2.0).unwrap(), ks, sizes, &()).unwrap()
+    let distance = Distance { map: Map::Unscaled, p: 2.0 };
+    learning_curves(data, &distance, &Rules::majority(ks), sizes, &Unobserved).unwrap()
 }
 
 /// The mean of `error` over every row and every m-subset of the others.
@@ -50,7 +52,7 @@ fn with_ties_one_neighbour_also_averages_over_tie_breaks() {
 #[test]
 fn the_curve_ends_at_the_deleted_estimate() {
     let (data, ks) = (grid(120, 3, 4, 9, 1), [1, 4, 15]);
-    let deleted = evaluate(&data, &Geometry::unscaled(&data, 2.0).unwrap(), &ks, &()).unwrap();
+    let deleted = deleted(&data, &ks);
     for (curve, rule) in curves(&data, &ks, Some(&[119])).curves.iter().zip(deleted.rules) {
         assert!((curve.points[0].risk.value - rule.error.value).abs() < 1e-13);
         assert_eq!(curve.points[0].is_exact, curve.k < 15);
@@ -61,8 +63,11 @@ fn the_curve_ends_at_the_deleted_estimate() {
 #[test]
 fn blocks_estimate_the_exact_curve() {
     let data = drawn(&*sim::standard("normals", Some(2)).unwrap(), 700, 1);
-    let geometry = Geometry::unscaled(&data, 2.0).unwrap();
-    let sampled = on_blocks(&data, &geometry, &[3], 10, &())[&(3, 10)].point(10, 699);
+    let held_out = HeldOut::each(&data, Geometry::unscaled(&data, 2.0).unwrap());
+    let jury = Jury::new(&data, &Rules::majority(&[3]), &Criterion::Error, 3).unwrap();
+    let sampled =
+        blocks::measure(&data, &held_out, &jury, &[10], &Unobserved).unwrap()[&(3, 10)].point(699);
+    assert_eq!((sampled.m, sampled.rows), (10, 700));
     let exact = &curves(&data, &[3], Some(&[10])).curves[0].points[0];
     assert!(exact.is_exact && !sampled.is_exact);
     assert!(sampled.risk.sigmas_above(exact.risk.value).abs() < 4.5);
@@ -71,7 +76,7 @@ fn blocks_estimate_the_exact_curve() {
 #[test]
 fn a_known_power_law_is_recovered() {
     let law = |m: f64| 0.2 + 1.5 / m.sqrt();
-    let replicates = |m: usize| (m, vec![law(m as f64) - 1e-4, law(m as f64) + 1e-4]);
+    let replicates = |m: usize| (m, [law(m as f64) - 1e-4, law(m as f64) + 1e-4].repeat(16));
     let measured = fitted_sizes(1000).into_iter().map(replicates).collect();
     let forecast = Forecast::new(1, 4, 1001, measured).unwrap();
     for (found, m) in [(forecast.at(1e4), 1e4), (forecast.limit().unwrap(), f64::INFINITY)] {
@@ -90,7 +95,14 @@ fn no_forecast_is_made_without_support() {
 }
 
 #[test]
-fn the_lower_bound_inverts_cover_and_hart() {
-    assert!((least_bayes_risk(2.0 * 0.1 * 0.9, 2) - 0.1).abs() < 1e-15);
-    assert!((least_bayes_risk(0.3 * (2.0 - 1.5 * 0.3), 3) - 0.3).abs() < 1e-15);
+fn a_curve_that_falls_to_zero_is_not_taken_below_it() {
+    // Noise this large leaves the exponent open, and most exponents would end below zero.
+    let law = |m: f64| 20.0 * libm::pow(m, -0.6);
+    let noise =
+        |m: usize, bin: u64| (sim::derive_seed(bin, &[m as u64]) % 1000) as f64 / 1e4 - 0.05;
+    let replicates = |m: usize| (m, (0..64).map(|bin| law(m as f64) + noise(m, bin)).collect());
+    let forecast =
+        Forecast::new(1, 16, 2000, fitted_sizes(1999).into_iter().map(replicates).collect());
+    let found = forecast.unwrap().at(2e4);
+    assert!((0.5..2.0).contains(&(found.value / law(2e4))), "{found:?}");
 }

@@ -7,8 +7,9 @@ mod descent;
 mod neighbour_loss;
 mod outer_product;
 
-use super::ranking::{Member, Ranker, Ranking, Wanted};
-use super::{DataError, Dataset, Geometry, Progress, check_limit};
+use super::ranking::{Member, Ranker, Ranking};
+use super::{DataError, Dataset, Geometry, Steps, check_limit};
+use crate::Observer;
 use knn::Space;
 use knn::matrix::{from_eigenpairs, product};
 use nalgebra::DMatrix;
@@ -49,21 +50,22 @@ pub struct Direction {
 }
 
 /// Learns a Euclidean metric in which the classes of near rows agree.
-pub fn learn_metric(data: &Dataset, progress: &dyn Progress) -> Result<LearnedMetric, DataError> {
+pub fn learn_metric(data: &Dataset, observer: &dyn Observer) -> Result<LearnedMetric, DataError> {
     let n = data.dimension();
     check_limit("columns", n, MAX_METRIC_COLUMNS)?;
-    progress.expect(ROUNDS + 2);
+    let steps = Steps::new(observer, "learning the metric", ROUNDS + 2);
     let standard = Geometry::standardised(data, 2.0)?;
     let rows = data.rows().min(MAX_POOL);
     let table = Cloud {
         points: DMatrix::from_vec(n, rows, standard.apply(&data.points()[..n * rows])),
         labels: &data.labels()[..rows],
+        groups: data.groups().map(|groups| &groups[..rows]),
         classes: data.classes(),
         space: standard.space(),
     };
 
     let weights = refine(&table, Freedom::Diagonal);
-    progress.advance(1);
+    steps.advance()?;
     let weighted = table.mapped(&weights);
     let caution = LEAST_CAUTION + CAUTION * n as f64 / rows as f64;
     let (mut h, mut root) = (DMatrix::zeros(n, n), DMatrix::identity(n, n));
@@ -72,11 +74,11 @@ pub fn learn_metric(data: &Dataset, progress: &dyn Progress) -> Result<LearnedMe
             (h, root) =
                 (spectrum.map(|value| value), spectrum.map(|value| (value + caution).sqrt()));
         }
-        progress.advance(1);
+        steps.advance()?;
     }
     let start = product(&root, &weights);
     let refined = product(&refine(&table.mapped(&start), Freedom::Full), &start);
-    progress.advance(1);
+    steps.advance()?;
 
     let h = product(&weights, &product(&h, &weights));
     let varies: Vec<bool> = table.points.row_iter().map(|column| column.amax() > 1e-8).collect();
@@ -127,6 +129,7 @@ fn gram(columns: &DMatrix<f64>) -> DMatrix<f64> {
 struct Cloud<'a> {
     points: DMatrix<f64>,
     labels: &'a [usize],
+    groups: Option<&'a [usize]>,
     classes: usize,
     space: &'a Space,
 }
@@ -138,7 +141,8 @@ impl Cloud<'_> {
 
     fn first(&self, rows: usize) -> Self {
         let rows = rows.min(self.labels.len());
-        Self { points: self.points.columns(0, rows).into(), labels: &self.labels[..rows], ..*self }
+        let (labels, groups) = (&self.labels[..rows], self.groups.map(|groups| &groups[..rows]));
+        Self { points: self.points.columns(0, rows).into(), labels, groups, ..*self }
     }
 
     /// Visits the first `anchors` points, each with its `depth` nearest others.
@@ -147,13 +151,8 @@ impl Cloud<'_> {
         (anchors, depth): (usize, usize),
         visit: impl Fn(Member, &Ranking) -> T + Sync,
     ) -> Vec<T> {
-        let (mut results, depth) = (Vec::new(), depth.min(self.labels.len() - 1));
-        let ranker = Ranker::of_points(self.points.as_slice(), self.labels, self.space);
-        // Every result is kept, so their size does not bear on the batches.
-        ranker.hold_out(Wanted { rows: anchors, depth, size: 0 }, &(), visit, |_, result| {
-            results.push(result)
-        });
-        results
+        let ranker = Ranker::grouped(self.points.as_slice(), self.labels, self.groups, self.space);
+        ranker.first(anchors.min(self.labels.len()), depth, visit)
     }
 }
 

@@ -145,7 +145,13 @@ mod tests {
         let data = grid(80, 3, 1000, 3, 1);
         let geometry = Geometry::unscaled(&data, 2.0).unwrap();
         let points = DMatrix::from_column_slice(3, 80, data.points());
-        let cloud = Cloud { points, labels: data.labels(), classes: 3, space: geometry.space() };
+        let cloud = Cloud {
+            groups: None,
+            points,
+            labels: data.labels(),
+            classes: 3,
+            space: geometry.space(),
+        };
         for (freedom, entry) in [(Freedom::Full, (0, 2)), (Freedom::Diagonal, (1, 1))] {
             let loss = Loss::new(&cloud, freedom).unwrap();
             let at = |shift: f64| {

@@ -1,6 +1,7 @@
 use super::*;
-use crate::data::HeldOut;
+use crate::Unobserved;
 use crate::data::testing::{drawn, grid};
+use crate::data::{Criterion, Distance, Evaluation, Map, Rules, evaluate};
 use sim::{Fourier, FourierClass, Wave};
 
 /// Two classes with opposite waves, so f is uniform and H ∝ Σ amplitude² · frequency frequencyᵀ.
@@ -26,17 +27,19 @@ fn excess_ratio(h: &DMatrix<f64>, matrix: &DMatrix<f64>) -> f64 {
 #[test]
 fn the_matrix_approaches_the_best_one() {
     let (problem, h) = opposite_waves();
-    let learned = learn_metric(&drawn(&problem, 12_000, 1), &()).unwrap();
+    let learned = learn_metric(&drawn(&problem, 12_000, 1), &Unobserved).unwrap();
     assert!((learned.matrix.determinant() - 1.0).abs() < 1e-9);
     assert!(excess_ratio(&h, &DMatrix::identity(2, 2)) > 1.7);
     assert!(excess_ratio(&h, &learned.matrix) < 1.05);
     assert!((&learned.h / learned.h.trace() - &h / h.trace()).amax() < 0.08);
 }
 
-fn held_out(data: &Dataset) -> (HeldOut, HeldOut) {
-    let learn = |rest: &Dataset| Geometry::linear(rest, &learn_metric(rest, &())?.matrix, 2.0);
-    let plain = |rest: &Dataset| Geometry::standardised(rest, 2.0);
-    (HeldOut::new(data, &[5], learn).unwrap(), HeldOut::new(data, &[5], plain).unwrap())
+fn held_out(data: &Dataset) -> (Evaluation, Evaluation) {
+    let [learned, plain] = [Map::Learned, Map::Standard].map(|map| {
+        let held_out = Distance { map, p: 2.0 }.held_out(data, &Unobserved).unwrap();
+        evaluate(data, &held_out, &Rules::majority(&[5]), &Criterion::Error, &Unobserved).unwrap()
+    });
+    (learned, plain)
 }
 
 #[test]
@@ -47,7 +50,7 @@ fn it_finds_the_columns_that_matter_whatever_their_units() {
     let mut points = noise.points().to_vec();
     points.chunks_mut(8).for_each(|x| (x[0], x[2], x[7]) = (7.0, 1.7e12 + x[2], 1e9 * x[7]));
     let data = Dataset::new(8, &points, &labels).unwrap();
-    let LearnedMetric { importance, directions, .. } = learn_metric(&data, &()).unwrap();
+    let LearnedMetric { importance, directions, .. } = learn_metric(&data, &Unobserved).unwrap();
     assert!(importance[2] + importance[5] > 0.9 && importance[0] == 0.0, "{importance:?}");
     assert!(directions[0].loadings[2] * directions[0].loadings[5] < -0.45);
     let (learned, plain) = held_out(&data);
@@ -59,7 +62,7 @@ fn it_finds_the_columns_that_matter_whatever_their_units() {
 fn it_claims_no_gain_on_noise() {
     let (learned, plain) = held_out(&grid(200, 30, 1000, 2, 1));
     assert!(learned.gain_over(&plain, 0).sigmas_above(0.0).abs() < 4.5);
-    assert!(learned.corrected_error().high > 0.45);
+    assert!(learned.corrected_error.high > 0.45);
 }
 
 #[test]
@@ -76,7 +79,7 @@ fn degenerate_tables_get_a_usable_matrix() {
         grid(30, 3, 100, 1, 6),
     ];
     for data in tables {
-        let learned = learn_metric(&data, &()).unwrap();
+        let learned = learn_metric(&data, &Unobserved).unwrap();
         assert!((learned.matrix.determinant() - 1.0).abs() < 1e-6);
         assert!(learned.h.iter().chain(&learned.importance).all(|value| value.is_finite()));
     }

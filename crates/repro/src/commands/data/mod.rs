@@ -3,11 +3,10 @@
 mod condense;
 mod curve;
 mod evaluate;
-mod input;
 mod learn_metric;
+mod options;
 mod output;
 mod sample;
-mod table;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum DataCommand {

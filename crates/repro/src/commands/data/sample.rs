@@ -1,6 +1,6 @@
 //! `repro sample`.
 
-use super::input::parse_count;
+use super::options::parse_count;
 use super::output::Destination;
 use anyhow::{Context, Result, bail, ensure};
 use estimator::data::MAX_ROWS;

@@ -13,6 +13,32 @@ fn evaluate_equals_scikit_learns_leave_one_out() {
 }
 
 #[test]
+fn grouped_errors_and_areas_equal_scikit_learns() {
+    for rule in read_csv(&repository("crates/repro/tests/data/wine.leave-one-group-out.csv")) {
+        let number = |key: &str| rule[key].parse::<f64>().unwrap();
+        let table = with_column(&fixture("wine.csv"), "g", |at, _| {
+            (at % number("groups") as usize).to_string()
+        });
+        let command =
+            format!("evaluate t.csv --group g --votes {} --k {}", rule["votes"], rule["k"]);
+        let found = &json(&folder_with(table), &command)["rules"];
+        assert_eq!(each(found, "deleted_error"), [number("errors") / 178.0], "{rule:?}");
+        for key in ["balanced_error", "auc"] {
+            assert!((each(found, key)[0] - number(key)).abs() < 1e-11, "{rule:?} {found}");
+        }
+    }
+}
+
+#[test]
+fn the_likeliest_mislabelled_row_comes_first() {
+    let folder = folder_with("x,c\n0,a\n1,a\n2.5,b\n4.5,a\n20,b\n21,b\n23,b\n26,b\n");
+    folder.succeed("evaluate t.csv --k 3 --each-row rows.csv");
+    let first = &read_csv(&folder.path("rows.csv"))[0];
+    let keys = ["line", "actual", "predicted", "probability_a", "nearest_1", "nearest_2"];
+    assert_eq!(keys.map(|key| first[key].as_str()), ["4", "b", "a", "1", "3", "5"]);
+}
+
+#[test]
 fn a_second_table_is_scored_and_classified() {
     let folder = folder_with("x,y,c\n0,0,low\n1,0,low\n9,1,=high\n10,1,=high\n");
     folder.write("new.csv", "c,y,x\nlow,0,2\n\nlow,1,8\nother,1,9\n");
@@ -49,7 +75,7 @@ fn the_curve_of_a_sampled_table_finds_the_truth() {
     assert!((risk - 0.2248).abs() < 4.5 * std_error && std_error < 0.01);
     assert_eq!(each(&found["extrapolation"], "m"), [10_000.0, 50_000.0]);
     let [low, high] = ["low", "high"].map(|end| found["bayes_risk"][end].as_f64().unwrap());
-    assert!(0.08 < low && low < 0.1587 && 0.14 < high && high < 0.21, "{low} {high}");
+    assert!(low == 0.0 && 0.14 < high && high < 0.21, "{low} {high}");
     assert_says(&folder.read("curve.svg"), &["k = 1", "Bayes risk"]);
 }
 
@@ -65,7 +91,8 @@ fn a_small_table_is_not_extrapolated() {
 fn the_learned_matrix_acts_on_the_unscaled_columns() {
     let folder = folder_with(fixture("wine.csv"));
     let metric = json(&folder, "learn-metric t.csv");
-    folder.write("metric.json", metric.to_string());
+    let unmarked = serde_json::json!({ "columns": metric["columns"], "matrix": metric["matrix"] });
+    folder.write("metric.json", unmarked.to_string());
     let matrix: Vec<Vec<f64>> = serde_json::from_value(metric["matrix"].clone()).unwrap();
     let mapped = map_rows(&fixture("wine.csv"), |_, row| {
         let (numbers, label) = row.rsplit_once(',').unwrap();
@@ -78,16 +105,13 @@ fn the_learned_matrix_acts_on_the_unscaled_columns() {
 }
 
 #[test]
-fn a_metric_is_not_credited_for_the_rows_that_it_was_learned_from() {
-    let noise = |cell: u64| sim::derive_seed(1, &[cell]) % 1000;
-    let row = |i: u64| (0..20).map(|j| format!("{},", noise(20 * i + j))).collect::<String>();
-    let folder =
-        folder_with((0..100).map(|i| format!("{}{}\n", row(i), i % 2)).collect::<String>());
-    folder.write("metric.json", folder.succeed("learn-metric t.csv --json"));
-    let found = json(&folder, "evaluate t.csv --metric metric.json --k 3");
-    let corrected = found["corrected_error"]["value"].as_f64().unwrap();
-    assert!(each(&found["rules"], "deleted_error")[0] < 0.3 && corrected > 0.35, "{found}");
-    assert_says(&folder.succeed("curve t.csv --metric metric.json"), &["learned from these rows"]);
+fn a_released_metric_opens_and_knows_its_rows() {
+    let folder = folder_with(fixture("iris.csv"));
+    folder.write("metric.json", fixture("iris.metric-0.2.0.json"));
+    assert_eq!(
+        json(&folder, "evaluate t.csv --metric metric.json")["metric_learned_from_these_rows"],
+        true
+    );
 }
 
 #[test]

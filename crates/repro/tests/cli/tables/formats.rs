@@ -2,15 +2,6 @@
 
 use super::*;
 
-/// Every fifth row of iris.
-fn clean() -> String {
-    fixture("iris.csv").lines().step_by(5).map(|line| format!("{line}\n")).collect()
-}
-
-fn refusal(table: impl AsRef<[u8]>) -> String {
-    folder_with(table).refuse("evaluate t.csv")
-}
-
 #[test]
 fn each_form_gives_the_clean_files_result() {
     let clean = clean();
@@ -36,6 +27,45 @@ fn each_form_gives_the_clean_files_result() {
         ("empty rows", format!("\n{header}\n\n{}", rows.replacen('\n', "\n,,,,\n  \n", 3))),
         ("empty columns", clean.lines().map(|line| format!(",{line},\n")).collect()),
         ("numeric labels", numbered(&clean).replacen(",1\n", ",1.0\n", 4)),
+        (
+            "aligned spaces",
+            clean
+                .replace(' ', "_")
+                .lines()
+                .map(|line| {
+                    line.split(',').map(|cell| format!("{cell:>20}")).collect::<String>() + "\n"
+                })
+                .collect(),
+        ),
+        ("doubled tabs", clean.replace(',', "\t").replacen("\tversicolor", "\t\tversicolor", 3)),
+        ("sep line", format!("sep=|\n{}", clean.replace(',', "|"))),
+        (
+            "comments",
+            format!(
+                "{}{}",
+                "# a note, with a comma\n".repeat(300),
+                clean.replacen("setosa\n", "setosa\n#1,2,3,4,old\n", 2)
+            ),
+        ),
+        ("numpy's header", format!("# a b c d kind\n{}", numbered(rows).replace(',', " "))),
+        ("a footnote", format!("{clean}\nSource: Fisher, 1936\n")),
+        ("two files", clean.replacen("setosa\n", &format!("setosa\n{header}\n"), 1)),
+        ("percentages", map_rows(&clean, |_, row| row.replacen(',', "%,", 1))),
+        (
+            "thousands",
+            map_rows(&clean, |_, row| {
+                row.replacen(',', "00;", 1).replacen('.', "'", 1).replace(',', ";")
+            }),
+        ),
+        ("a joined label", format!("0,1,2,3,0\n{}", numbered(rows))),
+        (
+            "ARFF",
+            format!(
+                "% note\n@RELATION r\n{}@attribute 'the kind' {{a}}\n@data\n% note\n{}",
+                "@attribute x real\n".repeat(4),
+                rows.replace("setosa", "'a, b'")
+            ),
+        ),
         ("numbered columns", format!("0,1,2,3,class\n{rows}")),
         ("accents", clean.replacen("setosa", "se\u{301}tosa", 3).replace("setosa", "sétosa")),
     ];
@@ -47,6 +77,52 @@ fn each_form_gives_the_clean_files_result() {
     for (name, bytes) in forms.into_iter().chain([("UTF-16", utf16), ("Windows-1252", windows)]) {
         assert_eq!(errors(bytes, ""), expected, "{name}");
     }
+}
+
+#[test]
+fn each_binary_format_gives_the_clean_files_result_and_rows() {
+    let expected = errors(clean(), "");
+    for ending in ["xlsx", "parquet", "npz", "csv.gz"] {
+        let bytes =
+            std::fs::read(repository(&format!("crates/repro/tests/data/iris-fifth.{ending}")))
+                .unwrap();
+        assert_eq!(errors(&bytes, ""), expected, "{ending}");
+        assert_says(&refusal(&bytes[..bytes.len() / 2]), &["t.csv: "]);
+        let folder = folder_with(bytes);
+        let kept = &json(&folder, "condense t.csv --method wilson --out kept.csv")["kept"];
+        assert_eq!(&json(&folder, "evaluate kept.csv")["rows"], kept, "{ending}");
+    }
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named() {
+    assert_says(&refusal("1 1:0.5 3:2\n-1 2:1\n"), &["LIBSVM"]);
+    assert_says(&refusal("[{\"x\": 1}]"), &["JSON"]);
+    assert_says(&refusal(b"\x89HDF\r\n"), &["HDF5"]);
+}
+
+#[test]
+fn windows_1252_keeps_its_letters() {
+    let table = clean().replacen("sepal length (cm)", "año", 1);
+    assert_eq!(
+        json(&folder_with(encoding_rs::WINDOWS_1252.encode(&table).0), "evaluate t.csv")["columns"]
+            [0],
+        "año"
+    );
+}
+
+#[test]
+fn a_stray_quote_swallows_no_row_and_a_closed_one_may_span_lines() {
+    let note = |at, _: &str| {
+        match at {
+            3 => "\"big",
+            9 => "5 inch\"",
+            20 => "\"two,\nlines\"",
+            _ => "ok",
+        }
+        .into()
+    };
+    assert_eq!(errors(with_column(&clean(), "notes", note), "--ignore notes"), errors(clean(), ""));
 }
 
 #[test]
@@ -67,31 +143,14 @@ fn standard_input_is_read() {
 }
 
 #[test]
-fn a_bad_cell_gets_its_place_and_the_cures() {
-    for (cell, line_end) in [("", "\n"), ("NaN", "\r\n"), ("inf", "\r"), ("tall", "\n")] {
-        let table = format!("x,y,c\n1,2,a\n\n3,{cell},b\n4,5,a\n6,7,b\n").replace('\n', line_end);
-        assert_says(&refusal(table), &["line 4", "column \"y\"", "--drop-incomplete", "--ignore"]);
-    }
-}
-
-#[test]
-fn dropped_rows_and_identifiers_are_pointed_out() {
-    let folder = folder_with(fixture("breast-cancer-original.csv"));
-    assert_says(&folder.refuse("evaluate t.csv"), &["line 25", "Bare.nuclei", "empty"]);
-    let output = folder.exit_with(0, "evaluate t.csv --drop-incomplete --k 1");
-    assert_says(&String::from_utf8_lossy(&output.stderr), &["dropped 16", "\"Id\" looks like an"]);
-    let found = json(&folder, "evaluate t.csv --ignore Id,Bare.nuclei --k 1");
-    assert_eq!((&found["rows"], &found["warnings"]), (&699.into(), &serde_json::json!([])));
-}
-
-#[test]
 fn what_is_ambiguous_is_named() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 9] = [
         ("400,410,kind\n1,2,a\n3,4,b\n5,6,a\n", &["line 1", "--header"]),
         ("x\ty\tc\n1,234\t2\ta\n3,500\t4\tb\n5\t6\ta\n", &["1,234", "--decimal-comma"]),
-        ("x;y;c\n1.234;2,5;a\n3;4;b\n5;6;a\n", &["2,5", "1.234"]),
+        ("x;y;c\n1.25;2;a\n3,5;4;b\n5;6;a\n", &["3,5", "1.25"]),
+        ("x,c\n01/02/2024,a\n03/02/2024,b\n04/03/2024,a\n", &["line 2", "--day-first"]),
         ("x,c\n1,cat\n2,dog\n3,Cat\n", &["line 4", "\"Cat\"", "--exact-labels"]),
-        ("x,c\n1,a\n2,NA\n3,b\n", &["line 3", "missing"]),
+        ("x,c\n1,EU\n2,NA\n3,AS\n", &["\"NA\"", "--exact-labels"]),
         ("x,c\n1,a\n2,b\n3,5,a\n4,b\n5,a\n6,b\n", &["line 4", "no column"]),
         ("x,c\n1,a\n2,b\n3,a\n4,b\n5,\"a\n6,b\n7,a\n", &["line 6", "quote"]),
         ("", &["empty"]),
@@ -106,7 +165,7 @@ fn what_is_ambiguous_is_named() {
 fn the_label_can_be_any_column() {
     let moved = |line: &str| line.rsplit_once(',').map(|(x, label)| format!("{label},{x}\n"));
     let table: String = clean().lines().filter_map(moved).collect();
-    assert_says(&refusal(&table), &["--label"]);
+    assert_says(&refusal(table.replace("class", "species")), &["--label species"]);
     assert_says(&refusal("class,x\n0,5\n1,6\n0,5\n"), &["\"class\" may hold", "--label"]);
     assert_eq!(errors(&table, "--label class"), errors(clean(), ""));
     assert_eq!(errors(&table, "--label 1"), errors(clean(), ""));

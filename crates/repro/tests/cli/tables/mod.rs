@@ -1,8 +1,10 @@
 //! The commands on a user's own table.
 
+mod columns;
 mod commands;
 mod formats;
 mod pitfalls;
+mod truth;
 
 use crate::support::{Folder, repository};
 use serde_json::Value as Json;
@@ -16,6 +18,30 @@ fn folder_with(table: impl AsRef<[u8]>) -> Folder {
     let folder = Folder::new();
     folder.write("t.csv", table);
     folder
+}
+
+/// Every fifth row of iris.
+fn clean() -> String {
+    fixture("iris.csv").lines().step_by(5).map(|line| format!("{line}\n")).collect()
+}
+
+fn refusal(table: impl AsRef<[u8]>) -> String {
+    folder_with(table).refuse("evaluate t.csv")
+}
+
+/// A number from 0 to 1 that depends on its `place` alone.
+fn noise(place: &[usize]) -> f64 {
+    (sim::derive_seed(1, &Vec::from_iter(place.iter().map(|&at| at as u64))) % 10_000) as f64 / 1e4
+}
+
+/// A table with this header, and a row for each index.
+fn table_of(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
+    (0..rows).fold(format!("{header}\n"), |table, at| table + &row(at) + "\n")
+}
+
+/// A table with a new first column.
+fn with_column(table: &str, heading: &str, cell: impl Fn(usize, &str) -> String) -> String {
+    format!("{heading},{}", map_rows(table, |at, row| format!("{},{row}", cell(at, row))))
 }
 
 fn json(folder: &Folder, arguments: &str) -> Json {

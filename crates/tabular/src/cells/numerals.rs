@@ -1,0 +1,167 @@
+//! Numbers as people write them: 1.234,5 and 1,234.5, 12%, $3, (4), and true and false.
+
+use super::{Doubt, Kind, Meaning, Notation, STRAY, is_missing};
+use crate::MAX_MAGNITUDE;
+
+/// Unmarked numbers this large, beside marked ones that all end in three digits, show that the mark
+/// is for thousands: 922 beside 1.089. Decimals are written all with the mark, or to unequal lengths.
+const LARGE_UNMARKED: f64 = 100.0;
+
+/// The mark before the decimals. The other one may separate thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    fn symbol(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+
+    fn other(self) -> Self {
+        if self == Self::Point { Self::Comma } else { Self::Point }
+    }
+}
+
+/// The value of a cell that says nothing but its value, as nearly all do. This is the quick way.
+#[inline]
+pub fn plain(cell: &str, mark: Mark) -> Option<f64> {
+    // Codes such as 007 and +1, and keys too long for a float, keep their spelling.
+    let is_code = matches!(cell.as_bytes(), [b'+', ..] | [b'0', b'0'..=b'9', ..])
+        || (cell.len() > 15 && cell.bytes().all(|byte| byte.is_ascii_digit()));
+    let value: f64 = match mark {
+        Mark::Point => cell.parse().ok()?,
+        Mark::Comma if cell.contains('.') => return None,
+        Mark::Comma => cell.replace(',', ".").parse().ok()?,
+    };
+    (!is_code && value.abs() <= MAX_MAGNITUDE).then_some(value)
+}
+
+/// Whether a cell is a number in any notation.
+pub fn is_number(cell: &str) -> bool {
+    value(cell).is_some()
+}
+
+/// A cell's value, with a point as the decimal mark if it can be.
+pub fn value(cell: &str) -> Option<f64> {
+    parse(cell, Mark::Point).or_else(|| parse(cell, Mark::Comma))
+}
+
+/// The decimal mark of a number that can be read in only one way.
+pub fn sure_mark(cell: &str) -> Option<Mark> {
+    match (parse(cell, Mark::Point), parse(cell, Mark::Comma)) {
+        (Some(_), None) => Some(Mark::Point),
+        (None, Some(_)) => Some(Mark::Comma),
+        _ => None,
+    }
+}
+
+fn parse(cell: &str, mark: Mark) -> Option<f64> {
+    if !cell.bytes().any(|byte| byte.is_ascii_digit()) {
+        return ["false", "true"]
+            .iter()
+            .position(|word| cell.eq_ignore_ascii_case(word))
+            .map(|at| at as f64);
+    }
+    let is_sign = |c: char| "$€£¥₹%".contains(c) || c.is_whitespace();
+    let debt = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let text = debt.unwrap_or(cell).trim_matches(is_sign).replace('−', "-");
+    let is_negative = debt.is_some() || text.starts_with('-');
+    let text = text.strip_prefix(['-', '+']).unwrap_or(&text).trim_start_matches(is_sign);
+
+    let (whole, decimals) = text.split_once(mark.symbol()).unwrap_or((text, ""));
+    let is_gap = |c: char| c == mark.other().symbol() || c == '\'' || c == '’' || c.is_whitespace();
+    let groups: Vec<&str> = whole.split(is_gap).collect();
+    if let [first, middle @ .., last] = &groups[..] {
+        // In India the middle groups have two digits.
+        let is_grouped = (1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && middle.iter().all(|group| (2..=3).contains(&group.len()))
+            && last.len() == 3
+            && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+        is_grouped.then_some(())?;
+    }
+    let point = if decimals.is_empty() { "" } else { "." };
+    let size: f64 = format!("{}{point}{decimals}", groups.concat()).parse().ok()?;
+    let size = if cell.contains('%') { size / 100.0 } else { size };
+    (0.0..=MAX_MAGNITUDE).contains(&size).then_some(if is_negative { -size } else { size })
+}
+
+/// Reads a column's texts as numbers.
+pub fn read(texts: &[String], notation: Notation) -> Meaning {
+    let read = |mark: Mark| -> Vec<f64> {
+        let value = |text: &String| match is_missing(text) || text == "None" {
+            true => f64::NAN,
+            false => plain(text, mark).or_else(|| parse(text, mark)).unwrap_or(STRAY),
+        };
+        texts.iter().map(value).collect()
+    };
+    let (point, comma) = (read(Mark::Point), read(Mark::Comma));
+    let first =
+        |test: &dyn Fn(f64, f64) -> bool| (0..texts.len()).find(|&at| test(point[at], comma[at]));
+    let only_point = first(&|point, comma| point.is_finite() && comma == STRAY);
+    let only_comma = first(&|point, comma| point == STRAY && comma.is_finite());
+    let either = first(&|point, comma| point.is_finite() && comma.is_finite() && point != comma);
+
+    let (mark, doubt) = match (only_point, only_comma, either, notation.mark) {
+        (Some(there), Some(here), ..) => {
+            let (ours, theirs) = (&texts[here], &texts[there]);
+            let message = format!(
+                "{ours} has a decimal comma, but {theirs} has a decimal point; use one mark in a column"
+            );
+            let values = point.iter().zip(&comma).map(|(point, comma)| point.min(*comma)).collect();
+            let doubt = Some(Doubt { text: here, message, is_settled: false });
+            return Meaning { kind: Kind::Numbers, values, doubt };
+        }
+        (Some(_), ..) => (Mark::Point, None),
+        (_, Some(_), ..) => (Mark::Comma, None),
+        (.., Some(text), None) => weigh(texts, text, &point, notation),
+        (.., mark) => (mark.unwrap_or(Mark::Point), None),
+    };
+    let values = if mark == Mark::Point { point } else { comma };
+    let doubt = doubt.or_else(|| mixed_percentages(texts, &values));
+    Meaning { kind: Kind::Numbers, values, doubt }
+}
+
+/// Chooses the decimal mark where every marked number, such as this `text`, ends in three digits.
+fn weigh(
+    texts: &[String],
+    text: usize,
+    values: &[f64],
+    notation: Notation,
+) -> (Mark, Option<Doubt>) {
+    let example = &texts[text];
+    let written = if example.contains('.') { Mark::Point } else { Mark::Comma };
+    let is_large_and_unmarked = |(text, value): (&String, &f64)| {
+        !text.contains(['.', ',']) && (LARGE_UNMARKED..1000.0).contains(&value.abs())
+    };
+    if texts.iter().zip(values).any(is_large_and_unmarked) {
+        let flag = if written == Mark::Point { "--decimal-point" } else { "--decimal-comma" };
+        let whole = example.replace(written.symbol(), "");
+        let message = format!(
+            "{example} is read as {whole}, since the smaller numbers are whole; if it is a decimal, give {flag}"
+        );
+        (written.other(), Some(Doubt { text, message, is_settled: true }))
+    } else if written == Mark::Point || notation.leans_to_comma {
+        (written, None)
+    } else {
+        let message = format!(
+            "the comma in {example} could mark thousands or decimals; give --decimal-point if it is for thousands, or else --decimal-comma"
+        );
+        (written, Some(Doubt { text, message, is_settled: false }))
+    }
+}
+
+/// 5 beside 7% could be 5% or 500%.
+fn mixed_percentages(texts: &[String], values: &[f64]) -> Option<Doubt> {
+    let first = |has_sign: bool| {
+        (0..texts.len()).find(|&at| values[at].is_normal() && texts[at].contains('%') == has_sign)
+    };
+    let (signed, text) = (first(true)?, first(false)?);
+    let message = format!(
+        "{} has no percent sign, but {} has one; write them alike",
+        texts[text], texts[signed]
+    );
+    Some(Doubt { text, message, is_settled: false })
+}

@@ -1,0 +1,209 @@
+//! Delimited text, as people and programs save it.
+
+pub mod records;
+pub mod survey;
+
+use super::{Layout, refusal};
+use crate::cells::numerals::{Mark, plain, sure_mark};
+use crate::cells::{Gatherer, Notation, is_missing};
+use crate::error::{Place, Result, quoted};
+use crate::frame::Cells;
+use crate::{Frame, MAX_ROWS, Numbers, Records};
+use records::{Dialect, Record, Splitter};
+use survey::{Plan, SAMPLED_RECORDS, find_delimiter};
+
+pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
+    if let Some(format) = foreign_format(&text) {
+        return Err(refusal(name, format));
+    }
+    // Excel obeys a first line such as "sep=;".
+    let first_line = text.split(['\r', '\n']).next().unwrap_or("");
+    let declared = first_line
+        .trim_start_matches('"')
+        .strip_prefix("sep=")
+        .and_then(|rest| rest.bytes().next())
+        .filter(u8::is_ascii);
+    let from = (declared.map_or(0, |_| first_line.len()), 1);
+    let delimiter = layout.delimiter.or(declared).unwrap_or_else(|| find_delimiter(&text));
+    let plan = Plan::of(name, &text, Dialect { delimiter, quote: b'"' }, from, layout.header)?;
+    read_rows(name, text, &plan, layout)
+}
+
+fn foreign_format(text: &str) -> Option<&'static str> {
+    let line = text.trim_start().split(['\r', '\n']).find(|line| !line.starts_with('#'))?;
+    let is_pair = |word: &str| {
+        word.split_once(':')
+            .is_some_and(|(at, value)| at.parse::<u32>().is_ok() && value.parse::<f64>().is_ok())
+    };
+    let mut pairs = line.split_whitespace().skip(1).peekable();
+    let starts =
+        |starts: &[&str]| starts.iter().any(|start| line.to_ascii_lowercase().starts_with(start));
+    if text.bytes().take(64).any(|byte| byte < b'\t') {
+        Some("not text, or is UTF-16 without a byte-order mark")
+    } else if !line.contains([',', ';']) && pairs.peek().is_some() && pairs.all(is_pair) {
+        Some("in LIBSVM's format")
+    } else if starts(&["{\"", "[{", "[["]) || ["[", "{"].contains(&line.trim()) {
+        Some("JSON")
+    } else if starts(&["<?xml", "<!doctype", "<html", "<table"]) {
+        Some("HTML or XML")
+    } else {
+        starts(&["%%matrixmarket"]).then_some("in Matrix Market's format")
+    }
+}
+
+/// Reads the rows that a plan has found.
+///
+/// Plain numbers go straight into the frame's block. A column that turns out to hold anything else
+/// is read again as texts, whose meaning is then settled by the whole column.
+pub fn read_rows(name: &str, text: String, plan: &Plan, layout: &Layout) -> Result<Frame> {
+    let rows = || Splitter::new(&text, plan.dialect).from(plan.start).of_width(plan.shape.width);
+    let sample: Vec<Record> =
+        rows().take(SAMPLED_RECORDS).filter(|record| !plan.shape.is_comment(record)).collect();
+    let given =
+        layout.decimal_comma.map(|is_comma| if is_comma { Mark::Comma } else { Mark::Point });
+    let mut reader = Reader {
+        text: &text,
+        plan,
+        layout,
+        mark: given.or_else(|| {
+            sample.iter().flat_map(|record| &record.cells).find_map(|cell| sure_mark(cell))
+        }),
+        are_plain: Vec::new(),
+    };
+    let is_plain = |(_, at): &(String, usize)| {
+        sample.iter().all(|record| reader.number(record.cell(*at)).is_some())
+    };
+    reader.are_plain = plan.columns.iter().map(is_plain).collect();
+    let mut frame = loop {
+        if let Some(frame) = reader.pass(name, rows())? {
+            break frame;
+        }
+    };
+    if plan.titles > 0 {
+        frame
+            .notes
+            .push(format!("{name}: skipped {} line(s) above the table as a title", plan.titles));
+    }
+    frame.records =
+        frame.records.map(|records| Records { text, header: plan.header.clone(), ..records });
+    Ok(frame)
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    plan: &'a Plan,
+    layout: &'a Layout,
+    /// The decimal mark, if the user or a number in the first rows has settled it.
+    mark: Option<Mark>,
+    /// Whether each column has held only plain numbers so far.
+    are_plain: Vec<bool>,
+}
+
+impl Reader<'_> {
+    /// The value of a cell that is missing, or is a plain number with no doubt about its mark.
+    #[inline]
+    fn number(&self, cell: &str) -> Option<f64> {
+        let is_doubtful = || self.mark.is_none() && cell.contains('.') && sure_mark(cell).is_none();
+        let is_gap = || {
+            cell.is_empty() || (!self.layout.keep_missing_words && cell != "-" && is_missing(cell))
+        };
+        match plain(cell, self.mark.unwrap_or(Mark::Point)) {
+            Some(value) => (!is_doubtful()).then_some(value),
+            None => is_gap().then_some(f64::NAN),
+        }
+    }
+
+    /// Reads every row. It gives nothing if a column was wrongly taken for plain.
+    fn pass(&mut self, name: &str, mut rows: Splitter) -> Result<Option<Frame>> {
+        let Self { text, plan, layout, .. } = *self;
+        let (plain, spelled): (Vec<usize>, Vec<usize>) =
+            (0..plan.columns.len()).partition(|&column| self.are_plain[column]);
+        let mut gatherers: Vec<Gatherer> = spelled.iter().map(|_| Gatherer::default()).collect();
+        let (mut frame, mut block, mut spans) = (Frame::new(name, 0), Vec::new(), Vec::new());
+        let (mut record, mut prose) = (Record::default(), Vec::new());
+        let header = plan
+            .header
+            .clone()
+            .map(|span| &text[span])
+            .filter(|header| header.contains(char::is_alphabetic));
+        while rows.read(&mut record) {
+            // Files that were joined end to end repeat their header.
+            if plan.shape.is_comment(&record) || header == Some(&text[record.span.clone()]) {
+                continue;
+            } else if plan.shape.is_prose(&record) {
+                prose.push(record.line);
+                continue;
+            }
+            for &column in &plain {
+                let value = self.number(record.cell(plan.columns[column].1));
+                self.are_plain[column] &= value.is_some();
+                block.push(value.unwrap_or(f64::NAN));
+            }
+            for (gatherer, &column) in gatherers.iter_mut().zip(&spelled) {
+                gatherer.push(record.cell(plan.columns[column].1));
+            }
+            frame.broken.extend(self.misfit(&record).map(|cause| (frame.rows, cause)));
+            frame.lines.push(record.line);
+            spans.extend(layout.keep_records.then(|| record.span.clone()));
+            frame.rows += 1;
+            if frame.rows > MAX_ROWS {
+                Place::of(name).limit(frame.rows, MAX_ROWS, "rows")?;
+            }
+        }
+        if plain.iter().any(|&column| !self.are_plain[column]) {
+            return Ok(None);
+        }
+
+        frame.notation = Notation {
+            mark: self.mark,
+            leans_to_comma: plan.dialect.delimiter == b';',
+            day_first: layout.day_first,
+        };
+        (frame.block, frame.block_width) = (Numbers::Double(block), plain.len());
+        let (mut slots, mut gatherers) = ((0..).map(Cells::Slot), gatherers.into_iter());
+        for ((heading, position), &is_plain) in plan.columns.iter().zip(&self.are_plain) {
+            let cells = if is_plain {
+                slots.next()
+            } else {
+                gatherers.next().map(|texts| frame.spelled(texts.finish()))
+            };
+            frame.push(heading, position + 1, cells.expect("each column is of one kind"));
+        }
+        if let [first, ..] = prose[..] {
+            frame.notes.push(format!(
+                "{name}: skipped {} line(s) of text that are not rows, from line {first}",
+                prose.len()
+            ));
+        }
+        frame.records = layout.keep_records.then(|| Records { spans, ..Records::default() });
+        Ok(Some(frame))
+    }
+
+    /// How a record's cells fail to match the columns, if they do.
+    fn misfit(&self, record: &Record) -> Option<String> {
+        let Plan { columns, shape, dialect, .. } = self.plan;
+        let (count, needed) =
+            (record.cells.len(), columns.last().map_or(0, |(_, at)| shape.width.min(at + 1)));
+        if count < needed {
+            let is_open = record.cells[count - 1].contains(['\r', '\n']);
+            let cause = if is_open {
+                "a quote is not closed on this line"
+            } else {
+                "write an empty cell for each missing value"
+            };
+            return Some(format!("the row has {count} cell(s), and not {needed}; {cause}"));
+        } else if count == needed && needed == columns.len() {
+            return None;
+        }
+        let is_stray = |at: &usize| {
+            !record.cell(*at).is_empty()
+                && columns.binary_search_by_key(at, |column| column.1).is_err()
+        };
+        let (stray, delimiter) = ((0..count).find(is_stray)?, char::from(dialect.delimiter));
+        Some(format!(
+            "cell {}, {}, belongs to no column; put quotes around cells that hold {delimiter:?}",
+            stray + 1,
+            quoted(record.cell(stray))
+        ))
+    }
+}

@@ -1,0 +1,48 @@
+//! Users' tables: typed columns, the readers that make them, and their encoding as numbers.
+//!
+//! A [`Frame`] comes from a file, through [`read`], or from arrays. [`Roles`] say what its columns
+//! are for, and make it a [`Table`] of numeric rows and labels. The table's [`Schema`] can be saved,
+//! and turns later frames into rows of the same kind.
+//!
+//! ```
+//! use tabular::{Frame, Numbers, Roles, Table};
+//!
+//! let frame = Frame::new("trees", 3)
+//!     .with_numbers(&["height"], Numbers::Double(vec![10.0, f64::NAN, 30.0]))?
+//!     .with_texts("soil", ["clay", "sand", "clay"])?
+//!     .with_texts("kind", ["oak", "elm", "oak"])?;
+//! let table = Table::new(frame, &Roles::default())?;
+//! assert_eq!(table.schema.encoding.features(), ["height", "soil=sand"]);
+//! assert_eq!(table.rows.points.into_doubles(), [10.0, 0.0, 20.0, 1.0, 30.0, 0.0]);
+//! assert_eq!(table.labels, [1, 0, 1]);
+//! # Ok::<(), tabular::Error>(())
+//! ```
+
+mod cells;
+mod encoding;
+mod error;
+mod formats;
+mod frame;
+mod labels;
+mod numbers;
+mod schema;
+mod screen;
+mod table;
+
+pub use cells::Kind;
+pub use encoding::{Encoding, Rows};
+pub use error::{Error, Place, Problem, Result};
+pub use formats::{Layout, read, read_text};
+pub use frame::{Frame, Records};
+pub use numbers::Numbers;
+pub use schema::{NewTable, Schema};
+pub use table::{Groups, LeftOut, Roles, Table};
+
+/// The most rows.
+pub const MAX_ROWS: usize = 10_000_000;
+/// The most columns.
+pub const MAX_COLUMNS: usize = 5000;
+/// The most classes.
+pub const MAX_CLASSES: usize = 1000;
+/// The largest size of a number. Differences of such numbers are still finite.
+pub const MAX_MAGNITUDE: f64 = 1e300;
