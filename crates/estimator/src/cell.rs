@@ -51,6 +51,11 @@ impl Cell {
         })
     }
 
+    /// The vote by rank that the rule holds, in the cell's metric or one of its own.
+    pub(crate) fn vote(&self) -> Option<&Vote> {
+        self.rule.as_vote().or(self.rule.vote_in_own_metric())
+    }
+
     /// The largest size of a cost, when the truth is this class.
     pub(crate) fn largest_cost(&self, truth: usize) -> f64 {
         let costs = (0..self.costs.classes()).map(|decided| self.costs.of_deciding(decided)[truth]);
@@ -64,6 +69,7 @@ impl Cell {
 
     /// (k/m)^(2/n): the squared size of a neighbourhood, beside that of the whole problem.
     pub(crate) fn locality(&self) -> f64 {
-        libm::pow(self.rule.k() as f64 / self.m as f64, 2.0 / self.problem.dimension() as f64)
+        let k = self.vote().map_or(self.rule.k(), Rule::k) as f64;
+        libm::pow((k / self.m as f64).min(1.0), 2.0 / self.problem.dimension() as f64)
     }
 }

@@ -32,6 +32,7 @@ mod measure;
 mod observer;
 mod planner;
 mod profile;
+mod rules;
 mod strata;
 pub mod survey;
 mod tally;
@@ -42,9 +43,10 @@ pub use cell::{Baseline, Cell};
 pub use direct::MAX_DIRECT_POINTS;
 pub use estimate::Estimate;
 pub use job::{Goal, Job, Standing};
-pub use measure::{advance, measure};
+pub use measure::{advance, measure, seconds_left};
 pub use observer::{Cancelled, Observer, Unobserved};
 pub use planner::{Engine, MAX_POINTS, Planner, Refusal};
+pub use rules::Adaptive;
 pub use tally::{Measurement, REPLICATES, Stop, Tally};
 
 /// Changes whenever a seed would give different sums, so that stored tallies are never mixed with new ones.

@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 
 /// The clock is read once in about this much work, since a batch may cost little more than a reading.
 const GLANCE_SECONDS: f64 = 1e-3;
+/// A further k costs about this share of what it would alone.
+const FURTHER_K: f64 = 0.01;
 
 /// Measures jobs from scratch. The result depends on the seed alone, not on threads or companions.
 pub fn measure(jobs: &[Job], goal: &Goal, seed: u64) -> Vec<Measurement> {
@@ -69,6 +71,33 @@ pub fn advance(
             return None;
         }
     }
+}
+
+/// A guess at the processor seconds that each job still needs, if [`advance`] runs them together.
+///
+/// Jobs that differ only in k share most of their work, so they split the cost of the slowest.
+pub fn seconds_left(jobs: &[&Job], tallies: &[Tally], goal: &Goal) -> Vec<f64> {
+    let alone = |(job, tally): (&&Job, &Tally)| match job.standing(tally, goal) {
+        Standing::Finished(_) => 0.0,
+        Standing::Unfinished { seconds_left, .. } => seconds_left,
+    };
+    let mut seconds = Vec::from_iter(jobs.iter().zip(tallies).map(alone));
+    let mut left = Vec::from_iter((0..jobs.len()).filter(|&at| seconds[at] > 0.0));
+    left.retain(|&at| jobs[at].engine() != Engine::Local && jobs[at].cell.rule.as_vote().is_some());
+    while let Some(first) = left.first().map(|&at| jobs[at]) {
+        let shares = |at: &mut usize| {
+            let job = jobs[*at];
+            share_a_problem(job, first)
+                && (draws_of(job), job.batch_trials) == (draws_of(first), first.batch_trials)
+                && job.cell.space.metric() == first.cell.space.metric()
+        };
+        let group = Vec::from_iter(left.extract_if(.., shares));
+        let each = || group.iter().map(|&at| seconds[at]);
+        let (total, slowest) = (each().sum::<f64>(), each().fold(0.0, f64::max));
+        let factor = (slowest + FURTHER_K * (total - slowest)) / total;
+        group.iter().for_each(|&at| seconds[at] *= factor);
+    }
+    seconds
 }
 
 /// The batches that one replicate of one job still needs.

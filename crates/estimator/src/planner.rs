@@ -8,7 +8,7 @@ use crate::local::{self, Local};
 use crate::profile::{self, Profile};
 use crate::unseen::{self, Terrain, Unseen};
 use crate::{Baseline, Cell, REPLICATES};
-use knn::Vote;
+use knn::{Rule, Vote};
 use sim::Problem;
 use std::sync::Arc;
 
@@ -104,7 +104,9 @@ impl Planner {
     /// Plans a cell for `engine` or, given `None`, for the one that buys more precision in a second.
     pub fn plan(&self, cell: Cell, engine: Option<Engine>) -> Result<Job, Refusal> {
         let (k, m, problem) = (cell.rule.k(), cell.m, &cell.problem);
-        if k == 0 || k as u64 > m || m > MAX_POINTS {
+        // Other rules make do with as many neighbours as there are.
+        let voters = cell.vote().map_or(1, Rule::k);
+        if k == 0 || voters as u64 > m || m > MAX_POINTS {
             return Err(Refusal::Sizes(k, m));
         }
         if cell.space.metric().dimension() != problem.dimension()
@@ -115,8 +117,9 @@ impl Planner {
         if engine == Some(Engine::Local) && problem.density().is_none() {
             return Err(Refusal::NoDensity);
         }
-        let needs_vote = engine == Some(Engine::Local) || cell.baseline == Baseline::Limit;
-        if needs_vote && cell.rule.as_vote().is_none() {
+        if engine == Some(Engine::Local) && cell.rule.as_vote().is_none()
+            || cell.baseline == Baseline::Limit && cell.vote().is_none()
+        {
             return Err(Refusal::NoVote);
         }
         if engine == Some(Engine::Profile) {

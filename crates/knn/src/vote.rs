@@ -33,8 +33,9 @@ impl Ties {
     where
         Group: Iterator<Item = usize> + Clone,
     {
-        let most = totals.iter().copied().fold(0.0, f64::max);
-        let enough = most - Vote::TIE_TOLERANCE * totals.iter().sum::<f64>();
+        let most = totals.iter().copied().fold(f64::MIN, f64::max);
+        let enough =
+            most - Vote::TIE_TOLERANCE * totals.iter().map(|total| total.abs()).sum::<f64>();
         // From here on a total counts tickets in a draw, and each leading class starts with one.
         totals.iter_mut().for_each(|total| *total = f64::from(*total >= enough));
         if self == Self::Nearest
@@ -48,8 +49,9 @@ impl Ties {
     }
 }
 
-/// Scales the totals so that they add up to 1.
+/// Scales the totals so that they add up to 1. A negative one counts as 0.
 pub(crate) fn normalise(totals: &mut [f64]) {
+    totals.iter_mut().for_each(|total| *total = total.max(0.0));
     let sum: f64 = totals.iter().sum();
     totals.iter_mut().for_each(|total| *total /= sum);
 }
@@ -126,10 +128,20 @@ impl Vote {
         Self { weights: vec![1.0; k], ties }
     }
 
-    /// A weight for each rank, nearest first. They must be finite, not negative and not all zero.
+    /// A weight for each rank, nearest first. Some may be negative, but their sum must be above 0.
     pub fn weighted(weights: Vec<f64>, ties: Ties) -> Option<Self> {
-        let usable = weights.iter().all(|weight| (0.0..f64::INFINITY).contains(weight));
-        (usable && weights.iter().sum::<f64>().is_normal()).then_some(Self { weights, ties })
+        let (sum, size) =
+            (weights.iter().sum::<f64>(), weights.iter().map(|w| w.abs()).sum::<f64>());
+        (sum.is_normal() && sum > Self::TIE_TOLERANCE * size).then_some(Self { weights, ties })
+    }
+
+    /// The majority of the nearest points of endless resamples, each of which holds a point with the
+    /// chance 1/k: w_i = (1 − 1/k)^(i − 1) (Hall and Samworth 2005). It ends where the ranks left out
+    /// hold a thousandth of the vote, at about 7k.
+    pub fn bagged(k: usize, ties: Ties) -> Self {
+        let weights =
+            std::iter::successors(Some(1.0), |weight| Some(weight * (1.0 - 1.0 / k as f64)));
+        Self { weights: weights.take_while(|weight| *weight > 1e-3).collect(), ties }
     }
 
     /// Samworth's (2012) asymptotically optimal weights:

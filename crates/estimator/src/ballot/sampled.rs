@@ -30,7 +30,11 @@ impl<'a> Sampled<'a> {
     pub fn new(vote: &'a Vote, classes: usize) -> Self {
         let (labels, totals) = (vec![0; vote.k()], vec![0.0; classes]);
         let poll = Poll { labels, totals, neighbours: 0, takes_candidates: false };
-        let slack = 2.0 * Vote::TIE_TOLERANCE * vote.weights().iter().sum::<f64>();
+        // A negative vote can unseat the leader, so every label then counts as within reach.
+        let slack = match vote.weights().iter().all(|weight| *weight >= 0.0) {
+            true => 2.0 * Vote::TIE_TOLERANCE * vote.weights().iter().sum::<f64>(),
+            false => f64::INFINITY,
+        };
         Self { vote, slack, polls: vec![poll; LANES], chances: vec![0.0; classes] }
     }
 

@@ -1,13 +1,13 @@
 //! The votes of the cells that share one search.
 
-use super::draw::Draw;
+use super::draw::{Draw, Search};
 use super::fold::Fold;
 use super::poll::Poll;
 use super::queries::Queries;
 use crate::ballot::{Ballot, Candidate, Counting, Stakes, ladder};
 use crate::tally::Sums;
 use crate::{Baseline, Cell};
-use knn::{Index, Vote};
+use knn::{Rule, Vote};
 use lanes::{LANES, Lanes, Scratch, lanes, vectorised};
 use rand::Rng;
 use sim::Generator;
@@ -99,12 +99,12 @@ impl<'a> Count<'a> {
     }
 
     /// Each cell's sums over the test points.
-    pub fn run(mut self, draw: &Draw, indexes: &[Index], queries: &Queries) -> Vec<Sums> {
-        let (k, count) = (self.deepest.rule.k(), queries.weights.len());
+    pub fn run(mut self, draw: &Draw, queries: &Queries, search: Search) -> Vec<Sums> {
+        let (k, count) = (self.deepest.vote().map_or(1, Rule::k), queries.weights.len());
         let (n, classes) = (draw.problem.dimension(), draw.problem.classes());
         let (most, mut x) = ((MAX_NEIGHBOURS / k).next_multiple_of(LANES), vec![Lanes::ZERO; n]);
         for start in (0..count).step_by(most) {
-            let found = draw.search(indexes, queries, start..count.min(start + most), k);
+            let found = draw.neighbours(queries, start..count.min(start + most), search);
             for (lists, first) in found.chunks(LANES * k).zip((start..).step_by(LANES)) {
                 // Spare lanes repeat the last test point, with no weight.
                 let used = lists.len() / k;

@@ -3,7 +3,7 @@
 use super::queries::Queries;
 use crate::Cell;
 use crate::uniforms::{Purpose, Uniforms};
-use knn::{Index, Space};
+use knn::{DistanceTies, Index, Model, Neighbourhood, Space, TieOrder};
 use sim::{Problem, Sample, Support};
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -48,6 +48,17 @@ impl<'a> Draw<'a> {
         self.points().map(|points| Index::new(space, points)).collect()
     }
 
+    /// A classifier of each sample.
+    pub fn models(&self, cell: &Cell) -> impl Iterator<Item = Model> {
+        let order = match cell.distance_ties {
+            DistanceTies::Random => TieOrder::Rows,
+            DistanceTies::Share => TieOrder::Shared,
+        };
+        self.points().zip(self.sample.labels.chunks(self.m)).map(move |(points, labels)| {
+            Model::new(&cell.space, points, labels.to_vec(), self.problem.classes(), order.clone())
+        })
+    }
+
     /// g_c at each point of the samples.
     pub fn joint(&self) -> &[f64] {
         self.joint.get_or_init(|| self.problem.joint_at(&self.sample.points))
@@ -59,27 +70,39 @@ impl<'a> Draw<'a> {
         (0..samples).map(move |sample| sample * count / samples..(sample + 1) * count / samples)
     }
 
-    /// The places in the draw of the k neighbours of each of these test points, nearest first.
-    ///
-    /// The points are in random order, so ties by index have the law of ties by attached uniforms.
-    pub fn search(
-        &self,
-        indexes: &[Index],
-        queries: &Queries,
-        some: Range<usize>,
-        k: usize,
-    ) -> Vec<u32> {
-        let (n, mut places) = (self.problem.dimension(), Vec::with_capacity(some.len() * k));
-        for ((index, share), first) in
-            indexes.iter().zip(self.shares(queries)).zip((0..).step_by(self.m))
-        {
+    /// The places in the draw of the neighbours of some of the test points, nearest first. `search`
+    /// takes a sample's number and test points, and gives their neighbours' rows in that sample.
+    pub fn neighbours(&self, queries: &Queries, some: Range<usize>, search: Search) -> Vec<u32> {
+        let (n, mut places) = (self.problem.dimension(), Vec::new());
+        for (sample, share) in self.shares(queries).enumerate() {
             let (start, end) = (share.start.max(some.start), share.end.min(some.end));
             if start < end {
-                for list in index.nearest(&queries.points[start * n..end * n], k).iter() {
-                    places.extend(list.iter().map(|found| (first + found.index) as u32));
-                }
+                let rows = search(sample, &queries.points[start * n..end * n]);
+                places.extend(rows.into_iter().map(|row| (sample * self.m) as u32 + row));
             }
         }
         places
     }
+}
+
+/// Finds the voters of test points in one of the samples.
+pub(super) type Search<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<u32>;
+
+/// The points are in random order, so ties by row have the law of ties by attached uniforms.
+pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
+    let (found, mut rows) = (index.nearest(points, k), Vec::new());
+    rows.reserve(found.len() * k);
+    found.iter().for_each(|list| rows.extend(list.iter().map(|found| found.index as u32)));
+    rows
+}
+
+/// The same for a rule with a metric of its own.
+pub(super) fn electors(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
+    let elect = |_, near: &Neighbourhood| {
+        let electorate = cell.rule.electorate(model, near.query, near.neighbours);
+        let mut electorate = electorate.expect("a rule with its own metric has an electorate");
+        electorate.candidates.sort_by(knn::Neighbour::order);
+        Vec::from_iter(electorate.candidates[..electorate.k].iter().map(|found| found.index as u32))
+    };
+    model.around(points, &[], cell.rule.k(), elect).concat()
 }

@@ -17,7 +17,7 @@ use crate::uniforms::{Purpose, Uniforms};
 use crate::unseen::{Terrain, Unseen, lacking_risk};
 use crate::{Baseline, Cell};
 use count::{Averaging, Count};
-use draw::Draw;
+use draw::{Draw, Search};
 use knn::DistanceTies;
 use lanes::LANES;
 use queries::{Source, Tier};
@@ -48,20 +48,29 @@ impl Direct {
         let shares_votes =
             matches!(source, Source::Atoms) && cell.distance_ties == DistanceTies::Share;
         let average = |vote| Averaging::new(vote, cell.problem.classes());
-        let averaging = cell.rule.as_vote().filter(|_| !shares_votes).map(average);
+        let averaging = cell.vote().filter(|_| !shares_votes).map(average);
         let (samples, m) = (Draw::samples(cell) as f64, cell.m as f64);
-        let drawing = samples * (2e3 + m * point_nanoseconds(cell));
+        let n = cell.problem.dimension();
+        let (learning, asking) = (cell.rule.seconds(cell.m, n), cell.rule.query_seconds(cell.m, n));
+        let drawing = samples * (2e3 + m * point_nanoseconds(cell) + 1e9 * learning);
         // The number does not depend on the metric, so that metrics are compared at the same points.
-        let plain = query_nanoseconds(cell, Tier::of(cell).middle(cell.m));
+        let plain = query_nanoseconds(cell, Tier::of(cell).middle(cell.m)) + 1e9 * asking;
         let queries = match cell.problem.support() {
-            Support::Atoms(points) => points.len() / cell.problem.dimension(),
+            Support::Atoms(points) => points.len() / n,
             _ => {
                 let affordable = (QUERY_BUDGET * drawing / plain).min(samples * m);
                 (affordable as usize).next_power_of_two().max(LANES)
             }
         };
-        let query = query_nanoseconds(cell, cell.rule.k() as f64) + metric_nanoseconds(cell);
+        let query = query_nanoseconds(cell, m.min(cell.rule.k() as f64))
+            + metric_nanoseconds(cell)
+            + 1e9 * asking;
         Self { averaging, source, queries, seconds: 1e-9 * (drawing + queries as f64 * query) }
+    }
+
+    /// Cells of one problem and m have the same test points if this is the same.
+    fn test_kind(&self, cell: &Cell) -> (Tier, bool, usize) {
+        (Tier::of(cell), cell.rule.as_vote().is_some(), self.queries)
     }
 
     /// What rare events may score. Where densities change gently, a score is about as large as the
@@ -146,32 +155,47 @@ fn metric_nanoseconds(cell: &Cell) -> f64 {
 pub(crate) fn run(cells: &[(&Cell, &Direct)], batch: u64, uniforms: &mut Uniforms) -> Vec<Sums> {
     uniforms.move_to(batch);
     let (draw, votes) = (Draw::new(cells[0].0, uniforms), uniforms.generator(Purpose::Votes));
-    let kind = |cell: &Cell| (Tier::of(cell), cell.rule.as_vote().is_some());
-    let mut queries = BTreeMap::new();
-    for (cell, Direct { source, queries: trials, .. }) in cells {
-        queries.entry(kind(cell)).or_insert_with(|| source.queries(cell, *trials, batch, uniforms));
+    let mut all_queries = BTreeMap::new();
+    for &(cell, direct) in cells {
+        let place = || direct.source.queries(cell, direct.queries, batch, uniforms);
+        all_queries.entry(direct.test_kind(cell)).or_insert_with(place);
     }
+    let queries = |member: usize| &all_queries[&cells[member].1.test_kind(cells[member].0)];
+    let count = |members: &[usize], search: Search, sums: &mut [Sums]| {
+        let averaged =
+            |&member: &usize| Some((cells[member].0, cells[member].1.averaging.as_ref()?));
+        let count = Count::new(&Vec::from_iter(members.iter().filter_map(averaged)), votes.clone());
+        let queries = queries(members[0]);
+        for (&member, counted) in members.iter().zip(count.run(&draw, queries, search)) {
+            let baseline = queries.least + (counted.regret - counted.excess);
+            sums[member] = Sums { baseline, ..counted };
+        }
+    };
 
     let (mut sums, mut left) = (vec![Sums::default(); cells.len()], Vec::new());
     for (member, &(cell, direct)) in cells.iter().enumerate() {
-        match &direct.averaging {
-            Some(averaging) => left.push((member, (cell, averaging))),
-            None => sums[member] = decide::sums(cell, &draw, &queries[&kind(cell)]),
+        if direct.averaging.is_none() {
+            sums[member] = decide::sums(cell, &draw, queries(member), votes.clone());
+        } else if cell.rule.as_vote().is_none() {
+            let models = Vec::from_iter(draw.models(cell));
+            count(
+                &[member],
+                &|sample, points| draw::electors(cell, &models[sample], points),
+                &mut sums,
+            );
+        } else {
+            left.push(member);
         }
     }
-    left.sort_by_key(|(_, (cell, _))| cell.rule.k());
-    while let Some(&(_, (first, _))) = left.first() {
-        let indexes = draw.indexes(&first.space);
-        let alike =
-            left.extract_if(.., |(_, (cell, _))| cell.space.metric() == first.space.metric());
-        for tier in Vec::from_iter(alike).chunk_by(|a, b| kind(a.1.0) == kind(b.1.0)) {
-            let (members, cells): (Vec<usize>, Vec<_>) = tier.iter().copied().unzip();
-            let queries = &queries[&kind(cells[0].0)];
-            let counted = Count::new(&cells, votes.clone()).run(&draw, &indexes, queries);
-            for (member, counted) in members.into_iter().zip(counted) {
-                let baseline = queries.least + (counted.regret - counted.excess);
-                sums[member] = Sums { baseline, ..counted };
-            }
+    let cell = |member: usize| cells[member].0;
+    left.sort_by_key(|&member| cell(member).rule.k());
+    while let Some(space) = left.first().map(|&first| &cell(first).space) {
+        let indexes = draw.indexes(space);
+        let alike = left.extract_if(.., |member| cell(*member).space.metric() == space.metric());
+        for tier in Vec::from_iter(alike).chunk_by(|&a, &b| Tier::of(cell(a)) == Tier::of(cell(b)))
+        {
+            let k = cell(tier[tier.len() - 1]).rule.k();
+            count(tier, &|sample, points| draw::nearest(&indexes[sample], points, k), &mut sums);
         }
     }
     sums

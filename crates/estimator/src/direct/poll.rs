@@ -6,7 +6,7 @@
 //! continues its count, so every k costs about what the largest does.
 
 use knn::{Rule, Ties, Vote};
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use lanes::{LANES, Lanes, Scratch, lanes, math, vectorised};
 use rand::{Rng, seq::SliceRandom};
 use sim::Generator;
 use std::sync::LazyLock;
@@ -55,11 +55,11 @@ pub(super) struct Poll<'a> {
     /// The chance that the label at rank j is class c or an earlier one, at index j·C + c.
     cumulative: Vec<f64>,
     /// The votes for each class and the earlier ones.
-    running: Vec<Lanes>,
+    running: Scratch,
     /// 1 where a class wins, or shares the win.
-    winners: Vec<Lanes>,
+    winners: Scratch,
     /// 1 / the rank at which each class first appears, among the first `ranked`, or else 0.
-    precedence: Vec<Lanes>,
+    precedence: Scratch,
     ranked: usize,
 }
 
@@ -72,14 +72,13 @@ impl<'a> Poll<'a> {
             counted = vote.weights();
             (vote, from, counted.iter().sum())
         };
-        let zeros = vec![Lanes::ZERO; classes];
         Self {
             votes: votes.map(seat).collect(),
             tickets: Vec::new(),
             cumulative: Vec::new(),
-            running: zeros.clone(),
-            winners: zeros.clone(),
-            precedence: zeros,
+            running: Scratch::zeros(classes),
+            winners: Scratch::zeros(classes),
+            precedence: Scratch::zeros(classes),
             ranked: 0,
         }
     }
@@ -130,7 +129,7 @@ impl<'a> Poll<'a> {
     #[inline(always)]
     fn settle(&mut self, vote: &Vote, whole: f64, losses: &[f64]) -> f64 {
         let mut earlier = Lanes::ZERO;
-        for (total, running) in self.winners.iter_mut().zip(&self.running) {
+        for (total, running) in self.winners.iter_mut().zip(&*self.running) {
             (*total, earlier) = (*running - earlier, *running);
         }
         let mut sharing = keep_largest(&mut self.winners, Vote::TIE_TOLERANCE * whole);
@@ -141,7 +140,7 @@ impl<'a> Poll<'a> {
             while self.ranked < vote.k() && !self.has_met_a_winner() {
                 self.rank_next();
             }
-            for (winner, precedence) in self.winners.iter_mut().zip(&self.precedence) {
+            for (winner, precedence) in self.winners.iter_mut().zip(&*self.precedence) {
                 *winner *= *precedence + 1.0;
             }
             sharing = keep_largest(&mut self.winners, 0.0);
@@ -153,7 +152,7 @@ impl<'a> Poll<'a> {
     #[inline(always)]
     fn has_met_a_winner(&self) -> bool {
         let mut met = Lanes::ZERO;
-        for (winner, precedence) in self.winners.iter().zip(&self.precedence) {
+        for (winner, precedence) in self.winners.iter().zip(&*self.precedence) {
             met += *winner * *precedence;
         }
         self.ranked > 0 && (-met).largest() < 0.0

@@ -4,3 +4,4 @@ mod agreement;
 mod awkward;
 mod narrow;
 mod rare;
+mod rules;

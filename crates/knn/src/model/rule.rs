@@ -40,6 +40,34 @@ pub trait Rule: Send + Sync {
     fn fit(&self, _model: &Model) -> Option<Arc<dyn Rule>> {
         None
     }
+
+    /// For a classifier that needs more than a query's neighbours: the chance of deciding each class
+    /// at each of these new points, one point after another. Simulations ask this first.
+    fn decide_all(&self, _model: &Model, _points: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// The vote by rank that the rule comes to among these neighbours, if no label of the sample has
+    /// a say in it. Simulations then average the labels out.
+    fn vote_among(&self, _neighbours: &[Neighbour]) -> Option<Vote> {
+        None
+    }
+
+    /// The rule's vote, if its [`electorate`](Self::electorate) is the nearest rows in a norm that
+    /// depends on the query alone. It then has that vote's limit R∞.
+    fn vote_in_own_metric(&self) -> Option<&Vote> {
+        None
+    }
+
+    /// A guess at what learning from a sample of m points costs, to plan simulations by.
+    fn seconds(&self, _m: u64, _dimension: usize) -> f64 {
+        0.0
+    }
+
+    /// The same for one query, beyond the search for its neighbours.
+    fn query_seconds(&self, _m: u64, _dimension: usize) -> f64 {
+        0.0
+    }
 }
 
 /// The points that a rule lets vote at one query.

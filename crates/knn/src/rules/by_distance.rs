@@ -1,7 +1,7 @@
 //! Votes whose weights fall with distance (Dudani 1976).
 
 use crate::vote::normalise;
-use crate::{Rule, Ties, Voter};
+use crate::{Neighbour, Rule, Ties, Vote, Voter};
 
 /// A vote among the k nearest points, each with the weight of its distance.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +57,15 @@ impl Rule for ByDistance {
     fn probabilities(&self, voters: &[Voter], probabilities: &mut [f64]) {
         self.count(voters, probabilities);
         normalise(probabilities);
+    }
+
+    fn vote_among(&self, neighbours: &[Neighbour]) -> Option<Vote> {
+        let voters = &neighbours[..self.k.min(neighbours.len())];
+        let (near, far) = (voters.first()?.distance, voters.last()?.distance);
+        Vote::weighted(
+            voters.iter().map(|own| (self.weight)(own.distance, near, far)).collect(),
+            self.ties,
+        )
     }
 }
 

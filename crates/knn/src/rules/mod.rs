@@ -3,8 +3,12 @@
 //! To add one, implement [`Rule`] in a file beside this one, and give it a line in [`ALL`].
 
 mod by_distance;
+mod chosen_k;
+mod local_k;
 
 pub use by_distance::ByDistance;
+pub use chosen_k::ChosenK;
+pub use local_k::LocalK;
 
 use crate::{Rule, Ties, Vote};
 use std::sync::Arc;
@@ -15,6 +19,16 @@ pub const ALL: &[NamedRule] = &[
     NamedRule::new("samworth", "Samworth's weights by rank", |k, n, ties| {
         Arc::new(Vote::samworth(k, n, ties))
     }),
+    NamedRule::new(
+        "bagged",
+        "The nearest of resamples that each hold 1/k of the rows",
+        |k, _, ties| Arc::new(Vote::bagged(k, ties)),
+    ),
+    NamedRule::new(
+        "local-k",
+        "One vote each, from fewer than k where rows are sparse",
+        |k, n, ties| Arc::new(LocalK::new(k, n, ties)),
+    ),
     NamedRule::new("distance", "Weights of 1 / distance", |k, _, ties| {
         Arc::new(ByDistance::inverse(k, ties))
     }),

@@ -1,0 +1,104 @@
+//! The k whose deleted estimate is least on the sample at hand.
+
+use super::NamedRule;
+use crate::{Model, Neighbourhood, Rule, Ties, Voter};
+use std::sync::Arc;
+
+/// Unless votes are equal, each k that is tried is this much above the last. A deleted estimate
+/// cannot tell nearer ones apart.
+const STEP: f64 = 1.15;
+
+/// Chooses among the rules of one family. Of equally good values of k, it takes the least.
+#[derive(Clone, Debug)]
+pub struct ChosenK {
+    rules: Vec<Arc<dyn Rule>>,
+    /// How ties are settled, if the rules are the majorities of 1, 2, 3, … neighbours.
+    majorities: Option<Ties>,
+}
+
+impl ChosenK {
+    /// Tries k from 1 to `most`.
+    pub fn new(family: NamedRule, most: usize, dimension: usize, ties: Ties) -> Self {
+        let majorities = Some(ties).filter(|_| family == NamedRule::default());
+        let step = if majorities.is_some() { 1.0 } else { STEP };
+        let ks = std::iter::successors(Some(1), |&k| Some((k + 1).max((k as f64 * step) as usize)));
+        let rules = ks.take_while(|k| *k <= most.max(1)).map(|k| family.rule(k, dimension, ties));
+        Self { rules: rules.collect(), majorities }
+    }
+
+    /// The chance that each rule gets a row right from the others.
+    fn hits(
+        &self,
+        rules: &[impl std::ops::Deref<Target = dyn Rule>],
+        label: usize,
+        near: &Neighbourhood,
+    ) -> Vec<f32> {
+        let mut chances = vec![0.0; near.model.classes()];
+        let is_strict = near.neighbours.is_sorted_by(|a, b| a.distance < b.distance);
+        match self.majorities.filter(|_| is_strict && !near.neighbours.is_empty()) {
+            Some(ties) => majority_hits(label, near, ties, rules.len()),
+            None => Vec::from_iter(rules.iter().map(|rule| {
+                near.decide(&**rule, &mut chances);
+                chances[label] as f32
+            })),
+        }
+    }
+}
+
+/// The same for every majority in one pass: only the class that gains a vote can change the lead.
+fn majority_hits(label: usize, near: &Neighbourhood, ties: Ties, count: usize) -> Vec<f32> {
+    // Each class's votes, and the rank of its nearest voter.
+    let mut classes = vec![(0, usize::MAX); near.model.classes()];
+    let (mut leader, mut sharing, mut hits) = (0, 0, Vec::with_capacity(count));
+    for (rank, class) in near.labels().take(count).enumerate() {
+        let (most, (votes, first)) = (classes[leader].0, classes[class]);
+        classes[class] = (votes + 1, first.min(rank));
+        if votes == most {
+            (leader, sharing) = (class, 1);
+        } else if votes + 1 == most {
+            leader = if classes[class].1 < classes[leader].1 { class } else { leader };
+            sharing += 1;
+        }
+        hits.push(match ties {
+            Ties::Nearest => f32::from(leader == label),
+            Ties::Random => f32::from(classes[label].0 == classes[leader].0) / sharing as f32,
+        });
+    }
+    hits.resize(count, hits[hits.len() - 1]);
+    hits
+}
+
+impl Rule for ChosenK {
+    fn k(&self) -> usize {
+        self.rules[self.rules.len() - 1].k()
+    }
+
+    /// Before it has seen a sample, it is the rule with k = 1.
+    fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
+        self.rules[0].decide(&voters[..1], chances);
+    }
+
+    fn fit(&self, model: &Model) -> Option<Arc<dyn Rule>> {
+        let fit = |rule: &Arc<dyn Rule>| rule.fit(model).unwrap_or_else(|| rule.clone());
+        let (rules, labels) = (Vec::from_iter(self.rules.iter().map(fit)), model.labels());
+        let mut totals = vec![0.0; rules.len()];
+        let Ok(()) = model.stream_left_out(
+            0..labels.len(),
+            self.k(),
+            1 << 12,
+            |row, near| Ok::<_, std::convert::Infallible>(self.hits(&rules, labels[row], near)),
+            |_, hits| totals.iter_mut().zip(hits).for_each(|(total, hit)| *total += f64::from(hit)),
+        );
+        let best = (0..rules.len()).min_by(|&a, &b| totals[b].total_cmp(&totals[a]))?;
+        Some(rules[best].clone())
+    }
+
+    fn seconds(&self, m: u64, _: usize) -> f64 {
+        let reads = if self.majorities.is_some() {
+            0
+        } else {
+            self.rules.iter().map(|rule| rule.k()).sum()
+        };
+        1e-9 * m as f64 * (40 * self.k() + 6 * reads) as f64
+    }
+}
