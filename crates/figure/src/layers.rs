@@ -14,7 +14,22 @@ pub struct Plot {
 }
 
 impl Layer {
-    pub(super) fn series(&self) -> Option<&Series> {
+    /// Its points, unless it is a map.
+    pub fn series(&self) -> Option<&Series> {
+        match self {
+            Self::Points(series)
+            | Self::JoinedPoints(series)
+            | Self::Dots(series)
+            | Self::Stars(series)
+            | Self::Line(series)
+            | Self::Dashed(series)
+            | Self::Band(series) => Some(series),
+            Self::Heat(_) | Self::Regions(_) => None,
+        }
+    }
+
+    /// The same, to be changed.
+    pub fn series_mut(&mut self) -> Option<&mut Series> {
         match self {
             Self::Points(series)
             | Self::JoinedPoints(series)

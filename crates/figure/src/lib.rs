@@ -25,8 +25,6 @@ use legend::Legend;
 use panel::Layout;
 use text::Paragraph;
 
-/// More panels than this could not be read, so the rest are left out and the title says so.
-const MAX_PANELS: usize = 12;
 const MARGIN: f64 = 12.0;
 
 /// A drawn figure.
@@ -58,7 +56,7 @@ impl Figure {
 
     /// The figure's shapes, and its width and height.
     fn lay_out(&self) -> (Canvas, Spot) {
-        let panels = &self.panels[..self.panels.len().min(MAX_PANELS)];
+        let panels = &self.panels[..self.panels.len().min(Self::MOST_PANELS)];
         let (columns, usual_width, plot_height) = match panels.len() {
             1 if panels[0].layers.iter().any(|layer| layer.grid().is_some()) => (1, 480.0, 350.0),
             0 | 1 => (1, 620.0, 350.0),
@@ -76,7 +74,9 @@ impl Figure {
         let mut canvas = Canvas::default();
 
         let title = match self.panels.len() {
-            all if all > MAX_PANELS => format!("{} ({MAX_PANELS} of {all} panels)", self.title),
+            all if all > Self::MOST_PANELS => {
+                format!("{} ({} of {all} panels)", self.title, panels.len())
+            }
             _ => self.title.clone(),
         };
         let title = Paragraph::new(&title, style::TITLE_SIZE, inner_width, 3);

@@ -37,6 +37,9 @@ pub struct Axis {
     pub log: bool,
     /// Positions and texts that replace the usual ticks.
     pub ticks: Vec<(f64, String)>,
+    /// Its two ends, if they do not follow the data. Points outside them are left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<(f64, f64)>,
 }
 
 /// One thing drawn in a panel.
@@ -92,6 +95,9 @@ pub struct Grid {
 }
 
 impl Figure {
+    /// More panels than this could not be read, so the rest are left out and the title says so.
+    pub const MOST_PANELS: usize = 12;
+
     /// A figure of these panels.
     pub fn new(name: &str, title: &str, caption: &str, panels: Vec<Panel>) -> Self {
         Self { name: name.into(), title: title.into(), caption: caption.into(), panels }
@@ -101,7 +107,7 @@ impl Figure {
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>) -> Self {
-        Self { label: label.into(), log: false, ticks: Vec::new() }
+        Self { label: label.into(), log: false, ticks: Vec::new(), range: None }
     }
 
     /// A logarithmic axis.

@@ -11,6 +11,23 @@ const TICK: f64 = 4.0;
 const GAP: f64 = 7.0;
 const BAR_WIDTH: f64 = 12.0;
 
+impl Axis {
+    fn loses(&self, value: f64) -> bool {
+        self.log && value <= 0.0
+    }
+
+    fn holds(&self, value: f64) -> bool {
+        !self.loses(value) && self.range.is_none_or(|(low, high)| (low..=high).contains(&value))
+    }
+
+    fn scale(&self, values: impl Iterator<Item = f64>, edges: &[f64]) -> Scale {
+        match self.range {
+            Some((low, high)) => Scale::new(self.log, [], &[low, high]),
+            None => Scale::new(self.log, values, edges),
+        }
+    }
+}
+
 /// An axis with its ticks chosen and its text wrapped.
 struct Ruler {
     scale: Scale,
@@ -119,16 +136,15 @@ impl<'a> Layout<'a> {
     pub fn new(panel: &'a Panel, cell_width: f64, height: f64) -> Self {
         let series = || panel.layers.iter().filter_map(Layer::series);
         let grids = || panel.layers.iter().filter_map(Layer::grid);
-        let is_shown =
-            |Point(x, y, _): &&Point| (!panel.x.log || *x > 0.0) && (!panel.y.log || *y > 0.0);
+        let is_shown = |Point(x, y, _): &&Point| panel.x.holds(*x) && panel.y.holds(*y);
         let points = || series().flat_map(|series| &series.points).filter(is_shown);
         let heights = |&Point(_, y, range): &Point| {
             <[f64; 2]>::from(range.unwrap_or((y, y))).into_iter().chain([y])
         };
         let x_edges = Vec::from_iter(grids().flat_map(|grid| [grid.x.0, grid.x.1]));
         let y_edges = Vec::from_iter(grids().flat_map(|grid| [grid.y.0, grid.y.1]));
-        let x = Scale::new(panel.x.log, points().map(|point| point.0), &x_edges);
-        let y = Scale::new(panel.y.log, points().flat_map(heights), &y_edges);
+        let x = panel.x.scale(points().map(|point| point.0), &x_edges);
+        let y = panel.y.scale(points().flat_map(heights), &y_edges);
 
         let y = Ruler::new(y, &panel.y, height, 52.0);
         let bar = panel.layers.iter().find_map(|layer| match layer {
@@ -153,7 +169,18 @@ impl<'a> Layout<'a> {
         let indent = (y.breadth() + 4.0 + (room - width) / 2.0).round();
         let centre = indent + width / 2.0;
         let heading_room = 2.0 * centre.min(cell_width - centre) - 8.0;
-        let heading = Paragraph::new(&panel.title, LABEL_SIZE, heading_room, 3);
+        let markers = panel
+            .layers
+            .iter()
+            .filter(|layer| matches!(layer, Layer::Points(_) | Layer::JoinedPoints(_)));
+        let markers = markers.filter_map(Layer::series).flat_map(|series| &series.points);
+        // Only a range that was asked for may leave points out in silence.
+        let is_lost = |Point(x, y, _): &&Point| panel.x.loses(*x) || panel.y.loses(*y);
+        let title = match markers.filter(is_lost).count() {
+            0 => panel.title.clone(),
+            lost => format!("{} ({lost} at or below 0 not shown)", panel.title),
+        };
+        let heading = Paragraph::new(&title, LABEL_SIZE, heading_room, 3);
         let x = Ruler::new(x, &panel.x, width, 80.0);
         Self { panel, heading, x, y, bar, cell_width, indent, width, height }
     }

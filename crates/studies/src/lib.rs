@@ -20,6 +20,7 @@ pub mod data;
 mod error;
 pub mod experiment;
 pub mod files;
+mod forecast;
 pub mod merge;
 pub mod outcome;
 mod plan;

@@ -65,7 +65,8 @@ impl Record {
 impl fmt::Display for Record {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.title.replace('\n', "\\u000a"))?;
-        let Outcome { summary, diagnosis, .. } = &self.outcome;
+        let Outcome { overview, summary, diagnosis, .. } = &self.outcome;
+        overview.iter().try_for_each(|overview| write!(out, "\n{overview}"))?;
         summary.iter().chain(diagnosis).try_for_each(|line| write!(out, "\n  {line}"))
     }
 }
@@ -84,6 +85,9 @@ pub(crate) fn digest(mut json: serde_json::Value) -> String {
 /// The findings of a study.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
+    /// The answer to the file's own question, as a small table. Up to 0.2.0 none is stored.
+    #[serde(default)]
+    pub overview: Option<Overview>,
     /// The finding, in a few plain lines.
     pub summary: Vec<String>,
     /// Whether p = 2 with AᵀA ∝ H is best, for each k.
@@ -98,6 +102,58 @@ pub struct Outcome {
     pub tables: Vec<Table>,
     /// The pictures, as data.
     pub figures: Vec<Figure>,
+}
+
+/// A table that is small enough to read at a glance. Its first column names the rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    /// What it shows.
+    pub title: String,
+    /// The headings, then the rows.
+    pub lines: Vec<Vec<String>>,
+}
+
+impl Overview {
+    /// With the summary, this many rows still fit a terminal.
+    pub const MOST_ROWS: usize = 16;
+
+    /// Keeps an even spread of the rows, and then says that `file` has them all.
+    pub fn new(
+        title: &str,
+        headings: &[impl ToString],
+        rows: Vec<Vec<String>>,
+        file: &str,
+    ) -> Self {
+        let (all, count) = (rows.len(), rows.len().min(Self::MOST_ROWS));
+        let kept = (0..count).map(|step| rows[step * (all - 1) / (count - 1).max(1)].clone());
+        let lines = [headings.iter().map(ToString::to_string).collect()].into_iter().chain(kept);
+        let note = if count < all {
+            format!(" ({count} of {all} rows; see {file})")
+        } else {
+            String::new()
+        };
+        Self { title: format!("{title}{note}"), lines: lines.collect() }
+    }
+}
+
+impl fmt::Display for Overview {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = |column: usize| {
+            let cells = self.lines.iter().filter_map(|line| line.get(column));
+            cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+        };
+        writeln!(out, "  {}:", self.title)?;
+        for line in &self.lines {
+            for (column, cell) in line.iter().enumerate() {
+                match (column, width(column)) {
+                    (0, width) => write!(out, "    {cell:width$}")?,
+                    (_, width) => write!(out, "   {cell:>width$}")?,
+                }
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
 }
 
 /// The verdict on "p = 2 with AᵀA ∝ H is best", at the largest m.

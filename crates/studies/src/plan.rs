@@ -46,11 +46,9 @@ impl Plan {
         self.experiment.seed = seed;
     }
 
-    /// The number of cells in a shard, and their processor seconds by the cost formulas.
-    pub fn size(&self, shard: Shard) -> (usize, f64) {
-        let costs = self.study.costs();
-        let cells = shard.cells(&costs);
-        (cells.len(), cells.iter().map(|&cell| costs[cell]).sum())
+    /// How many cells a shard has.
+    pub fn cells(&self, shard: Shard) -> usize {
+        shard.cells(&self.study.costs()).len()
     }
 
     /// Runs in memory. No file is read or written.

@@ -14,8 +14,8 @@ use xxhash_rust::xxh3::xxh3_128;
 /// then doubles up to `SAVE_INTERVAL`, where saving costs under 1% and a stop still feels prompt.
 const FIRST_SAVE: Duration = Duration::from_millis(20);
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
-/// This many cells are measured side by side and share their draws. More would share little more.
-const GROUP_CELLS: usize = 128;
+/// Work goes on for at least this many times as long as it took to save, however large the group.
+const WORK_PER_SAVE: u32 = 20;
 /// A wave of samples is at most this many times the last, in case that one was quick by luck.
 const WAVE_GROWTH: f64 = 16.0;
 
@@ -37,8 +37,10 @@ pub struct Session<'a> {
     reuses: bool,
     /// The keys of the work so far, which is reused even if earlier work is not.
     keys: BTreeSet<u128>,
-    /// The work that is done, and that has not begun, in processor seconds by the cost formulas.
+    /// In processor seconds by the cost formulas: the work that is done, the first guess at the
+    /// work that has begun, and at the rest.
     done: f64,
+    begun: f64,
     waiting: f64,
 }
 
@@ -54,6 +56,7 @@ impl<'a> Session<'a> {
             reuses: false,
             keys,
             done: 0.0,
+            begun: 0.0,
             waiting: 0.0,
         }
     }
@@ -68,23 +71,10 @@ impl<'a> Session<'a> {
         self.waiting += seconds;
     }
 
-    /// Measures each job to the goal. Different `stream`s have independent random numbers.
+    /// Measures jobs side by side to the goal. Different `stream`s have independent random numbers.
     ///
     /// Each job comes with text that names all that its sums depend on, but for seed and engine.
     pub fn simulate(
-        &mut self,
-        jobs: &[(String, &Job)],
-        goal: &Goal,
-        stream: u64,
-    ) -> Result<Vec<Measurement>> {
-        let mut measured = Vec::with_capacity(jobs.len());
-        for group in jobs.chunks(GROUP_CELLS) {
-            measured.extend(self.simulate_together(group, goal, stream)?);
-        }
-        Ok(measured)
-    }
-
-    fn simulate_together(
         &mut self,
         group: &[(String, &Job)],
         goal: &Goal,
@@ -106,7 +96,7 @@ impl<'a> Session<'a> {
             let before = Vec::from_iter((0..jobs.len()).map(|at| spent(at, &tallies)));
             let finished = estimator::advance(&jobs, &mut tallies, goal, seed, interval);
             self.experiment.audit()?;
-            let mut left = 0.0;
+            let (mut left, saving) = (0.0, Instant::now());
             for (at, tally) in tallies.iter().enumerate() {
                 if spent(at, &tallies) > before[at] {
                     self.save(keys[at], &tally.to_numbers())?;
@@ -120,20 +110,21 @@ impl<'a> Session<'a> {
                 is_new.into_iter().for_each(|is_new| self.count(is_new));
                 return Ok(finished);
             }
-            interval = SAVE_INTERVAL.min(2 * interval);
+            interval = SAVE_INTERVAL.min(2 * interval).max(WORK_PER_SAVE * saving.elapsed());
         }
     }
 
-    /// What `measure` gives for each of the experiment's replicates, which together cost `seconds`.
+    /// What `measure` gives for each of `count` replicates, which together cost `seconds`.
     ///
     /// `work` names everything that it depends on, apart from the seed and the replicate.
     pub fn replicates<T: Serialize + DeserializeOwned + Send>(
         &mut self,
         work: &str,
+        count: usize,
         seconds: f64,
         measure: impl Fn(usize) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let (count, threads) = (self.experiment.sampling.replicates, rayon::current_num_threads());
+        let threads = rayon::current_num_threads();
         let (mut all, mut wave_size, mut is_new) = (Vec::with_capacity(count), threads, false);
         self.begin(seconds);
         // Replicates are measured in waves, and each wave is saved under its first replicate.
@@ -175,12 +166,15 @@ impl<'a> Session<'a> {
     }
 
     fn begin(&mut self, seconds: f64) {
+        self.begun += seconds;
         self.waiting = (self.waiting - seconds).max(0.0);
     }
 
     /// Tells the observer that `left` seconds remain of the work in hand, and stops if it says so.
     fn report(&self, left: f64) -> Result<()> {
-        self.observer.progress(&self.experiment.name, self.done, self.done + left + self.waiting);
+        // The guess at the rest is likely to be off by as much as the guess at what has begun.
+        let total = (self.done + left) * (1.0 + self.waiting / self.begun.max(f64::MIN_POSITIVE));
+        self.observer.progress(&self.experiment.name, self.done, total);
         Ok(self.observer.proceed()?)
     }
 

@@ -139,8 +139,13 @@ impl<R: Copy> Columns<R> {
     }
 
     /// Adds a column of estimates and one of their standard errors.
-    pub fn estimate(self, name: &str, error: &str, of: impl Fn(R) -> Estimate) -> Self {
-        self.pair(name, error, Role::Estimate, &|item| Some(of(item)))
+    pub fn estimate<E: Into<Option<Estimate>>>(
+        self,
+        name: &str,
+        error: &str,
+        of: impl Fn(R) -> E,
+    ) -> Self {
+        self.pair(name, error, Role::Estimate, &|item| of(item).into())
     }
 
     /// The same for fitted estimates.

@@ -109,6 +109,19 @@ impl<'a> Classifier<'a> {
         (0..rules.len()).map(mean).collect()
     }
 
+    /// For each of the `tests` and each rule, the chance of deciding each class.
+    pub fn chances(&self, rules: &[&dyn Rule], tests: &Reference) -> Vec<f64> {
+        let ((fitted, k), classes) = (self.fitted(rules), self.model.classes());
+        let each = self.model.around(&tests.points, &tests.uniforms, k, |_, near| {
+            let mut chances = vec![0.0; fitted.len() * classes];
+            for (rule, chances) in fitted.iter().zip(chances.chunks_mut(classes)) {
+                near.decide(&**rule, chances);
+            }
+            chances
+        });
+        each.concat()
+    }
+
     /// The class that `rule` most likely decides at each point, when the point's uniform is ½.
     pub fn decisions(&self, rule: &dyn Rule, points: &[f64]) -> Vec<usize> {
         self.model.predictions(rule, points)

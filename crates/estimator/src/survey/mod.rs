@@ -38,6 +38,7 @@
 
 mod classifier;
 mod condensing;
+mod instability;
 mod moments;
 mod proportion;
 mod reference;

@@ -30,7 +30,7 @@ pub struct Run {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 
-    /// Check the files and estimate their time, but measure and write nothing
+    /// Check the files and estimate their time by a short trial, but write nothing
     #[arg(long)]
     dry_run: bool,
 
@@ -63,7 +63,7 @@ impl Run {
         for mut plan in plans {
             plan.reseed(self.seed.unwrap_or(plan.experiment().seed));
             if self.dry_run {
-                self.estimate(&plan);
+                self.estimate(&plan)?;
             } else {
                 self.carry_out(&plan, self.places(&plan.experiment().name, are_several))?;
             }
@@ -83,14 +83,15 @@ impl Run {
         }
     }
 
-    fn estimate(&self, plan: &Plan) {
-        let (cells, seconds) = plan.size(self.shard.unwrap_or(Shard { index: 1, count: 1 }));
+    fn estimate(&self, plan: &Plan) -> Result<()> {
+        let shard = self.shard.unwrap_or(Shard { index: 1, count: 1 });
         let (name, threads) = (&plan.experiment().name, rayon::current_num_threads());
-        let time = Duration::try_from_secs_f64((seconds / threads as f64).max(1.0));
-        let time = HumanDuration(time.unwrap_or(Duration::MAX));
+        let time = HumanDuration(plan.forecast(shard)?.max(Duration::from_secs(1)));
+        let cells = plan.cells(shard);
         say(format_args!(
             "{name} is valid. Cells: {cells}. Threads: {threads}. Time from scratch: roughly {time}."
         ));
+        Ok(())
     }
 
     fn carry_out(&self, plan: &Plan, places: Places) -> Result<()> {

@@ -74,6 +74,8 @@ fn every_cell_agrees_with_its_exact_table() {
                     "{name}: {row:?} against {exact:?}"
                 );
             }
+            let gap = number(&row, "simulated_risk") - number(&exact, "risk");
+            assert!(gap.abs() < 4.5 * number(&row, "simulated_risk_std_error") + 1e-13, "{row:?}");
             assert!(number(&row, "std_error") <= precision * number(&row, "excess").abs());
         }
         if !repository(&format!("experiments/exact/{table}.theory.csv")).exists() {
@@ -184,7 +186,7 @@ fn check_plane(factor: f64, status: i32) -> String {
 fn check_catches_a_shift_of_three_percent_in_the_least_precise_cell() {
     assert!(check_plane(1.0, 0).contains("smallest shift in excess"));
     for factor in [0.97, 1.03, f64::NAN] {
-        assert!(check_plane(factor, 1).contains("excess at k = "));
+        assert!(check_plane(factor, 1).contains("excess at rule = equal, k = "));
     }
 }
 
@@ -271,7 +273,7 @@ fn figures_name_a_second_swept_parameter_and_the_classes_of_a_slice() {
     let problem = "kind = 'random'\ndimension = 3\nroughness = [0.1, 0.2, 0.3, 0.4]\nseed = [1, 2]";
     folder.write("e.toml", format!("[problem]\n{problem}\n[sampling]\nm = 1e6\nmax_trials = 1"));
     folder.succeed("run e.toml --out out");
-    assert!(folder.read("out/sweep.svg").contains("seed = 2, k = 1"));
+    assert!(folder.read("out/sweep.svg").contains("\nseed = 2\n"));
     assert!(folder.read("out/problem.svg").contains("class 3"));
 }
 

@@ -7,10 +7,19 @@ use studies::storage::ShardFile;
 
 /// The columns that a shard fixes to the last bit. The others also draw on the theory or on fits.
 const MEASURED: &str =
-    "risk excess trials engine stopped inverse_p gain_over_identity bias mse kept";
+    "risk regret excess trials engine stopped inverse_p gain_over_identity bias mse kept";
+
+type Row = std::collections::BTreeMap<String, String>;
 
 fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+/// Before format 3, `risk` in risk.csv was the purely simulated one.
+fn now<'a>(name: &'a str, old: &Row, new: &Row) -> &'a str {
+    let simulated = "simulated_risk";
+    let has_moved = name == "risk" && new.contains_key(simulated) && !old.contains_key(simulated);
+    if has_moved { simulated } else { name }
 }
 
 #[test]
@@ -31,7 +40,10 @@ fn shards_of_every_format_merge_into_what_they_measured() {
             let columns =
                 Vec::from_iter(MEASURED.split(' ').filter(|name| old.contains_key(*name)));
             assert!(!columns.is_empty());
-            assert!(columns.iter().all(|name| old[*name] == new[*name]), "{old:?} became {new:?}");
+            assert!(
+                columns.iter().all(|name| old[*name] == new[now(name, old, new)]),
+                "{old:?} became {new:?}"
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The studies of Devroye and Wagner's survey, and the table of claims.
 
-use crate::support::{Folder, read_csv, repository};
+use crate::support::{Folder, read_csv, repository, upset};
 use std::collections::BTreeMap;
 
 const NOISE: &str = "kind = 'fourier'\ndimension = 2\nclass = [{ prior = 0.5 }, { prior = 0.5 }]";
@@ -76,17 +76,6 @@ fn both_tie_rules_are_exact_on_the_example_and_have_their_own_limits() {
         assert!((number(row, "limit_risk") - limit).abs() < 1e-12);
         assert_near(row, "risk", limit);
     }
-}
-
-/// The chance that the label with probability 0.2 wins a vote with these weights.
-fn upset(weights: &[f64]) -> f64 {
-    let chance = |labels: usize| {
-        let (rare, all) = (labels.count_ones() as i32, weights.len() as i32);
-        let ranks = (0..weights.len()).filter(|rank| labels >> rank & 1 == 1);
-        let wins = 2.0 * ranks.map(|rank| weights[rank]).sum::<f64>() > weights.iter().sum();
-        f64::from(wins) * 0.2f64.powi(rare) * 0.8f64.powi(all - rare)
-    };
-    (0..1 << weights.len()).map(chance).sum()
 }
 
 #[test]

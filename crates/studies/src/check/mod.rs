@@ -34,6 +34,12 @@ pub const NOT_COMPARABLE: &[&str] = &[
     "samples.extrapolated",
     "diagnosis.leading_term_from",
     "tails.conjecture",
+    // The best k is chosen among values that differ by less than their noise. Its regret is compared.
+    "best-k.k",
+    "best-k.k_low",
+    "best-k.k_high",
+    "rules.k",
+    "rules.against_k",
     // The largest of the replicates has no standard error.
     "convergence.farthest",
     "consistency.largest_excess",
@@ -44,7 +50,7 @@ pub const NOT_COMPARABLE: &[&str] = &[
     "best.matrix",
     "condensing.bound_useful_from",
     // Words and pictures made from the tables.
-    "result.json: summary, diagnosis, warnings, figures, a verdict's closest rival",
+    "result.json: overview, summary, diagnosis, warnings, figures, a verdict's closest rival",
     // Claims turn on thresholds too, so only opposite verdicts count as a difference.
     "result.json: whether a claim is made or decided, and its words",
     // The file may since have been edited in ways that change no number.

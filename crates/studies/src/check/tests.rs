@@ -24,6 +24,7 @@ impl Runs {
                 "rule = { k = 2, votes = [2, 1] }\nmetric = { p = [1, 2], weights = ['identity', 'optimal'] }
                 sampling = { m = [1e4, 1e5, 1e6], precision = 3e-3, within = 1e-5 }"
             }
+            "best-k" => "rule = [{ k = [1, 3, 9] }, { votes = 'samworth' }]\nsampling = { m = [10, 20], instability = true, replicates = 2 }",
             "curvature" => "sampling = { m = [1e6, 1e9], max_trials = 1024 }",
             "best-metric" => "sampling = { m = 1e6, max_trials = 4096 }",
             "cover-hart" => "rule.k = [1, 3]\nsampling = { m = 20, replicates = 32 }",

@@ -95,7 +95,12 @@ impl Experiment {
     fn values_of(&self, column: &str) -> Option<Vec<Value>> {
         let swept = self.swept.iter().position(|name| name == column);
         Some(match column {
-            "k" => self.rules.iter().map(|rule| rule.k.label()).collect(),
+            "k" if self.rules.iter().all(|rule| rule.is_k_given) => {
+                self.rules.iter().map(|rule| rule.k.label()).collect()
+            }
+            "rule" if self.compares_rules() => {
+                self.rules.iter().map(|rule| rule.name.as_str().into()).collect()
+            }
             "m" => self.sampling.m.iter().map(|&m| m.into()).collect(),
             "p" => self.p.iter().map(|&p| p.into()).collect(),
             _ => swept

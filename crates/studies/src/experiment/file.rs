@@ -31,9 +31,9 @@ pub struct File {
     pub study: String,
     /// The classes and their distributions.
     pub problem: ProblemTable,
-    /// How the neighbours decide.
-    #[serde(default)]
-    pub rule: RuleTable,
+    /// How the neighbours decide. Several `[[rule]]` tables are compared on the same samples.
+    #[serde(default = "default_rule")]
+    pub rule: OneOrMany<RuleTable>,
     /// The distance ‖A(x − y)‖_p.
     #[serde(default)]
     pub metric: MetricTable,
@@ -49,6 +49,10 @@ pub struct File {
 
 fn default_seed() -> u64 {
     1
+}
+
+fn default_rule() -> OneOrMany<RuleTable> {
+    OneOrMany::One(RuleTable::default())
 }
 
 fn default_study() -> String {
@@ -109,6 +113,7 @@ fn syntax_cure(text: &str, span: Range<usize>) -> &'static str {
 
 /// Where `key` belongs, if the table at `path` or one inside it has such a key.
 fn home_of(key: &str, table: &Json, path: &str) -> Option<String> {
+    let table = if path == "rule" { &table["anyOf"][0] } else { table };
     let keys = table["properties"].as_object()?;
     match path {
         _ if !keys.contains_key(key) => {

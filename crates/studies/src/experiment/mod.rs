@@ -41,7 +41,7 @@ pub const MAX_CELLS: u64 = 1_000_000;
 /// The most problems in a sweep.
 const MAX_CASES: u64 = 10_000;
 /// The most neighbours.
-const MAX_K: u64 = 10_000;
+pub const MAX_K: u64 = 10_000;
 /// The most reference samples.
 const MAX_REPLICATES: u64 = 10_000_000;
 
@@ -135,6 +135,24 @@ impl Experiment {
         json
     }
 
+    /// Whether it has several metrics.
+    pub fn compares_metrics(&self) -> bool {
+        self.p.len() * self.weights.len() > 1
+    }
+
+    /// Whether it has several `[[rule]]` tables.
+    pub fn compares_rules(&self) -> bool {
+        self.rules[0].name != self.rules[self.rules.len() - 1].name
+    }
+
+    /// A copy of one of its rules with another k, checked on a problem.
+    pub fn with_k(&self, rule: &RuleSettings, case: &Case, k: usize) -> Result<RuleSettings> {
+        let mut rule = rule.clone();
+        rule.k = NeighbourCount::Fixed(k);
+        rule.check(&self.sampling.m, case).map_err(|fault| self.shown(fault))?;
+        Ok(rule)
+    }
+
     /// An error that shows the place of `key`, such as `"sampling.m"` or `"metric.weights.1"`.
     ///
     /// A key that the file leaves out is shown at its nearest parent.
@@ -163,8 +181,8 @@ impl Experiment {
 
     fn resolve(name: &str, path: Option<&str>, text: &str) -> Checked<Self> {
         let file = File::parse(text)?;
-        let sweep = file.problem.sweep()?;
-        let (rules, p) = (file.rule.resolve()?, file.metric.exponents()?);
+        let sweep = file.problem.sweep(&json!(file.rule))?;
+        let (rules, p) = (rule::resolve(file.rule.as_slice())?, file.metric.exponents()?);
         let (sampling, survey) = (file.sampling.resolve()?, file.survey.resolve()?);
         check_cells([
             ("problem", sweep.cases()),
@@ -173,16 +191,14 @@ impl Experiment {
             ("metric.weights", file.metric.weights.as_slice().len()),
             ("sampling.m", sampling.m.len()),
         ])?;
-        for &m in &sampling.m {
-            rules.iter().try_for_each(|rule| rule.check_at(m))?;
-        }
         let expectations =
             values::each("expect", file.expect.as_slice(), |key, entry| entry.resolve(key))?;
 
         // Building the problems is the only step that can take long.
         let cases = file.problem.cases(&sweep)?;
         for case in &cases {
-            file.rule.check_against(case).map_err(|fault| fault.in_case(&case.label))?;
+            let checked = rules.iter().try_for_each(|rule| rule.check(&sampling.m, case));
+            checked.map_err(|fault| fault.in_case(&case.label))?;
         }
         let mut experiment = Self {
             name: name.into(),
@@ -219,7 +235,11 @@ impl Experiment {
             "survey": self.survey,
             "expect": self.expectations,
         });
-        json["rule"]["k"] = json!(Vec::from_iter(self.rules.iter().map(|rule| rule.k.label())));
+        for (index, rules) in self.rules.chunk_by(|a, b| a.name == b.name).enumerate() {
+            let table =
+                if json["rule"].is_array() { &mut json["rule"][index] } else { &mut json["rule"] };
+            table["k"] = json!(Vec::from_iter(rules.iter().map(|rule| rule.k.label())));
+        }
         json["sampling"]["m"] = json!(self.sampling.m);
         json["sampling"]["within"] = json!(self.sampling.within);
         simplify(&mut json);

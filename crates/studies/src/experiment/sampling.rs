@@ -22,6 +22,8 @@ pub struct Sampling {
     pub replicates: usize,
     /// The distances ε from R∞ for which the sample size is wanted.
     pub within: Vec<f64>,
+    /// Whether to measure how often two samples decide differently.
+    pub instability: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -32,7 +34,7 @@ pub struct SamplingTable {
     /// How to simulate.
     #[serde(default)]
     engine: EngineName,
-    /// The standard error to reach, as a fraction of the excess risk.
+    /// The standard error to reach, as a fraction of the excess risk or, in "best-k", of the regret.
     #[serde(default = "default_precision")]
     precision: f64,
     /// A cell stops after this many trials, even short of its precision, and says so.
@@ -42,6 +44,9 @@ pub struct SamplingTable {
     replicates: f64,
     /// Distances ε: the run reports how many samples bring the risk within ε of its limit.
     within: Option<Sweep>,
+    /// Adds a column to risk.csv: the chance that two samples decide differently at a new point.
+    #[serde(default)]
+    instability: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -89,6 +94,7 @@ impl SamplingTable {
             max_trials: max_trials.transpose()?,
             replicates: replicates as usize,
             within: self.distances()?,
+            instability: self.instability,
         })
     }
 

@@ -88,7 +88,6 @@ fn mistakes_get_a_place_and_a_cure() {
             ("[0, 1]]", "[4, 0]]", "14:50", "singular"),
             ("[0, 1]]", "[0, 1, 0]]", "14:59", "2 × 2"),
             ("\"identity\"", "\"identity\", \"identity\"", "14:24", "repeated"),
-            ("[1, 3]", "[1, 101]", "11:9", "k = 101 is more than m = 100"),
             ("[1, 3]", "2.5", "11:5", "whole number"),
             ("[1, 3]", "[1, 3]\nvotes = [2, 1]", "11:6", "2 weights"),
             ("[1, 3]", "1\ncost = [[0, 1]]", "12:8", "2 classes"),
@@ -222,15 +221,33 @@ fn mistakes_in_a_problem_are_shown_where_they_are() {
 }
 
 #[test]
-fn k_follows_its_formula() {
-    let rule = read(&edited(PLANE, &[("[1, 3]", "['m^0.5', 'm/1000']")])).unwrap().rules;
-    assert_refused(PLANE, &[("[1, 3]", "[3, '1 + 2']", "11:9", "3 is repeated")]);
-    assert_eq!([rule[0].k.at(100), rule[0].k.at(1000), rule[1].k.at(100)], [10, 32, 1]);
+fn k_and_votes_follow_their_formulas() {
+    let rule = "['m^0.5', 'm/1000', 'b*n + 1']\nvotes = '(k + 1 - i)^n'";
+    let Experiment { rules, cases, .. } =
+        read(&edited(PLANE, &[("[1, 3]", rule), ("= 2\n", "= 2\nparameters.b = [1, 3]\n")]))
+            .unwrap();
+    let k = |rule: usize, case: usize, m| rules[rule].k_at(&cases[case], m);
+    assert_eq!(
+        [k(0, 0, 100), k(0, 0, 1000), k(1, 0, 100), k(2, 0, 9), k(2, 1, 9)],
+        [10, 32, 1, 3, 7]
+    );
+    assert_eq!(rules[2].rule_at(&cases[0], 100).as_vote().unwrap().weights(), [9.0, 4.0, 1.0]);
+    assert!(rules[2].is_fixed(&cases[0]) && !rules[0].is_fixed(&cases[0]));
     assert_refused(
         PLANE,
         &[
-            ("[1, 3]", "'2*m'", "11:5", "k = 200 is more than m = 100"),
-            ("[1, 3]", "'2*n'", "11:8", "`n`"),
+            ("[1, 3]", "[3, '1 + 2']", "11:9", "3 is repeated"),
+            ("[1, 3]", "'2*d'", "11:8", "`d`"),
+            ("[1, 3]", "3\nvotes = 'samwort'", "12:9", "did you mean `samworth`?"),
+            ("[1, 3]", "3\nvotes = '1/j'", "12:12", "`j`"),
+            ("[1, 3]", "3\nvotes = '1/(k - i)'", "12:9", "at i = 3 and k = 3 this gives inf"),
+            ("[rule]", "[[rule]]\n[[rule]]", "11:1", "a `name` of its own"),
+            (
+                "[rule]",
+                "[[rule]]\n[[rule]]\nname = 'b'\ncost = [[0, 2], [1, 0]]",
+                "13:8",
+                "the same",
+            ),
         ],
     );
 }

@@ -31,9 +31,12 @@ pub fn page(record: &Record, pictures: &[Picture]) -> String {
             body { main {
                 h1 { (record.title) }
                 section.verdict {
-                    h2 { "Verdict" }
-                    (headline(&record.outcome))
+                    @match &record.outcome.overview {
+                        Some(overview) => { h2 { (overview.title) } (tables::overview(overview)) }
+                        None => h2 { "Verdict" },
+                    }
                     (list(summary))
+                    (headline(&record.outcome))
                     (verdicts(&record.outcome.verdicts))
                 }
                 (section("Claims", claims, html! { @for each in claims { (claim(each)) } }))

@@ -1,9 +1,18 @@
 //! Tables for reading: each estimate beside its error, and no more digits than help.
 
 use super::{MAX_ROWS, remainder};
+use crate::outcome::Overview;
 use crate::table::{Role, Table, Value};
 use crate::wording::{rounded, size};
 use maud::{Markup, html};
+
+pub fn overview(Overview { lines, .. }: &Overview) -> Markup {
+    html! { .scroll tabindex="0" { table { @for (at, line) in lines.iter().enumerate() {
+        tr { @for (column, cell) in line.iter().enumerate() {
+            @if at == 0 { th { (cell) } } @else { td.text[column == 0] { (cell) } }
+        } } "\n"
+    } } } }
+}
 
 pub fn table(table: &Table) -> Markup {
     let is_error =

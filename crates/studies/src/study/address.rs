@@ -4,6 +4,7 @@
 
 use super::Setting;
 use crate::experiment::{Case, Experiment};
+use crate::table::Columns;
 use crate::wording::exponent;
 use knn::{DistanceTies, Metric, MetricError, Space, Ties};
 use nalgebra::DMatrix;
@@ -43,6 +44,13 @@ impl NamedMetric {
     }
 }
 
+impl<R: Copy> Columns<R> {
+    /// Adds the keys that name each row's metric.
+    pub(super) fn metric<'a>(self, of: impl Fn(R) -> &'a NamedMetric) -> Self {
+        self.key("p", |row| of(row).p).key("weights", |row| of(row).weights.as_str())
+    }
+}
+
 /// A problem, rules, a metric and a sample size.
 #[derive(Clone, Debug)]
 pub struct Address {
@@ -76,10 +84,19 @@ impl Address {
         }
     }
 
+    /// Cells that can share their draws are next to each other in this order.
+    pub fn sharing_order(&self) -> (usize, u64, u64) {
+        (self.setting().case_index, self.m, self.metric.p.to_bits())
+    }
+
     /// The cell's key in a shard. It is in the file's own terms, so every release finds it.
     pub fn key(&self) -> u128 {
         let (case, NamedMetric { p, weights, .. }) = (self.setting().case_index, &*self.metric);
-        let rules = spaced(self.settings.iter().map(|setting| setting.rule_index));
+        let rules = spaced(
+            self.settings
+                .iter()
+                .map(|setting| format!("{}:{}", setting.rule_index, setting.k_at(self.m))),
+        );
         let (ties, m) = (self.distance_ties_name(), self.m);
         let text = format!("problem {case}; rules {rules}; p {p}; A {weights}; ties {ties}; m {m}");
         xxhash_rust::xxh3::xxh3_128(text.as_bytes())
@@ -92,7 +109,7 @@ impl Address {
             let votes = match rule.as_vote() {
                 Some(vote) if vote.is_majority() => "equal".into(),
                 Some(vote) => spaced(vote.weights()),
-                None => setting.rule.votes.key(),
+                None => setting.rule.votes.name().into(),
             };
             let ties = if setting.rule.ties == Ties::Nearest { "nearest" } else { "random" };
             let costs = spaced((0..costs.classes()).flat_map(|row| costs.of_deciding(row)));

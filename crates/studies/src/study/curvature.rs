@@ -8,7 +8,7 @@ use crate::experiment::{Experiment, MAX_CELLS};
 use crate::outcome::Outcome;
 use crate::table::{Columns, Role, Table};
 use crate::wording::rounded;
-use estimator::Estimate;
+use estimator::{Baseline, Estimate};
 use figure::{self, Axis, Figure, Layer, Panel, Point, Series};
 use sim::Interval;
 use std::sync::Arc;
@@ -32,7 +32,8 @@ impl Study for Curvature {
                 .map(|place| from_logarithm(setting.dimension(), &place));
             (1..).map(|index| format!("A{index}")).zip(matrices).collect()
         };
-        Ok((Self, Simulation::grid(experiment, settings, weights)?))
+        let addresses = Simulation::addresses(experiment, settings, weights)?;
+        Ok((Self, Simulation::all(experiment, addresses, Baseline::Limit)?))
     }
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {

@@ -4,8 +4,11 @@
 //! Saved work, shards, checks and the report come with that. To add one, give it a line in [`ALL`].
 
 mod address;
+mod best_k;
 pub mod best_metric;
 mod curvature;
+mod instability;
+mod legible;
 mod logarithm;
 pub mod onset;
 mod planned;
@@ -13,6 +16,7 @@ mod portrait;
 mod predicted;
 mod recovery;
 mod risk;
+mod risks;
 mod setting;
 pub mod simulation;
 mod survey;
@@ -35,6 +39,7 @@ type Planner = fn(&Experiment, &[Arc<Setting>]) -> Result<Box<dyn Planned>>;
 
 const ALL: &[(&str, Planner)] = &[
     ("risk", planner::<risk::Risk>),
+    ("best-k", planner::<best_k::BestK>),
     ("curvature", planner::<curvature::Curvature>),
     ("best-metric", planner::<best_metric::BestMetric>),
     ("ties", planner::<survey::TieRules>),
@@ -51,6 +56,10 @@ const ALL: &[(&str, Planner)] = &[
 pub trait Study: Sized + Send + Sync + 'static {
     /// How its cells are measured.
     type Task: Task;
+    /// Whether a k above some m only skips that cell. Otherwise it is refused.
+    const SKIPS_LARGE_K: bool = false;
+    /// Whether its conclusions take the whole theory of every setting, which takes time too.
+    const PREDICTS: bool = false;
 
     /// Takes its settings from the experiment, refuses what it cannot use, and lays out the cells.
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)>;
@@ -75,6 +84,9 @@ pub trait Task: Sized + Send + Sync {
 
     /// A rough count of its processor seconds, from a formula.
     fn seconds(&self) -> f64;
+
+    /// The seconds of its smallest step, during which it cannot be stopped.
+    fn step_seconds(&self) -> f64;
 
     /// The replicates that each standard error comes from.
     fn replicates(_: &Experiment) -> usize {

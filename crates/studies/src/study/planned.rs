@@ -1,6 +1,6 @@
 //! A study with its tasks, behind one interface whatever their types.
 
-use super::{Address, Setting, Study, Task};
+use super::{Address, Predicted, Setting, Study, Task, legible, predicted};
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::outcome::Outcome;
@@ -8,6 +8,7 @@ use crate::session::Session;
 use crate::storage::Entries;
 use crate::table::Table;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// A planned study. Its cells are numbered from 0.
 pub trait Planned: Send + Sync {
@@ -23,6 +24,12 @@ pub trait Planned: Send + Sync {
     /// Measures these cells, in the form that a shard stores.
     fn measure(&self, cells: &[usize], session: &mut Session) -> Result<Entries>;
 
+    /// The seconds of a cell's smallest step.
+    fn step_seconds(&self, cell: usize) -> f64;
+
+    /// The seconds that the theory will take by the clock, judging by the first problem's.
+    fn time_theory(&self, experiment: &Experiment) -> f64;
+
     /// Measures the cells that are not `stored`, and concludes from them all.
     fn complete(&self, stored: &Entries, session: &mut Session) -> Result<Outcome>;
 }
@@ -31,6 +38,11 @@ pub fn planner<S: Study>(
     experiment: &Experiment,
     settings: &[Arc<Setting>],
 ) -> Result<Box<dyn Planned>> {
+    for setting in settings.iter().filter(|_| !S::SKIPS_LARGE_K) {
+        if let Some(&m) = experiment.sampling.m.iter().find(|&&m| setting.k_at(m) as u64 > m) {
+            return Err(setting.too_many_neighbours(experiment, m));
+        }
+    }
     let (study, tasks) = S::plan(experiment, settings)?;
     Ok(Box::new(WithTasks { study, tasks }))
 }
@@ -75,8 +87,23 @@ impl<S: Study> Planned for WithTasks<S> {
         Ok(entries)
     }
 
+    fn step_seconds(&self, cell: usize) -> f64 {
+        self.tasks[cell].step_seconds()
+    }
+
+    fn time_theory(&self, experiment: &Experiment) -> f64 {
+        let settings = self.tasks.iter().map(|task| task.address().setting());
+        let mut settings =
+            Vec::from_iter(settings.take_while(|setting| S::PREDICTS && setting.case_index == 0));
+        settings.dedup_by_key(|setting| setting.rule_index);
+        let start = Instant::now();
+        Predicted::all(&settings, predicted::effort(experiment));
+        start.elapsed().as_secs_f64() * experiment.cases.len() as f64
+    }
+
     fn complete(&self, stored: &Entries, session: &mut Session) -> Result<Outcome> {
-        let entry = |task: &S::Task| stored.get(&task.address().key());
+        let entry =
+            |task: &S::Task| (!stored.is_empty()).then(|| stored.get(&task.address().key()))?;
         let lacking = Vec::from_iter(self.tasks.iter().filter(|task| entry(task).is_none()));
         let (mut fresh, mut all) = (measure(&lacking, session)?.into_iter(), Vec::new());
         for task in &self.tasks {
@@ -87,7 +114,8 @@ impl<S: Study> Planned for WithTasks<S> {
             all.push((task, measured));
         }
         session.effort.reused += all.len() - lacking.len();
-        let outcome = self.study.conclude(session.experiment, &all);
+        let mut outcome = self.study.conclude(session.experiment, &all);
+        outcome.figures.iter_mut().for_each(|figure| legible::make(figure, session.experiment));
         session.experiment.audit()?;
         Ok(outcome)
     }

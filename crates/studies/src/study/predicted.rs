@@ -37,6 +37,12 @@ impl<'a> Predicted<'a> {
         alike.flat_map(|settings| Self::of_one_problem(settings, effort)).collect()
     }
 
+    /// R* alone, for a study that needs no more.
+    pub fn bayes_only(setting: &'a Setting, effort: Effort) -> Self {
+        let bayes_risk = Theory::new(&*setting.case.problem, &setting.costs(), effort).bayes_risk();
+        Self { setting, bayes_risk, prediction: None, next_term_effort: None }
+    }
+
     fn of_one_problem(settings: &[&'a Setting], effort: Effort) -> Vec<Self> {
         let (problem, costs) = (&*settings[0].case.problem, settings[0].costs());
         let theory = Theory::new(problem, &costs, effort);

@@ -1,7 +1,7 @@
 //! A problem and a rule: what every cell starts from.
 
 use crate::error::Result;
-use crate::experiment::{Case, Experiment, NeighbourCount, RuleSettings, Weights};
+use crate::experiment::{Case, Experiment, RuleSettings, Weights};
 use crate::table::Columns;
 use crate::wording::listed;
 use knn::{Costs, Metric, Rule};
@@ -30,6 +30,8 @@ pub struct Setting {
     pub rule: Arc<RuleSettings>,
     pub case_index: usize,
     pub rule_index: usize,
+    /// Whether the experiment has other rules to tell this one from.
+    has_rivals: bool,
     largest_m: u64,
     optimum: Optimum,
     best_weights: OnceLock<Result<DMatrix<f64>, String>>,
@@ -40,14 +42,37 @@ impl Setting {
     pub fn all(experiment: &Experiment, optimum: Optimum) -> Vec<Arc<Self>> {
         let rules = Vec::from_iter(experiment.rules.iter().cloned().map(Arc::new));
         let largest_m = experiment.sampling.m.last().copied().unwrap_or(1);
+        let has_rivals = experiment.compares_rules();
         let of_case = |(case_index, case): (usize, Arc<Case>)| {
             rules.iter().cloned().enumerate().map(move |(rule_index, rule)| {
                 let (case, best_weights) = (case.clone(), OnceLock::new());
-                Self { case, rule, case_index, rule_index, largest_m, optimum, best_weights }
+                Self {
+                    case,
+                    rule,
+                    case_index,
+                    rule_index,
+                    has_rivals,
+                    largest_m,
+                    optimum,
+                    best_weights,
+                }
             })
         };
         let cases = experiment.cases.iter().cloned().map(Arc::new);
         cases.enumerate().flat_map(of_case).map(Arc::new).collect()
+    }
+
+    /// The same with another k.
+    pub fn with_k(&self, experiment: &Experiment, k: usize) -> Result<Arc<Self>> {
+        let (case, rule) =
+            (self.case.clone(), Arc::new(experiment.with_k(&self.rule, &self.case, k)?));
+        Ok(Arc::new(Self { case, rule, best_weights: OnceLock::new(), ..*self }))
+    }
+
+    /// The error for a k that is more than this m.
+    pub fn too_many_neighbours(&self, experiment: &Experiment, m: u64) -> crate::error::Error {
+        let message = format!("k = {} is more than m = {m}; lower k or raise m", self.k_at(m));
+        experiment.error_at(&self.rule.key_of("k"), message)
     }
 
     /// Such as "dimension = 3, k = 1".
@@ -55,9 +80,14 @@ impl Setting {
         listed([&self.case.label, &self.rule_label()])
     }
 
-    /// Such as "k = 1".
+    /// The rule's name, where there are several.
+    pub fn rule_name(&self) -> String {
+        if self.has_rivals { self.rule.name.clone() } else { String::new() }
+    }
+
+    /// Such as "k = 1", or "bagged, k = 1".
     pub fn rule_label(&self) -> String {
-        format!("k = {}", self.rule.k.label())
+        listed([self.rule_name(), format!("k = {}", self.rule.k.label())])
     }
 
     /// The dimension n.
@@ -70,22 +100,22 @@ impl Setting {
     }
 
     pub fn k_at(&self, m: u64) -> usize {
-        self.rule.k.at(m)
+        self.rule.k_at(&self.case, m)
     }
 
     pub fn rule_at(&self, m: u64) -> Arc<dyn Rule> {
-        self.rule.rule(self.k_at(m), self.dimension())
+        self.rule.rule_at(&self.case, m)
     }
 
     /// The vote, if it is by rank and the same at every m. Only then is R∞ known.
     pub fn fixed_vote(&self) -> Option<knn::Vote> {
-        let is_fixed = matches!(self.rule.k, NeighbourCount::Fixed(_));
+        let is_fixed = self.rule.is_fixed(&self.case);
         self.rule_at(self.largest_m).as_vote().filter(|_| is_fixed).cloned()
     }
 
     /// The optimal weights for the vote at this m, or why there are none.
     pub fn best_weights_at(&self, m: u64) -> Result<DMatrix<f64>, String> {
-        let is_usual = self.k_at(m) == self.k_at(self.largest_m);
+        let is_usual = m == self.largest_m || self.rule.is_fixed(&self.case);
         if is_usual { self.best_weights().clone() } else { self.find_best_weights(m) }
     }
 
@@ -127,16 +157,31 @@ impl Setting {
     }
 }
 
+/// The keys that name a row.
 impl<R: Copy> Columns<R> {
-    /// Adds the keys that name each row's setting: the swept parameters and k.
+    /// Adds the swept parameters.
+    fn case<'a>(self, experiment: &Experiment, of: &impl Fn(R) -> &'a Setting) -> Self {
+        experiment.swept.iter().enumerate().fold(self, |table, (at, name)| {
+            table.key(name, |row| of(row).case.parameters[at].clone())
+        })
+    }
+
+    /// Adds the swept parameters and the rule's name.
+    pub(super) fn rule<'a>(self, experiment: &Experiment, of: impl Fn(R) -> &'a Setting) -> Self {
+        self.case(experiment, &of).key("rule", |row| of(row).rule.name.as_str())
+    }
+
+    /// Adds the swept parameters, the rule's name if there are several, and k.
     pub(super) fn setting<'a>(
         self,
         experiment: &Experiment,
         of: impl Fn(R) -> &'a Setting,
     ) -> Self {
-        let swept = experiment.swept.iter().enumerate().fold(self, |table, (at, name)| {
-            table.key(name, |row| of(row).case.parameters[at].clone())
-        });
-        swept.key("k", |row| of(row).rule.k.label())
+        let table = if experiment.compares_rules() {
+            self.rule(experiment, &of)
+        } else {
+            self.case(experiment, &of)
+        };
+        table.key("k", |row| of(row).rule.k.label())
     }
 }

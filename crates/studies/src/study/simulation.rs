@@ -1,24 +1,32 @@
 //! The task of measuring R_m in one cell, and the curves that such cells make.
 
 use super::address::{NamedMetric, spaced};
-use super::{Address, Measured, Predicted, Setting, Task};
+use super::{Address, Measured, Predicted, Setting, Task, instability};
 use crate::error::Result;
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Sampling, Weights};
 use crate::session::{Session, seconds_left};
 use crate::table::{Columns, Value};
 use crate::wording::{exponent, size};
 use estimator::fit::Curve;
-use estimator::{Baseline, Cell, Goal, Job, Measurement, Planner, Refusal, Stop, Tally};
+use estimator::{Baseline, Cell, Estimate, Goal, Job, Measurement, Planner, Refusal, Stop, Tally};
 use knn::Metric;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// One setting, metric and m, with its engine chosen.
+/// This many cells are measured side by side and share their draws: every k that papers try.
+pub const GROUP_CELLS: usize = 1024;
+/// A grid of more than one group has only this many cells planned ahead, which keeps planning quick.
+const SAMPLED_CELLS: usize = 256;
+
+/// One setting, metric and m.
 pub struct Simulation {
     address: Address,
-    job: Job,
+    baseline: Baseline,
+    /// The cell with its engine chosen, if it was planned ahead.
+    job: Option<Box<Job>>,
     seconds: f64,
 }
 
@@ -30,6 +38,8 @@ pub struct Simulated {
     pub matrix: Vec<f64>,
     #[serde(with = "StoredMeasurement")]
     pub measurement: Measurement,
+    /// The chance that two samples decide differently, if it was asked for.
+    pub instability: Option<Estimate>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,44 +70,125 @@ pub fn goal(experiment: &Experiment) -> Goal {
 }
 
 impl Simulation {
-    /// Plans a cell, and points a refusal at the key to change.
-    pub fn new(experiment: &Experiment, planner: &Planner, address: Address) -> Result<Self> {
-        let setting = address.setting();
-        let job = planner.plan(cell(&address), experiment.sampling.engine).map_err(|refusal| {
-            let is_engine = matches!(refusal, Refusal::NoDensity | Refusal::NoVote);
-            let message =
-                format!("for {}, p = {}: {refusal}", setting.label(), exponent(address.metric.p));
-            experiment.error_at(if is_engine { "sampling.engine" } else { "sampling.m" }, message)
-        })?;
-        Ok(Self { seconds: seconds_left(&job, &Tally::default(), &goal(experiment)), address, job })
-    }
-
-    /// Plans each setting with the named matrices that `weights` gives it, at every p and m.
-    pub fn grid(
+    /// Each setting with the named matrices that `weights` gives it, at every p and every m ≥ k.
+    pub fn addresses(
         experiment: &Experiment,
         settings: &[Arc<Setting>],
         weights: impl Fn(&Setting) -> Vec<(String, DMatrix<f64>)>,
-    ) -> Result<Vec<Self>> {
-        let mut addresses = Vec::new();
+    ) -> Result<Vec<Address>> {
+        let (mut addresses, sizes) = (Vec::new(), &experiment.sampling.m);
         for setting in settings {
+            let sizes = Vec::from_iter(sizes.iter().filter(|&&m| setting.k_at(m) as u64 <= m));
             for (name, matrix) in weights(setting) {
                 for &p in &experiment.p {
                     let metric = NamedMetric::new(&setting.case, p, &name, &matrix)
                         .map_err(|error| experiment.error_at("metric.weights", error))?;
-                    addresses.extend(
-                        experiment.sampling.m.iter().map(|&m| Address::new(setting, &metric, m)),
-                    );
+                    addresses.extend(sizes.iter().map(|&&m| Address::new(setting, &metric, m)));
                 }
             }
         }
-        // Chunks keep a refusal quick, and always the same one.
-        let (planner, mut tasks) = (Planner::default(), Vec::new());
-        for chunk in addresses.chunks(8 * rayon::current_num_threads()) {
-            let planned =
-                chunk.par_iter().map(|address| Self::new(experiment, &planner, address.clone()));
-            tasks.extend(planned.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?);
+        match addresses.is_empty() {
+            true => Err(settings[0].too_many_neighbours(experiment, sizes[sizes.len() - 1])),
+            false => Ok(addresses),
+        }
+    }
+
+    /// The same with the file's own weights.
+    pub fn addresses_of_file(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Result<Vec<Address>> {
+        Setting::ensure_optimal_exists(experiment, settings)?;
+        Self::addresses(experiment, settings, |setting| {
+            let named =
+                |weights: &Weights| Some((weights.name().into(), setting.unit_matrix(weights)?));
+            experiment.weights.iter().filter_map(named).collect()
+        })
+    }
+
+    /// Plans these cells. The excess is over `baseline` where R∞ is known, and over R* elsewhere.
+    pub fn all(
+        experiment: &Experiment,
+        addresses: Vec<Address>,
+        baseline: Baseline,
+    ) -> Result<Vec<Self>> {
+        let Sampling { instability, replicates, .. } = experiment.sampling;
+        let coordinates = |cell: &Address| cell.m * cell.setting().dimension() as u64;
+        if instability
+            && addresses.iter().any(|cell| coordinates(cell) > instability::MOST_COORDINATES)
+        {
+            let most = instability::MOST_COORDINATES;
+            let message = format!("instability takes whole samples; keep m × n to {most}");
+            return Err(experiment.error_at("sampling.m", message));
+        }
+        let count = addresses.len();
+        let mut tasks = Vec::from_iter(addresses.into_iter().map(|address| Self {
+            address,
+            baseline,
+            job: None,
+            seconds: 0.0,
+        }));
+        // Steps of the golden ratio spread a sample over every side of the grid.
+        let spread =
+            (0..SAMPLED_CELLS).map(|step| (step as f64 * 0.618_033_988_75).fract() * count as f64);
+        let ahead: Vec<usize> = match count {
+            ..=GROUP_CELLS => (0..count).collect(),
+            _ => spread.map(|place| place as usize).chain([count - 1]).collect(),
+        };
+        let jobs = Self::jobs(
+            experiment,
+            &Vec::from_iter(ahead.iter().map(|&at| &tasks[at])),
+            &Planner::default(),
+        )?;
+        let mut by_size = BTreeMap::<_, Vec<f64>>::new();
+        for (at, job) in ahead.into_iter().zip(jobs) {
+            tasks[at].seconds = seconds_left(&job, &Tally::default(), &goal(experiment));
+            by_size.entry(job.cell().m).or_default().push(tasks[at].seconds);
+            tasks[at].job = Some(job.into());
+        }
+        for task in &mut tasks {
+            if task.job.is_none() {
+                let like = by_size.range(task.address.m..).next().or(by_size.last_key_value());
+                task.seconds =
+                    like.map_or(0.0, |(_, like)| like.iter().sum::<f64>() / like.len() as f64);
+            }
+            if instability {
+                task.seconds += instability::seconds(&task.address, replicates);
+            }
         }
         Ok(tasks)
+    }
+
+    /// Chooses each cell's engine, and points a refusal at the key to change.
+    fn jobs(experiment: &Experiment, tasks: &[&Self], planner: &Planner) -> Result<Vec<Job>> {
+        let job = |Self { address, baseline, job, .. }: &Self| {
+            if let Some(job) = job {
+                return Ok(Job::clone(job));
+            }
+            let mut cell = cell(address);
+            if *baseline == Baseline::Bayes {
+                cell.baseline = Baseline::Bayes;
+            }
+            planner.plan(cell, experiment.sampling.engine).map_err(|refusal| {
+                let is_size = matches!(refusal, Refusal::Sizes(..) | Refusal::Unaffordable { .. });
+                let (label, p) = (address.setting().label(), exponent(address.metric.p));
+                let key = if is_size { "sampling.m" } else { "sampling.engine" };
+                experiment.error_at(key, format!("for {label}, p = {p}: {refusal}"))
+            })
+        };
+        // Chunks keep a refusal quick, and always the same one.
+        let mut jobs = Vec::new();
+        for chunk in tasks.chunks(8 * rayon::current_num_threads()) {
+            for job in chunk.par_iter().copied().map(job).collect::<Vec<_>>() {
+                jobs.push(job?);
+            }
+        }
+        Ok(jobs)
+    }
+
+    /// The seconds that a cell which was planned ahead takes to reach another goal.
+    pub fn seconds_to(&self, goal: &Goal) -> f64 {
+        self.job.as_ref().map_or(0.0, |job| seconds_left(job, &Tally::default(), goal))
     }
 
     /// Measures to a goal of their own, on one stream of random numbers.
@@ -107,16 +198,29 @@ impl Simulation {
         stream: u64,
         session: &mut Session,
     ) -> Result<Vec<Simulated>> {
-        let work = |task: &Self| {
-            let over = if task.job.cell().baseline == Baseline::Limit { "limit" } else { "bayes" };
-            format!("{}; over {over}", task.address.work())
-        };
-        let jobs = Vec::from_iter(tasks.iter().map(|task| (work(task), &task.job)));
-        let simulated = |(task, measurement): (&&Self, _)| {
-            let matrix = task.address.matrix().as_slice().into();
-            Simulated { engine: task.job.engine().to_string(), matrix, measurement }
-        };
-        Ok(tasks.iter().zip(session.simulate(&jobs, goal, stream)?).map(simulated).collect())
+        let mut order = Vec::from_iter(0..tasks.len());
+        order.sort_by_key(|&at| tasks[at].address.sharing_order());
+        let (planner, mut measured) = (Planner::default(), BTreeMap::new());
+        for group in order.chunks(GROUP_CELLS) {
+            let tasks = Vec::from_iter(group.iter().map(|&at| tasks[at]));
+            let jobs = Self::jobs(session.experiment, &tasks, &planner)?;
+            let named = tasks.iter().zip(&jobs).map(|(task, job)| {
+                let over = if job.cell().baseline == Baseline::Limit { "limit" } else { "bayes" };
+                (format!("{}; over {over}", task.address.work()), job)
+            });
+            let measurements = session.simulate(&Vec::from_iter(named), goal, stream)?;
+            for (member, measurement) in measurements.into_iter().enumerate() {
+                let (engine, matrix) = (
+                    jobs[member].engine().to_string(),
+                    tasks[member].address.matrix().as_slice().into(),
+                );
+                measured.insert(
+                    group[member],
+                    Simulated { engine, matrix, measurement, instability: None },
+                );
+            }
+        }
+        Ok(measured.into_values().collect())
     }
 }
 
@@ -145,8 +249,21 @@ impl Task for Simulation {
         self.seconds
     }
 
+    fn step_seconds(&self) -> f64 {
+        self.seconds_to(&Goal { precision: 1.0, max_trials: Some(1) })
+            / estimator::REPLICATES as f64
+    }
+
     fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Simulated>> {
-        Self::measure_to(tasks, &goal(session.experiment), 0, session)
+        let mut measured = Self::measure_to(tasks, &goal(session.experiment), 0, session)?;
+        if session.experiment.sampling.instability {
+            let found = instability::measure(
+                &Vec::from_iter(tasks.iter().map(|task| &task.address)),
+                session,
+            )?;
+            measured.iter_mut().zip(found).for_each(|(cell, found)| cell.instability = Some(found));
+        }
+        Ok(measured)
     }
 }
 
@@ -157,12 +274,12 @@ pub struct Trace<'a> {
     /// The metric that was measured.
     pub metric: Metric,
     pub sizes: Vec<u64>,
-    pub engines: Vec<&'a str>,
+    pub measured: Vec<&'a Simulated>,
     pub cells: Vec<&'a Measurement>,
 }
 
 impl<'a> Trace<'a> {
-    /// The traces of a [grid](Simulation::grid).
+    /// The traces of cells that were laid out by [`Simulation::addresses`].
     pub fn all(measured: &'a Measured<Simulation>) -> Vec<Self> {
         let trace = |cells: &'a Measured<Simulation>| {
             let (address, stored) = (&cells[0].0.address, &cells[0].1.matrix[..]);
@@ -174,7 +291,7 @@ impl<'a> Trace<'a> {
                 named: &address.metric,
                 metric: other.and_then(Result::ok).unwrap_or_else(|| planned.clone()),
                 sizes: cells.iter().map(|(task, _)| task.address.m).collect(),
-                engines: cells.iter().map(|(_, cell)| cell.engine.as_str()).collect(),
+                measured: cells.iter().map(|(_, cell)| cell).collect(),
                 cells: cells.iter().map(|(_, cell)| &cell.measurement).collect(),
             }
         };
@@ -220,9 +337,7 @@ impl<R: Copy> Columns<R> {
         experiment: &Experiment,
         of: impl Fn(R) -> &'a Trace<'a>,
     ) -> Self {
-        self.setting(experiment, |row| of(row).setting)
-            .key("p", |row| of(row).named.p)
-            .key("weights", |row| of(row).named.weights.as_str())
+        self.setting(experiment, |row| of(row).setting).metric(|row| of(row).named)
     }
 }
 

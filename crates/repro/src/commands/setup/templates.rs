@@ -30,6 +30,7 @@ pub const TEMPLATES: &[Template] = &[
     template!("standard", "Problem: one from the literature, by name"),
     template!("random", "Problem: random smooth ones, from a seed"),
     template!("risk", "Study: the risk against m, with every option shown"),
+    template!("best-k", "Study: the regret against k, and the best k at each m"),
     template!("curvature", "Study: c2 over many weight matrices, and H from simulation"),
     template!("best-metric", "Study: the best p and A at each finite m"),
     template!("ties", "Study: two rules for equally distant points"),

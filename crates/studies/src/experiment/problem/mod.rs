@@ -25,6 +25,8 @@ use std::sync::Arc;
 pub struct Case {
     /// The value of each swept parameter.
     pub parameters: Vec<Value>,
+    /// The value of every parameter, for formulas.
+    pub names: std::collections::BTreeMap<String, f64>,
     /// Such as "dimension = 3"; empty without a sweep.
     pub label: String,
     /// The problem. Under label noise, its labels are the recorded ones.
@@ -45,10 +47,11 @@ impl Case {
 }
 
 impl ProblemTable {
-    /// Checks that the keys suit the kind, and writes out the swept numbers.
-    pub fn sweep(&self) -> Checked<ProblemSweep> {
+    /// Checks that the keys suit the kind, and writes out the swept numbers. The `rules` may
+    /// use them too.
+    pub fn sweep(&self, rules: &Json) -> Checked<ProblemSweep> {
         kinds::find(self)?.check_keys(self)?;
-        ProblemSweep::new(self)
+        ProblemSweep::new(self, rules)
     }
 
     /// Builds every problem of the sweep.
@@ -67,6 +70,7 @@ impl ProblemTable {
             let parameters = swept().map(|(_, value)| (*value).clone()).collect();
             Ok(Case {
                 parameters,
+                names: scope.names(),
                 label,
                 problem,
                 label_noise,

@@ -25,7 +25,7 @@ pub struct Variable {
 pub struct ProblemSweep(pub Vec<Variable>);
 
 impl ProblemSweep {
-    pub(super) fn new(table: &ProblemTable) -> Checked<Self> {
+    pub(super) fn new(table: &ProblemTable, rules: &serde_json::Value) -> Checked<Self> {
         // Whole numbers are exact in an f64 up to 2⁵³.
         let limits =
             [Some(1..=MAX_DIMENSION as u64), Some(2..=MAX_CLASSES as u64), None, Some(0..=1 << 53)];
@@ -43,7 +43,8 @@ impl ProblemSweep {
         }
         let ProblemTable { class, domain, marginals, map, region, label_noise, .. } = table;
         let classes =
-            serde_json::json!([class, domain, marginals, map, region, label_noise]).to_string();
+            serde_json::json!([rules, class, domain, marginals, map, region, label_noise])
+                .to_string();
         // In JSON, a line break or a tab inside a formula is a letter after a backslash.
         let classes = classes.replace("\\n", " ").replace("\\t", " ");
         let words = BTreeSet::from_iter(classes.split(|c| !is_in_name(c)));

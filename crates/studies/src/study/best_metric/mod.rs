@@ -14,7 +14,7 @@ use crate::outcome::{Claim, DECISIVE, Outcome, Status};
 use crate::session::Session;
 use crate::table::{Columns, Table};
 use crate::wording::{exponent, percent, size};
-use estimator::{Estimate, Goal, Measurement, Planner, Stop};
+use estimator::{Baseline, Estimate, Goal, Measurement, Stop};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use nalgebra::DMatrix;
 use std::sync::Arc;
@@ -30,6 +30,12 @@ pub struct BestMetric;
 pub struct Search {
     address: Address,
     seconds: f64,
+    step_seconds: f64,
+}
+
+/// The experiment's goal, with this factor on its precision.
+fn loosened(experiment: &Experiment, looseness: f64) -> Goal {
+    Goal { precision: looseness * experiment.sampling.precision, ..goal(experiment) }
 }
 
 impl Task for Search {
@@ -43,14 +49,20 @@ impl Task for Search {
         self.seconds
     }
 
+    fn step_seconds(&self) -> f64 {
+        self.step_seconds
+    }
+
     fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Winner>> {
-        let (experiment, planner) = (session.experiment, Planner::default());
+        let experiment = session.experiment;
         let mut measure = |addresses: Vec<Address>, looseness: f64, stream| {
-            let plan = |address| Simulation::new(experiment, &planner, address);
-            let cells = addresses.into_iter().map(plan).collect::<Result<Vec<_>>>()?;
-            let precision = looseness * experiment.sampling.precision;
-            let goal = Goal { precision, ..goal(experiment) };
-            Simulation::measure_to(&Vec::from_iter(&cells), &goal, stream, session)
+            let cells = Simulation::all(experiment, addresses, Baseline::Limit)?;
+            Simulation::measure_to(
+                &Vec::from_iter(&cells),
+                &loosened(experiment, looseness),
+                stream,
+                session,
+            )
         };
         tasks.iter().map(|task| find(experiment, &task.address, &mut measure)).collect()
     }
@@ -65,7 +77,7 @@ impl Study for BestMetric {
             let message = "this study searches for the metric; remove this table";
             return Err(experiment.error_at("metric", message));
         }
-        let (planner, mut searches) = (Planner::default(), Vec::new());
+        let mut addresses = Vec::new();
         for setting in settings {
             let n = setting.dimension();
             if !(2..=MAX_DIMENSION).contains(&n)
@@ -78,13 +90,16 @@ impl Study for BestMetric {
             }
             let start = NamedMetric::new(&setting.case, 3.0, "identity", &DMatrix::identity(n, n))
                 .map_err(|error| experiment.error_at("problem", error))?;
-            for &m in &experiment.sampling.m {
-                let address = Address::new(setting, &start, m);
-                let each = Simulation::new(experiment, &planner, address.clone())?.seconds();
-                searches.push(Search { address, seconds: search::metrics(n) as f64 * each });
-            }
+            addresses
+                .extend(experiment.sampling.m.iter().map(|&m| Address::new(setting, &start, m)));
         }
-        Ok((Self, searches))
+        let search = |start: Simulation| {
+            let each = |looseness| start.seconds_to(&loosened(experiment, looseness));
+            let seconds = search::seconds(start.address().setting().dimension(), each);
+            Search { address: start.address().clone(), seconds, step_seconds: start.step_seconds() }
+        };
+        let starts = Simulation::all(experiment, addresses, Baseline::Limit)?;
+        Ok((Self, starts.into_iter().map(search).collect()))
     }
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {
@@ -189,7 +204,7 @@ fn figure(experiment: &Experiment, found: &[Found]) -> Figure {
     let panel = |title: &str, y: &str, limit: f64, quantity: fn(&Found) -> Option<Estimate>| {
         let ends = [sizes[0], sizes[sizes.len() - 1]].map(|m| Point::at(m as f64, limit));
         let mut layers = vec![Layer::Dashed(Series::new("the paper's limit", None, ends))];
-        for (colour, found) in found.chunks(sizes.len()).take(8).enumerate() {
+        for (colour, found) in found.chunks(sizes.len()).enumerate() {
             let points =
                 found.iter().filter_map(|one| Some(Point::measured(one.m as f64, quantity(one)?)));
             layers.push(Layer::JoinedPoints(Series::new(found[0].setting.label(), colour, points)));

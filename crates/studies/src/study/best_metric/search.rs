@@ -52,10 +52,16 @@ fn metric(n: usize, coordinates: impl Iterator<Item = f64>) -> (f64, DMatrix<f64
     (coordinates[0].recip(), from_logarithm(n, &coordinates[1..]))
 }
 
-/// How many metrics a search in dimension `n` measures.
-pub fn metrics(n: usize) -> usize {
+/// The factor on a round's precision. Differences shrink with the square of the width.
+fn looseness(width: f64) -> f64 {
+    (10.0 * width).powi(2)
+}
+
+/// The seconds of a search in dimension `n`, given those of one cell at each looseness.
+pub fn seconds(n: usize, each: impl Fn(f64) -> f64) -> f64 {
     let coordinates = n * (n + 1) / 2;
-    WIDTHS.len() * (1 + coordinates * (coordinates + 3) / 2)
+    let stencil = 1 + coordinates * (coordinates + 3) / 2;
+    stencil as f64 * WIDTHS.map(looseness).map(&each).iter().sum::<f64>() + 3.0 * each(1.0)
 }
 
 /// Searches at an address. `measure` takes cells, a factor on the precision, and a stream.
@@ -97,8 +103,7 @@ fn clamped(point: &DVector<f64>, margin: f64) -> DVector<f64> {
 /// The best coordinates. Each error is the sampling error of the last step, widened by that step's
 /// length, which stands for what the quadratic model leaves out.
 ///
-/// The search starts from p = 3 and A = I, so that it owes nothing to the theory. `measure`
-/// takes a factor on the precision, since differences shrink with the square of the width.
+/// The search starts from p = 3 and A = I, so that it owes nothing to the theory.
 fn minimise(
     coordinates: usize,
     mut measure: impl FnMut(&[DVector<f64>], f64) -> Result<Vec<Measurement>>,
@@ -113,7 +118,7 @@ fn minimise(
             along_axes.chain(pairs().map(|(i, j)| unit(i) + unit(j))).chain([unit(0) * 0.0]);
         let measured = measure(
             &offsets.map(|offset| clamped(&(&centre + offset * width), 0.0)).collect::<Vec<_>>(),
-            (10.0 * width).powi(2),
+            looseness(width),
         )?;
 
         let mean: Vec<f64> = measured.iter().map(|cell| cell.excess().value).collect();

@@ -2,52 +2,75 @@
 
 use super::{Analysis, Fitted, is_known};
 use crate::experiment::Experiment;
-use crate::wording::listed;
+use crate::study::risks::{self, Risk};
+use crate::wording::{listed, size};
 use estimator::Estimate;
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 
-const MAX_PANELS: usize = 6;
-pub(super) const MAX_SERIES: usize = 8;
+/// With more problems than this, results are drawn against the first swept parameter.
+const MOST_CASES: usize = 6;
+/// The excess is then drawn for an even spread of this many problems.
+const SPREAD: usize = 8;
 
-pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]) -> Vec<Figure> {
-    let cases: Vec<&[Analysis]> =
-        analyses.chunk_by(|a, b| a.setting.case_index == b.setting.case_index).collect();
-    let is_sweep = cases.len() > MAX_PANELS;
-    let (norms, excesses, rivals, sweep) = match is_sweep {
-        false => (
-            cases.iter().filter_map(|case| super::norm::panel(case)).collect(),
-            cases
+pub(super) fn all(
+    experiment: &Experiment,
+    cells: &[Risk],
+    analyses: &[Analysis],
+    within: &[f64],
+) -> Vec<Figure> {
+    let cases =
+        Vec::from_iter(analyses.chunk_by(|a, b| a.setting.case_index == b.setting.case_index));
+    let (mut norms, mut excesses, mut rivals, mut sweep) = (vec![], vec![], vec![], vec![]);
+    let mut excess_title = "The excess risk against the sample size".to_string();
+    if cases.len() <= MOST_CASES {
+        norms.extend(cases.iter().filter_map(|case| super::norm::panel(case)));
+        excesses.extend(
+            cases.iter().flat_map(|case| {
+                excess_panels(&case[0].setting.case.label, &of_each_weights(case))
+            }),
+        );
+        rivals.extend(analyses.iter().filter_map(rivals_panel));
+    } else {
+        let spaced = Vec::from_iter(cases.iter().step_by(cases.len().div_ceil(SPREAD)));
+        for rule in 0..experiment.rules.len() {
+            let ones = spaced
                 .iter()
-                .filter_map(|case| {
-                    excess_panel(&case[0].setting.case.label, &of_each_weights(case))
-                })
-                .collect(),
-            analyses.iter().take(MAX_PANELS).filter_map(rivals_panel).collect(),
-            Vec::new(),
-        ),
-        true => {
-            let spaced = cases.iter().step_by(cases.len().div_ceil(MAX_SERIES));
-            let curves =
-                spaced.map(|case| (case[0].setting.case.label.clone(), &case[0], case[0].main()));
-            let title = format!("k = {}", analyses[0].setting.rule.k.label());
-            (
-                Vec::new(),
-                Vec::from_iter(excess_panel(&title, &curves.collect::<Vec<_>>())),
-                Vec::new(),
-                sweep_panels(experiment, &cases, within),
-            )
+                .filter_map(|case| case.iter().find(|one| one.setting.rule_index == rule));
+            let label =
+                |one: &Analysis| listed([one.setting.label(), one.main().trace.named.label()]);
+            excesses.extend(excess_panels(
+                "",
+                &Vec::from_iter(ones.map(|one| (label(one), one, one.main()))),
+            ));
         }
-    };
+        if spaced.len() < cases.len() {
+            excess_title += &format!(" ({} of {} problems)", spaced.len(), cases.len());
+        }
+        sweep = sweep_panels(experiment, analyses, within);
+    }
+    if let [m] = experiment.sampling.m[..] {
+        excess_title =
+            excess_title.replace("against the sample size", &format!("at m = {}", size(m)));
+    }
     let figure = |name: &str, title: &str, caption: &str, panels: Vec<Panel>| {
         let caption =
             format!("{caption} Bars are 95% intervals, and may be smaller than the markers.");
         (!panels.is_empty()).then(|| Figure::new(name, title, &caption, panels))
     };
+    let norm = "Points are the fitted c₂, in units that put the prediction at Dₙ(2) where p = 2.";
+    let excess = "Solid lines are the predicted c₂ m^(−2/n). Without a prediction, dashed lines are \
+                  power laws through the last cells. Of several p, only the candidate's is drawn.";
+    let paired = "Paired differences, as a percentage of the candidate's excess, for each metric that \
+                  differs from it in p alone or in the weights alone.";
+    let by_k = risks::regret_by_k(experiment, cells, &[]).filter(|_| sweep.is_empty());
+    let (first, later) = if experiment.compares_metrics() { (None, by_k) } else { (by_k, None) };
     [
-        figure("norm", "Measured c₂ against p, over the predicted curve", "Points are the fitted c₂, in units that put the prediction at Dₙ(2) where p = 2.", norms),
+        first,
+        figure("norm", "Measured c₂ against p, over the predicted curve", norm, norms),
         figure("sweep", &experiment.title, "The sweep, at the largest m.", sweep),
-        figure("excess", "The excess risk against the sample size", "Solid lines are the predicted c₂ m^(−2/n). Where the theorem does not apply, dashed lines are power laws through the last cells.", excesses),
-        figure("rivals", "Each metric's excess, above the candidate's", "Paired differences, as a percentage of the candidate's excess.", rivals),
+        figure("excess", &excess_title, excess, excesses),
+        figure("rivals", "Each metric's excess, above the candidate's", paired, rivals),
+        later,
     ]
     .into_iter()
     .flatten()
@@ -62,17 +85,23 @@ fn of_each_weights<'a>(case: &'a [Analysis<'a>]) -> Vec<Labelled<'a>> {
         let alike =
             one.curves.iter().filter(|curve| one.main().trace.named.p == curve.trace.named.p);
         alike.map(move |curve| {
-            (
-                format!("k = {}, {}", one.setting.rule.k.label(), curve.trace.named.label()),
-                one,
-                curve,
-            )
+            (listed([one.setting.rule_label(), curve.trace.named.label()]), one, curve)
         })
     });
-    curves.take(MAX_SERIES).collect()
+    curves.collect()
 }
 
-fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
+/// An excess over R∞ never shares an axis with one over R*.
+fn excess_panels(title: &str, curves: &[Labelled]) -> Vec<Panel> {
+    let (fixed, others): (Vec<_>, Vec<_>) =
+        curves.iter().cloned().partition(|(_, one, _)| one.predicted.prediction.is_some());
+    [excess_panel(title, &fixed, "R∞"), excess_panel(title, &others, "R*")]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn excess_panel(title: &str, curves: &[Labelled], baseline: &str) -> Option<Panel> {
     let (mut lines, mut points, mut has_negative) = (Vec::new(), Vec::new(), false);
     for (colour, (label, one, curve)) in curves.iter().enumerate() {
         let sizes: Vec<f64> = curve.trace.by_size().map(|(m, _)| m as f64).collect();
@@ -90,19 +119,22 @@ fn excess_panel(title: &str, curves: &[Labelled]) -> Option<Panel> {
             }
             (None, law) => law.map(|law| Layer::Dashed(line(law.amplitude, law.exponent.value))),
         });
-        let size = |excess: Estimate| {
+        let unsigned = |excess: Estimate| {
             has_negative |= excess.value < 0.0;
             excess.scaled(excess.value.signum())
         };
-        let excesses = curve.trace.cells.iter().map(|cell| cell.excess()).map(size);
-        let baseline = if one.predicted.prediction.is_some() { "" } else { "over R*" };
+        let excesses = curve.trace.cells.iter().map(|cell| cell.excess()).map(unsigned);
         points.push(Layer::Points(Series::new(
-            listed([label, baseline]),
+            label,
             colour,
             sizes.iter().zip(excesses).map(|(m, excess)| Point::measured(*m, excess)),
         )));
     }
-    let label = if has_negative { "|excess risk|" } else { "excess risk" };
+    let label = if has_negative {
+        format!("|risk − {baseline}|")
+    } else {
+        format!("risk − {baseline}")
+    };
     // One grey entry in the legend stands for the lines of every colour.
     let grey = |label: &str, line: &Series| Series::new(label, None, line.points.clone());
     let solid = lines.iter().find_map(|line| match line {
@@ -152,7 +184,7 @@ fn surplus_axis(layers: &[Layer]) -> Axis {
 }
 
 fn rivals_panel(one: &Analysis) -> Option<Panel> {
-    let series = rivals(one).take(MAX_SERIES).enumerate().map(|(colour, (rival, candidate))| {
+    let series = rivals(one).enumerate().map(|(colour, (rival, candidate))| {
         let points = rival
             .trace
             .by_size()
@@ -172,22 +204,18 @@ fn rivals_panel(one: &Analysis) -> Option<Panel> {
 }
 
 /// Quantities against the first swept parameter, with a series for each value of the others.
-fn sweep_panels(experiment: &Experiment, cases: &[&[Analysis]], within: &[f64]) -> Vec<Panel> {
+fn sweep_panels(experiment: &Experiment, analyses: &[Analysis], within: &[f64]) -> Vec<Panel> {
     let layers = |points_of: &dyn Fn(&Analysis) -> Vec<(String, Estimate)>| {
         let mut series: Vec<(String, Vec<Point>)> = Vec::new();
-        for one in cases.iter().flat_map(|case| case.iter()) {
+        for one in analyses {
             let x = one.setting.case.parameters[0].number().unwrap_or(f64::NAN);
             for (label, y) in points_of(one) {
                 let others = experiment.swept.iter().zip(&one.setting.case.parameters).skip(1);
                 let others = others.map(|(name, value)| format!("{name} = {value}"));
-                let label =
-                    listed(others.chain([format!("k = {}", one.setting.rule.k.label()), label]));
+                let label = listed(others.chain([one.setting.rule_label(), label]));
                 match series.iter().position(|(known, _)| *known == label) {
                     Some(index) => series[index].1.push(Point::measured(x, y)),
-                    None if series.len() < MAX_SERIES => {
-                        series.push((label, vec![Point::measured(x, y)]))
-                    }
-                    None => {}
+                    None => series.push((label, vec![Point::measured(x, y)])),
                 }
             }
         }
@@ -196,11 +224,22 @@ fn sweep_panels(experiment: &Experiment, cases: &[&[Analysis]], within: &[f64]) 
         };
         series.into_iter().enumerate().map(layer).collect::<Vec<Layer>>()
     };
-    let last = experiment.sampling.m.len() - 1;
-    let excess = layers(&|one| vec![(String::new(), one.main().trace.last().excess())]);
+    // A setting whose k is above the largest m has no cell there.
+    let is_whole = |one: &Analysis| one.main().trace.sizes.last() == experiment.sampling.m.last();
+    let excess = |is_over_limit: bool| {
+        layers(&|one| {
+            let main = one.main().trace;
+            let is_wanted = is_whole(one) && one.predicted.prediction.is_some() == is_over_limit;
+            Vec::from_iter(is_wanted.then(|| (main.named.label(), main.last().excess())))
+        })
+    };
+    let (excess, regret) = (excess(true), excess(false));
     let surpluses = layers(&|one| {
         rivals(one)
-            .map(|(rival, candidate)| (rival.trace.named.label(), surplus(rival, candidate, last)))
+            .filter(|_| is_whole(one))
+            .map(|(rival, candidate)| {
+                (rival.trace.named.label(), surplus(rival, candidate, rival.trace.sizes.len() - 1))
+            })
             .collect()
     });
     let samples = layers(&|one| {
@@ -209,14 +248,16 @@ fn sweep_panels(experiment: &Experiment, cases: &[&[Analysis]], within: &[f64]) 
             .filter_map(|(level, size)| Some((format!("ε = {level}"), size.filter(is_known)?)))
             .collect()
     });
-    let excess_axis = Axis { label: "excess risk".into(), ..surplus_axis(&excess) };
     let axes = [
-        ("The excess", excess_axis),
+        ("The excess", Axis { label: "risk − R∞".into(), ..surplus_axis(&excess) }),
+        ("The regret", Axis { label: "risk − R*".into(), ..surplus_axis(&regret) }),
         ("The rivals", surplus_axis(&surpluses)),
         ("Samples to come within ε of the limit", Axis::log("sample size m")),
     ];
-    let panels =
-        axes.into_iter().zip([excess, surpluses, samples]).filter(|(_, layers)| !layers.is_empty());
+    let panels = axes
+        .into_iter()
+        .zip([excess, regret, surpluses, samples])
+        .filter(|(_, layers)| !layers.is_empty());
     panels
         .map(|((title, y), layers)| Panel {
             title: title.into(),

@@ -9,13 +9,13 @@ mod tables;
 mod verdict;
 
 use super::simulation::{Simulation, Trace, shortfalls};
-use super::{Measured, Predicted, Setting, Study, portrait, recovery};
+use super::{Measured, Predicted, Setting, Study, portrait, recovery, risks};
 use crate::error::Result;
-use crate::experiment::{Experiment, Weights};
+use crate::experiment::Experiment;
 use crate::outcome::Outcome;
 use crate::table::Table;
-use estimator::Estimate;
 use estimator::fit::PowerLaw;
+use estimator::{Baseline, Estimate};
 use orders::Orders;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -29,23 +29,20 @@ pub struct Risk {
 
 impl Study for Risk {
     type Task = Simulation;
+    const SKIPS_LARGE_K: bool = true;
+    const PREDICTS: bool = true;
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {
-        Setting::ensure_optimal_exists(experiment, settings)?;
-        let weights = |setting: &Setting| {
-            let named =
-                |weights: &Weights| Some((weights.name().into(), setting.unit_matrix(weights)?));
-            experiment.weights.iter().filter_map(named).collect()
-        };
+        let addresses = Simulation::addresses_of_file(experiment, settings)?;
         let within = match &experiment.sampling.within[..] {
             [] => vec![1e-2, 1e-3, 1e-4],
             given => given.into(),
         };
-        Ok((Self { within }, Simulation::grid(experiment, settings, weights)?))
+        Ok((Self { within }, Simulation::all(experiment, addresses, Baseline::Limit)?))
     }
 
     fn tables(&self, experiment: &Experiment) -> Vec<Table> {
-        [tables::all(experiment, &[], &self.within), vec![recovery::table(experiment, &[])]]
+        [tables::all(experiment, &[], &[], &self.within), vec![recovery::table(experiment, &[])]]
             .concat()
     }
 
@@ -59,11 +56,21 @@ impl Study for Risk {
             contest: Contest::new(predicted, traces),
         });
         let analyses: Vec<Analysis> = analyses.collect();
+        let cells = Vec::from_iter(
+            settings.iter().flat_map(|(predicted, traces)| risks::of(predicted, traces)),
+        );
+        let (overview, mut summary) = risks::answer(experiment, &cells);
+        summary.extend(risks::at_most_a_screen(risks::rule_lines(
+            experiment,
+            &tables::rule_pairs(experiment, &cells),
+        )));
         let mut outcome = Outcome {
+            overview: Some(overview),
+            summary,
             verdicts: analyses.iter().map(|one| verdict::record(experiment, one)).collect(),
             warnings: shortfalls(&traces),
-            tables: tables::all(experiment, &analyses, within),
-            figures: figures::all(experiment, &analyses, within),
+            tables: tables::all(experiment, &cells, &analyses, within),
+            figures: figures::all(experiment, &cells, &analyses, within),
             ..Outcome::default()
         };
         story::tell(experiment, &analyses, within, &mut outcome);

@@ -1,6 +1,5 @@
 //! The measured c2 against p, over the predicted curve.
 
-use super::figures::MAX_SERIES;
 use super::{Analysis, Fitted};
 use crate::wording::exponent;
 use figure::{Axis, Layer, Panel, Point, Series};
@@ -23,7 +22,7 @@ fn curve(height: impl Fn(f64) -> f64) -> impl Iterator<Item = Point> {
 pub(super) fn panel(case: &[Analysis]) -> Option<Panel> {
     let n = Some(case[0].setting.dimension()).filter(|n| *n > 1)?;
     let (mut measured, mut corrected, mut signs) = (Vec::new(), Vec::new(), Vec::new());
-    for (colour, one) in case.iter().take(MAX_SERIES).enumerate() {
+    for (colour, one) in case.iter().enumerate() {
         let (main, Some(curvature)) = (one.main().trace, one.predicted.curvature()) else {
             continue;
         };
@@ -33,7 +32,7 @@ pub(super) fn panel(case: &[Analysis]) -> Option<Panel> {
             |it: &Fitted| Some(Point::measured(place(it.trace.named.p), it.c2?.scaled(scale)));
         let alike = one.curves.iter().filter(|it| it.trace.named.weights == main.named.weights);
         let label = format!("{}, {}", one.setting.rule_label(), main.named.weights);
-        let series = Series::new(format!("measured: {label}"), colour, alike.filter_map(point));
+        let series = Series::new(label.clone(), colour, alike.filter_map(point));
         if series.points.len() < 2 || !scale.is_finite() {
             continue;
         }

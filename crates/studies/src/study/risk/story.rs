@@ -19,16 +19,41 @@ pub(super) fn tell(
         [first, .., last] if analyses.len() > DESCRIBED => vec![first, last],
         _ => analyses.iter().collect(),
     };
-    outcome.summary.extend(described.iter().filter_map(|one| headline(one, &largest)));
-    add_verdicts(analyses, &largest, outcome);
-    standing::add_coefficients(analyses, outcome);
-    orders::add_claims(analyses, outcome);
-    let answered = described.iter().take(if analyses.len() > DESCRIBED { 2 } else { 1 });
-    outcome.summary.extend(answered.filter_map(|one| practical_answer(one, within)));
-    outcome.diagnosis = standing::diagnosis(analyses);
+    let cells = analyses.iter().map(|one| one.main().trace.sizes.len()).sum::<usize>();
+    if experiment.compares_metrics() {
+        add_verdicts(analyses, &largest, outcome);
+        outcome.summary.extend(described.iter().filter_map(|one| headline(one, &largest)));
+        standing::add_coefficients(analyses, outcome);
+        orders::add_claims(analyses, outcome);
+        outcome.diagnosis = standing::diagnosis(analyses);
+    } else {
+        // The file does not ask about the paper, so the paper comes up only where the run decides.
+        let mut aside = Outcome::default();
+        standing::add_coefficients(analyses, &mut aside);
+        orders::add_claims(analyses, &mut aside);
+        let is_decided = |claim: &Claim| claim.status != Status::Undecided;
+        if aside.claims.iter().all(is_decided) {
+            outcome.summary.extend(aside.summary);
+        }
+        outcome.claims.extend(aside.claims.into_iter().filter(is_decided));
+    }
+    if experiment.compares_metrics()
+        || experiment.rules.len() == 1
+        || !experiment.sampling.within.is_empty()
+    {
+        let answered = described.iter().take(if analyses.len() > DESCRIBED { 2 } else { 1 });
+        outcome.summary.extend(answered.filter_map(|one| practical_answer(one, within)));
+    }
+    let settings = experiment.cases.len() * experiment.rules.len();
+    let has_optimal = experiment.weights.iter().any(|weights| matches!(weights, Weights::Optimal));
+    if cells < analyses.len() * experiment.sampling.m.len()
+        || (analyses.len() < settings && !has_optimal)
+    {
+        outcome.diagnosis.push("Cells with k above m are left out.".into());
+    }
     let metrics = experiment.p.len() * experiment.weights.len();
     let whole = analyses.iter().filter(|one| one.curves.len() == metrics).count();
-    if let without @ 1.. = experiment.cases.len() * experiment.rules.len() - whole {
+    if let (without @ 1.., true) = (settings - whole, has_optimal) {
         outcome.diagnosis.push(format!(
             "No best weights exist in {without} settings, so their optimal cells are left out."
         ));
@@ -40,17 +65,7 @@ fn headline(
     largest: &str,
 ) -> Option<String> {
     let (label, main) = (setting.label(), one.main());
-    let Some((rival, lead)) = contest.closest else {
-        let (risk, excess) = (main.trace.last().risk(), main.trace.last().excess());
-        let rate = main
-            .law
-            .map_or(String::new(), |law| format!(", falling with the exponent {}", law.exponent));
-        let label =
-            if curves.len() > 1 { listed([label, main.trace.named.label()]) } else { label };
-        return Some(format!(
-            "{label}: at m = {largest} the risk is {risk} and the excess {excess}{rate}."
-        ));
-    };
+    let (rival, lead) = contest.closest?;
     let (candidate, rival, status) =
         (main.trace.named.label(), curves[rival].trace.named.label(), contest.status);
     let lead = (10.0 * lead).trunc() / 10.0;
@@ -66,16 +81,12 @@ fn headline(
             "{label}: {status}. [{rival}] beats [{candidate}] by {} standard errors.",
             -lead
         ),
-        _ if lead >= DECISIVE => {
-            let caveat = if status == Status::Confirmed {
-                ""
-            } else {
-                ", but its weights are not the optimal ones"
-            };
-            format!(
-                "{label}: {status}. [{candidate}] beats every rival by {lead} standard errors or more{caveat}."
-            )
-        }
+        Status::Confirmed => format!(
+            "{label}: {status}. [{candidate}] beats every rival by {lead} standard errors or more."
+        ),
+        _ if lead >= DECISIVE => format!(
+            "{label}: of these metrics [{candidate}] is best, by {lead} standard errors. The paper's claim is tested only where the weights include \"optimal\"."
+        ),
         _ => format!(
             "{label}: {status}. [{candidate}] leads [{rival}] by {lead} standard errors, and {DECISIVE} would decide."
         ),
@@ -94,10 +105,8 @@ fn add_verdicts(analyses: &[Analysis], largest: &str, outcome: &mut Outcome) {
         listed(statuses.clone().rev().map(|status| format!("{status} in {}", count(status))));
     let measured =
         format!("{tally} of {} at m = {largest}", counted(contests().count(), "setting"));
-    if analyses.len() > 1 {
-        outcome
-            .summary
-            .insert(0, format!("That p = 2 with AᵀA ∝ H minimises the risk is {measured}."));
+    if analyses.len() > 1 && count(Status::Undecided) < contests().count() {
+        outcome.summary.push(format!("That p = 2 with AᵀA ∝ H minimises the risk is {measured}."));
     }
     outcome.claims.extend(statuses.take(1).map(|status| Claim {
         source: "Snapp and Venkatesh, III".into(),

@@ -3,15 +3,22 @@
 use super::{Analysis, Fitted, is_known};
 use crate::experiment::Experiment;
 use crate::study::onset;
+use crate::study::risks::{self, Against, Risk};
 use crate::study::simulation::matrix_text;
 use crate::table::{Columns, Role, Table};
-use estimator::{Estimate, Stop};
+use estimator::Estimate;
+use std::collections::BTreeMap;
 
-pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]) -> Vec<Table> {
+pub(super) fn all(
+    experiment: &Experiment,
+    cells: &[Risk],
+    analyses: &[Analysis],
+    within: &[f64],
+) -> Vec<Table> {
     let curves = analyses.iter().flat_map(|one| one.curves.iter().map(move |curve| (one, curve)));
     let curves = Vec::from_iter(curves);
     let mut tables = vec![
-        risk(experiment, &curves),
+        risks::table(experiment, cells),
         differences(experiment, &curves),
         coefficients(experiment, &curves),
         series(experiment, &curves),
@@ -21,32 +28,22 @@ pub(super) fn all(experiment: &Experiment, analyses: &[Analysis], within: &[f64]
     if experiment.rules.iter().any(|rule| !rule.votes.are_equal()) {
         tables.push(votes(experiment, analyses));
     }
+    tables.extend(risks::rules_table(experiment, &rule_pairs(experiment, cells), Role::Key));
     tables
 }
 
 type Curves<'a> = [(&'a Analysis<'a>, &'a Fitted<'a>)];
 
-fn risk(experiment: &Experiment, curves: &Curves) -> Table {
-    let caption =
-        "The risk of each cell, and its excess over R∞ or, where k grows with m, over R*.";
-    let cells = curves.iter().flat_map(|(_, Fitted { trace, .. })| {
-        (0..trace.sizes.len()).map(move |size| (*trace, size))
-    });
-    Columns::new("risk", caption, cells)
-        .trace(experiment, |(trace, _)| trace)
-        .key("m", |(trace, size)| trace.sizes[size])
-        .estimate("risk", "risk_std_error", |(trace, size)| trace.cells[size].risk())
-        .estimate("excess", "std_error", |(trace, size)| trace.cells[size].excess())
-        .detail("trials", |(trace, size)| trace.cells[size].trials)
-        .column("engine", Role::Engine, |(trace, size)| trace.engines[size])
-        .exact("neighbours", |(trace, size)| trace.setting.k_at(trace.sizes[size]))
-        .detail("stopped", |(trace, size)| match trace.cells[size].stop {
-            Stop::Precise => "precision",
-            Stop::Capped => "max_trials",
-            Stop::NearZero => "near_zero",
-            Stop::Rounding => "rounding",
-        })
-        .table()
+/// Rules that list the same values of k meet at each k. Otherwise every k meets every other.
+pub(super) fn rule_pairs<'a>(experiment: &Experiment, cells: &[Risk<'a>]) -> Vec<Against<'a>> {
+    let lists = experiment.rules.chunk_by(|a, b| a.name == b.name);
+    let lists = BTreeMap::from_iter(
+        lists.map(|rules| (&rules[0].name, Vec::from_iter(rules.iter().map(|rule| &rule.k)))),
+    );
+    risks::rule_pairs(cells, |ours, theirs| {
+        let [ours, theirs] = [ours, theirs].map(|one| &one.trace.setting.rule);
+        ours.k == theirs.k || lists[&ours.name] != lists[&theirs.name]
+    })
 }
 
 fn differences(experiment: &Experiment, curves: &Curves) -> Table {

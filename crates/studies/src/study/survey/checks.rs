@@ -19,9 +19,9 @@ pub fn require_fixed_vote(experiment: &Experiment, settings: &[Arc<Setting>]) ->
     let Some(setting) = settings.iter().find(|setting| setting.fixed_vote().is_none()) else {
         return Ok(());
     };
-    let (part, need) = match setting.rule.k {
-        NeighbourCount::Fixed(_) => ("votes", "votes by rank; change them"),
-        _ => ("k", "a fixed k; give a number"),
+    let (part, need) = match setting.rule.has_fixed_k(&setting.case) {
+        true => ("votes", "votes by rank that do not change with m; change them"),
+        false => ("k", "a fixed k; give a number"),
     };
     let message = format!("this study needs {need}, or use the study \"consistency\"");
     Err(experiment.error_at(&setting.rule.key_of(part), message))

@@ -96,7 +96,7 @@ impl Study for CondensedBound {
                         measured(trend, &format!("J = {count}"), part, |row| root(mse(row, part))),
                     ]
                 };
-                kept.iter().enumerate().take(7).flat_map(layers).collect()
+                kept.iter().enumerate().flat_map(layers).collect()
             },
         );
         Outcome {

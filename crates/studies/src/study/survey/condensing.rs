@@ -163,7 +163,7 @@ fn trade_off(rows: &Rows<Remainders>) -> Figure {
             .map(|method| measured(trend, name(method), method, |row| kept(row, method)))
             .collect()
     });
-    let panels = against_kept.into_iter().zip(against_m).take(4).flat_map(<[_; 2]>::from).collect();
+    let panels = against_kept.into_iter().zip(against_m).flat_map(<[_; 2]>::from).collect();
     Figure::new(
         "condensing",
         "Points kept, against the true risk",

@@ -187,7 +187,6 @@ fn claims(rows: &Rows<f64>) -> Vec<Claim> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::experiment::NeighbourCount;
 
     #[test]
     fn schedules_are_told_apart() {
@@ -200,8 +199,9 @@ mod tests {
             ("m/100 + 3", Schedule::Proportional),
         ];
         for (formula, schedule) in cases {
+            let k = sim::formula::Formula::parse(formula, &["m"], &[].into()).unwrap();
             assert_eq!(
-                Schedule::of(|m| NeighbourCount::Growing(formula.into()).at(m)),
+                Schedule::of(|m| k.value(&[m as f64]).round() as usize),
                 schedule,
                 "{formula}"
             );

@@ -150,7 +150,7 @@ fn limits_figure(rows: &[&Row<f64>]) -> Figure {
         if count > 2 {
             layers.push(Layer::Dashed(line("2L*(1 − L*)", chance, &|x| cover_hart(x, 2))));
         }
-        for (colour, &k) in ks.iter().enumerate().take(7) {
+        for (colour, &k) in ks.iter().enumerate() {
             let chosen = rows.iter().filter(|row| (classes(row), row.neighbours()) == (count, k));
             let points = chosen.map(|row| Point::at(bayes(row), limit(row)));
             layers.push(Layer::Points(Series::new(format!("k = {k}"), colour, points)));
@@ -163,7 +163,7 @@ fn limits_figure(rows: &[&Row<f64>]) -> Figure {
         "limits",
         "The limit risk lies between Cover and Hart's bounds",
         "Each marker is one problem's computed limit risk and Bayes risk.",
-        counts.into_iter().take(9).map(panel).collect(),
+        counts.into_iter().map(panel).collect(),
     )
 }
 

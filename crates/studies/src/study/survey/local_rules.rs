@@ -45,6 +45,10 @@ impl Study for LocalRules {
     type Task = Samples<Scores>;
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        if experiment.compares_rules() {
+            let message = "this study sets one rule beside two of its own; keep one, or use the study \"risk\"";
+            return Err(experiment.error_at("rule.1", message));
+        }
         require_neighbours(experiment, settings, "deleted", |m| m - 1)?;
         let mut probe = Probe::new(score);
         probe.is_of_single_samples = true;

@@ -15,8 +15,8 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::collections::BTreeMap;
 use theory::{Computed, Effort, Theory};
 
-const MOST_PANELS: usize = 9;
-const MOST_SERIES: usize = 7;
+/// The most lines of summary.
+const MOST_LINES: usize = 9;
 
 /// A smaller sample says nothing of a limit, even where it happens to agree with it.
 const LEAST_LARGE_SIZE: usize = 100;
@@ -279,8 +279,7 @@ impl<'a, T> Rows<'a, T> {
     ) -> Columns<R> {
         let mut table = table
             .setting(self.experiment, |line| row(line).setting)
-            .key("p", |line| row(line).address.metric.p)
-            .key("weights", |line| row(line).address.metric.weights.as_str());
+            .metric(|line| &row(line).address.metric);
         if self.has_both_distance_ties {
             table = table.key("distance_ties", |line| row(line).address.distance_ties_name());
         }
@@ -289,10 +288,10 @@ impl<'a, T> Rows<'a, T> {
 
     /// One line of summary for each trend, or for an even spread of them.
     pub fn summary(&self, line: impl Fn(Trend<T>) -> String) -> Vec<String> {
-        some_of(&self.trends(), MOST_PANELS).into_iter().map(line).collect()
+        some_of(&self.trends(), MOST_LINES).into_iter().map(line).collect()
     }
 
-    /// A panel for each trend, or for an even spread of them.
+    /// A panel for each trend.
     pub fn panel_per_trend(
         &self,
         x: Axis,
@@ -305,7 +304,7 @@ impl<'a, T> Rows<'a, T> {
             y: y.clone(),
             layers: layers(trend),
         };
-        some_of(&self.trends(), MOST_PANELS).into_iter().map(panel).collect()
+        self.trends().into_iter().map(panel).collect()
     }
 
     /// Panels against m in which each k has a colour. `layers` takes a trend, its label and its colour.
@@ -317,7 +316,7 @@ impl<'a, T> Rows<'a, T> {
         let settings = Vec::from_iter(self.all.chunk_by(|a, b| a.context == b.context));
         let panel = |rows: Trend<T>| {
             let trends = Vec::from_iter(rows.chunk_by(|a, b| a.label == b.label));
-            let trends = some_of(&trends, MOST_SERIES).into_iter().enumerate();
+            let trends = trends.into_iter().enumerate();
             let each = |(colour, trend): (usize, Trend<T>)| {
                 layers(trend, &trend[0].setting.rule_label(), colour)
             };
@@ -328,7 +327,7 @@ impl<'a, T> Rows<'a, T> {
                 layers: trends.flat_map(each).collect(),
             }
         };
-        some_of(&settings, MOST_PANELS).into_iter().map(panel).collect()
+        settings.into_iter().map(panel).collect()
     }
 }
 

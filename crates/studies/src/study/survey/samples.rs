@@ -106,6 +106,12 @@ impl<T> Probe<T> {
                 "the survey's studies take reference and test labels from one law; remove this key";
             return Err(experiment.error_at("problem.label_noise", message));
         }
+        let ties = experiment.rules[0].distance_ties;
+        if let Some(rule) = experiment.rules.iter().find(|rule| rule.distance_ties != ties) {
+            let message =
+                "here all rules share one way; set `survey.both_distance_ties` to have both";
+            return Err(experiment.error_at(&rule.key_of("distance_ties"), message));
+        }
         let both = self.needs_both_distance_ties || experiment.survey.both_distance_ties;
         let (probe, mut tasks) = (Arc::new(self), Vec::new());
         for settings in settings.chunk_by(|a, b| a.case_index == b.case_index) {
@@ -118,7 +124,7 @@ impl<T> Probe<T> {
                 let each = (per_point * m as f64 + per_test * tests as f64 + besides)
                     * search_seconds(&address);
                 let seconds = each * experiment.sampling.replicates as f64;
-                tasks.push(Samples { address, tests, seconds, probe: probe.clone() });
+                tasks.push(Samples { address, tests, seconds, each, probe: probe.clone() });
             }
         }
         require_affordable(
@@ -189,7 +195,9 @@ pub struct Samples<T> {
     pub address: Address,
     /// The test points that measure each sample's risk.
     pub tests: usize,
+    /// The processor seconds of all the samples, and of each.
     seconds: f64,
+    each: f64,
     probe: Arc<Probe<T>>,
 }
 
@@ -205,18 +213,22 @@ impl<T: Serialize + DeserializeOwned + Send + Sync> Task for Samples<T> {
         self.seconds
     }
 
+    fn step_seconds(&self) -> f64 {
+        self.each
+    }
+
     fn replicates(experiment: &Experiment) -> usize {
         experiment.sampling.replicates
     }
 
     fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Vec<Vec<T>>>> {
-        let Experiment { study, seed, .. } = session.experiment;
-        let measure = |Self { address, tests, seconds, probe }: &Self| {
+        let Experiment { study, seed, sampling, .. } = session.experiment;
+        let measure = |Self { address, tests, seconds, probe, .. }: &Self| {
             let work =
                 format!("{}; study {study} {}; tests {tests}", address.work(), probe.settings);
             let sample =
                 |replicate| (probe.measure)(&Trial::new(address, *tests, *seed, replicate));
-            session.replicates(&work, *seconds, sample)
+            session.replicates(&work, sampling.replicates, *seconds, sample)
         };
         tasks.iter().copied().map(measure).collect()
     }
