@@ -115,7 +115,7 @@ fn the_reference_has_every_key_and_its_examples_are_valid() {
         own.chain(parts.chain(schema.as_array().into_iter().flatten()).flat_map(keys)).collect()
     }
     let read = |page| std::fs::read_to_string(repository(page)).unwrap();
-    let pages = read("docs/experiments.md") + &read("docs/survey.md");
+    let pages = read("docs/experiments.md") + &read("docs/survey.md") + &read("docs/paper.md");
     let code = pages.split('`').skip(1).step_by(2);
     let words = Vec::from_iter(code.flat_map(|code| code.split(|c| !matches!(c, 'a'..='z' | '_'))));
     for key in keys(&studies::schema()) {
