@@ -76,6 +76,10 @@ def against_scikit_learn(table: Table, target: str) -> Iterator[Row]:
 def rows(real: Table) -> Iterator[Row]:
     yield from against_scikit_learn(generated(20_000, 20), "50×")
     yield from against_scikit_learn(real, "20×" if real.name == "satellite" else "")
+    with saved(generated(2_000, 8)) as run:
+        few, many = (run(f"repro curve t.csv --k 1-{most}").cpu for most in (20, 200))
+        figures = f"{seconds(many)}; `--k 1-20` {seconds(few)}"
+        yield Row("`curve --k 1-200`, generated, 2,000 × 8", figures)
     for table in (generated(100_000, 8), generated(1_000_000, 8)):
         with saved(table) as run:
             for command in COMMANDS:

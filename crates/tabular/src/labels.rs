@@ -178,11 +178,13 @@ pub fn find(frame: &Frame, columns: &[usize]) -> Result<usize> {
     let place = frame.place_of_column(last);
     match rival {
         _ if is_titled(&&last) || name(last) == "y" && !is_unfit => Ok(last),
+        Some(rival) if is_titled(&rival) && (is_unfit || names.len() < 2) => Ok(*rival),
         Some(&rival) if rival != last => Err(place.ambiguous(format!(
-            "it is the last{}, but {} may hold the classes; give --label {}, or name another column",
-            if is_unfit { ", and looks like a target for regression" } else { "" },
+            "it is the last{}, but {} may hold the classes; give --label {}, or --label {}",
+            if is_unfit && frame.kind(last) != Kind::Categories { ", and looks like a target for regression" } else { "" },
             quoted(name(rival)),
-            argument(name(rival))
+            argument(name(rival)),
+            if is_unfit { "with another column".into() } else { argument(name(last)) }
         ))),
         _ if is_unfit && frame.kind(last) == Kind::Categories => Err(place.ambiguous(format!(
             "it has {} different values in {} rows, which do not look like classes; {NAME_THE_LABEL}",

@@ -22,6 +22,15 @@ pub(crate) struct Automaton {
     start: usize,
 }
 
+/// What a machine tells.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Question {
+    /// Each class's chance of being decided, as soon as that is settled.
+    WhoWins,
+    /// Only class 0's chance, which takes far fewer states. A lost vote stays open to its last label.
+    DoesFirstLose,
+}
+
 /// All that a vote's past can mean for its result.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Standing {
@@ -32,18 +41,26 @@ struct Standing {
 }
 
 impl Standing {
-    fn after(&self, label: usize, weight: f64, ties: Ties) -> Self {
+    fn after(&self, label: usize, weight: f64, ties: Ties, question: Question) -> Self {
         let mut next = self.clone();
         next.totals[label] = (f64::from_bits(self.totals[label]) + weight).to_bits();
-        if ties == Ties::Nearest && !self.order.contains(&(label as u8)) {
+        // For class 0, all that counts is which classes came before it.
+        let is_closed = question == Question::DoesFirstLose && self.order.contains(&0);
+        if ties == Ties::Nearest && !is_closed && !self.order.contains(&(label as u8)) {
             next.order.push(label as u8);
+            if question == Question::DoesFirstLose && label != 0 {
+                next.order.sort_unstable();
+            }
         }
         next
     }
 
-    fn outcome(&self, vote: &Vote) -> Vec<u64> {
+    fn outcome(&self, vote: &Vote, question: Question) -> Vec<u64> {
         let mut totals: Vec<f64> = self.totals.iter().copied().map(f64::from_bits).collect();
         vote.settle(&mut totals, self.order.iter().map(|&label| label.into()));
+        if question == Question::DoesFirstLose {
+            totals.truncate(1);
+        }
         totals.into_iter().map(f64::to_bits).collect()
     }
 }
@@ -62,8 +79,18 @@ fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> (Vec<T>, Ve
 }
 
 impl Automaton {
-    /// Lists every standing, then merges those with the same future. `None` if there are too many.
+    /// The machine that tells who wins. `None` if it has too many transitions.
     pub fn new(vote: &Vote, classes: usize, max_transitions: usize) -> Option<Self> {
+        Self::answering(Question::WhoWins, vote, classes, max_transitions)
+    }
+
+    /// Lists every standing, then merges those with the same future.
+    pub fn answering(
+        question: Question,
+        vote: &Vote,
+        classes: usize,
+        max_transitions: usize,
+    ) -> Option<Self> {
         let mut standings = vec![Standing { totals: vec![0; classes], order: Vec::new() }];
         let (mut moves, mut work) = (Vec::new(), 0);
         for &weight in vote.weights() {
@@ -72,19 +99,22 @@ impl Automaton {
                 return None;
             }
             let (following, places) = distinct(standings.iter().flat_map(|standing| {
-                (0..classes).map(move |label| standing.after(label, weight, vote.ties()))
+                (0..classes).map(move |label| standing.after(label, weight, vote.ties(), question))
             }));
             standings = following;
             moves.push(places);
         }
 
-        let (outcomes, mut states) = distinct(standings.iter().map(|last| last.outcome(vote)));
+        let (outcomes, mut states) =
+            distinct(standings.iter().map(|last| last.outcome(vote, question)));
         let outcomes: Vec<Vec<f64>> = outcomes
             .iter()
             .map(|bits| bits.iter().copied().map(f64::from_bits).collect())
             .collect();
-        let is_settled =
-            |row: &[u32]| (row[0] as usize) < outcomes.len() && row.iter().all(|s| *s == row[0]);
+        let may_end = |outcome: &Vec<f64>| question == Question::WhoWins || outcome[0] == 1.0;
+        let is_settled = |row: &[u32]| {
+            outcomes.get(row[0] as usize).is_some_and(may_end) && row.iter().all(|s| *s == row[0])
+        };
         let (mut next, mut levels) = (Vec::new(), Vec::new());
         for places in moves.iter().rev() {
             let targets: Vec<u32> = places.iter().map(|&place| states[place as usize]).collect();

@@ -5,7 +5,7 @@
 //! has the law q moves the expected cost by Σ_c (q_c − η_c) · V(s, c). These *gains* add up to the
 //! excess. Each is proportional to the small difference q − η, so nothing cancels.
 
-mod automaton;
+pub(crate) mod automaton;
 pub(crate) mod ladder;
 mod sampled;
 mod weighted;

@@ -3,6 +3,7 @@
 //! In a table of few values, rows also coincide by chance, and a new row would too. But there, rows
 //! that differ in just one column are commoner still. Copies have no such near misses.
 
+use super::rate::DEPENDENCE;
 use super::{
     Bounded, Criterion, DataError, Dataset, Distance, Geometry, HeldOut, Map, Rules, Z_95, evaluate,
 };
@@ -46,7 +47,7 @@ pub fn group_copies(
     };
     let apart = error(data)?;
     data.regroup(Some(&Vec::from_iter(rows.iter().map(|&hash| hash as usize))));
-    if error(data)? > Bounded::of_trials(apart, data.rows() as f64, Z_95).high {
+    if error(data)? > Bounded::of_trials(apart, data.rows() as f64 / DEPENDENCE, Z_95).high {
         return Ok(Some(copies));
     }
     data.regroup(None);

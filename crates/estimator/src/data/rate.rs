@@ -11,7 +11,7 @@ pub const Z_95: f64 = 1.959_963_984_540_054;
 ///
 /// On pure noise it is 1 + P for k = 1, where P ≤ 2/3 is the chance of being one's neighbour's
 /// neighbour. It is nearer 1 where the classes are well apart.
-const DEPENDENCE: f64 = 5.0 / 3.0;
+pub(super) const DEPENDENCE: f64 = 5.0 / 3.0;
 /// The scatter between groups starts as if this many had been wholly wrong. A few groups that all
 /// did well do not show that the next one will.
 const UNSEEN_GROUPS: f64 = 0.25;

@@ -114,6 +114,12 @@ impl Meaning {
         if numbers.prevails(&counts) {
             return numbers;
         }
+        if let Some(amounts) =
+            numerals::without_unit(&texts.names).map(|bare| numerals::read(&bare, notation))
+            && !amounts.values.contains(&STRAY)
+        {
+            return amounts;
+        }
         let dates = dates::read(&texts.names, notation.day_first);
         dates.filter(|dates| dates.prevails(&counts)).unwrap_or(Self {
             kind: Kind::Categories,
@@ -155,7 +161,8 @@ pub fn is_missing(cell: &str) -> bool {
     WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
-/// The name of a class or category. 1 and 1.0 have one name, and so have both encodings of an accent.
+/// The name of a class or category. 1 and 1.0 have one name, and so have both encodings of an accent,
+/// and all kinds of space.
 pub fn category(text: &str) -> String {
     let whole = text.split_once(['.', ',']).filter(|(whole, zeros)| {
         whole.parse::<i64>().is_ok() && !zeros.is_empty() && zeros.bytes().all(|b| b == b'0')
@@ -164,7 +171,13 @@ pub fn category(text: &str) -> String {
         (Some((whole, _)), _) => whole.into(),
         // numpy saves 1 as 1.000000000000000000e+00.
         (None, Ok(value)) if text.contains('.') && text.contains(['e', 'E']) => value.to_string(),
-        _ => text.nfc().collect(),
+        _ => {
+            let is_gap = |c: char| c.is_whitespace() && c != '\n' && c != '\r';
+            Vec::from_iter(text.split(is_gap).filter(|word| !word.is_empty()))
+                .join(" ")
+                .nfc()
+                .collect()
+        }
     }
 }
 

@@ -124,6 +124,16 @@ pub fn read(texts: &[String], notation: Notation) -> Meaning {
     Meaning { kind: Kind::Numbers, values, doubt }
 }
 
+/// The texts without a unit such as "cm", if all that are not missing end in the same one.
+pub fn without_unit(texts: &[String]) -> Option<Vec<String>> {
+    let first = texts.iter().find(|text| !is_missing(text))?;
+    let unit = first.trim_start_matches(|c: char| c.is_ascii_digit() || "+-−.,".contains(c));
+    let bare = |text: &String| {
+        text.strip_suffix(unit).or(is_missing(text).then_some("")).map(String::from)
+    };
+    (unit.len() < first.len()).then(|| texts.iter().map(bare).collect())?
+}
+
 /// Chooses the decimal mark where every marked number, such as this `text`, ends in three digits.
 fn weigh(
     texts: &[String],

@@ -7,7 +7,8 @@ fn meaning(texts: &str) -> Meaning {
 
 #[test]
 fn each_notation_gives_its_value() {
-    let cases: [(&str, &[f64]); 14] = [
+    let cases: [(&str, &[f64]); 15] = [
+        ("5.5 cm|12 cm", &[5.5, 12.0]),
         ("1,234.5|7", &[1234.5, 7.0]),
         ("1.234,5|2.000", &[1234.5, 2000.0]),
         ("1 234,5|−2", &[1234.5, -2.0]),

@@ -8,9 +8,8 @@ use crate::error::{Result, argument};
 use crate::labels::Labels;
 use std::collections::{HashMap, HashSet};
 
-/// Words in the heading of a subject's key.
-const TITLES: [&str; 16] = [
-    "id",
+/// Words for a subject. So is a bare "id", but that may name a few shops or sites.
+const TITLES: [&str; 15] = [
     "subject",
     "subj",
     "patient",
@@ -95,9 +94,10 @@ impl Screen<'_> {
             .for_each(|&row| members[keys.codes[row] as usize].push(row));
         members.retain(|rows| !rows.is_empty());
         let (count, rows) = (members.len(), members.iter().map(Vec::len).sum::<usize>());
-        let is_titled = is_titled(&self.frame.columns[column].name);
+        let heading = &self.frame.columns[column].name;
+        let is_titled = is_titled(heading);
         if ((rows - count) as f64) < LEAST_REPEATS * rows as f64
-            || count < if is_titled { 3 } else { FEWEST_SUBJECTS }
+            || count < if is_titled && has_word(heading, &TITLES) { 3 } else { FEWEST_SUBJECTS }
         {
             return None;
         }

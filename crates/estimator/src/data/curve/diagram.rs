@@ -1,30 +1,26 @@
 //! Counts of the subsets of a ranking that outvote the true class.
 //!
-//! A vote is read nearest first, as a path through a decision diagram in which states with the same
-//! future are merged. One pass down a ranking counts the subsets that stand in each state.
+//! A vote is read nearest first, as a path through the states of an automaton. One pass down a
+//! ranking counts the subsets that stand in each state.
 
+use crate::ballot::automaton::{Automaton, Question};
 use knn::{Ties, Vote};
-use std::collections::HashMap;
 
-/// The most transitions that are explored for one diagram.
+/// The most transitions that are explored for one diagram, which takes some hundredths of a second.
 const MAX_TRANSITIONS: usize = 1 << 18;
-/// The state of a vote that the true class has won, whatever follows. Its subsets are not counted.
-const WON: u32 = 0;
-/// The state of k voters that outvote the true class.
-const LOST: u32 = 1;
 
 /// The vote of k neighbours, where class 0 is the true one.
 #[derive(Debug)]
 pub struct Diagram {
     k: usize,
-    /// For a voter of each class, the moves between states, from the fullest votes to the emptiest.
+    /// For a voter of each class, the moves between states, from the fullest votes to the emptiest,
+    /// so that counts can be updated in place. A vote that is won needs no more.
     moves: Vec<Vec<(u32, u32)>>,
     states: usize,
-    start: u32,
+    start: usize,
+    /// The state of k voters that outvote the true class, if there can be such.
+    lost: Option<usize>,
 }
-
-/// Each class's votes, and whether it had one before the true class did.
-type Standing = Vec<(u16, bool)>;
 
 impl Diagram {
     /// The diagram, unless it is too large to build.
@@ -34,14 +30,24 @@ impl Diagram {
         if standings * classes as f64 > MAX_TRANSITIONS as f64 {
             return None;
         }
-        let mut builder = Builder {
-            vote: Vote::majority(k, Ties::Nearest),
-            seen: HashMap::new(),
-            merged: HashMap::new(),
-            moves: vec![Vec::new(); classes],
+        // A machine may do 20 times this work, and a transition takes one step for each class.
+        let (vote, most) = (Vote::majority(k, Ties::Nearest), MAX_TRANSITIONS * classes / 20);
+        let machine = Automaton::answering(Question::DoesFirstLose, &vote, classes, most)?;
+        let lost = machine.outcomes().iter().position(|chances| chances[0] == 0.0);
+        let moves_of = |class: usize| {
+            let moves = (machine.outcomes().len()..machine.states())
+                .map(|state| (state as u32, machine.next(state)[class]));
+            moves
+                .filter(|&(_, to)| machine.is_open(to as usize) || lost == Some(to as usize))
+                .collect()
         };
-        let start = builder.state(&mut vec![(0, false); classes], k)?;
-        Some(Self { k, states: builder.merged.len() + 2, moves: builder.moves, start })
+        Some(Self {
+            k,
+            moves: (0..classes).map(moves_of).collect(),
+            states: machine.states(),
+            start: machine.start(),
+            lost,
+        })
     }
 
     /// The most additions that a rank costs.
@@ -51,8 +57,9 @@ impl Diagram {
 
     /// For each rank, the fraction of the k-subsets ending there that outvote class 0.
     pub fn losing_fractions(&self, classes: &[u16]) -> Vec<f64> {
+        let Some(lost) = self.lost else { return vec![0.0; classes.len()] };
         let mut counts = vec![0.0; self.states];
-        counts[self.start as usize] = 1.0;
+        counts[self.start] = 1.0;
         // C(rank, k − 1), with ranks from 0.
         let mut subsets = 1.0;
         let step = |(rank, &class): (usize, &u16)| {
@@ -62,60 +69,8 @@ impl Diagram {
             if rank >= self.k {
                 subsets *= rank as f64 / (rank + 1 - self.k) as f64;
             }
-            std::mem::take(&mut counts[LOST as usize]) / subsets
+            std::mem::take(&mut counts[lost]) / subsets
         };
         classes.iter().enumerate().map(step).collect()
-    }
-}
-
-struct Builder {
-    vote: Vote,
-    seen: HashMap<Standing, u32>,
-    /// The state that has these successors.
-    merged: HashMap<Vec<u32>, u32>,
-    moves: Vec<Vec<(u32, u32)>>,
-}
-
-impl Builder {
-    /// The state of a standing that `left` more voters will join.
-    fn state(&mut self, standing: &mut Standing, left: usize) -> Option<u32> {
-        if left == 0 {
-            return Some(if self.is_won(standing) { WON } else { LOST });
-        } else if let Some(&state) = self.seen.get(standing) {
-            return Some(state);
-        } else if self.seen.len() * standing.len() > MAX_TRANSITIONS {
-            return None;
-        }
-        let mut successors = Vec::with_capacity(standing.len());
-        for class in 0..standing.len() {
-            let (votes, was_ahead) = standing[class];
-            standing[class] = (votes + 1, was_ahead || standing[0].0 == 0);
-            successors.push(self.state(standing, left - 1)?);
-            standing[class] = (votes, was_ahead);
-        }
-        let state = self.merge(successors);
-        self.seen.insert(standing.clone(), state);
-        Some(state)
-    }
-
-    /// A state's moves are listed after its successors', so counts can be updated in place.
-    fn merge(&mut self, successors: Vec<u32>) -> u32 {
-        if successors.iter().all(|&next| next == WON) {
-            return WON;
-        }
-        let fresh = self.merged.len() as u32 + 2;
-        *self.merged.entry(successors).or_insert_with_key(|successors| {
-            for (moves, &next) in self.moves.iter_mut().zip(successors) {
-                moves.extend((next != WON).then_some((fresh, next)));
-            }
-            fresh
-        })
-    }
-
-    fn is_won(&self, standing: &Standing) -> bool {
-        let mut totals: Vec<f64> = standing.iter().map(|(votes, _)| f64::from(*votes)).collect();
-        let ahead = (1..standing.len()).filter(|&class| standing[class].1);
-        self.vote.settle(&mut totals, ahead.chain(0..standing.len()));
-        totals[0] == 1.0
     }
 }

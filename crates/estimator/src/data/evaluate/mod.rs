@@ -9,6 +9,8 @@ use crate::{Estimate, Observer};
 
 /// Classes are imbalanced if the largest has this many times the rows of the smallest.
 const IMBALANCE: f64 = 1.5;
+/// From this ratio on, even a gain over the majority must be a clear one.
+const STRONG_IMBALANCE: f64 = 4.0;
 /// A rule that keeps more than this share of the majority's error has next to nothing to offer.
 const NEGLIGIBLE: f64 = 0.95;
 /// A class with fewer rows than this can be missed altogether by bad luck.
@@ -66,12 +68,12 @@ impl Evaluation {
     /// never finds a class. The balanced error then chooses better.
     pub fn hides_behind_the_majority(&self) -> bool {
         let sizes = || (0..self.confusion.len()).map(|class| self.rows_of(class));
-        let is_imbalanced =
-            sizes().fold(0.0, f64::max) >= IMBALANCE * sizes().fold(f64::INFINITY, f64::min);
+        let ratio = sizes().fold(0.0, f64::max) / sizes().fold(f64::INFINITY, f64::min);
         let misses_a_class =
             self.never_found().any(|class| self.rows_of(class).round() >= FEWEST_ROWS_MISSED);
-        is_imbalanced
-            && (misses_a_class || self.corrected_loss.value > NEGLIGIBLE * self.constant.0)
+        let gains_little = self.corrected_loss.value > NEGLIGIBLE * self.constant.0;
+        (ratio >= IMBALANCE && (misses_a_class || gains_little))
+            || (ratio >= STRONG_IMBALANCE && !self.is_useful())
     }
 
     /// How much less a rule errs here than under `rival`, which must hold out the same rows.

@@ -95,6 +95,18 @@ fn each_binary_format_gives_the_clean_files_result_and_rows() {
 }
 
 #[test]
+fn a_table_of_words_has_a_header_unless_its_first_row_recurs() {
+    let row = |at: usize| {
+        format!("{},{},{}", ["y", "n"][at % 2], ["p", "q", "r"][at % 3], ["a", "b"][at / 6])
+    };
+    let table = table_of("u,v,kind", 12, row);
+    let indexed = with_column(&table, "", |at, _| at.to_string());
+    for table in [&table, &indexed, table.split_once('\n').unwrap().1] {
+        assert_eq!(json(&folder_with(table), "evaluate t.csv")["rows"], 12, "{table}");
+    }
+}
+
+#[test]
 fn a_format_that_is_not_read_is_named() {
     assert_says(&refusal("1 1:0.5 3:2\n-1 2:1\n"), &["LIBSVM"]);
     assert_says(&refusal("[{\"x\": 1}]"), &["JSON"]);
@@ -167,6 +179,7 @@ fn the_label_can_be_any_column() {
     let table: String = clean().lines().filter_map(moved).collect();
     assert_says(&refusal(table.replace("class", "species")), &["--label species"]);
     assert_says(&refusal("class,x\n0,5\n1,6\n0,5\n"), &["\"class\" may hold", "--label"]);
+    assert_eq!(errors(&table, ""), errors(clean(), ""));
     assert_eq!(errors(&table, "--label class"), errors(clean(), ""));
     assert_eq!(errors(&table, "--label 1"), errors(clean(), ""));
     assert_says(&folder_with(table).refuse("evaluate t.csv --label clas"), &["\"class\""]);

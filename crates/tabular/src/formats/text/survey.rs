@@ -240,7 +240,7 @@ impl Shape {
         let recurs = |at: &&usize| others.iter().any(|other| other.cell(**at) == first.cell(**at));
         let (texts, recurring) = (textual.clone().count(), textual.filter(recurs).count());
         if numbers == 0 {
-            return Some(self.numeric.is_empty() && 2 * recurring <= texts);
+            return Some(2 * recurring <= texts && texts > 0);
         } else if words == 0 && recurring > 0 {
             return Some(false);
         }
