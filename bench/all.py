@@ -14,6 +14,7 @@ from pathlib import Path
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import datasets
+import everyday
 import search
 import simulations
 import tables
@@ -26,6 +27,8 @@ def groups(real: datasets.Table) -> dict[str, tuple[str, Iterable[Row]]]:
     """Each group's heading and rows. Nothing is measured until the rows are read."""
     threads = simulations.thread_rows(), search.thread_rows(), tables.thread_rows()
     return {
+        "everyday": ("Everyday grids", everyday.rows()),
+        "rules": ("Other rules and problems", everyday.rule_rows()),
         "excess": ("Excess risk", simulations.excess_rows()),
         "grids": ("Grids and large m", simulations.grid_rows()),
         "threads": ("Two threads", itertools.chain(*threads)),
