@@ -67,10 +67,10 @@ class Formulas:
         self.peak = 1.02 * (heights @ self.scales).max()
 
     def joint(self, x: Array) -> Array:
-        names = {f"x{axis + 1}": x[:, axis] for axis in range(self.n)}
+        names: Table = {f"x{axis + 1}": x[:, axis] for axis in range(self.n)}
         names |= {"exp": np.exp, "cos": np.cos, "sin": np.sin, "abs": np.abs}
         columns = [np.broadcast_to(eval(code, names), len(x)) for code in self.codes]
-        return np.column_stack(columns) * self.scales
+        return np.asarray(np.column_stack(columns) * self.scales)
 
     def draw(self, count: int, random: np.random.Generator) -> tuple[Array, Array]:
         x = random.random((int(self.peak * (count + 6 * count**0.5)), self.n))
@@ -111,7 +111,7 @@ def majorities(heard: Array, ks: Array) -> Array:
     """The winner among the first k labels, for each k. A tie goes to the nearest."""
     if heard.max() <= 1:
         lead = 2 * heard.cumsum(1)[:, ks - 1] - ks + (heard[:, :1] - 0.5)
-        return (lead > 0).astype(int)
+        return np.asarray(lead > 0, int)
     votes = heard == np.arange(heard.max() + 1)[:, None, None]
     first = votes.argmax(2)[:, :, None] / heard.shape[1]
     return np.asarray((votes.cumsum(2)[:, :, ks - 1] - first).argmax(0))
@@ -165,8 +165,9 @@ def measure(
     With `tested`, a sample classifies only that many points.
     """
     table, ks = experiment["problem"], np.array(experiment["rule"]["k"])
+    kinds: dict[str, Callable[[Table], Problem]]
     kinds = {"gaussian": Normals, "expression": Formulas, "independent": Cauchy}
-    problem: Problem = kinds[table["kind"]](table)
+    problem = kinds[table["kind"]](table)
     p, random = experiment.get("metric", {}).get("p", 2), np.random.default_rng(1)
     means, variances, start = [], [], time.process_time()
     for m in experiment["sampling"]["m"]:
