@@ -129,5 +129,5 @@ def rule_rows() -> Iterator[Row]:
         yield compare(title, grid(FOUR_NORMALS, ks, [500], keys), peer.weighted(weigh, reach))[1]
     theirs = grid(FOUR_NORMALS, [128], [500])
     yield compare('`k = "cv"`', theirs.replace("[128]", '"cv"'), peer.chosen, theirs)[1]
-    yield compare("DANN", grid(FOUR_NORMALS, [5], [500], 'adapt = "dann"\n'), peer.dann)[1]
+    yield compare("DANN", grid(FOUR_NORMALS, [5], [500], 'metric = "dann"\n'), peer.dann)[1]
     yield compare("Cauchy classes", grid(HEAVY_TAILS, KS, [200, 1000]))[1]

@@ -68,9 +68,9 @@ impl Plan {
         let outcome = self.study.complete(&Entries::new(), &mut session)?;
         let record = Record::new(&self.experiment, outcome);
         folder.publish(&record, observer)?;
-        let entries = 0..self.experiment.expectations.len();
+        let entries = self.experiment.expectations.iter();
         let picked =
-            entries.map(|entry| self.experiment.expected_rows(entry, &record.outcome.tables));
+            entries.map(|entry| self.experiment.picked_rows(&entry.pick, &record.outcome.tables));
         for fault in picked.filter_map(Result::err) {
             observer.warning(&format!("`repro check` will refuse this entry: {fault}"));
         }

@@ -24,13 +24,18 @@ pub enum Adaptive {
 }
 
 impl Adaptive {
-    /// Each, with its name in an experiment file.
-    pub const ALL: [(&str, Self); 4] = [
-        ("learned", Self::Learned),
-        ("dann", Self::Dann),
-        ("gradient", Self::Gradient),
-        ("curvature", Self::Curvature),
-    ];
+    /// Every way.
+    pub const ALL: [Self; 4] = [Self::Learned, Self::Dann, Self::Gradient, Self::Curvature];
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Learned => "learned",
+            Self::Dann => "dann",
+            Self::Gradient => "gradient",
+            Self::Curvature => "curvature",
+        }
+    }
 
     /// The rule that holds this vote under such a metric. `None` if the problem lacks the densities.
     pub fn rule(self, vote: Vote, problem: &Arc<dyn Problem>) -> Option<Arc<dyn Rule>> {

@@ -136,10 +136,10 @@ impl Evidence {
     /// Compares the tables with the experiment's `[[expect]]` entries.
     pub fn add_expectations(&mut self, experiment: &Experiment, tables: &[Table]) -> Result<()> {
         for (index, expectation) in experiment.expectations.iter().enumerate() {
-            let (table, column, rows) = experiment.expected_rows(index, tables)?;
+            let (table, column, rows) = experiment.picked_rows(&expectation.pick, tables)?;
             let failed = Estimate { value: f64::NAN, std_error: 0.0 };
             self.comparisons.extend(rows.into_iter().map(|row| Comparison {
-                quantity: expectation.quantity.clone(),
+                quantity: expectation.pick.quantity.clone(),
                 place: table.row_name(row),
                 fresh: table.estimate_at(row, column).unwrap_or(failed),
                 expected: Estimate { value: expectation.value, std_error: 0.0 },

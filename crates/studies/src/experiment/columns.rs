@@ -1,12 +1,13 @@
 //! The file against the headings of its study's tables.
 
 use super::Experiment;
+use super::expect::Pick;
 use super::fault::{Checked, Fault, require, suggest};
 use crate::error::Result;
 use crate::table::{Role, Table, Value};
 
 impl Experiment {
-    /// Refuses a swept name that is a heading already, and an `[[expect]]` entry that names no cell.
+    /// Refuses a swept name that is a heading already, and an entry that names no cell.
     pub fn check_headings(&self, tables: &[Table]) -> Result<()> {
         let is_doubled = |name: &&String| {
             tables.iter().any(|table| table.headings().filter(|other| other == name).count() > 1)
@@ -17,21 +18,22 @@ impl Experiment {
             let fault = Fault::at(format!("problem.parameters.{name}"), message).on_key();
             return Err(self.shown(fault));
         }
-        let mut entries = 0..self.expectations.len();
-        entries
-            .try_for_each(|index| self.find_column(index, tables).map(drop))
+        let expected = self.expectations.iter().map(|entry| &entry.pick);
+        expected
+            .chain(self.statements.iter().map(|entry| &entry.pick))
+            .try_for_each(|pick| self.find_column(pick, tables).map(drop))
             .map_err(|fault| self.shown(fault))
     }
 
-    /// The table, the column and the rows that an `[[expect]]` entry is about.
-    pub fn expected_rows<'t>(
+    /// The table, the column and the rows that an entry is about.
+    pub fn picked_rows<'t>(
         &self,
-        index: usize,
+        pick: &Pick,
         tables: &'t [Table],
     ) -> Result<(&'t Table, usize, Vec<&'t Vec<Value>>)> {
-        let (table, column) = self.find_column(index, tables).map_err(|fault| self.shown(fault))?;
+        let (table, column) = self.find_column(pick, tables).map_err(|fault| self.shown(fault))?;
         let is_picked = |row: &&Vec<Value>| {
-            let mut cell = self.expectations[index].cell.iter();
+            let mut cell = pick.cell.iter();
             cell.all(|(key, value)| table.position(key).is_some_and(|at| row[at].is_like(value)))
         };
         let rows = Vec::from_iter(table.rows.iter().filter(is_picked));
@@ -39,13 +41,13 @@ impl Experiment {
             let first = table.rows.first().map(|row| table.row_name(row)).unwrap_or_default();
             let message =
                 format!("no row of {} is this cell; the first is {first}", table.file_name());
-            return Err(self.error_at(&format!("expect.{index}"), message));
+            return Err(self.error_at(&pick.key, message));
         }
         Ok((table, column, rows))
     }
 
-    fn find_column<'t>(&self, index: usize, tables: &'t [Table]) -> Checked<(&'t Table, usize)> {
-        let (entry, key) = (&self.expectations[index], format!("expect.{index}"));
+    fn find_column<'t>(&self, entry: &Pick, tables: &'t [Table]) -> Checked<(&'t Table, usize)> {
+        let key = &entry.key;
         let mut tables = Vec::from_iter(tables);
         if let Some(name) = &entry.table {
             let names = Vec::from_iter(tables.iter().map(|table| table.name.as_str()));

@@ -10,21 +10,57 @@ use std::collections::BTreeMap;
 /// A published or exact figure that `repro check` compares with.
 #[derive(Clone, Debug, Serialize)]
 pub struct Expectation {
-    /// The column that holds the figure.
-    pub quantity: String,
-    /// The table that holds the column, where several do.
-    pub table: Option<String>,
-    /// Key columns and the values that pick the row.
-    pub cell: Vec<(String, Value)>,
+    /// Where the measured figure is.
+    #[serde(flatten)]
+    pub pick: Pick,
     /// The figure.
     pub value: f64,
     /// How far the truth may be from the figure. Sampling error is allowed on top.
     pub tolerance: f64,
     /// Where the figure comes from.
     pub source: String,
+}
+
+/// Some cells of one column of the results.
+#[derive(Clone, Debug, Serialize)]
+pub struct Pick {
+    /// The column.
+    pub quantity: String,
+    /// The table that holds the column, where several do.
+    pub table: Option<String>,
+    /// Key columns and the values that pick the rows.
+    pub cell: Vec<(String, Value)>,
+    /// The entry's key in the file.
+    #[serde(skip)]
+    pub(super) key: String,
     /// The keys of `cell` that the file gives outside it.
     #[serde(skip)]
     pub(super) shorthands: Vec<&'static str>,
+}
+
+impl Pick {
+    pub(super) fn new(
+        key: &str,
+        quantity: &str,
+        table: Option<&str>,
+        cell: BTreeMap<String, Amount>,
+    ) -> Self {
+        let entry = |(name, value): (String, Amount)| {
+            let value = match value {
+                Amount::Number(x) if name != "p" && x == x as u64 as f64 => Value::from(x as u64),
+                Amount::Number(x) => Value::from(x),
+                Amount::Formula(text) => Value::from(text),
+            };
+            (name, value)
+        };
+        Self {
+            quantity: quantity.into(),
+            table: table.map(|table| table.trim_end_matches(".csv").into()),
+            cell: cell.into_iter().map(entry).collect(),
+            key: key.into(),
+            shorthands: Vec::new(),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -71,26 +107,14 @@ impl ExpectTable {
             let is_new = cell.insert(name.into(), value.clone()).is_none();
             require!(is_new, format!("{key}.{name}"), "{name} is in `cell` too; keep one");
         }
-        let entry = |(name, value): (String, Amount)| {
-            let value = match value {
-                Amount::Number(x) if name != "p" && x == x as u64 as f64 => Value::from(x as u64),
-                Amount::Number(x) => Value::from(x),
-                Amount::Formula(text) => Value::from(text),
-            };
-            (name, value)
-        };
+        let mut pick = Pick::new(key, &self.quantity, self.table.as_deref(), cell);
+        pick.shorthands
+            .extend(shorthands.iter().filter(|(_, value)| value.is_some()).map(|(name, _)| *name));
         Ok(Expectation {
-            quantity: self.quantity.clone(),
-            table: self.table.as_ref().map(|table| table.trim_end_matches(".csv").into()),
-            cell: cell.into_iter().map(entry).collect(),
+            pick,
             value: self.value,
             tolerance: self.tolerance,
             source: self.source.clone(),
-            shorthands: shorthands
-                .iter()
-                .filter(|(_, value)| value.is_some())
-                .map(|(name, _)| *name)
-                .collect(),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The layout of a file. These types' comments are the descriptions in the JSON Schema.
 
+use super::claim::ClaimTable;
 use super::expect::ExpectTable;
 use super::fault::{Checked, Fault, require};
 use super::metric::MetricTable;
@@ -45,6 +46,9 @@ pub struct File {
     /// Published or exact figures that `repro check` compares with.
     #[serde(default)]
     pub expect: OneOrMany<ExpectTable>,
+    /// Statements from the literature, on which the run gives a verdict.
+    #[serde(default)]
+    pub claim: OneOrMany<ClaimTable>,
 }
 
 fn default_seed() -> u64 {

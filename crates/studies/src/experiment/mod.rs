@@ -2,6 +2,7 @@
 //!
 //! Each table of the file has a module, which holds its layout and turns it into checked settings.
 
+mod claim;
 mod columns;
 mod expect;
 mod fault;
@@ -17,7 +18,7 @@ mod survey;
 mod tests;
 mod values;
 
-pub use expect::Expectation;
+pub use expect::{Expectation, Pick};
 pub use fault::suggest;
 pub(crate) use file::schema;
 pub use metric::Weights;
@@ -72,6 +73,8 @@ pub struct Experiment {
     pub survey: SurveySettings,
     /// The `[[expect]]` entries.
     pub expectations: Vec<Expectation>,
+    /// The `[[claim]]` entries.
+    statements: Vec<claim::Statement>,
     /// The file's text, with Unix line ends.
     pub text: String,
     /// The experiment as JSON, but for its seed.
@@ -193,6 +196,8 @@ impl Experiment {
         ])?;
         let expectations =
             values::each("expect", file.expect.as_slice(), |key, entry| entry.resolve(key))?;
+        let statements =
+            values::each("claim", file.claim.as_slice(), |key, entry| entry.resolve(key))?;
 
         // Building the problems is the only step that can take long.
         let cases = file.problem.cases(&sweep)?;
@@ -213,6 +218,7 @@ impl Experiment {
             sampling,
             survey,
             expectations,
+            statements,
             text: text.into(),
             resolved: Json::Null,
             path: path.map(String::from),

@@ -109,7 +109,7 @@ impl Address {
             let votes = match rule.as_vote() {
                 Some(vote) if vote.is_majority() => "equal".into(),
                 Some(vote) => spaced(vote.weights()),
-                None => setting.rule.votes.name().into(),
+                None => setting.rule.description(),
             };
             let ties = if setting.rule.ties == Ties::Nearest { "nearest" } else { "random" };
             let costs = spaced((0..costs.classes()).flat_map(|row| costs.of_deciding(row)));

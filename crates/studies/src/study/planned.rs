@@ -39,6 +39,11 @@ pub fn planner<S: Study>(
     settings: &[Arc<Setting>],
 ) -> Result<Box<dyn Planned>> {
     for setting in settings.iter().filter(|_| !S::SKIPS_LARGE_K) {
+        if setting.rule.metric.is_some() {
+            let message =
+                "only the studies \"risk\" and \"best-k\" take a rule with a metric of its own";
+            return Err(experiment.error_at(&setting.rule.key_of("metric"), message));
+        }
         if let Some(&m) = experiment.sampling.m.iter().find(|&&m| setting.k_at(m) as u64 > m) {
             return Err(setting.too_many_neighbours(experiment, m));
         }
@@ -116,6 +121,13 @@ impl<S: Study> Planned for WithTasks<S> {
         session.effort.reused += all.len() - lacking.len();
         let mut outcome = self.study.conclude(session.experiment, &all);
         outcome.figures.iter_mut().for_each(|figure| legible::make(figure, session.experiment));
+        for claim in Vec::from_iter(session.experiment.claims(&outcome.tables)) {
+            // A mistaken entry must not cost the user the run.
+            match claim {
+                Ok(claim) => outcome.claims.push(claim),
+                Err(mistake) => outcome.warnings.push(format!("a claim has no verdict: {mistake}")),
+            }
+        }
         session.experiment.audit()?;
         Ok(outcome)
     }

@@ -5,7 +5,7 @@ use crate::experiment::Experiment;
 use knn::{DistanceTies, Vote};
 use rayon::prelude::*;
 use sim::Support;
-use theory::{Computed, Curvature, Effort, NextTerm, Prediction, Scope, Theory};
+use theory::{Computed, Curvature, Effort, Hypothesis, NextTerm, Prediction, Scope, Theory};
 
 /// A run that asks for more precision than this is long enough for the theory to be thorough too.
 const PATIENT: f64 = 5e-3;
@@ -18,7 +18,7 @@ pub struct Predicted<'a> {
     pub setting: &'a Setting,
     /// R*.
     pub bayes_risk: Computed,
-    /// There is none unless the setting has a [fixed vote](Setting::fixed_vote).
+    /// There is none unless the setting has a [known limit](Setting::limit_vote).
     pub prediction: Option<Prediction>,
     /// The effort for c4, if that is to be given.
     next_term_effort: Option<Effort>,
@@ -46,18 +46,24 @@ impl<'a> Predicted<'a> {
     fn of_one_problem(settings: &[&'a Setting], effort: Effort) -> Vec<Self> {
         let (problem, costs) = (&*settings[0].case.problem, settings[0].costs());
         let theory = Theory::new(problem, &costs, effort);
-        let votes = Vec::from_iter(settings.iter().filter_map(|setting| setting.fixed_vote()));
+        let votes = Vec::from_iter(settings.iter().filter_map(|setting| setting.limit_vote()));
         let (bayes_risk, predictions) =
             rayon::join(|| theory.bayes_risk(), || theory.predictions(&votes));
         let next_term_effort = (votes.len() <= MOST_NEXT_TERMS).then_some(effort);
         let mut predictions = predictions.into_iter();
         let predict = |&setting: &&'a Setting| {
-            let prediction = setting.fixed_vote().and_then(|vote| {
+            let prediction = setting.limit_vote().and_then(|vote| {
                 let mut prediction = predictions.next()?;
                 if let (Support::Atoms(atoms), DistanceTies::Share) =
                     (problem.support(), setting.rule.distance_ties)
                 {
                     prediction.limit_risk.value = shared_limit(setting, &vote, atoms);
+                }
+                if setting.rule.metric.is_some() {
+                    let (statement, reason) =
+                        ("the metric is the same everywhere".into(), "this rule's is local".into());
+                    prediction.hypotheses.push(Hypothesis { statement, holds: false, reason });
+                    prediction.scope = None;
                 }
                 Some(prediction)
             });

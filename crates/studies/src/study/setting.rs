@@ -107,10 +107,19 @@ impl Setting {
         self.rule.rule_at(&self.case, m)
     }
 
-    /// The vote, if it is by rank and the same at every m. Only then is R∞ known.
+    /// The vote, if it is by rank and the same at every m.
     pub fn fixed_vote(&self) -> Option<knn::Vote> {
         let is_fixed = self.rule.is_fixed(&self.case);
         self.rule_at(self.largest_m).as_vote().filter(|_| is_fixed).cloned()
+    }
+
+    /// The vote whose limit R∞ the rule has: the fixed vote, or one under a local metric.
+    pub fn limit_vote(&self) -> Option<knn::Vote> {
+        let rule = self.rule_at(self.largest_m);
+        rule.as_vote()
+            .or(rule.vote_in_own_metric())
+            .filter(|_| self.rule.is_fixed(&self.case))
+            .cloned()
     }
 
     /// The optimal weights for the vote at this m, or why there are none.

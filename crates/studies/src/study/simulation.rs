@@ -3,12 +3,14 @@
 use super::address::{NamedMetric, spaced};
 use super::{Address, Measured, Predicted, Setting, Task, instability};
 use crate::error::Result;
-use crate::experiment::{Experiment, Sampling, Weights};
+use crate::experiment::{Experiment, RuleSettings, Sampling, Weights};
 use crate::session::{Session, seconds_left};
 use crate::table::{Columns, Value};
 use crate::wording::{exponent, size};
 use estimator::fit::Curve;
-use estimator::{Baseline, Cell, Estimate, Goal, Job, Measurement, Planner, Refusal, Stop, Tally};
+use estimator::{
+    Adaptive, Baseline, Cell, Estimate, Goal, Job, Measurement, Planner, Refusal, Stop, Tally,
+};
 use knn::Metric;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -120,6 +122,11 @@ impl Simulation {
             let most = instability::MOST_COORDINATES;
             let message = format!("instability takes whole samples; keep m × n to {most}");
             return Err(experiment.error_at("sampling.m", message));
+        }
+        let learns = |rule: &&RuleSettings| instability && rule.metric == Some(Adaptive::Learned);
+        if let Some(rule) = experiment.rules.iter().find(learns) {
+            let message = "instability is not measured under a learned metric; remove one of them";
+            return Err(experiment.error_at(&rule.key_of("metric"), message));
         }
         let count = addresses.len();
         let mut tasks = Vec::from_iter(addresses.into_iter().map(|address| Self {
@@ -234,7 +241,7 @@ pub fn cell(address: &Address) -> Cell {
         distance_ties: address.distance_ties,
         costs: setting.costs(),
         m,
-        baseline: if setting.fixed_vote().is_some() { Baseline::Limit } else { Baseline::Bayes },
+        baseline: if setting.limit_vote().is_some() { Baseline::Limit } else { Baseline::Bayes },
     }
 }
 

@@ -6,6 +6,7 @@ use crate::experiment::fault::{Checked, Fault, require, suggest};
 use crate::experiment::problem::evaluate;
 use crate::experiment::shape::by_shape;
 use crate::experiment::values::{Amount, Scale, Sweep, count, distinct, each};
+use estimator::Adaptive;
 use knn::rules::{self, NamedRule};
 use knn::{DistanceTies, Ties};
 use schemars::JsonSchema;
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub struct RuleTable {
     /// The name in tables and legends. The default is that of the votes.
     name: Option<String>,
-    /// The numbers of neighbours, or formulas in m, n and the parameters. The default is 1.
+    /// The numbers of neighbours, formulas in m, n and the parameters, or "cv". The default is 1.
     k: Option<Sweep<Amount>>,
     /// A tied vote goes to the class with the nearest point, or to one drawn at random.
     #[serde(with = "TiesName")]
@@ -28,6 +29,9 @@ pub struct RuleTable {
     distance_ties: DistanceTies,
     /// How the neighbours vote: a name, a formula in i, k, n and m, or k weights, nearest first.
     votes: VotesEntry,
+    /// A metric that the rule chooses for itself, from each sample or at each point.
+    #[schemars(extend("enum" = Adaptive::ALL.map(Adaptive::name)))]
+    metric: Option<String>,
     /// `cost[i][j]` is the cost of deciding class i when the truth is j. By default errors cost 1.
     cost: Option<Vec<Vec<f64>>>,
 }
@@ -56,6 +60,12 @@ by_shape!(VotesEntry, "a rule's name, such as \"equal\", a formula, or a list of
 
 fn rule_names() -> Vec<&'static str> {
     rules::ALL.iter().map(|rule| rule.name).collect()
+}
+
+fn adaptive(key: &str, name: &str) -> Checked<Adaptive> {
+    let cure = || suggest(name, &Adaptive::ALL.map(Adaptive::name));
+    let known = Adaptive::ALL.into_iter().find(|metric| metric.name() == name);
+    known.ok_or_else(|| Fault::at(key, format!("unknown choice `{name}`; {}", cure())))
 }
 
 impl Default for VotesEntry {
@@ -118,6 +128,7 @@ impl RuleTable {
         let k = each(key, &k.values(key, Scale::Count)?, |key, k| {
             let fixed = match k {
                 Amount::Number(k) => *k,
+                Amount::Formula(word) if word == "cv" => return Ok(NeighbourCount::Chosen),
                 Amount::Formula(formula) => match evaluate(key, formula, &[].into()) {
                     Ok(k) => k,
                     Err(_) => return Ok(NeighbourCount::Formula(formula.clone())),
@@ -126,13 +137,24 @@ impl RuleTable {
             Ok(NeighbourCount::Fixed(count(key, fixed, 1..=MAX_K)? as usize))
         })?;
         distinct(key, k.iter().map(NeighbourCount::label))?;
+        let metric = self
+            .metric
+            .as_deref()
+            .map(|name| adaptive(&format!("{table}.metric"), name))
+            .transpose()?;
+        let usual_name = match (metric, &k[..]) {
+            (Some(metric), _) => metric.name(),
+            (_, [NeighbourCount::Chosen]) if votes.are_equal() => "cv",
+            _ => votes.name(),
+        };
         let with = |(index, k)| RuleSettings {
-            name: self.name.clone().unwrap_or_else(|| votes.name().into()),
+            name: self.name.clone().unwrap_or_else(|| usual_name.into()),
             k,
             is_k_given: self.k.is_some() || listed.is_some(),
             ties: self.ties,
             distance_ties: self.distance_ties,
             votes: votes.clone(),
+            metric,
             cost: self.cost.clone(),
             place: (table.into(), index),
         };

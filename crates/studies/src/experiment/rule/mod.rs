@@ -9,7 +9,8 @@ use super::fault::{Checked, Fault, require};
 use super::problem::{Case, evaluate};
 use super::values::square;
 use crate::table::Value;
-use knn::rules::NamedRule;
+use estimator::Adaptive;
+use knn::rules::{ChosenK, NamedRule};
 use knn::{Costs, DistanceTies, Rule, Ties, Vote};
 use sim::formula::Formula;
 use std::collections::BTreeMap;
@@ -30,6 +31,8 @@ pub struct RuleSettings {
     pub distance_ties: DistanceTies,
     /// How the neighbours vote.
     pub votes: Votes,
+    /// The metric that the rule chooses for itself, if it does.
+    pub metric: Option<Adaptive>,
     /// The cost matrix, unless it is zero-one.
     pub cost: Option<Vec<Vec<f64>>>,
     /// The key of its table in the file, and the place of its k in that table's list.
@@ -70,6 +73,14 @@ pub enum NeighbourCount {
     Fixed(usize),
     /// A formula in m, n and the problem's parameters. It is rounded, to at least 1.
     Formula(String),
+    /// The one whose deleted estimate is least on each sample.
+    Chosen,
+}
+
+/// The largest k that `"cv"` tries: three times the order of the best k, or what papers try.
+fn most_chosen(dimension: usize, m: u64) -> usize {
+    let order = libm::pow(m as f64, 4.0 / (dimension as f64 + 4.0));
+    ((3.0 * order) as u64).clamp(128, MAX_K).min(m - 1).max(1) as usize
 }
 
 impl NeighbourCount {
@@ -78,6 +89,7 @@ impl NeighbourCount {
         match self {
             Self::Fixed(k) => Value::from(*k),
             Self::Formula(formula) => Value::from(formula.as_str()),
+            Self::Chosen => "cv".into(),
         }
     }
 }
@@ -92,7 +104,7 @@ fn names(case: &Case, m: Option<u64>) -> BTreeMap<String, f64> {
 }
 
 impl RuleSettings {
-    /// k on a problem at a sample size. It may be more than m.
+    /// k on a problem at a sample size. It may be more than m. For `"cv"` it is the largest tried.
     pub fn k_at(&self, case: &Case, m: u64) -> usize {
         self.checked_k(case, Some(m)).unwrap_or(1)
     }
@@ -111,9 +123,26 @@ impl RuleSettings {
     pub fn is_fixed(&self, case: &Case) -> bool {
         let has_fixed_votes = match &self.votes {
             Votes::Formula(text) => Formula::parse(text, &["i", "k"], &names(case, None)).is_ok(),
-            _ => true,
+            // A vote that reaches past k is cut short at m.
+            Votes::Named(named) => {
+                named.rule(2, 1, self.ties).as_vote().is_none_or(|vote| vote.k() == 2)
+            }
+            Votes::Ranked(_) => true,
         };
         has_fixed_votes && self.has_fixed_k(case)
+    }
+
+    /// All that it does with a given k, in a few words. Saved work is named by it.
+    pub fn description(&self) -> String {
+        let votes = match &self.votes {
+            Votes::Ranked(weights) => Vec::from_iter(weights.iter().map(f64::to_string)).join(" "),
+            votes => votes.name().into(),
+        };
+        let chosen = (self.k == NeighbourCount::Chosen).then_some("cv");
+        Vec::from_iter(
+            [Some(&*votes), chosen, self.metric.map(Adaptive::name)].into_iter().flatten(),
+        )
+        .join(", ")
     }
 
     /// The key in the file that sets this part of the rule, such as `k` or `votes`.
@@ -130,6 +159,9 @@ impl RuleSettings {
     fn checked_k(&self, case: &Case, m: Option<u64>) -> Checked<usize> {
         Ok(match &self.k {
             NeighbourCount::Fixed(k) => *k,
+            NeighbourCount::Chosen => {
+                most_chosen(case.problem.dimension(), m.ok_or(Fault::at("", "it depends on m"))?)
+            }
             NeighbourCount::Formula(formula) => {
                 evaluate(&self.key_of("k"), formula, &names(case, m))?.round().max(1.0) as usize
             }
@@ -137,8 +169,29 @@ impl RuleSettings {
     }
 
     fn checked_rule(&self, case: &Case, k: usize, m: u64) -> Checked<Arc<dyn Rule>> {
+        let mut rule = self.checked_votes(case, k, m)?;
+        if let Some(vote) = rule.as_vote().filter(|vote| vote.k() > k.max(m as usize)) {
+            let cut = Vote::weighted(vote.weights()[..m as usize].into(), self.ties);
+            rule = Arc::new(cut.expect("the nearest ranks have weight"));
+        }
+        let Some(metric) = self.metric else { return Ok(rule) };
+        let fault = |need| Fault::at(self.key_of("metric"), format!("this metric needs {need}"));
+        let vote = rule.as_vote().ok_or_else(|| fault("votes by rank, and a k that is given"))?;
+        metric
+            .rule(vote.clone(), &case.problem)
+            .ok_or_else(|| fault("densities with derivatives, as normal classes and formulas have"))
+    }
+
+    fn checked_votes(&self, case: &Case, k: usize, m: u64) -> Checked<Arc<dyn Rule>> {
         let key = self.key_of("votes");
+        let is_chosen = self.k == NeighbourCount::Chosen;
         let weights = match &self.votes {
+            Votes::Named(named) if is_chosen => {
+                return Ok(Arc::new(ChosenK::new(*named, k, case.problem.dimension(), self.ties)));
+            }
+            _ if is_chosen => {
+                return Err(Fault::at(key, "with k = \"cv\", give the votes by name"));
+            }
             Votes::Named(named) => return Ok(named.rule(k, case.problem.dimension(), self.ties)),
             Votes::Ranked(weights) => weights.clone(),
             Votes::Formula(text) => {
@@ -161,7 +214,7 @@ impl RuleSettings {
                 format!("at i = {i} and k = {k} this gives {weight}; make it finite"),
             ));
         }
-        let cure = "the weights of votes must be 0 or more, and at least one must be above 0";
+        let cure = "the weights of votes must add up to more than 0";
         Ok(Arc::new(Vote::weighted(weights, self.ties).ok_or_else(|| Fault::at(key, cure))?))
     }
 
@@ -182,7 +235,7 @@ impl RuleSettings {
                 self.key_of("k"),
                 "k = {k} at m = {m} passes the limit of {MAX_K}; lower it"
             );
-            if !matches!(self.votes, Votes::Named(_)) {
+            if self.metric.is_some() || !matches!(self.votes, Votes::Named(_)) {
                 self.checked_rule(case, k, m)?;
             }
         }

@@ -1,6 +1,7 @@
 //! The study `"risk"`: R_m for each k, metric and m, its series, and the verdict on the best metric.
 
 mod figures;
+mod learning;
 mod norm;
 mod orders;
 mod standing;
@@ -73,6 +74,7 @@ impl Study for Risk {
             figures: figures::all(experiment, &cells, &analyses, within),
             ..Outcome::default()
         };
+        learning::tell(&cells, &mut outcome);
         story::tell(experiment, &analyses, within, &mut outcome);
         recovery::add(experiment, &settings, &mut outcome);
         outcome.figures.push(portrait::figure(&experiment.cases[0]));
