@@ -1,14 +1,14 @@
 //! A drawing as a list of shapes, which each back end turns into its own format.
 
 use super::encode::Pixel;
-use super::style;
 use super::text::Paragraph;
+use super::{font, formula, style};
 use plotters::style::RGBColor;
 
 /// The lengths of a dash and of the gap after it.
 const DASHES: (f64, f64) = (6.0, 4.0);
 /// The opacity of a shade: faint enough that lines stay clear over several.
-const TRANSLUCENT: f64 = 0.2;
+pub const TRANSLUCENT: f64 = 0.2;
 
 pub type Spot = (f64, f64);
 
@@ -38,6 +38,17 @@ pub enum Anchor {
     Start,
     Middle,
     End,
+}
+
+impl Anchor {
+    /// The share of a line that comes before its position.
+    pub fn share(self) -> f64 {
+        match self {
+            Self::Start => 0.0,
+            Self::Middle => 0.5,
+            Self::End => 1.0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,16 +113,38 @@ impl Canvas {
     /// Lines of text, from `top` down.
     pub fn paragraph(&mut self, paragraph: &Paragraph, (x, top): Spot, anchor: Anchor) {
         for (text, offset) in paragraph.placed_lines() {
-            let (at, size) = ((x, top + offset), paragraph.size);
-            self.shapes.push(Shape::Text { text, at, size, anchor, is_upright: false });
+            self.text(&text, (x, top + offset), paragraph.size, anchor, false);
         }
     }
 
     /// Lines of text that read upwards, from `left` to the right.
     pub fn upright(&mut self, paragraph: &Paragraph, (left, y): Spot, anchor: Anchor) {
         for (text, offset) in paragraph.placed_lines() {
-            let (at, size) = ((left + offset, y), paragraph.size);
-            self.shapes.push(Shape::Text { text, at, size, anchor, is_upright: true });
+            self.text(&text, (left + offset, y), paragraph.size, anchor, true);
+        }
+    }
+
+    /// One line. Its powers and indices are shapes of their own, so no back end need know of them.
+    fn text(&mut self, text: &str, (x, y): Spot, size: f64, anchor: Anchor, is_upright: bool) {
+        let runs = formula::runs(text);
+        let (mut along, anchor) = match runs.len() {
+            1 => (0.0, anchor),
+            _ => (-anchor.share() * font::width(text), Anchor::Start),
+        };
+        for (level, run) in runs {
+            // SVG would drop a space at the start.
+            let (text, (scale, down)) = (run.trim_start(), level.size_and_drop());
+            along += scale * font::width(&run[..run.len() - text.len()]);
+            let (across, down) = if is_upright { (down, -along) } else { (along, down) };
+            let at = (x + size * across, y + size * down);
+            self.shapes.push(Shape::Text {
+                text: text.into(),
+                at,
+                size: size * scale,
+                anchor,
+                is_upright,
+            });
+            along += scale * font::width(text);
         }
     }
 }

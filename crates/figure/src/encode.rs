@@ -7,7 +7,7 @@ use std::collections::HashMap;
 pub type Pixel = [u8; 4];
 
 /// Higher levels of compression save little more, and take longer.
-const LEVEL: u8 = 4;
+pub const LEVEL: u8 = 4;
 
 /// The PNG file of pixels that run row by row from the top.
 pub fn png(pixels: &[Pixel], width: usize) -> Result<Vec<u8>, EncodingError> {

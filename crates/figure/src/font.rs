@@ -20,6 +20,12 @@ pub struct Placed {
     pub rise: f64,
 }
 
+/// The width in em of a line that may hold a formula.
+pub fn width(text: &str) -> f64 {
+    let runs = super::formula::runs(text).into_iter();
+    runs.map(|(level, run)| level.size_and_drop().0 * lay_out(run).1).sum()
+}
+
 /// The glyphs of a line, and its width in em.
 pub fn lay_out(text: &str) -> (Vec<Placed>, f64) {
     let in_em = |units: i32| f64::from(units) / f64::from(FACE.units_per_em());

@@ -87,6 +87,18 @@ const MARKER: f64 = 3.4;
 const LINE_WIDTH: f64 = 1.6;
 const DASH_WIDTH: f64 = 1.3;
 const JOIN_WIDTH: f64 = 1.1;
+const BOUNDARY_WIDTH: f64 = 0.7;
+
+/// The part of a segment that lies in the unit square, give or take rounding (Liang and Barsky).
+fn clipped(from: Spot, to: Spot) -> Option<[Spot; 2]> {
+    let (mut first, mut last) = (0.0f64, 1.0f64);
+    for (start, end) in [(from.0, to.0), (from.1, to.1)] {
+        let [low, high] = [-1e-9, 1.0 + 1e-9].map(|edge| (edge - start) / (end - start));
+        (first, last) = (first.max(low.min(high)), last.min(low.max(high)));
+    }
+    let at = |share: f64| (from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1));
+    (first <= last).then(|| [at(first), if last == 1.0 { to } else { at(last) }])
+}
 
 impl Plot {
     pub fn draw(&self, canvas: &mut Canvas, layers: &[Layer]) {
@@ -152,26 +164,60 @@ impl Plot {
                 let scale = grid.scale();
                 self.tiles(canvas, grid, |value| scale.fraction(value).map(style::heat));
             }
-            Layer::Regions(grid) => {
-                self.tiles(canvas, grid, |index| Some(style::pale(index as usize)))
-            }
+            Layer::Regions(grid) => self.regions(canvas, grid),
         }
     }
 
+    /// Where a point lies, as fractions of the axes. It may be outside them.
+    fn fractions(&self, &Point(x, y, _): &Point) -> Option<Spot> {
+        Some((self.x.fraction(x)?, self.y.fraction(y)?))
+    }
+
+    /// The nearest place inside the frame.
+    fn inside(&self, (x, y): Spot) -> Spot {
+        (self.area.x(x.clamp(0.0, 1.0)), self.area.y(y.clamp(0.0, 1.0)))
+    }
+
     fn spot(&self, x: f64, y: f64) -> Option<Spot> {
-        let [x, y] = [self.x.fraction(x)?, self.y.fraction(y)?].map(|at| at.clamp(0.0, 1.0));
-        Some((self.area.x(x), self.area.y(y)))
+        self.fractions(&Point::at(x, y)).map(|at| self.inside(at))
+    }
+
+    fn is_inside(&self, point: &Point) -> bool {
+        self.fractions(point).is_some_and(|at| clipped(at, at).is_some())
     }
 
     fn spots(&self, series: &Series) -> impl Iterator<Item = Spot> {
-        series.points.iter().filter_map(|&Point(x, y, _)| self.spot(x, y))
+        let inside = series.points.iter().filter(|point| self.is_inside(point));
+        inside.filter_map(|&Point(x, y, _)| self.spot(x, y))
     }
 
-    /// The stretches of a line. It breaks at a point that a log axis cannot show.
+    /// The stretches of a line. It breaks outside the frame, and at a point that a log axis cannot show.
     fn paths(&self, series: &Series) -> Vec<Vec<Spot>> {
-        let spots = Vec::from_iter(series.points.iter().map(|&Point(x, y, _)| self.spot(x, y)));
-        let stretches = spots.split(Option::is_none).filter(|stretch| stretch.len() > 1);
-        stretches.map(|stretch| stretch.iter().flatten().copied().collect()).collect()
+        let mut paths: Vec<Vec<Spot>> = Vec::new();
+        for pair in series.points.windows(2) {
+            let ends = self.fractions(&pair[0]).zip(self.fractions(&pair[1]));
+            let Some(piece) = ends.and_then(|(from, to)| clipped(from, to)) else { continue };
+            let [from, to] = piece.map(|at| self.inside(at));
+            match paths.last_mut().filter(|path| path.last() == Some(&from)) {
+                Some(path) => path.push(to),
+                None => paths.push(vec![from, to]),
+            }
+        }
+        paths
+    }
+
+    fn regions(&self, canvas: &mut Canvas, grid @ Grid { x, y, .. }: &Grid) {
+        let corners = self.spot(x.0, y.1).zip(self.spot(x.1, y.0));
+        let Some(((left, top), (right, bottom))) = corners else { return };
+        let area = Area { left, top, right, bottom };
+        for (region, outline) in grid.outlines() {
+            let mut outline =
+                Vec::from_iter(outline.into_iter().map(|(x, y)| (area.x(x), area.y(y))));
+            canvas.polygon(outline.clone(), region.map_or(style::PAPER, style::pale));
+            outline.push(outline[0]);
+            canvas.line(outline, BOUNDARY_WIDTH, style::NEUTRAL);
+        }
+        canvas.outline(self.area);
     }
 
     /// The ends of a point's interval. On a log axis, one that reaches zero runs to the frame.
@@ -182,7 +228,8 @@ impl Plot {
 
     fn markers(&self, canvas: &mut Canvas, series: &Series, radius: f64, is_dark: bool) {
         let radius = if series.points.len() > 40 { 0.7 * radius } else { radius };
-        for [(x, low), (_, high)] in series.points.iter().filter_map(|point| self.bar(point)) {
+        let inside = series.points.iter().filter(|point| self.is_inside(point));
+        for [(x, low), (_, high)] in inside.filter_map(|point| self.bar(point)) {
             // The marker hides a shorter bar.
             if low - high > radius {
                 let cap = |y| [(x, y), (x - radius, y), (x + radius, y), (x, y)];

@@ -1,4 +1,4 @@
-//! Figures: described as data, and drawn as SVG and PNG.
+//! Figures: described as data, and drawn as SVG, PNG and PDF.
 //!
 //! A [`Figure`] is laid out once, as shapes on a canvas, and each format is a back end that reads them.
 //! Lengths are in CSS pixels, with y pointing down.
@@ -6,11 +6,14 @@
 mod canvas;
 mod encode;
 mod font;
+mod formula;
 mod layers;
 mod legend;
 mod model;
 mod panel;
+mod pdf;
 mod raster;
+mod regions;
 mod scale;
 mod style;
 mod svg;
@@ -18,6 +21,7 @@ mod svg;
 mod tests;
 mod text;
 
+pub use formula::{Level, runs, typeset};
 pub use model::*;
 
 use canvas::{Anchor, Canvas, Spot};
@@ -34,6 +38,8 @@ pub struct Picture {
     pub svg: String,
     /// The raster form.
     pub png: Vec<u8>,
+    /// The vector form for print.
+    pub pdf: Vec<u8>,
 }
 
 /// Why a figure could not be drawn.
@@ -45,13 +51,20 @@ pub enum Error {
     /// The PNG back end failed.
     #[error("cannot write the figure as PNG")]
     Png(#[from] png::EncodingError),
+    /// The PDF back end could not take the glyphs that it needs from the font.
+    #[error("cannot write the figure as PDF: {0}")]
+    Pdf(subsetter::Error),
 }
 
 impl Figure {
     /// Draws the figure.
     pub fn draw(&self) -> Result<Picture, Error> {
         let (canvas, size) = self.lay_out();
-        Ok(Picture { svg: svg::render(&canvas, size)?, png: raster::render(&canvas, size)? })
+        Ok(Picture {
+            svg: svg::render(&canvas, size)?,
+            png: raster::render(&canvas, size)?,
+            pdf: pdf::render(&canvas, size)?,
+        })
     }
 
     /// The figure's shapes, and its width and height.

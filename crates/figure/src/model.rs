@@ -92,6 +92,10 @@ pub struct Grid {
     pub y: (f64, f64),
     /// The tiles' values, from the bottom row up. `None` is left blank.
     pub rows: Vec<Vec<Option<f64>>>,
+    /// For regions: by how much each tile's value leads the next best, which places a boundary
+    /// between two tiles. Without these, the tiles around them place it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leads: Vec<Vec<f64>>,
 }
 
 impl Figure {

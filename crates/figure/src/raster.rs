@@ -98,11 +98,7 @@ fn through(spots: &[Spot]) -> Vec<Command> {
 /// The outlines of a line of text.
 fn lettering(text: &str, at: Spot, size: f64, anchor: Anchor, is_upright: bool) -> Vec<Command> {
     let (glyphs, width) = font::lay_out(text);
-    let start = match anchor {
-        Anchor::Start => 0.0,
-        Anchor::Middle => -width / 2.0,
-        Anchor::End => -width,
-    };
+    let start = -anchor.share() * width;
     let (em, unit) = (zoomed(size), 1.0 / f32::from(font::FACE.units_per_em()));
     let (cos, sin) = if is_upright { (0.0, em) } else { (em, 0.0) };
     let to_page = Transform::new(cos, -sin, sin, cos, zoomed(at.0), zoomed(at.1));

@@ -12,7 +12,7 @@ pub const SMALL_SIZE: f64 = 11.5;
 pub const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 pub const GRID: RGBColor = RGBColor(0xE8, 0xE8, 0xE8);
 pub const PAPER: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
-const NEUTRAL: RGBColor = RGBColor(0x66, 0x66, 0x66);
+pub const NEUTRAL: RGBColor = RGBColor(0x66, 0x66, 0x66);
 
 /// Okabe and Ito's colours without their faint yellow, then two of Paul Tol's dark ones.
 const PALETTE: [RGBColor; 8] = [
@@ -66,9 +66,10 @@ pub fn colour(index: Option<usize>) -> RGBColor {
 }
 
 /// The tint of a region.
-pub fn pale(index: usize) -> Pixel {
+pub fn pale(index: usize) -> RGBColor {
     let RGBColor(red, green, blue) = colour(Some(index));
-    [red, green, blue, 255].map(|channel| 255 - (255 - channel) / 4)
+    let [red, green, blue] = [red, green, blue].map(|channel| 255 - (255 - channel) / 4);
+    RGBColor(red, green, blue)
 }
 
 /// Viridis, from 0 to 1, in few enough steps to leave room in a PNG's palette.

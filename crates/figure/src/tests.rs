@@ -36,7 +36,7 @@ fn awkward_data_stays_on_the_page() {
             let series = Series::new("series", 0, points);
             let ends = (*values.first().unwrap_or(&0.0), *values.last().unwrap_or(&0.0));
             let rows = vec![values.iter().copied().map(Some).collect(), vec![]];
-            let grid = Grid { label: "grid".into(), x: ends, y: ends, rows };
+            let grid = Grid { label: "grid".into(), x: ends, y: ends, rows, leads: vec![] };
             let kinds =
                 [Layer::JoinedPoints, Layer::Dashed, Layer::Band, Layer::Dots, Layer::Stars];
             let series = kinds.map(|layer| layer(series.clone()));
@@ -64,11 +64,12 @@ fn text_stays_text() {
 #[test]
 fn a_map_has_its_first_row_at_the_bottom() {
     let rows = vec![vec![Some(0.0), None], vec![None, Some(1.0)]];
-    let grid = Grid { label: String::new(), x: (0.0, 1.0), y: (0.0, 1.0), rows };
+    let grid = Grid { label: String::new(), x: (0.0, 1.0), y: (0.0, 1.0), rows, leads: vec![] };
     let figure = figure(vec![panel(&Axis::linear(""), vec![Layer::Regions(grid)])]);
     let (pixels, width) = decode(&figure.draw().unwrap().png);
     let [first, second] = [0, 1].map(|class| {
-        let index = pixels.iter().position(|&pixel| pixel == style::pale(class)).unwrap();
+        let (red, green, blue) = plotters::style::Color::rgb(&style::pale(class));
+        let index = pixels.iter().position(|&pixel| pixel == [red, green, blue, 255]).unwrap();
         (index % width, index / width)
     });
     assert!(first.0 < second.0 && first.1 > second.1);
@@ -124,4 +125,35 @@ fn both_formats_dash_only_the_dashed_line() {
 fn a_hat_rises_over_a_capital() {
     let rise = |text| font::lay_out(text).0[1].rise;
     assert!(rise("x\u{302}") < 0.01 && rise("L\u{302}") > 0.15 && rise("Lx") == 0.0);
+}
+
+#[test]
+fn a_boundary_follows_a_circle_far_closer_than_its_tiles() {
+    let centre = |tile: usize| (tile as f64 + 0.5) / 20.0;
+    let gap = |x: f64, y: f64| libm::hypot(x - 0.5, y - 0.5) - 0.3;
+    let gaps =
+        Vec::from_iter((0..20).map(|y| Vec::from_iter((0..20).map(|x| gap(centre(x), centre(y))))));
+    let rows = gaps.iter().map(|row| row.iter().map(|gap| Some(f64::from(*gap < 0.0))).collect());
+    let leads = gaps.iter().map(|row| row.iter().map(|gap| gap.abs()).collect()).collect();
+    let grid =
+        Grid { label: String::new(), x: (0.0, 1.0), y: (0.0, 1.0), rows: rows.collect(), leads };
+    let [(Some(0), frame), (Some(1), circle)] = &grid.outlines()[..] else { panic!() };
+    assert!(frame.contains(&(0.0, 0.0)) && frame.contains(&(1.0, 1.0)));
+    assert!(circle.len() > 30 && circle.iter().all(|&(x, y)| gap(x, y).abs() < 0.001));
+}
+
+#[test]
+fn powers_are_raised_and_a_line_is_cut_at_its_range() {
+    use Level::{Line, Lowered, Raised};
+    let set = typeset("2*m^(4 / (n+4)) - R_m^-1");
+    let expected =
+        [(Line, "2·m"), (Raised, "4/(n+4)"), (Line, " − R"), (Lowered, "m"), (Raised, "−1")];
+    assert_eq!(runs(&set), expected);
+
+    let axis = Axis { range: Some((0.0, 1.0)), ..Axis::linear("") };
+    let drawn = |end: f64| {
+        let line = Series::new("", 0, [Point::at(0.0, 0.0), Point::at(end / 2.0, end)]);
+        figure(vec![panel(&axis, vec![Layer::Line(line)])]).draw().unwrap().svg
+    };
+    assert_eq!(drawn(1.0), drawn(8.0));
 }

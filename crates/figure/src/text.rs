@@ -6,7 +6,7 @@ use super::font;
 const SLACK: f64 = 1.065;
 
 fn width(text: &str, size: f64) -> f64 {
-    (font::lay_out(text).1 * size * SLACK).floor()
+    (font::width(text) * size * SLACK).floor()
 }
 
 /// Text that is broken into lines.

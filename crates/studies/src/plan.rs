@@ -74,6 +74,9 @@ impl Plan {
         for fault in picked.filter_map(Result::err) {
             observer.warning(&format!("`repro check` will refuse this entry: {fault}"));
         }
+        for (key, message) in record.unused_styles() {
+            observer.warning(&self.experiment.error_at(&key, message).to_string());
+        }
         Ok((record, session.effort))
     }
 

@@ -91,21 +91,25 @@ impl<'a> Session<'a> {
         }
         let seed = sim::derive_seed(self.experiment.seed, &[stream]);
         let (mut interval, mut is_new) = (FIRST_SAVE, vec![false; jobs.len()]);
+        let mut left = estimator::seconds_left(&jobs, &tallies, goal);
         loop {
-            let spent = |at: usize, tallies: &[Tally]| jobs[at].seconds_spent(&tallies[at]);
-            let before = Vec::from_iter((0..jobs.len()).map(|at| spent(at, &tallies)));
+            // Jobs that share a search each pay only a part of what they would cost alone.
+            let note = |at: usize| {
+                let alone = seconds_left(jobs[at], &tallies[at], goal).max(f64::MIN_POSITIVE);
+                (jobs[at].seconds_spent(&tallies[at]), left[at] / alone)
+            };
+            let before = Vec::from_iter((0..jobs.len()).map(note));
             let finished = estimator::advance(&jobs, &mut tallies, goal, seed, interval);
             self.experiment.audit()?;
-            let (mut left, saving) = (0.0, Instant::now());
-            for (at, tally) in tallies.iter().enumerate() {
-                if spent(at, &tallies) > before[at] {
-                    self.save(keys[at], &tally.to_numbers())?;
-                    self.done += spent(at, &tallies) - before[at];
-                    is_new[at] = true;
+            let saving = Instant::now();
+            for (at, (spent, part)) in before.into_iter().enumerate() {
+                if let more @ f64::MIN_POSITIVE.. = jobs[at].seconds_spent(&tallies[at]) - spent {
+                    self.save(keys[at], &tallies[at].to_numbers())?;
+                    (self.done, is_new[at]) = (self.done + part * more, true);
                 }
-                left += seconds_left(jobs[at], tally, goal);
             }
-            self.report(left)?;
+            left = estimator::seconds_left(&jobs, &tallies, goal);
+            self.report(left.iter().sum())?;
             if let Some(finished) = finished {
                 is_new.into_iter().for_each(|is_new| self.count(is_new));
                 return Ok(finished);

@@ -39,3 +39,13 @@ pub fn short(number: f64) -> String {
         _ => format!("{number:.2e}"),
     }
 }
+
+/// The parts of a label between its commas. A comma inside brackets belongs to a formula.
+pub fn parts(label: &str) -> Vec<String> {
+    let mut depth = 0;
+    let is_gap = |c: char| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == ',' && depth == 0
+    };
+    label.split(is_gap).map(|part| part.trim().into()).collect()
+}

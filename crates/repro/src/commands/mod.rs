@@ -8,6 +8,7 @@ mod plot;
 mod reproduce;
 mod run;
 mod setup;
+mod table;
 mod theory;
 
 use anyhow::Result;
@@ -37,6 +38,7 @@ enum Command {
     Theory(theory::Theory),
     Check(check::Check),
     Plot(plot::Plot),
+    Table(table::Table),
     Merge(merge::Merge),
     Claims(claims::Claims),
     #[command(flatten)]
@@ -55,6 +57,7 @@ impl Cli {
             Command::Run(command) => command.run()?,
             Command::Theory(command) => command.run()?,
             Command::Plot(command) => command.run()?,
+            Command::Table(command) => command.run()?,
             Command::Merge(command) => command.run()?,
             Command::Check(command) => return command.run(),
             Command::Claims(command) => command.run()?,

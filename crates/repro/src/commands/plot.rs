@@ -3,29 +3,33 @@
 use crate::terminal::remark;
 use anyhow::Result;
 use std::path::PathBuf;
-use studies::outcome::Record;
-use studies::storage::{Folder, Places};
+use studies::Experiment;
+use studies::storage::Places;
 
 /// Redraw the figures and the report from stored results
+///
+/// To restyle them, edit the [figure.NAME] tables of the experiment file, and name that file.
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  repro plot results/plane")]
+#[command(after_help = "Example:\n  repro plot results/plane\n  repro plot experiments/plane.toml")]
 pub struct Plot {
-    /// Folders that hold a result.json
-    #[arg(required = true, value_name = "DIR")]
-    folders: Vec<PathBuf>,
+    /// Folders that hold a result.json, or experiment files whose results are in results/NAME
+    #[arg(required = true, value_name = "DIR|FILE")]
+    sources: Vec<PathBuf>,
+
+    /// Take the [figure.NAME] tables for the folders from this file
+    #[arg(long, value_name = "FILE")]
+    experiment: Option<PathBuf>,
 }
 
 impl Plot {
     pub fn run(self) -> Result<()> {
-        for folder in &self.folders {
-            let record = Record::load(folder)?;
-            let places = Places::of_stored(folder, &record);
-            Folder::lock(places.clone())?.redraw(&record)?;
-            remark(format_args!(
-                "{}: drew the report, and the figures in {}",
-                record.name,
-                places.figures.display()
-            ));
+        let shared = self.experiment.as_deref().map(Experiment::load).transpose()?;
+        for source in self.sources {
+            let own = source.is_file().then(|| Experiment::load(&source)).transpose()?;
+            let folder = own.as_ref().map_or(source, |own| Places::usual(&own.name).results);
+            let places = studies::plot(&folder, own.as_ref().or(shared.as_ref()))?;
+            let (folder, figures) = (folder.display(), places.figures.display());
+            remark(format_args!("{folder}: drew the report, and the figures in {figures}"));
         }
         Ok(())
     }

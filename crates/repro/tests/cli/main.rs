@@ -2,6 +2,7 @@
 
 mod experiments;
 mod files;
+mod paper;
 mod rules;
 mod runs;
 mod saved_work;

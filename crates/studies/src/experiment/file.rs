@@ -3,6 +3,7 @@
 use super::claim::ClaimTable;
 use super::expect::ExpectTable;
 use super::fault::{Checked, Fault, require};
+use super::figure::FigureStyle;
 use super::metric::MetricTable;
 use super::problem::ProblemTable;
 use super::read::read;
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde_json::Value as Json;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use toml::de::{DeTable, DeValue};
 
@@ -49,6 +51,9 @@ pub struct File {
     /// Statements from the literature, on which the run gives a verdict.
     #[serde(default)]
     pub claim: OneOrMany<ClaimTable>,
+    /// How each figure is drawn, by its name: `[figure.regret]` styles regret.pdf.
+    #[serde(default)]
+    pub figure: BTreeMap<String, FigureStyle>,
 }
 
 fn default_seed() -> u64 {

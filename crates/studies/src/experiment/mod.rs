@@ -6,6 +6,7 @@ mod claim;
 mod columns;
 mod expect;
 mod fault;
+mod figure;
 mod file;
 mod metric;
 mod problem;
@@ -20,6 +21,7 @@ mod values;
 
 pub use expect::{Expectation, Pick};
 pub use fault::suggest;
+pub use figure::{AxisScale, FigureStyle};
 pub(crate) use file::schema;
 pub use metric::Weights;
 pub use problem::Case;
@@ -194,6 +196,7 @@ impl Experiment {
             ("metric.weights", file.metric.weights.as_slice().len()),
             ("sampling.m", sampling.m.len()),
         ])?;
+        file.figure.iter().try_for_each(|(name, style)| style.check(&format!("figure.{name}")))?;
         let expectations =
             values::each("expect", file.expect.as_slice(), |key, entry| entry.resolve(key))?;
         let statements =
@@ -240,6 +243,7 @@ impl Experiment {
             "sampling": file.sampling,
             "survey": self.survey,
             "expect": self.expectations,
+            "figure": (!file.figure.is_empty()).then_some(&file.figure),
         });
         for (index, rules) in self.rules.chunk_by(|a, b| a.name == b.name).enumerate() {
             let table =

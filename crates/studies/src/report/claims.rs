@@ -1,5 +1,6 @@
 //! The table of claims.
 
+use super::paper::markdown_character;
 use crate::outcome::{Claim, Record};
 
 const HEADING: &str = "\
@@ -28,16 +29,11 @@ pub fn claims_page(records: Vec<Record>) -> String {
     }
     rows.sort();
     rows.dedup();
-    let line = |row: [String; 6]| format!("\n| {} |", row.map(|cell| as_text(&cell)).join(" | "));
-    HEADING.to_string() + &String::from_iter(rows.into_iter().map(line))
-}
-
-/// Keeps text from being read as Markdown or HTML, or from leaving its cell.
-fn as_text(text: &str) -> String {
-    let escape = |c: char| match c {
-        '\\' | '|' | '*' | '_' | '`' | '<' | '[' | '&' | '~' | '$' => format!("\\{c}"),
-        _ if c.is_control() => " ".into(),
-        _ => c.into(),
+    let line = |row: [String; 6]| {
+        format!(
+            "\n| {} |",
+            row.map(|cell| String::from_iter(cell.chars().map(markdown_character))).join(" | ")
+        )
     };
-    text.chars().map(escape).collect()
+    HEADING.to_string() + &String::from_iter(rows.into_iter().map(line))
 }

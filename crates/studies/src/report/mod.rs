@@ -1,14 +1,17 @@
 //! The self-contained page that presents a finished experiment.
 
 mod claims;
+mod paper;
+mod styled;
 mod tables;
 
 pub use claims::claims_page;
+pub use paper::{Markup, Selection};
 
 use crate::outcome::{Claim, Outcome, Record, Status, Verdict};
 use crate::wording::rounded;
 use figure::{Figure, Picture};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Markup as Html, PreEscaped, html};
 
 /// Rows past this many are left to the CSV or JSON file.
 const MAX_ROWS: usize = 200;
@@ -59,11 +62,11 @@ pub fn page(record: &Record, pictures: &[Picture]) -> String {
 }
 
 /// A section, unless it has no `items`.
-fn section<T>(heading: &str, items: &[T], content: Markup) -> Markup {
+fn section<T>(heading: &str, items: &[T], content: Html) -> Html {
     html! { @if !items.is_empty() { "\n" section { h2 { (heading) } (content) } } }
 }
 
-fn list(lines: &[String]) -> Markup {
+fn list(lines: &[String]) -> Html {
     html! {
         @if !lines.is_empty() { ul { @for line in lines.iter().take(MAX_ROWS) { li { (line) } "\n" } } }
         (remainder(lines.len(), "result.json"))
@@ -71,13 +74,13 @@ fn list(lines: &[String]) -> Markup {
 }
 
 /// Says where the rows past [`MAX_ROWS`] are.
-fn remainder(rows: usize, file: &str) -> Markup {
+fn remainder(rows: usize, file: &str) -> Html {
     html! { @if rows > MAX_ROWS {
         p.note { "These are the first " (MAX_ROWS) " of " (rows) ". All are in " code { (file) } "." }
     } }
 }
 
-fn badge(status: Status) -> Markup {
+fn badge(status: Status) -> Html {
     html! { span.badge.(status) { (status) } }
 }
 
@@ -87,7 +90,7 @@ fn has_rivals(verdicts: &[Verdict]) -> bool {
 }
 
 /// How many of the verdicts or, failing those, of the claims came out each way.
-fn headline(Outcome { verdicts, claims, .. }: &Outcome) -> Markup {
+fn headline(Outcome { verdicts, claims, .. }: &Outcome) -> Html {
     let (subject, statuses): (_, Vec<Status>) = match has_rivals(verdicts) {
         true => ("“p = 2 with AᵀA ∝ H is best”:", verdicts.iter().map(|v| v.verdict).collect()),
         false => ("The claims tested here:", claims.iter().map(|claim| claim.status).collect()),
@@ -104,7 +107,7 @@ fn headline(Outcome { verdicts, claims, .. }: &Outcome) -> Markup {
     } } }
 }
 
-fn verdicts(verdicts: &[Verdict]) -> Markup {
+fn verdicts(verdicts: &[Verdict]) -> Html {
     html! { @if has_rivals(verdicts) {
         .scroll tabindex="0" { table {
             thead { tr {
@@ -122,7 +125,7 @@ fn verdicts(verdicts: &[Verdict]) -> Markup {
     } }
 }
 
-fn claim(claim: &Claim) -> Markup {
+fn claim(claim: &Claim) -> Html {
     html! { article.claim {
         h3 { (claim.source) " " (badge(claim.status)) }
         dl {
@@ -133,7 +136,7 @@ fn claim(claim: &Claim) -> Markup {
     } "\n" }
 }
 
-fn figure(figure: &Figure, picture: &Picture) -> Markup {
+fn figure(figure: &Figure, picture: &Picture) -> Html {
     html! { figure {
         // The drawing has escaped its own text.
         .picture.wide[figure.panels.len() > 1] role="img" aria-label=(figure.title) {
@@ -143,7 +146,7 @@ fn figure(figure: &Figure, picture: &Picture) -> Markup {
     } }
 }
 
-fn regeneration(record: &Record) -> Markup {
+fn regeneration(record: &Record) -> Html {
     let file = format!("{}.toml", record.name);
     // Otherwise a name that starts with a dash would be read as an option.
     let argument = if file.starts_with('-') { format!("./{file}") } else { file.clone() };

@@ -32,7 +32,7 @@ const USUAL_FILES: [&str; 4] = ["report.html", "risk.csv", "coefficients.csv", "
 pub struct Places {
     /// Tables, `result.json`, the report and saved work.
     pub results: PathBuf,
-    /// SVG and PNG files.
+    /// SVG, PNG and PDF files.
     pub figures: PathBuf,
 }
 

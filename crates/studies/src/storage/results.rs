@@ -53,19 +53,19 @@ impl Record {
     }
 
     fn drawings(&self) -> Result<Files> {
-        let figures = &self.outcome.figures;
+        let figures = &self.styled_figures();
         let pictures: Vec<Picture> =
             figures.par_iter().map(Figure::draw).collect::<Result<_, _>>()?;
         let report = (REPORT_FILE.into(), crate::report::page(self, &pictures).into_bytes());
         let contents =
-            pictures.into_iter().flat_map(|Picture { svg, png }| [svg.into_bytes(), png]);
+            pictures.into_iter().flat_map(|Picture { svg, png, pdf }| [svg.into_bytes(), png, pdf]);
         let seal = |(name, content): (String, Vec<u8>)| (name.clone(), sealed(&name, &content));
         Ok(figures.iter().flat_map(picture_names).zip(contents).map(seal).chain([report]).collect())
     }
 }
 
-fn picture_names(figure: &Figure) -> [String; 2] {
-    ["svg", "png"].map(|extension| format!("{}.{extension}", figure.name))
+fn picture_names(figure: &Figure) -> [String; 3] {
+    ["svg", "png", "pdf"].map(|extension| format!("{}.{extension}", figure.name))
 }
 
 impl Table {

@@ -10,7 +10,7 @@ const PNG_END: usize = 12;
 
 /// Whether a file of this name is a picture.
 pub fn is_picture(name: &str) -> bool {
-    name.ends_with(".svg") || name.ends_with(".png")
+    [".svg", ".png", ".pdf"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// The picture with its seal.
@@ -18,6 +18,9 @@ pub fn sealed(name: &str, picture: &[u8]) -> Vec<u8> {
     let hash = xxhash_rust::xxh3::xxh3_64(&[name.as_bytes(), picture].concat());
     if name.ends_with(".svg") {
         return [picture, format!("<!-- repro {hash:016x} -->\n").as_bytes()].concat();
+    }
+    if name.ends_with(".pdf") {
+        return [picture, format!("\n% repro {hash:016x}\n%%EOF\n").as_bytes()].concat();
     }
     let text = format!("Software\0repro {hash:016x}");
     let chunk = [b"tEXt", text.as_bytes()].concat();
@@ -30,7 +33,7 @@ pub fn sealed(name: &str, picture: &[u8]) -> Vec<u8> {
 pub fn is_sealed(folder: &Path, name: &str) -> bool {
     let content = read(folder, name);
     let (seal_length, end) =
-        (sealed(name, b"").len(), if name.ends_with(".svg") { 0 } else { PNG_END });
+        (sealed(name, b"").len(), if name.ends_with(".png") { PNG_END } else { 0 });
     content.len().checked_sub(seal_length + end).is_some_and(|start| {
         sealed(name, &[&content[..start], &content[start + seal_length..]].concat()) == content
     })

@@ -166,7 +166,10 @@ fn map(setting: &Setting, fitted: &[Option<Estimate>]) -> Panel {
     let values: Vec<Option<f64>> =
         fitted.iter().map(|c2| c2.map(|c2| rounded(c2.value, 5))).collect();
     let rows = values.chunks(TILES).map(<[_]>::to_vec).collect();
-    let mut layers = vec![Layer::Heat(figure::Grid { label: "measured c₂".into(), x, y, rows })];
+    let mut layers =
+        vec![Layer::Heat(figure::Grid {
+            label: "measured c₂".into(), x, y, rows, leads: vec![]
+        })];
     let point = |place: &Vec<f64>| Point::at(place[0], place[1]);
     let value = |tile: &usize| values[*tile].unwrap_or(f64::INFINITY);
     let least = (0..values.len())

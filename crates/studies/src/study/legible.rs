@@ -1,7 +1,7 @@
 //! What is done to every study's figures, so that none can mislead.
 
 use crate::experiment::Experiment;
-use crate::wording::{listed, size};
+use crate::wording::{listed, parts, size};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use std::collections::BTreeSet;
 
@@ -60,16 +60,6 @@ fn uncrowded(panel: Panel) -> Vec<Panel> {
         }
     }
     panels
-}
-
-/// The parts of a label between its commas. A comma inside brackets belongs to a formula.
-fn parts(label: &str) -> Vec<String> {
-    let mut depth = 0;
-    let is_gap = |c: char| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        c == ',' && depth == 0
-    };
-    label.split(is_gap).map(|part| part.trim().into()).collect()
 }
 
 /// Moves what every curve's name has in common to the panel's title.

@@ -171,6 +171,7 @@ fn plane_panels(problem: &dyn Problem) -> Vec<Panel> {
         x: (sides[0].low, sides[0].high),
         y: (sides[1].low, sides[1].high),
         rows: joint.chunks(TILES).map(|row| row.iter().map(value).collect()).collect(),
+        leads: Vec::new(),
     };
     let likeliest = |g: &Vec<f64>| {
         (0..g.len())
@@ -178,7 +179,14 @@ fn plane_panels(problem: &dyn Problem) -> Vec<Panel> {
             .max_by(|&a, &b| g[a].total_cmp(&g[b]))
             .map(|c| c as f64)
     };
-    let mut classes = vec![Layer::Regions(grid("likeliest class", likeliest))];
+    let lead = |g: &Vec<f64>| {
+        let (first, second) = g.iter().fold((0.0, 0.0), |(first, second): (f64, f64), &g| {
+            (first.max(g), second.max(first.min(g)))
+        });
+        rounded((first - second) / (first + second).max(f64::MIN_POSITIVE), 2)
+    };
+    let leads = joint.chunks(TILES).map(|row| row.iter().map(lead).collect()).collect();
+    let mut classes = vec![Layer::Regions(Grid { leads, ..grid("likeliest class", likeliest) })];
     if sides.len() == 2 {
         classes.extend(dots(problem, &sides));
     } else {

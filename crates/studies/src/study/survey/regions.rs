@@ -48,8 +48,13 @@ impl Slice {
     fn layers(&self, decisions: &[usize], kept: &Reference, classes: usize) -> Vec<Layer> {
         let row = |row: &[usize]| row.iter().map(|class| Some(*class as f64)).collect();
         let [x, y] = self.ranges;
-        let grid =
-            Grid { label: "class".into(), x, y, rows: decisions.chunks(TILES).map(row).collect() };
+        let grid = Grid {
+            label: "class".into(),
+            x,
+            y,
+            rows: decisions.chunks(TILES).map(row).collect(),
+            leads: vec![],
+        };
         let dots = |class: usize| {
             let points = kept
                 .points

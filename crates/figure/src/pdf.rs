@@ -1,0 +1,208 @@
+//! The PDF back end. Shapes stay shapes, and text is set in an embedded part of the font.
+
+use super::canvas::{Anchor, Canvas, Shape, Spot, Stroke, TRANSLUCENT, Tiles};
+use super::{Error, font, style};
+use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
+use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
+use plotters::style::RGBColor;
+use std::collections::BTreeMap;
+use subsetter::GlyphRemapper;
+use ttf_parser::GlyphId;
+
+/// A CSS pixel is 1/96 of an inch, and a point 1/72.
+const POINTS: f32 = 0.75;
+/// Four cubic curves whose handles are this many radii long are a circle to within 0.03%.
+const HANDLE: f64 = 0.5523;
+const FONT: Name = Name(b"Text");
+const SHADE: Name = Name(b"Shade");
+/// A part of a font is named by six capitals and a plus sign.
+const FONT_NAME: Name = Name(b"KNNRSK+DejaVuSans");
+const IDENTITY: SystemInfo =
+    SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"Identity"), supplement: 0 };
+
+/// The PDF file of a canvas.
+pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<Vec<u8>, Error> {
+    let (mut file, mut next) = (Pdf::new(), Ref::new(1));
+    // pdflatex warns about any later version, and nothing here needs one.
+    file.set_version(1, 4);
+    let [catalog, pages, page, stream, font] = [(); 5].map(|()| next.bump());
+    let (width, height) = (POINTS * width as f32, POINTS * height as f32);
+    let mut drawing =
+        Drawing { content: Content::new(), glyphs: GlyphRemapper::new(), letters: BTreeMap::new() };
+    drawing.content.transform([POINTS, 0.0, 0.0, -POINTS, 0.0, height]);
+    drawing.content.set_line_join(LineJoinStyle::RoundJoin);
+    let images =
+        Vec::from_iter((0..canvas.tiles.len()).map(|at| (format!("Tiles{at}"), next.bump())));
+    for (tiles, (name, id)) in canvas.tiles.iter().zip(&images) {
+        write_image(&mut file, *id, tiles);
+        let (left, bottom) = short((tiles.area.left, tiles.area.bottom));
+        let (right, top) = short((tiles.area.right, tiles.area.top));
+        drawing.content.save_state().transform([
+            right - left,
+            0.0,
+            0.0,
+            top - bottom,
+            left,
+            bottom,
+        ]);
+        drawing.content.x_object(Name(name.as_bytes())).restore_state();
+    }
+    canvas.shapes.iter().for_each(|shape| drawing.draw(shape));
+    drawing.write_font(&mut file, font, &mut next)?;
+    file.stream(stream, &deflated(&drawing.content.finish())).filter(Filter::FlateDecode);
+
+    file.catalog(catalog).pages(pages);
+    file.pages(pages).kids([page]).count(1);
+    let mut page = file.page(page);
+    page.parent(pages).media_box(Rect::new(0.0, 0.0, width, height)).contents(stream);
+    let mut resources = page.resources();
+    resources.fonts().pair(FONT, font);
+    resources.x_objects().pairs(images.iter().map(|(name, id)| (Name(name.as_bytes()), *id)));
+    resources.ext_g_states().insert(SHADE).dict().pair(Name(b"ca"), TRANSLUCENT as f32);
+    resources.finish();
+    page.finish();
+    Ok(file.finish())
+}
+
+fn deflated(bytes: &[u8]) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec_zlib(bytes, super::encode::LEVEL)
+}
+
+/// To a hundredth of a pixel, which keeps the file small.
+fn short((x, y): Spot) -> (f32, f32) {
+    ((x * 100.0).round() as f32 / 100.0, (y * 100.0).round() as f32 / 100.0)
+}
+
+fn channels(RGBColor(red, green, blue): RGBColor) -> [f32; 3] {
+    [red, green, blue].map(|channel| f32::from(channel) / 255.0)
+}
+
+fn write_image(file: &mut Pdf, id: Ref, Tiles { columns, colours, .. }: &Tiles) {
+    let pixels = colours.iter().map(|colour| colour.unwrap_or([u8::MAX; 4]));
+    let bytes =
+        deflated(&Vec::from_iter(pixels.flat_map(|[red, green, blue, _]| [red, green, blue])));
+    let mut image = file.image_xobject(id, &bytes);
+    image.filter(Filter::FlateDecode);
+    image.width(*columns as i32).height((colours.len() / columns) as i32).bits_per_component(8);
+    image.color_space().device_rgb();
+}
+
+struct Drawing {
+    content: Content,
+    /// The glyphs that are used, numbered as in the embedded part of the font.
+    glyphs: GlyphRemapper,
+    /// The character of each such number, so that text can be searched and copied.
+    letters: BTreeMap<u16, char>,
+}
+
+impl Drawing {
+    fn draw(&mut self, shape: &Shape) {
+        self.content.save_state();
+        match shape {
+            Shape::Line { path, stroke: Stroke { width, colour, dashes } } => {
+                let [red, green, blue] = channels(*colour);
+                self.content.set_stroke_rgb(red, green, blue).set_line_width(*width as f32);
+                if let Some(dashes) = dashes {
+                    self.content.set_dash_pattern(<[f32; 2]>::from(short(*dashes)), 0.0);
+                }
+                self.trace(path).stroke();
+            }
+            Shape::Polygon { corners, colour, opacity } => {
+                if *opacity < 1.0 {
+                    self.content.set_parameters(SHADE);
+                }
+                self.fill_with(*colour).trace(corners).fill_nonzero();
+            }
+            Shape::Disc { centre: (x, y), radius, colour } => {
+                let at = |across: f64, down: f64| short((x + radius * across, y + radius * down));
+                self.fill_with(*colour).trace(&[(x + radius, *y)]);
+                for (cos, sin) in [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)] {
+                    let (x1, y1) = at(cos - HANDLE * sin, sin + HANDLE * cos);
+                    let ((x2, y2), (x3, y3)) =
+                        (at(HANDLE * cos - sin, HANDLE * sin + cos), at(-sin, cos));
+                    self.content.cubic_to(x1, y1, x2, y2, x3, y3);
+                }
+                self.content.fill_nonzero();
+            }
+            Shape::Text { text, at, size, anchor, is_upright } => {
+                self.fill_with(style::INK).set(text, *at, *size, *anchor, *is_upright);
+            }
+        }
+        self.content.restore_state();
+    }
+
+    fn fill_with(&mut self, colour: RGBColor) -> &mut Self {
+        let [red, green, blue] = channels(colour);
+        self.content.set_fill_rgb(red, green, blue);
+        self
+    }
+
+    fn trace(&mut self, spots: &[Spot]) -> &mut Content {
+        for (index, (x, y)) in spots.iter().copied().map(short).enumerate() {
+            if index == 0 {
+                self.content.move_to(x, y)
+            } else {
+                self.content.line_to(x, y)
+            };
+        }
+        &mut self.content
+    }
+
+    fn set(&mut self, text: &str, (x, y): Spot, size: f64, anchor: Anchor, is_upright: bool) {
+        let (glyphs, width) = font::lay_out(text);
+        let (cos, sin) = if is_upright { (0.0, size) } else { (size, 0.0) };
+        self.content.begin_text().set_font(FONT, 1.0);
+        for (placed, letter) in glyphs.into_iter().zip(text.chars()) {
+            let number = self.glyphs.remap(placed.glyph.0);
+            self.letters.insert(number, letter);
+            let (along, down) =
+                (placed.x - anchor.share() * width, font::X_HEIGHT / 2.0 - placed.rise);
+            let (x, y) = short((x + cos * along + sin * down, y - sin * along + cos * down));
+            let (cos, sin) = short((cos, sin));
+            self.content
+                .set_text_matrix([cos, -sin, -sin, -cos, x, y])
+                .show(Str(&number.to_be_bytes()));
+        }
+        self.content.end_text();
+    }
+
+    fn write_font(&self, file: &mut Pdf, id: Ref, next: &mut Ref) -> Result<(), Error> {
+        let [glyphs, descriptor, outlines, letters] = [(); 4].map(|()| next.bump());
+        let face = &*font::FACE;
+        // PDF measures glyphs in thousandths of an em.
+        let scaled = |units: i16| 1000.0 * f32::from(units) / f32::from(face.units_per_em());
+        let advance = |glyph| scaled(face.glyph_hor_advance(GlyphId(glyph)).unwrap_or(0) as i16);
+        file.type0_font(id)
+            .base_font(FONT_NAME)
+            .encoding_predefined(Name(b"Identity-H"))
+            .descendant_font(glyphs)
+            .to_unicode(letters);
+        file.cid_font(glyphs)
+            .subtype(CidFontType::Type2)
+            .base_font(FONT_NAME)
+            .system_info(IDENTITY)
+            .font_descriptor(descriptor)
+            .cid_to_gid_map_predefined(Name(b"Identity"))
+            .widths()
+            .consecutive(0, self.glyphs.remapped_gids().map(advance));
+        let ink = face.global_bounding_box();
+        let [left, bottom, right, top] = [ink.x_min, ink.y_min, ink.x_max, ink.y_max].map(scaled);
+        file.font_descriptor(descriptor)
+            .name(FONT_NAME)
+            .flags(FontFlags::SYMBOLIC)
+            .bbox(Rect::new(left, bottom, right, top))
+            .italic_angle(0.0)
+            .ascent(scaled(face.ascender()))
+            .descent(scaled(face.descender()))
+            .cap_height(scaled(face.ascender()))
+            .stem_v(0.0)
+            .font_file2(outlines);
+        let part =
+            subsetter::subset(dejavu::sans::regular(), 0, &self.glyphs).map_err(Error::Pdf)?;
+        file.stream(outlines, &deflated(&part)).filter(Filter::FlateDecode);
+        let mut map = UnicodeCmap::new(Name(b"Letters"), IDENTITY);
+        self.letters.iter().for_each(|(number, letter)| map.pair(*number, *letter));
+        file.cmap(letters, &map.finish());
+        Ok(())
+    }
+}
