@@ -226,12 +226,7 @@ pub fn unit_determinant_root(h: &DMatrix<f64>) -> Option<DMatrix<f64>> {
         return None;
     }
     let mean = libm::exp(values.iter().map(|value| libm::log(*value)).sum::<f64>() / n);
-    // `from_eigenpairs` rounds differently, and the oldest shards are keyed by the bits of this root.
-    let mut stretched = vectors.clone();
-    for (mut column, value) in stretched.column_iter_mut().zip(&values) {
-        column *= (value / mean).sqrt();
-    }
-    Some(symmetric_part(&product(&stretched, &vectors.transpose())))
+    Some(from_eigenpairs(&vectors, values.map(|value| (value / mean).sqrt()).as_slice()))
 }
 
 fn symmetric_part(matrix: &DMatrix<f64>) -> DMatrix<f64> {
