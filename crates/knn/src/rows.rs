@@ -31,7 +31,7 @@ pub struct Rows {
 }
 
 #[derive(Debug)]
-enum Numbers {
+pub(crate) enum Numbers {
     Single(Vec<f32>),
     Double(Vec<f64>),
 }
@@ -41,12 +41,15 @@ impl Rows {
     ///
     /// # Panics
     /// If the width is zero or the last row is incomplete.
-    pub fn new(width: usize, numbers: Vec<f64>) -> Self {
+    pub fn new(width: usize, mut numbers: Vec<f64>) -> Self {
+        // Adding zero turns −0 into 0, so that equal rows have equal bits.
+        numbers.iter_mut().for_each(|x| *x += 0.0);
         Self::of(width, numbers.len(), Numbers::Double(numbers))
     }
 
     /// As [`new`](Self::new), in half the memory.
-    pub fn single(width: usize, numbers: Vec<f32>) -> Self {
+    pub fn single(width: usize, mut numbers: Vec<f32>) -> Self {
+        numbers.iter_mut().for_each(|x| *x += 0.0);
         Self::of(width, numbers.len(), Numbers::Single(numbers))
     }
 
@@ -71,6 +74,27 @@ impl Rows {
         self.len() == 0
     }
 
+    /// Whether single precision holds every number exactly.
+    pub fn is_single(&self) -> bool {
+        matches!(
+            (&*self.stored, &self.row_factors, &self.scaling),
+            (Numbers::Single(_), None, None)
+        )
+    }
+
+    /// The first `count` rows, or all if they are fewer.
+    pub fn first(&self, count: usize) -> Self {
+        self.select(&Vec::from_iter(0..count.min(self.len())))
+    }
+
+    /// The rows in runs, for work that would copy them. Each thread gets about a megabyte of each.
+    pub fn runs(&self) -> impl Iterator<Item = Self> {
+        let size = (rayon::current_num_threads() << 17).div_ceil(self.width).next_multiple_of(128);
+        let run =
+            move |first: usize| self.select(&Vec::from_iter(first..self.len().min(first + size)));
+        (0..self.len()).step_by(size).map(run)
+    }
+
     /// These rows, in this order.
     pub fn select(&self, rows: &[usize]) -> Self {
         let chosen = Some(rows.iter().map(|&row| self.stored_row(row)).collect());
@@ -93,7 +117,7 @@ impl Rows {
     pub fn unit_length(&self) -> Self {
         let rows = self.unscaled();
         let factor = |row: &mut Vec<f64>, stored: usize| {
-            rows.read_stored(stored, None, row);
+            rows.read_stored(stored, 1.0, row);
             let factor = crate::space::Norm::Two.of(row).recip();
             if factor.is_finite() { factor } else { 0.0 }
         };
@@ -110,8 +134,7 @@ impl Rows {
     /// Writes one row. It is fastest inside [`vectorised!`].
     #[inline(always)]
     pub fn read(&self, row: usize, point: &mut [f64]) {
-        let stored = self.stored_row(row);
-        self.read_stored(stored, self.row_factors.as_ref().map(|factors| factors[stored]), point);
+        self.read_stored(self.stored_row(row), self.row_factor(row), point);
         if let Some([centres, factors]) = self.scaling.as_deref() {
             for ((x, centre), factor) in point.iter_mut().zip(centres).zip(factors) {
                 *x = scale(*x, *centre, *factor);
@@ -120,9 +143,8 @@ impl Rows {
     }
 
     #[inline(always)]
-    fn read_stored(&self, stored: usize, factor: Option<f64>, point: &mut [f64]) {
-        let (span, factor) =
-            (stored * self.width..(stored + 1) * self.width, factor.unwrap_or(1.0));
+    fn read_stored(&self, stored: usize, factor: f64, point: &mut [f64]) {
+        let span = stored * self.width..(stored + 1) * self.width;
         match &*self.stored {
             Numbers::Single(numbers) => point
                 .iter_mut()
@@ -142,7 +164,7 @@ impl Rows {
             Numbers::Single(numbers) => numbers[stored * self.width + column].into(),
             Numbers::Double(numbers) => numbers[stored * self.width + column],
         };
-        let x = self.row_factors.as_ref().map_or(x, |factors| x * factors[stored]);
+        let x = x * self.row_factor(row);
         let scaling = self.scaling.as_deref();
         scaling.map_or(x, |[centres, factors]| scale(x, centres[column], factors[column]))
     }
@@ -192,18 +214,24 @@ impl Rows {
         keyed.into_iter().map(|(_, row)| row).collect()
     }
 
-    /// The bytes that reading a row will need.
     #[inline(always)]
-    pub(crate) fn bytes(&self, row: usize) -> &[u8] {
-        let start = self.stored_row(row) * self.width;
-        match &*self.stored {
-            Numbers::Single(numbers) => bytemuck::cast_slice(&numbers[start..][..self.width]),
-            Numbers::Double(numbers) => bytemuck::cast_slice(&numbers[start..][..self.width]),
-        }
+    pub(crate) fn numbers(&self) -> &Numbers {
+        &self.stored
+    }
+
+    /// The columns' centres and factors.
+    #[inline(always)]
+    pub(crate) fn scaling(&self) -> Option<[&[f64]; 2]> {
+        self.scaling.as_deref().map(|[centres, factors]| [&centres[..], factors])
     }
 
     #[inline(always)]
-    fn stored_row(&self, row: usize) -> usize {
+    pub(crate) fn row_factor(&self, row: usize) -> f64 {
+        self.row_factors.as_ref().map_or(1.0, |factors| factors[self.stored_row(row)])
+    }
+
+    #[inline(always)]
+    pub(crate) fn stored_row(&self, row: usize) -> usize {
         self.chosen.as_ref().map_or(row, |chosen| chosen[row])
     }
 

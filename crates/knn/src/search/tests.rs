@@ -148,6 +148,22 @@ fn points_that_codes_confuse_are_told_apart() {
 }
 
 #[test]
+fn a_scan_measures_shared_rows_as_their_copies() {
+    let numbers = uniforms(&mut seeded(2), 35 * 300).into_iter().map(|x| x as f32).collect();
+    let rows = Rows::single(35, numbers).select(&Vec::from_iter((0..300).rev())).unit_length();
+    let rows = rows.scaled(
+        &[0.1; 35],
+        &uniforms(&mut seeded(3), 70)[35..].iter().map(|x| x + 1.0).collect::<Vec<_>>(),
+    );
+    let space = Space::new(Metric::unweighted(35, 2.0).unwrap(), None).unwrap();
+    let (shared, points) = (Index::of_rows(&space, &rows), rows.to_vec());
+    assert!(matches!(shared.layout, Layout::Scan(_)));
+    for (row, list) in shared.nearest_others(7).iter().enumerate() {
+        assert_eq!(list, &brute_force(&space, &points, &points[35 * row..][..35], Some(row))[..7]);
+    }
+}
+
+#[test]
 fn wide_rows_are_scanned_unless_a_tree_would_prune() {
     let space = Space::new(Metric::unweighted(40, 2.0).unwrap(), None).unwrap();
     let is_scanned = |points: &[f64]| matches!(Index::new(&space, points).layout, Layout::Scan(_));

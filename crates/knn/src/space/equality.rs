@@ -21,7 +21,7 @@ const ARITHMETIC_ERROR: f64 = 1e-13;
 /// Whether a coordinate is taken to be free of rounding: whole numbers are, up to 2⁵³.
 #[inline]
 pub fn is_exact(x: f64) -> bool {
-    x.abs() <= (1u64 << 53) as f64 && x == x as i64 as f64
+    x.abs() <= (1u64 << 53) as f64 && x == x.trunc()
 }
 
 /// What a space knows about the rounding of its points.

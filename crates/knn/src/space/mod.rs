@@ -12,7 +12,11 @@ mod tile;
 pub use equality::is_exact;
 pub use metric::{Metric, MetricError};
 
-pub(crate) use {metric::Form, norm::Norm, tile::Tile};
+pub(crate) use {
+    metric::Form,
+    norm::{Norm, SAFE_SUMS},
+    tile::Tile,
+};
 
 use crate::Neighbour;
 use equality::Rounding;

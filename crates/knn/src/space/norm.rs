@@ -1,6 +1,5 @@
 //! The L_p norms.
 
-use fearless_simd::{f64x4, prelude::*};
 use lanes::math;
 
 /// An exponent p from 1 to ∞, by the way in which its norm is computed.
@@ -15,7 +14,7 @@ pub(crate) enum Norm {
 }
 
 /// Sums of powers in this range have lost nothing to overflow or underflow.
-const SAFE_SUMS: std::ops::Range<f64> = 1e-280..f64::INFINITY;
+pub(crate) const SAFE_SUMS: std::ops::Range<f64> = 1e-280..f64::INFINITY;
 
 impl Norm {
     pub fn new(p: f64) -> Self {
@@ -53,42 +52,6 @@ impl Norm {
     #[inline(always)]
     pub fn between(self, x: &[f64], y: &[f64]) -> f64 {
         self.of_entries(x, y, |x, y| x - y)
-    }
-
-    /// The Euclidean distance from x to each of `points`, with the bits that `between` gives.
-    ///
-    /// One sum waits on each of its additions, but several keep the processor busy. `meanwhile` is
-    /// called at every step, with the number of coordinates done.
-    #[inline(always)]
-    pub fn euclidean<S: Simd, const N: usize>(
-        simd: S,
-        x: &[f64],
-        points: [&[f64]; N],
-        meanwhile: impl Fn(usize),
-    ) -> [f64; N] {
-        const STEP: usize = 8;
-        let (steps, mut sums) = (x.len() / STEP, [f64x4::splat(simd, 0.0); N]);
-        let mut add = |first: usize| {
-            let x = f64x4::from_slice(simd, &x[first..first + 4]);
-            for j in 0..N {
-                let offset = x - f64x4::from_slice(simd, &points[j][first..first + 4]);
-                sums[j] += offset * offset;
-            }
-        };
-        for first in (0..steps).map(|step| step * STEP) {
-            meanwhile(first);
-            add(first);
-            add(first + 4);
-        }
-        (steps * STEP..x.len() / 4 * 4).step_by(4).for_each(add);
-        std::array::from_fn(|j| {
-            let ([a, b, c, d], rest) = (sums[j].to_array(), x.len() / 4 * 4..x.len());
-            let squares = rest.map(|i| (x[i] - points[j][i]) * (x[i] - points[j][i]));
-            match squares.fold((a + c) + (b + d), |total, square| total + square) {
-                total if SAFE_SUMS.contains(&total) => total.sqrt(),
-                _ => Self::Two.between(x, points[j]),
-            }
-        })
     }
 
     #[inline(always)]

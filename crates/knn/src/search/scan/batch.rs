@@ -42,8 +42,10 @@ impl Scan {
             let mut ranking = Ranking::default();
             for ((query, point), list) in points_of.zip(lists) {
                 ranking.clear();
-                self.measure(point, &list, &mut ranking.list);
-                sink(query, batch.settle(point, ranking.finish(batch.index, batch.deleted(query))));
+                let mut rows = list.rows(self.rows.len());
+                rows.retain(|&row| Some(row) != batch.deleted(query));
+                self.measure(point, &rows, &mut ranking.list);
+                sink(query, batch.settle(point, ranking.finish(batch.index, None)));
             }
         };
         let mut results = Vec::new();

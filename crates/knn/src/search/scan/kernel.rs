@@ -8,20 +8,27 @@ pub const PANEL: usize = 16;
 /// A code's coordinates on two axes. Processors multiply and add such pairs in one step.
 pub type Pair = [i16; 2];
 
+/// A panel's pairs for two axes. It fills a cache line, so no load straddles two.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub struct Line(pub [Pair; PANEL]);
+
 /// For each query of a `team`, its dot product with each point of the `panel`.
 #[inline(always)]
 pub fn dots<const TEAM: usize>(
     level: Level,
     team: &[[Pair; TEAM]],
-    panel: &[[Pair; PANEL]],
+    panel: &[Line],
 ) -> [[i32; PANEL]; TEAM] {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = level.as_avx2() {
+    if let Level::Avx512(avx512) = level {
+        return with_avx512(avx512, team, panel);
+    } else if let Some(avx2) = level.as_avx2() {
         return with_avx2(avx2, team, panel);
     }
     let _ = level;
     let mut sums = [[0; PANEL]; TEAM];
-    for (queries, points) in team.iter().zip(panel) {
+    for (queries, Line(points)) in team.iter().zip(panel) {
         for (sums, [a, b]) in sums.iter_mut().zip(queries) {
             for (sum, [x, y]) in sums.iter_mut().zip(points) {
                 *sum += i32::from(*a) * i32::from(*x) + i32::from(*b) * i32::from(*y);
@@ -37,11 +44,11 @@ fearless_simd::kernel!(
     fn with_avx2<const TEAM: usize>(
         _avx2: Avx2,
         team: &[[Pair; TEAM]],
-        panel: &[[Pair; PANEL]],
+        panel: &[Line],
     ) -> [[i32; PANEL]; TEAM] {
         use std::arch::x86_64::*;
         let mut sums = [[_mm256_setzero_si256(); 2]; TEAM];
-        for (queries, points) in team.iter().zip(panel) {
+        for (queries, Line(points)) in team.iter().zip(panel) {
             let points: [__m256i; 2] = bytemuck::cast(*points);
             for (sums, query) in sums.iter_mut().zip(queries) {
                 let query = _mm256_set1_epi32(bytemuck::cast(*query));
@@ -52,6 +59,32 @@ fearless_simd::kernel!(
         }
         let mut dots = [[0; PANEL]; TEAM];
         dots.iter_mut().zip(sums).for_each(|(dots, sums)| *dots = bytemuck::cast(sums));
+        dots
+    }
+);
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn with_avx512<const TEAM: usize>(
+        avx512: Avx512,
+        team: &[[Pair; TEAM]],
+        panel: &[Line],
+    ) -> [[i32; PANEL]; TEAM] {
+        use fearless_simd::{i32x16, prelude::*};
+        use std::arch::x86_64::*;
+        let mut sums = [_mm512_setzero_si512(); TEAM];
+        for (queries, Line(points)) in team.iter().zip(panel) {
+            let points = i32x16::load_array(avx512, bytemuck::cast(*points)).into();
+            for (sum, query) in sums.iter_mut().zip(queries) {
+                let query = _mm512_set1_epi32(bytemuck::cast(*query));
+                *sum = _mm512_add_epi32(*sum, _mm512_madd_epi16(query, points));
+            }
+        }
+        let mut dots = [[0; PANEL]; TEAM];
+        for (dots, sum) in dots.iter_mut().zip(sums) {
+            *dots = i32x16::simd_from(avx512, sum).to_array();
+        }
         dots
     }
 );

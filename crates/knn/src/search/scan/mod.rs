@@ -8,19 +8,18 @@
 
 mod batch;
 mod kernel;
+mod measure;
 mod shortlist;
 mod sweep;
 
 use super::PARALLEL_NUMBERS;
-use super::vector::{at_level, prefetch_line, with_instructions};
 use crate::space::{Form, Norm};
-use crate::{Neighbour, Rows, Space};
-use fearless_simd::{Level, Simd};
-use kernel::{PANEL, Pair};
+use crate::{Rows, Space};
+use fearless_simd::Level;
+use kernel::{Line, PANEL, Pair};
 use lanes::{math, vectorised};
 use rayon::prelude::*;
 use shortlist::Shortlist;
-use std::array::from_fn;
 
 /// The length of the longest stored code. A query's may be twice this: its coordinates then fit in
 /// 16 bits, and its squared distances in 31.
@@ -43,7 +42,7 @@ pub struct Scan {
     centre: Vec<f64>,
     scale: f64,
     /// For each [`PANEL`] of points and each pair of axes, the points' pairs of coordinates.
-    panels: Vec<[Pair; PANEL]>,
+    panels: Vec<Line>,
     /// The squared length of each code.
     squares: Vec<[i32; PANEL]>,
     /// The most that rounding moved a point.
@@ -76,26 +75,26 @@ impl Scan {
         sample.for_each(|_, point| centre.iter_mut().zip(point).for_each(|(c, x)| *c += share * x));
         let mut reach = 0.0;
         rows.for_each(|_, point| reach = math::max(Norm::Two.between(point, &centre), reach));
-        if !(1e-100..1e100).contains(&reach) {
+        // Within these sizes nothing overflows, and no scaled coordinate has been cut short.
+        if !(1e-50..1e50).contains(&reach) || Norm::Two.of(&centre) > 1e50 {
             return None;
         }
 
         let (scale, pairs) = (RADIUS / reach, n.div_ceil(2));
-        let mut panels = vec![[[0; 2]; PANEL]; count.div_ceil(PANEL) * pairs];
+        let mut panels = vec![Line::default(); count.div_ceil(PANEL) * pairs];
         let mut squares = vec![[0; PANEL]; count.div_ceil(PANEL)];
-        let fill =
-            |(number, (panel, squares)): (usize, (&mut [[Pair; PANEL]], &mut [i32; PANEL]))| {
-                let (mut point, mut code, mut error) = (vec![0.0; n], vec![[0; 2]; pairs], 0.0);
-                vectorised!({
-                    for place in 0..PANEL.min(count - number * PANEL) {
-                        rows.read(number * PANEL + place, &mut point);
-                        let rounded = round(&mut point, &centre, scale, &mut code)?;
-                        panel.iter_mut().zip(&code).for_each(|(pairs, pair)| pairs[place] = *pair);
-                        (squares[place], error) = (rounded.square, rounded.error.max(error));
-                    }
-                    Some(error)
-                })
-            };
+        let fill = |(number, (panel, squares)): (usize, (&mut [Line], &mut [i32; PANEL]))| {
+            let (mut point, mut code, mut error) = (vec![0.0; n], vec![[0; 2]; pairs], 0.0);
+            vectorised!({
+                for place in 0..PANEL.min(count - number * PANEL) {
+                    rows.read(number * PANEL + place, &mut point);
+                    let rounded = round(&mut point, &centre, scale, &mut code)?;
+                    panel.iter_mut().zip(&code).for_each(|(line, pair)| line.0[place] = *pair);
+                    (squares[place], error) = (rounded.square, rounded.error.max(error));
+                }
+                Some(error)
+            })
+        };
         let each = panels.par_chunks_mut(pairs).zip(&mut squares).enumerate();
         let each = each.with_min_len(PARALLEL_NUMBERS.div_ceil(PANEL * n));
         let error = each.map(fill).try_reduce(|| 0.0, |a, b| Some(f64::max(a, b)))?;
@@ -111,28 +110,6 @@ impl Scan {
         let usual = (2.0 * total(self.squares.as_flattened()) / count as f64).sqrt();
         let least = (SPARSE * usual).max(RESOLVED * 4.0 * self.error);
         2 * lists.iter().filter(|list| list.radius() >= least).count() > PROBES
-    }
-
-    /// Adds the shortlisted points to `list`, at their true distances from `query`.
-    fn measure(&self, query: &[f64], shortlist: &Shortlist, list: &mut Vec<Neighbour>) {
-        const TOGETHER: usize = 4;
-        let (n, rows) = (query.len(), shortlist.rows(self.rows.len()));
-        let mut points = vec![0.0; TOGETHER * n];
-        at_level!(self.level, simd => with_instructions!(simd, {
-            for (number, group) in rows.chunks(TOGETHER).enumerate() {
-                for (&row, point) in group.iter().zip(points.chunks_exact_mut(n)) {
-                    self.rows.read(row, point);
-                }
-                // The next rows are fetched bit by bit, so that no step waits for memory.
-                let row = |place: usize| rows[place.min(rows.len() - 1)];
-                let next: [_; TOGETHER] = from_fn(|i| self.rows.bytes(row((number + 1) * TOGETHER + i)));
-                let size = next[0].len() / n;
-                let fetch = |done: usize| next.iter().for_each(|bytes| prefetch_line(bytes.as_ptr().wrapping_add(done * size)));
-                let points: [_; TOGETHER] = from_fn(|i| &points[i * n..][..n]);
-                let distances = group.iter().zip(Norm::euclidean(simd, query, points, fetch));
-                list.extend(distances.map(|(&index, distance)| Neighbour { index, distance }));
-            }
-        }));
     }
 
     /// An empty shortlist for a query, which takes every point if the query was too far out to round.
