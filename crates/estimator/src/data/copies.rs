@@ -78,7 +78,9 @@ fn hashes(data: &Dataset, features: &Range<usize>) -> Vec<u64> {
         };
         features.clone().map(of_feature).fold(0, u64::wrapping_add)
     };
-    data.points().chunks_exact(data.dimension()).map(hash).collect()
+    let mut hashes = Vec::with_capacity(data.rows());
+    data.as_rows().for_each(|_, point| hashes.push(hash(point)));
+    hashes
 }
 
 /// How often each hash that is repeated occurs, from the rarest.

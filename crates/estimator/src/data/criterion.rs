@@ -4,9 +4,10 @@ use super::{DataError, Dataset};
 use knn::Costs;
 
 /// What a good rule does.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Criterion {
     /// It errs on few rows.
+    #[default]
     Error,
     /// It errs little on each class, however small. Each vote is divided by its class's size.
     Balanced,

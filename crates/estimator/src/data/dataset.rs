@@ -1,6 +1,7 @@
 //! Labelled rows in a canonical order.
 
 use super::{DataError, check_limit};
+use knn::Rows;
 use knn::rows::gather;
 use rand::seq::SliceRandom;
 use std::cmp::{Ordering, Reverse};
@@ -19,8 +20,7 @@ pub const MAX_MAGNITUDE: f64 = 1e300;
 /// numbered afresh, in the order of their sorted rows.
 #[derive(Clone, Debug)]
 pub struct Dataset {
-    dimension: usize,
-    points: Vec<f64>,
+    points: Rows,
     labels: Vec<usize>,
     given_rows: Vec<usize>,
     given_labels: Vec<usize>,
@@ -42,23 +42,32 @@ impl Dataset {
         labels: &[usize],
         groups: Option<&[usize]>,
     ) -> Result<Self, DataError> {
-        let (rows, classes) = (labels.len(), labels.iter().max().map_or(0, |last| last + 1));
         check_points(dimension, points)?;
+        Self::of_rows(&Rows::new(dimension, points.to_vec()), labels, groups)
+    }
+
+    /// As [`grouped`](Self::grouped), but the points are shared and not copied.
+    pub fn of_rows(
+        points: &Rows,
+        labels: &[usize],
+        groups: Option<&[usize]>,
+    ) -> Result<Self, DataError> {
+        let (rows, classes) = (labels.len(), labels.iter().max().map_or(0, |last| last + 1));
+        check_rows(points)?;
         check_limit("rows", rows, MAX_ROWS)?;
         check_limit("classes", classes, MAX_CLASSES)?;
-        if points.len() != rows * dimension || groups.is_some_and(|groups| groups.len() != rows) {
+        if points.len() != rows || groups.is_some_and(|groups| groups.len() != rows) {
             return Err(DataError::Shape);
         } else if rows < 2 {
             return Err(DataError::TooFewRows { rows, needed: 2 });
         }
-        let point = |row: usize| &points[row * dimension..][..dimension];
         let mut members = vec![Vec::new(); classes];
-        for row in knn::rows::sorted(dimension, points, groups.unwrap_or(labels)) {
+        for row in points.sorted(groups.unwrap_or(labels)) {
             members[labels[row]].push(row);
         }
         let mut given_labels: Vec<usize> = (0..classes).collect();
         given_labels.sort_by(|&a, &b| {
-            let [a, b] = [a, b].map(|label| members[label].iter().map(|&row| point(row)));
+            let [a, b] = [a, b].map(|label| members[label].iter().flat_map(|&row| points.row(row)));
             a.partial_cmp(b).unwrap_or(Ordering::Equal)
         });
         let mut order = Vec::with_capacity(rows);
@@ -67,13 +76,10 @@ impl Dataset {
         }
         order.shuffle(&mut sim::stream(0, &[]));
         let (given_rows, labels): (Vec<usize>, Vec<usize>) = order.into_iter().unzip();
-        // Adding zero turns −0 into 0.
-        let mut points = gather(dimension, points, &given_rows);
-        points.iter_mut().for_each(|value| *value += 0.0);
+        let points = points.select(&given_rows);
         let groups = groups.map(|groups| gather(1, groups, &given_rows));
-        let columns = (0..dimension).map(|feature| feature..feature + 1).collect();
+        let columns = (0..points.width()).map(|feature| feature..feature + 1).collect();
         let data = Self {
-            dimension,
             points,
             labels,
             given_rows,
@@ -92,7 +98,7 @@ impl Dataset {
         let range =
             |end: &mut usize, width: &usize| Some(std::mem::replace(end, *end + width)..*end);
         let columns = widths.iter().scan(0, range).collect();
-        (widths.iter().sum::<usize>() == self.dimension)
+        (widths.iter().sum::<usize>() == self.dimension())
             .then_some(Self { columns, ..self })
             .ok_or(DataError::Shape)
     }
@@ -140,7 +146,7 @@ impl Dataset {
 
     /// The number of columns.
     pub fn dimension(&self) -> usize {
-        self.dimension
+        self.points.width()
     }
 
     /// The number of classes.
@@ -148,8 +154,13 @@ impl Dataset {
         self.given_labels.len()
     }
 
-    /// The points, one after another.
+    /// The points, one after another. The first call copies them.
     pub fn points(&self) -> &[f64] {
+        self.points.as_slice()
+    }
+
+    /// The points, without a copy.
+    pub fn as_rows(&self) -> &Rows {
         &self.points
     }
 
@@ -172,8 +183,7 @@ impl Dataset {
     pub fn subset(&self, rows: impl IntoIterator<Item = usize>) -> Self {
         let rows: Vec<usize> = rows.into_iter().collect();
         Self {
-            dimension: self.dimension,
-            points: gather(self.dimension, &self.points, &rows),
+            points: self.points.select(&rows),
             labels: gather(1, &self.labels, &rows),
             given_rows: gather(1, &self.given_rows, &rows),
             given_labels: self.given_labels.clone(),
@@ -188,6 +198,12 @@ pub(super) fn check_points(dimension: usize, points: &[f64]) -> Result<(), DataE
         return Err(DataError::Shape);
     }
     let is_usable = points.iter().all(|value| value.abs() <= MAX_MAGNITUDE);
+    if is_usable { Ok(()) } else { Err(DataError::NotFinite) }
+}
+
+pub(super) fn check_rows(rows: &Rows) -> Result<(), DataError> {
+    let mut is_usable = true;
+    rows.for_each(|_, point| point.iter().for_each(|x| is_usable &= x.abs() <= MAX_MAGNITUDE));
     if is_usable { Ok(()) } else { Err(DataError::NotFinite) }
 }
 
@@ -221,8 +237,8 @@ mod tests {
         let data = grid(200, 2, 3, 4, 1);
         let reversed: Vec<usize> = (0..200).rev().collect();
         let labels: Vec<usize> = reversed.iter().map(|&row| (data.labels[row] + 1) % 4).collect();
-        let other = Dataset::new(2, &gather(2, &data.points, &reversed), &labels).unwrap();
-        assert_eq!((&other.points, &other.labels), (&data.points, &data.labels));
+        let other = Dataset::new(2, &gather(2, data.points(), &reversed), &labels).unwrap();
+        assert_eq!((other.points(), &other.labels), (data.points(), &data.labels));
         for row in 0..200 {
             assert_eq!(other.given_label(other.labels[row]), labels[other.given_row(row)]);
         }

@@ -27,6 +27,8 @@ pub enum Map {
     Standard,
     /// Nothing.
     Unscaled,
+    /// Each row is divided by its length.
+    Cosine,
     /// They are multiplied by a matrix, which may have been learned from some table.
     Linear(DMatrix<f64>, Provenance),
     /// They are multiplied by the matrix that is learned from the table.
@@ -39,6 +41,7 @@ impl Distance {
         match &self.map {
             Map::Standard => Geometry::standardised(data, self.p),
             Map::Unscaled => Geometry::unscaled(data, self.p),
+            Map::Cosine => Geometry::cosine(data, self.p),
             Map::Linear(matrix, _) => Geometry::linear(data, matrix, self.p),
             Map::Learned => Geometry::linear(data, &learn_metric(data, observer)?.matrix, self.p),
         }
@@ -47,7 +50,7 @@ impl Distance {
     /// Whether it was learned from these rows or many of them, so that it would flatter them.
     pub fn has_seen(&self, data: &Dataset) -> bool {
         match &self.map {
-            Map::Standard | Map::Unscaled => false,
+            Map::Standard | Map::Unscaled | Map::Cosine => false,
             Map::Linear(matrix, provenance) => {
                 provenance
                     .fingerprint

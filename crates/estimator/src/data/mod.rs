@@ -18,6 +18,8 @@
 //! ```
 
 mod auc;
+pub mod classifier;
+mod columns;
 mod condense;
 mod copies;
 mod criterion;

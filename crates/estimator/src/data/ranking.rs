@@ -4,7 +4,7 @@
 
 use super::dataset::count_each;
 use super::{Dataset, Geometry};
-use knn::{Model, Neighbour, Neighbourhood, Space, TieOrder, TiedRows};
+use knn::{Model, Neighbour, Neighbourhood, Rows, Space, TieOrder, TiedRows};
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
@@ -45,6 +45,12 @@ impl<'a> Ranking<'a> {
             near,
         }
     }
+
+    /// The table's rows, at their distances.
+    pub fn neighbours(&self) -> Vec<Neighbour> {
+        let pairs = self.members.iter().zip(self.near.neighbours);
+        pairs.map(|(member, near)| Neighbour { index: member.row as usize, ..*near }).collect()
+    }
 }
 
 /// The rows to hold out in turn.
@@ -61,30 +67,26 @@ pub struct Wanted<'a> {
 /// A table, arranged for ranking.
 pub struct Ranker<'a> {
     model: Model,
+    points: Rows,
     space: &'a Space,
     groups: Option<&'a [usize]>,
 }
 
 impl<'a> Ranker<'a> {
     pub fn new(data: &'a Dataset, geometry: &'a Geometry) -> Self {
-        let model = fit(
-            geometry.space(),
-            &geometry.apply(data.points()),
-            data.labels().into(),
-            data.classes(),
-        );
-        Self { model, space: geometry.space(), groups: data.groups() }
+        let labels = (data.labels(), data.classes());
+        Self::of_rows(&geometry.images(data.as_rows()), labels, data.groups(), geometry.space())
     }
 
     /// Takes points that are already mapped into `space`.
-    pub fn grouped(
-        points: &[f64],
-        labels: &[usize],
+    pub fn of_rows(
+        points: &Rows,
+        (labels, classes): (&[usize], usize),
         groups: Option<&'a [usize]>,
         space: &'a Space,
     ) -> Self {
-        let classes = labels.iter().max().map_or(0, |last| last + 1);
-        Self { model: fit(space, points, labels.into(), classes), space, groups }
+        let model = fit(space, points, labels.into(), classes);
+        Self { model, points: points.clone(), space, groups }
     }
 
     /// Holds out each of the first `rows`, and gives the results in a fixed order. A row that has
@@ -149,7 +151,7 @@ impl<'a> Ranker<'a> {
             let own = others.as_deref().map(|rows| {
                 fit(
                     self.space,
-                    &self.points(rows),
+                    &self.points.select(rows),
                     knn::rows::gather(1, labels, rows),
                     self.model.classes(),
                 )
@@ -161,7 +163,7 @@ impl<'a> Ranker<'a> {
                 let uniforms: Vec<f64> =
                     batch.iter().map(|&row| f64::from_bits(seed_of(row) >> 2)).collect();
                 let results = model.try_around(
-                    &self.points(batch),
+                    &self.points.select(batch).to_vec(),
                     &uniforms,
                     depth + passed,
                     |at, near| {
@@ -206,15 +208,12 @@ impl<'a> Ranker<'a> {
             visit(query, &Ranking::new(near, near.ties, None))
         })
     }
-
-    fn points(&self, rows: &[usize]) -> Vec<f64> {
-        rows.iter().flat_map(|&row| self.model.point(row).to_vec()).collect()
-    }
 }
 
-fn fit(space: &Space, points: &[f64], labels: Vec<usize>, classes: usize) -> Model {
+/// A model that draws the order of equally distant rows.
+pub fn fit(space: &Space, points: &Rows, labels: Vec<usize>, classes: usize) -> Model {
     let seeds = (0..labels.len()).map(seed_of).collect();
-    Model::new(space, points, labels, classes, TieOrder::Drawn(seeds))
+    Model::of_rows(space, points, labels, classes, TieOrder::Drawn(seeds))
 }
 
 fn seed_of(row: usize) -> u64 {

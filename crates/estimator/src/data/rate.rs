@@ -17,7 +17,7 @@ pub(super) const DEPENDENCE: f64 = 5.0 / 3.0;
 const UNSEEN_GROUPS: f64 = 0.25;
 
 /// An error rate, with an interval for it.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Bounded {
     /// The best guess.
     pub value: f64,

@@ -1,29 +1,34 @@
 //! Learning the matrix A from a table.
 //!
 //! For k = 1 and uniform f, H ∝ Σ_c E[∇η_c ∇η_cᵀ], and the best A has AᵀA ∝ H. The learner weighs
-//! the columns, estimates that outer product, and refines its root on a neighbour loss.
+//! the columns, estimates that outer product, and refines its root on a neighbour loss. In a wide
+//! table the last two steps keep to the leading directions, so their cost stops growing.
 
+mod cloud;
 mod descent;
 mod neighbour_loss;
 mod outer_product;
+mod spectrum;
+mod stretch;
 
-use super::ranking::{Member, Ranker, Ranking};
-use super::{DataError, Dataset, Geometry, Steps, check_limit};
+pub(super) use cloud::Cloud;
+pub(super) use stretch::Stretch;
+
+use super::{DataError, Dataset, Geometry, check_limit};
 use crate::Observer;
-use knn::Space;
-use knn::matrix::{from_eigenpairs, product};
-use nalgebra::DMatrix;
-use neighbour_loss::{Freedom, refine};
+use knn::matrix::product;
+use nalgebra::{DMatrix, DVector};
+use spectrum::{Spectrum, leading_vectors};
 
 /// The most columns for which a metric is learned.
-pub const MAX_METRIC_COLUMNS: usize = 1000;
-/// The most rows from which H is estimated.
-const MAX_POOL: usize = 200_000;
+pub const MAX_METRIC_COLUMNS: usize = 4096;
+/// The most directions that are stretched apart. On real tables, more gain nothing.
+const MOST_DIRECTIONS: usize = 64;
 /// The number of times that H is estimated, each time with the neighbours of the last estimate.
 const ROUNDS: usize = 3;
 /// The share of the identity in AᵀA is this many times columns / rows. It stands for what so few
 /// rows cannot rule out.
-const CAUTION: f64 = 8.0;
+const CAUTION: f64 = 12.0;
 /// The share of the identity that keeps A well conditioned however many rows there are.
 const LEAST_CAUTION: f64 = 1e-3;
 
@@ -36,7 +41,7 @@ pub struct LearnedMetric {
     pub h: DMatrix<f64>,
     /// Each column's share of the squared weight, once the columns are standardised.
     pub importance: Vec<f64>,
-    /// The principal directions of the metric, the most stretched first.
+    /// The principal directions of the metric, the most stretched first: at most 64.
     pub directions: Vec<Direction>,
 }
 
@@ -51,148 +56,131 @@ pub struct Direction {
 
 /// Learns a Euclidean metric in which the classes of near rows agree.
 pub fn learn_metric(data: &Dataset, observer: &dyn Observer) -> Result<LearnedMetric, DataError> {
-    let n = data.dimension();
-    check_limit("columns", n, MAX_METRIC_COLUMNS)?;
-    let steps = Steps::new(observer, "learning the metric", ROUNDS + 2);
-    let standard = Geometry::standardised(data, 2.0)?;
-    let rows = data.rows().min(MAX_POOL);
-    let table = Cloud {
-        points: DMatrix::from_vec(n, rows, standard.apply(&data.points()[..n * rows])),
-        labels: &data.labels()[..rows],
-        groups: data.groups().map(|groups| &groups[..rows]),
-        classes: data.classes(),
-        space: standard.space(),
+    check_limit("columns", data.dimension(), MAX_METRIC_COLUMNS)?;
+    let step = |done: f64| {
+        observer.progress("learning the metric", done, 2.0);
+        observer.proceed()
     };
-
-    let weights = refine(&table, Freedom::Diagonal);
-    steps.advance()?;
-    let weighted = table.mapped(&weights);
-    let caution = LEAST_CAUTION + CAUTION * n as f64 / rows as f64;
-    let (mut h, mut root) = (DMatrix::zeros(n, n), DMatrix::identity(n, n));
-    for _ in 0..ROUNDS {
-        if let Some(spectrum) = outer_product::estimate(&weighted, &weighted.mapped(&root)) {
-            (h, root) =
-                (spectrum.map(|value| value), spectrum.map(|value| (value + caution).sqrt()));
-        }
-        steps.advance()?;
-    }
-    let start = product(&root, &weights);
-    let refined = product(&refine(&table.mapped(&start), Freedom::Full), &start);
-    steps.advance()?;
-
-    let h = product(&weights, &product(&h, &weights));
-    let varies: Vec<bool> = table.points.row_iter().map(|column| column.amax() > 1e-8).collect();
-    describe(&refined, &h, standard.spreads(), &varies)
+    step(0.0)?;
+    let standard = Geometry::standardised(data, 2.0)?;
+    let labels = (data.labels(), data.classes());
+    let cloud = Cloud::new(&standard.images(data.as_rows()), labels, data.groups());
+    let lesson = Lesson::of(&cloud);
+    step(1.0)?;
+    lesson.describe(standard.spreads(), &cloud.varying_columns())
 }
 
-/// Takes A and H on the standardised columns back to the unscaled ones.
-fn describe(
-    matrix: &DMatrix<f64>,
-    h: &DMatrix<f64>,
-    spreads: &[f64],
-    varies: &[bool],
-) -> Result<LearnedMetric, DataError> {
-    let n = spreads.len();
-    let mut form = gram(&matrix.transpose());
-    let mut spectrum = Spectrum::of(form.clone()).ok_or(DataError::ZeroMatrix)?;
-    spectrum.values.iter_mut().for_each(|value| *value = value.max(1e-12));
-    let (stretch, spread) = (geometric_mean(&spectrum.values), geometric_mean(spreads));
-    let root = spectrum.map(|value| (value / stretch).sqrt());
-    let matrix = DMatrix::from_fn(n, n, |i, j| root[(i, j)] * (spread / spreads[j]));
-    let h =
-        DMatrix::from_fn(n, n, |i, j| h[(i, j)] * (spread / spreads[i]) * (spread / spreads[j]));
-    if !matrix.iter().all(|entry| entry.is_finite()) {
-        return Err(DataError::NotFinite);
-    }
-
-    // A constant column keeps a weight, for new rows, but counts for nothing in this table.
-    for column in (0..n).filter(|&column| !varies[column]) {
-        form.fill_row(column, 0.0);
-        form.fill_column(column, 0.0);
-    }
-    let total = form.trace().max(f64::MIN_POSITIVE);
-    let importance = form.diagonal().iter().map(|weight| weight / total).collect();
-    let directions = Spectrum::of(form).map_or(Vec::new(), |spectrum| spectrum.directions());
-    Ok(LearnedMetric { matrix, h, importance, directions })
+/// What is learned from a cloud: weights W, then a matrix B within some directions Q.
+///
+/// The distance is ‖(I + Q (B − I) Qᵀ) W (x − y)‖₂.
+pub(super) struct Lesson {
+    weights: DVector<f64>,
+    /// Q, with orthonormal columns.
+    basis: DMatrix<f64>,
+    /// B.
+    inner: DMatrix<f64>,
+    /// The estimate of H within Q.
+    h: DMatrix<f64>,
 }
 
-fn geometric_mean(values: &[f64]) -> f64 {
-    libm::exp(values.iter().map(|value| libm::log(*value)).sum::<f64>() / values.len() as f64)
-}
-
-/// Σ v vᵀ over the columns v.
-fn gram(columns: &DMatrix<f64>) -> DMatrix<f64> {
-    product(columns, &columns.transpose())
-}
-
-/// Labelled points, one to a column.
-struct Cloud<'a> {
-    points: DMatrix<f64>,
-    labels: &'a [usize],
-    groups: Option<&'a [usize]>,
-    classes: usize,
-    space: &'a Space,
-}
-
-impl Cloud<'_> {
-    fn mapped(&self, matrix: &DMatrix<f64>) -> Self {
-        Self { points: product(matrix, &self.points), ..*self }
-    }
-
-    fn first(&self, rows: usize) -> Self {
-        let rows = rows.min(self.labels.len());
-        let (labels, groups) = (&self.labels[..rows], self.groups.map(|groups| &groups[..rows]));
-        Self { points: self.points.columns(0, rows).into(), labels, groups, ..*self }
-    }
-
-    /// Visits the first `anchors` points, each with its `depth` nearest others.
-    fn neighbourhoods<T: Send>(
-        &self,
-        (anchors, depth): (usize, usize),
-        visit: impl Fn(Member, &Ranking) -> T + Sync,
-    ) -> Vec<T> {
-        let ranker = Ranker::grouped(self.points.as_slice(), self.labels, self.groups, self.space);
-        ranker.first(anchors.min(self.labels.len()), depth, visit)
-    }
-}
-
-#[inline(always)]
-fn column(matrix: &DMatrix<f64>, index: u32) -> &[f64] {
-    &matrix.as_slice()[index as usize * matrix.nrows()..][..matrix.nrows()]
-}
-
-/// The positive part of a symmetric matrix, scaled so that its eigenvalues average 1.
-struct Spectrum {
-    values: Vec<f64>,
-    vectors: DMatrix<f64>,
-}
-
-impl Spectrum {
-    /// `None` if no eigenvalue is positive.
-    fn of(matrix: DMatrix<f64>) -> Option<Self> {
-        let (n, largest) = (matrix.nrows(), Some(matrix.amax()).filter(|size| size.is_normal())?);
-        let eigen = (matrix / largest).try_symmetric_eigen(f64::EPSILON, 100 * n)?;
-        let positive = eigen.eigenvalues.map(|value| value.max(0.0));
-        let values = positive.iter().map(|value| value / positive.mean()).collect();
-        positive.mean().is_normal().then_some(Self { values, vectors: eigen.eigenvectors })
-    }
-
-    /// The matrix with the same eigenvectors, and a function of each eigenvalue.
-    fn map(&self, function: impl Fn(f64) -> f64) -> DMatrix<f64> {
-        from_eigenpairs(&self.vectors, &Vec::from_iter(self.values.iter().copied().map(function)))
-    }
-
-    fn directions(&self) -> Vec<Direction> {
-        let direction = |(index, value): (usize, &f64)| {
-            let vector = self.vectors.column(index);
-            let sign = vector[vector.iamax()].signum();
-            let loadings = vector.iter().map(|loading| sign * loading).collect();
-            Direction { share: value / self.values.len() as f64, loadings }
+impl Lesson {
+    pub fn of(cloud: &Cloud) -> Self {
+        let (n, rows) = cloud.points.shape();
+        let weights = weigh(cloud);
+        let weighted = cloud.weighted(&weights);
+        let basis = match n {
+            ..=MOST_DIRECTIONS => DMatrix::identity(n, n),
+            _ => weighted.leading_directions(MOST_DIRECTIONS),
         };
-        let mut directions: Vec<_> = self.values.iter().enumerate().map(direction).collect();
-        directions.sort_by(|a, b| b.share.total_cmp(&a.share));
-        directions
+        let (within, size) = (weighted.mapped(&basis.transpose()), basis.ncols());
+
+        let caution = LEAST_CAUTION + CAUTION * n as f64 / rows as f64;
+        let (mut h, mut root) = (DMatrix::zeros(size, size), DMatrix::identity(size, size));
+        for _ in 0..ROUNDS {
+            if let Some(spectrum) = outer_product::estimate(&within, &within.mapped(&root)) {
+                h = spectrum.map(|value| value);
+                root = spectrum.map(|value| (1.0 + value / caution).sqrt());
+            }
+        }
+        let inner = product(&neighbour_loss::best_matrix(&within.mapped(&root)), &root);
+        Self { weights, basis, inner, h }
     }
+
+    /// Q (B − I).
+    fn lift(&self) -> DMatrix<f64> {
+        product(&self.basis, &self.inner) - &self.basis
+    }
+
+    pub fn stretch(&self) -> Stretch {
+        Stretch::new(&self.weights, &self.basis.transpose(), &self.lift())
+    }
+
+    /// Takes A and H on the standardised columns back to the unscaled ones.
+    fn describe(&self, spreads: &[f64], varies: &[bool]) -> Result<LearnedMetric, DataError> {
+        let (n, across) = (spreads.len(), self.basis.transpose());
+        let mut matrix = product(&self.lift(), &across);
+        for (j, mut column) in matrix.column_iter_mut().enumerate() {
+            column[j] += 1.0;
+            column *= self.weights[j];
+        }
+        let (importance, directions) = principal_directions(&matrix, varies);
+
+        // det A = det B · det W, over the product of the spreads.
+        let factors = self.inner.clone().lu();
+        let pivots = factors.u().diagonal();
+        matrix.row_mut(0).scale_mut(factors.determinant().signum());
+        let size = libm::exp(log_product(pivots.iter().chain(&self.weights)) / n as f64);
+        let spread = libm::exp(log_product(spreads.iter()) / n as f64);
+        let mut h = product(&product(&self.basis, &self.h), &across);
+        let factors = DVector::from_fn(n, |j, _| self.weights[j] * (spread / spreads[j]));
+        for j in 0..n {
+            matrix.column_mut(j).scale_mut(spread / spreads[j] / size);
+            h.column_mut(j).zip_apply(&factors, |entry, factor| *entry *= factor * factors[j]);
+        }
+        if !matrix.iter().all(|entry| entry.is_finite()) {
+            return Err(DataError::NotFinite);
+        }
+        Ok(LearnedMetric { matrix, h, importance, directions })
+    }
+}
+
+/// A positive weight for each column.
+pub(super) fn weigh(cloud: &Cloud) -> DVector<f64> {
+    let start = cloud.starting_weights();
+    neighbour_loss::best_weights(&cloud.weighted(&start)).component_mul(&start)
+}
+
+/// Each column's share of the trace of AᵀA, and its leading eigenvectors.
+fn principal_directions(matrix: &DMatrix<f64>, varies: &[bool]) -> (Vec<f64>, Vec<Direction>) {
+    // A constant column keeps a weight, for new rows, but counts for nothing in this table.
+    let (n, mut transposed) = (varies.len(), matrix.clone());
+    (0..n).filter(|&j| !varies[j]).for_each(|j| transposed.fill_column(j, 0.0));
+    let total = transposed.norm_squared().max(f64::MIN_POSITIVE);
+    let importance = transposed.column_iter().map(|column| column.norm_squared() / total).collect();
+    transposed.transpose_mut();
+
+    let basis = match n {
+        ..=MOST_DIRECTIONS => DMatrix::identity(n, n),
+        _ => leading_vectors(&transposed, MOST_DIRECTIONS),
+    };
+    let within = product(&basis.transpose(), &transposed);
+    let Some(spectrum) = Spectrum::of(product(&within, &within.transpose())) else {
+        return (importance, Vec::new());
+    };
+    let unit = within.norm_squared() / total / basis.ncols() as f64;
+    let vectors = product(&basis, &spectrum.vectors);
+    let direction = |(index, value): (usize, &f64)| {
+        let vector = vectors.column(index);
+        let sign = vector[vector.iamax()].signum();
+        Direction { share: value * unit, loadings: vector.iter().map(|x| sign * x).collect() }
+    };
+    let mut directions: Vec<_> = spectrum.values.iter().enumerate().map(direction).collect();
+    directions.sort_by(|a, b| b.share.total_cmp(&a.share));
+    (importance, directions)
+}
+
+fn log_product<'a>(factors: impl Iterator<Item = &'a f64>) -> f64 {
+    factors.map(|factor| libm::log(factor.abs())).sum()
 }
 
 #[cfg(test)]

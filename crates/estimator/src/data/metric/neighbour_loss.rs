@@ -2,165 +2,228 @@
 //!
 //! A row picks one of its candidates with a chance ∝ exp(−‖B(x − y)‖²), as in neighbourhood
 //! components analysis (Goldberger and others, 2004). The loss is −ln of the chance that it picks its
-//! own class, and a penalty holds B near the identity.
+//! own class, and a penalty holds B near a multiple of the identity.
 
+use super::Cloud;
+use super::cloud::scale_rows;
 use super::descent::minimise;
-use super::{Cloud, column};
-use crate::data::dot;
-use crate::data::ranking::Member;
+use knn::Neighbour;
 use knn::matrix::product;
 use lanes::{math, vectorised};
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 /// The most rows that serve as candidates.
 const POOL: usize = 6000;
-/// The most rows whose loss is summed.
-const ANCHORS: usize = 3000;
+/// The loss is summed over as many rows as have this many numbers, but within these limits.
+const ANCHOR_NUMBERS: usize = 1 << 18;
+const ANCHORS: [usize; 2] = [500, 3000];
 /// The number of nearest rows that an anchor may pick.
-const CANDIDATES: usize = 50;
+const CANDIDATES: usize = 32;
 /// At the start, the chance of being picked falls by e^[`FALL`] from the nearest row to this rank.
 const FALL_RANK: usize = 15;
-const FALL: f64 = 1.5;
+const FALL: f64 = 1.25;
 /// Is added to the chance under the logarithm, so that a mislabelled row cannot rule the sum.
-const FORGIVENESS: f64 = 0.05;
-/// The weight of ‖B − I‖², up to [`PENALTY_ROWS`] rows. From there it grows with the rows, so that
-/// the estimate of H has the last word where neighbours are so close that the loss is flat.
-const PENALTY: f64 = 8.0;
+const FORGIVENESS: f64 = 0.02;
+/// The penalty's weight for a whole matrix and for a diagonal one, up to [`PENALTY_ROWS`] rows. From
+/// there it grows with the rows, so that the estimate of H has the last word where neighbours are
+/// so close that the loss is flat.
+const MATRIX_PENALTY: f64 = 8.0;
+const WEIGHT_PENALTY: f64 = 2.0;
 const PENALTY_ROWS: f64 = 1000.0;
-const STEPS: usize = 10;
+/// Weights start at 1 and are drawn towards this, so a column must earn its place.
+const IDLE_WEIGHT: f64 = 0.5;
+/// No column is dropped altogether, so that A keeps an inverse.
+const LEAST_WEIGHT: f64 = 1e-3;
+/// More steps than these lower the loss, but no held-out error.
+const STEPS: usize = 6;
 
-/// Which entries of B may move.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Freedom {
-    Diagonal,
-    Full,
-}
+/// Points are padded to whole groups of coordinates, each of which fills a register.
+const GROUP: usize = 8;
+type Group = [f32; GROUP];
 
 /// The matrix B, to be applied to the cloud's points.
-pub(super) fn refine(cloud: &Cloud, freedom: Freedom) -> DMatrix<f64> {
-    let (n, rows) = cloud.points.shape();
-    let identity = DMatrix::identity(n, n);
-    let Some(loss) = Loss::new(&cloud.first(POOL), freedom) else { return identity };
-    let penalty = PENALTY * (rows as f64 / PENALTY_ROWS).max(1.0);
-    minimise(identity.clone(), STEPS, |matrix| {
-        let ((value, gradient), moved) = (loss.at(matrix), matrix - &identity);
+pub(super) fn best_matrix(cloud: &Cloud) -> DMatrix<f64> {
+    let identity = DMatrix::identity(cloud.points.nrows(), cloud.points.nrows());
+    let Some(loss) = Loss::new(&cloud.first(POOL)) else { return identity };
+    let transposed = loss.points.transpose();
+    descend(cloud, identity, 1.0, MATRIX_PENALTY, |matrix| loss.of_matrix(matrix, &transposed))
+}
+
+/// The diagonal of B, where nothing else may move.
+pub(super) fn best_weights(cloud: &Cloud) -> DVector<f64> {
+    let ones = DMatrix::repeat(cloud.points.nrows(), 1, 1.0);
+    let weights = match Loss::new(&cloud.first(POOL)) {
+        Some(loss) => descend(cloud, ones, IDLE_WEIGHT, WEIGHT_PENALTY, |at| loss.of_weights(at)),
+        None => ones,
+    };
+    weights.column(0).map(|weight| weight.abs().max(LEAST_WEIGHT))
+}
+
+/// Lowers loss(B) + penalty · ‖B − idle · start‖².
+fn descend(
+    cloud: &Cloud,
+    start: DMatrix<f64>,
+    idle: f64,
+    penalty: f64,
+    loss: impl Fn(&DMatrix<f64>) -> (f64, DMatrix<f64>),
+) -> DMatrix<f64> {
+    let penalty = penalty * (cloud.labels.len() as f64 / PENALTY_ROWS).max(1.0);
+    let centre = &start * idle;
+    minimise(start, STEPS, |place| {
+        let ((value, gradient), moved) = (loss(place), place - &centre);
         (value + penalty * moved.norm_squared(), gradient + moved * (2.0 * penalty))
     })
 }
 
 struct Loss {
-    /// The points, scaled to give the starting fall.
-    points: DMatrix<f64>,
-    transposed: DMatrix<f64>,
-    /// Each anchor and its candidates.
-    lists: Vec<(Member, Vec<Member>)>,
-    freedom: Freedom,
+    /// The points, padded, and scaled to give the starting fall.
+    points: DMatrix<f32>,
+    lists: Vec<List>,
+}
+
+/// An anchor and the rows that it may pick.
+struct List {
+    anchor: usize,
+    candidates: Vec<usize>,
+    /// This many of them, the first, are of the anchor's class.
+    agreeing: usize,
 }
 
 impl Loss {
     /// `None` if every anchor's candidates are equally far.
-    fn new(cloud: &Cloud, freedom: Freedom) -> Option<Self> {
-        let mut lists = cloud.neighbourhoods((ANCHORS, CANDIDATES), |anchor, ranking| {
-            (anchor, ranking.members.clone())
-        });
-        let gap = |(anchor, list): &(Member, Vec<Member>)| {
-            let point = |member: Member| cloud.points.column(member.row as usize);
-            let square = |rank: usize| (point(*anchor) - point(list[rank])).norm_squared();
-            let (near, far) = (square(0), square(FALL_RANK.min(list.len()) - 1));
-            (far > near * (1.0 + 1e-9) + 1e-30).then_some(far - near)
+    fn new(cloud: &Cloud) -> Option<Self> {
+        let list = |anchor: usize, found: &[Neighbour]| {
+            let [near, far] = [1, FALL_RANK].map(|rank| found[rank.min(found.len()) - 1].distance);
+            // Single precision parts equal distances by less than this.
+            let gap = (far > near * 1.0001 + 1e-6).then_some(far * far - near * near);
+            let rows = found.iter().map(|other| other.index);
+            let agrees = |other: &usize| cloud.labels[*other] == cloud.labels[anchor];
+            let mut candidates = Vec::with_capacity(found.len());
+            candidates.extend(rows.clone().filter(agrees));
+            let agreeing = candidates.len();
+            candidates.extend(rows.filter(|other| !agrees(other)));
+            (gap, List { anchor, candidates, agreeing })
         };
-        let mut gaps: Vec<f64> = lists.iter().filter_map(gap).collect();
+        let anchors = (ANCHOR_NUMBERS / cloud.points.nrows()).clamp(ANCHORS[0], ANCHORS[1]);
+        let (gaps, mut lists): (Vec<_>, Vec<_>) =
+            cloud.neighbourhoods((anchors, CANDIDATES), list).into_iter().unzip();
+        let mut gaps: Vec<f64> = gaps.into_iter().flatten().collect();
         gaps.sort_unstable_by(f64::total_cmp);
-        let points = &cloud.points * (FALL / gaps.get(gaps.len() / 2)?).sqrt();
+        let points = &cloud.points * (FALL / gaps.get(gaps.len() / 2)?).sqrt() as f32;
+        let padded = points.nrows().next_multiple_of(GROUP);
         // An anchor whose candidates all agree, or all disagree, adds a constant.
-        lists.retain(|(anchor, list)| {
-            let agrees = |member: &Member| member.class == anchor.class;
-            list.iter().any(agrees) && !list.iter().all(agrees)
-        });
-        Some(Self { transposed: points.transpose(), points, lists, freedom })
+        lists.retain(|list| (1..list.candidates.len()).contains(&list.agreeing));
+        Some(Self { points: points.resize_vertically(padded, 0.0), lists })
     }
 
-    /// The loss and its gradient.
-    fn at(&self, matrix: &DMatrix<f64>) -> (f64, DMatrix<f64>) {
-        if self.freedom == Freedom::Full {
-            let (value, pulls) = self.at_images(&product(matrix, &self.points));
-            return (value, product(&pulls, &self.transposed));
+    /// The loss and its gradient. `transposed` is that of the points.
+    fn of_matrix(&self, matrix: &DMatrix<f64>, transposed: &DMatrix<f32>) -> (f64, DMatrix<f64>) {
+        let (n, padded) = (matrix.nrows(), self.points.nrows());
+        let matrix = matrix.clone().cast().resize(padded, padded, 0.0);
+        let (value, pulls) = self.of_images(&product(&matrix, &self.points));
+        (value, product(&pulls, transposed).resize(n, n, 0.0).cast())
+    }
+
+    /// The same for a diagonal matrix, given as a column.
+    fn of_weights(&self, weights: &DMatrix<f64>) -> (f64, DMatrix<f64>) {
+        let (mut images, padded) = (self.points.clone(), self.points.nrows());
+        scale_rows(&mut images, weights.clone().cast().resize_vertically(padded, 0.0).as_slice());
+        let (value, pulls) = self.of_images(&images);
+        let mut gradient = vec![0.0; weights.len()];
+        let [pulls, points] = [&pulls, &self.points].map(|m| m.as_slice().chunks_exact(padded));
+        for (pull, point) in pulls.zip(points) {
+            gradient.iter_mut().zip(pull).zip(point).for_each(|((sum, pull), x)| *sum += pull * x);
         }
-        let (weights, mut images) = (matrix.diagonal(), self.points.clone());
-        images.column_iter_mut().for_each(|mut image| image.component_mul_assign(&weights));
-        let (value, pulls) = self.at_images(&images);
-        (value, DMatrix::from_diagonal(&pulls.component_mul(&self.points).column_sum()))
+        (value, DMatrix::from_vec(weights.len(), 1, gradient).cast())
     }
 
     /// The loss, and its gradient with respect to each image.
-    fn at_images(&self, images: &DMatrix<f64>) -> (f64, DMatrix<f64>) {
-        let n = images.nrows();
-        let (mut total, mut pulls) = (0.0, vec![0.0; images.len()]);
-        let (mut offsets, mut own) = (vec![0.0; CANDIDATES * n], vec![0.0; n]);
-        vectorised!(for (anchor, list) in &self.lists {
-            let mut chances = [0.0; CANDIDATES];
-            let chances = &mut chances[..list.len()];
-            for ((offset, square), other) in
-                offsets.chunks_exact_mut(n).zip(&mut *chances).zip(list)
-            {
-                let pairs = column(images, anchor.row).iter().zip(column(images, other.row));
-                offset.iter_mut().zip(pairs).for_each(|(offset, (x, y))| *offset = x - y);
-                *square = dot(offset, offset);
+    fn of_images(&self, images: &DMatrix<f32>) -> (f64, DMatrix<f32>) {
+        let (groups, n) = (images.as_slice().as_chunks::<GROUP>().0, images.nrows() / GROUP);
+        let image = |row: usize| &groups[row * n..][..n];
+        let (mut total, mut pulls) = (0.0, vec![[0.0; GROUP]; groups.len()]);
+        let (mut parts, mut own) = ([[0.0; GROUP]; CANDIDATES], vec![[0.0; GROUP]; n]);
+        vectorised!(for List { anchor, candidates, agreeing } in &self.lists {
+            for (part, &other) in parts.iter_mut().zip(candidates) {
+                *part = squares(image(*anchor), image(other));
+            }
+            let chances = &mut [0.0; CANDIDATES][..candidates.len()];
+            for (square, [a, b, c, d, e, f, g, h]) in chances.iter_mut().zip(&parts) {
+                *square = f64::from(((a + e) + (c + g)) + ((b + f) + (d + h)));
             }
             let nearest = chances.iter().copied().fold(f64::INFINITY, math::min);
             for chance in &mut *chances {
-                *chance = math::exp(nearest - *chance);
+                // The floor keeps pulls from being subnormal, which is slow.
+                *chance = math::exp(math::max(nearest - *chance, -30.0));
             }
-            let agreement = |other: &Member| f64::from(other.class == anchor.class);
             let all: f64 = chances.iter().sum();
-            let right =
-                chances.iter().zip(list).map(|(c, other)| c * agreement(other)).sum::<f64>() / all;
+            let right = chances[..*agreeing].iter().sum::<f64>() / all;
             total -= math::ln((right + FORGIVENESS) / (1.0 + FORGIVENESS));
 
             let scale = 2.0 / (all * (right + FORGIVENESS));
-            own.fill(0.0);
-            for ((offset, chance), other) in offsets.chunks_exact(n).zip(&*chances).zip(list) {
-                let strength = scale * chance * (agreement(other) - right);
-                let theirs = &mut pulls[other.row as usize * n..][..n];
-                for ((theirs, own), offset) in theirs.iter_mut().zip(&mut own).zip(offset) {
-                    *theirs -= strength * offset;
-                    *own += strength * offset;
-                }
+            own.fill([0.0; GROUP]);
+            for (place, (chance, &other)) in chances.iter().zip(candidates).enumerate() {
+                let strength = scale * chance * (f64::from(place < *agreeing) - right);
+                let theirs = &mut pulls[other * n..][..n];
+                pull(strength as f32, [image(*anchor), image(other)], &mut own, theirs);
             }
-            let pull = &mut pulls[anchor.row as usize * n..][..n];
-            pull.iter_mut().zip(&own).for_each(|(pull, own)| *pull += own);
+            let ours = pulls[anchor * n..][..n].as_flattened_mut();
+            ours.iter_mut().zip(own.as_flattened()).for_each(|(pull, own)| *pull += own);
         });
-        (total, DMatrix::from_vec(n, images.ncols(), pulls))
+        (total, DMatrix::from_vec(images.nrows(), images.ncols(), pulls.into_flattened()))
+    }
+}
+
+/// ‖x − y‖², in parts.
+#[inline(always)]
+fn squares(x: &[Group], y: &[Group]) -> Group {
+    let mut sums = [0.0; GROUP];
+    for (x, y) in x.iter().zip(y) {
+        for i in 0..GROUP {
+            sums[i] += (x[i] - y[i]) * (x[i] - y[i]);
+        }
+    }
+    sums
+}
+
+/// Adds strength · (x − y) to `own`, and takes it from `theirs`.
+#[inline(always)]
+fn pull(strength: f32, [x, y]: [&[Group]; 2], own: &mut [Group], theirs: &mut [Group]) {
+    for ((own, theirs), (x, y)) in own.iter_mut().zip(theirs).zip(x.iter().zip(y)) {
+        // Copies cannot overlap, so the compiler works on whole groups.
+        let (mut raised, mut lowered, x, y) = (*own, *theirs, *x, *y);
+        for i in 0..GROUP {
+            raised[i] += strength * (x[i] - y[i]);
+            lowered[i] -= strength * (x[i] - y[i]);
+        }
+        (*own, *theirs) = (raised, lowered);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::Geometry;
     use crate::data::testing::grid;
 
     #[test]
-    fn the_gradient_matches_finite_differences() {
+    fn the_gradients_match_finite_differences() {
         let data = grid(80, 3, 1000, 3, 1);
-        let geometry = Geometry::unscaled(&data, 2.0).unwrap();
-        let points = DMatrix::from_column_slice(3, 80, data.points());
-        let cloud = Cloud {
-            groups: None,
-            points,
-            labels: data.labels(),
-            classes: 3,
-            space: geometry.space(),
-        };
-        for (freedom, entry) in [(Freedom::Full, (0, 2)), (Freedom::Diagonal, (1, 1))] {
-            let loss = Loss::new(&cloud, freedom).unwrap();
+        let cloud =
+            Cloud::new(&data.as_rows().scaled(&[500.0; 3], &[300.0; 3]), (data.labels(), 3), None);
+        let loss = Loss::new(&cloud).unwrap();
+        for (start, entry) in
+            [(DMatrix::identity(3, 3), (0, 2)), (DMatrix::repeat(3, 1, 1.0), (1, 0))]
+        {
             let at = |shift: f64| {
-                let mut matrix = DMatrix::identity(3, 3);
+                let mut matrix = start.clone();
                 matrix[entry] += 0.3 + shift;
-                loss.at(&matrix)
+                match matrix.is_square() {
+                    true => loss.of_matrix(&matrix, &loss.points.transpose()),
+                    false => loss.of_weights(&matrix),
+                }
             };
-            let slope = (at(1e-6).0 - at(-1e-6).0) / 2e-6;
-            assert!((at(0.0).1[entry] / slope - 1.0).abs() < 1e-6);
+            let slope = (at(2e-3).0 - at(-2e-3).0) / 4e-3;
+            assert!((at(0.0).1[entry] / slope - 1.0).abs() < 2e-3);
         }
     }
 }

@@ -4,28 +4,26 @@
 //! covariance S pooled over all anchors: ∇η_c = S⁻¹ b_c, where b_c is the covariance of the offset
 //! with the indicator of class c. So H ∝ S⁻¹ (Σ b_c b_cᵀ − noise) S⁻¹.
 
-use super::{Cloud, Spectrum, column, gram};
-use crate::data::ranking::{Member, Ranking};
+use super::{Cloud, Spectrum};
 use knn::matrix::product;
 use lanes::vectorised;
 use nalgebra::DMatrix;
 
-/// The most points at which the gradients are estimated.
-const ANCHORS: usize = 2000;
+/// Gradients are estimated at a third of the points, whose neighbourhoods overlap, within these limits.
+const ANCHORS: [usize; 2] = [500, 2000];
 /// A neighbourhood holds this many times the root of the rows, so it grows as its radius shrinks.
 const REACH: f64 = 1.5;
 /// The offsets that each neighbourhood adds to S.
 const SAMPLED_OFFSETS: usize = 3;
-/// S gains this share of the identity, and [`RIDGE_PER_COLUMN`] times columns / rows.
+/// S gains this share of the identity, and columns / rows more, since so few rows misjudge it.
 const RIDGE: f64 = 1e-3;
-const RIDGE_PER_COLUMN: f64 = 0.3;
 
 /// What one neighbourhood adds to each sum of outer products, one vector after another.
 #[derive(Default)]
 struct Terms {
-    slopes: Vec<f64>,
-    offsets: Vec<f64>,
-    noise: Vec<f64>,
+    slopes: Vec<f32>,
+    offsets: Vec<f32>,
+    noise: Vec<f32>,
 }
 
 /// H in the coordinates of `cloud`, with neighbours as `searched`, its image, ranks them.
@@ -34,32 +32,36 @@ struct Terms {
 pub(super) fn estimate(cloud: &Cloud, searched: &Cloud) -> Option<Spectrum> {
     let (n, rows) = cloud.points.shape();
     let depth = (REACH * (rows as f64).sqrt()) as usize;
-    let terms = searched.neighbourhoods((ANCHORS, depth), |anchor, ranking| {
-        vectorised!(Terms::new(cloud, anchor, ranking))
+    let anchors = (rows / 3).clamp(ANCHORS[0], ANCHORS[1]);
+    let terms = searched.neighbourhoods((anchors, depth), |anchor, list| {
+        let members =
+            Vec::from_iter([anchor].into_iter().chain(list.iter().map(|near| near.index)));
+        vectorised!(Terms::new(cloud, &members))
     });
-    let sum = |part: fn(&Terms) -> &[f64]| {
+    let sum = |part: fn(&Terms) -> &[f32]| {
         let vectors = terms.iter().map(part).collect::<Vec<_>>().concat();
-        gram(&DMatrix::from_vec(n, vectors.len() / n, vectors))
+        let vectors = DMatrix::from_vec(n, vectors.len() / n, vectors);
+        product(&vectors, &vectors.transpose()).cast::<f64>()
     };
     let signal = sum(|terms| &terms.slopes) - sum(|terms| &terms.noise);
     let spread = sum(|terms| &terms.offsets);
     let unit = Some(spread.trace() / n as f64).filter(|unit| unit.is_normal())?;
-    let ridge = DMatrix::identity(n, n) * (RIDGE + RIDGE_PER_COLUMN * n as f64 / rows as f64);
+    let ridge = DMatrix::identity(n, n) * (RIDGE + n as f64 / rows as f64);
     let inverse = (spread / unit + ridge).cholesky()?.inverse();
     Spectrum::of(product(&product(&inverse, &signal), &inverse))
 }
 
 impl Terms {
+    /// The first of the `members` is the anchor. Sums are taken about it, so that they keep their digits.
     #[inline(always)]
-    fn new(cloud: &Cloud, anchor: Member, ranking: &Ranking) -> Self {
-        let (n, members) = (cloud.points.nrows(), [&[anchor], &ranking.members[..]].concat());
-        let size = members.len() as f64;
+    fn new(cloud: &Cloud, members: &[usize]) -> Self {
+        let (n, size, anchor) =
+            (cloud.points.nrows(), members.len() as f32, cloud.point(members[0]));
         let (mut sums, mut counts) = (vec![0.0; n * cloud.classes], vec![0.0; cloud.classes]);
-        for member in &members {
-            let class = member.class as usize;
+        for &member in members {
+            let (class, offset) = (cloud.labels[member], cloud.point(member).iter().zip(anchor));
             counts[class] += 1.0;
-            let point = column(&cloud.points, member.row);
-            sums[class * n..][..n].iter_mut().zip(point).for_each(|(sum, x)| *sum += x);
+            sums[class * n..][..n].iter_mut().zip(offset).for_each(|(sum, (x, y))| *sum += x - y);
         }
         let present = || sums.chunks_exact(n).zip(&counts).filter(|(_, count)| **count > 0.0);
         let mut mean = vec![0.0; n];
@@ -68,16 +70,17 @@ impl Terms {
         }
 
         // Labels that had nothing to do with position would give Σ b_c b_cᵀ = impurity · S / size.
-        let impurity = 1.0 - counts.iter().map(|count| count * count).sum::<f64>() / (size * size);
+        let impurity = 1.0 - counts.iter().map(|count| count * count).sum::<f32>() / (size * size);
         let mut terms = Self::default();
         let stride = members.len().div_ceil(SAMPLED_OFFSETS);
         for draw in 0..SAMPLED_OFFSETS {
-            let member = members[(anchor.row as usize + draw * stride) % members.len()];
-            let point = column(&cloud.points, member.row);
-            terms.offsets.extend(point.iter().zip(&mean).map(|(x, mean)| x - mean));
+            let point = cloud.point(members[(members[0] + draw * stride) % members.len()]);
+            terms
+                .offsets
+                .extend(point.iter().zip(anchor).zip(&mean).map(|((x, y), mean)| x - y - mean));
         }
         if impurity > 0.0 {
-            let scale = (impurity / (size * SAMPLED_OFFSETS as f64)).sqrt();
+            let scale = (impurity / (size * SAMPLED_OFFSETS as f32)).sqrt();
             terms.noise.extend(terms.offsets.iter().map(|offset| scale * offset));
             for (sum, count) in present() {
                 terms

@@ -84,3 +84,18 @@ fn degenerate_tables_get_a_usable_matrix() {
         assert!(learned.h.iter().chain(&learned.importance).all(|value| value.is_finite()));
     }
 }
+
+#[test]
+fn a_wide_table_is_learned_within_its_leading_directions() {
+    let noise = grid(600, 100, 1000, 2, 1);
+    let side = |x: &[f64]| usize::from(x[..20].iter().sum::<f64>() > x[20..40].iter().sum());
+    let labels: Vec<usize> = noise.points().chunks(100).map(side).collect();
+    let data = Dataset::new(100, noise.points(), &labels).unwrap();
+    let learned = learn_metric(&data, &Unobserved).unwrap();
+    assert!((learned.matrix.determinant() - 1.0).abs() < 1e-6);
+    let loadings = &learned.directions[0].loadings;
+    let along = loadings[..20].iter().sum::<f64>() - loadings[20..40].iter().sum::<f64>();
+    assert!(along.abs() > 0.7 * 40f64.sqrt(), "{along}");
+    let (learned, plain) = held_out(&data);
+    assert!(learned.gain_over(&plain, 0).value > 0.1);
+}
