@@ -13,6 +13,7 @@ use estimator::data::{
 };
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use studies::data::Model;
 use studies::{Experiment, Plan};
 
 #[derive(Parser)]
@@ -23,6 +24,9 @@ struct Arguments {
     k: Vec<usize>,
     #[arg(long, value_delimiter = ',')]
     m: Vec<usize>,
+    /// The rows that `predict` classifies with the model in the file.
+    #[arg(long)]
+    table: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -31,10 +35,14 @@ enum Work {
     Evaluate,
     Curve,
     LearnMetric,
+    Predict,
 }
 
 fn main() -> Result<()> {
-    let Arguments { work, file, k, m } = Arguments::parse();
+    let Arguments { work, file, k, m, table } = Arguments::parse();
+    if let (Work::Predict, Some(table)) = (work, table) {
+        return predict(&Model::load(&file)?, &table);
+    }
     let (points, labels) = if work == Work::Run { Default::default() } else { read(&file)? };
     let start = Instant::now();
     if work == Work::Run {
@@ -52,6 +60,25 @@ fn main() -> Result<()> {
         }
     }
     println!("{}", start.elapsed().as_secs_f64());
+    Ok(())
+}
+
+/// Prints the seconds for each row, when they come singly and together, and the model's largest k.
+fn predict(Model { schema, classifier }: &Model, table: &Path) -> Result<()> {
+    const LONE_ROWS: usize = 100;
+    let table = schema.apply(tabular::read(table, &tabular::Layout::default())?, false)?;
+    let rows = knn::Rows::new(schema.encoding.dimension(), table.rows.points.into_doubles());
+    let singly = (0..LONE_ROWS.min(rows.len())).map(|row| rows.select(&[row])).collect();
+    for batches in [singly, vec![rows]] {
+        let (start, mut count) = (Instant::now(), 0);
+        for batch in &batches {
+            classifier.probabilities(batch, &Unobserved)?;
+            count += batch.len();
+        }
+        println!("{}", start.elapsed().as_secs_f64() / count as f64);
+    }
+    let votes = classifier.recipe().panels().iter().flat_map(|panel| &panel.votes);
+    println!("{}", votes.map(|vote| vote.k).max().unwrap_or(0));
     Ok(())
 }
 

@@ -108,5 +108,7 @@ fn buffered<W: Write>(
 /// Text that a spreadsheet shows as it is, and never runs as a formula.
 pub fn spreadsheet_text(text: &str) -> String {
     let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if is_formula && text.parse::<f64>().is_err() { format!("'{text}") } else { text.into() }
+    // A sign alone is a common label, and no formula.
+    let is_plain = matches!(text, "+" | "-") || text.parse::<f64>().is_ok();
+    if is_formula && !is_plain { format!("'{text}") } else { text.into() }
 }

@@ -10,7 +10,7 @@ use estimator::data::{Dataset, Distance, Map, Rules, group_copies};
 use knn::rules::NamedRule;
 use serde::Serialize;
 use std::fmt;
-use tabular::{Frame, LeftOut, Roles, Table};
+use tabular::{Frame, LeftOut, Numbers, Roles, Table};
 
 /// How to use a table.
 #[derive(Clone, Debug)]
@@ -46,6 +46,8 @@ pub enum Scale {
     Standard,
     /// They are taken as they are.
     None,
+    /// Each row is divided by its length, so that rows are compared by their angle.
+    Cosine,
     /// They are multiplied by a saved matrix.
     Metric(MetricFile),
 }
@@ -80,14 +82,22 @@ pub struct Summary {
     group: Option<String>,
     groups: Option<usize>,
     copied_rows: Option<usize>,
-    scale: &'static str,
-    p: Value,
-    votes: &'static str,
-    metric_learned_from_these_rows: bool,
+    /// Absent where the findings choose their own.
+    #[serde(flatten)]
+    pub(super) rule: Option<GivenRule>,
     assumes: String,
     pub(super) warnings: Vec<String>,
     #[serde(skip)]
     given_columns: usize,
+}
+
+/// The distance and the votes that were asked for.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct GivenRule {
+    scale: &'static str,
+    p: Value,
+    votes: &'static str,
+    metric_learned_from_these_rows: bool,
     #[serde(skip)]
     distance: String,
 }
@@ -118,6 +128,7 @@ impl Input {
                 (Map::Standard, "standard", "standardised columns (--scale standard)".into())
             }
             Scale::None => (Map::Unscaled, "none", "unscaled columns (--scale none)".into()),
+            Scale::Cosine => (Map::Cosine, "cosine", "rows of length 1 (--scale cosine)".into()),
             Scale::Metric(file) => {
                 roles.encoding = Some(file.encoding());
                 (file.map(), "metric", format!("the matrix in {}", file.name))
@@ -126,14 +137,9 @@ impl Input {
         let mut table = Table::new(frame, &roles)?;
         table.rows.notes.iter().for_each(|note| observer.warning(note));
         let (schema, groups) = (&table.schema, table.groups.as_ref());
-        let points = std::mem::take(&mut table.rows.points).into_doubles();
-        let data = Dataset::grouped(
-            schema.encoding.dimension(),
-            &points,
-            &table.labels,
-            groups.map(|groups| &groups.of_row[..]),
-        )?;
-        drop(points);
+        let points = shared_rows(&mut table.rows, schema.encoding.dimension());
+        let data =
+            Dataset::of_rows(&points, &table.labels, groups.map(|groups| &groups.of_row[..]))?;
         let (mut data, distance) =
             (data.with_widths(&schema.encoding.widths())?, Distance { map, p: options.p });
         // Groups would not change whether the metric has seen the rows, nor their order.
@@ -165,14 +171,16 @@ impl Input {
             group: schema.group.clone(),
             groups: groups.map(|groups| groups.names.len()),
             copied_rows,
-            scale,
-            p: options.p.into(),
-            votes: options.votes.name,
-            metric_learned_from_these_rows: is_seen,
+            rule: Some(GivenRule {
+                scale,
+                p: options.p.into(),
+                votes: options.votes.name,
+                metric_learned_from_these_rows: is_seen,
+                distance: format!("p = {} on {columns}", exponent(options.p)),
+            }),
             assumes,
             warnings: table.rows.notes.clone(),
             given_columns: schema.encoding.columns().len(),
-            distance: format!("p = {} on {columns}", exponent(options.p)),
         };
         Ok(Self { table, data, distance, summary, votes: options.votes, ks: options.ks.clone() })
     }
@@ -188,6 +196,14 @@ impl Input {
     /// Puts findings under this table's summary.
     pub fn report<Findings>(&self, findings: Findings) -> Report<Findings> {
         Report { summary: self.summary.clone(), findings }
+    }
+}
+
+/// Moves the points out of a table's rows, at the precision that they have.
+pub(super) fn shared_rows(rows: &mut tabular::Rows, width: usize) -> knn::Rows {
+    match std::mem::take(&mut rows.points) {
+        Numbers::Single(numbers) => knn::Rows::single(width, numbers),
+        Numbers::Double(numbers) => knn::Rows::new(width, numbers),
     }
 }
 
@@ -229,6 +245,13 @@ impl fmt::Display for Summary {
                 "{copies} rows are copies of others, too exact for chance, so each row is held out with its copies."
             )?;
         }
+        self.rule.iter().try_for_each(|rule| rule.fmt(out))?;
+        write!(out, "Every estimate assumes that {}.", self.assumes)
+    }
+}
+
+impl fmt::Display for GivenRule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "Distance: {}.", self.distance)?;
         if self.metric_learned_from_these_rows {
             writeln!(
@@ -239,7 +262,7 @@ impl fmt::Display for Summary {
         if self.votes != NamedRule::default().name {
             writeln!(out, "Votes: {}.", self.votes)?;
         }
-        write!(out, "Every estimate assumes that {}.", self.assumes)
+        Ok(())
     }
 }
 

@@ -21,6 +21,7 @@ mod curve;
 mod evaluate;
 mod input;
 mod learn_metric;
+mod model;
 mod rows;
 pub mod text;
 
@@ -30,4 +31,5 @@ pub use curve::Curves;
 pub use evaluate::Recommendation;
 pub use input::{Input, Options, Report, Scale, Summary};
 pub use learn_metric::{MetricFile, MetricReport};
+pub use model::{Choices, Model, Predictions, Scores};
 pub use rows::RowAnswers;

@@ -3,13 +3,17 @@
 mod condense;
 mod curve;
 mod evaluate;
+mod fit;
 mod learn_metric;
 mod options;
 mod output;
+mod predict;
 mod sample;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum DataCommand {
+    Fit(fit::Fit),
+    Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
     Curve(curve::LearningCurve),
     LearnMetric(learn_metric::LearnMetric),
@@ -20,6 +24,8 @@ pub enum DataCommand {
 impl DataCommand {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Fit(command) => command.run(),
+            Self::Predict(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Curve(command) => command.run(),
             Self::LearnMetric(command) => command.run(),

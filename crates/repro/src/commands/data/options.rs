@@ -1,6 +1,6 @@
 //! The arguments that the table commands share.
 
-use crate::terminal::{Terminal, say};
+use crate::terminal::Terminal;
 use anyhow::Result;
 use clap::builder::{BoolishValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use estimator::data::MAX_CHOICES;
@@ -28,8 +28,8 @@ pub struct Options {
     #[arg(long, default_value = "2", value_parser = parse_exponent)]
     p: f64,
 
-    /// Whether each column is divided by its standard deviation
-    #[arg(long, default_value = "standard", value_parser = ["standard", "none"])]
+    /// Divide each column by its standard deviation, leave it, or compare rows by their angle
+    #[arg(long, default_value = "standard", value_parser = ["standard", "none", "cosine"])]
     scale: String,
 
     /// Measure distance with the JSON that learn-metric printed, in place of --scale
@@ -120,7 +120,7 @@ pub struct Format {
 /// What a rule is chosen for.
 #[derive(Debug, clap::Args)]
 pub struct Choice {
-    /// What k is chosen by; the decision follows [default: error, unless that hides behind a majority]
+    /// What to choose by; the decision follows [default: error, unless evaluate finds it hiding behind a majority]
     #[arg(long, value_name = "MEASURE", value_parser = ["error", "balanced", "auc"])]
     choose_by: Option<String>,
 
@@ -144,6 +144,7 @@ impl Options {
         let scale = match (&self.metric, self.scale.as_str()) {
             (Some(path), _) => Scale::Metric(MetricFile::load(path)?),
             (None, "none") => Scale::None,
+            (None, "cosine") => Scale::Cosine,
             (None, _) => Scale::Standard,
         };
         let (roles, ks) = (self.columns.roles(), self.k.clone().map(|counts| counts.0));
@@ -157,9 +158,7 @@ impl Options {
         report: &(impl serde::Serialize + std::fmt::Display),
         terminal: Terminal,
     ) -> Result<()> {
-        drop(terminal);
-        say(if self.json { serde_json::to_string_pretty(report)? } else { report.to_string() });
-        Ok(())
+        super::output::print(report, self.json, terminal)
     }
 }
 
@@ -236,7 +235,7 @@ pub fn parse_count(text: &str) -> Result<usize, String> {
     count.map(|count| count as usize).ok_or("give whole numbers from 1 to 1e15".into())
 }
 
-fn parse_exponent(text: &str) -> Result<f64, &'static str> {
+pub fn parse_exponent(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|p| *p >= 1.0).ok_or("give a number from 1 to inf")
 }
 

@@ -1,9 +1,21 @@
-//! Files that are written without destroying anything.
+//! Reports, and files that are written without destroying anything.
 
+use crate::terminal::{Terminal, say};
 use anyhow::{Context, Result, ensure};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use studies::files::{is_stream, stream_atomically};
+
+/// Prints a report as JSON or as text, in place of the progress bar.
+pub fn print(
+    report: &(impl serde::Serialize + std::fmt::Display),
+    json: bool,
+    terminal: Terminal,
+) -> Result<()> {
+    drop(terminal);
+    say(if json { serde_json::to_string_pretty(report)? } else { report.to_string() });
+    Ok(())
+}
 
 /// A file to be written.
 pub struct Destination {

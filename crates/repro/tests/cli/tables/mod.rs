@@ -3,6 +3,7 @@
 mod columns;
 mod commands;
 mod formats;
+mod model;
 mod pitfalls;
 mod truth;
 

@@ -1,0 +1,73 @@
+//! `repro predict`.
+
+use super::options::{Format, parse_count};
+use super::output::{Destination, print};
+use crate::terminal::Terminal;
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+use studies::data::Model;
+use tabular::Layout;
+
+/// Classify a table with a saved model
+///
+/// It writes each row's predicted class and each class's probability. A column of labels takes no
+/// part in that, and the predictions are scored against it.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  repro predict wine.model new.csv --out labels.csv --explain 3")]
+pub struct Predict {
+    /// A file that `repro fit` saved
+    model: PathBuf,
+
+    /// A table with the model's columns, or - for standard input
+    #[arg(value_name = "DATA")]
+    path: PathBuf,
+
+    /// The CSV file to write
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Replace that file if it exists
+    #[arg(long)]
+    force: bool,
+
+    /// Also write the N rows of the first table that weighed most in each answer
+    #[arg(long, value_name = "N", requires = "out", value_parser = parse_count)]
+    explain: Option<usize>,
+
+    /// Leave out rows with a cell that is missing or unreadable
+    #[arg(long)]
+    drop_incomplete: bool,
+
+    /// Take every label as a class, even "NA"
+    #[arg(long)]
+    exact_labels: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Predict {
+    pub fn run(self) -> Result<()> {
+        let open = |path: &PathBuf| Destination::new(path, self.force, &[&self.model, &self.path]);
+        let (destination, terminal) = (self.out.as_ref().map(open).transpose()?, Terminal::new());
+        let model = Model::load(&self.model)?;
+        let layout = Layout { keep_missing_words: self.exact_labels, ..self.format.layout() };
+        let frame = tabular::read(&self.path, &layout)?;
+        let table = model.schema.apply(frame, self.drop_incomplete)?;
+        ensure!(
+            table.is_labelled() || destination.is_some(),
+            "{} has no labels in a column {:?} to score; give --out FILE to classify it",
+            table.rows.name,
+            model.schema.label
+        );
+        let predictions = model.predict(table, self.explain.unwrap_or(0), &terminal)?;
+        if let Some(destination) = destination {
+            destination.write(|file| predictions.write(file))?;
+        }
+        print(&predictions, self.json, terminal)
+    }
+}
