@@ -44,7 +44,15 @@ impl<'a> Legend<'a> {
         let is_clear =
             (0..entries.len()).all(|i| !entries[..i].iter().any(|b| clash(&entries[i], b)));
         let fits_one_panel = panels.iter().any(|p| Self::of(p).entries.len() == entries.len());
-        (is_clear || fits_one_panel).then_some(legend)
+        // A curve that its panel's title names would pass for the entry of its colour.
+        let is_unnamed = |layer: &Layer| match layer {
+            Layer::Points(series) | Layer::JoinedPoints(series) if series.label.is_empty() => {
+                entries.iter().any(|entry| entry.colour == series.colour)
+            }
+            _ => false,
+        };
+        let has_unnamed = panels.iter().flat_map(|panel| &panel.layers).any(is_unnamed);
+        ((is_clear || fits_one_panel) && !has_unnamed).then_some(legend)
     }
 
     fn gather(panels: &'a [Panel]) -> Self {

@@ -47,7 +47,7 @@ impl Plan {
     pub fn forecast(&self, shard: Shard) -> Result<Duration> {
         let (costs, addresses) = (self.study.costs(), self.study.addresses());
         let mut cells = shard.cells(&costs);
-        cells.sort_by_key(|&cell| addresses[cell].sharing_order());
+        cells.sort_by_cached_key(|&cell| addresses[cell].sharing_order());
         let sample = &cells[cells.len().saturating_sub(GROUP_CELLS) / 2..];
         let sample = &sample[..sample.len().min(GROUP_CELLS)];
         let cost = |cells: &[usize]| cells.iter().map(|&cell| costs[cell]).sum::<f64>();

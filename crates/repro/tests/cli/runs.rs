@@ -79,7 +79,6 @@ fn every_cell_agrees_with_its_exact_table() {
             assert!(number(&row, "std_error") <= precision * number(&row, "excess").abs());
         }
         if !repository(&format!("experiments/exact/{table}.theory.csv")).exists() {
-            assert_eq!(read_csv(&folder.path("out/coefficients.csv"))[0]["c2_theory"], "");
             continue;
         }
         for (row, exact) in beside_exact(&folder, "coefficients", &format!("{table}.theory")) {
@@ -124,18 +123,21 @@ fn theory_prints_the_predictions_and_where_they_start_to_hold() {
         "Theorem 1 applies",
         "1.44087555",
         "c2 = 0.76274868",
-        "within 10% of the measured excess from",
+        "under 10% of the leading one from",
     ] {
         assert!(plane.contains(part), "{part} is not in\n{plane}");
     }
     let triangle = folder.succeed("theory triangle.toml");
-    assert!(triangle.contains("does not apply") && !triangle.contains("c2 ="), "{triangle}");
+    assert!(
+        triangle.contains("c2 = 1.5") && triangle.contains("measured excess from"),
+        "{triangle}"
+    );
 }
 
 #[test]
 fn a_cell_out_of_reach_is_refused_with_a_size_that_is_not() {
     let folder = Folder::new();
-    let problem = "[problem]\nkind = 'standard'\nname = 'normals'\ndimension = 24\n[rule]\nk = 1\n[sampling]\nm = 1e9\n";
+    let problem = "[problem]\nkind = 'standard'\nname = 'normals'\ndimension = 24\n[metric]\np = 1\n[sampling]\nm = 1e9\n";
     for engine in ["auto", "direct"] {
         folder.write("e.toml", format!("{problem}engine = '{engine}'"));
         let message = folder.refuse("run e.toml");

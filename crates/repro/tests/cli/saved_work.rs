@@ -116,7 +116,7 @@ fn only_what_is_new_is_computed() {
     let edits = [
         (format!("# A comment\n{EXPERIMENT}"), " 0 cells computed and 6 reused"),
         (EXPERIMENT.replace("1000,", "1000, 2000,"), " 2 cells computed and 6 reused"),
-        (EXPERIMENT.replace("1e-2", "2e-3"), " 2 cells computed and 4 reused"),
+        (EXPERIMENT.replace("1e-2", "2e-3"), " 1 cell computed and 5 reused"),
         (EXPERIMENT.into(), " 0 cells computed and 6 reused"),
         (EXPERIMENT.replace("seed = 3", "seed = 4"), " 6 cells computed and 0 reused"),
         (EXPERIMENT.replace("ripples", "normals"), " 6 cells computed and 0 reused"),

@@ -162,6 +162,12 @@ fn is_worth_showing(table: &Table, column: usize) -> bool {
             .is_some_and(|at| at != column && table.rows.iter().all(|row| row[at] == row[column]))
     };
     match role {
+        // A comparison means nothing without its two sides.
+        Role::Key
+            if table.position("against").is_some() && ["rule", "against"].contains(&&**name) =>
+        {
+            true
+        }
         Role::Key | Role::Choice => {
             table.rows.len() == 1 || values.any(|value| *value != table.rows[0][column])
         }

@@ -21,7 +21,7 @@ use std::sync::Arc;
 /// This many cells are measured side by side and share their draws: every k that papers try.
 pub const GROUP_CELLS: usize = 1024;
 /// A grid of more than one group has only this many cells planned ahead, which keeps planning quick.
-const SAMPLED_CELLS: usize = 256;
+const SAMPLED_CELLS: usize = 128;
 
 /// One setting, metric and m.
 pub struct Simulation {
@@ -206,7 +206,7 @@ impl Simulation {
         session: &mut Session,
     ) -> Result<Vec<Simulated>> {
         let mut order = Vec::from_iter(0..tasks.len());
-        order.sort_by_key(|&at| tasks[at].address.sharing_order());
+        order.sort_by_cached_key(|&at| tasks[at].address.sharing_order());
         let (planner, mut measured) = (Planner::default(), BTreeMap::new());
         for group in order.chunks(GROUP_CELLS) {
             let tasks = Vec::from_iter(group.iter().map(|&at| tasks[at]));

@@ -157,7 +157,7 @@ pub fn random(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
 pub fn standard(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
     let name = table.name.as_ref().unwrap_or(&table.kind);
     if name == "standard" {
-        let names = super::kinds::standard_names().join(", ");
+        let names = super::standard_names().join(", ");
         return Err(Fault::at("problem.name", format!("give a `name`, one of {names}")));
     }
     let problem =

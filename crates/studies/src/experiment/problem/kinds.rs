@@ -7,7 +7,7 @@ use super::scope::Scope;
 use crate::experiment::fault::{Checked, Fault, require, suggest};
 use crate::experiment::values::each;
 use serde_json::{Value as Json, json};
-use sim::{MAX_CLASSES, STANDARD_PROBLEMS};
+use sim::MAX_CLASSES;
 
 pub struct Kind {
     pub name: &'static str,
@@ -74,18 +74,14 @@ const SHARED_KEYS: [&str; 2] = ["kind", "label_noise"];
 const BY_NAME: Kind =
     Kind { name: "standard", keys: &["dimension"], class_keys: &[], build: build::standard };
 
-pub fn standard_names() -> Vec<&'static str> {
-    STANDARD_PROBLEMS.iter().map(|problem| problem.name).collect()
-}
-
 /// Every value that `kind` can take.
 pub fn names() -> Vec<&'static str> {
-    KINDS.iter().map(|kind| kind.name).chain(standard_names()).collect()
+    KINDS.iter().map(|kind| kind.name).chain(super::standard_names()).collect()
 }
 
 pub fn find(table: &ProblemTable) -> Checked<&'static Kind> {
     let name = table.kind.as_str();
-    let by_name = standard_names().contains(&name).then_some(&BY_NAME);
+    let by_name = super::standard_names().contains(&name).then_some(&BY_NAME);
     KINDS.iter().find(|kind| kind.name == name).or(by_name).ok_or_else(|| {
         Fault::at("problem.kind", format!("unknown kind `{name}`; {}", suggest(name, &names())))
     })

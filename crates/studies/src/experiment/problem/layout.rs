@@ -1,11 +1,11 @@
 //! The keys of the `[problem]` table, for all kinds at once.
 //!
-//! An enum tagged by `kind` would lose the places of mistakes. [`super::kinds`] says which keys
+//! An enum tagged by `kind` would lose the places of mistakes. The module `kinds` says which keys
 //! belong to which kind.
 
 use crate::experiment::shape::by_shape;
 use crate::experiment::values::{Amount, OneOrMany, Sweep};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -13,11 +13,11 @@ use std::collections::BTreeMap;
 #[serde(deny_unknown_fields, expecting = "a [problem] table")]
 pub struct ProblemTable {
     /// The family of distributions, or the name of a standard problem.
-    #[schemars(schema_with = "kind_schema")]
+    #[schemars(extend("enum" = super::kind_names()))]
     pub kind: String,
     /// For kind "standard": which of the literature's problems.
     #[serde(default)]
-    #[schemars(schema_with = "name_schema")]
+    #[schemars(with = "String", extend("enum" = super::standard_names()))]
     pub name: Option<String>,
     /// The number of coordinates n, from 1 to 32. A list or a range sweeps it.
     pub dimension: Option<Sweep>,
@@ -67,14 +67,6 @@ pub fn item_key<T>(key: &str, list: &Option<OneOrMany<T>>, axis: usize) -> Strin
         }
         _ => key.into(),
     }
-}
-
-fn name_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "enum": super::kinds::standard_names() })
-}
-
-fn kind_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "enum": super::kinds::names() })
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -97,3 +97,11 @@ impl ProblemTable {
         json
     }
 }
+
+fn kind_names() -> Vec<&'static str> {
+    kinds::names()
+}
+
+fn standard_names() -> Vec<&'static str> {
+    sim::STANDARD_PROBLEMS.iter().map(|problem| problem.name).collect()
+}

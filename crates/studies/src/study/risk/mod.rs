@@ -23,6 +23,9 @@ use std::sync::Arc;
 use theory::Computed;
 use verdict::Contest;
 
+/// With more settings than this, they are counted, and only the first and last are described.
+const DESCRIBED: usize = 6;
+
 pub struct Risk {
     /// The distances from R∞ for which sample sizes are given.
     within: Vec<f64>,

@@ -1,6 +1,6 @@
 //! How Theorem 1 stands on each problem, and how its c2 compares with the measured one.
 
-use super::story::DESCRIBED;
+use super::DESCRIBED;
 use super::{Analysis, Fitted};
 use crate::outcome::{Claim, DECISIVE, Outcome, Status};
 use crate::study::onset::{self, agreement};

@@ -1,12 +1,9 @@
 //! The risk study's findings in words.
 
-use super::{Analysis, Fitted, is_known, orders, standing};
+use super::{Analysis, DESCRIBED, Fitted, is_known, orders, standing};
 use crate::experiment::{Experiment, Weights};
 use crate::outcome::{Claim, DECISIVE, Outcome, Status};
 use crate::wording::{counted, listed, percent, rounded, size};
-
-/// With more settings than this, they are counted, and only the first and last are described.
-pub(super) const DESCRIBED: usize = 6;
 
 pub(super) fn tell(
     experiment: &Experiment,
