@@ -93,9 +93,13 @@ impl Automaton {
     ) -> Option<Self> {
         let mut standings = vec![Standing { totals: vec![0; classes], order: Vec::new() }];
         let (mut moves, mut work) = (Vec::new(), 0);
-        for &weight in vote.weights() {
-            work += standings.len() * classes * classes;
-            if work > WORK_PER_TRANSITION * max_transitions {
+        // Under equal votes no level is smaller than the last, so a hopeless machine shows early.
+        let is_growing = vote.is_majority();
+        for (rank, &weight) in vote.weights().iter().enumerate() {
+            let level = standings.len() * classes * classes;
+            let to_come = if is_growing { vote.weights().len() - rank - 1 } else { 0 };
+            work += level;
+            if work + to_come * level > WORK_PER_TRANSITION * max_transitions {
                 return None;
             }
             let (following, places) = distinct(standings.iter().flat_map(|standing| {
