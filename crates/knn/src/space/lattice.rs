@@ -15,6 +15,8 @@ const MOST_AXES: usize = 32;
 const MOST_STEPS: u64 = 200_000;
 /// Bounds are loosened by this factor, for rounding.
 const SLACK: f64 = 1.0 + 1e-9;
+/// Along a line of more shifts than this to each side, a ternary search beats trying them all.
+const LONG_LINE: f64 = 16.0;
 
 type Vector = [f64; MOST_AXES];
 
@@ -166,6 +168,10 @@ impl<'a> Search<'a> {
         let level = &lattice.levels[j];
         let later = (j + 1..n).map(|i| lattice.basis.mu[(j, i)] * (self.start[i] + self.z[i]));
         let centre = -self.start[j] - later.sum::<f64>();
+        let span = self.least * SLACK * level.y_ratio;
+        if j == 0 && span > LONG_LINE && lattice.norm != Norm::Two && !self.skips_origin {
+            return self.search_line((centre - span).floor(), (centre + span).ceil());
+        }
         let mut z = lanes::math::round(centre);
         let mut stride = 1f64.copysign(centre - z);
         while self.steps_left > 0 {
@@ -198,9 +204,24 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn measure(&mut self) {
+    /// Finds the best first coefficient between two whole numbers. A norm is convex along a line.
+    fn search_line(&mut self, mut low: f64, mut high: f64) {
+        while low <= high && self.steps_left > 0 {
+            self.steps_left -= 1;
+            let third = ((high - low) / 3.0).floor();
+            let [left, right] = [low + third, high - third].map(|z| {
+                self.z[0] = z;
+                self.measure()
+            });
+            // Nothing beyond the longer of the two is shorter than the other.
+            if left < right { high -= third + 1.0 } else { low += third + 1.0 }
+        }
+    }
+
+    /// Tries the present shift, and gives its length.
+    fn measure(&mut self) -> f64 {
         if self.skips_origin && self.z.iter().all(|z| *z == 0.0) {
-            return;
+            return f64::INFINITY;
         }
         let n = self.offset.len();
         let mut shifted = [0.0; MOST_AXES];
@@ -210,5 +231,6 @@ impl<'a> Search<'a> {
         if length < self.least {
             (self.least, self.shortest) = (length, shifted);
         }
+        length
     }
 }

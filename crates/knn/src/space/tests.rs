@@ -40,6 +40,19 @@ fn torus_distances_are_least_over_all_shifts() {
 }
 
 #[test]
+fn so_they_are_where_shifts_crowd_along_a_line() {
+    // The shortest shift is forty times shorter than any across it.
+    for p in [1.0, 3.0, f64::INFINITY] {
+        let metric = Metric::new(p, &rows([[60.0, 78.001], [0.02, 0.04]])).unwrap();
+        let space = Space::new(metric.clone(), Some(&[1.0; 2])).unwrap();
+        for x in [[0.045, 0.0], [0.31, 0.57], [-0.2, 0.04]] {
+            let distance = space.distance(&x, &[0.0; 2]);
+            assert_least(distance, shifted_norms(&metric, &[1.0; 2], &x, distance).into_iter());
+        }
+    }
+}
+
+#[test]
 fn a_whole_number_shear_gives_the_plain_torus() {
     let mut random = seeded(3);
     for (n, p) in [(2, 1.0), (8, 1.5), (8, f64::INFINITY), (32, 2.0)] {
