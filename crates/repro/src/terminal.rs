@@ -54,7 +54,7 @@ impl Terminal {
     const STEPS: u64 = 1000;
 
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {msg:24}")
+        let style = ProgressStyle::with_template("{prefix} {elapsed} [{wide_bar}] {msg:24}")
             .expect("the template is valid")
             .progress_chars("=> ");
         let bar = ProgressBar::new(Self::STEPS).with_style(style);
@@ -71,6 +71,10 @@ impl Observer for Terminal {
         if self.bar.prefix() != task {
             self.bar.reset_elapsed();
             self.bar.set_prefix(task);
+            self.bar.set_position(0);
+            self.bar.set_message("");
+            // A task that cannot count its steps still shows the time go by.
+            self.bar.enable_steady_tick(std::time::Duration::from_millis(500));
         }
         let seconds_left = self.bar.elapsed().as_secs_f64() * (total - done) / done;
         if let Ok(time) = std::time::Duration::try_from_secs_f64(seconds_left) {

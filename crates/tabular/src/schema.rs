@@ -1,9 +1,12 @@
 //! What a table's rows are made of, so that later tables can give rows of the same kind.
 
+use crate::cells::numerals::Mark;
 use crate::error::{Result, quoted};
+use crate::frame::Cells;
 use crate::labels::Labels;
-use crate::{Encoding, Frame, Groups, Roles, Rows, screen};
+use crate::{Encoding, Frame, Groups, Kind, Layout, Roles, Rows, screen};
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 /// A table's columns and classes. A saved model holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +23,11 @@ pub struct Schema {
     pub missing: Vec<String>,
     /// The columns whose odd values are known to be real.
     pub(crate) kept: Vec<String>,
+    /// How the table was taken where there were two ways. A few later rows might not show it.
+    #[serde(default)]
+    decimal_comma: Option<bool>,
+    #[serde(default)]
+    day_first: Option<bool>,
     has_header: bool,
     /// For tables without a header: the number of columns, and the places of the label and the sources.
     width: usize,
@@ -57,7 +65,18 @@ impl Schema {
         roles: &Roles,
     ) -> Self {
         let name = |column: &usize| frame.columns[*column].name.clone();
+        let notations = columns.iter().filter_map(|&column| match &frame.columns[column].cells {
+            Cells::Spelled(_, meaning) if meaning.kind != Kind::Categories => {
+                Some(meaning.notation)
+            }
+            _ => None,
+        });
         Self {
+            decimal_comma: notations
+                .clone()
+                .find_map(|notation| notation.mark)
+                .map(|mark| mark == Mark::Comma),
+            day_first: notations.clone().find_map(|notation| notation.day_first),
             label: name(&label),
             classes: Vec::new(),
             group: None,
@@ -69,6 +88,16 @@ impl Schema {
             label_place: label,
             places: columns.to_vec(),
         }
+    }
+
+    /// Reads another file, whose numbers and dates are written as the first one's were, and encodes it.
+    pub fn read(&self, path: &Path, layout: &Layout, drop_incomplete: bool) -> Result<NewTable> {
+        let layout = Layout {
+            decimal_comma: layout.decimal_comma.or(self.decimal_comma),
+            day_first: layout.day_first.or(self.day_first),
+            ..layout.clone()
+        };
+        self.apply(crate::read(path, &layout)?, drop_incomplete)
     }
 
     /// Encodes another frame, with or without labels. Its missing cells are filled from the first.

@@ -1,6 +1,6 @@
 //! Dates and times, as days from the start of 1970.
 
-use super::{Doubt, Kind, Meaning, STRAY, is_missing};
+use super::{Doubt, Kind, Meaning, Notation, STRAY, is_missing};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike};
 
 /// Forms that can be read in only one way. A year of two digits is tried before one of four.
@@ -48,7 +48,13 @@ pub fn read(texts: &[String], day_first: Option<bool>) -> Option<Meaning> {
         is_settled: false,
     });
     let day_first = day_first.unwrap_or(strays(&by_day) < strays(&by_month));
-    Some(Meaning { kind: Kind::Dates, values: if day_first { by_day } else { by_month }, doubt })
+    let notation = Notation { day_first: (!is_open).then_some(day_first), ..Notation::default() };
+    Some(Meaning {
+        kind: Kind::Dates,
+        values: if day_first { by_day } else { by_month },
+        doubt,
+        notation,
+    })
 }
 
 /// A date, a time of day, or both.

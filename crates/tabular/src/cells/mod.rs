@@ -95,6 +95,8 @@ pub struct Meaning {
     pub values: Vec<f64>,
     /// A text whose value was in doubt.
     pub doubt: Option<Doubt>,
+    /// How the texts were taken, where there were two ways.
+    pub notation: Notation,
 }
 
 /// A text that can be read in two ways.

@@ -112,7 +112,7 @@ pub fn read(texts: &[String], notation: Notation) -> Meaning {
             );
             let values = point.iter().zip(&comma).map(|(point, comma)| point.min(*comma)).collect();
             let doubt = Some(Doubt { text: here, message, is_settled: false });
-            return Meaning { kind: Kind::Numbers, values, doubt };
+            return Meaning { kind: Kind::Numbers, values, doubt, notation };
         }
         (Some(_), ..) => (Mark::Point, None),
         (_, Some(_), ..) => (Mark::Comma, None),
@@ -121,7 +121,8 @@ pub fn read(texts: &[String], notation: Notation) -> Meaning {
     };
     let values = if mark == Mark::Point { point } else { comma };
     let doubt = doubt.or_else(|| mixed_percentages(texts, &values));
-    Meaning { kind: Kind::Numbers, values, doubt }
+    let notation = Notation { mark: either.map(|_| mark), ..notation };
+    Meaning { kind: Kind::Numbers, values, doubt, notation }
 }
 
 /// The texts without a unit such as "cm", if all that are not missing end in the same one.
@@ -134,6 +135,12 @@ pub fn without_unit(texts: &[String]) -> Option<Vec<String>> {
     (unit.len() < first.len()).then(|| texts.iter().map(bare).collect())?
 }
 
+/// Whether a cell with this value suggests that the marks in its column are for thousands.
+#[inline]
+pub fn is_large_and_unmarked(cell: &str, value: f64) -> bool {
+    (LARGE_UNMARKED..1000.0).contains(&value.abs()) && !cell.contains(['.', ','])
+}
+
 /// Chooses the decimal mark where every marked number, such as this `text`, ends in three digits.
 fn weigh(
     texts: &[String],
@@ -143,10 +150,7 @@ fn weigh(
 ) -> (Mark, Option<Doubt>) {
     let example = &texts[text];
     let written = if example.contains('.') { Mark::Point } else { Mark::Comma };
-    let is_large_and_unmarked = |(text, value): (&String, &f64)| {
-        !text.contains(['.', ',']) && (LARGE_UNMARKED..1000.0).contains(&value.abs())
-    };
-    if texts.iter().zip(values).any(is_large_and_unmarked) {
+    if texts.iter().zip(values).any(|(text, value)| is_large_and_unmarked(text, *value)) {
         let flag = if written == Mark::Point { "--decimal-point" } else { "--decimal-comma" };
         let whole = example.replace(written.symbol(), "");
         let message = format!(

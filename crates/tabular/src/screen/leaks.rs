@@ -6,6 +6,25 @@ use crate::cells::{Kind, words};
 use crate::labels::{FEWEST_ROWS_JUDGED, seldom_repeat};
 use std::collections::{HashMap, HashSet};
 
+/// Headings of row numbers. R also gives "X" to row names that it reads back.
+const TITLES: [&str; 16] = [
+    "index",
+    "idx",
+    "key",
+    "row",
+    "rowid",
+    "rowno",
+    "rownum",
+    "rownumber",
+    "no",
+    "nr",
+    "obs",
+    "case",
+    "record",
+    "sample",
+    "serial",
+    "sno",
+];
 /// N different whole numbers in a range under N² / this would, if measured, have repeated: they
 /// expect half this many equal pairs, so they have none with a chance of e⁻¹⁰.
 const CROWDING: f64 = 20.0;
@@ -53,7 +72,8 @@ impl Screen<'_> {
         let keys = || self.cells(column).map(|(key, _)| key);
         let name = words(&self.frame.columns[column].name).concat();
         let is_named = has_word(&self.frame.columns[column].name, &["id", "uuid", "guid"])
-            || ["index", "key", "row", "rowid"].contains(&name.as_str());
+            || TITLES.contains(&name.as_str())
+            || (column == 0 && self.frame.columns[0].name == "X");
         let is_text = self.frame.kind(column) == Kind::Categories;
         let mut seen = HashSet::new();
         let starts_unique = || keys().take(FIRST_LOOK).all(|key| seen.insert(key));
@@ -69,8 +89,10 @@ impl Screen<'_> {
         };
         let range = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
         match (is_text, is_named) {
-            (_, true) => 2 * different > count,
+            _ if has_word(&self.frame.columns[column].name, &["id"]) => 2 * different > count,
             (true, _) => seldom_repeat(different, count) || different == self.rows.len(),
+            (_, true) => different == count && count >= FEWEST_ROWS_JUDGED,
+
             _ => {
                 different == count
                     && count >= FEWEST_ROWS_JUDGED

@@ -12,6 +12,8 @@ use nalgebra::DMatrix;
 const MIN_ROWS: usize = 100;
 /// The fewest groups from which a curve is extrapolated.
 const MIN_GROUPS: usize = 30;
+/// The fewest sizes from which a curve is extrapolated. The last five span a factor of four.
+const MIN_SIZES: usize = 5;
 /// The fewest errors from which a curve is extrapolated.
 const MIN_ERRORS: f64 = 5.0;
 /// The number of exponents that are tried.
@@ -24,6 +26,9 @@ const HEAD_START: f64 = 0.3;
 const DRIFT: f64 = 0.2;
 /// The error of the law itself, as a fraction of the fall that it predicts.
 const LAW_ERROR: f64 = 0.25;
+/// A fit that predicts under this share of what a power law to zero does is on its way below zero,
+/// and that law takes its place. A curve in many dimensions may outrun the law a little.
+const OVERSHOOT: f64 = 0.7;
 /// With fewer rows than this to the power n, a level stretch may be a false limit.
 const ROWS_PER_AXIS: f64 = 1.5;
 
@@ -59,6 +64,8 @@ pub struct Forecast {
     last: (f64, f64),
     dimension: f64,
     laws: Vec<Law>,
+    /// For each replicate, ln R at the largest size and its slope in ln m.
+    in_logs: Vec<Vec<f64>>,
     is_outdone: bool,
 }
 
@@ -81,7 +88,7 @@ impl Forecast {
     ) -> Result<Self, Unsupported> {
         // Until m is well above k, the vote is not local and the curve follows no law.
         measured.retain(|(m, _)| *m >= 3 * k);
-        if rows < MIN_ROWS || measured.len() < 5 || measured[0].1.len() < MIN_GROUPS {
+        if rows < MIN_ROWS || measured.len() < MIN_SIZES || measured[0].1.len() < MIN_GROUPS {
             return Err(Unsupported::FewRows);
         }
         let of_group = |group: usize| measured.iter().map(|(_, values)| values[group]).collect();
@@ -101,11 +108,9 @@ impl Forecast {
         };
         let laws: Vec<Law> = (0..EXPONENTS).filter_map(law).collect();
         let fits = laws.iter().any(Law::fits);
-        if fits {
-            Ok(Self { last, dimension, laws, is_outdone: false })
-        } else {
-            Err(Unsupported::Shape)
-        }
+        let in_logs =
+            line_in_logs(&logs, &means, &replicates).filter(|_| fits).ok_or(Unsupported::Shape)?;
+        Ok(Self { last, dimension, laws, in_logs, is_outdone: false })
     }
 
     /// Withdraws a limit that other evidence contradicts: a bound on the Bayes risk, or the usual
@@ -141,25 +146,24 @@ impl Forecast {
         if is_seen { Ok(limit) } else { Err(Unsupported::NoLimit) }
     }
 
+    /// The risk under R_m = c · m^(−a), the fastest fall that a power law has, at e^`log` times the rows.
+    fn to_zero(&self, log: f64) -> Estimate {
+        let each: Vec<f64> = self.in_logs.iter().map(|c| c[0] + c[1] * log).collect();
+        let Estimate { value, std_error } = Estimate::of_mean(&each);
+        let doubt = libm::hypot(std_error, LAW_ERROR * (libm::log(self.last.1) - value));
+        Estimate { value: 1.0, std_error: doubt }.scaled(libm::exp(value))
+    }
+
     fn averaged<'a>(&self, laws: impl Iterator<Item = &'a Law>, m: f64) -> Bounded {
+        let log = libm::log(m / self.last.0);
+        let to_zero = self.to_zero(log);
         let risk = |law: &Law| {
-            let (log, last) = (libm::log(m / self.last.0), self.last.1);
-            let steepness = -column_means(&law.coefficients)[1].value / last;
-            // A law that would end below zero is followed in ln R, with the same slope and bend.
-            let is_impossible = m.is_finite() && steepness > law.exponent.max(0.0);
-            let risk = |c: &Vec<f64>| c[0] + c[1] * decayed(law.exponent, log);
-            let way = decayed((law.exponent - steepness).max(-DRIFT), log);
-            let in_logs = |c: &Vec<f64>| {
-                libm::exp(-steepness * way) * (c[0] + way * (c[1] + steepness * c[0]))
-            };
-            let each: Vec<f64> = law
-                .coefficients
-                .iter()
-                .map(|c| if is_impossible { in_logs(c) } else { risk(c) })
-                .collect();
+            let way = decayed(law.exponent, log);
+            let each: Vec<f64> = law.coefficients.iter().map(|c| c[0] + c[1] * way).collect();
             let Estimate { value, std_error } = Estimate::of_mean(&each);
-            let fall = if is_impossible { value * steepness * way } else { last - value };
-            (law.weight, Estimate { value, std_error: libm::hypot(std_error, LAW_ERROR * fall) })
+            let std_error = libm::hypot(std_error, LAW_ERROR * (self.last.1 - value));
+            let overshoots = m.is_finite() && value < OVERSHOOT * to_zero.value;
+            (law.weight, if overshoots { to_zero } else { Estimate { value, std_error } })
         };
         let risks: Vec<(f64, Estimate)> = laws.map(risk).collect();
         let [low, value, high] = [0.05, 0.5, 0.95].map(|level| quantile(&risks, level));
@@ -193,6 +197,22 @@ impl Law {
     fn fits(&self) -> bool {
         self.weight > 0.01
     }
+}
+
+/// Fits a line to ln R against `logs` at the largest sizes. A replicate enters to first order about the mean.
+fn line_in_logs(
+    logs: &[f64],
+    means: &[Estimate],
+    replicates: &[Vec<f64>],
+) -> Option<Vec<Vec<f64>>> {
+    let first = logs.len() - MIN_SIZES;
+    let design = DMatrix::from_fn(MIN_SIZES, 2, |i, term| [1.0, logs[first + i]][term]);
+    let plan = LeastSquares::new(&design, &[1.0; MIN_SIZES])?;
+    let log = |(value, mean): (&f64, &Estimate)| libm::log(mean.value) + value / mean.value - 1.0;
+    let fit = |values: &Vec<f64>| {
+        plan.solve(&Vec::from_iter(values.iter().zip(means).skip(first).map(log)))
+    };
+    means[first..].iter().all(|mean| mean.value > 0.0).then(|| replicates.iter().map(fit).collect())
 }
 
 /// (1 − e^(−a · log)) / a, which is the power law in a form that passes smoothly through a = 0.

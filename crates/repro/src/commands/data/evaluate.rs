@@ -52,9 +52,8 @@ impl Evaluate {
 
         let input = options.load(&options.layout(), &terminal)?;
         let schema = &input.table.schema;
-        let read = |path: &PathBuf| {
-            schema.apply(tabular::read(path, &options.layout())?, options.columns.drop_incomplete)
-        };
+        let read =
+            |path: &PathBuf| schema.read(path, &options.layout(), options.columns.drop_incomplete);
         let test = self.test.as_ref().map(read).transpose()?;
         if let Some(test) = &test {
             ensure!(

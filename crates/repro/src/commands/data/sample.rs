@@ -2,11 +2,13 @@
 
 use super::options::parse_count;
 use super::output::Destination;
+use crate::terminal::Terminal;
 use anyhow::{Context, Result, bail, ensure};
+use estimator::Observer;
 use estimator::data::MAX_ROWS;
 use rayon::prelude::*;
 use sim::Sample as Block;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use studies::experiment::{Case, Experiment};
 use studies::table::Value;
@@ -58,8 +60,15 @@ impl Sample {
         let numbers = (0..self.rows.div_ceil(BLOCK)).into_par_iter();
         let held: Vec<_> = numbers.map(|at| Some(draw(at)).filter(|_| at < most_held)).collect();
         problem.audit().with_context(|| format!("cannot sample {}", self.file.display()))?;
-        let blocks =
-            held.into_iter().enumerate().map(|(at, held)| held.unwrap_or_else(|| draw(at)));
+        let (terminal, count) = (Terminal::new(), held.len());
+        // A bar would tear the rows if both went to the terminal.
+        let is_shown = self.out.is_some() || !io::stdout().is_terminal();
+        let blocks = held.into_iter().enumerate().map(|(at, held)| {
+            if is_shown && count > 1 {
+                terminal.progress("writing rows", at as f64, count as f64);
+            }
+            held.unwrap_or_else(|| draw(at))
+        });
         let fill = |file: &mut dyn Write| write_rows(file, problem.dimension(), blocks, self.rows);
         if let Some(path) = &self.out {
             return Destination::new(path, self.force, &[&self.file])?.write(fill);

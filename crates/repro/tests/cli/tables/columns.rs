@@ -55,6 +55,15 @@ fn a_stray_word_gets_its_place_and_cures_that_work() {
 }
 
 #[test]
+fn a_short_test_table_is_read_as_the_first_one_was() {
+    let folder = folder_with(
+        "rent;day;c\n300;25/01/2024;a\n922;13/01/2024;a\n1.089;14/03/2024;b\n2.500;05/03/2024;b\n",
+    );
+    folder.write("new.csv", "rent;day;c\n2.100;01/03/2024;b\n");
+    assert_eq!(json(&folder, "evaluate t.csv --k 1 --test new.csv")["test"]["error"]["value"], 0.0);
+}
+
+#[test]
 fn a_missing_label_is_no_class() {
     for word in ["", "NA", "<NA>", "\\N", ".", "-"] {
         assert_eq!(

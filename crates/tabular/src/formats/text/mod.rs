@@ -4,7 +4,7 @@ pub mod records;
 pub mod survey;
 
 use super::{Layout, refusal};
-use crate::cells::numerals::{Mark, plain, sure_mark};
+use crate::cells::numerals::{Mark, is_large_and_unmarked, plain, sure_mark};
 use crate::cells::{Gatherer, Notation, is_missing};
 use crate::error::{Place, Result, quoted};
 use crate::frame::Cells;
@@ -65,9 +65,7 @@ pub fn read_rows(name: &str, text: String, plan: &Plan, layout: &Layout) -> Resu
         text: &text,
         plan,
         layout,
-        mark: given.or_else(|| {
-            sample.iter().flat_map(|record| &record.cells).find_map(|cell| sure_mark(cell))
-        }),
+        mark: given.or_else(|| usual_mark(&sample)),
         are_plain: Vec::new(),
     };
     let is_plain = |(_, at): &(String, usize)| {
@@ -89,6 +87,14 @@ pub fn read_rows(name: &str, text: String, plan: &Plan, layout: &Layout) -> Resu
     Ok(frame)
 }
 
+/// The decimal mark of most of the numbers that can be read in only one way.
+fn usual_mark(sample: &[Record]) -> Option<Mark> {
+    let cells = sample.iter().flat_map(|record| &record.cells);
+    let marks: Vec<Mark> = cells.filter_map(|cell| sure_mark(cell)).take(SAMPLED_RECORDS).collect();
+    let commas = marks.iter().filter(|mark| **mark == Mark::Comma).count();
+    marks.first().map(|_| if 2 * commas > marks.len() { Mark::Comma } else { Mark::Point })
+}
+
 struct Reader<'a> {
     text: &'a str,
     plan: &'a Plan,
@@ -100,17 +106,13 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The value of a cell that is missing, or is a plain number with no doubt about its mark.
+    /// The value of a cell that is missing, or is a plain number.
     #[inline]
     fn number(&self, cell: &str) -> Option<f64> {
-        let is_doubtful = || self.mark.is_none() && cell.contains('.') && sure_mark(cell).is_none();
         let is_gap = || {
             cell.is_empty() || (!self.layout.keep_missing_words && cell != "-" && is_missing(cell))
         };
-        match plain(cell, self.mark.unwrap_or(Mark::Point)) {
-            Some(value) => (!is_doubtful()).then_some(value),
-            None => is_gap().then_some(f64::NAN),
-        }
+        plain(cell, self.mark.unwrap_or(Mark::Point)).or_else(|| is_gap().then_some(f64::NAN))
     }
 
     /// Reads every row. It gives nothing if a column was wrongly taken for plain.
@@ -121,6 +123,7 @@ impl Reader<'_> {
         let mut gatherers: Vec<Gatherer> = spelled.iter().map(|_| Gatherer::default()).collect();
         let (mut frame, mut block, mut spans) = (Frame::new(name, 0), Vec::new(), Vec::new());
         let (mut record, mut prose) = (Record::default(), Vec::new());
+        let mut spellings = vec![(false, false); plan.columns.len()];
         let header = plan
             .header
             .clone()
@@ -135,8 +138,16 @@ impl Reader<'_> {
                 continue;
             }
             for &column in &plain {
-                let value = self.number(record.cell(plan.columns[column].1));
+                let cell = record.cell(plan.columns[column].1);
+                let value = self.number(cell);
                 self.are_plain[column] &= value.is_some();
+                if self.mark.is_none() {
+                    // With 922 beside 1.089, the point may separate thousands.
+                    let (has_point, has_whole) = &mut spellings[column];
+                    *has_point |= cell.contains('.');
+                    *has_whole |= is_large_and_unmarked(cell, value.unwrap_or(0.0));
+                    self.are_plain[column] &= !(*has_point && *has_whole);
+                }
                 block.push(value.unwrap_or(f64::NAN));
             }
             for (gatherer, &column) in gatherers.iter_mut().zip(&spelled) {
