@@ -302,7 +302,13 @@ impl Encoding {
     pub(crate) fn fill(&self, rows: &mut Rows) {
         let (width, owners) = (self.dimension(), self.owners());
         let mut counts = vec![0; self.sources.len()];
-        for at in 0..rows.points.len() {
+        let mut gapped = Vec::new();
+        rows.points.for_each_row(width, |row, point| {
+            // Without an early exit, this vectorises.
+            gapped
+                .extend(point.iter().fold(false, |any, value| any | value.is_nan()).then_some(row));
+        });
+        for at in gapped.into_iter().flat_map(|row| row * width..(row + 1) * width) {
             if rows.points.get(at).is_nan() {
                 rows.points.set(at, self.summaries[at % width].mean);
                 counts[owners[at % width]] += 1;

@@ -235,7 +235,7 @@ impl fmt::Display for Summary {
             );
             writeln!(
                 out,
-                "Filled in {} with their columns' means: {columns}.",
+                "Filled in {} with the column's mean: {columns}.",
                 counted(self.filled_cells, "missing cell")
             )?;
         }

@@ -132,7 +132,8 @@ pub fn without_unit(texts: &[String]) -> Option<Vec<String>> {
     let bare = |text: &String| {
         text.strip_suffix(unit).or(is_missing(text).then_some("")).map(String::from)
     };
-    (unit.len() < first.len()).then(|| texts.iter().map(bare).collect())?
+    let is_unit = unit.len() < first.len() && !unit.contains(|c: char| c.is_ascii_digit());
+    is_unit.then(|| texts.iter().map(bare).collect())?
 }
 
 /// Whether a cell with this value suggests that the marks in its column are for thousands.

@@ -1,4 +1,4 @@
-//! Parquet files, as pandas, Polars and R write them. A column of lists becomes several of numbers.
+//! Parquet files, as pandas and R write them. A column of lists becomes several of numbers.
 
 use crate::cells::Gatherer;
 use crate::error::{Place, Result};

@@ -3,6 +3,7 @@
 use crate::terminal::Terminal;
 use anyhow::Result;
 use clap::builder::{BoolishValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use estimator::Observer;
 use estimator::data::MAX_CHOICES;
 use knn::rules::{self, NamedRule};
 use std::path::{Path, PathBuf};
@@ -149,6 +150,7 @@ impl Options {
         };
         let (roles, ks) = (self.columns.roles(), self.k.clone().map(|counts| counts.0));
         let options = studies::data::Options { roles, scale, p: self.p, votes: self.votes, ks };
+        terminal.progress("reading the table", 0.0, 1.0);
         Ok(Input::new(tabular::read(&self.path, layout)?, &options, terminal)?)
     }
 

@@ -56,8 +56,7 @@ impl Predict {
         let (destination, terminal) = (self.out.as_ref().map(open).transpose()?, Terminal::new());
         let model = Model::load(&self.model)?;
         let layout = Layout { keep_missing_words: self.exact_labels, ..self.format.layout() };
-        let frame = tabular::read(&self.path, &layout)?;
-        let table = model.schema.apply(frame, self.drop_incomplete)?;
+        let table = model.schema.read(&self.path, &layout, self.drop_incomplete)?;
         ensure!(
             table.is_labelled() || destination.is_some(),
             "{} has no labels in a column {:?} to score; give --out FILE to classify it",
