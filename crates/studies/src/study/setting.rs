@@ -155,7 +155,11 @@ impl Setting {
         let Some(index) = experiment.weights.iter().position(is_optimal) else { return Ok(()) };
         let having = settings.par_iter().filter(|setting| setting.best_weights().is_ok());
         let served: std::collections::BTreeSet<usize> = having.map(|one| one.rule_index).collect();
-        for setting in settings.iter().filter(|setting| !served.contains(&setting.rule_index)) {
+        // A rule with a metric of its own is measured under the other weights alone.
+        let is_exempt = |one: &Self| one.rule.metric.is_some() && experiment.weights.len() > 1;
+        for setting in
+            settings.iter().filter(|one| !served.contains(&one.rule_index) && !is_exempt(one))
+        {
             if let Err(reason) = setting.best_weights() {
                 let (label, cure) = (setting.label(), "remove \"optimal\", or give a matrix");
                 let key = format!("metric.weights.{index}");
