@@ -176,7 +176,7 @@ impl Planner {
         let counting = self.countings.get((vote.clone(), classes), count);
         let (terrain, stake) = (self.terrain(&cell.problem), cell.stake(cell.problem.priors()));
         let draws_labels = matches!(counting, Counting::Sampled(_));
-        let local = Local::new(cell, counting, terrain.has_thin_features, &self.quantiles)
+        let local = Local::new(cell, counting, terrain, &self.quantiles)
             .ok_or("the local engine needs a density")?;
         let forecast = local
             .forecast(cell)

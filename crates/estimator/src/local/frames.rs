@@ -27,6 +27,8 @@ enum Method {
     Line,
     /// In the plane: a uniform angle and a quarter turn, with a weight unless p = 2.
     Angle { disc_over_ball: f64 },
+    /// For p = 2 in space: a uniformly random rotation, from three coordinates of the lattice.
+    Turn,
     /// For p = 2: the columns of a uniformly random orthogonal matrix.
     Rotation,
     /// Independent coordinates, normalised, and their signed cyclic shifts.
@@ -54,6 +56,7 @@ impl Frames {
             2 if p == 2.0 || allow_weights => {
                 Method::Angle { disc_over_ball: PI / metric.ball_volume() }
             }
+            3 if p == 2.0 => Method::Turn,
             ..=MAX_FRAME_DIMENSION if p == 2.0 => Method::Rotation,
             _ => Method::Coordinates(cone()),
         };
@@ -72,6 +75,7 @@ impl Frames {
             Method::Angle { disc_over_ball } => {
                 return vectorised!(self.angle(uniforms.coordinate(axis), frame) * *disc_over_ball);
             }
+            Method::Turn => vectorised!(turn(uniforms, axis, frame)),
             Method::Rotation => vectorised!(self.rotation(uniforms, axis, frame)),
             Method::Coordinates(cone) => vectorised!(self.coordinates(uniforms, axis, cone, frame)),
         }
@@ -155,6 +159,25 @@ impl Frames {
                 *entry = if j < shift { -first[j + n - shift] } else { first[j - shift] };
             }
         }
+    }
+}
+
+/// A direction that is uniform on the upper half of the sphere, and two that are square to it at a
+/// uniform angle. Folding and the frame's symmetry make a quarter turn of that angle enough.
+#[inline(always)]
+fn turn(uniforms: &Uniforms, axis: usize, frame: &mut [Lanes]) {
+    let [longitude, height, spin] = [0, 1, 2].map(|offset| uniforms.coordinate(axis + offset));
+    let up = lanes!(|i| sim::tent(height[i]));
+    let out = lanes!(|i| (1.0 - up[i] * up[i]).sqrt());
+    let (x, y) =
+        (lanes!(|i| math::cos_turns(longitude[i])), lanes!(|i| math::sin_turns(longitude[i])));
+    let cos = lanes!(|i| math::cos_turns(0.25 * spin[i]));
+    let sin = lanes!(|i| math::sin_turns(0.25 * spin[i]));
+    frame[..3].copy_from_slice(&[out * x, out * y, up]);
+    let (east, south) = ([-y, x, Lanes::ZERO], [up * x, up * y, -out]);
+    for j in 0..3 {
+        frame[3 + j] = east[j] * cos + south[j] * sin;
+        frame[6 + j] = south[j] * cos - east[j] * sin;
     }
 }
 

@@ -26,8 +26,8 @@ pub(crate) use group::Group;
 use lanes::LANES;
 use shells::Ball;
 use sim::{ConeMeasure, Interval, Support};
-use sites::Sites;
 pub(crate) use sites::has_thin_features;
+use sites::{Faces, Sites};
 use std::sync::Arc;
 use walk::Rehearsal;
 
@@ -89,7 +89,7 @@ impl Local {
     pub fn new(
         cell: &Cell,
         counting: Counting,
-        thin_features: bool,
+        terrain: Terrain,
         quantiles: &Quantiles,
     ) -> Option<Self> {
         let (density, metric, k) = (cell.problem.density()?, cell.space.metric(), cell.rule.k());
@@ -98,12 +98,15 @@ impl Local {
         let strata = Strata::new(cell, density);
         let is_smooth = weighted
             && matches!(density.support(), Support::Torus(_))
-            && !thin_features
+            && !terrain.has_thin_features
             && !strata.has_rare_part();
+        // On a box the score jumps where a neighbour crosses a face, but smoothing still pays.
+        let has_even_faces = !strata.has_rare_part() && Faces::suit(density, terrain);
+        let is_nearly_smooth = is_smooth || (weighted && has_even_faces);
         let table = || quantiles.0.get(metric.p(), || Arc::new(ConeMeasure::new(metric.p())));
-        let frames = Frames::new(metric, is_smooth && k <= MAX_WEIGHTED_FRAMES, table);
-        let ball = Ball::new(cell, weighted, &frames);
-        let sites = Sites::new(cell, density, &ball, &strata, thin_features)?;
+        let frames = Frames::new(metric, is_nearly_smooth && k <= MAX_WEIGHTED_FRAMES, table);
+        let ball = Ball::new(cell, weighted, &frames, sites::follows_mass(cell, terrain));
+        let sites = Sites::new(cell, density, &ball, &strata, terrain, has_even_faces)?;
         let dimension = metric.dimension();
         let layout = Layout {
             site: sites.coordinates(dimension),
@@ -111,7 +114,7 @@ impl Local {
             dimension,
             is_paired: is_smooth && k >= MIN_PAIRED_K,
         };
-        let schedule = Schedule::new(k, cell.m, layout, weighted, is_smooth);
+        let schedule = Schedule::new(k, cell.m, layout, weighted, is_nearly_smooth);
         let parts = match sites {
             Sites::Tails(_) if weighted => SORTED_PARTS[usize::from(k >= MIN_PAIRED_K)],
             _ => 1,

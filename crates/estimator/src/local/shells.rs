@@ -13,12 +13,17 @@ use sim::{BallExtent, Probe, Support};
 /// The ball stops at this mass, so that at least a tenth of f lies outside it.
 const MAX_MASS: f64 = 0.45;
 
+/// A lowered M stays this far above the least that is allowed, so that f may rise a little.
+const HEADROOM: f64 = 1.1;
+
 /// What all the balls of a cell have in common.
 #[derive(Clone, Debug)]
 pub(super) struct Ball {
     pub reach: BallExtent,
     /// Past this volume, the ball would wrap around the torus.
     pub max_volume: f64,
+    /// Past this mass, the trial is finished directly.
+    max_mass: f64,
     unit_volume: f64,
     dimension: usize,
     m: f64,
@@ -33,7 +38,7 @@ pub(super) struct Ball {
 
 impl Ball {
     /// Weights allow f to exceed M. Their variance grows like exp(k · (f/M − 1)²).
-    pub fn new(cell: &Cell, weighted: bool, frames: &Frames) -> Self {
+    pub fn new(cell: &Cell, weighted: bool, frames: &Frames, has_long_tails: bool) -> Self {
         let metric = cell.space.metric();
         let (n, k) = (metric.dimension(), cell.rule.k() as f64);
         // With few points, a small risk between normal classes would come from cancelling weights.
@@ -47,7 +52,11 @@ impl Ball {
         let frame_share = if is_spread { (frames.size() as f64).recip() } else { 1.0 };
         let unit_volume = metric.ball_volume();
         let max_volume = unit_volume * cell.space.injectivity_radius().powi(n as i32);
+        // Far out in long tails nearly every candidate is wasted, while the whole batch waits. Drawing
+        // all m points costs what m/16 candidates do.
+        let worthwhile = (4.0 * k + 40.0) / cell.m as f64 + 1.0 / 16.0;
         Self {
+            max_mass: if has_long_tails { worthwhile.min(MAX_MASS) } else { MAX_MASS },
             reach: reach(metric),
             max_volume,
             unit_volume,
@@ -102,9 +111,19 @@ pub(super) struct Shells {
 }
 
 impl Shells {
-    /// Starts again from the first shell.
-    pub fn open(&mut self, ball: &Ball, probe: &mut dyn Probe, mixture: &Lanes, active: &Lanes) {
-        (self.intensity, self.outer_mass, self.outer_volume) = (*mixture, Lanes::ZERO, Lanes::ZERO);
+    /// Starts again from the first shell. Only this `share` of the ball is likely to lie in the
+    /// support, so M starts that far below f(x), if the weights allow.
+    pub fn open(
+        &mut self,
+        ball: &Ball,
+        probe: &mut dyn Probe,
+        mixture: &Lanes,
+        share: &Lanes,
+        active: &Lanes,
+    ) {
+        let least = (HEADROOM / ball.allowance).min(1.0);
+        self.intensity = vectorised!(lanes!(|i| mixture[i] * math::max(share[i], least)));
+        (self.outer_mass, self.outer_volume) = (Lanes::ZERO, Lanes::ZERO);
         self.mixture = *mixture;
         self.grow(ball, probe, active);
     }
@@ -150,7 +169,8 @@ impl Shells {
             self.inner_mass = select(growing, &self.outer_mass, &self.inner_mass);
             self.inner_volume = select(growing, &self.outer_volume, &self.inner_volume);
             (self.intensity, self.sparsity) = (intensity, Lanes::ONE / intensity);
-            let mass = lanes!(|i| math::min(self.inner_mass[i] + intensity[i] * step[i], MAX_MASS));
+            let mass =
+                lanes!(|i| math::min(self.inner_mass[i] + intensity[i] * step[i], ball.max_mass));
             self.outer_mass = select(growing, &mass, &self.outer_mass);
             self.outer_volume = self.volume_at(self.outer_mass);
         });
@@ -158,7 +178,7 @@ impl Shells {
 
     /// Whether a lane's ball can grow no further.
     pub fn is_full(&self, ball: &Ball, lane: usize) -> bool {
-        self.outer_mass[lane] >= MAX_MASS
+        self.outer_mass[lane] >= ball.max_mass
             || self.outer_volume[lane] >= ball.max_volume * (1.0 - 1e-9)
     }
 

@@ -62,7 +62,13 @@ impl Walk<'_, '_> {
         vectorised!({
             let mut active = lanes!(|i| f64::from(self.site.weight[i] > 0.0));
             let limit = self.ballot.open(&self.site.stakes, &active, random);
-            self.scratch.shells.open(ball, &mut *self.site.probe, &self.site.mixture, &active);
+            self.scratch.shells.open(
+                ball,
+                &mut *self.site.probe,
+                &self.site.mixture,
+                &self.site.inside,
+                &active,
+            );
             let (mut likelihood, mut gain) = (Lanes::ONE, Lanes::ZERO);
             for index in 0.. {
                 let mass =

@@ -3,7 +3,7 @@
 use super::{Expression, SLACK};
 use crate::tape::{Bound, Fold};
 use crate::{BallExtent, Enclosure, Interval, Probe, Problem};
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 
 pub(super) struct ExpressionProbe<'a> {
     problem: &'a Expression,
@@ -25,6 +25,7 @@ struct Scratch {
     x: Vec<Lanes>,
     values: Vec<Lanes>,
     ends: [Vec<Lanes>; 2],
+    bends: Vec<Lanes>,
     region: Vec<Interval>,
     bounds: Vec<Bound>,
     enclosure: Enclosure,
@@ -45,11 +46,12 @@ impl<'a> ExpressionProbe<'a> {
             x: x.clone(),
             values: Vec::new(),
             ends: [joint.clone(), joint.clone()],
+            bends: joint.clone(),
             region: sides.clone(),
             bounds,
             enclosure: Enclosure { joint: Vec::new(), smooth: true },
         };
-        let (fold, given) = (Fold::new(tape), Vec::new());
+        let (fold, given) = (Fold::new(tape, !problem.periodic), Vec::new());
         Self { problem, fold, x, inside: Lanes::ONE, given, joint, steepness, scratch }
     }
 
@@ -58,21 +60,40 @@ impl<'a> ExpressionProbe<'a> {
         if self.given.is_empty() { &self.x } else { &self.given }
     }
 
-    /// Zero in the lanes where x ± v is clear of the walls and the tape could fold, and otherwise NaN.
+    /// For x + v and for x − v: 1 in the lanes where it is within the walls, and 0 in the others.
     #[inline(always)]
-    fn trouble(&self, radius: &Lanes, direction: &[Lanes]) -> Lanes {
-        let mut trouble = Lanes::ZERO;
-        for &node in &self.problem.tape.outputs {
-            trouble += self.fold.evens[node];
-        }
-        trouble = trouble * 0.0;
+    fn clearance(&self, radius: &Lanes, direction: &[Lanes]) -> [Lanes; 2] {
+        let (mut ahead, mut behind) = (Lanes::ONE, Lanes::ONE);
         for &axis in &self.problem.walls {
-            let (side, x) = (self.problem.sides[axis], self.x[axis]);
-            let reach = (*radius * direction[axis]).abs();
-            let room = lanes!(|i| math::min(x[i] - side.low, side.high - x[i]));
-            trouble = lanes!(|i| if reach[i] < room[i] { trouble[i] } else { f64::NAN });
+            let (side, x, v) = (self.problem.sides[axis], self.x[axis], *radius * direction[axis]);
+            let (below, above) = (-x + side.low, -x + side.high);
+            ahead =
+                lanes!(|i| if (below[i] <= v[i]) & (v[i] <= above[i]) { ahead[i] } else { 0.0 });
+            behind =
+                lanes!(|i| if (below[i] <= -v[i]) & (-v[i] <= above[i]) { behind[i] } else { 0.0 });
         }
-        trouble
+        [ahead, behind]
+    }
+
+    /// Writes each class's folded density less g_c(x). It is NaN where the tape's fold cannot tell.
+    ///
+    /// Past the face of a box the density is zero, so there the fold is half of the other end, whose
+    /// value the formula's even and odd parts still give.
+    #[inline(always)]
+    fn fold_bends(&mut self, radius: &Lanes, direction: &[Lanes]) {
+        self.fold.spread(radius, direction);
+        let [ahead, behind] = self.clearance(radius, direction);
+        let (kept, side) = ((ahead + behind) * 0.5, (ahead - behind) * 0.5);
+        let Expression { tape, periodic, peak, .. } = self.problem;
+        for (class, &node) in tape.outputs.iter().enumerate() {
+            let (even, odd) = (self.fold.evens[node], self.fold.odds[node]);
+            let cut = even * kept + odd * side - self.joint[class] * (-kept + 1.0);
+            // Beyond a face the formula may soar, and the two parts would then cancel.
+            let serves = lanes!(|i| f64::from(!periodic & (even[i].abs() <= *peak)));
+            let cut = select(&serves, &cut, &Lanes::splat(f64::NAN));
+            let bend = lanes!(|i| if kept[i] == 1.0 { even[i] } else { cut[i] });
+            self.scratch.bends[class] = select(&self.inside, &bend, &Lanes::splat(f64::NAN));
+        }
     }
 
     /// Finds g_c at x + v and x − v.
@@ -111,30 +132,27 @@ impl Probe for ExpressionProbe<'_> {
         });
     }
 
-    /// Plain differences serve only lanes that straddle an edge, jump or kink, or take a long step.
+    /// Plain differences serve only lanes that straddle a seam, jump or kink, or take a long step.
     /// There the bend is large, so little cancels.
     fn bend(&mut self, radius: &Lanes, directions: &[Lanes], bend: &mut [Lanes]) {
         let n = self.x.len();
         let share = n as f64 / directions.len() as f64;
-        let outputs = &self.problem.tape.outputs;
         vectorised!({
             bend.fill(Lanes::ZERO);
             for direction in directions.chunks_exact(n) {
-                self.fold.spread(radius, direction);
-                let trouble = self.trouble(radius, direction);
-                if !trouble.sum().is_nan() {
-                    for (total, &node) in bend.iter_mut().zip(outputs) {
-                        *total += self.fold.evens[node] * share;
+                self.fold_bends(radius, direction);
+                let trouble = Lanes::total(&self.scratch.bends) * 0.0;
+                if trouble.sum().is_nan() {
+                    self.evaluate_ends(radius, direction);
+                    let Scratch { ends: [ahead, behind], bends, .. } = &mut self.scratch;
+                    for (c, folded) in bends.iter_mut().enumerate() {
+                        let plain = (ahead[c] + behind[c]) * 0.5 - self.joint[c];
+                        *folded =
+                            lanes!(|i| if trouble[i].is_nan() { plain[i] } else { folded[i] });
                     }
-                    continue;
                 }
-                self.evaluate_ends(radius, direction);
-                let [ahead, behind] = &self.scratch.ends;
-                for (c, &node) in outputs.iter().enumerate() {
-                    let (plain, even) =
-                        ((ahead[c] + behind[c]) * 0.5 - self.joint[c], self.fold.evens[node]);
-                    bend[c] +=
-                        lanes!(|i| if trouble[i].is_nan() { plain[i] } else { even[i] }) * share;
+                for (total, folded) in bend.iter_mut().zip(&self.scratch.bends) {
+                    *total += *folded * share;
                 }
             }
         });

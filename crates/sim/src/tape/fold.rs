@@ -19,7 +19,8 @@ pub(crate) struct Fold<'a> {
     pub centres: Vec<Lanes>,
     /// Each step's even part.
     pub evens: Vec<Lanes>,
-    odds: Vec<Lanes>,
+    /// Each step's odd part, where it is needed.
+    pub odds: Vec<Lanes>,
     /// cos(2π odd) − 1 for the operands of cosines, which waves of one frequency share.
     dips: Vec<Lanes>,
 }
@@ -35,8 +36,10 @@ struct Needs {
 }
 
 impl<'a> Fold<'a> {
-    pub fn new(tape: &'a Tape) -> Self {
+    /// The outputs' odd parts are found only `with_odds`.
+    pub fn new(tape: &'a Tape, with_odds: bool) -> Self {
         let mut needs = vec![Needs::default(); tape.steps.len()];
+        tape.outputs.iter().for_each(|&output| needs[output].odd = with_odds);
         for (node, step) in tape.steps.iter().enumerate().rev() {
             needs[node].even = match step {
                 Step::Axis(_) => false,

@@ -8,11 +8,13 @@ use super::features::{Gauge, Reading};
 use rand::RngExt;
 use sim::{Density, Generator, Interval};
 
-/// The margin by which boxes are read, in half-widths of a neighbourhood.
+/// The margin by which boxes are read, in half-widths of a neighbourhood. Few neighbours lie
+/// farther off than this.
 const MARGIN: f64 = 2.0;
-/// In a smooth box this many half-widths wide, the bounds are a good guide to the score.
+/// In a smooth box this many half-widths wide, the bounds are a good guide to the score: the margin is
+/// then a few percent of it.
 const WIDE: f64 = 64.0;
-/// A uniform number that has been stretched this much is running out of digits.
+/// A uniform number that has been stretched this much is running out of digits: ten are left.
 const WORN: f64 = 1e6;
 
 /// A mixture of the descent through the whole domain and those along lines.
@@ -33,6 +35,7 @@ impl<'a> Descents<'a> {
         let lines = axes.iter().filter(|_| axes.len() > 1);
         let kinds: Vec<_> = lines.map(|&axis| vec![axis]).chain([axes.clone()]).collect();
         let favours_peaks = kinds.len() > 1 && density.is_smooth_inside();
+        // What is thin but smooth is most often a peak, which lines all but never meet.
         let whole_share = if favours_peaks { 0.75 } else { (kinds.len() as f64).recip() };
         Self { sides, thickness, kinds, whole_share, gauge: Gauge::new(density, sides) }
     }
@@ -104,11 +107,13 @@ impl<'a> Descents<'a> {
             }
             let readings = halves.map(|half| {
                 region[axis] = half;
+                // A wider margin would make the two halves read alike.
                 let most = |axis: usize| 0.1 * half.width().min(sides[axis].width());
                 gauge.read(&region, |axis| (MARGIN * thickness[axis]).min(most(axis)))
             });
             let appeal = readings.map(|half| half.roughness + f64::MIN_POSITIVE);
-            // The calmer half keeps a fair share of the steps that are left.
+            // The calmer half keeps 1 in as many as there are steps left, so that a whole descent
+            // strays at most about once. Eight more steps allow for a high f, and good bounds for less.
             let fair = (steps_left.max(0.0) + 8.0).recip();
             let least = if is_wide && readings.iter().all(|half| half.is_smooth) {
                 0.2 * fair

@@ -7,7 +7,8 @@ const CALM: f64 = 16.0;
 /// A bend past this multiple of the rise shows that something is narrow, but not how much of it
 /// there is: such bounds are loose by any factor.
 const SATURATED: f64 = 1e4;
-/// A normal component is a thin feature if it fills under this share of another's volume.
+/// A normal component is a thin feature if it fills under this share of another's volume. The
+/// other's test points then seldom have a neighbour on it.
 const SPIKE: f64 = 1e-2;
 
 /// Judges boxes within a problem's domain.

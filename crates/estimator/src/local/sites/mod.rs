@@ -4,23 +4,30 @@
 //! and jumps. So test points come from a density q that favours those places, with the weight f/q.
 
 mod descent;
+mod faces;
 mod features;
 mod layers;
+mod neighbourhood;
 mod tails;
 
+pub(super) use faces::Faces;
 pub(crate) use features::has_thin_features;
+pub(super) use layers::follows_mass;
 
 use super::shells::Ball;
 use crate::Cell;
 use crate::ballot::Stakes;
 use crate::strata::Strata;
 use crate::uniforms::{Purpose, Uniforms};
+use crate::unseen::Terrain;
 use lanes::{Lanes, lanes, math, select, vectorised};
 use layers::Layers;
+use neighbourhood::Neighbourhood;
 use sim::{Density, Interval, Probe, Support};
 use tails::Tails;
 
-/// A test point faces roulette if its weight is below this fraction of the likely excess.
+/// A test point faces roulette if its weight is below this fraction of the likely excess. The
+/// noise that this adds is below any precision that a run reaches.
 const NEGLIGIBLE: f64 = 1e-6;
 /// Up to this dimension, normal tails hold much of the excess. Above it they hold little, and their
 /// balls waste so many candidates that they are not worth seeking.
@@ -31,6 +38,8 @@ const MAX_HEAVY_TAILS: usize = 3;
 pub(super) enum Sites {
     /// Uniformly on a torus, along the axes on which the densities vary.
     Even { sides: Vec<Interval>, axes: Vec<usize> },
+    /// In a smooth box, crowded towards its faces.
+    Faces(Faces),
     /// Mostly near edges, jumps and narrow peaks.
     Layers(Layers),
     /// Around normal components, with heavier tails.
@@ -38,20 +47,25 @@ pub(super) enum Sites {
 }
 
 impl Sites {
-    /// `thin_features` is what [`has_thin_features`] says of the problem.
+    /// `has_even_faces` is whether [`Faces`] suit it.
     pub fn new(
         cell: &Cell,
         density: &dyn Density,
         ball: &Ball,
         strata: &Strata,
-        thin_features: bool,
+        terrain: Terrain,
+        has_even_faces: bool,
     ) -> Option<Self> {
         Some(match density.support() {
-            Support::Torus(sides) if !thin_features && !strata.has_rare_part() => {
+            Support::Torus(sides) if !terrain.has_thin_features && !strata.has_rare_part() => {
                 Self::Even { sides: sides.to_vec(), axes: density.varying_axes() }
             }
+            Support::Box(sides) if has_even_faces => {
+                Self::Faces(Faces(Neighbourhood::new(cell, sides, ball)))
+            }
             Support::Torus(sides) | Support::Box(sides) => {
-                Self::Layers(Layers::new(cell, sides, ball, strata.clone(), thin_features))
+                let typical = Neighbourhood::new(cell, sides, ball);
+                Self::Layers(Layers::new(cell, typical, strata.clone(), terrain))
             }
             Support::Space(components) => Self::Tails(Tails::new(cell, components, strata)),
             Support::Atoms(_) | Support::Sampled => return None,
@@ -65,13 +79,18 @@ impl Sites {
 
     /// The spacing of floating-point numbers, as a fraction of the thinnest layer that matters.
     pub fn coarseness(&self) -> f64 {
-        if let Self::Layers(layers) = self { layers.coarseness() } else { 0.0 }
+        match self {
+            Self::Faces(Faces(typical)) | Self::Layers(Layers { typical, .. }) => {
+                typical.coarseness()
+            }
+            _ => 0.0,
+        }
     }
 
     /// The most that a rare event in one trial scores, for a stake of 1.
     pub fn rare_score(&self, density: &dyn Density) -> f64 {
         match self {
-            Self::Even { .. } => 0.0,
+            Self::Even { .. } | Self::Faces(_) => 0.0,
             Self::Layers(layers) => layers.rare_score(density),
             Self::Tails(tails) => tails.rare_score(),
         }
@@ -81,19 +100,26 @@ impl Sites {
     pub fn coordinates(&self, dimension: usize) -> usize {
         match self {
             Self::Even { axes, .. } => axes.len(),
+            Self::Faces(_) => dimension,
             _ => dimension + 1,
         }
     }
 
     /// A guess at one trial's variance over the squared excess, from measured ones.
     pub fn relative_variance(&self, k: usize) -> f64 {
-        0.04 * (k + 1) as f64 + if matches!(self, Self::Layers(_)) { 6.0 } else { 0.0 }
+        let of_layers = match self {
+            Self::Faces(_) => 0.7,
+            Self::Layers(_) => 6.0,
+            _ => 0.0,
+        };
+        0.04 * (k + 1) as f64 + of_layers
     }
 
-    /// Roughly what placing one test point costs.
+    /// Roughly what placing one test point costs, from timed runs.
     pub fn nanoseconds(&self, dimension: usize) -> f64 {
         match self {
             Self::Even { .. } => 5.0,
+            Self::Faces(_) => 15.0 * dimension as f64,
             Self::Layers(layers) => layers.nanoseconds(),
             Self::Tails(tails) => tails.anchors.nanoseconds(dimension),
         }
@@ -115,6 +141,8 @@ pub(super) struct Site<'a> {
     costliness: Lanes,
     /// How much each trial may add to the excess, beside an average one.
     pub relevance: Lanes,
+    /// About what share of a neighbourhood lies in the support.
+    pub inside: Lanes,
     pub stakes: Stakes,
 }
 
@@ -129,6 +157,7 @@ impl<'a> Site<'a> {
             weight: Lanes::ZERO,
             costliness: Lanes::ONE,
             relevance: Lanes::ONE,
+            inside: Lanes::ONE,
             stakes: Stakes::new(density.classes()),
         }
     }
@@ -144,12 +173,17 @@ impl<'a> Site<'a> {
                     }
                     Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip())
                 }
+                Sites::Faces(faces) => faces.place(uniforms, &mut self.x),
                 Sites::Layers(layers) => layers.place(self.density, uniforms, &mut self.x),
                 Sites::Tails(tails) => tails.anchors.place(uniforms, &mut self.x),
             };
             self.probe.move_to(&self.x, &mut self.joint);
             let mixture = Lanes::total(&self.joint);
             self.weight = lanes!(|i| math::max(mixture[i] / proposal[i], 0.0));
+            self.inside = match sites {
+                Sites::Faces(faces) => faces.inside(&self.x, &mixture),
+                _ => Lanes::ONE,
+            };
             if !sites.is_even() {
                 // Where a costly class lives, a small weight can still carry much of the risk.
                 let costs = Vec::from_iter((0..self.joint.len()).map(|c| cell.largest_cost(c)));
@@ -172,6 +206,7 @@ impl<'a> Site<'a> {
     /// Each lane tries several points, and keeps one with a chance that favours close votes.
     pub fn place_contested(&mut self, cell: &Cell, sites: &Sites, uniforms: &Uniforms) {
         let k = cell.rule.k() as f64;
+        // About one try in √k is close, and half as many tries cost what the vote itself does.
         let tries = (0.5 * k.sqrt()) as usize;
         let (mut kept, mut kept_interest, mut total) = (self.x.clone(), Lanes::ONE, Lanes::ZERO);
         for attempt in 0..tries {
@@ -185,10 +220,11 @@ impl<'a> Site<'a> {
             // The runner-up wins with a chance of about exp(−k · gap² / 2(η₁ + η₂)).
             let exponent = (first - second) * (first - second) / (first + second) * (-0.25 * k);
             let closeness = lanes!(|i| math::max(math::exp(exponent[i]), 0.0));
+            // Close votes hold about 1/√k of the mass, so this floor leaves half the points to the rest.
             let least = k.sqrt().recip();
             // Points in thin layers and in tails have small weights, but large scores.
             let interest = match sites {
-                Sites::Layers(_) => {
+                Sites::Faces(_) | Sites::Layers(_) => {
                     select(&self.weight, &((closeness + least) / self.weight), &Lanes::ZERO)
                 }
                 Sites::Tails(tails) if self.x.len() <= MAX_HEAVY_TAILS => {
@@ -201,7 +237,7 @@ impl<'a> Site<'a> {
             kept_interest = select(&is_kept, &interest, &kept_interest);
             kept.iter_mut().zip(&self.x).for_each(|(kept, x)| *kept = select(&is_kept, x, kept));
         }
-        self.x = kept;
+        (self.x, self.inside) = (kept, Lanes::ONE);
         self.probe.move_to(&self.x, &mut self.joint);
         self.weight = total / kept_interest * (tries as f64).recip();
         self.appraise(cell);
