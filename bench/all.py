@@ -15,6 +15,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import datasets
 import everyday
+import problems
 import search
 import simulations
 import tables
@@ -31,6 +32,7 @@ def groups(real: datasets.Table) -> dict[str, tuple[str, Iterable[Row]]]:
         "rules": ("Other rules and problems", everyday.rule_rows()),
         "excess": ("Excess risk", simulations.excess_rows()),
         "grids": ("Grids and large m", simulations.grid_rows()),
+        "problems": ("Problems and boxes", problems.rows()),
         "threads": ("Two threads", itertools.chain(*threads)),
         "tables": ("Your own table", tables.rows(real)),
         "search": ("Exact search", search.rows(real)),

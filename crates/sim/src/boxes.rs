@@ -63,6 +63,7 @@ impl Arena<'_> {
         if self.axes.len() > 1 {
             // The cap lets one finite half count as progress.
             let mut cost = |region: &[Interval]| cost(region).min(1e300);
+            // A smaller gain than a tenth is not worth a sliver of a box.
             let mut least = 0.9 * cost(region);
             for axis in axes() {
                 let [lower, upper] = halves(axis).map(|half| {

@@ -6,7 +6,7 @@ use lanes::{LANES, Lanes};
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 use std::collections::BTreeMap;
 
-/// The largest number of points in a discrete problem.
+/// The largest number of points in a discrete problem. Every sample classifies them all.
 pub const MAX_ATOMS: usize = 10_000;
 
 /// A class of a discrete problem.

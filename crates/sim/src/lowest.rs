@@ -56,7 +56,7 @@ pub(crate) fn place(preposition: &str, point: &[f64], axes: &[usize]) -> String 
     }
 }
 
-/// The sweeps over all axes in one descent.
+/// The sweeps over all axes in one descent. A step halves in about two, so they reach rounding.
 const SWEEPS: usize = 100;
 
 /// A point of [`point_below`], rounded for a message.
@@ -74,6 +74,7 @@ pub(crate) fn point_below<L: Landscape>(
     arena: Arena,
     level: f64,
 ) -> Option<Witness> {
+    // About a fiftieth of a second, but enough to be of use however long the formula is.
     let evaluations = (2_000_000 / landscape.size().max(1)).clamp(1_000, 20_000);
     let per_sweep = arena.axes.len().max(1);
     let open = branch(landscape, arena, level, evaluations / (2 * per_sweep))?;
@@ -129,6 +130,7 @@ fn branch(
 /// and halves. Gives the lowest lane.
 fn descend<L: Landscape>(landscape: &mut L, arena: Arena, x: &mut [Lanes]) -> Witness {
     let mut heights = landscape.heights(x);
+    // The first step is no simple fraction of a side, so that it does not follow a wave's period.
     let mut steps = vec![Lanes::splat(0.19); x.len()];
     for _ in 0..SWEEPS {
         for &axis in arena.axes {

@@ -7,13 +7,14 @@ use crate::{Density, Interval, stream};
 use rand::RngExt;
 use std::f64::consts::TAU;
 
-/// A feature is narrow if it curves this many times more than is typical.
+/// A feature is narrow if it curves this many times more than is typical. It is then an eighth as
+/// wide, and the first rules of an integral could step over it.
 const CONTRAST: f64 = 64.0;
 /// The curvature of one wave across the domain, which is typical at the least.
 const GENTLE: f64 = TAU * TAU;
-/// The typical curvature is the median at this many places.
+/// The typical curvature is the median at this many places. Narrow features seldom hold five.
 const PLACES: usize = 9;
-/// Boxes are not cut below this fraction of a side.
+/// Boxes are not cut below this fraction of a side, where rounding blurs their bounds.
 const FINEST: f64 = 1e-12;
 
 /// Whether some box resists a proof, in this many `cuts`, that it holds nothing narrow.

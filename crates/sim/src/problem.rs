@@ -7,9 +7,9 @@ use crate::{Generator, ProblemError};
 use lanes::{LANES, Lanes};
 use nalgebra::DMatrix;
 
-/// The largest dimension of a problem.
+/// The largest dimension of a problem. A set of axes then fits in a `u32`.
 pub const MAX_DIMENSION: usize = 32;
-/// The largest number of classes in a problem.
+/// The largest number of classes in a problem. Every point costs C² operations to price.
 pub const MAX_CLASSES: usize = 32;
 
 /// A joint distribution of points and labels.

@@ -3,7 +3,7 @@
 //! The parts are integrated and sampled one by one, which keeps many dimensions exact and cheap.
 
 use super::cubature::{self, Mean};
-use super::piece::Piece;
+use super::piece::{MOST_TILES, Piece, Tile};
 use super::sampler::{Envelope, Mixture, Sampler};
 use crate::Interval;
 use crate::boxes::Arena;
@@ -15,8 +15,12 @@ use std::collections::HashMap;
 use std::f64::consts::PI;
 use std::ops::Range;
 
-/// A sampler that accepts less than this share of its proposals is refused.
+/// A sampler that accepts less than this share of its proposals is refused, as each point would
+/// take a millisecond.
 const LEAST_ACCEPTANCE: f64 = 1e-4;
+
+/// A first envelope that accepts less than this is worth improving on.
+const GOOD_ACCEPTANCE: f64 = 0.25;
 
 pub(super) struct Anatomy<'a> {
     graph: &'a mut Graph,
@@ -128,6 +132,7 @@ impl<'a> Anatomy<'a> {
     fn top(&mut self, exponent: &Sum) -> Option<f64> {
         let mut negated = Piece::new(self.graph, -exponent.clone());
         let bound = negated.bound(self.sides);
+        // A bound that is off by e¹⁰⁰ at most cannot make anything overflow.
         if bound.width() < 100.0 {
             return Some(-bound.low);
         }
@@ -145,21 +150,29 @@ impl<'a> Anatomy<'a> {
         if axes.is_empty() {
             return Ok(Some(Sampler::Independent(Vec::new())));
         }
-        // In one or two dimensions, one envelope fits anything closely.
-        if axes.len() > 2 {
+        // In one or two dimensions, one envelope fits nearly anything closely.
+        let arena = Arena { sides: self.sides, axes: &axes };
+        let mut piece = Piece::new(self.graph, sum.clone());
+        let acceptance = |tiles: &[Tile]| {
+            let roof: f64 = tiles.iter().map(|tile| tile.share * tile.bound.high.max(0.0)).sum();
+            if roof > 0.0 { mean.abs() / roof } else { 0.0 }
+        };
+        let mut tiles =
+            if axes.len() <= 2 { piece.partition(arena, work / 32)? } else { Vec::new() };
+        if acceptance(&tiles) < GOOD_ACCEPTANCE {
             if let Some((_, factors)) = self.factors(node) {
                 let work = work / factors.len();
                 let samplers = factors.into_iter().map(|factor| self.sampler(factor, work));
                 return Ok(samplers.collect::<Result<Option<_>, _>>()?.map(Sampler::Independent));
             }
-            if let Some(parts) = self.summands(node, &sum, mean.abs()) {
+            if let Some(parts) = self.summands(node, &sum, mean.abs()).filter(|_| axes.len() > 2) {
                 return self.mixture(parts, work);
             }
+            // Long tails in the plane take many boxes, and each costs little there.
+            let work = if axes.len() <= 2 { work / 2 } else { work / 32 };
+            tiles = piece.partition_into(MOST_TILES, arena, work)?;
         }
-        let mut piece = Piece::new(self.graph, sum);
-        let tiles = piece.partition(Arena { sides: self.sides, axes: &axes }, work / 32)?;
-        let roof: f64 = tiles.iter().map(|tile| tile.share * tile.bound.high.max(0.0)).sum();
-        let fits = roof > 0.0 && mean.abs() > LEAST_ACCEPTANCE * roof;
+        let fits = acceptance(&tiles) > LEAST_ACCEPTANCE;
         Ok(fits.then(|| Sampler::Rejection(Envelope::new(piece.tape, tiles))))
     }
 

@@ -12,8 +12,9 @@ use crate::{Interval, stream};
 /// The operands of its tape that a class may read, in batches, to find its mass: at first, and
 /// again if the relative error is then above [`GOOD_ERROR`]. They take about 0.1 s and a few seconds.
 const WORK: [usize; 2] = [10_000_000, 300_000_000];
+/// A mass with this relative error is as good as the priors, which may be typed to six places.
 const GOOD_ERROR: f64 = 1e-5;
-/// A density whose mass is less certain than this is refused.
+/// A density whose mass is less certain than this is refused, as it would show in a usual run.
 const LARGEST_ERROR: f64 = 1e-3;
 pub(super) const NEGATIVE_CURE: &str = "raise it, or clip it with max(0, …)";
 
@@ -40,6 +41,7 @@ impl Class {
         let arena = Arena { sides, axes: &axes };
 
         check_operands(&mut graph, &mut piece, sides)?;
+        // A bound on one box costs about as much as a batch of 32 values.
         let tiles = piece.partition(arena, WORK[0] / 32)?;
         // Bounds pass over what is undefined, such as ∞ − ∞ after an overflow.
         let random = &mut stream(0, &[]);

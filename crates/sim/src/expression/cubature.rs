@@ -21,11 +21,12 @@ pub(super) struct Mean {
     pub error: f64,
 }
 
-/// The relative error at which refinement stops.
+/// The relative error at which refinement stops: what rounding leaves of a long sum.
 const TOLERANCE: f64 = 1e-14;
 /// This bounds the memory.
 const MOST_CUTS: usize = 100_000;
-/// The most smooth stretches that a line through one box is broken into.
+/// The most smooth stretches that a line through one box is broken into. More breaks than that
+/// show as error, and the box is halved.
 const STRETCHES: usize = 4;
 
 /// One box's part of the mean.
@@ -64,6 +65,7 @@ pub(super) fn mean(piece: &mut Piece, arena: Arena, work: usize) -> Result<Mean,
     let tiles = piece.partition(arena, work / 32)?;
     let is_smooth = tiles.iter().all(|tile| !tile.bound.rough);
     let across = arena.axes.len().saturating_sub(1);
+    // Lines in many dimensions are many, so each gets fewer nodes.
     let orders = if across < 4 { [8, 5] } else { [5, 4] };
     let rule = |level: usize| (Rule::across(across, level), gauss_legendre(orders[level]));
     let rules = [0, 1].map(rule);
@@ -129,6 +131,7 @@ impl Cubature<'_> {
         let along = if bound.rough { self.axis_across_breaks(&inside) } else { 0 };
         let (fine, is_broken) = self.by_lines(&inside, along, bound.rough, 0)?;
         let (coarse, _) = self.by_lines(&inside, along, bound.rough, 1)?;
+        // A polynomial of the rule's order can bend 64 times its range. More is something narrower.
         let may_hide = bend > 64.0 * bound.width() || (bound.rough && !is_broken);
         let nodes = self.rules[0].0.len() * self.rules[0].1.len();
         let unknown = share * bound.width();

@@ -264,7 +264,7 @@ impl Expression {
         sides.map(|side| side.at(random.random())).collect()
     }
 
-    /// How many boxes a search of the domain may halve.
+    /// How many boxes a search of the domain may halve in a few hundredths of a second.
     fn affordable_cuts(&self) -> usize {
         (4_000_000 / (self.tape.size() * (2 * self.tape.axes().len() + 1))).min(10_000) + 1
     }

@@ -7,8 +7,12 @@ use crate::lowest::{Landscape, place};
 use crate::tape::{Bound, Graph, Sum, Tape, axes_of};
 use lanes::{Lanes, lanes};
 
-/// A value past this counts as infinite, and a mean below its inverse as zero.
+/// A value past this counts as infinite, and a mean below its inverse as zero. That leaves room for
+/// long sums below the largest `f64`.
 pub(super) const LARGEST: f64 = 1e280;
+
+/// The boxes of a partition, which bounds its memory to some tens of megabytes.
+pub(super) const MOST_TILES: usize = 100_000;
 
 /// A landmark is placed to 2⁻⁴⁸ of each side, which is as fine as rounding allows.
 const HALVINGS: usize = 48;
@@ -67,10 +71,21 @@ impl Piece {
     /// Cuts the domain into boxes with finite bounds, always cutting next the box whose bounds
     /// leave the most mass in doubt. So boxes crowd round a peak, however narrow it is.
     pub fn partition(&mut self, arena: Arena, work: usize) -> Result<Vec<Tile>, FormulaError> {
+        // In one or two dimensions, so many boxes fit most formulas within a few percent.
+        let enough = [256, 1024].get(arena.axes.len().max(1) - 1).map_or(MOST_TILES, |few| *few);
+        self.partition_into(enough, arena, work)
+    }
+
+    /// The same, with up to `enough` boxes.
+    pub fn partition_into(
+        &mut self,
+        enough: usize,
+        arena: Arena,
+        work: usize,
+    ) -> Result<Vec<Tile>, FormulaError> {
         let d = arena.axes.len();
         let affordable = work / (self.tape.size() * (2 * d + 3));
-        let wanted =
-            affordable.min([256, 1024].get(d.max(1) - 1).map_or(100_000, |few| *few)).max(16);
+        let wanted = affordable.min(enough).max(16);
         // Poles that only loose bounds see may take many more cuts to rule out.
         let most = (10 * affordable).min(200_000) + 128 * d;
         let (mut queue, mut done) = (Queue::new(), Vec::new());

@@ -5,7 +5,7 @@ use crate::{Generator, Interval};
 use lanes::{LANES, Lanes, lanes};
 use rand::RngExt;
 
-/// The number of nodes in a lattice rule. It is prime.
+/// The number of nodes in a lattice rule. It is prime, and just fills four batches.
 const LATTICE_NODES: usize = 127;
 /// Korobov's multiplier. It generates every non-zero residue, so no two axes repeat or mirror.
 const MULTIPLIER: usize = 29;
@@ -20,6 +20,7 @@ pub(super) enum Rule {
 impl Rule {
     /// The fine (`level` 0) or coarse (1) rule for a small box with this many axes.
     pub fn across(axes: usize, level: usize) -> Self {
+        // Each fine rule fills a whole number of batches, or nearly so.
         const ORDERS: [[usize; 2]; 5] = [[1, 1], [32, 19], [8, 5], [5, 4], [4, 3]];
         match ORDERS.get(axes) {
             Some(orders) => Self::Product(vec![gauss_legendre(orders[level]); axes]),

@@ -21,9 +21,9 @@ pub(crate) use function::{Function, Operator};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// The longest formula, in bytes.
+/// The longest formula, in bytes. It keeps the checks of a density to seconds.
 pub const MAX_LENGTH: usize = 10_000;
-/// The deepest nesting of brackets, calls, signs and powers.
+/// The deepest nesting of brackets, calls, signs and powers. It keeps recursion within any stack.
 pub const MAX_DEPTH: usize = 64;
 
 /// A fault in a formula.

@@ -6,9 +6,9 @@ use crate::lowest::{Landscape, tidy_point_below};
 use crate::{Density, Interval, Problem, ProblemError};
 use lanes::Lanes;
 
-/// The largest number of waves in one class.
+/// The largest number of waves in one class, which the search for negative values checks in a second.
 pub const MAX_WAVES: usize = 1_000;
-/// The most turns that a wave may make along one axis.
+/// The most turns that a wave may make along one axis. Its phase then keeps twelve digits.
 pub const MAX_FREQUENCY: u32 = 10_000;
 
 /// Checks each wave, and then that their sum is nowhere below −1.

@@ -6,7 +6,7 @@ use crate::{Generator, ProblemError, stream};
 use rand::RngExt;
 use std::f64::consts::TAU;
 
-/// The largest roughness of a random problem.
+/// The largest roughness of a random problem. Rougher ones need more points than any sample has.
 pub const MAX_ROUGHNESS: f64 = 100.0;
 
 /// What a class's amplitudes sum to, so that its density stays above 0.1.

@@ -15,7 +15,7 @@ use probe::GaussianProbe;
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 use shape::Shape;
 
-/// The largest number of components in one class.
+/// The largest number of components in one class. Every density evaluates them all.
 pub const MAX_COMPONENTS: usize = 1_000;
 
 /// Bounds are widened by this fraction, which covers the rounding of an exponent up to 700.

@@ -6,7 +6,7 @@ use super::{Family, Gaussian, SLACK};
 use crate::{BallExtent, Probe};
 use lanes::{Lanes, lanes, math, vectorised};
 
-/// The largest |b| that [`cosh_m1`] serves.
+/// The largest |b| that [`cosh_m1`] serves: beyond it, the series there loses digits.
 const MODERATE: f64 = 11.0;
 
 /// cosh b − 1 from b², for |b| ≤ [`MODERATE`]. It takes half the work of an exponential.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 /// Proposals are drawn this many at a time, to stay in the cache.
 pub(super) const BATCH: usize = 2048;
-/// The batches that threads share between one count of the hits and the next.
+/// The batches that threads share between one count of the hits and the next: a millisecond or two.
 const ROUND: u64 = 32;
 /// A region with less of the mass than this takes too long to sample.
 const LEAST_MASS: f64 = 1e-3;

@@ -49,6 +49,7 @@ impl Stretch {
 
 /// A density on the cube, from its logarithm. A pole at the end of a support counts as zero.
 pub(super) fn bounded_exp(log: &Lanes) -> Lanes {
+    // A density of e⁴⁰ would hold all the mass within one rounding error of u.
     const LN_POLE: f64 = 40.0;
     vectorised!(lanes!(|i| if log[i] < LN_POLE { math::exp(log[i]) } else { 0.0 }))
 }

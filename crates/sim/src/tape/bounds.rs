@@ -24,7 +24,7 @@ impl Bound {
         Self { low, high, rough: false }
     }
 
-    /// Allows for the error of an elementary function.
+    /// Allows for the error of an elementary function, which is a few units in the last place.
     fn rounded_out(low: f64, high: f64) -> Self {
         const ERROR: f64 = 4e-15;
         Self::smooth(low * (1.0 - ERROR.copysign(low)), high * (1.0 + ERROR.copysign(high)))

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 type Compiled = Result<Sum, FormulaError>;
 
-/// Whole powers up to this are multiplied out, so their base may be negative.
+/// Whole powers up to this are multiplied out, so their base may be negative. That takes 40 products
+/// at most.
 const LARGEST_WHOLE_POWER: f64 = 1e6;
 
 impl Graph {

@@ -127,3 +127,21 @@ fn atoms_have_their_probabilities() {
     let place = |point: &[f64]| points.iter().position(|listed| listed == point).unwrap();
     assert!(p_value(&chances, bins.map(|(point, class)| Some(2 * place(point) + class))) > LEVEL);
 }
+
+/// Each of 4 comparisons allows 5 standard errors.
+#[test]
+fn long_tails_in_the_plane_are_sampled_exactly() {
+    let densities = ["1/((1 + x1^2)*(1 + x2^2))", "exp(-x2^2/2)/(1 + x1^2)"];
+    let problem = typed(cube(2, -1e4, 1e4), false, &densities).unwrap();
+    for class in 0..2 {
+        let points = problem.sample_class(class, 40_000, &mut sim::stream(1, &[]));
+        for reach in [1.0, 30.0] {
+            let chance = libm::atan(reach) / libm::atan(1e4);
+            let share = points.chunks(2).filter(|x| x[0].abs() < reach).count() as f64 / 4e4;
+            assert!(
+                (share - chance).abs() < 5.0 * (chance * (1.0 - chance) / 4e4).sqrt(),
+                "{share}"
+            );
+        }
+    }
+}

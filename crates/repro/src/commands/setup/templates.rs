@@ -26,6 +26,8 @@ pub const TEMPLATES: &[Template] = &[
     template!("fourier", "Problem: waves on a torus, where the theorem holds"),
     template!("gaussian", "Problem: normal classes, and mixtures of normals"),
     template!("expression", "Problem: densities typed as formulas"),
+    template!("independent", "Problem: independent axes with named laws, heavy tails included"),
+    template!("posterior", "Problem: a law for the points, and formulas for the label's chances"),
     template!("discrete", "Problem: probabilities on a list of points"),
     template!("standard", "Problem: one from the literature, by name"),
     template!("random", "Problem: random smooth ones, from a seed"),
