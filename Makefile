@@ -1,5 +1,5 @@
 REPRO := $(or $(CARGO_TARGET_DIR),target)/release/repro
-HEADLINE := experiments/finding.toml
+HEADLINE := $(patsubst %,experiments/%.toml,finding finding-normals finding-flat finding-box)
 OTHERS := $(filter-out $(HEADLINE),$(sort $(wildcard experiments/*.toml)))
 PYTHON := .venv/bin/python
 

@@ -12,6 +12,12 @@ const MAX_TERMS: usize = 6;
 const CROSSOVER: f64 = 5.0;
 /// A logarithm is taken only of a cell that lies this many standard errors from zero.
 const CLEAR_OF_ZERO: f64 = 5.0;
+/// A remainder always sinks into the noise, so its rate is read where it is still known to 5%.
+const CLEAR_REMAINDER: f64 = 20.0;
+
+/// The share of an extrapolation by a rough series that counts as its error. With it, 95% intervals
+/// held the c2 of normal classes 95% of the time, over 160 choices of problem, k and sizes.
+const DOUBTFUL_SHARE: f64 = 0.4;
 
 /// One quantity, measured at ascending sample sizes.
 #[derive(Clone, Debug)]
@@ -20,6 +26,8 @@ pub struct Curve {
     replicates: Vec<Vec<f64>>,
     means: Vec<Estimate>,
     shared_error: f64,
+    /// The standard errors by which a cell must clear zero.
+    clearance: f64,
 }
 
 /// The law amplitude · m^(−exponent), at the end of a curve.
@@ -38,7 +46,8 @@ impl Curve {
         let replicates: Vec<Vec<f64>> =
             (0..count).map(|r| cells.iter().map(|(_, values)| values[r]).collect()).collect();
         let sizes = cells.iter().map(|(m, _)| *m).collect();
-        Self { sizes, means: column_means(&replicates), replicates, shared_error: 0.0 }
+        let means = column_means(&replicates);
+        Self { sizes, means, replicates, shared_error: 0.0, clearance: CLEAR_OF_ZERO }
     }
 
     /// Allows for a relative error that all replicates share, and that their spread cannot show.
@@ -48,7 +57,7 @@ impl Curve {
 
     /// The curve less a known function of m, whose own error joins each cell's.
     pub fn less(&self, known: impl Fn(f64) -> Estimate) -> Self {
-        let mut rest = self.clone();
+        let mut rest = Self { clearance: CLEAR_REMAINDER, ..self.clone() };
         for (cell, known) in self.sizes.iter().map(|&m| known(m)).enumerate() {
             let Estimate { value, std_error } = self.means[cell];
             let std_error = std_error + known.std_error + self.shared_error * value.abs();
@@ -62,6 +71,24 @@ impl Curve {
     /// the first down best. There are none with fewer than two sizes.
     pub fn coefficients(&self, exponents: &[f64]) -> Vec<Estimate> {
         self.best_fit(exponents, 0)
+    }
+
+    /// The same for a curve that the `exponents` only imitate, as powers of m imitate the logarithms
+    /// that normal tails bring. Part of the way from the last cells to the limit joins the error.
+    pub fn rough_coefficients(&self, exponents: &[f64]) -> Vec<Estimate> {
+        let mut fit = self.coefficients(exponents);
+        if let (Some(first), &[leading, next, ..], Some(largest)) =
+            (fit.first_mut(), exponents, self.sizes.last())
+        {
+            // The last cell but one guards against a curve that crosses its limit at the last.
+            let way = |(m, cell): (&f64, &Estimate)| {
+                (cell.value * libm::pow(*m, leading) - first.value).abs()
+                    * libm::pow(m / largest, next - leading)
+            };
+            let way = self.sizes.iter().zip(&self.means).rev().take(2).map(way).fold(0.0, f64::max);
+            first.std_error = libm::hypot(first.std_error, DOUBTFUL_SHARE * way);
+        }
+        fit
     }
 
     /// The coefficient of one `term` among the `exponents`, with as many terms as pins it down best.
@@ -155,7 +182,7 @@ impl Curve {
         let sigmas = |cell: usize| self.means[cell].sigmas_above(0.0);
         let mut clear = (0..self.sizes.len())
             .rev()
-            .filter(move |&i| sigmas(i).abs() > CLEAR_OF_ZERO)
+            .filter(move |&i| sigmas(i).abs() > self.clearance)
             .peekable();
         let side = clear.peek().map(|&cell| sigmas(cell) > 0.0);
         clear.take_while(move |&cell| Some(sigmas(cell) > 0.0) == side)

@@ -9,11 +9,14 @@ use studies::files::{read_if_plain, write_atomically};
 use studies::outcome::Record;
 use studies::storage::{Folder, Places};
 
-/// The experiments behind the headline figures. The finding itself is printed last.
-const HEADLINE: [(&str, &str); 3] = [
+/// The experiments behind the headline figures. The last four show where the finding holds and fails.
+const HEADLINE: [(&str, &str); 6] = [
     ("finding-weights.toml", include_str!("../../../../experiments/finding-weights.toml")),
     ("finding-finite.toml", include_str!("../../../../experiments/finding-finite.toml")),
     ("finding.toml", include_str!("../../../../experiments/finding.toml")),
+    ("finding-normals.toml", include_str!("../../../../experiments/finding-normals.toml")),
+    ("finding-flat.toml", include_str!("../../../../experiments/finding-flat.toml")),
+    ("finding-box.toml", include_str!("../../../../experiments/finding-box.toml")),
 ];
 
 /// Show by simulation that p = 2 with AᵀA ∝ H minimises the risk

@@ -3,6 +3,7 @@
 mod experiments;
 mod files;
 mod paper;
+mod problems;
 mod rules;
 mod runs;
 mod saved_work;
@@ -10,4 +11,5 @@ mod stored;
 mod support;
 mod survey;
 mod tables;
+mod theory;
 mod units;

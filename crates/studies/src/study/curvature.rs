@@ -46,11 +46,7 @@ impl Study for Curvature {
         let (mut fits, mut panels) = (Vec::new(), Vec::new());
         for (predicted, traces) in &settings {
             let fit = |trace: &Trace| {
-                trace
-                    .curve(|cell| &cell.excesses)
-                    .coefficients(&predicted.exponents())
-                    .first()
-                    .copied()
+                Some(predicted.series(&trace.curve(|cell| &cell.excesses)).first()?.1)
             };
             let fitted = Vec::from_iter(traces.iter().map(fit));
             if predicted.setting.dimension() == 2 {

@@ -2,6 +2,8 @@
 
 use super::Setting;
 use crate::experiment::Experiment;
+use estimator::Estimate;
+use estimator::fit::Curve;
 use knn::{DistanceTies, Vote};
 use rayon::prelude::*;
 use sim::Support;
@@ -94,10 +96,20 @@ impl<'a> Predicted<'a> {
         Some(self.curvature()?.c2(metric.p(), metric.matrix()))
     }
 
-    /// The powers of 1/m in the series for the excess.
+    /// Each power of 1/m in the series for the excess, with its coefficient in `curve`.
+    pub fn series(&self, curve: &Curve) -> Vec<(f64, Estimate)> {
+        let exponents = self.exponents();
+        let coefficients = match self.scope() {
+            Some(Scope::NormalTails) => curve.rough_coefficients(&exponents),
+            _ => curve.coefficients(&exponents),
+        };
+        exponents.into_iter().zip(coefficients).collect()
+    }
+
+    /// The powers of 1/m in that series.
     ///
-    /// On a torus they are 2i/n + j. Normal classes have no edges either, and so no odd multiples of
-    /// 1/n. Edges bring in every multiple from the second on, and jumps or heavy tails the first too.
+    /// On a torus they are 2i/n + j. Edges bring in every multiple of 1/n from the second on, and
+    /// jumps or heavy tails the first too.
     pub fn exponents(&self) -> Vec<f64> {
         let Some(prediction) = &self.prediction else { return Vec::new() };
         let n = self.setting.dimension();
@@ -105,12 +117,21 @@ impl<'a> Predicted<'a> {
         {
             (Support::Atoms(_), _) => false,
             (Support::Torus(_), Some(_)) => power % 2 == 0 || (n % 2 == 1 && power >= n + 2),
-            (Support::Space(_), Some(_)) => power % 2 == 0 || power >= n.max(3),
             _ => power >= 2 || prediction.curvature.is_none(),
         };
-        // Sixteen leave a choice of seven, the most that a fit takes, even where only even ones occur.
-        (1..=16).filter(occurs).map(|power| power as f64 / n as f64).collect()
+        match prediction.scope {
+            Some(Scope::NormalTails) => tail_exponents(n as f64),
+            // Sixteen leave seven, the most that a fit takes, even where only even ones occur.
+            _ => (1..=16).filter(occurs).map(|power| power as f64 / n as f64).collect(),
+        }
     }
+}
+
+/// After m^(−2/n), normal classes have m^(−4/n) and, from their sparse tails, 1/m times a high power
+/// of ln m. At any m within reach, that logarithm about halves the step to the next power.
+fn tail_exponents(n: f64) -> Vec<f64> {
+    let step = if n < 4.0 { 1.0 / 3.0 } else { 2.0 / n };
+    [0.0, 0.5, 1.5, 2.5, 3.5, 4.5, 5.5].map(|steps| 2.0 / n + steps * step).to_vec()
 }
 
 /// R∞ when tied points share the votes: at each atom, the likeliest class wins.

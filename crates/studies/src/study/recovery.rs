@@ -113,7 +113,7 @@ fn recover(predicted: &Predicted, traces: &[Trace]) -> Option<Vec<Entry>> {
         let cells: Vec<(f64, &[f64])> =
             by_size.iter().zip(&values).map(|((m, _), values)| (*m, values.as_slice())).collect();
         let curve = Curve::new(&cells).with_shared_error(traces[0].last().relative_error);
-        let measured = *curve.coefficients(&predicted.exponents()).first()?;
+        let measured = predicted.series(&curve).first()?.1;
         let predicted =
             theory::Computed { value: curvature.h()[place], error: curvature.h_error()[place] };
         Some(Entry { place, measured, predicted })

@@ -129,7 +129,7 @@ struct Fitted<'a> {
 impl<'a> Fitted<'a> {
     fn new(predicted: &Predicted, trace: &'a Trace<'a>, within: &[f64]) -> Self {
         let (excess, exponents) = (trace.curve(|cell| &cell.excesses), predicted.exponents());
-        let series = Vec::from_iter(exponents.iter().copied().zip(excess.coefficients(&exponents)));
+        let series = predicted.series(&excess);
         let (with_limit, n) = ([&[0.0], &exponents[..]].concat(), trace.setting.dimension() as f64);
         Self {
             trace,

@@ -115,10 +115,14 @@ fn third_term(curve: &Fitted) -> Option<Comparison> {
     Some(Comparison { measured: curve.orders.c3?, expected: 0.0, size: curve.c2_theory?.value })
 }
 
-/// The exponent must be told from the next multiple of 1/n.
+/// The exponent must be told from the next multiple of 1/n by five standard errors.
 fn remainder(curve: &Fitted, multiple: f64) -> Option<Comparison> {
     let step = (curve.trace.setting.dimension() as f64).recip();
-    Some(Comparison { measured: curve.orders.remainder?, expected: multiple * step, size: step })
+    Some(Comparison {
+        measured: curve.orders.remainder?,
+        expected: multiple * step,
+        size: 2.0 * step,
+    })
 }
 
 /// Adds a claim for each statement that every setting's main curve resolves. On a line, m^(−3/n) is
