@@ -120,7 +120,8 @@ impl<'a> Ranker<'a> {
             let visit = |row, near: &Neighbourhood| {
                 visit(member(row), &Ranking::new(near, near.ties, None))
             };
-            let batch = HELD_NUMBERS.div_ceil(size + OVERHEAD);
+            // A single batch meets each pair of wide rows once, which is worth the table's own size.
+            let batch = HELD_NUMBERS.max(all * self.points.width()).div_ceil(size + OVERHEAD);
             return self.model.stream_left_out(
                 0..rows.len(),
                 depth.min(all - 1),

@@ -125,9 +125,15 @@ impl Candidates {
                 (Scaling::Cosine, Learning::Matrix, 2.0),
             ],
         };
+        let widest =
+            if columns > MAX_METRIC_COLUMNS { Learning::Weights } else { Learning::Matrix };
         let fixed = |(scaling, metric, p)| Viewpoint {
             scaling: settings.scaling.unwrap_or(scaling),
-            metric: settings.metric.unwrap_or(metric),
+            metric: settings.metric.unwrap_or(if metric == Learning::Matrix {
+                widest
+            } else {
+                metric
+            }),
             p: settings.p.unwrap_or(p),
         };
         let mut viewpoints = Vec::from(usual.map(fixed));

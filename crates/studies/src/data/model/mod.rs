@@ -120,7 +120,7 @@ impl fmt::Display for Scores {
         )?;
         if !self.classes_never_found.is_empty() {
             let names = some_of(self.classes_never_found.iter().map(|name| format!("{name:?}")));
-            write!(out, "\nIt finds no row of {names}, and is of no use there.")?;
+            write!(out, "\nOf those rows, it found none of {names}.")?;
         }
         Ok(())
     }
