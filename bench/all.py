@@ -14,6 +14,7 @@ from pathlib import Path
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import datasets
+import embeddings
 import everyday
 import problems
 import search
@@ -35,6 +36,7 @@ def groups(real: datasets.Table) -> dict[str, tuple[str, Iterable[Row]]]:
         "problems": ("Problems and boxes", problems.rows()),
         "threads": ("Two threads", itertools.chain(*threads)),
         "tables": ("Your own table", tables.rows(real)),
+        "embeddings": ("Embeddings", embeddings.rows()),
         "search": ("Exact search", search.rows(real)),
         "features": ("Experiments", simulations.feature_rows()),
     }

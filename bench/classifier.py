@@ -30,10 +30,16 @@ def of_fit(split: peers.Split, folder: Path) -> dict[str, float]:
     split.train.to_csv(folder / "train.csv", index=False)
     split.test.drop(columns=split.label).to_csv(folder / "test.csv", index=False)
     # The peers take the rows as independent too.
-    fit = use(f"repro fit train.csv --label {split.label} --independent --out m --force --json", folder)
+    fit = use(
+        f"repro fit train.csv --label {split.label} --independent --out m --force --json", folder
+    )
     use("repro predict m test.csv --out p.csv --force", folder)
-    predicted = pd.read_csv(folder / "p.csv", dtype=str, keep_default_na=False)["predicted"]
-    error = float(np.mean(predicted.to_numpy() != split.test[split.label].astype(str).to_numpy()))
+    answers = pd.read_csv(folder / "p.csv", dtype={"predicted": str}, keep_default_na=False)
+    # A wholly empty row gets no answer, which counts as an error.
+    truths = split.test[split.label].astype(str).to_numpy()
+    # A label such as "-10)" is marked as text, for spreadsheets.
+    predicted = answers["predicted"].str.removeprefix("'")
+    error = 1 - float(np.sum(predicted == truths[answers["line"] - 2])) / len(truths)
     quoted = json.loads(fit.output)["held_out"]["error"]
     return {"fit": error, "seconds": fit.cpu, "quoted": quoted["value"]} | {
         end: quoted[end] for end in ("low", "high")
@@ -51,7 +57,9 @@ def of_metric(split: peers.Split, folder: Path) -> float:
     return float(1 - rule.score(test.points @ matrix.T, test.labels))
 
 
-def measure(source: Source, tables: Path, known: dict[str, dict[str, list[float]]]) -> dict[str, float]:
+def measure(
+    source: Source, tables: Path, known: dict[str, dict[str, list[float]]]
+) -> dict[str, float]:
     theirs = known.setdefault(source.name, {})
     for peer in PEERS:
         theirs[peer] = theirs.get(peer) or list(peers.score(peer, source, tables))
@@ -73,14 +81,18 @@ def main() -> None:
     parser.add_argument("--half", choices=("tuning", "unseen"), default="unseen")
     parser.add_argument("--cache", type=Path)
     options = parser.parse_args()
-    known = json.loads(options.cache.read_text()) if options.cache and options.cache.exists() else {}
+    known = (
+        json.loads(options.cache.read_text()) if options.cache and options.cache.exists() else {}
+    )
     errors = ["fit", "quoted", "forest", "boosting", "svm", "matrix", "nca"]
     print(f"| Table | {' | '.join(errors)} | covers | speed over svm |\n" + "| --- " * 10 + "|")
     rows = []
     for source in (source for source in SOURCES if source.half == options.half):
         rows.append(row := measure(source, options.folder, known))
         cells = " | ".join(f"{row[name]:.1%}" for name in errors)
-        print(f"| {source.name} | {cells} | {bool(row['covers'])} | {row['speed']:.1f}× |", flush=True)
+        print(
+            f"| {source.name} | {cells} | {bool(row['covers'])} | {row['speed']:.1f}× |", flush=True
+        )
         if options.cache:
             options.cache.write_text(json.dumps(known))
 

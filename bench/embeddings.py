@@ -78,10 +78,12 @@ def rows_of(count: int, columns: int, folder: Path) -> Iterator[Row]:
 
     fit = use("repro fit t.npz --out model --force", folder)
     yield Row(f"`fit`, {shape}", f"{seconds(fit.cpu)}, {fit.mebibytes:.0f} MiB")
-    *each, depth = use("examples/library predict model --table new.npz", folder).output.split()
+    used = use("examples/library predict model --table new.npz", folder)
+    *elapsed, depth = used.output.split()
+    each = [float(spent) * used.cpu / used.elapsed for spent in elapsed]
     index, queries = index_of(points[:count]), points[count:]
     batches = {"one query": np.split(queries[:LONE_QUERIES], LONE_QUERIES), "a batch": [queries]}
-    for (name, parts), spent in zip(batches.items(), map(float, each)):
+    for (name, parts), spent in zip(batches.items(), each):
         start = time.process_time()
         for part in parts:
             index.search(part, int(depth))
@@ -97,7 +99,7 @@ def rows() -> Iterator[Row]:
         folder = Path(scratch)
         for shape in SHAPES:
             yield from rows_of(*shape, folder)
-        for count, columns in [(5000, 384), (5000, 4096)]:
+        for count, columns in [(5000, 384), (1000, 4096)]:
             points, labels = generated(count, columns)
             np.savez(folder / "t.npz", X=points, y=labels)
             used = use("repro learn-metric t.npz", folder)

@@ -1,27 +1,17 @@
-"""Measures the learned metric: its held-out error beside NCA's, and its approach to the best A.
+"""Measures how the learned metric approaches the best A, on problems whose H is known.
 
-    python3 bench/metric_quality.py [FOLDER] [--splits N] [--cache FOLDER]
+    python3 bench/metric_quality.py
 
-FOLDER holds CSV files with the class last; without it, scikit-learn's bundled and generated tables
-are used. Each split holds out a quarter of at most 3,000 rows. --cache keeps NCA's matrices, which
-take most of the time.
+bench/classifier.py measures it on real tables.
 """
 
-import argparse
 import json
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from joblib import Memory
 from numpy.typing import NDArray
-from sklearn import datasets
-from sklearn.model_selection import StratifiedShuffleSplit
-from sklearn.neighbors import KNeighborsClassifier, NeighborhoodComponentsAnalysis
-from sklearn.preprocessing import StandardScaler
 
-from datasets import Table, load
 from timing import use
 
 Array = NDArray[np.float64]
@@ -33,62 +23,9 @@ WAVES = [
 ]
 
 
-def bundled() -> list[Table]:
-    patients, progress = datasets.load_diabetes(return_X_y=True)
-    inputs, response = datasets.make_friedman1(800, noise=1, random_state=2)
-    moons, sides = datasets.make_moons(600, noise=0.25, random_state=2)
-    noise = np.random.default_rng(2).normal(size=(600, 8))
-    clusters = datasets.make_classification(1000, n_informative=5, n_classes=3, random_state=2)
-    return [
-        Table("breast cancer, diagnostic", *datasets.load_breast_cancer(return_X_y=True)),
-        Table("diabetes, above the median", patients, progress > np.median(progress)),
-        Table("Friedman 1, above the median", inputs, response > np.median(response)),
-        Table("moons and noise", np.hstack([moons, noise]), sides),
-        Table("clusters and noise", *clusters),
-        Table(
-            "shells", *datasets.make_gaussian_quantiles(n_samples=600, n_features=6, random_state=2)
-        ),
-    ]
-
-
-def nca(points: Array, labels: NDArray[Any]) -> Any:
-    return NeighborhoodComponentsAnalysis(random_state=0).fit(points, labels).components_
-
-
 def learned(path: Path) -> Array:
     output = use(f"repro learn-metric {path.name} --json", path.parent, threads=0).output
     return np.array(json.loads(output)["matrix"])
-
-
-def errors(table: Table, splits: int, cache: Memory, path: Path) -> Array:
-    """The mean held-out 5-NN error under standardising, NCA and the learned metric."""
-    found = []
-    splitter = StratifiedShuffleSplit(splits, test_size=0.25, random_state=1)
-    for rows in splitter.split(table.points, table.labels):
-        train, test = map(table.take, rows)
-        scaler = StandardScaler().fit(train.points)
-        matrices = [
-            np.diag(1 / scaler.scale_),
-            cache.cache(nca)(scaler.transform(train.points), train.labels) / scaler.scale_,
-            learned(train.save(path)),
-        ]
-        for matrix in matrices:
-            rule = KNeighborsClassifier(5).fit(train.points @ matrix.T, train.labels)
-            found.append(1 - rule.score(test.points @ matrix.T, test.labels))
-    return np.asarray(np.reshape(found, (splits, 3)).mean(axis=0), dtype=np.float64)
-
-
-def compare(tables: list[Table], splits: int, cache: Memory, path: Path) -> None:
-    def show(name: str, rates: Array) -> None:
-        cells = " | ".join(f"{rate:.1%}" for rate in rates)
-        print(f"| {name} | {cells} | {rates[2] / rates[1] - 1:+.0%} |", flush=True)
-
-    print("| Table | Standardised | NCA | Learned | Against NCA |\n" + "| --- " * 5 + "|")
-    rates = []
-    for table in tables:
-        rates.append(errors(table.at_most(3000), splits, cache, path))
-        show(table.name, rates[-1])
-    show("Mean", np.mean(rates, axis=0))
 
 
 def experiment(waves: list[tuple[list[int], float]]) -> str:
@@ -106,7 +43,7 @@ def over_best(h: Array, matrix: Array) -> float:
 
 
 def approach(path: Path) -> None:
-    print("\n| n | A = I | 1,000 rows | 10,000 rows | 100,000 rows |\n" + "| --- " * 5 + "|")
+    print("| n | A = I | 1,000 rows | 10,000 rows | 100,000 rows |\n" + "| --- " * 5 + "|")
     for waves in WAVES:
         file = path.with_suffix(".toml")
         file.write_text(experiment(waves))
@@ -122,19 +59,6 @@ def approach(path: Path) -> None:
         print(f"| {len(h)} | {' | '.join(f'{cell:.3f}' for cell in cells)} |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--splits", type=int, default=20)
-    parser.add_argument("--cache", type=Path)
-    options = parser.parse_args()
-    tables = list(map(load, sorted(options.folder.glob("*.csv")))) if options.folder else bundled()
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch) / "table.csv"
-        compare(tables, options.splits, Memory(options.cache, verbose=0), path)
-        if not options.folder:
-            approach(path)
-
-
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        approach(Path(scratch) / "table.csv")
