@@ -135,32 +135,39 @@ impl<'a> Jury<'a> {
     /// The majority votes for every k and fold, in one pass down the ranking.
     fn count(&self, members: &[Member], weights: &[f32], ballot: &mut Ballot) {
         const LANES: usize = FOLDS + 1;
-        // Each class's votes, and the rank of its first voter, which settles a tie.
-        let mut standings = vec![([0.0_f32; LANES], [u32::MAX; LANES]); weights.len()];
-        let (mut leads, mut leaders, mut met, mut counted) =
-            ([0.0_f32; LANES], [0_u32; LANES], Vec::new(), 0);
+        const NEAREST: u32 = i32::MAX as u32;
+        // Each class's votes, and the nearness of its first voter: NEAREST less that voter's rank.
+        let mut standings = vec![([0_i32; LANES], [0_u32; LANES]); weights.len()];
+        // A lead packs the bits of the weighted votes over the nearness, so the largest one wins.
+        let (mut leads, mut met, mut counted) = ([0_i64; LANES], Vec::new(), 0);
         lanes::vectorised!(for (rule, &k) in self.ks.iter().enumerate() {
             for (rank, member) in members.iter().enumerate().take(k).skip(counted) {
                 let (class, abstains) = (member.class as usize, self.folds.of(member.row as usize));
-                let ((votes, firsts), weight) = (&mut standings[class], weights[class]);
-                met.extend((votes[FOLDS] == 0.0).then_some(class));
-                for lane in 0..LANES {
-                    let is_voting = lane != abstains;
-                    votes[lane] += if is_voting { 1.0 } else { 0.0 };
-                    firsts[lane] = firsts[lane].min(if is_voting { rank as u32 } else { u32::MAX });
-                    let total = votes[lane] * weight;
-                    let takes_lead = (total > leads[lane])
-                        | ((total == leads[lane]) & (firsts[lane] < leaders[lane]));
-                    leaders[lane] = if takes_lead { firsts[lane] } else { leaders[lane] };
-                    leads[lane] = if takes_lead { total } else { leads[lane] };
+                let ((mut votes, mut nearness), weight) = (standings[class], weights[class]);
+                if votes[FOLDS] == 0 {
+                    met.push(class);
                 }
+                for lane in 0..LANES {
+                    let vote = u32::from(lane as u32 != abstains as u32);
+                    votes[lane] += vote as i32;
+                    nearness[lane] = nearness[lane].max(vote * (NEAREST - rank as u32));
+                    let total = (votes[lane] as f32 * weight).to_bits();
+                    leads[lane] =
+                        leads[lane].max(i64::from(total) << 32 | i64::from(nearness[lane]));
+                }
+                standings[class] = (votes, nearness);
             }
             counted = k.min(members.len());
-            ballot.winners.push(leaders.map(|rank| members[rank as usize].class as u16));
-            let share = |&class: &usize| {
-                (rule as u16, class as u16, standings[class].0[FOLDS] / counted as f32)
-            };
-            ballot.shares.extend(met.iter().map(share));
+            let mut winners = [0; LANES];
+            for (winner, lead) in winners.iter_mut().zip(leads) {
+                // Where every voter abstains, the answer is never used.
+                *winner = members[((NEAREST - lead as u32) as usize).min(counted - 1)].class as u16;
+            }
+            ballot.winners.push(winners);
+            for &class in &met {
+                let share = standings[class].0[FOLDS] as f32 / counted as f32;
+                ballot.shares.push((rule as u16, class as u16, share));
+            }
         });
     }
 
