@@ -11,8 +11,8 @@ pub use forecast::{Forecast, Unsupported};
 use super::evaluate::Scores;
 use super::jury::Jury;
 use super::{
-    Criterion, DataError, Dataset, Distance, Evaluation, Geometry, HeldOut, MAX_METRIC_COLUMNS,
-    Rules, Steps, choices, default_ks, evaluate, learn_metric,
+    Criterion, DataError, Dataset, Distance, Evaluation, Geometry, HeldOut, Rules, Steps, choices,
+    default_ks, evaluate, learn_metric,
 };
 use crate::{Estimate, Observer};
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,6 +23,8 @@ use sums::{BINS, Sums};
 const RANK_BUDGET: usize = 1 << 26;
 /// The metric that checks a curve's limit is learned from at most this many rows, to keep it quick.
 const RIVAL_ROWS: usize = 2000;
+/// With more features than this, so few rows teach it little, and it takes minutes.
+const RIVAL_COLUMNS: usize = 1000;
 
 /// The risk of one rule at one size.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,7 +116,7 @@ fn in_learned_metric(
     data: &Dataset,
     observer: &dyn Observer,
 ) -> Result<Option<Evaluation>, DataError> {
-    if data.dimension() > MAX_METRIC_COLUMNS || data.group_sizes().len() < 10 {
+    if data.dimension() > RIVAL_COLUMNS || data.group_sizes().len() < 10 {
         return Ok(None);
     }
     let held_out = HeldOut::relearned(data, observer, |rest, observer| {
