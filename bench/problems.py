@@ -166,18 +166,21 @@ def paper_rows() -> Iterator[Row]:
         results, their_time = script(paper, 4)
         means, variances = results.mean(0), results.var(0, ddof=1) / len(results)
         grid = f"[problem]\n{paper.problem}\n[rule]\nk = {K}\n[sampling]\nm = {M}\nprecision = 1e-9"
+        # The theory of so fine a precision is thorough, and the script has none to compare with.
+        _, fixed = first_cell(f"{grid}\nmax_trials = 1\n")
         for doublings in range(18, 31):
             row, spent = first_cell(f"{grid}\nmax_trials = {2**doublings}\n")
-            if spent > 2:
+            if spent > fixed + 1:
                 break
         for name, mean, variance in zip(("risk", "regret"), means, variances):
             spread = math.sqrt(variance + float(row[f"{name}_std_error"]) ** 2)
             if abs(float(row[name]) - mean) > 5 * spread:
                 raise RuntimeError(f"{paper.title}: numpy's {name} is {mean}, and ours {row[name]}")
-        ours = float(row["regret_std_error"]) ** 2 * spent
+        ours = float(row["regret_std_error"]) ** 2 * (spent - fixed)
         theirs = variances[1] * their_time
         needs = [f"{seconds(cost / (0.01 * means[1]) ** 2)} to 1%" for cost in (ours, theirs)]
-        yield Row(paper.title, needs[0], "numpy", needs[1], times(theirs / ours), "10×")
+        figures = f"{needs[0]}, after {seconds(fixed)} of set-up and theory"
+        yield Row(paper.title, figures, "numpy", needs[1], times(theirs / ours), "10×")
 
 
 LIKE_PROBLEMS = {
