@@ -145,6 +145,8 @@ impl Source {
             (Self::Sampler, _) => problem.sample(count * LANES, random).points,
             _ => Vec::new(),
         };
+        // A sampled problem may be a Python function, which is quick only on many points at once.
+        let known = matches!(problem.support(), Support::Sampled).then(|| problem.joint_at(&drawn));
         let is_periodic = cell.space.periods().is_some();
         let block = |part: usize| {
             uniforms.move_to(batch * count as u64 + part as u64);
@@ -169,7 +171,13 @@ impl Source {
                     }
                 }
             };
-            problem.joint(&x, &mut stakes.posteriors);
+            let size = LANES * problem.classes();
+            match &known {
+                Some(joint) => {
+                    sim::load_batch(&joint[part * size..][..size], &mut stakes.posteriors)
+                }
+                None => problem.joint(&x, &mut stakes.posteriors),
+            }
             vectorised!({
                 let mixture = Lanes::total(&stakes.posteriors);
                 for posterior in &mut stakes.posteriors {

@@ -155,6 +155,12 @@ impl Worker<'_> {
         self.evaluate_at_x();
     }
 
+    /// Takes g_c at x from a list, one point after another.
+    pub fn load_joint(&mut self, joint: &[f64]) {
+        let outputs = self.values.len() - self.domain.problem.classes();
+        sim::load_batch(joint, &mut self.values[outputs..]);
+    }
+
     pub fn joint(&self) -> &[Lanes] {
         &self.values[self.values.len() - self.domain.problem.classes()..]
     }

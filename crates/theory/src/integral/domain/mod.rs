@@ -79,10 +79,11 @@ impl<'a> Domain<'a> {
         }
     }
 
-    /// Writes g_c at x.
+    /// Writes g_c at x. Sampled points come with theirs, which is left as it is.
     pub fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
         match &self.region {
             Region::Cube { chart, sides } => chart.joint(&x[..sides.len()], joint),
+            Region::Sampled => {}
             _ => self.problem.joint(x, joint),
         }
     }

@@ -3,6 +3,7 @@
 
 mod extras;
 
+use super::domain::Region;
 use super::quadrature::{Totals, Worker};
 use super::{Integral, Quadrature, volume};
 use extras::Extras;
@@ -158,11 +159,21 @@ impl Round<'_> {
                     }
                 })
             }
-            Source::Sampler => quadrature.sum(size - done, address, |worker, _| {
-                sim::load_batch(&problem.sample(LANES, &mut worker.random).points, &mut worker.x);
-                worker.evaluate_at_x();
-                add_over_mixture(worker, Lanes::ONE, Lanes::ZERO);
-            }),
+            Source::Sampler => {
+                // The problem may be a Python function, which is quick only on many points at once.
+                let points = problem.sample(size - done, &mut sim::stream(2, &address)).points;
+                let is_sampled = matches!(quadrature.domain.region, Region::Sampled);
+                let (joint, classes) =
+                    (is_sampled.then(|| problem.joint_at(&points)), problem.classes());
+                quadrature.sum(size - done, address, |worker, first| {
+                    sim::load_batch(&points[first * n..][..LANES * n], &mut worker.x);
+                    if let Some(joint) = &joint {
+                        worker.load_joint(&joint[first * classes..][..LANES * classes]);
+                    }
+                    worker.evaluate_at_x();
+                    add_over_mixture(worker, Lanes::ONE, Lanes::ZERO);
+                })
+            }
             Source::Atoms(points) => {
                 let (atoms, visits) = (points.len() / n, points.len() / n * (size - done));
                 quadrature.sum(visits, address, |worker, first| {
