@@ -14,6 +14,7 @@ mod read;
 mod rule;
 mod sampling;
 mod shape;
+mod supplied;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ pub use metric::Weights;
 pub use problem::Case;
 pub use rule::{NeighbourCount, RuleSettings, Votes};
 pub use sampling::Sampling;
+pub use supplied::Supplied;
 pub use survey::SurveySettings;
 
 use crate::error::{Error, OrCannot, Result, ensure};
@@ -120,17 +122,27 @@ impl Experiment {
             "{shown} gives its results no folder name; rename it"
         );
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        Self::resolve(name, Some(&shown), &text).map_err(|fault| fault.show(Some(&shown), &text))
+        Self::resolve(name, Some(&shown), &text, &Supplied::default())
+            .map_err(|fault| fault.show(Some(&shown), &text))
     }
 
     /// Checks a value that is laid out like a file, such as a map of maps. Mistakes name their keys.
     pub fn from_value(name: &str, value: &impl serde::Serialize) -> Result<Self> {
+        Self::with_supplied(name, value, &Supplied::default())
+    }
+
+    /// As [`from_value`](Self::from_value), where the problem or some rules are the caller's code.
+    pub fn with_supplied(
+        name: &str,
+        value: &impl serde::Serialize,
+        supplied: &Supplied,
+    ) -> Result<Self> {
         // Results and shards keep the experiment as TOML, so that it can be run again.
         let text = toml::to_string(value).map_err(|error| {
             let message = format!("an experiment holds numbers, text, lists and tables: {error}");
             Fault::at("", message).show(None, "")
         })?;
-        Self::resolve(name, None, &text).map_err(|fault| fault.show(None, &text))
+        Self::resolve(name, None, &text, supplied).map_err(|fault| fault.show(None, &text))
     }
 
     /// The experiment as JSON, with every default filled in.
@@ -184,11 +196,20 @@ impl Experiment {
         })
     }
 
-    fn resolve(name: &str, path: Option<&str>, text: &str) -> Checked<Self> {
-        let file = File::parse(text)?;
+    fn resolve(name: &str, path: Option<&str>, text: &str, supplied: &Supplied) -> Checked<Self> {
+        let mut file = File::parse(text)?;
+        file.problem.supplied = supplied.problem.as_ref().map(supplied::Marked::new);
         let sweep = file.problem.sweep(&json!(file.rule))?;
-        let (rules, p) = (rule::resolve(file.rule.as_slice())?, file.metric.exponents()?);
+        let (rules, p) = (rule::resolve(file.rule.as_slice(), supplied)?, file.metric.exponents()?);
         let (sampling, survey) = (file.sampling.resolve()?, file.survey.resolve()?);
+        if let Some(rule) = rules.iter().find(|rule| rule.k == NeighbourCount::Unused) {
+            require!(
+                ["risk", "best-k"].contains(&file.study.as_str()) && !sampling.instability,
+                rule.key_of("name"),
+                "only the risk of a supplied rule is measured; use the study \"risk\" or \"best-k\", \
+                 without `instability`"
+            );
+        }
         check_cells([
             ("problem", sweep.cases()),
             ("rule.k", rules.len()),

@@ -155,6 +155,11 @@ impl<'a> Best<'a> {
         ])
     }
 
+    /// One of its values of k, unless the rule has none.
+    fn shown(&self, k: usize) -> Option<usize> {
+        self.risk.has_k().then_some(k)
+    }
+
     fn is_at_the_edge(&self) -> bool {
         let k = self.risk.k();
         self.tried.len() > 1 && self.tried.last() == Some(&k) && (k as u64) < self.risk.m() / 2
@@ -213,10 +218,10 @@ fn tables(experiment: &Experiment, all: &[Risk], best: &[Best]) -> Vec<Table> {
         .rule(experiment, |one| one.risk.trace.setting)
         .metric(|one| one.risk.trace.named)
         .key("m", |one| one.risk.m())
-        .detail("k", |one| one.risk.k())
+        .detail("k", |one| one.shown(one.risk.k()))
         .estimate("regret", "regret_std_error", Best::regret)
-        .detail("k_low", |one| one.range[0])
-        .detail("k_high", |one| one.range[1])
+        .detail("k_low", |one| one.shown(one.range[0]))
+        .detail("k_high", |one| one.shown(one.range[1]))
         .estimate("risk", "risk_std_error", |one| one.risk.risk());
     let caption = "The powers of m by which the best k and its regret change over these sizes. On a \
                    smooth problem they tend to `rate` and −`rate`, which is 4/(n + 4).";
@@ -237,7 +242,8 @@ fn overview(experiment: &Experiment, best: &[Best]) -> Overview {
     let row = |one: &Best| {
         let [low, high] = one.range;
         let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
-        let (m, k) = (size(one.risk.m()), one.risk.k().to_string());
+        let (m, k) = (size(one.risk.m()), one.shown(one.risk.k()).map(|k| k.to_string()));
+        let [range, k] = [k.is_some().then_some(range), k].map(Option::unwrap_or_default);
         vec![
             one.label(experiment),
             m,
@@ -271,6 +277,9 @@ fn growth_figure(experiment: &Experiment, best: &[Best]) -> Option<Figure> {
     let panel = |title: &str, y: &str, guide: &str, sign: f64, point: fn(&Best) -> Point| {
         let mut layers = Vec::new();
         for (colour, trend) in trends(best).enumerate() {
+            if sign > 0.0 && !trend[0].risk.has_k() {
+                continue;
+            }
             let (first, Point(m, y, _)) =
                 (trend[0].risk.m() as f64, point(&trend[trend.len() - 1]));
             let power = sign * rate(trend[0].risk.trace.setting.dimension());

@@ -2,7 +2,7 @@
 
 use super::Predicted;
 use super::simulation::Trace;
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, NeighbourCount};
 use crate::outcome::{DECISIVE, Overview};
 use crate::table::{Columns, Role, Table};
 use crate::wording::{listed, size};
@@ -41,6 +41,11 @@ impl<'a> Risk<'a> {
 
     pub fn k(self) -> usize {
         self.trace.setting.k_at(self.m())
+    }
+
+    /// Whether its rule has a k. A supplied one has none.
+    pub fn has_k(self) -> bool {
+        self.trace.setting.rule.k != NeighbourCount::Unused
     }
 
     pub fn cell(self) -> &'a Measurement {
@@ -124,7 +129,7 @@ pub fn table(experiment: &Experiment, risks: &[Risk]) -> Table {
         .estimate("excess", "std_error", |one| one.cell().excess())
         .detail("trials", |one| one.cell().trials)
         .column("engine", Role::Engine, |one| one.trace.measured[one.size].engine.as_str())
-        .exact("neighbours", Risk::k)
+        .exact("neighbours", |one| one.has_k().then(|| one.k()))
         .detail("stopped", |one| match one.cell().stop {
             Stop::Precise => "precision",
             Stop::Capped => "max_trials",
@@ -278,7 +283,7 @@ pub fn regret_by_k(experiment: &Experiment, risks: &[Risk], stars: &[Risk]) -> O
     let spot = |one: &Risk| Some(Point::measured(one.k() as f64, one.cell().regret()?));
     let panel = |risks: &[Risk]| {
         let mut curves = BTreeMap::<_, Vec<Risk>>::new();
-        for one in risks {
+        for one in risks.iter().filter(|one| one.has_k()) {
             let Trace { setting, named, .. } = one.trace;
             let rule = experiment.rules.iter().position(|rule| rule.name == setting.rule.name);
             curves.entry((rule, named.index(experiment), one.m())).or_default().push(*one);

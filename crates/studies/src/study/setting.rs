@@ -1,7 +1,7 @@
 //! A problem and a rule: what every cell starts from.
 
 use crate::error::Result;
-use crate::experiment::{Case, Experiment, RuleSettings, Weights};
+use crate::experiment::{Case, Experiment, NeighbourCount, RuleSettings, Weights};
 use crate::table::Columns;
 use crate::wording::listed;
 use knn::{Costs, Metric, Rule};
@@ -87,7 +87,10 @@ impl Setting {
 
     /// Such as "k = 1", or "bagged, k = 1".
     pub fn rule_label(&self) -> String {
-        listed([self.rule_name(), format!("k = {}", self.rule.k.label())])
+        match &self.rule.k {
+            NeighbourCount::Unused => self.rule.name.clone(),
+            k => listed([self.rule_name(), format!("k = {}", k.label())]),
+        }
     }
 
     /// The dimension n.

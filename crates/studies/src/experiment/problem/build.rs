@@ -3,6 +3,7 @@
 use super::layout::{ClassTable, Numbers, ProblemTable, item_key, items};
 use super::scope::{Extend, Scope};
 use crate::experiment::fault::{Checked, Fault, require};
+use crate::experiment::supplied::NOT_SUPPLIED;
 use crate::experiment::values::{Amount, OneOrMany, each, square};
 use nalgebra::{DMatrix, DVector};
 use sim::{
@@ -13,6 +14,11 @@ use std::sync::Arc;
 
 /// A problem, and a description of all that went into it.
 pub type Built = (Arc<dyn Problem>, String);
+
+pub fn supplied(table: &ProblemTable, _: &Scope<'_>) -> Checked<Built> {
+    let own = table.supplied.as_ref().ok_or_else(|| Fault::at("problem.kind", NOT_SUPPLIED))?;
+    Ok((own.code.clone(), own.mark.clone()))
+}
 
 pub fn fourier(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
     let n = scope.dimension()?;

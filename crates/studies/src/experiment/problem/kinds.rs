@@ -5,6 +5,7 @@ use super::layout::{ProblemTable, items};
 use super::sampled;
 use super::scope::Scope;
 use crate::experiment::fault::{Checked, Fault, require, suggest};
+use crate::experiment::supplied::SUPPLIED;
 use crate::experiment::values::each;
 use serde_json::{Value as Json, json};
 use sim::MAX_CLASSES;
@@ -74,6 +75,9 @@ const SHARED_KEYS: [&str; 2] = ["kind", "label_noise"];
 const BY_NAME: Kind =
     Kind { name: "standard", keys: &["dimension"], class_keys: &[], build: build::standard };
 
+/// A program's own problem. No file can have one, so it is not among the [`names`].
+const OWN: Kind = Kind { name: SUPPLIED, keys: &[], class_keys: &[], build: build::supplied };
+
 /// Every value that `kind` can take.
 pub fn names() -> Vec<&'static str> {
     KINDS.iter().map(|kind| kind.name).chain(super::standard_names()).collect()
@@ -82,7 +86,7 @@ pub fn names() -> Vec<&'static str> {
 pub fn find(table: &ProblemTable) -> Checked<&'static Kind> {
     let name = table.kind.as_str();
     let by_name = super::standard_names().contains(&name).then_some(&BY_NAME);
-    KINDS.iter().find(|kind| kind.name == name).or(by_name).ok_or_else(|| {
+    KINDS.iter().chain([&OWN]).find(|kind| kind.name == name).or(by_name).ok_or_else(|| {
         Fault::at("problem.kind", format!("unknown kind `{name}`; {}", suggest(name, &names())))
     })
 }

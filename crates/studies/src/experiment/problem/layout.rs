@@ -4,6 +4,7 @@
 //! belong to which kind.
 
 use crate::experiment::shape::by_shape;
+use crate::experiment::supplied::Marked;
 use crate::experiment::values::{Amount, OneOrMany, Sweep};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,9 @@ pub struct ProblemTable {
     pub parameters: Option<BTreeMap<String, Sweep>>,
     /// One table for each class, from 2 to 32 of them.
     pub class: Option<OneOrMany<ClassTable>>,
+    /// For kind "supplied": the program's own problem.
+    #[serde(skip)]
+    pub supplied: Option<Marked<dyn sim::Problem>>,
 }
 
 impl ProblemTable {

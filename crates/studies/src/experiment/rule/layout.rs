@@ -5,6 +5,7 @@ use crate::experiment::MAX_K;
 use crate::experiment::fault::{Checked, Fault, require, suggest};
 use crate::experiment::problem::evaluate;
 use crate::experiment::shape::by_shape;
+use crate::experiment::supplied::{Marked, NOT_SUPPLIED, SUPPLIED, Supplied};
 use crate::experiment::values::{Amount, Scale, Sweep, count, distinct, each};
 use estimator::Adaptive;
 use knn::rules::{self, NamedRule};
@@ -75,12 +76,12 @@ impl Default for VotesEntry {
 }
 
 /// Every rule of these tables, with an entry for each k.
-pub fn resolve(tables: &[RuleTable]) -> Checked<Vec<RuleSettings>> {
+pub fn resolve(tables: &[RuleTable], supplied: &Supplied) -> Checked<Vec<RuleSettings>> {
     require!(!tables.is_empty(), "rule", "this list is empty; give a rule, or remove it");
     let mut all: Vec<RuleSettings> = Vec::new();
     for (index, table) in tables.iter().enumerate() {
         let key = format!("rule.{index}");
-        let rules = table.resolve(if tables.len() == 1 { "rule" } else { &key })?;
+        let rules = table.resolve(if tables.len() == 1 { "rule" } else { &key }, supplied)?;
         let name = &rules[0].name;
         require!(
             !name.trim().is_empty() && all.iter().all(|earlier| earlier.name != *name),
@@ -98,7 +99,7 @@ pub fn resolve(tables: &[RuleTable]) -> Checked<Vec<RuleSettings>> {
 }
 
 impl RuleTable {
-    fn votes(&self, key: &str) -> Checked<Votes> {
+    fn votes(&self, key: &str, supplied: &Supplied) -> Checked<Votes> {
         let text = match &self.votes {
             VotesEntry::Ranked(weights) => {
                 require!(
@@ -107,6 +108,11 @@ impl RuleTable {
                     "this list is empty; give a weight for each rank"
                 );
                 return Ok(Votes::Ranked(weights.clone()));
+            }
+            VotesEntry::Named(text) if text == SUPPLIED => {
+                let rule = self.name.as_ref().and_then(|name| supplied.rules.get(name));
+                let rule = rule.ok_or_else(|| Fault::at(key, NOT_SUPPLIED))?;
+                return Ok(Votes::Supplied(Marked::new(rule).into()));
             }
             VotesEntry::Named(text) => text,
         };
@@ -121,8 +127,9 @@ impl RuleTable {
         }
     }
 
-    fn resolve(&self, table: &str) -> Checked<Vec<RuleSettings>> {
-        let (votes, key) = (self.votes(&format!("{table}.votes"))?, &format!("{table}.k"));
+    fn resolve(&self, table: &str, supplied: &Supplied) -> Checked<Vec<RuleSettings>> {
+        let (votes, key) =
+            (self.votes(&format!("{table}.votes"), supplied)?, &format!("{table}.k"));
         let listed = if let Votes::Ranked(weights) = &votes { Some(weights.len()) } else { None };
         let k = self.k.clone().unwrap_or(Sweep::One(Amount::Number(listed.unwrap_or(1) as f64)));
         let k = each(key, &k.values(key, Scale::Count)?, |key, k| {
@@ -136,6 +143,8 @@ impl RuleTable {
             };
             Ok(NeighbourCount::Fixed(count(key, fixed, 1..=MAX_K)? as usize))
         })?;
+        let is_supplied = matches!(votes, Votes::Supplied(_));
+        let k = if is_supplied { vec![NeighbourCount::Unused] } else { k };
         distinct(key, k.iter().map(NeighbourCount::label))?;
         let metric = self
             .metric
@@ -150,7 +159,7 @@ impl RuleTable {
         let with = |(index, k)| RuleSettings {
             name: self.name.clone().unwrap_or_else(|| usual_name.into()),
             k,
-            is_k_given: self.k.is_some() || listed.is_some(),
+            is_k_given: self.k.is_some() || listed.is_some() || is_supplied,
             ties: self.ties,
             distance_ties: self.distance_ties,
             votes: votes.clone(),

@@ -7,6 +7,7 @@ pub use layout::{RuleTable, resolve};
 use super::MAX_K;
 use super::fault::{Checked, Fault, require};
 use super::problem::{Case, evaluate};
+use super::supplied::Marked;
 use super::values::square;
 use crate::table::Value;
 use estimator::Adaptive;
@@ -48,6 +49,8 @@ pub enum Votes {
     Ranked(Vec<f64>),
     /// With weights from a formula in the rank i, k, n, m and the problem's parameters.
     Formula(String),
+    /// By a program's own classifier, which need not look at neighbours at all.
+    Supplied(Arc<Marked<dyn Rule>>),
 }
 
 impl Votes {
@@ -56,12 +59,13 @@ impl Votes {
         *self == Self::Named(NamedRule::default())
     }
 
-    /// What a rule with these votes is called, unless the file names it.
+    /// What a rule with these votes is called in saved work, and elsewhere unless the file names it.
     pub fn name(&self) -> &str {
         match self {
             Self::Named(named) => named.name,
             Self::Ranked(_) => "weighted",
             Self::Formula(formula) => formula,
+            Self::Supplied(rule) => &rule.mark,
         }
     }
 }
@@ -73,6 +77,8 @@ pub enum NeighbourCount {
     Fixed(usize),
     /// A formula in m, n and the problem's parameters. It is rounded, to at least 1.
     Formula(String),
+    /// The rule is supplied, and has no k of ours.
+    Unused,
     /// The one whose deleted estimate is least on each sample.
     Chosen,
 }
@@ -90,6 +96,7 @@ impl NeighbourCount {
             Self::Fixed(k) => Value::from(*k),
             Self::Formula(formula) => Value::from(formula.as_str()),
             Self::Chosen => "cv".into(),
+            Self::Unused => Value::Missing,
         }
     }
 }
@@ -127,7 +134,7 @@ impl RuleSettings {
             Votes::Named(named) => {
                 named.rule(2, 1, self.ties).as_vote().is_none_or(|vote| vote.k() == 2)
             }
-            Votes::Ranked(_) => true,
+            Votes::Ranked(_) | Votes::Supplied(_) => true,
         };
         has_fixed_votes && self.has_fixed_k(case)
     }
@@ -162,6 +169,7 @@ impl RuleSettings {
             NeighbourCount::Chosen => {
                 most_chosen(case.problem.dimension(), m.ok_or(Fault::at("", "it depends on m"))?)
             }
+            NeighbourCount::Unused => 1,
             NeighbourCount::Formula(formula) => {
                 evaluate(&self.key_of("k"), formula, &names(case, m))?.round().max(1.0) as usize
             }
@@ -193,6 +201,7 @@ impl RuleSettings {
                 return Err(Fault::at(key, "with k = \"cv\", give the votes by name"));
             }
             Votes::Named(named) => return Ok(named.rule(k, case.problem.dimension(), self.ties)),
+            Votes::Supplied(rule) => return Ok(rule.code.clone()),
             Votes::Ranked(weights) => weights.clone(),
             Votes::Formula(text) => {
                 let formula = Formula::parse(text, &["i", "k"], &names(case, Some(m)))
