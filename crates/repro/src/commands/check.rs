@@ -3,7 +3,6 @@
 use crate::terminal::{Terminal, remark, say};
 use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use studies::Experiment;
 use studies::check::{Report, Stored};
 use studies::storage::Places;
@@ -29,7 +28,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<u8> {
         let mut subjects = Vec::new();
         for file in self.files()? {
             let mut experiment = Experiment::load(&file)?;
@@ -39,7 +38,7 @@ impl Check {
         }
         let report = Report::new(subjects, &Terminal::new())?;
         say(&report);
-        Ok(ExitCode::from(u8::from(report.failed() > 0)))
+        Ok(u8::from(report.failed() > 0))
     }
 
     fn files(&self) -> Result<Vec<PathBuf>> {

@@ -13,7 +13,6 @@ mod theory;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use std::process::ExitCode;
 
 /// Measures the finite-sample risk of the k-nearest-neighbour classifier.
 #[derive(Debug, Parser)]
@@ -48,8 +47,8 @@ enum Command {
 }
 
 impl Cli {
-    /// Carries out the command. An error stands for exit status 2.
-    pub fn run(self) -> Result<ExitCode> {
+    /// Carries out the command, and gives its exit status. An error stands for 2.
+    pub fn run(self) -> Result<u8> {
         let threads = self.threads.map_or(0, usize::from);
         rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
         match self.command {
@@ -64,6 +63,6 @@ impl Cli {
             Command::Data(command) => command.run()?,
             Command::Setup(command) => command.run()?,
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(0)
     }
 }
