@@ -76,7 +76,12 @@ impl Screen<'_> {
             || (column == 0 && self.frame.columns[0].name == "X");
         let is_text = self.frame.kind(column) == Kind::Categories;
         let mut seen = HashSet::new();
-        let starts_unique = || keys().take(FIRST_LOOK).all(|key| seen.insert(key));
+        // Most columns of measurements show a fraction at once.
+        let is_fraction = |row: &usize| self.frame.value(column, *row).fract().abs() > 0.0;
+        let starts_unique = || {
+            !self.rows.first().is_some_and(is_fraction)
+                && keys().take(FIRST_LOOK).all(|key| seen.insert(key))
+        };
         if !(is_text || is_named || { starts_unique }()) || !self.is_discrete(column) {
             return false;
         }
