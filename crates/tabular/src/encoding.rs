@@ -137,6 +137,37 @@ impl Encoding {
         self.sources.iter().flat_map(names).collect()
     }
 
+    /// A frame's features, less their means in the reference rows, where those are known.
+    ///
+    /// Columns are matched by name or, without a header, by place. `missing` is as in [`Roles`](crate::Roles).
+    pub fn centred(&self, mut frame: Frame, missing: &[String]) -> Result<Vec<f64>> {
+        frame.mark_missing(missing);
+        let (width, wanted) = (frame.columns.len(), self.sources.len());
+        let find = |name| frame.loosely_named(name).ok_or_else(|| frame.lacks(name));
+        let columns: Vec<usize> = match frame.has_header() {
+            true => self.columns().into_iter().map(find).collect::<Result<_>>()?,
+            false if width == wanted => (0..width).collect(),
+            false => {
+                return Err(frame
+                    .place()
+                    .invalid(format!("it has {width} columns, and not {wanted}")));
+            }
+        };
+        let (place, all) = (frame.place(), (0..frame.rows).collect());
+        let mut points = self.encode(frame, &columns, all, false)?.points.into_doubles();
+        for point in points.chunks_exact_mut(self.dimension()) {
+            for (value, summary) in point.iter_mut().zip(&self.summaries) {
+                *value = if value.is_nan() { 0.0 } else { *value - summary.mean };
+            }
+        }
+        match points.iter().position(|value| value.is_nan()) {
+            Some(at) => Err(place
+                .line(at / self.dimension() + 1)
+                .invalid("a cell is missing, and the metric's file has no mean to fill it with")),
+            None => Ok(points),
+        }
+    }
+
     /// The source of each feature.
     pub(crate) fn owners(&self) -> Vec<usize> {
         self.sources

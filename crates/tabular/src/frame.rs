@@ -112,6 +112,18 @@ impl Frame {
         Ok(frame)
     }
 
+    /// Moves the last column to an earlier `place`, counting from 0.
+    pub fn move_last_column(&mut self, place: usize) {
+        let moved = self.columns.get_mut(place..).filter(|moved| !moved.is_empty());
+        moved.into_iter().for_each(|moved| moved.rotate_right(1));
+        for (column, number) in self.columns.iter_mut().zip(1..).skip(place) {
+            column.number = number;
+            if !column.has_heading {
+                column.name = format!("column {number}");
+            }
+        }
+    }
+
     /// The name and kind of each column.
     pub fn kinds(&self) -> impl Iterator<Item = (&str, Kind)> {
         self.columns.iter().enumerate().map(|(at, column)| (column.name.as_str(), self.kind(at)))

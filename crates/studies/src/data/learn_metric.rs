@@ -51,12 +51,14 @@ struct RuleRow {
 }
 
 /// The part of a [`MetricReport`]'s JSON that gives a distance.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MetricFile {
     #[serde(skip)]
     pub(super) name: String,
-    columns: Vec<String>,
-    matrix: Vec<Vec<f64>>,
+    /// The features that the columns of A stand for.
+    pub columns: Vec<String>,
+    /// The rows of A.
+    pub matrix: Vec<Vec<f64>>,
     /// Without it, the columns are plain numbers.
     encoding: Option<Encoding>,
     #[serde(flatten)]
@@ -66,8 +68,12 @@ pub struct MetricFile {
 impl MetricFile {
     /// Reads and checks a file.
     pub fn load(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        let file: Self = serde_json::from_str(&tabular::read_text(path)?).map_err(|error| {
+        Self::parse(&path.display().to_string(), &tabular::read_text(path)?)
+    }
+
+    /// Checks the text of a file. Messages call it by this `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let file: Self = serde_json::from_str(text).map_err(|error| {
             Error::Unusable(format!(
                 "{name} is not what `repro learn-metric DATA --json` prints: {error}"
             ))
@@ -79,11 +85,11 @@ impl MetricFile {
                 && file.matrix.iter().all(|row| row.len() == width),
             "{name}: \"matrix\" needs rows with one number for each of the {width} \"columns\""
         );
-        Ok(Self { name, ..file })
+        Ok(Self { name: name.into(), ..file })
     }
 
-    /// The `columns` decide, since users may edit them.
-    pub(super) fn encoding(&self) -> Encoding {
+    /// How a table gives the features. The `columns` decide, since users may edit them.
+    pub fn encoding(&self) -> Encoding {
         let stored = self.encoding.clone().filter(|encoding| encoding.features() == self.columns);
         stored.unwrap_or_else(|| Encoding::of_numbers(&self.columns))
     }
@@ -95,7 +101,24 @@ impl MetricFile {
     }
 }
 
+fn rows(matrix: &DMatrix<f64>) -> Vec<Vec<f64>> {
+    matrix.row_iter().map(|row| row.iter().copied().collect()).collect()
+}
+
 impl Input {
+    /// Learns a metric, without measuring what it gains.
+    pub fn metric_file(&self, observer: &dyn Observer) -> Result<MetricFile> {
+        let (matrix, encoding) =
+            (learn_metric(&self.data, observer)?.matrix, &self.table.schema.encoding);
+        Ok(MetricFile {
+            name: "the learned metric".into(),
+            columns: encoding.features(),
+            matrix: rows(&matrix),
+            encoding: Some(encoding.clone()),
+            provenance: Provenance::of(&self.data, &matrix),
+        })
+    }
+
     /// Learns a metric, and cross-validates it against this input's distance.
     pub fn learn_metric(&self, observer: &dyn Observer) -> Result<Report<MetricReport>> {
         let data = &self.data;
@@ -116,9 +139,6 @@ impl Input {
                 gain: gain.value,
                 gain_std_error: gain.std_error,
             }
-        };
-        let rows = |matrix: &DMatrix<f64>| {
-            matrix.row_iter().map(|row| row.iter().copied().collect()).collect()
         };
         Ok(self.report(MetricReport {
             provenance: Provenance::of(data, &metric.matrix),
