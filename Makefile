@@ -3,21 +3,25 @@ HEADLINE := $(patsubst %,experiments/%.toml,finding finding-normals finding-flat
 OTHERS := $(filter-out $(HEADLINE),$(sort $(wildcard experiments/*.toml)))
 PYTHON := .venv/bin/python
 
-.PHONY: reproduce build test test-slurm lint bench coverage dist
+.PHONY: reproduce build test test-python test-slurm lint bench coverage dist wheel install-wheel
 
 reproduce: build
 	@$(REPRO) run --fresh --quiet $(OTHERS)
 	@$(REPRO) run --fresh $(HEADLINE)
 	@$(REPRO) claims results/* > docs/claims.md.new && mv docs/claims.md.new docs/claims.md
 
+# With --workspace, every target here gives the libraries the same features, so they are built once.
 build:
-	cargo build --release --locked
+	cargo build --release --locked --workspace --bin repro
 
-# The tests build the command too.
+# The tests build the command too, but not the Python module.
 test:
-	cargo test --release --locked --workspace --lib --tests
+	cargo test --release --locked --workspace --tests
 	cargo test --release --locked --workspace --doc
 	$(REPRO) check
+
+test-python: install-wheel
+	$(PYTHON) -m pytest --quiet --doctest-modules --pyargs knn_risk python/tests
 
 test-slurm: build
 	scripts/test-slurm $(REPRO)
@@ -25,12 +29,13 @@ test-slurm: build
 lint: .venv
 	cargo fmt --all --check
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
-	$(PYTHON) -m ruff check bench
-	$(PYTHON) -m ruff format --check bench
+	$(PYTHON) -m ruff check bench python
+	$(PYTHON) -m ruff format --check bench python
 	$(PYTHON) -m mypy --config-file bench/mypy.ini bench
+	$(PYTHON) -m mypy
 
-bench: .venv
-	cargo build --release --locked --bins --example library
+bench: install-wheel
+	cargo build --release --locked --workspace --bins --example library
 	$(PYTHON) bench/all.py $(if $(TABLES),--tables $(TABLES))
 
 coverage:
@@ -39,7 +44,14 @@ coverage:
 dist:
 	scripts/dist
 
-.venv: bench/requirements.txt
+wheel: .venv
+	rm -f dist/knn_risk-*.whl
+	$(PYTHON) -m maturin build --release --out dist
+
+install-wheel: wheel
+	$(PYTHON) -m pip install --quiet --force-reinstall --no-deps dist/knn_risk-*.whl
+
+.venv: bench/requirements.txt python/requirements.txt
 	python3 -m venv .venv
-	$(PYTHON) -m pip install --quiet -r bench/requirements.txt
+	$(PYTHON) -m pip install --quiet $(addprefix -r ,$^)
 	touch .venv

@@ -17,6 +17,7 @@ import datasets
 import embeddings
 import everyday
 import problems
+import python
 import search
 import simulations
 import tables
@@ -38,6 +39,7 @@ def groups(real: datasets.Table) -> dict[str, tuple[str, Iterable[Row]]]:
         "tables": ("Your own table", tables.rows(real)),
         "embeddings": ("Embeddings", embeddings.rows()),
         "search": ("Exact search", search.rows(real)),
+        "python": ("Python", python.rows()),
         "features": ("Experiments", simulations.feature_rows()),
     }
 

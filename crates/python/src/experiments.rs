@@ -1,0 +1,104 @@
+//! Experiments, from a file or a dict.
+
+use crate::error::Result;
+use crate::supplied::{Classifier, Sampler};
+use crate::tables::{Shown, shown};
+use crate::watch::{Watch, watched};
+use estimator::Observer;
+use pyo3::prelude::*;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use studies::experiment::Supplied;
+use studies::outcome::Record;
+use studies::predictions::Predictions;
+use studies::storage::Places;
+use studies::{Experiment, Plan, SavedWork};
+
+/// What TOML can hold.
+#[derive(FromPyObject, serde::Serialize)]
+#[serde(untagged)]
+pub enum Plain {
+    Truth(bool),
+    Integer(i64),
+    Number(f64),
+    Text(String),
+    Table(BTreeMap<String, Plain>),
+    List(Vec<Plain>),
+}
+
+/// Where an experiment comes from.
+#[derive(FromPyObject)]
+pub enum Source {
+    File(PathBuf),
+    Value {
+        name: String,
+        value: Plain,
+        problem: Option<Py<PyAny>>,
+        /// Each rule's function, by the rule's name.
+        rules: BTreeMap<String, Py<PyAny>>,
+    },
+}
+
+impl Source {
+    fn read(self, watch: &Arc<Watch>) -> Result<Experiment> {
+        Ok(match self {
+            Self::File(path) => Experiment::load(&path)?,
+            Self::Value { name, value, problem, rules } => {
+                let mut supplied = Supplied::default();
+                if let Some(functions) = problem {
+                    supplied.problem = Some(Arc::new(Sampler::new(functions, watch)?));
+                }
+                for (name, function) in rules {
+                    supplied.rules.insert(name, Arc::new(Classifier::new(function, watch)));
+                }
+                Experiment::with_supplied(&name, &value, &supplied)?
+            }
+        })
+    }
+}
+
+#[pyfunction]
+pub fn run(
+    py: Python,
+    source: Source,
+    out: Option<PathBuf>,
+    seed: Option<u64>,
+    fresh: bool,
+) -> PyResult<Shown> {
+    watched(py, move |watch| {
+        let mut plan = Plan::new(source.read(watch)?)?;
+        plan.reseed(seed.unwrap_or(plan.experiment().seed));
+        let saved = if fresh { SavedWork::Ignored } else { SavedWork::Reused };
+        let record = match out {
+            Some(folder) => plan.run_in(Places::all_in(&folder), saved, &**watch)?.0,
+            None => plan.run(&**watch)?,
+        };
+        record.outcome.warnings.iter().for_each(|warning| watch.warning(warning));
+        shown(&record)
+    })
+}
+
+#[pyfunction]
+pub fn load(py: Python, folder: PathBuf) -> PyResult<Shown> {
+    watched(py, move |_| shown(&Record::load(&folder)?))
+}
+
+#[pyfunction]
+pub fn theory(py: Python, source: Source) -> PyResult<Shown> {
+    watched(py, move |watch| {
+        let predictions = Predictions::new(&source.read(watch)?, &**watch)?;
+        predictions.mistake.iter().for_each(|mistake| watch.warning(&mistake.to_string()));
+        shown(&predictions)
+    })
+}
+
+/// A figure's SVG and PNG, from its JSON.
+#[pyfunction]
+pub fn draw(py: Python, figure: String) -> PyResult<(String, Cow<'static, [u8]>)> {
+    watched(py, move |_| {
+        let picture = serde_json::from_str::<figure::Figure>(&figure)?.draw()?;
+        Ok((picture.svg, picture.png.into()))
+    })
+}

@@ -1,0 +1,81 @@
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial import cKDTree
+from sklearn.datasets import load_wine
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+
+import knn_risk
+
+
+def test_reports_are_the_commands(repro: Callable[[str], str], trees: pd.DataFrame) -> None:
+    X, y = trees.drop(columns="kind"), trees["kind"]
+    report = knn_risk.evaluate(X, y, k=[5, 1], p=1, votes="distance", ignore="girth")
+    line = "evaluate trees.csv --k 1,5 --p 1 --votes distance --ignore girth"
+    assert (f"{report}\n", dict(report)) == (repro(line), json.loads(repro(f"{line} --json")))
+    assert report.tables["rules"]["interval_high"].tolist() == [
+        rule["interval"]["high"] for rule in report["rules"]
+    ]
+    curve = knn_risk.curve(X, y, m=[10, 100], to=1000)
+    assert dict(curve) == json.loads(repro("curve trees.csv --m 10,100 --to 1000 --json"))
+    assert "<img " in curve._repr_html_()
+
+
+def test_groups_are_held_out_as_by_scikit_learn() -> None:
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    groups = pd.Series(np.arange(len(y)) // 15, name="vineyard")
+    theirs = cross_val_predict(KNeighborsClassifier(1), X, y, groups=groups, cv=LeaveOneGroupOut())
+    both = X.assign(vineyard=groups)
+    for table, given in [(X, groups), (both, groups), (both, "vineyard"), (X.values, list(groups))]:
+        report = knn_risk.evaluate(table, y, given, k=1, scale="none")
+        assert report["rules"][0]["deleted_error"] == pytest.approx(np.mean(theirs != y))
+        assert len(report["columns"]) == X.shape[1]
+
+
+def test_a_metric_never_flatters_its_own_rows() -> None:
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(100, 30)), rng.integers(0, 2, 100)
+    report = knn_risk.evaluate(X, y, metric=knn_risk.LearnedMetric().fit(X, y), k=5)
+    assert report["metric_learned_from_these_rows"] and not report["beats_guessing"]
+
+
+@pytest.mark.parametrize(
+    ("width", "p", "periods"), [(2, 2, None), (3, 1.5, [1, 1, 1]), (5, np.inf, None), (64, 2, None)]
+)
+def test_search_agrees_with_scipy(width: int, p: float, periods: Any) -> None:
+    points, queries = np.random.default_rng(0).random((2, 600, width), dtype=np.float32)
+    ours, theirs = (
+        knn_risk.NeighborIndex(points, p=p, periods=periods),
+        cKDTree(points, boxsize=periods),
+    )
+    for found, wanted in [
+        (ours.query(queries[::2], 3), theirs.query(queries[::2], 3, p=p)),
+        (ours.query(k=2), theirs.query(points, [2, 3], p=p)),
+    ]:
+        np.testing.assert_allclose(found[0], wanted[0], rtol=1e-12)
+        assert np.array_equal(found[1], wanted[1])
+    assert ours.query(queries[:0], 3)[1].shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("points", "settings", "queries", "k", "words"),
+    [
+        ([[0], [np.nan]], {}, None, 1, r"points\[1\] has a number that is missing"),
+        ([[0], [1]], {}, [[np.inf]], 1, r"queries\[0\]"),
+        ([[0], [1]], {}, [[0, 0]], 1, "2 columns"),
+        ([[0], [1]], {}, None, 2, "more than the 1 points"),
+        ([[0], [1]], {"periods": [1, 1]}, None, 1, "period"),
+        ([0, 1], {}, None, 1, "rows and columns"),
+        ([[]], {}, None, 1, "at least one point"),
+    ],
+)
+def test_search_refuses_bad_input(
+    points: Any, settings: Any, queries: Any, k: int, words: str
+) -> None:
+    with pytest.raises(ValueError, match=words):
+        knn_risk.NeighborIndex(points, **settings).query(queries, k)
