@@ -174,7 +174,7 @@ class NeighborsClassifier(ClassifierMixin, _OnTable):
         if len(examples) != len(table.columns.texts[-1].values):
             raise ValueError("some labels in y are blank, or differ only in spelling; rename them")
         self._keep(model, np.asarray(y)[examples])
-        self.report_ = Report(*shown)
+        self.report_ = Report(shown)
         return self
 
     def _keep(self, model: _native.Model, classes: NDArray[Any]) -> None:
@@ -335,7 +335,7 @@ class Condenser(_OnTable):
         table, _ = self._labelled(X, y, groups, self.independent)
         distance = rules(None, "equal", self.p, self.scale, None)
         shown, self.sample_indices_ = _native.condense(table, distance, self.method)
-        self.report_, self._is_fitted = Report(*shown), True
+        self.report_, self._is_fitted = Report(shown), True
         return self
 
     def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:

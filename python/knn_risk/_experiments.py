@@ -56,7 +56,7 @@ def theory(experiment: Path | Mapping[str, Any]) -> Report:
     >>> report["settings"][0]["theorem_applies"]
     True
     """
-    return Report(*_native.theory(_source(experiment)))
+    return Report(_native.theory(_source(experiment)))
 
 
 def load(folder: Path) -> Result:

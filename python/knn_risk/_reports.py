@@ -3,7 +3,7 @@
 import base64
 import html
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,15 +15,15 @@ from . import _native
 class Figure:
     """A figure, drawn when it is first wanted. A notebook shows it."""
 
-    def __init__(self, figure: dict[str, Any]) -> None:
-        self._figure = figure
+    def __init__(self, content: str) -> None:
+        self._content, figure = content, json.loads(content)
         self.name: str = figure["name"]
         self.title: str = figure["title"]
         self.caption: str = figure["caption"]
 
     @cached_property
     def _picture(self) -> tuple[str, bytes]:
-        return _native.draw(json.dumps(self._figure))
+        return _native.draw(self._content)
 
     @property
     def svg(self) -> str:
@@ -54,11 +54,13 @@ class Report(Mapping[str, Any]):
     figures : dict of str to Figure
     """
 
-    def __init__(self, text: str, content: str, *figures: str) -> None:
-        self._text = text
-        self._content: dict[str, Any] = json.loads(content)
-        drawings = map(Figure, self._content.get("figures") or map(json.loads, figures))
-        self.figures: dict[str, Figure] = {figure.name: figure for figure in drawings}
+    def __init__(self, shown: tuple[str, str], figures: Sequence[str] = ()) -> None:
+        self._text, self._figures = shown[0], figures
+        self._content: dict[str, Any] = json.loads(shown[1])
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        return {figure.name: figure for figure in map(Figure, self._figures)}
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -99,6 +101,9 @@ class Result(Report):
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {table["name"]: _data_frame(table) for table in self["tables"]}
+
+    def __getitem__(self, key: str) -> Any:
+        return list(map(json.loads, self._figures)) if key == "figures" else self._content[key]
 
 
 def _data_frame(table: dict[str, Any]) -> pd.DataFrame:

@@ -96,7 +96,7 @@ def evaluate(
     True
     """
     table, given = labelled(as_table(X), y, groups, **roles), rules(k, votes, p, scale, metric)
-    return Report(*_native.evaluate(table, given, choose_by, prices(costs)))
+    return Report(_native.evaluate(table, given, choose_by, prices(costs)))
 
 
 def curve(
@@ -133,4 +133,4 @@ def curve(
     """
     table, given = labelled(as_table(X), y, groups, **roles), rules(k, votes, p, scale, metric)
     shown, figure = _native.curve(table, given, counts("m", m), counts("to", to))
-    return Report(*shown, figure)
+    return Report(shown, [figure])

@@ -59,6 +59,15 @@ impl Source {
     }
 }
 
+/// A record without its figures, and the JSON of each. They are most of its size, and seldom read.
+type Parted = (Shown, Vec<String>);
+
+fn parted(mut record: Record) -> Result<Parted> {
+    let figures = std::mem::take(&mut record.outcome.figures);
+    let figures = figures.iter().map(serde_json::to_string).collect::<serde_json::Result<_>>()?;
+    Ok((shown(&record)?, figures))
+}
+
 #[pyfunction]
 pub fn run(
     py: Python,
@@ -66,7 +75,7 @@ pub fn run(
     out: Option<PathBuf>,
     seed: Option<u64>,
     fresh: bool,
-) -> PyResult<Shown> {
+) -> PyResult<Parted> {
     watched(py, move |watch| {
         let mut plan = Plan::new(source.read(watch)?)?;
         plan.reseed(seed.unwrap_or(plan.experiment().seed));
@@ -76,13 +85,13 @@ pub fn run(
             None => plan.run(&**watch)?,
         };
         record.outcome.warnings.iter().for_each(|warning| watch.warning(warning));
-        shown(&record)
+        parted(record)
     })
 }
 
 #[pyfunction]
-pub fn load(py: Python, folder: PathBuf) -> PyResult<Shown> {
-    watched(py, move |_| shown(&Record::load(&folder)?))
+pub fn load(py: Python, folder: PathBuf) -> PyResult<Parted> {
+    watched(py, move |_| parted(Record::load(&folder)?))
 }
 
 #[pyfunction]
