@@ -34,6 +34,9 @@ const PENALTY_ROWS: f64 = 1000.0;
 const IDLE_WEIGHT: f64 = 0.5;
 /// No column is dropped altogether, so that A keeps an inverse.
 const LEAST_WEIGHT: f64 = 1e-3;
+/// Among n columns, no weight falls below this over n² either. Few columns cost little to keep, and
+/// the estimate of H can hear a weak one that the loss cannot.
+const KEPT_WEIGHT: f64 = 6.0;
 /// More steps than these lower the loss, but no held-out error.
 const STEPS: usize = 6;
 
@@ -56,7 +59,8 @@ pub(super) fn best_weights(cloud: &Cloud) -> DVector<f64> {
         Some(loss) => descend(cloud, ones, IDLE_WEIGHT, WEIGHT_PENALTY, |at| loss.of_weights(at)),
         None => ones,
     };
-    weights.column(0).map(|weight| weight.abs().max(LEAST_WEIGHT))
+    let least = (KEPT_WEIGHT / weights.len().pow(2) as f64).clamp(LEAST_WEIGHT, 1.0);
+    weights.column(0).map(|weight| weight.abs().max(least))
 }
 
 /// Lowers loss(B) + penalty · ‖B − idle · start‖².

@@ -143,8 +143,14 @@ pub(super) fn add_claims(analyses: &[Analysis], outcome: &mut Outcome) {
         let doubt = |it: &Comparison| if differs { -gap(it) } else { gap(it) };
         let Some(worst) = all.iter().max_by(|a, b| doubt(a).total_cmp(&doubt(b))) else { continue };
         // A short series can miss for want of larger sizes, so a miss contradicts nothing.
-        let status =
-            if (gap(worst) >= DECISIVE) == differs { Status::Confirmed } else { Status::Undecided };
+        let is_large =
+            |one: &Analysis| crate::study::onset::is_large(one.predicted, one.main().trace);
+        let agrees = (gap(worst) >= DECISIVE) == differs;
+        let status = if agrees && analyses.iter().filter(is_concerned).all(is_large) {
+            Status::Confirmed
+        } else {
+            Status::Undecided
+        };
         let expected = rounded(worst.expected, 5);
         let measured = format!(
             "Of {}, the least favourable has {quantity} = {}, against {expected}",
