@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and rewrites their rows in the table of docs/speed.md.
+"""Prints the benchmarks, and rewrites the main rows in the table of docs/speed.md.
 
     python3 bench/all.py [--tables FOLDER] [GROUP ...]
 
@@ -44,17 +44,26 @@ def groups(real: datasets.Table) -> dict[str, tuple[str, Iterable[Row]]]:
     }
 
 
-def rewrite(heading: str, rows: Iterable[Row]) -> None:
+def is_shown(group: str, row: Row) -> bool:
+    """Whether a row is a comparison that a user would make. The others are only printed."""
+    if group in ("search", "python"):
+        return "geometric mean" in row.work.lower()
+    return group not in ("grids", "threads", "features") and bool(row.ratio)
+
+
+def rewrite(group: str, heading: str, rows: Iterable[Row]) -> None:
     """Replaces the rows from a heading to the next, or to the end of the page."""
     fresh = []
     for row in rows:
-        print(row, flush=True)
-        fresh.append(str(row))
-    lines = PAGE.read_text().splitlines()
-    start = lines.index(str(Row(f"**{heading}**"))) + 1
-    old = list(itertools.takewhile(lambda line: not line.startswith("| **"), lines[start:]))
-    lines[start : start + len(old)] = fresh
-    PAGE.write_text("\n".join([*lines, ""]))
+        print(row, f"target {row.target}" if row.target else "", flush=True)
+        fresh += [str(row)] if is_shown(group, row) else []
+    lines, title = PAGE.read_text().splitlines(), str(Row(f"**{heading}**"))
+    if fresh:
+        lines += [] if title in lines else [title]
+        start = lines.index(title) + 1
+        old = list(itertools.takewhile(lambda line: not line.startswith("| **"), lines[start:]))
+        lines[start : start + len(old)] = fresh
+        PAGE.write_text("\n".join([*lines, ""]))
 
 
 def main() -> None:
@@ -65,7 +74,7 @@ def main() -> None:
     real = datasets.load(options.tables / "satellite.csv") if options.tables else datasets.digits()
     known = groups(real)
     for name in options.group or known:
-        rewrite(*known[name])
+        rewrite(name, *known[name])
 
 
 if __name__ == "__main__":

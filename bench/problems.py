@@ -166,7 +166,7 @@ def paper_rows() -> Iterator[Row]:
         results, their_time = script(paper, 4)
         means, variances = results.mean(0), results.var(0, ddof=1) / len(results)
         grid = f"[problem]\n{paper.problem}\n[rule]\nk = {K}\n[sampling]\nm = {M}\nprecision = 1e-9"
-        # The theory of so fine a precision is thorough, and the script has none to compare with.
+        # The script has no theory or figures to compare with ours.
         _, fixed = first_cell(f"{grid}\nmax_trials = 1\n")
         for doublings in range(18, 31):
             row, spent = first_cell(f"{grid}\nmax_trials = {2**doublings}\n")

@@ -21,7 +21,7 @@ class Row(NamedTuple):
     target: str = ""
 
     def __str__(self) -> str:
-        return f"| {' | '.join(self)} |"
+        return f"| {' | '.join(self[:-1])} |"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ use theory::{Computed, Curvature, Effort, Hypothesis, NextTerm, Prediction, Scop
 
 /// A run that asks for more precision than this is long enough for the theory to be thorough too.
 const PATIENT: f64 = 5e-3;
+/// That is, unless its trials are capped below this, which takes a few seconds.
+const PATIENT_TRIALS: u64 = 1 << 22;
 /// Each vote's c4 is an integral of its own, so it is left out where a problem has more than these.
 const MOST_NEXT_TERMS: usize = 16;
 
@@ -28,7 +30,12 @@ pub struct Predicted<'a> {
 
 /// The effort that keeps the theory from holding up a run.
 pub fn effort(experiment: &Experiment) -> Effort {
-    if experiment.sampling.precision < PATIENT { Effort::Thorough } else { Effort::Quick }
+    let is_cut_short = experiment.sampling.max_trials.is_some_and(|cap| cap < PATIENT_TRIALS);
+    if experiment.sampling.precision < PATIENT && !is_cut_short {
+        Effort::Thorough
+    } else {
+        Effort::Quick
+    }
 }
 
 impl<'a> Predicted<'a> {
