@@ -22,9 +22,9 @@ use rayon::prelude::*;
 use sim::ConeMeasure;
 use std::sync::{Arc, Mutex};
 
-/// The directions in each replicate: up to three dimensions, where they give c₂ to about 10⁻⁴, and
+/// The directions in each replicate: in two and three dimensions, where they give c₂ to 10⁻⁴, and
 /// above, where each takes n² operations.
-const DIRECTIONS: [usize; 2] = [16_384, 4096];
+const DIRECTIONS: [usize; 3] = [16_384, 65_536, 4096];
 /// The steps of the grid of depths.
 const STEPS: usize = 512;
 /// The relative error of that grid, which comparison with the closed form at p = 2 stays within.
@@ -100,7 +100,7 @@ impl Sphere {
     pub fn new(n: usize, p: f64, cone: &ConeMeasure, replicate: usize) -> Self {
         let random = &mut sim::stream(2, &[replicate as u64]);
         let shifts: Vec<f64> = (0..n).map(|_| random.random()).collect();
-        let count = DIRECTIONS[usize::from(n > 3)];
+        let count = DIRECTIONS[n.clamp(2, 4) - 2];
         let mut directions = vec![Lanes::ZERO; n * count / LANES];
         vectorised!(for (batch, direction) in directions.chunks_exact_mut(n).enumerate() {
             for (axis, entry) in direction.iter_mut().enumerate() {
