@@ -17,6 +17,8 @@ pub(super) const ERROR_FACTOR: f64 = 30.0;
 const FIT_ERROR_FACTOR: f64 = 1000.0;
 /// Another release's engines may have been less precise, up to twice the default precision.
 const RELEASE_PRECISION: f64 = 0.02;
+/// The most that the error of a gap or a ratio of regrets may be, where it has no like to be held to.
+const LOOSEST_ERROR: f64 = 0.1;
 
 /// A table and one of its rows.
 #[derive(Clone, Copy)]
@@ -156,7 +158,12 @@ impl Evidence {
         let factor = factor * threshold(1000, self.replicates) / threshold(1000, REPLICATES);
         let rounding = 1e-13 * fresh.value.abs();
         let is_near = |large: f64, small: f64| large <= factor * small + rounding;
+        // Where each run chose its own best k, a near tie can give the two quite different errors.
+        let chose_alike = ["k", "against_k"]
+            .iter()
+            .all(|k| pair.fresh.get(k).zip(pair.stored.get(k)).is_none_or(|(a, b)| a.is_like(b)));
         let is_fair = match pair.is_ours {
+            _ if !chose_alike && pair.fresh.0.name == "rules" => errors[1] <= LOOSEST_ERROR,
             true => is_near(errors[0], errors[1]) && is_near(errors[1], errors[0]),
             false => {
                 is_near(errors[1], errors[0]) || errors[1] <= RELEASE_PRECISION * fresh.value.abs()

@@ -144,8 +144,9 @@ fn forged_verdicts_errors_and_a_fresh_nan_fail_and_an_earlier_release_passes() {
     }));
     assert!(passes(&runs, &|record| {
         record.release = None;
-        record.outcome.tables[0].columns.pop();
-        record.outcome.tables[0].rows.iter_mut().for_each(|row| drop(row.pop()));
+        let Table { columns, rows, .. } = &mut record.outcome.tables[0];
+        columns.truncate(columns.len() - 2);
+        rows.iter_mut().for_each(|row| row.truncate(columns.len()));
     }));
     let exponent = runs.fresh.tables[2].position("exponent").unwrap();
     runs.fresh.tables[2].rows[0][exponent] = f64::NAN.into();

@@ -29,7 +29,7 @@ fn named_laws_have_their_closed_forms() {
     let cauchy = pair([&["t(3)", "cauchy(-1, 1)"], &["t(3)", "cauchy(1, 1)"]]);
     assert_covers(quick_bayes_risk(&*cauchy), 0.25, 1e-7);
     let prediction = predict(&*cauchy, 1);
-    assert_covers(prediction.limit_risk, 0.5 / 2f64.sqrt(), 1e-7);
+    assert_covers(prediction.limit_risk, 0.5 / 2f64.sqrt(), 1e-9);
     assert_eq!(prediction.no_curvature, Some(NoCurvature::Sampled));
     let laplace = pair([&["laplace(0, 1)"], &["laplace(3, 1)"]]);
     assert_covers(quick_bayes_risk(&*laplace), 0.5 * libm::exp(-1.5), 1e-7);

@@ -58,7 +58,13 @@ pub(super) fn integrate(quadrature: Quadrature, whole: &[Interval]) -> Integral 
         let measure = |worker: &mut Worker, sides| adaptive.measure(worker, sides);
         patches.par_extend(fresh.into_par_iter().map_init(|| quadrature.worker(&[]), measure));
         let mut integral = total(&patches, quadrature.width());
-        let scales = quadrature.integrand.scales(&integral.values);
+        let mut scales = quadrature.integrand.scales(&integral.values);
+        let judged = scales.len();
+        if let super::Region::Cube { .. } = quadrature.domain.region {
+            // Named laws have kinks and poles that only the masses show, and missing mass joins the error.
+            scales.resize(quadrature.integrand.outputs(), f64::INFINITY);
+            scales.resize(quadrature.width(), 1.0);
+        }
         let doubt: f64 = patches.iter().flat_map(|patch| patch.suspect).map(|s| s.doubt).sum();
         let settled = worst_ratio(&integral.errors, &scales) + doubt <= demands.tolerance;
         let worst: Vec<_> =
@@ -80,7 +86,7 @@ pub(super) fn integrate(quadrature: Quadrature, whole: &[Interval]) -> Integral 
         });
         if fresh.is_empty() {
             let bounds = quadrature.integrand.bounds(&integral.values);
-            for (error, bound) in integral.errors.iter_mut().zip(&bounds[..scales.len()]) {
+            for (error, bound) in integral.errors.iter_mut().zip(&bounds[..judged]) {
                 *error += doubt * bound;
             }
             return integral;
