@@ -51,7 +51,7 @@ def cube(n: int, *densities: str) -> str:
 def grids() -> dict[str, str]:
     """The files in `everyday/`, and as many problems that nothing was tuned on."""
     files = {f"`{f.stem}`": f.read_text() for f in sorted((BENCH / "everyday").glob("*.toml"))}
-    maximum_norm, checks = "[metric]\np = inf\n", "0.2 + 0.6*((x1 > 0.5) {} (x2 > 0.5))"
+    maximum_norm, checks = "[metric]\np = inf\n", "1 {} 0.6*(2*(x1 > 0.5) - 1)*(2*(x2 > 0.5) - 1)"
     return files | {
         "Two normals, n = 3": grid(random_normals(3, 2), KS, [100, 2000]),
         "Two normals, n = 8": grid(random_normals(8, 2), KS, [200, 1000]),
@@ -60,7 +60,7 @@ def grids() -> dict[str, str]:
         "Mixtures of four, n = 2": grid(random_normals(2, 2, 4), KS, [200, 1000]),
         "Two normals, n = 3, p = ∞": grid(random_normals(3, 2), KS, [200, 1000], maximum_norm),
         "Smooth cube, n = 4": grid(cube(4, "1 + 3*x1*x2", "exp(x3 - 2*x1)"), KS, [200, 1000]),
-        "Noisy chessboard": grid(cube(2, checks.format("*"), checks.format("+")), KS, [200, 1000]),
+        "Noisy chessboard": grid(cube(2, checks.format("-"), checks.format("+")), KS, [200, 1000]),
     }
 
 
