@@ -82,9 +82,13 @@ def compare(
     tested: int | None = None,
 ) -> tuple[float, Row]:
     """The ratio of efficiencies, in the geometric mean over the cells, in a run of a second or two."""
-    doublings = 13
-    while (measured := ours(text, doublings))[2] < 1:
+    doublings, measured = 13, ours(text, 13)
+    while measured[2] < 1.4:
         doublings += 2 if measured[2] < 0.4 else 1
+        longer = ours(text, doublings)
+        if longer[2] > 2 and measured[2] >= 1:
+            break
+        measured = longer
     theirs = peer.measure(tomllib.loads(their_text or text), rule, tested=tested)
     if np.any((measured[0] - theirs[0]) ** 2 > 36 * (measured[1] + theirs[1])):
         raise RuntimeError(f"{title}: numpy gives {theirs[0]}, and we {measured[0]}")

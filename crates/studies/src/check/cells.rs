@@ -19,6 +19,10 @@ const FIT_ERROR_FACTOR: f64 = 1000.0;
 const RELEASE_PRECISION: f64 = 0.02;
 /// The most that the error of a gap or a ratio of regrets may be, where it has no like to be held to.
 const LOOSEST_ERROR: f64 = 0.1;
+/// Trials stop by the excess's error, and not by these columns'. On a lattice, one more doubling can
+/// cut theirs a thousandfold, so errors below this fraction of the value are all alike.
+const UNSTEERED: [&str; 4] = ["risk", "regret", "simulated_risk", "limit_fit"];
+const SLIGHT_ERROR: f64 = 1e-4;
 
 /// A table and one of its rows.
 #[derive(Clone, Copy)]
@@ -162,7 +166,12 @@ impl Evidence {
         let chose_alike = ["k", "against_k"]
             .iter()
             .all(|k| pair.fresh.get(k).zip(pair.stored.get(k)).is_none_or(|(a, b)| a.is_like(b)));
+        let is_slight = UNSTEERED.contains(&pair.heading)
+            && errors.iter().all(|error| *error <= SLIGHT_ERROR * fresh.value.abs());
+        // A sample size that is extrapolated far enough has an error of any size.
+        let is_guess = pair.heading == "samples" && fresh.std_error > fresh.value.abs();
         let is_fair = match pair.is_ours {
+            _ if is_slight || is_guess => true,
             _ if !chose_alike && pair.fresh.0.name == "rules" => errors[1] <= LOOSEST_ERROR,
             true => is_near(errors[0], errors[1]) && is_near(errors[1], errors[0]),
             false => {
