@@ -190,7 +190,7 @@ def rows(real: Table) -> Iterator[Row]:
     ):
         compared = list(compare(grid(name, p, torus), each))
         mean = math.exp(np.log([ratio for _, ratio in compared]).mean())
-        yield Row(f"{name}, geometric mean of the next 20", ratio=times(mean), target=overall)
+        yield Row(f"{name}, geometric mean of 20", ratio=times(mean), target=overall)
         yield from (row for row, _ in compared)
     yield from (row for row, _ in compare(long_lists(real), ""))
 

@@ -157,8 +157,9 @@ def excess_rows() -> Iterator[Row]:
             raise RuntimeError(f"{cell.title}: scipy gives {their_excess}, and we {excess}")
         ours, spread = 1 / (variance * spent), excesses.std(ddof=1) / math.sqrt(variance)
         digits = [f"{math.log10(abs(excess) * one**0.5):.1f} digits" for one in (ours, theirs)]
-        figures, target = f"{digits[0]}; spread {spread:.2f}", cell.target and times(cell.target)
-        yield Row(cell.title, figures, "scipy", digits[1], times(ours / theirs), target or "")
+        # The spread over seeds, divided by the reported error, should be 0.97 ± 0.13.
+        aim = f"{times(cell.target) if cell.target else 'none'}; spread {spread:.2f}"
+        yield Row(cell.title, digits[0], "scipy", digits[1], times(ours / theirs), aim)
 
 
 def grid_rows() -> Iterator[Row]:

@@ -3,6 +3,7 @@
 import _thread
 import io
 import multiprocessing
+import signal
 import subprocess
 import sys
 from typing import Any
@@ -49,6 +50,8 @@ def test_a_long_call_shows_progress_frees_the_gil_and_stops_on_ctrl_c(
                 _thread.start_new_thread(_thread.interrupt_main, ())
             return super().write(text)
 
+    # A process that was started in the background ignores Ctrl-C, and would then run for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     with pytest.raises(KeyboardInterrupt):
         knn_risk.run(ENDLESS)

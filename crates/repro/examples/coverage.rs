@@ -28,10 +28,9 @@ fn errors(
 ) -> Vec<Option<f64>> {
     let error = |row: &Vec<studies::table::Value>| {
         let is_same = |exact: &&HashMap<String, String>| {
-            table
-                .key_positions()
-                .iter()
-                .all(|&key| exact.get(&table.columns[key].name) == Some(&row[key].to_string()))
+            table.key_positions().iter().all(|&key| {
+                exact.get(&table.columns[key].name).is_none_or(|it| *it == row[key].to_string())
+            })
         };
         let truth = exact.iter().find(is_same)?[truth].parse().ok()?;
         Some(table.estimate_at(row, table.position(column)?)?.sigmas_above(truth))

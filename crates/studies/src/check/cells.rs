@@ -161,6 +161,14 @@ impl Evidence {
         // An error from few replicates is itself far less certain.
         let factor = factor * threshold(1000, self.replicates) / threshold(1000, REPLICATES);
         let rounding = 1e-13 * fresh.value.abs();
+        // A run that stopped at another doubling has, on a lattice, a very different small error.
+        let is_same_stage = pair
+            .fresh
+            .get("trials")
+            .zip(pair.stored.get("trials"))
+            .is_some_and(|(a, b)| a.is_like(b));
+        let is_small = errors.iter().all(|error| *error <= RELEASE_PRECISION * fresh.value.abs());
+        let factor = if is_small && !is_same_stage { factor.max(FIT_ERROR_FACTOR) } else { factor };
         let is_near = |large: f64, small: f64| large <= factor * small + rounding;
         // Where each run chose its own best k, a near tie can give the two quite different errors.
         let chose_alike = ["k", "against_k"]
