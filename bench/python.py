@@ -93,7 +93,7 @@ def classifier_rows() -> Iterator[Row]:
             found.append(
                 Row(work, milliseconds(our), peer, milliseconds(their), times(ratios[-1]), "1×")
             )
-    work = f"`fit` and `predict`, geometric mean of the next {len(found)}"
+    work = f"`fit` and `predict`, geometric mean of {len(found)}"
     yield Row(work, ratio=times(statistics.geometric_mean(ratios)), target="3×")
     yield from found
 
