@@ -5,7 +5,8 @@ use crate::local::Local;
 use crate::profile::Profile;
 use crate::tally::Sums;
 use crate::unseen::Unseen;
-use crate::{Cell, Engine, Estimate, Measurement, REPLICATES, Stop, Tally};
+use crate::{Cell, Engine, Measurement, REPLICATES, Stop, Tally};
+use common::Estimate;
 
 /// No precision counts as met with fewer trials than this, unless they are very costly. With about
 /// a thousand each, the replicates' means are close to normal, as their standard error assumes.

@@ -1,4 +1,4 @@
-//! Measurements of nearest-neighbour risk, by simulation and from data.
+//! Measurements of nearest-neighbour risk by simulation.
 //!
 //! This crate does not depend on `theory`, so no measurement can use the formula that it tests.
 //!
@@ -22,14 +22,11 @@ mod anchors;
 mod ballot;
 mod cache;
 mod cell;
-pub mod data;
 mod direct;
-mod estimate;
 pub mod fit;
 mod job;
 mod local;
 mod measure;
-mod observer;
 mod planner;
 mod profile;
 mod rules;
@@ -41,10 +38,8 @@ mod unseen;
 
 pub use cell::{Baseline, Cell};
 pub use direct::MAX_DIRECT_POINTS;
-pub use estimate::Estimate;
 pub use job::{Goal, Job, Standing};
 pub use measure::{advance, measure, seconds_left};
-pub use observer::{Cancelled, Observer, Unobserved};
 pub use planner::{Engine, MAX_POINTS, Planner, Refusal};
 pub use rules::Adaptive;
 pub use tally::{Measurement, REPLICATES, Stop, Tally};

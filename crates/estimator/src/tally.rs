@@ -1,6 +1,6 @@
 //! The sums that a cell has gathered. Everything else is computed from them.
 
-use crate::Estimate;
+use common::Estimate;
 
 /// The number of independent replicates of each cell. Standard errors come from their spread.
 ///

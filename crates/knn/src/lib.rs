@@ -30,8 +30,10 @@
 //! # Ok::<(), knn::MetricError>(())
 //! ```
 
+pub mod automaton;
 pub mod condense;
 mod costs;
+mod guarantee;
 pub mod matrix;
 mod model;
 pub mod rows;
@@ -43,6 +45,7 @@ mod testing;
 mod vote;
 
 pub use costs::Costs;
+pub use guarantee::deleted_mean_squared_error;
 pub use model::{Electorate, Model, Neighbourhood, Rule, TieOrder, TiedRows};
 pub use rows::Rows;
 pub use search::{Index, Neighbour, Neighbours, Queries, Reach};

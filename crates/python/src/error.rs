@@ -24,13 +24,22 @@ macro_rules! ensure {
 }
 pub(crate) use ensure;
 
-impl From<studies::Error> for Error {
-    fn from(error: studies::Error) -> Self {
+impl From<common::Error> for Error {
+    fn from(error: common::Error) -> Self {
         match &error {
             // The kind picks the subclass of `OSError`.
-            studies::Error::Io { cause, .. } => {
+            common::Error::Io { cause, .. } => {
                 Self(std::io::Error::new(cause.kind(), error.to_string()).into())
             }
+            _ => refusal(error),
+        }
+    }
+}
+
+impl From<learn::Error> for Error {
+    fn from(error: learn::Error) -> Self {
+        match error {
+            learn::Error::Common(error) => error.into(),
             _ => refusal(error),
         }
     }
@@ -45,7 +54,7 @@ macro_rules! refusals {
         }
     )+};
 }
-refusals!(estimator::Cancelled, figure::Error, knn::MetricError, serde_json::Error, tabular::Error);
+refusals!(common::Cancelled, figure::Error, knn::MetricError, serde_json::Error, tabular::Error);
 
 impl From<PyErr> for Error {
     fn from(error: PyErr) -> Self {

@@ -4,17 +4,17 @@ use crate::error::Result;
 use crate::supplied::{Classifier, Sampler};
 use crate::tables::{Shown, shown};
 use crate::watch::{Watch, watched};
-use estimator::Observer;
+use common::Observer;
+use experiment::{Experiment, Supplied};
 use pyo3::prelude::*;
+use results::outcome::Record;
+use results::storage::Places;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use studies::experiment::Supplied;
-use studies::outcome::Record;
 use studies::predictions::Predictions;
-use studies::storage::Places;
-use studies::{Experiment, Plan, SavedWork};
+use studies::{Plan, SavedWork};
 
 /// What TOML can hold.
 #[derive(FromPyObject, serde::Serialize)]

@@ -4,12 +4,12 @@ use crate::arrays::Array;
 use crate::error::Result;
 use crate::tables::{Columns, Labelled, Shown, aim, exponent, one_of, shown};
 use crate::watch::watched;
-use estimator::data::classifier::{Learning, Scaling, Settings, VoteKind};
+use common::files::write_atomically;
+use learn::classifier::{Learning, Scaling, Settings, VoteKind};
+use learn::reports::{MetricFile, Options};
 use pyo3::prelude::*;
 use std::borrow::Cow;
 use std::path::PathBuf;
-use studies::data::{MetricFile, Options};
-use studies::files::write_atomically;
 
 /// The choices of `repro fit`.
 #[derive(FromPyObject)]
@@ -60,7 +60,7 @@ pub fn fit(py: Python, table: Labelled, choices: Choices) -> PyResult<(Model, Sh
 
 /// A fitted classifier.
 #[pyclass(frozen, module = "knn_risk._native")]
-pub struct Model(studies::data::Model);
+pub struct Model(learn::reports::Model);
 
 #[pymethods]
 impl Model {
@@ -68,7 +68,7 @@ impl Model {
     fn new(py: Python, bytes: &[u8]) -> PyResult<Self> {
         let bytes = bytes.to_vec();
         watched(py, move |_| {
-            Ok(Self(studies::data::Model::from_bytes(&bytes, "the pickled model")?))
+            Ok(Self(learn::reports::Model::from_bytes(&bytes, "the pickled model")?))
         })
     }
 
@@ -78,7 +78,7 @@ impl Model {
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        watched(py, move |_| Ok(Self(studies::data::Model::load(&path)?)))
+        watched(py, move |_| Ok(Self(learn::reports::Model::load(&path)?)))
     }
 
     fn save(this: Py<Self>, py: Python, path: PathBuf) -> PyResult<()> {

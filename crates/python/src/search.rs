@@ -4,10 +4,11 @@ use crate::arrays::{self, Array};
 use crate::error::{Result, ensure};
 use crate::tables::exponent;
 use crate::watch::watched;
-use estimator::Observer;
+use common::Observer;
 use knn::{Metric, Neighbour, Queries, Reach, Rows, Space};
 use pyo3::prelude::*;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use tabular::{MAX_COLUMNS, MAX_MAGNITUDE, Numbers};
 
 /// The most neighbours in one answer: 16 GiB.

@@ -4,12 +4,12 @@ use crate::arrays::{self, Array};
 use crate::error::{Result, ensure, refusal};
 use crate::models::Metric;
 use crate::watch::{Watch, watched};
-use estimator::Observer;
-use estimator::data::Method;
+use common::Observer;
+use experiment::suggest;
+use learn::Method;
+use learn::reports::{Aim, Input, Measure, Options, Scale};
 use pyo3::prelude::*;
 use std::fmt::Display;
-use studies::data::{Aim, Input, Measure, Options, Scale};
-use studies::experiment::suggest;
 use tabular::{Frame, LeftOut, Numbers, Roles};
 
 /// A report's text and its JSON.

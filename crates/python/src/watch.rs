@@ -3,13 +3,14 @@
 //! Rayon's global pool is never used, since its threads would be missing in a forked process.
 
 use crate::error::Result;
-use estimator::Observer;
+use common::Observer;
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -95,7 +96,7 @@ impl Watch {
                 Err(exception) => self.stop(exception),
             }
         }
-        resume_unwind(Box::new(estimator::Cancelled))
+        resume_unwind(Box::new(common::Cancelled))
     }
 
     fn stop(&self, exception: PyErr) {

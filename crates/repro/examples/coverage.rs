@@ -6,11 +6,12 @@
 #![expect(clippy::print_stdout)]
 
 use anyhow::{Context, Result};
+use experiment::Experiment;
 use rayon::prelude::*;
+use results::table::Table;
 use std::collections::HashMap;
 use std::path::Path;
-use studies::table::Table;
-use studies::{Experiment, Plan};
+use studies::Plan;
 
 /// Each table and column, with the file and column of its exact values.
 const QUANTITIES: [[&str; 4]; 3] = [
@@ -26,7 +27,7 @@ fn errors(
     exact: &[HashMap<String, String>],
     truth: &str,
 ) -> Vec<Option<f64>> {
-    let error = |row: &Vec<studies::table::Value>| {
+    let error = |row: &Vec<common::Value>| {
         let is_same = |exact: &&HashMap<String, String>| {
             table.key_positions().iter().all(|&key| {
                 exact.get(&table.columns[key].name).is_none_or(|it| *it == row[key].to_string())
@@ -50,7 +51,7 @@ fn main() -> Result<()> {
         let mut plan = Plan::new(experiment.clone())?;
         let run = |seed| {
             plan.reseed(seed);
-            Ok(plan.run(&estimator::Unobserved)?.outcome.tables)
+            Ok(plan.run(&common::Unobserved)?.outcome.tables)
         };
         let runs = (0..seeds).map(run).collect::<Result<Vec<Vec<Table>>>>()?;
         let stem = experiment.name.split('.').next().unwrap_or_default();

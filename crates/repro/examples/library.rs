@@ -7,14 +7,13 @@
 
 use anyhow::Result;
 use clap::Parser;
-use estimator::Unobserved;
-use estimator::data::{
-    Criterion, Dataset, Distance, Map, Rules, evaluate, learn_metric, learning_curves,
-};
+use common::Unobserved;
+use experiment::Experiment;
+use learn::reports::Model;
+use learn::{Criterion, Dataset, Distance, Map, Rules, evaluate, learn_metric, learning_curves};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
-use studies::data::Model;
-use studies::{Experiment, Plan};
+use studies::Plan;
 
 #[derive(Parser)]
 struct Arguments {

@@ -1,6 +1,6 @@
 //! Everything that reaches the terminal. Nothing here panics, and users' text stays text.
 
-use estimator::Observer;
+use common::Observer;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};

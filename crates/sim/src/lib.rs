@@ -37,6 +37,7 @@ mod sampled;
 mod standard;
 mod tape;
 
+pub use common::{Generator, derive_seed, stream};
 pub use cone::ConeMeasure;
 pub use discrete::{Discrete, DiscreteClass, MAX_ATOMS};
 pub use error::{FormulaPlace, ProblemError};
@@ -46,6 +47,6 @@ pub use gaussian::{Gaussian, GaussianClass, MAX_COMPONENTS, Normal};
 pub use marginal::Marginal;
 pub use noise::LabelNoise;
 pub use problem::*;
-pub use random::{Generator, derive_seed, stream, tent};
+pub use random::tent;
 pub use sampled::{IndependentClass, PosteriorModel, Product, conditioned, independent, posterior};
 pub use standard::{STANDARD_PROBLEMS, StandardProblem, standard};

@@ -1,22 +1,9 @@
-//! Random numbers addressed by index, so that they never depend on threads or the order of work.
+//! Draws that every kind of problem needs: normal and uniform numbers, and the parts of a mixture.
 
+use common::Generator;
 use lanes::{LANES, Lanes, lanes, math, vectorised};
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
-
-/// The generator behind every sample.
-pub type Generator = rand_pcg::Pcg64Mcg;
-
-/// The stream of random numbers at `address`, such as `[replicate, trial]`, under `seed`.
-pub fn stream(seed: u64, address: &[u64]) -> Generator {
-    Generator::seed_from_u64(derive_seed(seed, address))
-}
-
-/// A seed that is independent of `seed`, and of those at every other `address`.
-#[inline(always)]
-pub fn derive_seed(seed: u64, address: &[u64]) -> u64 {
-    address.iter().fold(mix(seed), |state, &index| mix(state ^ mix(!index)))
-}
 
 /// Folds the unit interval in two. A uniform stays uniform, and any function of it becomes periodic.
 #[inline(always)]
@@ -89,13 +76,4 @@ impl Mixer {
         choices.iter().for_each(|&part| points.extend(rows[part].next().into_iter().flatten()));
         (points, choices)
     }
-}
-
-/// SplitMix64's bijective mixer (Steele, Lea and Flood 2014).
-#[inline(always)]
-fn mix(word: u64) -> u64 {
-    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
 }

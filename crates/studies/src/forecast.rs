@@ -2,12 +2,11 @@
 //!
 //! The cost formulas know neither this machine nor how noisy a problem is. The trial shows both.
 
-use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::session::Session;
-use crate::storage::Shard;
 use crate::study::simulation::GROUP_CELLS;
-use estimator::Observer;
+use common::{Error, Observer, Result};
+use results::storage::Shard;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 

@@ -1,12 +1,12 @@
 //! An experiment that is ready to run: in memory, into a folder, or one shard at a time.
 
-use crate::error::Result;
-use crate::experiment::Experiment;
-use crate::outcome::Record;
 use crate::session::{Effort, Session};
-use crate::storage::{Entries, Folder, Places, Shard};
 use crate::study::{self, Optimum, Planned, Setting};
-use estimator::Observer;
+use common::{Observer, Result};
+use experiment::Experiment;
+use results::outcome::Record;
+use results::picked::{check_headings, picked_rows};
+use results::storage::{Entries, Folder, Places, Shard};
 
 /// Whether a run continues from the work that its folder holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl Plan {
     pub(crate) fn with_optimum(experiment: Experiment, optimum: Optimum) -> Result<Self> {
         let study = study::plan(&experiment, &Setting::all(&experiment, optimum))?;
         experiment.audit()?;
-        experiment.check_headings(&study.tables(&experiment))?;
+        check_headings(&experiment, &study.tables(&experiment))?;
         Ok(Self { experiment, study })
     }
 
@@ -70,7 +70,7 @@ impl Plan {
         folder.publish(&record, observer)?;
         let entries = self.experiment.expectations.iter();
         let picked =
-            entries.map(|entry| self.experiment.picked_rows(&entry.pick, &record.outcome.tables));
+            entries.map(|entry| picked_rows(&self.experiment, &entry.pick, &record.outcome.tables));
         for fault in picked.filter_map(Result::err) {
             observer.warning(&format!("`repro check` will refuse this entry: {fault}"));
         }
@@ -109,7 +109,7 @@ impl Plan {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Error;
+    use common::Error;
     use serde_json::json;
 
     struct Impatient;
@@ -131,8 +131,8 @@ mod tests {
             let run =
                 |observer| plan.run_in(Places::all_in(folder.path()), SavedWork::Reused, observer);
             assert!(matches!(run(&Impatient), Err(Error::Cancelled(_))));
-            let (continued, _) = run(&estimator::Unobserved).unwrap();
-            assert_eq!(continued, plan.run(&estimator::Unobserved).unwrap());
+            let (continued, _) = run(&common::Unobserved).unwrap();
+            assert_eq!(continued, plan.run(&common::Unobserved).unwrap());
         }
     }
 }

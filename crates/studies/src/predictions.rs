@@ -1,12 +1,10 @@
 //! What the theory says of an experiment, as `repro theory` shows it in text or as JSON.
 
-use crate::error::Result;
-use crate::experiment::Experiment;
 use crate::session::Session;
 use crate::study::{Predicted, Setting, onset, optimal_weights};
-use crate::table::Value;
-use crate::wording::{exponent, rounded, size};
-use estimator::Observer;
+use common::wording::{exponent, rounded, size};
+use common::{Observer, Result, Value};
+use experiment::Experiment;
 use knn::Metric;
 use nalgebra::DMatrix;
 use serde::Serialize;
@@ -28,7 +26,7 @@ pub struct Predictions {
     pub settings: Vec<SettingPredictions>,
     /// Why the experiment could not be run as it is, where the theory shows that.
     #[serde(skip)]
-    pub mistake: Option<crate::Error>,
+    pub mistake: Option<common::Error>,
 }
 
 /// The predictions for one problem and rule.

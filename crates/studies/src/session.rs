@@ -1,11 +1,12 @@
 //! The one way to run cells: work is saved as it goes, never done twice, watched and stoppable.
 
-use crate::error::Result;
-use crate::experiment::Experiment;
-use crate::storage::Journal;
-use estimator::{ALGORITHM_VERSION, Goal, Job, Measurement, Observer, Standing, Tally};
+use common::{Observer, Result};
+use estimator::{ALGORITHM_VERSION, Goal, Job, Measurement, Standing, Tally};
+use experiment::Experiment;
 use rayon::prelude::*;
-use serde::{Serialize, de::DeserializeOwned};
+use results::storage::Journal;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_128;

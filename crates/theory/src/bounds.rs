@@ -1,5 +1,7 @@
 //! The inequalities in Devroye and Wagner's survey, for a sample of m points in n dimensions.
 
+pub use knn::deleted_mean_squared_error;
+
 use crate::law::majority_chance;
 use lanes::{LANES, Lanes, lanes};
 
@@ -35,14 +37,6 @@ pub fn worst_posterior(k: usize) -> f64 {
 fn ratio_to_bayes(k: usize, posterior: &Lanes) -> Lanes {
     let outvotes = majority_chance(k.saturating_sub(1) / 2, posterior);
     lanes!(|i| 1.0 + (1.0 - 2.0 * posterior[i]) * outvotes[i] / posterior[i])
-}
-
-/// Rogers and Wagner's (7), a bound on E(L̂ − L_m)² for the deleted estimate of any k-local rule:
-/// (2k + ¼)/m + 2k √(2k + ¼) / m^(3/2) + k²/m².
-pub fn deleted_mean_squared_error(k: usize, m: usize) -> f64 {
-    let (k, m) = (k as f64, m as f64);
-    let leading = (2.0 * k + 0.25) / m;
-    leading + 2.0 * k / m * leading.sqrt() + (k / m) * (k / m)
 }
 
 /// Chebyshev's bound on P(|L̂ − L_m| ≥ ε) for the deleted estimate, from (7). It can exceed 1.

@@ -5,14 +5,13 @@
 //! has the law q moves the expected cost by Σ_c (q_c − η_c) · V(s, c). These *gains* add up to the
 //! excess. Each is proportional to the small difference q − η, so nothing cancels.
 
-pub(crate) mod automaton;
 pub(crate) mod ladder;
 mod sampled;
 mod weighted;
 
 use crate::tally::Sums;
 use crate::{Baseline, Cell};
-use automaton::Automaton;
+use knn::automaton::Automaton;
 use knn::{Costs, Vote};
 use lanes::{Lanes, lanes, math};
 use rand::RngExt;

@@ -3,7 +3,8 @@
 //! A candidate leaves W(s) · (1 − Σb) in place and sends W(s) · b_c on to the state (s, c). The
 //! formula holds even where Σb > 1 and the weights turn negative.
 
-use super::{Automaton, Ballot, Candidate, Stakes, Withdrawn, draw_label, pick};
+use super::{Ballot, Candidate, Stakes, Withdrawn, draw_label, pick};
+use knn::automaton::Automaton;
 use lanes::{LANES, Lanes, vectorised};
 use rand::RngExt;
 use sim::Generator;

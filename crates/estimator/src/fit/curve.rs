@@ -1,8 +1,8 @@
 //! What a measured curve says: its coefficients, its rate, and where it reaches a level.
 
+use super::Series;
 use super::series::Nested;
-use super::{Series, column_means};
-use crate::Estimate;
+use common::{Estimate, column_means};
 use nalgebra::DMatrix;
 
 /// A series is fitted with at most this many terms.

@@ -1,7 +1,6 @@
 //! A series cut short, whose errors allow for the cut.
 
-use super::LeastSquares;
-use crate::Estimate;
+use common::{Estimate, LeastSquares};
 use nalgebra::DMatrix;
 
 /// The fit of Σ c_j · m^(−exponent_j) to cells of several sizes m.

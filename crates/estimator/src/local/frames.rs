@@ -184,7 +184,7 @@ fn turn(uniforms: &Uniforms, axis: usize, frame: &mut [Lanes]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Estimate;
+    use common::Estimate;
 
     /// Under the cone measure the |u_j|ᵖ are Dirichlet(1/p, …, 1/p), which gives every moment.
     /// There are under 1,000 comparisons at 6.5 standard errors: a false-alarm rate of 3·10⁻⁴.
@@ -230,7 +230,7 @@ mod tests {
                     }
                     means.to_vec()
                 };
-                let means = crate::fit::column_means(&(0..32).map(replicate).collect::<Vec<_>>());
+                let means = common::column_means(&(0..32).map(replicate).collect::<Vec<_>>());
                 for (Estimate { value, std_error }, truth) in
                     means.into_iter().zip([moment(2.0), moment(4.0), 0.0])
                 {

@@ -1,8 +1,8 @@
 //! A vote under the metric that is learned from the sample at hand.
 
-use crate::Unobserved;
-use crate::data::{Dataset, learn_metric};
+use common::Unobserved;
 use knn::{Metric, Model, Rule, Space, TieOrder, Vote, Voter};
+use learn::{Dataset, learn_metric};
 
 pub(super) struct Learned {
     pub vote: Vote,

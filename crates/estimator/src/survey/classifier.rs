@@ -1,7 +1,7 @@
 //! One reference sample's true risk and its counts of errors, for several rules in one search.
 
 use super::{Moments, Reference, Setup};
-use crate::Estimate;
+use common::Estimate;
 use knn::{DistanceTies, Model, Neighbour, Neighbourhood, Rule, TieOrder};
 use sim::Generator;
 use std::ops::Deref;

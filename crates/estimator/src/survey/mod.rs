@@ -51,7 +51,7 @@ pub use moments::Moments;
 pub use proportion::Proportion;
 pub use reference::{Reference, Setup};
 
-use crate::Estimate;
+use common::Estimate;
 
 /// An unbiased estimate of (guess − truth)², from an unbiased estimate of the truth that is
 /// independent of the guess. It can be negative.

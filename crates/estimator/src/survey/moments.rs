@@ -1,6 +1,6 @@
 //! The tally of independent values.
 
-use crate::Estimate;
+use common::Estimate;
 
 /// Running sums of a quantity less its first value, which keeps a constant's error at zero.
 #[derive(Clone, Debug, Default)]

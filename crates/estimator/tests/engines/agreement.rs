@@ -3,9 +3,10 @@
 //! There are about 130 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a
 //! false alarm in this file, over the choice of seeds, is about 3·10⁻³.
 
+use common::Estimate;
 use estimator::{
-    ALGORITHM_VERSION, Baseline, Cell, Engine, Estimate, Goal, Job, Measurement, Planner, Refusal,
-    Stop, Tally, advance, measure,
+    ALGORITHM_VERSION, Baseline, Cell, Engine, Goal, Job, Measurement, Planner, Refusal, Stop,
+    Tally, advance, measure,
 };
 use knn::{Metric, Ties, Vote};
 use nalgebra::DMatrix;

@@ -3,10 +3,12 @@
 //! `KNN_RISK_AWKWARD=500` draws that many in place of the usual few. Each comparison allows 5.5
 //! standard errors on at least 31 degrees of freedom, a false-alarm rate of 5·10⁻⁶.
 
-use estimator::{Cell, Engine, Estimate, Goal, Job, Planner, Refusal, measure};
+use common::Estimate;
+use estimator::{Cell, Engine, Goal, Job, Planner, Refusal, measure};
 use knn::{Costs, Metric, Ties, Vote};
 use nalgebra::{DMatrix, DVector};
-use rand::{RngExt, seq::IndexedRandom};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use sim::*;

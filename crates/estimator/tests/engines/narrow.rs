@@ -6,7 +6,8 @@
 #[path = "../../../sim/tests/shared/narrow.rs"]
 mod shared;
 
-use estimator::{Cell, Engine, Estimate, Goal, Planner, measure};
+use common::Estimate;
+use estimator::{Cell, Engine, Goal, Planner, measure};
 use knn::Metric;
 use nalgebra::DMatrix;
 use shared::{Case, Domain};

@@ -3,7 +3,8 @@
 //! There are 29 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a false
 //! alarm in this file, over the choice of seeds, is under 10⁻³.
 
-use estimator::{Cell, Engine, Estimate, Goal, Planner, measure};
+use common::Estimate;
+use estimator::{Cell, Engine, Goal, Planner, measure};
 use knn::{Costs, Metric};
 use nalgebra::DMatrix;
 use sim::*;

@@ -3,7 +3,8 @@
 //! There are 10 comparisons at 4.5 standard errors, so the chance of a false alarm in this file, over
 //! the choice of seeds, is about 3·10⁻⁴.
 
-use estimator::{Adaptive, Baseline, Cell, Engine, Estimate, Goal, Planner, Unobserved, measure};
+use common::{Estimate, Unobserved};
+use estimator::{Adaptive, Baseline, Cell, Engine, Goal, Planner, measure};
 use knn::rules::{ChosenK, NamedRule, named};
 use knn::{Metric, Rule, Ties, Vote};
 use nalgebra::{DMatrix, DVector, Matrix2, Vector2};
@@ -155,8 +156,8 @@ fn metrics_from_the_sample() {
     assert_follows(adaptive(Adaptive::Learned, 3), Engine::Direct, 400, |sample| {
         let points = Vec::from_iter(sample.iter().flat_map(|(x, _)| [x[0], x[1]]));
         let labels = Vec::from_iter(sample.iter().map(|(_, label)| *label));
-        let data = estimator::data::Dataset::new(2, &points, &labels).unwrap();
-        let a = estimator::data::learn_metric(&data, &Unobserved).unwrap().matrix;
+        let data = learn::Dataset::new(2, &points, &labels).unwrap();
+        let a = learn::learn_metric(&data, &Unobserved).unwrap().matrix;
         let metric = Matrix2::from_iterator((a.transpose() * a).iter().copied());
         move |sample: &Sample, x: &Point| majority(&ranked(sample, x, &metric), 3)
     });

@@ -2,10 +2,10 @@
 
 use crate::terminal::{Terminal, remark, say};
 use anyhow::{Context, Result, ensure};
+use experiment::Experiment;
+use results::check::Stored;
+use results::storage::Places;
 use std::path::PathBuf;
-use studies::Experiment;
-use studies::check::{Report, Stored};
-use studies::storage::Places;
 
 /// Simulate afresh, and compare with stored results and published figures
 ///
@@ -36,7 +36,7 @@ impl Check {
             let stored = self.stored_folder(&experiment)?;
             subjects.push((experiment, stored));
         }
-        let report = Report::new(subjects, &Terminal::new())?;
+        let report = studies::check(subjects, &Terminal::new())?;
         say(&report);
         Ok(u8::from(report.failed() > 0))
     }

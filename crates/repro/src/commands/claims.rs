@@ -2,8 +2,8 @@
 
 use crate::terminal::say;
 use anyhow::Result;
+use results::outcome::Record;
 use std::path::PathBuf;
-use studies::outcome::Record;
 
 /// Print a Markdown table of the papers' claims and their verdicts, from stored results
 #[derive(Debug, clap::Args)]
@@ -17,7 +17,7 @@ pub struct Claims {
 impl Claims {
     pub fn run(self) -> Result<()> {
         let records = self.folders.iter().map(|folder| Record::load(folder));
-        say(studies::report::claims_page(records.collect::<Result<_, _>>()?));
+        say(results::report::claims_page(records.collect::<Result<_, _>>()?));
         Ok(())
     }
 }

@@ -3,9 +3,9 @@
 use super::run::{show, sum_up};
 use crate::terminal::Terminal;
 use anyhow::Result;
+use experiment::Experiment;
 use std::path::PathBuf;
 use std::time::Instant;
-use studies::Experiment;
 
 /// Join shards into the results of a single run
 #[derive(Debug, clap::Args)]

@@ -2,9 +2,9 @@
 
 use crate::terminal::remark;
 use anyhow::Result;
+use experiment::Experiment;
+use results::storage::Places;
 use std::path::PathBuf;
-use studies::Experiment;
-use studies::storage::Places;
 
 /// Redraw the figures and the report from stored results
 ///
@@ -27,7 +27,7 @@ impl Plot {
         for source in self.sources {
             let own = source.is_file().then(|| Experiment::load(&source)).transpose()?;
             let folder = own.as_ref().map_or(source, |own| Places::usual(&own.name).results);
-            let places = studies::plot(&folder, own.as_ref().or(shared.as_ref()))?;
+            let places = results::plot(&folder, own.as_ref().or(shared.as_ref()))?;
             let (folder, figures) = (folder.display(), places.figures.display());
             remark(format_args!("{folder}: drew the report, and the figures in {figures}"));
         }

@@ -3,11 +3,11 @@
 use super::run::Run;
 use crate::terminal::{Terminal, warn};
 use anyhow::{Context, Result};
+use common::files::{read_if_plain, write_atomically};
+use experiment::Experiment;
+use results::outcome::Record;
+use results::storage::{Folder, Places};
 use std::path::Path;
-use studies::experiment::Experiment;
-use studies::files::{read_if_plain, write_atomically};
-use studies::outcome::Record;
-use studies::storage::{Folder, Places};
 
 /// The experiments behind the headline figures. The last four show where the finding holds and fails.
 const HEADLINE: [(&str, &str); 6] = [

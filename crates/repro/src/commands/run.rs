@@ -2,13 +2,14 @@
 
 use crate::terminal::{Terminal, remark, say, warn};
 use anyhow::{Result, bail};
+use common::wording::counted;
+use experiment::Experiment;
 use indicatif::HumanDuration;
+use results::outcome::Record;
+use results::storage::{Places, Shard};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use studies::outcome::Record;
-use studies::storage::{Places, Shard};
-use studies::wording::counted;
-use studies::{Effort, Experiment, Plan, SavedWork};
+use studies::{Effort, Plan, SavedWork};
 
 /// Run experiments, continuing from any saved work
 #[derive(Debug, Default, clap::Args)]

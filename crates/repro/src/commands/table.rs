@@ -2,9 +2,9 @@
 
 use crate::terminal::say;
 use anyhow::Result;
+use results::outcome::Record;
+use results::report::{Markup, Selection};
 use std::path::PathBuf;
-use studies::outcome::Record;
-use studies::report::{Markup, Selection};
 
 /// Print a table of stored results as Markdown or LaTeX, rounded to its errors
 #[derive(Debug, clap::Args)]

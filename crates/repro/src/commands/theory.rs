@@ -2,8 +2,8 @@
 
 use crate::terminal::{Terminal, say};
 use anyhow::Result;
+use experiment::Experiment;
 use std::path::PathBuf;
-use studies::Experiment;
 use studies::predictions::Predictions;
 
 /// Print R*, R∞, H, the best A and c2, and whether the theorem applies

@@ -4,8 +4,8 @@
 
 use crate::support::{Folder, read_csv, upset};
 use figure::Layer;
+use results::outcome::Record;
 use std::collections::BTreeMap;
-use studies::outcome::Record;
 
 /// Two equally likely atoms. At each, one class has the chance 0.8.
 const ATOMS: &str = "[problem]\nkind = 'discrete'\npoints = [0, 1]

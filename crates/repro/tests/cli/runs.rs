@@ -251,7 +251,7 @@ fn a_small_m_decides_no_claim_about_large_m() {
             format!("study = '{study}'\nproblem.kind = 'ripples'\n[sampling]\n{rest}"),
         );
         folder.succeed("run e.toml --out out");
-        let claims = studies::outcome::Record::load(&folder.path("out")).unwrap().outcome.claims;
+        let claims = results::outcome::Record::load(&folder.path("out")).unwrap().outcome.claims;
         assert!(!claims.is_empty());
         assert!(claims.iter().all(|claim| claim.status.to_string() == "undecided"), "{claims:?}");
     }
@@ -259,7 +259,7 @@ fn a_small_m_decides_no_claim_about_large_m() {
 
 #[test]
 fn where_p_2_is_worst_the_figure_has_it_highest() {
-    let record = studies::outcome::Record::load(&run("negative").path("out")).unwrap();
+    let record = results::outcome::Record::load(&run("negative").path("out")).unwrap();
     let figure = record.outcome.figures.iter().find(|figure| figure.name == "norm").unwrap();
     let [Layer::Line(predicted), Layer::Points(measured)] = &figure.panels[0].layers[..] else {
         panic!("{figure:?}");

@@ -1,9 +1,9 @@
 //! What earlier releases stored. `tests/stored/N` holds samples of format N.
 
 use crate::support::{Folder, read_csv, repository};
+use results::outcome::FORMAT_VERSION;
+use results::storage::ShardFile;
 use std::path::PathBuf;
-use studies::outcome::FORMAT_VERSION;
-use studies::storage::ShardFile;
 
 /// The columns that a shard fixes to the last bit. The others also draw on the theory or on fits.
 const MEASURED: &str =

@@ -162,9 +162,9 @@ fn every_study_serves_a_sweep_at_the_smallest_sizes() {
         for (problem, swept) in [(problem, true), (ATOMS, false)] {
             let path = std::path::Path::new("a.toml");
             let text = file(study, problem, rest).read("a.toml");
-            let experiment = studies::experiment::Experiment::parse(path, &text).unwrap();
+            let experiment = experiment::Experiment::parse(path, &text).unwrap();
             let plan = studies::Plan::new(experiment).unwrap();
-            let outcome = plan.run(&estimator::Unobserved).unwrap().outcome;
+            let outcome = plan.run(&common::Unobserved).unwrap().outcome;
             assert!(!outcome.claims.is_empty() && !outcome.figures.is_empty(), "{study}");
             assert_eq!(
                 outcome.tables.last().unwrap().position("dimension").is_some(),
@@ -172,7 +172,7 @@ fn every_study_serves_a_sweep_at_the_smallest_sizes() {
                 "{study}"
             );
             let mut cells = outcome.tables.iter().flat_map(|table| table.rows.iter().flatten());
-            assert!(!cells.any(studies::table::Value::is_nan), "{study}");
+            assert!(!cells.any(common::Value::is_nan), "{study}");
             let words = outcome.claims.iter().flat_map(|claim| [&claim.measured, &claim.margin]);
             assert_eq!(words.chain(&outcome.summary).find(|text| text.contains("NaN")), None);
         }

@@ -3,13 +3,13 @@
 //! They are converted to today's entries before anything else sees them. All here is a record of
 //! the releases that wrote them, and must not follow changes to today's code.
 
-use crate::error::Result;
-use crate::experiment::Experiment;
 use crate::plan::Plan;
-use crate::storage::Entries;
 use crate::study::Address;
+use common::Result;
+use experiment::Experiment;
 use knn::{Costs, Vote};
 use nalgebra::DMatrix;
+use results::storage::Entries;
 use serde_json::{Value as Json, json};
 use xxhash_rust::xxh3::xxh3_128;
 

@@ -6,9 +6,8 @@
 
 use super::batch;
 use super::earlier::Old;
-use crate::error::Error;
 use crate::study::{Address, Setting, best_metric};
-use estimator::Estimate;
+use common::{Error, Estimate};
 use knn::{DistanceTies, Ties};
 use serde_json::{Value as Json, json};
 

@@ -5,14 +5,14 @@ mod earlier;
 mod format_1;
 mod format_2;
 
-use crate::error::{Error, Result, ensure};
-use crate::experiment::Experiment;
-use crate::outcome::Record;
 use crate::plan::Plan;
 use crate::session::{Effort, Session};
-use crate::storage::{Entries, Folder, Places, ShardFile};
-use crate::wording::counted;
-use estimator::{ALGORITHM_VERSION, Observer};
+use common::wording::counted;
+use common::{Error, Observer, Result, ensure};
+use estimator::ALGORITHM_VERSION;
+use experiment::Experiment;
+use results::outcome::Record;
+use results::storage::{Entries, Folder, Places, ShardFile};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

@@ -3,9 +3,8 @@
 //! Both keys are written out here, word by word, so that no change elsewhere can move them.
 
 use super::Setting;
-use crate::experiment::{Case, Experiment};
-use crate::table::Columns;
-use crate::wording::exponent;
+use common::wording::exponent;
+use experiment::{Case, Experiment};
 use knn::{DistanceTies, Metric, MetricError, Space, Ties};
 use nalgebra::DMatrix;
 use std::sync::Arc;
@@ -41,13 +40,6 @@ impl NamedMetric {
     /// Such as "p = 2, optimal".
     pub fn label(&self) -> String {
         format!("p = {}, {}", exponent(self.p), self.weights)
-    }
-}
-
-impl<R: Copy> Columns<R> {
-    /// Adds the keys that name each row's metric.
-    pub(super) fn metric<'a>(self, of: impl Fn(R) -> &'a NamedMetric) -> Self {
-        self.key("p", |row| of(row).p).key("weights", |row| of(row).weights.as_str())
     }
 }
 

@@ -3,14 +3,15 @@
 use super::risks::{self, Against, Risk};
 use super::simulation::{Simulation, Trace, shortfalls};
 use super::{Measured, Predicted, Setting, Study, portrait, predicted};
-use crate::error::Result;
-use crate::experiment::{Experiment, MAX_K};
-use crate::outcome::{Outcome, Overview};
-use crate::table::{Columns, Role, Table};
-use crate::wording::{listed, short, size};
-use estimator::{Baseline, Estimate};
+use crate::study::keys::Keys;
+use common::wording::{listed, short, size};
+use common::{Estimate, Result};
+use estimator::Baseline;
+use experiment::{Experiment, MAX_K};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use rayon::prelude::*;
+use results::outcome::{Outcome, Overview};
+use results::table::{Columns, Role, Table};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

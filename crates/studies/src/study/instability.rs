@@ -1,9 +1,8 @@
 //! Classification instability: the chance that two independent samples decide differently.
 
 use super::Address;
-use crate::error::Result;
 use crate::session::Session;
-use estimator::Estimate;
+use common::{Estimate, Result};
 use estimator::survey::{Moments, Setup};
 use knn::Rule;
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! What is done to every study's figures, so that none can mislead.
 
-use crate::experiment::Experiment;
-use crate::wording::{listed, parts, size};
+use common::wording::{listed, parts, size};
+use experiment::Experiment;
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use std::collections::BTreeSet;
 

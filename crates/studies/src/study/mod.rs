@@ -8,6 +8,7 @@ mod best_k;
 pub mod best_metric;
 mod curvature;
 mod instability;
+mod keys;
 mod legible;
 mod logarithm;
 pub mod onset;
@@ -26,13 +27,14 @@ pub use planned::Planned;
 pub use predicted::Predicted;
 pub use setting::{Optimum, Setting, optimal_weights};
 
-use crate::error::Result;
-use crate::experiment::{self, Experiment, suggest};
-use crate::outcome::Outcome;
 use crate::session::Session;
-use crate::table::Table;
+use common::Result;
+use experiment::{self, Experiment, suggest};
 use planned::planner;
-use serde::{Serialize, de::DeserializeOwned};
+use results::outcome::Outcome;
+use results::table::Table;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::sync::Arc;
 
 type Planner = fn(&Experiment, &[Arc<Setting>]) -> Result<Box<dyn Planned>>;

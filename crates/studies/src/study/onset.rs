@@ -3,12 +3,12 @@
 use super::address::NamedMetric;
 use super::simulation::{Trace, cell};
 use super::{Address, Predicted, Setting};
-use crate::error::Result;
-use crate::outcome::{DECISIVE, Status};
 use crate::session::Session;
-use crate::wording::{rounded, size};
-use estimator::{Estimate, Goal, MAX_POINTS, Planner};
+use common::wording::{rounded, size};
+use common::{Estimate, Result};
+use estimator::{Goal, MAX_POINTS, Planner};
 use nalgebra::DMatrix;
+use results::outcome::{DECISIVE, Status};
 use std::sync::Arc;
 use theory::Computed;
 

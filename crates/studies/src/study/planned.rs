@@ -1,12 +1,12 @@
 //! A study with its tasks, behind one interface whatever their types.
 
 use super::{Address, Predicted, Setting, Study, Task, legible, predicted};
-use crate::error::{Error, Result};
-use crate::experiment::Experiment;
-use crate::outcome::Outcome;
 use crate::session::Session;
-use crate::storage::Entries;
-use crate::table::Table;
+use common::{Error, Result};
+use experiment::Experiment;
+use results::outcome::Outcome;
+use results::storage::Entries;
+use results::table::Table;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -121,7 +121,7 @@ impl<S: Study> Planned for WithTasks<S> {
         session.effort.reused += all.len() - lacking.len();
         let mut outcome = self.study.conclude(session.experiment, &all);
         outcome.figures.iter_mut().for_each(|figure| legible::make(figure, session.experiment));
-        for claim in Vec::from_iter(session.experiment.claims(&outcome.tables)) {
+        for claim in Vec::from_iter(results::claims(session.experiment, &outcome.tables)) {
             // A mistaken entry must not cost the user the run.
             match claim {
                 Ok(claim) => outcome.claims.push(claim),

@@ -1,7 +1,7 @@
 //! A picture of the problem itself.
 
-use crate::experiment::Case;
-use crate::wording::{listed, rounded};
+use common::wording::{listed, rounded};
+use experiment::Case;
 use figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
 use sim::{Interval, Problem, Support};
 

@@ -1,9 +1,9 @@
 //! What the theory says of each setting.
 
 use super::Setting;
-use crate::experiment::Experiment;
-use estimator::Estimate;
+use common::Estimate;
 use estimator::fit::Curve;
+use experiment::Experiment;
 use knn::{DistanceTies, Vote};
 use rayon::prelude::*;
 use sim::Support;

@@ -3,14 +3,16 @@
 use super::Predicted;
 use super::onset::agreement;
 use super::simulation::Trace;
-use crate::experiment::Experiment;
-use crate::outcome::{Claim, Outcome};
-use crate::table::{Columns, Role, Table};
-use crate::wording::percent;
-use estimator::fit::{Curve, LeastSquares};
-use estimator::{Estimate, REPLICATES};
+use crate::study::keys::Keys;
+use common::wording::percent;
+use common::{Estimate, LeastSquares};
+use estimator::REPLICATES;
+use estimator::fit::Curve;
+use experiment::Experiment;
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use nalgebra::DMatrix;
+use results::outcome::{Claim, Outcome};
+use results::table::{Columns, Role, Table};
 use theory::Scope;
 
 /// One entry of H, on or above the diagonal.

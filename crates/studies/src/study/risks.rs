@@ -2,12 +2,14 @@
 
 use super::Predicted;
 use super::simulation::Trace;
-use crate::experiment::{Experiment, NeighbourCount};
-use crate::outcome::{DECISIVE, Overview};
-use crate::table::{Columns, Role, Table};
-use crate::wording::{listed, size};
-use estimator::{Estimate, Measurement, Stop};
+use crate::study::keys::Keys;
+use common::Estimate;
+use common::wording::{listed, size};
+use estimator::{Measurement, Stop};
+use experiment::{Experiment, NeighbourCount};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
+use results::outcome::{DECISIVE, Overview};
+use results::table::{Columns, Role, Table};
 use std::collections::BTreeMap;
 use theory::Computed;
 

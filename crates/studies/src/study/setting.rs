@@ -1,9 +1,8 @@
 //! A problem and a rule: what every cell starts from.
 
-use crate::error::Result;
-use crate::experiment::{Case, Experiment, NeighbourCount, RuleSettings, Weights};
-use crate::table::Columns;
-use crate::wording::listed;
+use common::Result;
+use common::wording::listed;
+use experiment::{Case, Experiment, NeighbourCount, RuleSettings, Weights};
 use knn::{Costs, Metric, Rule};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -70,7 +69,7 @@ impl Setting {
     }
 
     /// The error for a k that is more than this m.
-    pub fn too_many_neighbours(&self, experiment: &Experiment, m: u64) -> crate::error::Error {
+    pub fn too_many_neighbours(&self, experiment: &Experiment, m: u64) -> common::Error {
         let message = format!("k = {} is more than m = {m}; lower k or raise m", self.k_at(m));
         experiment.error_at(&self.rule.key_of("k"), message)
     }
@@ -170,34 +169,5 @@ impl Setting {
             }
         }
         Ok(())
-    }
-}
-
-/// The keys that name a row.
-impl<R: Copy> Columns<R> {
-    /// Adds the swept parameters.
-    fn case<'a>(self, experiment: &Experiment, of: &impl Fn(R) -> &'a Setting) -> Self {
-        experiment.swept.iter().enumerate().fold(self, |table, (at, name)| {
-            table.key(name, |row| of(row).case.parameters[at].clone())
-        })
-    }
-
-    /// Adds the swept parameters and the rule's name.
-    pub(super) fn rule<'a>(self, experiment: &Experiment, of: impl Fn(R) -> &'a Setting) -> Self {
-        self.case(experiment, &of).key("rule", |row| of(row).rule.name.as_str())
-    }
-
-    /// Adds the swept parameters, the rule's name if there are several, and k.
-    pub(super) fn setting<'a>(
-        self,
-        experiment: &Experiment,
-        of: impl Fn(R) -> &'a Setting,
-    ) -> Self {
-        let table = if experiment.compares_rules() {
-            self.rule(experiment, &of)
-        } else {
-            self.case(experiment, &of)
-        };
-        table.key("k", |row| of(row).rule.k.label())
     }
 }

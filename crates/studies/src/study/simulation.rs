@@ -2,15 +2,12 @@
 
 use super::address::{NamedMetric, spaced};
 use super::{Address, Measured, Predicted, Setting, Task, instability};
-use crate::error::Result;
-use crate::experiment::{Experiment, RuleSettings, Sampling, Weights};
 use crate::session::{Session, seconds_left};
-use crate::table::{Columns, Value};
-use crate::wording::{exponent, size};
+use common::wording::{exponent, size};
+use common::{Estimate, Result, Value};
 use estimator::fit::Curve;
-use estimator::{
-    Adaptive, Baseline, Cell, Estimate, Goal, Job, Measurement, Planner, Refusal, Stop, Tally,
-};
+use estimator::{Adaptive, Baseline, Cell, Goal, Job, Measurement, Planner, Refusal, Stop, Tally};
+use experiment::{Experiment, RuleSettings, Sampling, Weights};
 use knn::Metric;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -334,17 +331,6 @@ impl<'a> Trace<'a> {
     pub fn curve(&self, replicates: impl Fn(&Measurement) -> &Vec<f64>) -> Curve {
         let cells = self.by_size().map(|(m, cell)| (m as f64, replicates(cell).as_slice()));
         Curve::new(&cells.collect::<Vec<_>>()).with_shared_error(self.last().relative_error)
-    }
-}
-
-impl<R: Copy> Columns<R> {
-    /// Adds the keys that name each row's trace.
-    pub(super) fn trace<'a>(
-        self,
-        experiment: &Experiment,
-        of: impl Fn(R) -> &'a Trace<'a>,
-    ) -> Self {
-        self.setting(experiment, |row| of(row).setting).metric(|row| of(row).named)
     }
 }
 

@@ -4,7 +4,6 @@ use super::options::Options;
 use super::output::Destination;
 use crate::terminal::Terminal;
 use anyhow::{Result, ensure};
-use estimator::data;
 use std::path::PathBuf;
 use tabular::Layout;
 
@@ -54,9 +53,9 @@ impl Condense {
         let destination = Destination::new(&self.out, self.force, &options.sources())?;
         let input = options.load(&Layout { keep_records: true, ..options.layout() }, &terminal)?;
         let method = match self.method {
-            Method::Hart => data::Method::Hart,
-            Method::Selective => data::Method::Selective,
-            Method::Wilson => data::Method::Wilson,
+            Method::Hart => learn::Method::Hart,
+            Method::Selective => learn::Method::Selective,
+            Method::Wilson => learn::Method::Wilson,
         };
         let report = input.condense(method, &terminal)?;
         destination.write(|file| {

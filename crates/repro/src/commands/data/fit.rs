@@ -5,9 +5,9 @@ use super::output::{Destination, print};
 use crate::terminal::Terminal;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use estimator::data::classifier::{Learning, Scaling, Settings, VoteKind};
+use learn::classifier::{Learning, Scaling, Settings, VoteKind};
+use learn::reports::{Input, Options};
 use std::path::PathBuf;
-use studies::data::{Input, Options};
 use tabular::Layout;
 
 /// Choose a classifier for a labelled table, save it, and estimate its error

@@ -3,11 +3,11 @@
 use crate::terminal::Terminal;
 use anyhow::Result;
 use clap::builder::{BoolishValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
-use estimator::Observer;
-use estimator::data::MAX_CHOICES;
+use common::Observer;
 use knn::rules::{self, NamedRule};
+use learn::MAX_CHOICES;
+use learn::reports::{Aim, Input, Measure, MetricFile, Scale};
 use std::path::{Path, PathBuf};
-use studies::data::{Aim, Input, Measure, MetricFile, Scale};
 use tabular::{Layout, Roles};
 
 /// The table, the distance and the rules.
@@ -149,7 +149,7 @@ impl Options {
             (None, _) => Scale::Standard,
         };
         let (roles, ks) = (self.columns.roles(), self.k.clone().map(|counts| counts.0));
-        let options = studies::data::Options { roles, scale, p: self.p, votes: self.votes, ks };
+        let options = learn::reports::Options { roles, scale, p: self.p, votes: self.votes, ks };
         terminal.progress("reading the table", 0.0, 1.0);
         Ok(Input::new(tabular::read(&self.path, layout)?, &options, terminal)?)
     }

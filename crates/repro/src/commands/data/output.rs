@@ -2,9 +2,9 @@
 
 use crate::terminal::{Terminal, say};
 use anyhow::{Context, Result, ensure};
+use common::files::{is_stream, stream_atomically};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use studies::files::{is_stream, stream_atomically};
 
 /// Prints a report as JSON or as text, in place of the progress bar.
 pub fn print(

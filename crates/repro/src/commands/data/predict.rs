@@ -4,8 +4,8 @@ use super::options::{Format, parse_count};
 use super::output::{Destination, print};
 use crate::terminal::Terminal;
 use anyhow::{Result, ensure};
+use learn::reports::Model;
 use std::path::PathBuf;
-use studies::data::Model;
 use tabular::Layout;
 
 /// Classify a table with a saved model

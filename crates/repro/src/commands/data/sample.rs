@@ -4,14 +4,13 @@ use super::options::parse_count;
 use super::output::Destination;
 use crate::terminal::Terminal;
 use anyhow::{Context, Result, bail, ensure};
-use estimator::Observer;
-use estimator::data::MAX_ROWS;
+use common::{Observer, Value};
+use experiment::{Case, Experiment};
+use learn::MAX_ROWS;
 use rayon::prelude::*;
 use sim::Sample as Block;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use studies::experiment::{Case, Experiment};
-use studies::table::Value;
 
 /// The rows that are drawn at a time. A longer table starts with the rows of a shorter one.
 const BLOCK: usize = 4096;

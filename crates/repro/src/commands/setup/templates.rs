@@ -50,8 +50,9 @@ pub const TEMPLATES: &[Template] = &[
 #[cfg(test)]
 mod tests {
     use super::*;
+    use experiment::Experiment;
     use std::path::Path;
-    use studies::{Experiment, Plan};
+    use studies::Plan;
 
     #[test]
     fn every_kind_and_study_has_a_template_that_can_run() {

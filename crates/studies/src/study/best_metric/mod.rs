@@ -8,15 +8,16 @@ use super::address::NamedMetric;
 use super::logarithm::logarithm;
 use super::simulation::{Simulation, goal, matrix_text};
 use super::{Address, Measured, Setting, Study, Task, onset};
-use crate::error::Result;
-use crate::experiment::Experiment;
-use crate::outcome::{Claim, DECISIVE, Outcome, Status};
 use crate::session::Session;
-use crate::table::{Columns, Table};
-use crate::wording::{exponent, percent, size};
-use estimator::{Baseline, Estimate, Goal, Measurement, Stop};
+use crate::study::keys::Keys;
+use common::wording::{exponent, percent, size};
+use common::{Estimate, Result};
+use estimator::{Baseline, Goal, Measurement, Stop};
+use experiment::Experiment;
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use nalgebra::DMatrix;
+use results::outcome::{Claim, DECISIVE, Outcome, Status};
+use results::table::{Columns, Table};
 use std::sync::Arc;
 
 /// The stencil grows with the fourth power of the dimension.

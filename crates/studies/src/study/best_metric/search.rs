@@ -3,14 +3,13 @@
 //! A metric's coordinates are 1/p, then those of ln A. Each round measures a stencil around the
 //! current point, fits a quadratic, and steps towards its minimum.
 
-use crate::error::Result;
-use crate::experiment::Experiment;
 use crate::study::Address;
 use crate::study::address::NamedMetric;
 use crate::study::logarithm::from_logarithm;
 use crate::study::simulation::Simulated;
-use estimator::fit::column_means;
-use estimator::{Estimate, Measurement, REPLICATES};
+use common::{Estimate, Result, column_means};
+use estimator::{Measurement, REPLICATES};
+use experiment::Experiment;
 use knn::matrix::map_eigenvalues;
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};

@@ -1,10 +1,10 @@
 //! The risk study's figures.
 
 use super::{Analysis, Fitted, is_known};
-use crate::experiment::Experiment;
 use crate::study::risks::{self, Risk};
-use crate::wording::{listed, size};
-use estimator::Estimate;
+use common::Estimate;
+use common::wording::{listed, size};
+use experiment::Experiment;
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 
 /// With more problems than this, results are drawn against the first swept parameter.

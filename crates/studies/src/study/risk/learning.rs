@@ -1,10 +1,11 @@
 //! How much of the best matrix's gain a learned one recovers.
 
-use crate::experiment::Weights;
-use crate::outcome::{Claim, DECISIVE, Outcome, Status};
 use crate::study::risks::Risk;
-use crate::wording::{listed, size};
-use estimator::{Adaptive, Estimate};
+use common::Estimate;
+use common::wording::{listed, size};
+use estimator::Adaptive;
+use experiment::Weights;
+use results::outcome::{Claim, DECISIVE, Outcome, Status};
 
 /// Adds the shares at each m, if the file has a learned metric beside the identity and the optimal A.
 pub fn tell(cells: &[Risk], outcome: &mut Outcome) {

@@ -1,7 +1,7 @@
 //! The measured c2 against p, over the predicted curve.
 
 use super::{Analysis, Fitted};
-use crate::wording::exponent;
+use common::wording::exponent;
 use figure::{Axis, Layer, Panel, Point, Series};
 use theory::d_n;
 

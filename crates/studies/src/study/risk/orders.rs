@@ -1,12 +1,12 @@
 //! What follows the leading term: c3, c4, and the order of the remainder.
 
 use super::{Analysis, Fitted};
-use crate::outcome::{Claim, DECISIVE, Outcome, Status};
 use crate::study::Predicted;
 use crate::study::simulation::Trace;
-use crate::wording::{counted, rounded};
-use estimator::Estimate;
+use common::Estimate;
+use common::wording::{counted, rounded};
 use estimator::fit::Curve;
+use results::outcome::{Claim, DECISIVE, Outcome, Status};
 use sim::Support;
 use theory::{NextTerm, Scope};
 

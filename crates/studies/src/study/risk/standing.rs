@@ -1,10 +1,9 @@
 //! How Theorem 1 stands on each problem, and how its c2 compares with the measured one.
 
-use super::DESCRIBED;
-use super::{Analysis, Fitted};
-use crate::outcome::{Claim, DECISIVE, Outcome, Status};
+use super::{Analysis, DESCRIBED, Fitted};
 use crate::study::onset::{self, agreement};
-use crate::wording::{counted, percent, rounded, size};
+use common::wording::{counted, percent, rounded, size};
+use results::outcome::{Claim, DECISIVE, Outcome, Status};
 use sim::Support;
 use theory::{Computed, Scope};
 

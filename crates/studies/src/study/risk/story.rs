@@ -1,9 +1,9 @@
 //! The risk study's findings in words.
 
 use super::{Analysis, DESCRIBED, Fitted, is_known, orders, standing};
-use crate::experiment::{Experiment, Weights};
-use crate::outcome::{Claim, DECISIVE, Outcome, Status};
-use crate::wording::{counted, listed, percent, rounded, size};
+use common::wording::{counted, listed, percent, rounded, size};
+use experiment::{Experiment, Weights};
+use results::outcome::{Claim, DECISIVE, Outcome, Status};
 
 pub(super) fn tell(
     experiment: &Experiment,

@@ -1,12 +1,13 @@
 //! The risk study's tables.
 
 use super::{Analysis, Fitted, is_known};
-use crate::experiment::Experiment;
+use crate::study::keys::Keys;
 use crate::study::onset;
 use crate::study::risks::{self, Against, Risk};
 use crate::study::simulation::matrix_text;
-use crate::table::{Columns, Role, Table};
-use estimator::Estimate;
+use common::Estimate;
+use experiment::Experiment;
+use results::table::{Columns, Role, Table};
 use std::collections::BTreeMap;
 
 pub(super) fn all(

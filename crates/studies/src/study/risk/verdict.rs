@@ -1,10 +1,10 @@
 //! The verdict on "p = 2 with AᵀA ∝ H is best", from paired differences at the largest m.
 
 use super::Analysis;
-use crate::experiment::{Experiment, Weights};
-use crate::outcome::{DECISIVE, Status, Verdict};
 use crate::study::simulation::Trace;
 use crate::study::{Predicted, onset};
+use experiment::{Experiment, Weights};
+use results::outcome::{DECISIVE, Status, Verdict};
 
 /// Metrics this near are one: computed optimal weights are known to about this much.
 const SAME_METRIC: f64 = 1e-6;

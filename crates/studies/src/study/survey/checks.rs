@@ -1,8 +1,8 @@
 //! What the survey's studies refuse.
 
-use crate::error::Result;
-use crate::experiment::{Experiment, NeighbourCount};
 use crate::study::{Address, Setting};
+use common::Result;
+use experiment::{Experiment, NeighbourCount};
 use std::sync::Arc;
 
 /// The most coordinates, m·n, in one sample.

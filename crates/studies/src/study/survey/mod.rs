@@ -31,14 +31,13 @@ pub use ties::TieRules;
 mod prelude {
     pub use super::rows::{Row, Rows, Trend, dashed, ends, measured, sample_size_axis};
     pub use super::samples::{Probe, Samples, Trial};
-    pub use crate::error::Result;
-    pub use crate::experiment::Experiment;
-    pub use crate::outcome::{Claim, DECISIVE, Outcome, Status};
     pub use crate::study::{Measured, Setting, Study};
-    pub use crate::table::{Columns, Role, Table};
-    pub use crate::wording::{listed, short};
-    pub use estimator::Estimate;
+    pub use common::wording::{listed, short};
+    pub use common::{Estimate, Result};
+    pub use experiment::Experiment;
     pub use figure::{Axis, Figure, Layer, Panel, Point, Series};
+    pub use results::outcome::{Claim, DECISIVE, Outcome, Status};
+    pub use results::table::{Columns, Role, Table};
     pub use serde::{Deserialize, Serialize};
     pub use std::sync::Arc;
 }

@@ -1,15 +1,17 @@
 //! A study's samples as rows and trends, and the tables and panels that every study makes of them.
 
 use super::samples::Samples;
-use crate::experiment::Experiment;
+use crate::study::keys::Keys;
 use crate::study::{Address, Setting};
-use crate::table::Columns;
-use crate::wording::{exponent, listed};
+use common::Estimate;
+use common::wording::{exponent, listed};
+use estimator::REPLICATES;
 use estimator::survey::{Moments, Proportion};
-use estimator::{Estimate, REPLICATES};
+use experiment::Experiment;
 use figure::{Axis, Layer, Panel, Point, Series};
 use knn::DistanceTies;
 use rayon::prelude::*;
+use results::table::Columns;
 use sim::Support;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::collections::BTreeMap;

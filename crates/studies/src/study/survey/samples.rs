@@ -3,14 +3,15 @@
 //! A cell is one problem, metric, tie rule and m. It holds every k, so that one search serves them all.
 
 use super::checks::require_affordable;
-use crate::error::Result;
-use crate::experiment::Experiment;
 use crate::session::Session;
 use crate::study::address::NamedMetric;
 use crate::study::{Address, Setting, Task};
+use common::Result;
 use estimator::survey::{Classifier, Condensed, Condensing, Reference, Risk, Setup};
+use experiment::Experiment;
 use knn::{DistanceTies, Rule};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sim::Support;
 use std::sync::Arc;
 

@@ -3,8 +3,8 @@
 use super::prelude::*;
 use super::tails::{Tails, reaches};
 use super::verdict::{claim, least, standard_errors};
-use crate::outcome::DECISIVE;
-use crate::table::Columns;
+use results::outcome::DECISIVE;
+use results::table::Columns;
 
 /// A tail that was seen fewer times than this has a logarithm that is far from normal.
 const LEAST_COUNT: usize = 20;

@@ -1,9 +1,9 @@
 //! How measurements become verdicts.
 
 use super::rows::Row;
-use crate::outcome::{Claim, DECISIVE, Status};
-use crate::wording::short;
-use estimator::Estimate;
+use common::Estimate;
+use common::wording::short;
+use results::outcome::{Claim, DECISIVE, Status};
 
 /// A claim of the survey. `place` is its equation or topic.
 pub fn claim(place: &str, stated: &str, measured: String, margin: String, status: Status) -> Claim {

@@ -1,0 +1,82 @@
+//! A measured number and its standard error.
+
+/// A measured number and its standard error.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Estimate {
+    /// The best guess.
+    pub value: f64,
+    /// Its standard error.
+    pub std_error: f64,
+}
+
+/// The value and its 95% interval.
+impl From<Estimate> for (f64, (f64, f64)) {
+    fn from(estimate: Estimate) -> Self {
+        (estimate.value, estimate.interval())
+    }
+}
+
+impl Estimate {
+    /// The mean of independent, identically distributed replicates.
+    pub fn of_mean(replicates: &[f64]) -> Self {
+        let count = replicates.len() as f64;
+        let value = replicates.iter().sum::<f64>() / count;
+        let squares: f64 = replicates.iter().map(|x| (x - value) * (x - value)).sum();
+        Self { value, std_error: (squares / (count * (count - 1.0))).sqrt() }
+    }
+
+    /// The mean of four or more replicates. The error is the standard deviation of Student's law
+    /// for the mean, which allows for the spread being itself estimated.
+    pub fn of_few(replicates: &[f64]) -> Self {
+        let (mean, count) = (Self::of_mean(replicates), replicates.len() as f64);
+        Self { std_error: mean.std_error * ((count - 1.0) / (count - 3.0)).sqrt(), ..mean }
+    }
+
+    /// The 95% interval. It is exact for [`of_few`](Self::of_few) with 32 replicates, and within 1%
+    /// for many.
+    pub fn interval(&self) -> (f64, f64) {
+        let margin = 1.9726 * self.std_error;
+        (self.value - margin, self.value + margin)
+    }
+
+    /// The estimate of `factor` times the quantity.
+    pub fn scaled(&self, factor: f64) -> Self {
+        Self { value: self.value * factor, std_error: self.std_error * factor.abs() }
+    }
+
+    /// How many standard errors the estimate lies above `truth`.
+    pub fn sigmas_above(&self, truth: f64) -> f64 {
+        if self.value == truth { 0.0 } else { (self.value - truth) / self.std_error }
+    }
+}
+
+/// The mean of each column of `replicates`.
+pub fn column_means(replicates: &[Vec<f64>]) -> Vec<Estimate> {
+    let columns = 0..replicates.first().map_or(0, Vec::len);
+    let column = |j| replicates.iter().map(|replicate| replicate[j]).collect::<Vec<f64>>();
+    columns.map(|j| Estimate::of_mean(&column(j))).collect()
+}
+
+/// Shows the digits that the standard error supports, such as `7.6255e-5 ± 3.1e-9`.
+impl std::fmt::Display for Estimate {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { value, std_error } = *self;
+        if !(std_error > 0.0 && std_error.is_finite()) {
+            return write!(out, "{value} ± {std_error}");
+        }
+        if value == 0.0 && std_error < 1e-3 {
+            return write!(out, "0 ± {std_error:.1e}");
+        }
+        let decimals = |x: f64| 1.0 - libm::log10(x).floor();
+        if (1e-3..1e6).contains(&value.abs().max(std_error)) {
+            let places = decimals(std_error).clamp(0.0, 15.0) as usize;
+            if places <= 7 {
+                return write!(out, "{value:.places$} ± {std_error:.places$}");
+            }
+            return write!(out, "{value:.places$} ± {std_error:.1e}");
+        }
+        let places = decimals(std_error) - decimals(value.abs().max(std_error)) + 1.0;
+        let places = places.clamp(1.0, 15.0) as usize;
+        write!(out, "{value:.places$e} ± {std_error:.1e}")
+    }
+}

@@ -1,0 +1,22 @@
+//! What both wings need: estimates, seeded random numbers, progress, errors, and safe files.
+//!
+//! ```
+//! let mean = common::Estimate::of_mean(&[1.0, 2.0, 3.0]);
+//! assert_eq!(mean.to_string(), "2.00 ± 0.58");
+//! ```
+
+mod error;
+mod estimate;
+pub mod files;
+mod least_squares;
+mod observer;
+mod random;
+mod value;
+pub mod wording;
+
+pub use error::{Error, Mistake, OrCannot, Result};
+pub use estimate::{Estimate, column_means};
+pub use least_squares::LeastSquares;
+pub use observer::{Cancelled, Observer, Unobserved};
+pub use random::{Generator, derive_seed, stream};
+pub use value::{Value, canonical};

@@ -1,0 +1,121 @@
+//! The problems that a file describes: one for each combination of its swept numbers.
+
+use super::layout::ProblemTable;
+use crate::fault::{Checked, Fault};
+use crate::values::{Scale, Sweep, distinct};
+use crate::{MAX_CASES, require};
+use common::Value;
+use sim::{MAX_CLASSES, MAX_DIMENSION};
+use std::collections::BTreeSet;
+
+/// The keys of `[problem]` itself that can be swept.
+const OWN_KEYS: [&str; 4] = ["dimension", "classes", "roughness", "seed"];
+
+/// A number of the problem, and every value that it takes.
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub values: Vec<Value>,
+    pub is_swept: bool,
+    pub is_parameter: bool,
+}
+
+/// The problem's numbers, in the order of their columns. The last varies fastest.
+#[derive(Debug)]
+pub struct ProblemSweep(pub Vec<Variable>);
+
+impl ProblemSweep {
+    pub(super) fn new(table: &ProblemTable, rules: &serde_json::Value) -> Checked<Self> {
+        // Whole numbers are exact in an f64 up to 2⁵³.
+        let limits =
+            [Some(1..=MAX_DIMENSION as u64), Some(2..=MAX_CLASSES as u64), None, Some(0..=1 << 53)];
+        let own = [&table.dimension, &table.classes, &table.roughness, &table.seed];
+        let mut sweep = Self(Vec::new());
+        for ((name, given), limits) in OWN_KEYS.into_iter().zip(own).zip(limits) {
+            let (key, Some(given)) = (format!("problem.{name}"), given) else { continue };
+            let values = match limits {
+                Some(limits) => {
+                    given.counts(&key, Scale::Count, limits)?.into_iter().map(Value::from).collect()
+                }
+                None => reals(&key, given)?,
+            };
+            sweep.push(&key, name, given, values)?;
+        }
+        let ProblemTable { class, domain, marginals, map, region, label_noise, .. } = table;
+        let classes =
+            serde_json::json!([rules, class, domain, marginals, map, region, label_noise])
+                .to_string();
+        // In JSON, a line break or a tab inside a formula is a letter after a backslash.
+        let classes = classes.replace("\\n", " ").replace("\\t", " ");
+        let words = BTreeSet::from_iter(classes.split(|c| !is_in_name(c)));
+        for (name, given) in table.parameters.iter().flatten() {
+            let key = format!("problem.parameters.{name}");
+            check_name(name).map_err(|message| Fault::at(&key, message).on_key())?;
+            sweep.push(&key, name, given, reals(&key, given)?)?;
+            require!(
+                matches!(given, Sweep::One(_)) || words.contains(name.as_str()),
+                key,
+                "no formula uses `{name}`, so sweeping it changes nothing; use it or remove it"
+            );
+        }
+        Ok(sweep)
+    }
+
+    fn push(&mut self, key: &str, name: &str, given: &Sweep, values: Vec<Value>) -> Checked<()> {
+        let cases = self.cases() as u64 * values.len() as u64;
+        require!(
+            cases <= MAX_CASES,
+            key,
+            "{cases} problems pass the limit of {MAX_CASES} in a sweep; sweep fewer values"
+        );
+        let (is_swept, is_parameter) = (!matches!(given, Sweep::One(_)), !OWN_KEYS.contains(&name));
+        self.0.push(Variable { name: name.into(), values, is_swept, is_parameter });
+        Ok(())
+    }
+
+    /// The number of problems.
+    pub fn cases(&self) -> usize {
+        self.0.iter().map(|variable| variable.values.len()).product()
+    }
+
+    /// The names of the swept numbers.
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().filter(|each| each.is_swept).map(|each| each.name.clone()).collect()
+    }
+
+    /// Each number's value in one problem.
+    pub(super) fn case(&self, index: usize) -> Vec<(&Variable, &Value)> {
+        let mut stride = self.cases();
+        let mut chosen = Vec::new();
+        for variable in &self.0 {
+            stride /= variable.values.len();
+            chosen.push((variable, &variable.values[index / stride % variable.values.len()]));
+        }
+        chosen
+    }
+}
+
+fn reals(key: &str, given: &Sweep) -> Checked<Vec<Value>> {
+    let values: Vec<Value> = given.values(key, Scale::Real)?.into_iter().map(Value::from).collect();
+    distinct(key, &values)?;
+    Ok(values)
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    let is_word = name.starts_with(char::is_alphabetic) && name.chars().all(is_in_name);
+    if !is_word {
+        Err("a parameter's name is a letter, then letters, digits or _; rename it".into())
+    } else if OWN_KEYS.contains(&name) {
+        Err(format!("`{name}` is a key of [problem]; move it there, or rename the parameter"))
+    } else if name == "n" {
+        Err("`n` stands for the dimension in formulas; rename the parameter".into())
+    } else if name.strip_prefix('x').is_some_and(|axis| axis.parse::<usize>().is_ok()) {
+        Err(format!("`{name}` stands for a coordinate in formulas; rename the parameter"))
+    } else {
+        Ok(())
+    }
+}

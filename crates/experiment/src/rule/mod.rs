@@ -1,0 +1,254 @@
+//! The rules of an experiment.
+
+mod layout;
+
+pub use layout::{RuleTable, resolve};
+
+use super::MAX_K;
+use super::fault::{Checked, Fault};
+use super::problem::{Case, evaluate};
+use super::supplied::Marked;
+use super::values::square;
+use crate::require;
+use common::Value;
+use estimator::Adaptive;
+use knn::rules::{ChosenK, NamedRule};
+use knn::{Costs, DistanceTies, Rule, Ties, Vote};
+use sim::formula::Formula;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// One rule of the experiment, with one of its values of k.
+#[derive(Clone, Debug)]
+pub struct RuleSettings {
+    /// The name in tables and legends. All its values of k share it.
+    pub name: String,
+    /// The number of neighbours.
+    pub k: NeighbourCount,
+    /// Whether the file chose k, which is 1 otherwise.
+    pub is_k_given: bool,
+    /// How a tied vote is settled.
+    pub ties: Ties,
+    /// How equally distant points are ordered.
+    pub distance_ties: DistanceTies,
+    /// How the neighbours vote.
+    pub votes: Votes,
+    /// The metric that the rule chooses for itself, if it does.
+    pub metric: Option<Adaptive>,
+    /// The cost matrix, unless it is zero-one.
+    pub cost: Option<Vec<Vec<f64>>>,
+    /// The key of its table in the file, and the place of its k in that table's list.
+    place: (String, usize),
+}
+
+/// How the neighbours vote.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Votes {
+    /// By one of [`knn::rules::ALL`], or a rule of the program's own.
+    Named(NamedRule),
+    /// With these weights, nearest first. There are k of them.
+    Ranked(Vec<f64>),
+    /// With weights from a formula in the rank i, k, n, m and the problem's parameters.
+    Formula(String),
+    /// By a program's own classifier, which need not look at neighbours at all.
+    Supplied(Arc<Marked<dyn Rule>>),
+}
+
+impl Votes {
+    /// Whether each neighbour has one vote.
+    pub fn are_equal(&self) -> bool {
+        *self == Self::Named(NamedRule::default())
+    }
+
+    /// What a rule with these votes is called in saved work, and elsewhere unless the file names it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Named(named) => named.name,
+            Self::Ranked(_) => "weighted",
+            Self::Formula(formula) => formula,
+            Self::Supplied(rule) => &rule.mark,
+        }
+    }
+}
+
+/// A number of neighbours.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NeighbourCount {
+    /// The same everywhere.
+    Fixed(usize),
+    /// A formula in m, n and the problem's parameters. It is rounded, to at least 1.
+    Formula(String),
+    /// The rule is supplied, and has no k of ours.
+    Unused,
+    /// The one whose deleted estimate is least on each sample.
+    Chosen,
+}
+
+/// The largest k that `"cv"` tries: three times the order of the best k, or what papers try.
+fn most_chosen(dimension: usize, m: u64) -> usize {
+    let order = libm::pow(m as f64, 4.0 / (dimension as f64 + 4.0));
+    ((3.0 * order) as u64).clamp(128, MAX_K).min(m - 1).max(1) as usize
+}
+
+impl NeighbourCount {
+    /// The number or the formula.
+    pub fn label(&self) -> Value {
+        match self {
+            Self::Fixed(k) => Value::from(*k),
+            Self::Formula(formula) => Value::from(formula.as_str()),
+            Self::Chosen => "cv".into(),
+            Self::Unused => Value::Missing,
+        }
+    }
+}
+
+/// The names that a rule's formulas may use: the problem's parameters, n, and m if it is given.
+fn names(case: &Case, m: Option<u64>) -> BTreeMap<String, f64> {
+    let mut names = case.names.clone();
+    names.insert("n".into(), case.problem.dimension() as f64);
+    names.remove("m");
+    names.extend(m.map(|m| ("m".into(), m as f64)));
+    names
+}
+
+impl RuleSettings {
+    /// k on a problem at a sample size. It may be more than m. For `"cv"` it is the largest tried.
+    pub fn k_at(&self, case: &Case, m: u64) -> usize {
+        self.checked_k(case, Some(m)).unwrap_or(1)
+    }
+
+    /// The rule on a problem at one of the experiment's sample sizes.
+    pub fn rule_at(&self, case: &Case, m: u64) -> Arc<dyn Rule> {
+        self.checked_rule(case, self.k_at(case, m), m).expect("reading checks the weights")
+    }
+
+    /// Whether k is the same at every m.
+    pub fn has_fixed_k(&self, case: &Case) -> bool {
+        self.checked_k(case, None).is_ok()
+    }
+
+    /// Whether the whole rule is the same at every m.
+    pub fn is_fixed(&self, case: &Case) -> bool {
+        let has_fixed_votes = match &self.votes {
+            Votes::Formula(text) => Formula::parse(text, &["i", "k"], &names(case, None)).is_ok(),
+            // A vote that reaches past k is cut short at m.
+            Votes::Named(named) => {
+                named.rule(2, 1, self.ties).as_vote().is_none_or(|vote| vote.k() == 2)
+            }
+            Votes::Ranked(_) | Votes::Supplied(_) => true,
+        };
+        has_fixed_votes && self.has_fixed_k(case)
+    }
+
+    /// All that it does with a given k, in a few words. Saved work is named by it.
+    pub fn description(&self) -> String {
+        let votes = match &self.votes {
+            Votes::Ranked(weights) => Vec::from_iter(weights.iter().map(f64::to_string)).join(" "),
+            votes => votes.name().into(),
+        };
+        let chosen = (self.k == NeighbourCount::Chosen).then_some("cv");
+        Vec::from_iter(
+            [Some(&*votes), chosen, self.metric.map(Adaptive::name)].into_iter().flatten(),
+        )
+        .join(", ")
+    }
+
+    /// The key in the file that sets this part of the rule, such as `k` or `votes`.
+    pub fn key_of(&self, part: &str) -> String {
+        let (table, k) = &self.place;
+        if part == "k" { format!("{table}.k.{k}") } else { format!("{table}.{part}") }
+    }
+
+    /// The costs for this many classes.
+    pub fn costs(&self, classes: usize) -> Costs {
+        self.cost.clone().and_then(Costs::new).unwrap_or_else(|| Costs::zero_one(classes))
+    }
+
+    fn checked_k(&self, case: &Case, m: Option<u64>) -> Checked<usize> {
+        Ok(match &self.k {
+            NeighbourCount::Fixed(k) => *k,
+            NeighbourCount::Chosen => {
+                most_chosen(case.problem.dimension(), m.ok_or(Fault::at("", "it depends on m"))?)
+            }
+            NeighbourCount::Unused => 1,
+            NeighbourCount::Formula(formula) => {
+                evaluate(&self.key_of("k"), formula, &names(case, m))?.round().max(1.0) as usize
+            }
+        })
+    }
+
+    fn checked_rule(&self, case: &Case, k: usize, m: u64) -> Checked<Arc<dyn Rule>> {
+        let mut rule = self.checked_votes(case, k, m)?;
+        if let Some(vote) = rule.as_vote().filter(|vote| vote.k() > k.max(m as usize)) {
+            let cut = Vote::weighted(vote.weights()[..m as usize].into(), self.ties);
+            rule = Arc::new(cut.expect("the nearest ranks have weight"));
+        }
+        let Some(metric) = self.metric else { return Ok(rule) };
+        let fault = |need| Fault::at(self.key_of("metric"), format!("this metric needs {need}"));
+        let vote = rule.as_vote().ok_or_else(|| fault("votes by rank, and a k that is given"))?;
+        metric
+            .rule(vote.clone(), &case.problem)
+            .ok_or_else(|| fault("densities with derivatives, as normal classes and formulas have"))
+    }
+
+    fn checked_votes(&self, case: &Case, k: usize, m: u64) -> Checked<Arc<dyn Rule>> {
+        let key = self.key_of("votes");
+        let is_chosen = self.k == NeighbourCount::Chosen;
+        let weights = match &self.votes {
+            Votes::Named(named) if is_chosen => {
+                return Ok(Arc::new(ChosenK::new(*named, k, case.problem.dimension(), self.ties)));
+            }
+            _ if is_chosen => {
+                return Err(Fault::at(key, "with k = \"cv\", give the votes by name"));
+            }
+            Votes::Named(named) => return Ok(named.rule(k, case.problem.dimension(), self.ties)),
+            Votes::Supplied(rule) => return Ok(rule.code.clone()),
+            Votes::Ranked(weights) => weights.clone(),
+            Votes::Formula(text) => {
+                let formula = Formula::parse(text, &["i", "k"], &names(case, Some(m)))
+                    .map_err(|error| Fault::at(&key, &error).inside(error.span))?;
+                (1..=k).map(|i| formula.value(&[i as f64, k as f64])).collect()
+            }
+        };
+        let given = weights.len();
+        require!(
+            k == given,
+            self.key_of("k"),
+            "k is {k} but `votes` has {given} weights; make them agree"
+        );
+        let unusable = weights.iter().position(|weight| !weight.is_finite());
+        if let Some(rank) = unusable {
+            let (i, weight) = (rank + 1, weights[rank]);
+            return Err(Fault::at(
+                key,
+                format!("at i = {i} and k = {k} this gives {weight}; make it finite"),
+            ));
+        }
+        let cure = "the weights of votes must add up to more than 0";
+        Ok(Arc::new(Vote::weighted(weights, self.ties).ok_or_else(|| Fault::at(key, cure))?))
+    }
+
+    /// Checks the rule on a problem at each sample size.
+    pub(crate) fn check(&self, sizes: &[u64], case: &Case) -> Checked<()> {
+        let classes = case.problem.classes();
+        let reason = format!("the problem has {classes} classes");
+        self.cost
+            .iter()
+            .try_for_each(|rows| square(&self.key_of("cost"), rows, classes, &reason))?;
+        let sizes = if self.is_fixed(case) { &sizes[..1] } else { sizes };
+        for &m in sizes {
+            let k = self
+                .checked_k(case, Some(m))
+                .map_err(|fault| fault.in_case(&format!("m = {m}")))?;
+            require!(
+                k as u64 <= MAX_K,
+                self.key_of("k"),
+                "k = {k} at m = {m} passes the limit of {MAX_K}; lower it"
+            );
+            if self.metric.is_some() || !matches!(self.votes, Votes::Named(_)) {
+                self.checked_rule(case, k, m)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,247 @@
+//! The forms of value that many keys share: lists, ranges, counts and formulas.
+
+use super::MAX_CELLS;
+use super::fault::{Checked, Fault};
+use super::shape::by_shape;
+use crate::require;
+use common::Value;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+/// A number, or a formula in quotes.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Amount {
+    Number(f64),
+    Formula(String),
+}
+by_shape!(Amount, "a number, or a formula in quotes", Number => Number, Text => Formula);
+
+impl From<f64> for Amount {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+/// One value, or a list of them.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+by_shape!(OneOrMany<T>, "a value or a list", Number | Text | Table => One, List => Many);
+
+impl<T> OneOrMany<T> {
+    pub fn as_slice(&self) -> &[T] {
+        match self {
+            Self::One(value) => std::slice::from_ref(value),
+            Self::Many(values) => values,
+        }
+    }
+}
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        Self::Many(Vec::new())
+    }
+}
+
+/// One value, a list, or a range.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Sweep<T = f64> {
+    One(T),
+    List(Vec<T>),
+    Range(Range),
+}
+by_shape!(
+    Sweep<T>, "a number, a list, or a range such as { from = 1, to = 9, points = 5 }",
+    Number | Text => One, List => List, Table => Range
+);
+
+/// Evenly spaced numbers.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Range {
+    /// The first number.
+    from: f64,
+    /// The last number.
+    to: f64,
+    /// How many numbers. Give this or `step`.
+    points: Option<f64>,
+    /// The difference between neighbours. Give this or `points`.
+    step: Option<f64>,
+    /// How the `points` are spaced. The default is "log" for m and "linear" for the rest.
+    spacing: Option<Spacing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Spacing {
+    Linear,
+    Log,
+}
+
+/// What a range runs over, which sets its defaults.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    /// Any numbers.
+    Real,
+    /// Whole numbers, one apart by default.
+    Count,
+    /// Whole numbers, in geometric progression by default.
+    Size,
+}
+
+impl<T: Clone + From<f64>> Sweep<T> {
+    /// The values, written out. There is at least one.
+    pub fn values(&self, key: &str, scale: Scale) -> Checked<Vec<T>> {
+        let values = match self {
+            Self::One(value) => vec![value.clone()],
+            Self::List(values) => values.clone(),
+            Self::Range(range) => range.values(key, scale)?.into_iter().map(T::from).collect(),
+        };
+        require!(!values.is_empty(), key, "this list is empty; give at least one value");
+        Ok(values)
+    }
+}
+
+impl Sweep {
+    /// The values, which must be distinct whole numbers within `limits`.
+    pub fn counts(
+        &self,
+        key: &str,
+        scale: Scale,
+        limits: RangeInclusive<u64>,
+    ) -> Checked<Vec<u64>> {
+        let values = self.values(key, scale)?;
+        let counts = each(key, &values, |key, value| count(key, *value, limits.clone()))?;
+        distinct(key, &counts)?;
+        Ok(counts)
+    }
+}
+
+impl Range {
+    fn values(&self, key: &str, scale: Scale) -> Checked<Vec<f64>> {
+        let Self { from, to, points, step, spacing } = *self;
+        require!(from <= to, key, "this range runs backwards; swap `from` and `to`");
+        require!((to - from).is_finite(), key, "this range has no end; list the values instead");
+        require!(
+            spacing != Some(Spacing::Log) || points.is_some(),
+            format!("{key}.spacing"),
+            "log spacing needs `points`, in place of `step`"
+        );
+        match (points, step) {
+            (Some(points), None) => self.by_points(key, points, scale),
+            (None, Some(step)) => self.by_step(key, step),
+            (None, None) if scale == Scale::Count => self.by_step(key, 1.0),
+            _ => Err(Fault::at(key, "a range needs either `points` or `step`; give one of them")),
+        }
+    }
+
+    fn by_step(&self, key: &str, step: f64) -> Checked<Vec<f64>> {
+        require!(step > 0.0, format!("{key}.step"), "the step must be above 0");
+        // The slack keeps `to` itself when the quotient rounds down, as 0.3 / 0.1 does.
+        let steps = ((self.to - self.from) / step + 1e-9).floor();
+        require!(
+            steps < MAX_CELLS as f64,
+            key,
+            "this range passes the limit of {MAX_CELLS} values; take a larger step"
+        );
+        Ok((0..=steps as u64).map(|index| self.linear(index as f64 * step)).collect())
+    }
+
+    fn by_points(&self, key: &str, points: f64, scale: Scale) -> Checked<Vec<f64>> {
+        let Self { from, to, .. } = *self;
+        let points = count(&format!("{key}.points"), points, 2..=MAX_CELLS)?;
+        let is_log = self.spacing.map_or(scale == Scale::Size, |spacing| spacing == Spacing::Log);
+        require!(!is_log || from > 0.0, format!("{key}.from"), "a log range must start above 0");
+        let inner = (1..points - 1).map(|index| {
+            let fraction = index as f64 / (points - 1) as f64;
+            let value = match is_log {
+                true => tidy(from * libm::pow(to / from, fraction)),
+                false => self.linear(fraction * (to - from)),
+            };
+            if scale == Scale::Real { value } else { value.round() }
+        });
+        let mut values: Vec<f64> = [from].into_iter().chain(inner).chain([to]).collect();
+        values.dedup();
+        Ok(values)
+    }
+
+    /// `from + offset`, without the residue that cancellation leaves near zero.
+    fn linear(&self, offset: f64) -> f64 {
+        let value = self.from + offset;
+        if value.abs() < 1e-13 * self.from.abs() { 0.0 } else { tidy(value) }
+    }
+}
+
+/// Turns 0.30000000000000004 into the 0.3 that a user would type to mean the same cell.
+fn tidy(number: f64) -> f64 {
+    if number.fract() == 0.0 { number } else { format!("{number:.12e}").parse().unwrap_or(number) }
+}
+
+/// `number`, which must be whole and within `limits`.
+pub fn count(key: &str, number: f64, limits: RangeInclusive<u64>) -> Checked<u64> {
+    let name = key.rsplit('.').find(|part| part.parse::<usize>().is_err()).unwrap_or(key);
+    let (shown, least, most) = (Value::from(number), limits.start(), limits.end());
+    require!(number.fract() == 0.0, key, "{name} must be a whole number, not {shown}");
+    require!(number >= *least as f64, key, "{name} must be at least {least}, not {shown}");
+    require!(number <= *most as f64, key, "{name} = {shown} passes the limit of {most}; lower it");
+    Ok(number as u64)
+}
+
+/// Checks each item of the list at `key`, given the item's own key.
+pub fn each<T, U>(
+    key: &str,
+    items: &[T],
+    mut check: impl FnMut(&str, &T) -> Checked<U>,
+) -> Checked<Vec<U>> {
+    items.iter().enumerate().map(|(index, item)| check(&format!("{key}.{index}"), item)).collect()
+}
+
+/// Refuses a list in which two items read the same, since their rows could not be told apart.
+pub fn distinct(key: &str, items: impl IntoIterator<Item = impl ToString>) -> Checked<()> {
+    let mut seen = BTreeSet::new();
+    for (index, item) in items.into_iter().enumerate() {
+        let item = item.to_string();
+        require!(!seen.contains(&item), format!("{key}.{index}"), "{item} is repeated; keep one");
+        seen.insert(item);
+    }
+    Ok(())
+}
+
+/// Refuses `rows` unless they make a `size` × `size` matrix, for the stated `reason`.
+pub fn square<T>(key: &str, rows: &[Vec<T>], size: usize, reason: &str) -> Checked<()> {
+    let cure = format!("{reason}, so make the matrix {size} × {size}");
+    require!(rows.len() == size, key, "the number of rows is {}; {cure}", rows.len());
+    each(key, rows, |key, row| {
+        require!(row.len() == size, key, "this row's length is {}; {cure}", row.len());
+        Ok(())
+    })?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(range: &str, scale: Scale) -> Vec<f64> {
+        toml::from_str::<Range>(&range.replace(", ", "\n")).unwrap().values("", scale).unwrap()
+    }
+
+    #[test]
+    fn ranges_give_the_numbers_that_a_user_would_type() {
+        let sizes = values("from = 100, to = 1e6, points = 9", Scale::Size);
+        assert_eq!(sizes, [1e2, 316.0, 1e3, 3162.0, 1e4, 31623.0, 1e5, 316228.0, 1e6]);
+        let steps = values("from = -0.3, to = 0.3, step = 0.1", Scale::Real);
+        assert_eq!(steps, [-0.3, -0.2, -0.1, 0.0, 0.1, 0.2, 0.3]);
+        let decades = values("from = 1e-3, to = 1, points = 4, spacing = 'log'", Scale::Real);
+        assert_eq!(decades, [1e-3, 1e-2, 0.1, 1.0]);
+        assert_eq!(values("from = 2, to = 4", Scale::Count), [2.0, 3.0, 4.0]);
+        assert_eq!(values("from = 1, to = 3, points = 9", Scale::Size), [1.0, 2.0, 3.0]);
+    }
+}

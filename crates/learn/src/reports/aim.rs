@@ -1,0 +1,75 @@
+//! What the user wants a rule chosen for.
+
+use crate::{Criterion, Error, Result};
+use common::ensure;
+use knn::Costs;
+
+/// The largest cost. Ratios past it would be lost in a vote's rounding.
+const MAX_COST: f64 = 1e12;
+
+/// What a rule is chosen for. By default it is the error, unless that hides behind a majority.
+#[derive(Clone, Debug, Default)]
+pub struct Aim {
+    /// A measure to choose by.
+    pub measure: Option<Measure>,
+    /// Costs to choose by instead. `TRUE=COST` prices each missed row of a class, and
+    /// `TRUE:DECIDED=COST` one kind of mistake. Any other mistake costs 1.
+    pub costs: Vec<String>,
+}
+
+/// The measures that a rule can be chosen by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// The share of the rows that are misclassified.
+    Error,
+    /// The mean over the classes of each one's error.
+    Balanced,
+    /// The area under the ROC curve.
+    Auc,
+}
+
+impl Aim {
+    /// The criterion for a table with these classes, if the user has chosen one.
+    pub fn criterion(&self, classes: &[String]) -> Result<Option<Criterion>> {
+        if self.costs.is_empty() {
+            return Ok(self.measure.map(|measure| match measure {
+                Measure::Error => Criterion::Error,
+                Measure::Balanced => Criterion::Balanced,
+                Measure::Auc => Criterion::Auc,
+            }));
+        }
+        ensure!(self.measure.is_none(), "give either --choose-by or --costs");
+        let zero_one = Costs::zero_one(classes.len());
+        let mut costs: Vec<Vec<f64>> =
+            (0..classes.len()).map(|decided| zero_one.of_deciding(decided).into()).collect();
+        for list in &self.costs {
+            // A class's name may itself hold a comma.
+            let each = || list.split(',').map(|entry| price(entry, classes)).collect();
+            let prices = price(list, classes).map(|price| vec![price]).or_else(each).ok_or_else(|| {
+                let names = super::text::some_of(classes.iter().map(|name| format!("{name:?}")));
+                Error::unusable(format!(
+                    "cannot read --costs {list}; give TRUE=COST or TRUE:DECIDED=COST, with a cost from 0 to \
+                     {MAX_COST:e} and classes among {names}"
+                ))
+            })?;
+            for (truth, wanted, cost) in prices {
+                let decisions = (0..classes.len())
+                    .filter(|&class| wanted.map_or(class != truth, |wanted| wanted == class));
+                decisions.for_each(|decided| costs[decided][truth] = cost);
+            }
+        }
+        ensure!(costs.iter().flatten().any(|cost| *cost > 0.0), "--costs makes every mistake free");
+        Ok(Costs::new(costs).map(Criterion::Costs))
+    }
+}
+
+/// The true class, the decided one if it is given, and the cost.
+fn price(entry: &str, classes: &[String]) -> Option<(usize, Option<usize>, f64)> {
+    let (names, cost) = entry.rsplit_once('=')?;
+    let cost = cost.trim().parse().ok().filter(|cost| (0.0..=MAX_COST).contains(cost))?;
+    let class = |name: &str| classes.iter().position(|class| class == name.trim());
+    let pair = |(at, _)| Some((class(&names[..at])?, Some(class(&names[at + 1..])?), cost));
+    class(names)
+        .map(|truth| (truth, None, cost))
+        .or_else(|| names.match_indices(':').find_map(pair))
+}

@@ -1,0 +1,35 @@
+//! The reports on a user's own table. Each prints as text, and serialises as JSON.
+//!
+//! ```
+//! use common::Unobserved;
+//! use learn::reports::{Aim, Input, Options};
+//! use tabular::{Frame, Numbers};
+//!
+//! let frame = Frame::new("trees", 6)
+//!     .with_numbers(&["height"], Numbers::Double(vec![0.0, 1.0, 3.0, 10.0, 11.0, 13.0]))?
+//!     .with_texts("kind", ["elm", "elm", "elm", "oak", "oak", "oak"])?;
+//! let input = Input::new(frame, &Options::default(), &Unobserved)?;
+//! let report = input.evaluate(&Aim::default(), None, &Unobserved)?;
+//! assert_eq!(report.findings.corrected_error.value, 0.0);
+//! println!("{report}");
+//! # Ok::<(), common::Error>(())
+//! ```
+
+mod aim;
+mod condense;
+mod curve;
+mod evaluate;
+mod input;
+mod learn_metric;
+mod model;
+mod rows;
+pub mod text;
+
+pub use aim::{Aim, Measure};
+pub use condense::Condensation;
+pub use curve::Curves;
+pub use evaluate::Recommendation;
+pub use input::{Input, Options, Report, Scale, Summary};
+pub use learn_metric::{MetricFile, MetricReport};
+pub use model::{Choices, Model, Predictions, Scores};
+pub use rows::RowAnswers;

@@ -1,0 +1,13 @@
+//! Typed result tables, and all that is made from them: files, text, figures, LaTeX and checks.
+
+pub mod check;
+mod claim;
+pub mod outcome;
+pub mod picked;
+mod plot;
+pub mod report;
+pub mod storage;
+pub mod table;
+
+pub use claim::claims;
+pub use plot::plot;

@@ -1,0 +1,111 @@
+//! The file against the headings of its study's tables.
+
+use crate::table::{Role, Table};
+use common::{Result, Value};
+use experiment::{Checked, Experiment, Fault, Pick, require, suggest};
+
+/// Refuses a swept name that is a heading already, and an entry that names no cell.
+pub fn check_headings(experiment: &Experiment, tables: &[Table]) -> Result<()> {
+    let is_doubled = |name: &&String| {
+        tables.iter().any(|table| table.headings().filter(|other| other == name).count() > 1)
+    };
+    if let Some(name) = experiment.swept.iter().find(is_doubled) {
+        let message =
+            format!("a swept parameter adds a column, and `{name}` is one already; rename it");
+        let fault = Fault::at(format!("problem.parameters.{name}"), message).on_key();
+        return Err(experiment.shown(fault));
+    }
+    let expected = experiment.expectations.iter().map(|entry| &entry.pick);
+    expected
+        .chain(experiment.statements.iter().map(|entry| &entry.pick))
+        .try_for_each(|pick| find_column(experiment, pick, tables).map(drop))
+        .map_err(|fault| experiment.shown(fault))
+}
+
+/// The table, the column and the rows that an entry is about.
+pub fn picked_rows<'t>(
+    experiment: &Experiment,
+    pick: &Pick,
+    tables: &'t [Table],
+) -> Result<(&'t Table, usize, Vec<&'t Vec<Value>>)> {
+    let (table, column) =
+        find_column(experiment, pick, tables).map_err(|fault| experiment.shown(fault))?;
+    let is_picked = |row: &&Vec<Value>| {
+        let mut cell = pick.cell.iter();
+        cell.all(|(key, value)| table.position(key).is_some_and(|at| row[at].is_like(value)))
+    };
+    let rows = Vec::from_iter(table.rows.iter().filter(is_picked));
+    if rows.is_empty() {
+        let first = table.rows.first().map(|row| table.row_name(row)).unwrap_or_default();
+        let message = format!("no row of {} is this cell; the first is {first}", table.file_name());
+        return Err(experiment.error_at(&pick.key, message));
+    }
+    Ok((table, column, rows))
+}
+
+fn find_column<'t>(
+    experiment: &Experiment,
+    entry: &Pick,
+    tables: &'t [Table],
+) -> Checked<(&'t Table, usize)> {
+    let key = &entry.key;
+    let mut tables = Vec::from_iter(tables);
+    if let Some(name) = &entry.table {
+        let names = Vec::from_iter(tables.iter().map(|table| table.name.as_str()));
+        tables.retain(|table| table.name == *name);
+        require!(
+            !tables.is_empty(),
+            format!("{key}.table"),
+            "this study has no table `{name}`; {}",
+            suggest(name, &names)
+        );
+    }
+    let quantity = &entry.quantity;
+    let holder = tables.iter().find_map(|table| Some((*table, table.position(quantity)?)));
+    let (table, position) = holder.ok_or_else(|| {
+        let mut headings = Vec::from_iter(tables.iter().flat_map(|table| table.headings()));
+        headings.sort_unstable();
+        headings.dedup();
+        let (name, cure) = (entry.table.as_deref(), suggest(quantity, &headings));
+        let place = name.map_or("this study's tables".into(), |name| format!("{name}.csv"));
+        Fault::at(
+            format!("{key}.quantity"),
+            format!("there is no column `{quantity}` in {place}; {cure}"),
+        )
+    })?;
+
+    for (name, value) in &entry.cell {
+        let is_short = entry.shorthands.contains(&name.as_str());
+        let key = format!("{key}.{}{name}", if is_short { "" } else { "cell." });
+        let Some(column) = table.position(name) else {
+            let keys = table.key_positions().into_iter().map(|at| &*table.columns[at].name);
+            let (file, cure) = (table.file_name(), suggest(name, &Vec::from_iter(keys)));
+            return Err(Fault::at(key, format!("{file} has no column `{name}`; {cure}")).on_key());
+        };
+        let listed =
+            values_of(experiment, name).filter(|_| table.columns[column].role == Role::Key);
+        require!(
+            listed.is_none_or(|all| all.iter().any(|other| other.is_like(value))),
+            key,
+            "this experiment has no {name} = {value}; give one that it has"
+        );
+    }
+    Ok((table, position))
+}
+
+/// The values in a column, if the file lists them.
+fn values_of(experiment: &Experiment, column: &str) -> Option<Vec<Value>> {
+    let swept = experiment.swept.iter().position(|name| name == column);
+    Some(match column {
+        "k" if experiment.rules.iter().all(|rule| rule.is_k_given) => {
+            experiment.rules.iter().map(|rule| rule.k.label()).collect()
+        }
+        "rule" if experiment.compares_rules() => {
+            experiment.rules.iter().map(|rule| rule.name.as_str().into()).collect()
+        }
+        "m" => experiment.sampling.m.iter().map(|&m| m.into()).collect(),
+        "p" => experiment.p.iter().map(|&p| p.into()).collect(),
+        _ => swept
+            .map(|at| experiment.cases.iter().map(|case| case.parameters[at].clone()).collect())?,
+    })
+}

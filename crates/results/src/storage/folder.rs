@@ -1,0 +1,313 @@
+//! An output folder: locked against other runs, and careful with files that are not its own.
+//!
+//! A file is ours if the folder's `result.json` names it, or the list that runs keep in its saved
+//! work. A picture must also prove it by its [seal](super::seal). In `figures/NAME`, which outlives
+//! both lists, the seal alone decides.
+
+use super::seal::{is_picture, is_sealed, predates_seals};
+use super::{Journal, RESULT_FILE, ShardFile};
+use crate::outcome::Record;
+use common::files::{read_if_plain, write_atomically};
+use common::{Error, Observer, OrCannot, Result, ensure};
+use estimator::ALGORITHM_VERSION;
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+/// The hidden folder of saved work.
+const WORK: &str = ".work";
+/// The entry of saved work that holds its algorithm version. Version 1 wrote none.
+const VERSION_KEY: u128 = 0;
+/// Present from the start of a run until its last file is in place.
+const UNFINISHED: &str = "UNFINISHED";
+const UNFINISHED_TEXT: &str =
+    "A run in this folder has not finished. Give the same command again to continue it.\n";
+
+/// A clash with one of these is refused before any work. Other names are known only at the end.
+const USUAL_FILES: [&str; 4] = ["report.html", "risk.csv", "coefficients.csv", "estimates.csv"];
+
+/// Where an experiment's files go.
+#[derive(Clone, Debug)]
+pub struct Places {
+    /// Tables, `result.json`, the report and saved work.
+    pub results: PathBuf,
+    /// SVG, PNG and PDF files.
+    pub figures: PathBuf,
+}
+
+impl Places {
+    /// `results/NAME` and `figures/NAME`.
+    pub fn usual(name: &str) -> Self {
+        Self { results: Path::new("results").join(name), figures: Path::new("figures").join(name) }
+    }
+
+    /// Everything in one folder.
+    pub fn all_in(folder: &Path) -> Self {
+        Self { results: folder.into(), figures: folder.into() }
+    }
+
+    /// Where the files of `record` are, given the folder that holds its `result.json`.
+    pub fn of_stored(folder: &Path, record: &Record) -> Self {
+        let is_here = |name: &String| is_picture(name) && is_ours(folder, name);
+        let usual = Self::usual(&record.name);
+        // As given first, because `results` may be a link to a folder of another name.
+        let root = [std::path::absolute(folder), folder.canonicalize()]
+            .into_iter()
+            .flatten()
+            .find(|whole| whole.ends_with(&usual.results))
+            .and_then(|whole| Some(whole.parent()?.parent()?.to_owned()));
+        match root {
+            Some(root) if !record.file_names().iter().any(is_here) => {
+                Self { results: folder.into(), figures: root.join(usual.figures) }
+            }
+            _ => Self::all_in(folder),
+        }
+    }
+
+    /// Where a file of this name belongs.
+    pub fn of(&self, name: &str) -> PathBuf {
+        if is_picture(name) { &self.figures } else { &self.results }.join(name)
+    }
+
+    fn are_apart(&self) -> bool {
+        self.results != self.figures
+    }
+
+    /// The file of saved work.
+    pub fn journal(&self) -> PathBuf {
+        self.of(WORK).join("journal")
+    }
+
+    /// Refuses a folder in which a run was cut short, or is under way.
+    pub fn ensure_finished(&self) -> Result<()> {
+        let shown = self.results.display();
+        ensure!(
+            !self.of(UNFINISHED).exists(),
+            "the run in {shown} has not finished; give its command again to continue it"
+        );
+        Ok(())
+    }
+}
+
+/// The right to write to some [`Places`]. It lasts until dropped, or until the process dies.
+#[derive(Debug)]
+pub struct Folder {
+    /// Where the files go.
+    pub places: Places,
+    /// The files that runs have written here. A picture among them must still prove to be ours.
+    owned: BTreeSet<String>,
+    /// The results that were here when the lock was taken, and where their files are.
+    earlier: Option<(Record, Places)>,
+    _lock: File,
+}
+
+impl Folder {
+    /// Takes the lock, and learns which files are ours.
+    pub fn lock(places: Places) -> Result<Self> {
+        let work = places.of(WORK);
+        let lock = fs::create_dir_all(&work)
+            .and_then(|()| File::options().append(true).create(true).open(work.join("lock")))
+            .or_cannot("write to", &places.results)?;
+        lock.try_lock().map_err(|error| lock_error(error, &places.results))?;
+        write_if_changed(&work.join(".gitignore"), b"*\n")?;
+
+        let listed = fs::read_to_string(work.join("owned")).unwrap_or_default();
+        let mut owned: BTreeSet<String> = listed.lines().map(String::from).collect();
+        let mut earlier = None;
+        if places.of(RESULT_FILE).exists() {
+            let stored = Record::read(&places.results).map_err(|cause| {
+                let cure = "move it, or choose another --out";
+                Error::Unusable(format!("this run would replace result.json; {cure}: {cause}"))
+            })?;
+            owned.extend(stored.file_names());
+            let stored_places = Places::of_stored(&places.results, &stored);
+            earlier = Some((stored, stored_places));
+        }
+        if ShardFile::read(&places.results).is_ok() {
+            owned.extend(ShardFile::NAMES.map(String::from));
+        }
+        if read_if_plain(&places.of(UNFINISHED))
+            .is_some_and(|text| text == UNFINISHED_TEXT.as_bytes())
+        {
+            owned.insert(UNFINISHED.into());
+        }
+        Ok(Self { places, owned, earlier, _lock: lock })
+    }
+
+    /// Marks the folder as unfinished, and opens its saved work.
+    pub fn begin(&mut self, observer: &dyn Observer) -> Result<Journal> {
+        USUAL_FILES.into_iter().try_for_each(|name| self.ensure_free(name))?;
+        self.claim([UNFINISHED])?;
+        write_if_changed(&self.places.of(UNFINISHED), UNFINISHED_TEXT.as_bytes())?;
+        let mut journal = Journal::open(&self.places.journal())?;
+        let shown = self.places.results.display();
+        if journal.was_damaged {
+            observer
+                .warning(&format!("some saved work in {shown} is damaged, and will be done again"));
+        }
+        let is_ours = journal.get(VERSION_KEY)? == Some(ALGORITHM_VERSION);
+        if !is_ours && !journal.is_empty() {
+            observer.warning(&format!(
+                "the saved work in {shown} is from a release that samples differently, so \
+                 this one does not use it; it is kept, and that release can still continue it"
+            ));
+        }
+        if !is_ours {
+            journal.put(VERSION_KEY, &ALGORITHM_VERSION)?;
+        }
+        Ok(journal)
+    }
+
+    fn ensure_free(&self, name: &str) -> Result<()> {
+        let path = self.places.of(name);
+        let is_listed = self.owned.contains(name);
+        let may_replace = if is_picture(name) {
+            (is_listed || self.places.are_apart()) && is_ours(&self.places.figures, name)
+        } else {
+            is_listed
+        };
+        ensure!(
+            may_replace || !path.exists(),
+            "{} was not written by repro, or has been edited since, and would be replaced; move \
+             it, or choose another --out",
+            path.display()
+        );
+        Ok(())
+    }
+
+    /// Notes that these files are about to be written, unless one of them is someone else's.
+    pub(super) fn claim<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        for name in names {
+            self.ensure_free(name)?;
+            self.owned.insert(name.into());
+        }
+        self.save_list()
+    }
+
+    /// Keeps a copy of the results that are here, if `is_other` holds for them, and says where.
+    pub fn set_aside(
+        &self,
+        is_other: impl Fn(&Record) -> bool,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let Some((record, places)) = self.earlier.as_ref().filter(|(record, _)| is_other(record))
+        else {
+            return Ok(());
+        };
+        let (replaced, name) = (self.places.of(WORK).join("replaced"), Path::new(&record.name));
+        let name = name.file_name().unwrap_or_default().display();
+        let mut kept = replaced.join(name.to_string());
+        for copy in 2.. {
+            if !kept.exists() {
+                break;
+            }
+            kept = replaced.join(format!("{name}-{copy}"));
+        }
+        for file in record.file_names() {
+            let path = places.of(&file);
+            if path.is_file() {
+                fs::create_dir_all(&kept)
+                    .and_then(|()| fs::copy(&path, kept.join(&file)))
+                    .or_cannot("keep a copy of", &path)?;
+            }
+        }
+        observer.warning(&format!(
+            "{} holds other or edited results, of {name}; a copy of them is kept in {}",
+            self.places.results.display(),
+            kept.display()
+        ));
+        Ok(())
+    }
+
+    /// Writes files in order, so the one that marks a finished run goes last.
+    pub(super) fn write(&mut self, files: &[(String, Vec<u8>)]) -> Result<()> {
+        self.claim(files.iter().map(|(name, _)| name.as_str()))?;
+        files
+            .iter()
+            .try_for_each(|(name, content)| write_if_changed(&self.places.of(name), content))
+    }
+
+    /// Removes our pictures that the `current` files do not include, wherever runs have put them.
+    pub(super) fn remove_stale_pictures(&self, current: &BTreeSet<&str>) -> Result<()> {
+        let Places { results, figures } = &self.places;
+        let earlier = self.earlier.as_ref().map(|(_, places)| &places.figures);
+        for folder in [results, figures].into_iter().chain(earlier) {
+            let is_in_use = folder.canonicalize().ok() == figures.canonicalize().ok();
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let name = &*entry.file_name().to_string_lossy().into_owned();
+                let is_stale = is_picture(name) && !(is_in_use && current.contains(name));
+                let is_owned = || match self.owned.contains(name) {
+                    true => is_ours(folder, name),
+                    false => is_in_use && self.places.are_apart() && is_sealed(folder, name),
+                };
+                if is_stale && is_owned() {
+                    remove(&entry.path())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives up those of our files that `is_stale` picks, and then the mark of an unfinished run.
+    pub(super) fn finish(&mut self, is_stale: impl Fn(&str) -> bool) -> Result<()> {
+        let stale = self.owned.iter().filter(|name| *name != UNFINISHED && is_stale(name));
+        for name in stale.cloned().chain([UNFINISHED.into()]).collect::<Vec<String>>() {
+            if !is_picture(&name) {
+                remove(&self.places.of(&name))?;
+            }
+            self.owned.remove(&name);
+        }
+        self.save_list()
+    }
+
+    fn save_list(&self) -> Result<()> {
+        let list: String = self.owned.iter().flat_map(|name| [name, "\n"]).collect();
+        write_if_changed(&self.places.of(WORK).join("owned"), list.as_bytes())
+    }
+}
+
+fn is_ours(folder: &Path, picture: &str) -> bool {
+    is_sealed(folder, picture) || predates_seals(folder, picture)
+}
+
+fn lock_error(error: TryLockError, folder: &Path) -> Error {
+    let shown = folder.display();
+    Error::Unusable(match error {
+        TryLockError::WouldBlock => {
+            format!("another run is writing to {shown}; wait for it, or choose another --out")
+        }
+        TryLockError::Error(cause) => format!(
+            "cannot lock {shown}: {cause}; its file system must support file locks, which keep two \
+             runs apart, so choose an --out on another, or have it mounted with locks"
+        ),
+    })
+}
+
+fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.or_cannot("remove", path),
+    }
+}
+
+fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
+    if read_if_plain(path).is_some_and(|old| old == content) {
+        return Ok(());
+    }
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).or_cannot("create", folder)?;
+    write_atomically(path, content)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_system_without_locks_is_named_as_the_cause() {
+        let cause = std::io::Error::other("No locks available");
+        let message = lock_error(TryLockError::Error(cause), Path::new("out")).to_string();
+        assert!(message.contains("No locks available") && message.contains("support file locks"));
+    }
+}

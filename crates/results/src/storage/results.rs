@@ -1,0 +1,115 @@
+//! The files of a finished experiment.
+
+use super::seal::sealed;
+use super::{Folder, Places, ShardFile, json_text, read_versioned};
+use crate::outcome::{FORMAT_VERSION, Record};
+use crate::table::Table;
+use common::files::{read_if_plain, spreadsheet_text};
+use common::{Observer, Result, Value, ensure};
+use figure::{Figure, Picture};
+use rayon::prelude::*;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+/// The file that holds a [`Record`]. It is written last.
+pub const RESULT_FILE: &str = "result.json";
+const REPORT_FILE: &str = "report.html";
+
+type Files = Vec<(String, Vec<u8>)>;
+
+impl Record {
+    /// The results of the finished run in `folder`.
+    pub fn load(folder: &Path) -> Result<Self> {
+        Places::all_in(folder).ensure_finished()?;
+        ensure!(
+            folder.join(RESULT_FILE).exists(),
+            "{} holds no {RESULT_FILE}; name a folder that `repro run` wrote, such as results/NAME",
+            folder.display()
+        );
+        Self::read(folder)
+    }
+
+    pub(super) fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(RESULT_FILE);
+        let record: Self = read_versioned(&path, FORMAT_VERSION)?;
+        let is_plain =
+            |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        let is_whole =
+            |table: &Table| table.rows.iter().all(|row| row.len() == table.columns.len());
+        ensure!(
+            record.file_names().iter().all(is_plain) && record.outcome.tables.iter().all(is_whole),
+            "{} is damaged; run the experiment again",
+            path.display()
+        );
+        Ok(record)
+    }
+
+    /// The names of all the files that hold these results.
+    pub fn file_names(&self) -> Vec<String> {
+        let tables = self.outcome.tables.iter().map(Table::file_name);
+        let figures = self.outcome.figures.iter().flat_map(picture_names);
+        tables.chain(figures).chain([REPORT_FILE.into(), RESULT_FILE.into()]).collect()
+    }
+
+    fn drawings(&self) -> Result<Files> {
+        let figures = &self.styled_figures();
+        let pictures: Vec<Picture> = figures
+            .par_iter()
+            .map(Figure::draw)
+            .collect::<Result<_, _>>()
+            .map_err(|error| common::Error::Unusable(error.to_string()))?;
+        let report = (REPORT_FILE.into(), crate::report::page(self, &pictures).into_bytes());
+        let contents =
+            pictures.into_iter().flat_map(|Picture { svg, png, pdf }| [svg.into_bytes(), png, pdf]);
+        let seal = |(name, content): (String, Vec<u8>)| (name.clone(), sealed(&name, &content));
+        Ok(figures.iter().flat_map(picture_names).zip(contents).map(seal).chain([report]).collect())
+    }
+}
+
+fn picture_names(figure: &Figure) -> [String; 3] {
+    ["svg", "png", "pdf"].map(|extension| format!("{}.{extension}", figure.name))
+}
+
+impl Table {
+    /// The table as its CSV file holds it.
+    pub fn to_csv(&self) -> Vec<u8> {
+        const FITS: &str = "rows of one length can be written to memory";
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(self.headings().map(spreadsheet_text)).expect(FITS);
+        for row in &self.rows {
+            writer.write_record(row.iter().map(Value::csv_text)).expect(FITS);
+        }
+        writer.into_inner().expect(FITS)
+    }
+}
+
+impl Folder {
+    /// Replaces the folder's results. A shard that is here stays.
+    pub fn publish(&mut self, record: &Record, observer: &dyn Observer) -> Result<()> {
+        let mut files = record.drawings()?;
+        for table in &record.outcome.tables {
+            files.push((table.file_name(), table.to_csv()));
+        }
+        files.push((RESULT_FILE.into(), json_text(record)));
+        let names: BTreeSet<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
+        self.claim(names.iter().copied())?;
+        let is_edited = |table: &Table| {
+            let found = read_if_plain(&self.places.of(&table.file_name()));
+            // A run that was stopped here may have written the new table already.
+            found.is_some_and(|found| {
+                table.to_csv() != found && files.iter().all(|(_, new)| *new != found)
+            })
+        };
+        let is_other =
+            |old: &Record| old.name != record.name || old.outcome.tables.iter().any(is_edited);
+        self.set_aside(is_other, observer)?;
+        self.write(&files)?;
+        self.remove_stale_pictures(&names)?;
+        self.finish(|name| !names.contains(name) && !ShardFile::NAMES.contains(&name))
+    }
+
+    /// Draws the figures and the report again.
+    pub fn redraw(&mut self, record: &Record) -> Result<()> {
+        self.write(&record.drawings()?)
+    }
+}
