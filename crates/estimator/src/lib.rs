@@ -18,31 +18,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod anchors;
-mod ballot;
-mod cache;
 mod cell;
-mod direct;
+mod engines;
 pub mod fit;
-mod job;
-mod local;
-mod measure;
-mod planner;
-mod profile;
 mod rules;
-mod strata;
+mod run;
 pub mod survey;
-mod tally;
-mod uniforms;
-mod unseen;
 
 pub use cell::{Baseline, Cell};
-pub use direct::MAX_DIRECT_POINTS;
-pub use job::{Goal, Job, Standing};
-pub use measure::{advance, measure, seconds_left};
-pub use planner::{Engine, MAX_POINTS, Planner, Refusal};
+pub use engines::direct::MAX_DIRECT_POINTS;
 pub use rules::Adaptive;
-pub use tally::{Measurement, REPLICATES, Stop, Tally};
+pub use run::job::{Goal, Job, Standing};
+pub use run::planner::{Engine, MAX_POINTS, Planner, Refusal};
+pub use run::schedule::{advance, measure, seconds_left};
+pub use run::tally::{Measurement, REPLICATES, Stop, Tally};
 
 /// Changes whenever a seed would give different sums, so that stored tallies are never mixed with new ones.
 pub const ALGORITHM_VERSION: u32 = 3;

@@ -3,7 +3,7 @@
 //! Among a query's nearest rows, let W be the covariance within the classes and B that between
 //! their means. The squared distance is vᵀ W⁻¹(B + W)W⁻¹ v, which counts most across the boundary.
 
-use super::reach::{Around, scan_seconds};
+use super::query_metric::{QueryMetric, scan_seconds};
 use knn::{Electorate, Model, Neighbour, Rule, Vote, Voter};
 use nalgebra::{DMatrix, DVector};
 
@@ -27,7 +27,8 @@ impl Rule for Dann {
     }
 
     fn electorate(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<Electorate> {
-        let (n, around) = (query.len(), Around { model, query, periods: self.periods.as_deref() });
+        let (n, around) =
+            (query.len(), QueryMetric { model, query, periods: self.periods.as_deref() });
         let across = root(&around, near).unwrap_or_else(|| DMatrix::identity(n, n));
         Some(around.nearest(&across, self.vote.k(), near))
     }
@@ -38,7 +39,7 @@ impl Rule for Dann {
 }
 
 /// A matrix whose product with its transpose is the metric's. `None` where the rows do not vary.
-fn root(around: &Around, near: &[Neighbour]) -> Option<DMatrix<f64>> {
+fn root(around: &QueryMetric, near: &[Neighbour]) -> Option<DMatrix<f64>> {
     let (n, labels, edge) = (around.query.len(), around.model.labels(), near.last()?.distance);
     let cube = |x: f64| x * x * x;
     let weights = Vec::from_iter(near.iter().map(|row| cube(1.0 - cube(row.distance / edge))));

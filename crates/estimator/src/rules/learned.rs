@@ -4,12 +4,12 @@ use common::Unobserved;
 use knn::{Metric, Model, Rule, Space, TieOrder, Vote, Voter};
 use learn::{Dataset, learn_metric};
 
-pub(super) struct Learned {
+pub(super) struct LearnedMetricVote {
     pub vote: Vote,
     pub periods: Option<Vec<f64>>,
 }
 
-impl Rule for Learned {
+impl Rule for LearnedMetricVote {
     fn k(&self) -> usize {
         self.vote.k()
     }

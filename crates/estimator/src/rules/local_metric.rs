@@ -1,7 +1,7 @@
 //! A metric at each query, from the true densities.
 
 use super::Adaptive;
-use super::reach::{Around, scan_seconds};
+use super::query_metric::{QueryMetric, scan_seconds};
 use knn::matrix::eigenpairs;
 use knn::{Electorate, Model, Neighbour, Rule, Vote, Voter};
 use lanes::Lanes;
@@ -77,7 +77,7 @@ impl Rule for LocalMetric {
     fn electorate(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<Electorate> {
         let across =
             self.form(query).map_or_else(|| DMatrix::identity(query.len(), query.len()), root);
-        Some(Around { model, query, periods: self.periods.as_deref() }.nearest(
+        Some(QueryMetric { model, query, periods: self.periods.as_deref() }.nearest(
             &across,
             self.vote.k(),
             near,

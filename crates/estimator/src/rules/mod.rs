@@ -4,7 +4,7 @@
 mod dann;
 mod learned;
 mod local_metric;
-mod reach;
+mod query_metric;
 
 use knn::{Rule, Vote};
 use sim::Problem;
@@ -41,7 +41,7 @@ impl Adaptive {
     pub fn rule(self, vote: Vote, problem: &Arc<dyn Problem>) -> Option<Arc<dyn Rule>> {
         let periods = problem.support().periods();
         Some(match self {
-            Self::Learned => Arc::new(learned::Learned { vote, periods }),
+            Self::Learned => Arc::new(learned::LearnedMetricVote { vote, periods }),
             Self::Dann => Arc::new(dann::Dann { vote, periods }),
             Self::Gradient | Self::Curvature => {
                 let (problem, kind) = (problem.density().map(|_| problem.clone())?, self);

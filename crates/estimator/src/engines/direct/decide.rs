@@ -1,0 +1,101 @@
+//! Any rule, asked about each test point in turn.
+
+use super::poll::Poll;
+use super::samples::ReferenceSamples;
+use super::test_points::TestPoints;
+use crate::run::tally::TrialSums;
+use crate::{Baseline, Cell};
+use knn::{Neighbourhood, Rule, Vote};
+use rand::Rng;
+use sim::{Generator, Support};
+
+/// The sums over the test points.
+pub(super) fn sums(
+    cell: &Cell,
+    draw: &ReferenceSamples,
+    queries: &TestPoints,
+    mut random: Generator,
+) -> TrialSums {
+    let (n, classes, seed) = (cell.problem.dimension(), cell.problem.classes(), random.next_u64());
+    // Atoms are equally far, and then a vote by rank cannot stand for the rule.
+    let is_continuous = !matches!(cell.problem.support(), Support::Atoms(_));
+    let laws = cell.problem.normalised(draw.joint().to_vec());
+    let mut sums = TrialSums::default();
+    for ((model, share), laws) in
+        draw.models(cell).zip(draw.shares(queries)).zip(laws.chunks(draw.m * classes))
+    {
+        let points = &queries.points[share.start * n..share.end * n];
+        let posteriors =
+            |query: usize| &queries.posteriors[(share.start + query) * classes..][..classes];
+        let losses = match cell.rule.decide_all(&model, points) {
+            Some(chances) => Vec::from_iter(
+                chances
+                    .chunks(classes)
+                    .enumerate()
+                    .map(|(query, chances)| loss(cell, posteriors(query), chances)),
+            ),
+            None => {
+                let rule = model.fitted(&*cell.rule);
+                model.around(points, &[], rule.k(), |query, near| {
+                    match rule.vote_among(near.neighbours).filter(|_| is_continuous) {
+                        Some(vote) => {
+                            let random = sim::stream(seed, &[(share.start + query) as u64]);
+                            polled_loss(cell, posteriors(query), &vote, near, laws, random)
+                        }
+                        None => asked_loss(cell, posteriors(query), &*rule, near),
+                    }
+                })
+            }
+        };
+        for (query, loss) in losses.into_iter().enumerate() {
+            sums +=
+                score(cell, posteriors(query), loss).scaled(queries.weights[share.start + query]);
+        }
+    }
+    sums
+}
+
+/// The expected cost of a decision that takes each class with these chances.
+fn loss(cell: &Cell, posteriors: &[f64], chances: &[f64]) -> f64 {
+    let each = chances.iter().enumerate();
+    each.map(|(class, chance)| chance * cell.costs.expected(class, posteriors)).sum()
+}
+
+/// With the labels as they were drawn.
+fn asked_loss(cell: &Cell, posteriors: &[f64], rule: &dyn Rule, near: &Neighbourhood) -> f64 {
+    let mut chances = vec![0.0; posteriors.len()];
+    near.decide(rule, &mut chances);
+    loss(cell, posteriors, &chances)
+}
+
+/// Averaged over fresh labels, which have these `laws` at the sample's points.
+fn polled_loss(
+    cell: &Cell,
+    posteriors: &[f64],
+    vote: &Vote,
+    near: &Neighbourhood,
+    laws: &[f64],
+    random: Generator,
+) -> f64 {
+    let classes = posteriors.len();
+    let losses = Vec::from_iter((0..classes).map(|class| cell.costs.expected(class, posteriors)));
+    let (mut poll, mut found) = (Poll::new([vote].into_iter(), classes), 0.0);
+    poll.shuffle(random);
+    let law = |rank: usize, class: usize| laws[near.neighbours[rank].index * classes + class];
+    poll.count(law, &losses, |_, loss| found = loss);
+    found
+}
+
+fn score(cell: &Cell, posteriors: &[f64], cost: f64) -> TrialSums {
+    let least = cell.costs.least(posteriors);
+    let baseline = match (cell.baseline, cell.rule.as_vote()) {
+        // These are shared votes on an atom. In the limit, its likeliest class wins.
+        (Baseline::Limit, Some(vote)) => {
+            let mut likeliest = posteriors.to_vec();
+            vote.settle(&mut likeliest, []);
+            loss(cell, posteriors, &likeliest)
+        }
+        _ => least,
+    };
+    TrialSums { excess: cost - baseline, baseline, regret: cost - least }
+}

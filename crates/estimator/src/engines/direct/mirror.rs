@@ -1,0 +1,67 @@
+//! The law of each neighbour's label.
+//!
+//! A neighbour y of x is as far from x as its mirror image y′ = 2x − y, so nothing in the search
+//! depends on which of the two was drawn. Given the pair, the label has the law
+//! (g(y) + g(y′)) / (f(y) + f(y′)). This cancels the densities' gradients, which make most of the noise.
+
+use super::samples::ReferenceSamples;
+use crate::Cell;
+use lanes::{LANES, Lanes, select, vectorised};
+
+/// Room for the laws around a batch of test points.
+pub(super) struct MirroredLaws {
+    /// The axes that the mirror reverses.
+    axes: Vec<usize>,
+    image: Vec<Lanes>,
+    mirrored: Vec<Lanes>,
+    /// The chance of class c at rank j, at index j·C + c.
+    pub laws: Vec<Lanes>,
+}
+
+impl MirroredLaws {
+    pub fn new(cell: &Cell) -> Self {
+        let (problem, matrix) = (&cell.problem, cell.space.metric().matrix());
+        let n = problem.dimension();
+        // A diagonal A lets each axis be reversed alone. Leaving the idle ones keeps images in a box.
+        let is_diagonal = cell.rule.as_vote().is_some()
+            && (0..n * n).all(|at| at % (n + 1) == 0 || matrix[at] == 0.0);
+        let axes = match problem.density() {
+            Some(density) if is_diagonal => density.varying_axes(),
+            Some(_) => (0..n).collect(),
+            None => Vec::new(),
+        };
+        let zeros = |count| vec![Lanes::ZERO; count];
+        Self { axes, image: zeros(n), mirrored: zeros(problem.classes()), laws: Vec::new() }
+    }
+
+    /// Writes the laws of the neighbours in `lists`, for test points `x` with these posteriors.
+    pub fn look(
+        &mut self,
+        draw: &ReferenceSamples,
+        x: &[Lanes],
+        eta: &[Lanes],
+        lists: &[&[u32]; LANES],
+    ) {
+        let Self { axes, image, mirrored, laws } = self;
+        let (n, classes, points, joint) = (x.len(), eta.len(), &draw.sample.points, draw.joint());
+        laws.resize(lists[0].len() * classes, Lanes::ZERO);
+        image.copy_from_slice(x);
+        vectorised!(for (rank, law) in laws.chunks_exact_mut(classes).enumerate() {
+            let rows: [usize; LANES] = std::array::from_fn(|lane| lists[lane][rank] as usize);
+            for (class, chance) in law.iter_mut().enumerate() {
+                *chance = lanes::lanes!(|lane| joint[rows[lane] * classes + class]);
+            }
+            if !axes.is_empty() {
+                for &axis in &*axes {
+                    image[axis] = x[axis] * 2.0 - lanes::lanes!(|i| points[rows[i] * n + axis]);
+                }
+                draw.problem.joint(image, mirrored);
+                law.iter_mut().zip(&*mirrored).for_each(|(chance, more)| *chance += *more);
+            }
+            let mixture = Lanes::total(law);
+            for (chance, eta) in law.iter_mut().zip(eta) {
+                *chance = select(&mixture, &(*chance / mixture), eta);
+            }
+        });
+    }
+}

@@ -1,0 +1,108 @@
+//! The reference samples of one batch, and the neighbours of its test points.
+
+use super::test_points::TestPoints;
+use crate::Cell;
+use crate::engines::shared::uniforms::{Purpose, Uniforms};
+use knn::{DistanceTies, Index, Model, Neighbourhood, Space, TieOrder};
+use sim::{Problem, Sample, Support};
+use std::cell::OnceCell;
+use std::ops::Range;
+
+/// Small samples are drawn several at a time, so that their test points fill the lanes: this many
+/// samples, if that makes a number of points in this range.
+const BATCH_SAMPLES: usize = 8;
+const BATCH_POINTS: (usize, usize) = (64, 1024);
+
+pub(super) struct ReferenceSamples<'a> {
+    pub problem: &'a dyn Problem,
+    /// The samples, one after another.
+    pub sample: Sample,
+    pub m: usize,
+    joint: OnceCell<Vec<f64>>,
+}
+
+impl<'a> ReferenceSamples<'a> {
+    /// The number of samples in a batch. All the atoms are tested on one.
+    pub fn samples(cell: &Cell) -> usize {
+        let m = cell.m as usize;
+        match cell.problem.support() {
+            Support::Atoms(_) => 1,
+            _ => ((BATCH_SAMPLES * m).clamp(BATCH_POINTS.0, BATCH_POINTS.1) / m).max(1),
+        }
+    }
+
+    pub fn new(cell: &'a Cell, uniforms: &Uniforms) -> Self {
+        let (problem, m) = (&*cell.problem, cell.m as usize);
+        let sample =
+            problem.sample(Self::samples(cell) * m, &mut uniforms.generator(Purpose::Sample));
+        Self { problem, sample, m, joint: OnceCell::new() }
+    }
+
+    /// The points of each sample.
+    pub fn points(&self) -> impl Iterator<Item = &[f64]> {
+        self.sample.points.chunks(self.m * self.problem.dimension())
+    }
+
+    /// An index of each sample.
+    pub fn indexes(&self, space: &Space) -> Vec<Index> {
+        self.points().map(|points| Index::new(space, points)).collect()
+    }
+
+    /// A classifier of each sample.
+    pub fn models(&self, cell: &Cell) -> impl Iterator<Item = Model> {
+        let order = match cell.distance_ties {
+            DistanceTies::Random => TieOrder::Rows,
+            DistanceTies::Share => TieOrder::Shared,
+        };
+        self.points().zip(self.sample.labels.chunks(self.m)).map(move |(points, labels)| {
+            Model::new(&cell.space, points, labels.to_vec(), self.problem.classes(), order.clone())
+        })
+    }
+
+    /// g_c at each point of the samples.
+    pub fn joint(&self) -> &[f64] {
+        self.joint.get_or_init(|| self.problem.joint_at(&self.sample.points))
+    }
+
+    /// The test points that each sample classifies. The shares are equal.
+    pub fn shares(&self, queries: &TestPoints) -> impl Iterator<Item = Range<usize>> {
+        let (samples, count) = (self.sample.labels.len() / self.m, queries.weights.len());
+        (0..samples).map(move |sample| sample * count / samples..(sample + 1) * count / samples)
+    }
+
+    /// The places in the draw of the neighbours of some of the test points, nearest first. `search`
+    /// takes a sample's number and test points, and gives their neighbours' rows in that sample.
+    pub fn neighbours(&self, queries: &TestPoints, some: Range<usize>, search: Search) -> Vec<u32> {
+        let (n, mut places) = (self.problem.dimension(), Vec::new());
+        for (sample, share) in self.shares(queries).enumerate() {
+            let (start, end) = (share.start.max(some.start), share.end.min(some.end));
+            if start < end {
+                let rows = search(sample, &queries.points[start * n..end * n]);
+                places.extend(rows.into_iter().map(|row| (sample * self.m) as u32 + row));
+            }
+        }
+        places
+    }
+}
+
+/// Finds the voters of test points in one of the samples.
+pub(super) type Search<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<u32>;
+
+/// The points are in random order, so ties by row have the law of ties by attached uniforms.
+pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
+    let (found, mut rows) = (index.nearest(points, k), Vec::new());
+    rows.reserve(found.len() * k);
+    found.iter().for_each(|list| rows.extend(list.iter().map(|found| found.index as u32)));
+    rows
+}
+
+/// The same for a rule with a metric of its own.
+pub(super) fn electors(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
+    let elect = |_, near: &Neighbourhood| {
+        let electorate = cell.rule.electorate(model, near.query, near.neighbours);
+        let mut electorate = electorate.expect("a rule with its own metric has an electorate");
+        electorate.candidates.sort_by(knn::Neighbour::order);
+        Vec::from_iter(electorate.candidates[..electorate.k].iter().map(|found| found.index as u32))
+    };
+    model.around(points, &[], cell.rule.k(), elect).concat()
+}

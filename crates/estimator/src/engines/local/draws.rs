@@ -1,0 +1,136 @@
+//! The random parts of a batch's candidates, computed once for all the cells that share them.
+
+use super::LocalPlan;
+use super::arrivals::{ArrivalLaw, Arrivals};
+use super::frames::Frames;
+use crate::engines::shared::normal_proposal::transform;
+use crate::engines::shared::uniforms::Uniforms;
+use lanes::{Lanes, vectorised};
+use nalgebra::DMatrix;
+
+/// Later candidates than this are computed for each cell anew, to bound the memory.
+pub(super) const REMEMBERED: usize = 24;
+
+/// Which coordinate of the lattice serves what. The test point and the first candidates'
+/// distances matter most, so they come first. It does not depend on the metric or on m.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct LatticeLayout {
+    /// The coordinates that the test point takes.
+    pub test: usize,
+    /// The number of distances that come before all directions.
+    pub leading: usize,
+    pub dimension: usize,
+    /// Whether trials come in antithetic pairs that share their test point and pivot.
+    pub is_paired: bool,
+}
+
+impl LatticeLayout {
+    pub fn gap(&self, candidate: usize) -> usize {
+        match candidate.checked_sub(self.leading) {
+            None => self.test + candidate,
+            Some(earlier) => self.frame(earlier + 1) - 1,
+        }
+    }
+
+    fn frame(&self, candidate: usize) -> usize {
+        self.test + self.leading + candidate * (self.dimension + 1)
+    }
+}
+
+/// Rows of lanes, one for each candidate, that are asked for in order.
+struct Memo {
+    width: usize,
+    filled: usize,
+    rows: Vec<Lanes>,
+}
+
+impl Memo {
+    fn new(width: usize) -> Self {
+        Self { width, filled: 0, rows: Vec::new() }
+    }
+
+    fn row(&mut self, candidate: usize, fill: impl FnOnce(&mut [Lanes])) -> &[Lanes] {
+        let start = candidate.min(REMEMBERED) * self.width;
+        if self.rows.len() <= start {
+            self.rows.resize(start + self.width, Lanes::ZERO);
+        }
+        let row = &mut self.rows[start..start + self.width];
+        if candidate >= self.filled {
+            fill(row);
+            self.filled = (candidate + 1).min(REMEMBERED);
+        }
+        row
+    }
+}
+
+/// What one cell asks of the shared draws.
+#[derive(Clone, Copy)]
+pub(super) struct DrawSlots {
+    arrivals: usize,
+    offsets: usize,
+}
+
+/// The index of a law of frames, and A⁻¹ unless it is I.
+type Mapping<'a> = (usize, Option<&'a DMatrix<f64>>);
+
+/// The draws of a group of cells.
+#[derive(Default)]
+pub(super) struct CandidateDraws<'a> {
+    arrivals: Vec<(ArrivalLaw, Arrivals)>,
+    /// For each law: a weight and a frame.
+    frames: Vec<((LatticeLayout, &'a Frames), Memo)>,
+    /// For each mapping: a weight and A⁻¹ times the frame.
+    offsets: Vec<(Mapping<'a>, Memo)>,
+}
+
+/// The place of `key` in `list`, where it is added if it is new.
+fn enrol<K: PartialEq, V>(list: &mut Vec<(K, V)>, key: K, value: V) -> usize {
+    list.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+        list.push((key, value));
+        list.len() - 1
+    })
+}
+
+impl<'a> CandidateDraws<'a> {
+    pub fn slots(&mut self, local: &'a LocalPlan, inverse: &'a DMatrix<f64>) -> DrawSlots {
+        let width = 1 + local.frames.size() * local.layout.dimension;
+        let frames = enrol(&mut self.frames, (local.layout, &local.frames), Memo::new(width));
+        let inverse = (!inverse.is_identity(0.0)).then_some(inverse);
+        DrawSlots {
+            arrivals: enrol(&mut self.arrivals, local.law, Arrivals::new(local.law)),
+            offsets: enrol(&mut self.offsets, (frames, inverse), Memo::new(width)),
+        }
+    }
+
+    /// Forgets the last batch.
+    pub fn clear(&mut self) {
+        self.arrivals.iter_mut().for_each(|(_, arrivals)| arrivals.clear());
+        self.frames.iter_mut().for_each(|(_, memo)| memo.filled = 0);
+        self.offsets.iter_mut().for_each(|(_, memo)| memo.filled = 0);
+    }
+
+    #[inline(always)]
+    pub fn arrivals(&mut self, slots: DrawSlots) -> &mut Arrivals {
+        &mut self.arrivals[slots.arrivals].1
+    }
+
+    /// A frame of offsets at distance 1, and its weight.
+    pub fn offsets(
+        &mut self,
+        slots: DrawSlots,
+        uniforms: &Uniforms,
+        candidate: usize,
+    ) -> (&[Lanes], &Lanes) {
+        let ((law, inverse), offsets) = &mut self.offsets[slots.offsets];
+        let ((layout, law), frames) = &mut self.frames[*law];
+        let axis = layout.frame(candidate);
+        let mut row = frames.row(candidate, |row| row[0] = law.draw(uniforms, axis, &mut row[1..]));
+        if let Some(inverse) = inverse {
+            row = offsets.row(candidate, |mapped| {
+                mapped[0] = row[0];
+                vectorised!(transform(inverse, &row[1..], &mut mapped[1..]));
+            });
+        }
+        (&row[1..], &row[0])
+    }
+}

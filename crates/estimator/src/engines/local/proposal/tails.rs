@@ -1,0 +1,50 @@
+//! Test points in the tails of normal mixtures, which can hold much of the excess.
+
+use super::roughness::narrowest_share;
+use crate::Cell;
+use crate::engines::shared::normal_proposal::NormalProposal;
+use crate::engines::shared::strata::Strata;
+use lanes::{Lanes, lanes, math};
+use sim::Component;
+use std::f64::consts::{E, PI};
+
+#[derive(Clone, Debug)]
+pub(crate) struct TailsProposal {
+    pub normal_proposal: NormalProposal,
+    dimension: f64,
+    /// The mean density of the components at their own points.
+    typical_density: f64,
+    locality: f64,
+    /// Whether a component is thinner than the neighbourhoods of a wider one.
+    has_spike: bool,
+}
+
+impl TailsProposal {
+    pub fn new(cell: &Cell, components: &[Component], strata: &Strata) -> Self {
+        let n = cell.problem.dimension() as f64;
+        let normal_proposal = NormalProposal::new(components, strata, cell.rule.k() as f64, cell.m);
+        let height =
+            |component: &Component| component.weight / component.factor.diagonal().product();
+        let typical_density =
+            components.iter().map(height).sum::<f64>() * libm::pow(2.0 * PI * E, -0.5 * n);
+        let locality = cell.locality();
+        // Neighbourhoods are larger in the tails.
+        let has_spike =
+            narrowest_share(components).is_some_and(|share| share < 10.0 * locality.sqrt());
+        Self { normal_proposal, dimension: n, typical_density, locality, has_spike }
+    }
+
+    /// A neighbour on a spike can turn the vote, and test points have weights of up to about 2.
+    /// Elsewhere a score is about as large as the neighbours' squared distance.
+    pub fn rare_score(&self) -> f64 {
+        if self.has_spike { 2.0 } else { self.locality }
+    }
+
+    /// The size of the score where the density is `mixture`, beside that at a typical point.
+    /// It grows with the neighbours' squared distance, until that spans the problem.
+    #[inline(always)]
+    pub fn likely_score(&self, mixture: &Lanes) -> Lanes {
+        let (power, most) = (2.0 / self.dimension, self.locality.recip());
+        lanes!(|i| math::min(math::pow(self.typical_density / mixture[i], power), most))
+    }
+}

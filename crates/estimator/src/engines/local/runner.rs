@@ -1,0 +1,114 @@
+//! Cells of one problem and one cost matrix, which share their test points and draws.
+
+use super::LocalPlan;
+use super::draws::{CandidateDraws, DrawSlots};
+use super::proposal::TestBatch;
+use super::walk::{Rehearsal, Walk, WalkScratch};
+use crate::Cell;
+use crate::engines::shared::ballot::Ballot;
+use crate::engines::shared::normal_proposal::remoteness;
+use crate::engines::shared::uniforms::Uniforms;
+use crate::run::tally::TrialSums;
+use sim::Density;
+
+pub(crate) struct LocalRunner<'a> {
+    members: Vec<RunningCell<'a>>,
+    test: TestBatch<'a>,
+    draws: CandidateDraws<'a>,
+    scratch: WalkScratch,
+    /// Each distinct vote's ballot, and whether it is prepared for the current test points.
+    ballots: Vec<(Box<dyn Ballot + 'a>, bool)>,
+    sums: Vec<TrialSums>,
+}
+
+struct RunningCell<'a> {
+    cell: &'a Cell,
+    local: &'a LocalPlan,
+    slots: DrawSlots,
+    ballot: usize,
+}
+
+impl<'a> LocalRunner<'a> {
+    pub fn new(density: &'a dyn Density, cells: &[(&'a Cell, &'a LocalPlan)]) -> Self {
+        let (classes, mut draws) = (density.classes(), CandidateDraws::default());
+        let (mut members, mut ballots) = (Vec::<RunningCell>::new(), Vec::new());
+        for &(cell, local) in cells {
+            let alike =
+                members.iter().find(|member| member.cell.rule.as_vote() == cell.rule.as_vote());
+            let ballot = alike.map_or(ballots.len(), |member| member.ballot);
+            if ballot == ballots.len() {
+                ballots.push((local.counting.ballot(classes), false));
+            }
+            let slots = draws.slots(local, cell.space.metric().inverse());
+            members.push(RunningCell { cell, local, slots, ballot });
+        }
+        Self {
+            members,
+            test: TestBatch::new(density),
+            draws,
+            scratch: WalkScratch::new(classes),
+            ballots,
+            sums: Vec::new(),
+        }
+    }
+
+    /// The sums of one batch for each of the `wanted` members. Each is what it would be alone.
+    pub fn run(
+        &mut self,
+        batch: u64,
+        wanted: &[usize],
+        uniforms: &mut Uniforms,
+        mut rehearsal: Option<&mut Rehearsal>,
+    ) -> &[TrialSums] {
+        self.sums.clear();
+        self.sums.resize(wanted.len(), TrialSums::default());
+        let LocalPlan { parts, layout, .. } = self.members[0].local;
+        match *parts {
+            1 => {
+                uniforms.move_to(batch);
+                self.run_lanes(wanted, uniforms, rehearsal);
+            }
+            // Lanes wait for the slowest among them, so remote test points go together.
+            parts => {
+                let parts = batch * parts..(batch + 1) * parts;
+                let trials = uniforms
+                    .sorted(parts.clone(), |uniforms| remoteness(uniforms, layout.dimension));
+                for (part, trials) in parts.zip(trials.as_chunks().0) {
+                    uniforms.regroup(part, trials);
+                    self.run_lanes(wanted, uniforms, rehearsal.as_deref_mut());
+                }
+            }
+        }
+        &self.sums
+    }
+
+    fn run_lanes(
+        &mut self,
+        wanted: &[usize],
+        uniforms: &Uniforms,
+        mut rehearsal: Option<&mut Rehearsal>,
+    ) {
+        let Self { members, test, draws, scratch, ballots, sums } = self;
+        draws.clear();
+        // Whether the test points in place are paired, if other cells can use them.
+        let mut shared = None;
+        for (&member, sums) in wanted.iter().zip(sums) {
+            let RunningCell { cell, local, slots, ballot } = members[member];
+            if local.seeks_close_votes {
+                test.place_contested(cell, &local.proposal, uniforms);
+                shared = None;
+            } else if shared != Some(local.layout.is_paired) {
+                test.place(cell, &local.proposal, uniforms, local.layout.is_paired);
+                shared = local.proposal.is_even().then_some(local.layout.is_paired);
+                ballots.iter_mut().for_each(|(_, prepared)| *prepared = false);
+            }
+            let (ballot, prepared) = &mut ballots[ballot];
+            if !std::mem::replace(prepared, true) {
+                ballot.prepare(&test.stakes);
+            }
+            let (ballot, rehearsal) = (&mut **ballot, rehearsal.as_deref_mut());
+            *sums += Walk { cell, local, uniforms, test, draws, slots, ballot, scratch, rehearsal }
+                .run();
+        }
+    }
+}

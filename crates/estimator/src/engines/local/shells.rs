@@ -1,0 +1,190 @@
+//! The ball of candidates around each test point, grown one shell at a time.
+//!
+//! Each reference point has a uniform t, and is a candidate where the *mass* ∫M of the ball
+//! reaches t. The intensity M is constant within a shell. It is f(x) wherever that is safe, which
+//! makes nearly every candidate a neighbour, and is raised where f grows. Shells depend on the test
+//! point alone, never on the candidates, so any choice of them is unbiased.
+
+use super::frames::Frames;
+use crate::Cell;
+use lanes::{Lanes, lanes, math, select, vectorised};
+use sim::{BallExtent, Probe, Support};
+
+/// The ball stops at this mass, so that at least a tenth of f lies outside it.
+const MAX_MASS: f64 = 0.45;
+
+/// A lowered M stays this far above the least that is allowed, so that f may rise a little.
+const HEADROOM: f64 = 1.1;
+
+/// What all the balls of a cell have in common.
+#[derive(Clone, Debug)]
+pub(super) struct BallLimits {
+    pub reach: BallExtent,
+    /// Past this volume, the ball would wrap around the torus.
+    pub max_volume: f64,
+    /// Past this mass, the trial is finished directly.
+    max_mass: f64,
+    unit_volume: f64,
+    dimension: usize,
+    m: f64,
+    k: f64,
+    /// The folded density may reach this multiple of M.
+    allowance: f64,
+    /// M may grow by this factor without a thinner shell being tried.
+    slack: f64,
+    /// The share of the ceiling's rise over f(x) that a whole frame can see.
+    frame_share: f64,
+}
+
+impl BallLimits {
+    /// Weights allow f to exceed M. Their variance grows like exp(k · (f/M − 1)²).
+    pub fn new(cell: &Cell, weighted: bool, frames: &Frames, has_long_tails: bool) -> Self {
+        let metric = cell.space.metric();
+        let (n, k) = (metric.dimension(), cell.rule.k() as f64);
+        // With few points, a small risk between normal classes would come from cancelling weights.
+        let is_normal = matches!(cell.problem.support(), Support::Space(_));
+        let may_exceed = weighted && !(is_normal && (cell.m as f64) < 100.0 * k);
+        let (allowance, slack) =
+            if may_exceed { (1.0 + k.sqrt().recip(), 1.0) } else { (1.0, 1.1) };
+        // A folded normal grows like the cosh of a slope. Over an orthonormal frame the squared
+        // slopes have a fixed sum, so at most one direction is as steep as the ceiling's.
+        let is_spread = may_exceed && is_normal && metric.p() == 2.0;
+        let frame_share = if is_spread { (frames.size() as f64).recip() } else { 1.0 };
+        let unit_volume = metric.ball_volume();
+        let max_volume = unit_volume * cell.space.injectivity_radius().powi(n as i32);
+        // Far out in long tails nearly every candidate is wasted, while the whole batch waits. Drawing
+        // all m points costs what m/16 candidates do.
+        let worthwhile = (4.0 * k + 40.0) / cell.m as f64 + 1.0 / 16.0;
+        Self {
+            max_mass: if has_long_tails { worthwhile.min(MAX_MASS) } else { MAX_MASS },
+            reach: reach(metric),
+            max_volume,
+            unit_volume,
+            dimension: n,
+            m: cell.m as f64,
+            k,
+            allowance,
+            slack,
+            frame_share,
+        }
+    }
+
+    #[inline(always)]
+    pub fn radius(&self, volume: Lanes) -> Lanes {
+        let power = volume * self.unit_volume.recip();
+        match self.dimension {
+            1 => power,
+            2 => lanes!(|i| power[i].sqrt()),
+            n => lanes!(|i| math::pow(power[i], 1.0 / n as f64)),
+        }
+    }
+}
+
+/// By Hölder's inequality, coordinate i of A⁻¹u is at most the dual norm of row i of A⁻¹.
+fn reach(metric: &knn::Metric) -> BallExtent {
+    let (inverse, inverse_p) = (metric.inverse(), metric.p().recip());
+    let dual_norm = |row: Vec<f64>| {
+        let largest = row.iter().fold(0.0, |largest, entry| entry.abs().max(largest));
+        let dual = (1.0 - inverse_p).recip();
+        let powers: f64 = row.iter().map(|entry| libm::pow(entry.abs() / largest, dual)).sum();
+        largest * libm::pow(powers, 1.0 - inverse_p)
+    };
+    let axes: Vec<f64> =
+        inverse.row_iter().map(|row| dual_norm(row.iter().copied().collect())).collect();
+    let corner = axes.iter().map(|axis| axis * axis).sum::<f64>().sqrt();
+    let sphere = libm::pow(axes.len() as f64, (0.5 - inverse_p).max(0.0));
+    let stretch = inverse.tr_mul(inverse).symmetric_eigenvalues().max().sqrt();
+    BallExtent { axes, euclidean: corner.min(sphere * stretch) }
+}
+
+/// The outermost shell so far, in each lane.
+#[derive(Default)]
+pub(super) struct Shells {
+    /// 1/M.
+    pub sparsity: Lanes,
+    pub intensity: Lanes,
+    pub outer_mass: Lanes,
+    pub outer_volume: Lanes,
+    mixture: Lanes,
+    inner_mass: Lanes,
+    inner_volume: Lanes,
+}
+
+impl Shells {
+    /// Starts again from the first shell. Only this `share` of the ball is likely to lie in the
+    /// support, so M starts that far below f(x), if the weights allow.
+    pub fn open(
+        &mut self,
+        ball: &BallLimits,
+        probe: &mut dyn Probe,
+        mixture: &Lanes,
+        share: &Lanes,
+        active: &Lanes,
+    ) {
+        let least = (HEADROOM / ball.allowance).min(1.0);
+        self.intensity = vectorised!(lanes!(|i| mixture[i] * math::max(share[i], least)));
+        (self.outer_mass, self.outer_volume) = (Lanes::ZERO, Lanes::ZERO);
+        self.mixture = *mixture;
+        self.grow(ball, probe, active);
+    }
+
+    /// Adds a shell in the lanes where `growing` is 1.
+    ///
+    /// A thick shell is taken if M need not grow in it. Otherwise it is thinned until its looser
+    /// bound wastes few candidates.
+    pub fn grow(&mut self, ball: &BallLimits, probe: &mut dyn Probe, growing: &Lanes) {
+        vectorised!({
+            let steady = self.intensity * ball.slack;
+            let quota = lanes!(|i| math::max(self.outer_mass[i], (ball.k + 5.0) / ball.m));
+            let stride =
+                select(&self.outer_volume, &(self.outer_volume * 3.0), &Lanes::splat(f64::MAX));
+            let mut step = lanes!(|i| {
+                let mass = math::max(self.outer_mass[i], (2.0 * ball.k + 40.0) / ball.m);
+                let room = math::min(stride[i], ball.max_volume - self.outer_volume[i]);
+                math::min(mass / self.intensity[i], room)
+            });
+            let (mut intensity, mut unsettled) = (self.intensity, *growing);
+            while unsettled.largest() > 0.0 {
+                let radius =
+                    select(&unsettled, &ball.radius(self.outer_volume + step), &Lanes::ZERO);
+                let ceiling = probe.ceiling(&radius, &ball.reach, &(steady * ball.allowance));
+                let seen = self.mixture + (ceiling - self.mixture) * ball.frame_share;
+                let needed = lanes!(|i| math::min(ceiling[i] * ball.allowance.recip(), seen[i]));
+                intensity = select(
+                    &unsettled,
+                    &lanes!(|i| math::max(needed[i], self.intensity[i])),
+                    &intensity,
+                );
+                let waste = intensity * step / quota;
+                unsettled = lanes!(|i| f64::from((intensity[i] > steady[i]) & (waste[i] > 1.0)))
+                    * unsettled;
+                if unsettled.largest() > 0.0 {
+                    // The first try can be too thick by any factor, so that one shrinks faster.
+                    let shrink =
+                        select(&self.outer_volume, &Lanes::ONE, &lanes!(|i| waste[i].sqrt()));
+                    let thinner = lanes!(|i| step[i] / math::max(2.0, shrink[i]));
+                    step = select(&unsettled, &thinner, &step);
+                }
+            }
+            self.inner_mass = select(growing, &self.outer_mass, &self.inner_mass);
+            self.inner_volume = select(growing, &self.outer_volume, &self.inner_volume);
+            (self.intensity, self.sparsity) = (intensity, Lanes::ONE / intensity);
+            let mass =
+                lanes!(|i| math::min(self.inner_mass[i] + intensity[i] * step[i], ball.max_mass));
+            self.outer_mass = select(growing, &mass, &self.outer_mass);
+            self.outer_volume = self.volume_at(self.outer_mass);
+        });
+    }
+
+    /// Whether a lane's ball can grow no further.
+    pub fn is_full(&self, ball: &BallLimits, lane: usize) -> bool {
+        self.outer_mass[lane] >= ball.max_mass
+            || self.outer_volume[lane] >= ball.max_volume * (1.0 - 1e-9)
+    }
+
+    /// The volume of the ball whose mass lies in the outermost shell.
+    #[inline(always)]
+    pub fn volume_at(&self, mass: Lanes) -> Lanes {
+        self.inner_volume + (mass - self.inner_mass) * self.sparsity
+    }
+}

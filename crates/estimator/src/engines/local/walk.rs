@@ -1,0 +1,190 @@
+//! One batch of local trials: outwards from each test point, candidate by candidate.
+
+use super::LocalPlan;
+
+use super::draws::{CandidateDraws, DrawSlots};
+use super::proposal::TestBatch;
+use super::shells::Shells;
+use crate::Cell;
+use crate::engines::shared::ballot::{Ballot, Candidate};
+use crate::engines::shared::uniforms::{Purpose, Uniforms};
+use crate::run::tally::TrialSums;
+use lanes::{LANES, Lanes, lanes, math, select, vectorised};
+use sim::Generator;
+
+/// The bounds on the weight below which a vote faces roulette. Smaller weights are below any
+/// precision that a run reaches, and roulette on larger ones adds more noise than it saves time.
+const ROULETTE: (f64, f64) = (1e-7, 0.03);
+/// A rehearsal gives up after this many candidates beyond 40k: the direct engine is then cheaper.
+const REHEARSAL_CANDIDATES: usize = 4000;
+/// Points outside a ball are drawn this many at a time, to stay in the cache.
+const CHUNK: usize = 4096;
+
+/// What a rehearsal learns of a cell. It skips the direct finishes, and only counts them.
+#[derive(Debug, Default)]
+pub(crate) struct Rehearsal {
+    pub candidates: usize,
+    pub finishes: usize,
+    pub gave_up: bool,
+    /// Σ weight · |folded g − g| / M, which sets the scale of rounding errors.
+    pub bend: f64,
+}
+
+/// Scratch space that the cells of a group share.
+pub(super) struct WalkScratch {
+    shells: Shells,
+    candidate: Candidate,
+}
+
+impl WalkScratch {
+    pub fn new(classes: usize) -> Self {
+        Self { shells: Shells::default(), candidate: Candidate::new(classes) }
+    }
+}
+
+/// One cell's walk through one batch.
+pub(super) struct Walk<'a, 'group> {
+    pub cell: &'a Cell,
+    pub local: &'a LocalPlan,
+    pub uniforms: &'a Uniforms,
+    pub test: &'a mut TestBatch<'group>,
+    pub draws: &'a mut CandidateDraws<'group>,
+    pub slots: DrawSlots,
+    pub ballot: &'a mut dyn Ballot,
+    pub scratch: &'a mut WalkScratch,
+    pub rehearsal: Option<&'a mut Rehearsal>,
+}
+
+impl Walk<'_, '_> {
+    pub fn run(&mut self) -> TrialSums {
+        let random = &mut self.uniforms.generator(Purpose::Votes);
+        let (cell, ball) = (self.cell, &self.local.ball);
+        vectorised!({
+            let mut active = lanes!(|i| f64::from(self.test.weight[i] > 0.0));
+            let limit = self.ballot.open(&self.test.stakes, &active, random);
+            self.scratch.shells.open(
+                ball,
+                &mut *self.test.probe,
+                &self.test.mixture,
+                &self.test.inside,
+                &active,
+            );
+            let (mut likelihood, mut gain) = (Lanes::ONE, Lanes::ZERO);
+            for index in 0.. {
+                let mass =
+                    self.draws.arrivals(self.slots).next(index, self.uniforms, &mut likelihood);
+                if ((mass - self.scratch.shells.outer_mass) * active).largest() > 0.0 {
+                    gain += self.cover(&mass, &mut active, random) * likelihood;
+                }
+
+                let radius = select(
+                    &active,
+                    &ball.radius(self.scratch.shells.volume_at(mass)),
+                    &Lanes::ZERO,
+                );
+                let (offsets, weight) = self.draws.offsets(self.slots, self.uniforms, index);
+                likelihood *= *weight;
+                self.test.probe.bend(&radius, offsets, &mut self.scratch.candidate.tilts);
+                if self.rehearsal.is_some() && !self.take_notes(index) {
+                    break;
+                }
+                self.weigh_candidate();
+                gain += self.ballot.cast(&self.test.stakes, &self.scratch.candidate, random)
+                    * likelihood;
+
+                // Each miss shrinks the weight by about `slip`; two of them leave little to score.
+                let slip = (self.scratch.candidate.miss.abs() * active).sum() / LANES as f64;
+                let threshold = math::min(math::max(10.0 * slip * slip, ROULETTE.0), ROULETTE.1);
+                if !self
+                    .ballot
+                    .survives(&(likelihood * self.test.relevance * threshold.recip()), random)
+                {
+                    break;
+                }
+            }
+            self.test.stakes.sums(cell.baseline, limit, gain, self.test.weight)
+        })
+    }
+
+    /// Turns the bends, which `tilts` holds on entry, into a candidate: b_c = (g_c + bend_c) / M.
+    #[inline(always)]
+    fn weigh_candidate(&mut self) {
+        let WalkScratch { shells, candidate } = &mut *self.scratch;
+        let total = Lanes::total(&candidate.tilts);
+        candidate.miss = (shells.intensity - self.test.mixture - total) * shells.sparsity;
+        for (class, tilt) in candidate.tilts.iter_mut().enumerate() {
+            candidate.chances[class] = (self.test.joint[class] + *tilt) * shells.sparsity;
+            *tilt = (*tilt - self.test.stakes.posteriors[class] * total) * shells.sparsity;
+        }
+    }
+
+    /// Gives `false` when a rehearsal has gone on too long.
+    fn take_notes(&mut self, index: usize) -> bool {
+        let Some(notes) = &mut self.rehearsal else { return true };
+        let weight = self.test.weight * self.scratch.shells.sparsity;
+        notes.bend += self
+            .scratch
+            .candidate
+            .tilts
+            .iter()
+            .map(|bend| (bend.abs() * weight).sum())
+            .sum::<f64>();
+        notes.candidates += 1;
+        notes.gave_up |= index > 40 * self.cell.rule.k() + REHEARSAL_CANDIDATES;
+        !notes.gave_up
+    }
+
+    /// Grows each ball until it holds `mass`. A trial whose ball cannot is finished directly, and
+    /// its gain is returned.
+    #[inline(never)]
+    fn cover(&mut self, mass: &Lanes, active: &mut Lanes, random: &mut Generator) -> Lanes {
+        *active = select(&self.ballot.pending(), active, &Lanes::ZERO);
+        let mut gain = Lanes::ZERO;
+        loop {
+            let mut growing =
+                lanes!(|i| f64::from(mass[i] > self.scratch.shells.outer_mass[i])) * *active;
+            for lane in 0..LANES {
+                if growing[lane] > 0.0 && self.scratch.shells.is_full(&self.local.ball, lane) {
+                    gain[lane] = self.finish(lane, random);
+                    (growing[lane], active[lane]) = (0.0, 0.0);
+                }
+            }
+            if growing == Lanes::ZERO {
+                return gain;
+            }
+            self.scratch.shells.grow(&self.local.ball, &mut *self.test.probe, &growing);
+        }
+    }
+
+    /// The points that are not neighbours yet all lie outside the ball: draws them, and searches.
+    fn finish(&mut self, lane: usize, random: &mut Generator) -> f64 {
+        let Some(withdrawn) = self.ballot.withdraw(lane, random) else { return 0.0 };
+        if let Some(notes) = &mut self.rehearsal {
+            notes.finishes += 1;
+            return 0.0;
+        }
+        let Cell { problem, space, rule, m, .. } = self.cell;
+        let x: Vec<f64> = self.test.x.iter().map(|coordinate| coordinate[lane]).collect();
+        let radius = self.local.ball.radius(self.scratch.shells.outer_volume)[lane];
+        let wanted = rule.k() - withdrawn.neighbours;
+        let mut missing = *m as usize - withdrawn.neighbours;
+        let mut nearest: Vec<(f64, Vec<f64>)> = Vec::new();
+        while missing > 0 {
+            for point in problem.sample(missing.min(CHUNK), random).points.chunks(x.len()) {
+                let distance = space.distance(&x, point);
+                if distance > radius {
+                    missing -= 1;
+                    let rank = nearest.partition_point(|(nearer, _)| *nearer <= distance);
+                    if rank < wanted {
+                        nearest.truncate(wanted - 1);
+                        nearest.insert(rank, (distance, point.to_vec()));
+                    }
+                }
+            }
+        }
+        let points: Vec<f64> = nearest.into_iter().flat_map(|(_, point)| point).collect();
+        let laws = problem.posteriors(&points);
+        let hear = |law| self.ballot.hear(&self.test.stakes, lane, law, random);
+        withdrawn.weight * laws.chunks(problem.classes()).map(hear).sum::<f64>()
+    }
+}

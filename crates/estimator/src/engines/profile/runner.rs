@@ -1,0 +1,207 @@
+//! The trials of the cells that share one profile.
+
+use super::nodes::{MAX_LOGIT, MassNode, nodes};
+use super::series::{MassBall, MassSeries};
+use super::splits::{Nearest, Powers};
+use super::{MajorityMethod, PARTS, ProfilePlan};
+use crate::Cell;
+use crate::engines::shared::ballot::{Stakes, ladder};
+use crate::engines::shared::normal_proposal::{logit, remoteness};
+use crate::engines::shared::uniforms::{Purpose, Uniforms};
+use crate::run::tally::TrialSums;
+use lanes::{Lanes, lanes, math, select, vectorised};
+use rand::RngExt;
+
+/// A test point faces roulette if its weight is below this fraction of the likely excess, since the
+/// remotest need the longest series.
+const NEGLIGIBLE: f64 = 1e-3;
+
+/// Cells of one problem, metric and m, in order of k.
+pub(crate) struct ProfileRunner<'a> {
+    cells: Vec<(&'a Cell, &'a ProfilePlan)>,
+    series: MassSeries<'a>,
+    x: Vec<Lanes>,
+    stakes: Stakes,
+    /// The law of the labels within the ball at hand.
+    law: Vec<Lanes>,
+    powers: Powers,
+    inner: InnerBall,
+    /// Each cell's V(∅), and its gain so far.
+    limits: Vec<Lanes>,
+    gains: Vec<Lanes>,
+}
+
+/// A small ball drawn at random, on whose surface the nearest point of a tied class may lie.
+struct InnerBall {
+    /// Each class's mass within it.
+    masses: Vec<Lanes>,
+    /// Each class's share of its surface, over the chance density of its mass.
+    surface: Vec<Lanes>,
+    nearest: Nearest,
+}
+
+impl<'a> ProfileRunner<'a> {
+    pub fn new(cells: Vec<(&'a Cell, &'a ProfilePlan)>) -> Self {
+        let (cell, profile) = cells[0];
+        let (classes, zeros) = (cell.problem.classes(), |count| vec![Lanes::ZERO; count]);
+        let nearest = Nearest { beyond: Powers::default(), hazards: zeros(classes) };
+        Self {
+            series: MassSeries::new(&profile.spectra, classes),
+            x: zeros(cell.problem.dimension()),
+            stakes: Stakes::new(classes),
+            law: zeros(classes),
+            powers: Powers::default(),
+            inner: InnerBall { masses: zeros(classes), surface: zeros(classes), nearest },
+            limits: zeros(cells.len()),
+            gains: zeros(cells.len()),
+            cells,
+        }
+    }
+
+    /// Each cell's sums over one batch. Each is what it would be alone.
+    pub fn run(mut self, batch: u64, uniforms: &mut Uniforms) -> Vec<TrialSums> {
+        // The shifts of successive batches fill the unit interval evenly.
+        uniforms.move_to(0);
+        let start: f64 = uniforms.generator(Purpose::Rotation).random();
+        let shift = (start + (batch.reverse_bits() >> 11) as f64 / (1u64 << 53) as f64).fract();
+        let nodes = nodes(self.cells.iter().map(|(_, profile)| &profile.angle), shift);
+        let every = Vec::from_iter((0..self.cells.len()).map(|vote| (vote, 1.0)));
+
+        // Lanes wait for the longest series among them, so remote test points go together.
+        let (parts, n) = (batch * PARTS..(batch + 1) * PARTS, self.x.len());
+        let trials = uniforms.sorted(parts.clone(), |uniforms| remoteness(uniforms, n));
+        let mut sums = vec![TrialSums::default(); self.cells.len()];
+        for (part, trials) in parts.zip(trials.as_chunks().0) {
+            uniforms.regroup(part, trials);
+            let weight = self.place(uniforms);
+            self.limits.fill(Lanes::ZERO);
+            self.law.copy_from_slice(&self.stakes.posteriors);
+            self.vote(&every, None);
+            std::mem::swap(&mut self.limits, &mut self.gains);
+            self.climb(&nodes, uniforms);
+            vectorised!(for (vote, sums) in sums.iter_mut().enumerate() {
+                let (baseline, gain) = (self.cells[vote].0.baseline, &mut self.gains[vote]);
+                *sums +=
+                    self.stakes.sums(baseline, self.limits[vote], std::mem::take(gain), weight);
+            });
+        }
+        sums
+    }
+
+    /// Moves to the test points, and gives their weights.
+    fn place(&mut self, uniforms: &Uniforms) -> Lanes {
+        let (cell, profile) = self.cells[0];
+        let proposal = profile.normal_proposal.place(uniforms, &mut self.x);
+        cell.problem.joint(&self.x, &mut self.stakes.posteriors);
+        let weight = vectorised!({
+            let mixture = Lanes::total(&self.stakes.posteriors);
+            let costs = Vec::from_iter((0..self.law.len()).map(|class| cell.largest_cost(class)));
+            let stake = Lanes::combine(&costs, &self.stakes.posteriors) / proposal;
+            let likely = math::pow(cell.m as f64, -2.0 / self.x.len() as f64);
+            let chance = stake * (NEGLIGIBLE * likely * cell.stake(cell.problem.priors())).recip();
+            let survives = chance - uniforms.independent(Purpose::TestPoints, 0);
+            for (axis, x) in self.x.iter_mut().enumerate() {
+                *x = select(&survives, x, &Lanes::splat(profile.spectra.parts[0].mean[axis]));
+            }
+            for posterior in &mut self.stakes.posteriors {
+                *posterior = select(&survives, &(*posterior / mixture), &Lanes::ZERO);
+            }
+            self.stakes.price(&cell.costs);
+            let weight = lanes!(|i| mixture[i] / proposal[i] / math::min(chance[i], 1.0));
+            select(&survives, &weight, &Lanes::ZERO)
+        });
+        self.series.move_to(&self.x);
+        weight
+    }
+
+    /// Adds up the gains over the nodes.
+    fn climb(&mut self, nodes: &[MassNode], uniforms: &Uniforms) {
+        if self.cells.iter().any(|(_, profile)| profile.favours_nearest) {
+            self.draw_inner(uniforms);
+        }
+        let mut ball: Option<MassBall> = None;
+        for MassNode { logit, weights } in nodes {
+            let Some(logit) = *logit else {
+                let priors = self.cells[0].0.problem.priors();
+                self.law
+                    .iter_mut()
+                    .zip(priors)
+                    .for_each(|(law, prior)| *law = Lanes::splat(*prior));
+                return self.vote(weights, Some(1.0));
+            };
+            let ball = ball.insert(self.series.ball(&Lanes::splat(logit), ball.clone().as_ref()));
+            if !weights.is_empty() {
+                self.series.shares(ball, &mut self.law);
+                self.vote(weights, Some((1.0 + math::exp(-logit)).recip()));
+            }
+        }
+    }
+
+    /// Its mass has a logistic logit around that of the nearest neighbour's.
+    fn draw_inner(&mut self, uniforms: &Uniforms) {
+        let Self { series, inner, x, cells, .. } = self;
+        vectorised!({
+            let uniform = uniforms.coordinate(x.len() + 1);
+            let logit = logit(uniform) - math::ln(cells[0].0.m as f64);
+            let logit = lanes!(|i| math::min(logit[i], MAX_LOGIT));
+            let ball = series.ball(&logit, None);
+            series.shares(&ball, &mut inner.masses);
+            series.surface_shares(&ball, &mut inner.surface);
+            let odds = lanes!(|i| math::exp(logit[i]));
+            let mass = odds / (odds + 1.0);
+            let weight = mass / ((odds + 1.0) * uniform * (-uniform + 1.0));
+            for (within, surface) in inner.masses.iter_mut().zip(&mut inner.surface) {
+                (*within, *surface) = (*within * mass, *surface * weight);
+            }
+        });
+    }
+
+    /// Adds to the gains of these votes, for labels with the `law`, in a ball of this mass.
+    /// Without a ball the labels are the test point's own, and no class is nearer than another.
+    fn vote(&mut self, weights: &[(usize, f64)], mass: Option<f64>) {
+        let Self { cells, stakes, law, powers, inner, limits, gains, .. } = self;
+        let (mut halves, mut split) = (Vec::new(), Vec::new());
+        for &(vote, weight) in weights {
+            match &cells[vote].1.majority {
+                MajorityMethod::TwoClasses { half } => halves.push((*half, vote, weight)),
+                MajorityMethod::Splits(splits) => split.push((splits, vote, weight)),
+            }
+        }
+        vectorised!({
+            let lead = stakes.losses[0] - stakes.losses[stakes.losses.len() - 1];
+            ladder::climb_alike(
+                &law[0],
+                halves.iter().map(|(half, ..)| *half),
+                #[inline(always)]
+                |place, wins| {
+                    let (_, vote, weight) = halves[place];
+                    gains[vote] += (*wins * lead + stakes.losses[1] - limits[vote]) * weight;
+                },
+            );
+            if let Some((deepest, ..)) = split.last() {
+                powers.fill(law, deepest.k);
+                let favours_nearest = |vote: usize| cells[vote].1.favours_nearest;
+                let mass = mass.filter(|_| split.iter().any(|(_, vote, _)| favours_nearest(*vote)));
+                let nearest = mass.map(|mass| inner.within(law, mass, deepest.k));
+                for (splits, vote, weight) in split {
+                    let nearest = nearest.filter(|_| favours_nearest(vote));
+                    gains[vote] +=
+                        (splits.loss(powers, nearest, &stakes.losses) - limits[vote]) * weight;
+                }
+            }
+        });
+    }
+}
+
+impl InnerBall {
+    /// What it means to a ball of this mass and law. Where it is the larger, nothing lies between.
+    fn within(&mut self, law: &[Lanes], mass: f64, k: usize) -> &Nearest {
+        let mut between = law.to_vec();
+        vectorised!(for (class, share) in between.iter_mut().enumerate() {
+            *share = lanes!(|i| math::max(share[i] - self.masses[class][i] / mass, 0.0));
+            self.nearest.hazards[class] = self.surface[class] / (*share * mass + 1e-200);
+        });
+        self.nearest.beyond.fill(&between, k);
+        &self.nearest
+    }
+}

@@ -1,0 +1,153 @@
+//! Test points for mixtures of normals, from the lattice.
+//!
+//! A point is one component's mean plus its factor times independent logistic variables. Their
+//! tails are heavier than a normal's, so the weighted score fades smoothly at the lattice's faces.
+//! Component j answers for the share ρ_j(x) of the score, where Σ ρ_j = 1.
+
+use crate::engines::shared::strata::Strata;
+use crate::engines::shared::uniforms::Uniforms;
+use lanes::{Lanes, Scratch, lanes, math, select, vectorised};
+use nalgebra::{DMatrix, DVector};
+use sim::Component;
+use std::sync::Arc;
+
+/// The scale of the logistic law that best matches a standard normal.
+const LOGISTIC_SCALE: f64 = 0.58;
+
+/// The components, widened.
+#[derive(Clone, Debug)]
+pub(crate) struct NormalProposal(Arc<[Logistic]>);
+
+#[derive(Debug)]
+struct Logistic {
+    /// The values of the choosing coordinate that pick it.
+    turn: std::ops::Range<f64>,
+    mean: Vec<f64>,
+    factor: DMatrix<f64>,
+    inverse: DMatrix<f64>,
+    /// ln(chance of being picked / det factor).
+    log_height: f64,
+}
+
+impl NormalProposal {
+    /// The excess has about the density f^(1 − 2/n), out to where a neighbourhood of k among m points
+    /// is as wide as the component itself. The components are widened to match.
+    pub fn new(components: &[Component], strata: &Strata, k: f64, m: u64) -> Self {
+        let n = components[0].mean.len() as f64;
+        let sparse_edge = 1.0 + libm::log(m as f64 / k).max(0.0) / (0.5 * n + 1.0);
+        let widening = (n / (n - 2.0).max(0.0)).min(sparse_edge).sqrt();
+        let mut start = 0.0;
+        let anchor = |(component, &chance): (&Component, &f64)| {
+            let root = &component.factor * (LOGISTIC_SCALE * widening);
+            let mut inverse = DMatrix::identity(root.nrows(), root.nrows());
+            root.solve_lower_triangular_unchecked_mut(&mut inverse);
+            let log_height = libm::log(chance) - root.diagonal().map(libm::log).sum();
+            let turn = start..start + chance;
+            start = turn.end;
+            let factor = root * towards_rivals(component, components);
+            Logistic { turn, mean: component.mean.clone(), factor, inverse, log_height }
+        };
+        let mut normal_proposal: Vec<Logistic> =
+            components.iter().zip(&strata.shares).map(anchor).collect();
+        normal_proposal.last_mut().into_iter().for_each(|last| last.turn.end = 1.0);
+        Self(normal_proposal.into())
+    }
+
+    /// Roughly what placing one test point costs.
+    pub fn nanoseconds(&self, dimension: usize) -> f64 {
+        (dimension * (2 + self.0.len())) as f64
+    }
+
+    /// Writes the points, and gives chance_j · q_j(x) / ρ_j(x) for the component j that each is from.
+    pub fn place(&self, uniforms: &Uniforms, x: &mut [Lanes]) -> Lanes {
+        let n = x.len();
+        let mut scratch = Scratch::zeros(2 * n);
+        let (from, to) = scratch.split_at_mut(n);
+        vectorised!({
+            let (mut density, mut own_square) = (Lanes::ONE, Lanes::ZERO);
+            for (axis, logistic) in from.iter_mut().enumerate() {
+                let u = uniforms.coordinate(axis);
+                *logistic = logit(u);
+                density *= u * (-u + 1.0);
+                own_square += *logistic * *logistic;
+            }
+            let choice = uniforms.coordinate(n);
+            for anchor in &*self.0 {
+                let picked = lanes!(|i| f64::from(
+                    (anchor.turn.start <= choice[i]) & (choice[i] < anchor.turn.end)
+                ));
+                if picked.largest() > 0.0 {
+                    transform(&anchor.factor, from, to);
+                    for axis in 0..n {
+                        x[axis] = select(&picked, &(to[axis] + anchor.mean[axis]), &x[axis]);
+                    }
+                }
+            }
+            // ρ_j is proportional to the height of the normal that matches component j's logistic.
+            let mut heights = Lanes::ZERO;
+            for anchor in &*self.0 {
+                for axis in 0..n {
+                    from[axis] = x[axis] - anchor.mean[axis];
+                }
+                transform(&anchor.inverse, from, to);
+                let mut exponent = own_square;
+                for coordinate in &*to {
+                    exponent -= *coordinate * *coordinate;
+                }
+                let exponent =
+                    exponent * (0.5 * LOGISTIC_SCALE * LOGISTIC_SCALE) + anchor.log_height;
+                heights += lanes!(|i| math::exp(exponent[i]));
+            }
+            density * heights
+        })
+    }
+}
+
+/// A rotation of a component's own units whose first axes point at the nearest components of other
+/// classes. The score varies most along those, and a lattice is best along its first axes.
+fn towards_rivals(component: &Component, components: &[Component]) -> DMatrix<f64> {
+    let n = component.mean.len();
+    let offset = |rival: &Component| {
+        let mut offset = DVector::from_fn(n, |i, _| rival.mean[i] - component.mean[i]);
+        component.factor.solve_lower_triangular_unchecked_mut(&mut offset);
+        offset
+    };
+    let rivals = components.iter().filter(|rival| rival.class != component.class);
+    let mut offsets = Vec::from_iter(rivals.map(offset).filter(|offset| offset.norm() > 0.0));
+    offsets.sort_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()));
+    DMatrix::from_fn(n, n, |i, j| offsets.get(j).map_or(0.0, |offset| offset[i])).qr().q()
+}
+
+/// Multiplies each batch of `vectors` by a square matrix.
+#[inline(always)]
+pub(crate) fn transform(matrix: &DMatrix<f64>, vectors: &[Lanes], products: &mut [Lanes]) {
+    let n = matrix.nrows();
+    for (vector, product) in vectors.chunks_exact(n).zip(products.chunks_exact_mut(n)) {
+        for (i, entry) in product.iter_mut().enumerate() {
+            let mut total = Lanes::ZERO;
+            for (j, term) in vector.iter().enumerate() {
+                if matrix[(i, j)] != 0.0 {
+                    total += *term * matrix[(i, j)];
+                }
+            }
+            *entry = total;
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn logit(u: Lanes) -> Lanes {
+    lanes!(|i| math::ln(u[i] / (1.0 - u[i])))
+}
+
+/// The squared distance of each test point from its component, in that component's units.
+pub(crate) fn remoteness(uniforms: &Uniforms, dimension: usize) -> Lanes {
+    vectorised!({
+        let mut square = Lanes::ZERO;
+        for axis in 0..dimension {
+            let logistic = logit(uniforms.coordinate(axis));
+            square += logistic * logistic;
+        }
+        square
+    })
+}

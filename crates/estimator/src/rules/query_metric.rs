@@ -1,0 +1,60 @@
+//! The nearest rows under a matrix of the query's own.
+
+use knn::{Electorate, Model, Neighbour};
+use nalgebra::DMatrix;
+
+/// The distance ‖B(y − x)‖₂ from one query x. On a torus each axis is crossed the shorter way.
+pub(super) struct QueryMetric<'a> {
+    pub model: &'a Model,
+    pub query: &'a [f64],
+    pub periods: Option<&'a [f64]>,
+}
+
+impl QueryMetric<'_> {
+    /// Writes y − x for a row.
+    #[inline(always)]
+    pub fn offset(&self, row: usize, offset: &mut [f64]) {
+        for ((step, y), x) in offset.iter_mut().zip(self.model.point(row)).zip(self.query) {
+            *step = y - x;
+        }
+        for (step, period) in offset.iter_mut().zip(self.periods.unwrap_or_default()) {
+            *step -= period * lanes::math::round(*step / period);
+        }
+    }
+
+    /// The `k` nearest of all the rows, where `across` is Bᵀ. The `likely` ones are measured first,
+    /// so that most others can be dropped after B's first few rows.
+    pub fn nearest(&self, across: &DMatrix<f64>, k: usize, likely: &[Neighbour]) -> Electorate {
+        let (n, rows) = (self.query.len(), self.model.labels().len());
+        let (k, mut offset) = (k.min(rows), vec![0.0; n]);
+        let mut square_within = |row: usize, limit: f64| {
+            self.offset(row, &mut offset);
+            let mut square = 0.0;
+            for direction in across.as_slice().chunks_exact(n) {
+                let along: f64 = direction.iter().zip(&offset).map(|(a, b)| a * b).sum();
+                square += along * along;
+                if square > limit {
+                    return None;
+                }
+            }
+            Some(square)
+        };
+        let mut first =
+            Vec::from_iter(likely.iter().filter_map(|near| square_within(near.index, f64::MAX)));
+        let limit = match first.len() < k {
+            true => f64::MAX,
+            false => *first.select_nth_unstable_by(k - 1, f64::total_cmp).1,
+        };
+        let within =
+            |index| Some(Neighbour { index, distance: square_within(index, limit)?.sqrt() });
+        let mut candidates = Vec::from_iter((0..rows).filter_map(within));
+        candidates.sort_unstable_by(Neighbour::order);
+        candidates.truncate(k);
+        Electorate { candidates, k }
+    }
+}
+
+/// Roughly what [`QueryMetric::nearest`] costs for one query, in seconds.
+pub(super) fn scan_seconds(m: u64, dimension: usize) -> f64 {
+    1e-9 * (m as f64 * (5 + 2 * dimension) as f64 + (1000 + 30 * dimension.pow(3)) as f64)
+}
