@@ -10,6 +10,7 @@ mod estimate;
 pub mod files;
 mod least_squares;
 mod observer;
+pub mod parallel;
 mod random;
 mod value;
 pub mod wording;

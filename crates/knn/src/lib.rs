@@ -7,18 +7,18 @@
 //! use knn::{Metric, Model, Rule, Space, TieOrder, Ties, Vote, Voter};
 //!
 //! /// Follows one of the three nearest points, with a chance that falls with its distance.
-//! struct Lottery;
+//! struct RandomNeighbour;
 //!
-//! impl Rule for Lottery {
+//! impl Rule for RandomNeighbour {
 //!     fn k(&self) -> usize {
 //!         3
 //!     }
 //!
 //!     fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
-//!         let tickets = |voter: &Voter| 1.0 / (1.0 + voter.distance);
-//!         let total: f64 = voters.iter().map(tickets).sum();
+//!         let weight = |voter: &Voter| 1.0 / (1.0 + voter.distance);
+//!         let total: f64 = voters.iter().map(weight).sum();
 //!         chances.fill(0.0);
-//!         voters.iter().for_each(|voter| chances[voter.label] += tickets(voter) / total);
+//!         voters.iter().for_each(|voter| chances[voter.label] += weight(voter) / total);
 //!     }
 //! }
 //!
@@ -26,7 +26,7 @@
 //! let points = [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 5.0, 5.0];
 //! let model = Model::new(&space, &points, vec![0, 1, 1, 0], 2, TieOrder::Shared);
 //! assert_eq!(model.predictions(&Vote::majority(3, Ties::Nearest), &[0.0, 0.0]), [1]);
-//! assert_eq!(model.probabilities(&Lottery, &[0.0, 0.0]), [[0.5, 0.5]]);
+//! assert_eq!(model.probabilities(&RandomNeighbour, &[0.0, 0.0]), [[0.5, 0.5]]);
 //! # Ok::<(), knn::MetricError>(())
 //! ```
 
@@ -46,7 +46,7 @@ mod vote;
 
 pub use costs::Costs;
 pub use guarantee::deleted_mean_squared_error;
-pub use model::{Electorate, Model, Neighbourhood, Rule, TieOrder, TiedRows};
+pub use model::{Model, Neighbourhood, OwnNeighbours, Rule, TieOrder, TiedRows};
 pub use rows::Rows;
 pub use search::{Index, Neighbour, Neighbours, Queries, Reach};
 pub use space::{Metric, MetricError, Space, is_exact};

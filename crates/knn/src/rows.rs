@@ -1,5 +1,6 @@
 //! Points that are stored one after another: in a flat slice, or shared as [`Rows`].
 
+use common::parallel;
 use lanes::{math, vectorised};
 use rayon::prelude::*;
 use std::cmp::Ordering;
@@ -20,7 +21,7 @@ pub const FARTHEST: f64 = 1e100;
 #[derive(Clone, Debug)]
 pub struct Rows {
     width: usize,
-    stored: Arc<Numbers>,
+    stored: Arc<StoredNumbers>,
     /// The stored row behind each row, unless they are the same.
     chosen: Option<Arc<[usize]>>,
     /// A factor for each stored row, applied first.
@@ -31,7 +32,7 @@ pub struct Rows {
 }
 
 #[derive(Debug)]
-pub(crate) enum Numbers {
+pub(crate) enum StoredNumbers {
     Single(Vec<f32>),
     Double(Vec<f64>),
 }
@@ -44,16 +45,16 @@ impl Rows {
     pub fn new(width: usize, mut numbers: Vec<f64>) -> Self {
         // Adding zero turns −0 into 0, so that equal rows have equal bits.
         numbers.iter_mut().for_each(|x| *x += 0.0);
-        Self::of(width, numbers.len(), Numbers::Double(numbers))
+        Self::of(width, numbers.len(), StoredNumbers::Double(numbers))
     }
 
     /// As [`new`](Self::new), in half the memory.
     pub fn single(width: usize, mut numbers: Vec<f32>) -> Self {
         numbers.iter_mut().for_each(|x| *x += 0.0);
-        Self::of(width, numbers.len(), Numbers::Single(numbers))
+        Self::of(width, numbers.len(), StoredNumbers::Single(numbers))
     }
 
-    fn of(width: usize, count: usize, numbers: Numbers) -> Self {
+    fn of(width: usize, count: usize, numbers: StoredNumbers) -> Self {
         assert!(width > 0 && count.is_multiple_of(width), "each row has {width} numbers");
         let (stored, worked_out) = (Arc::new(numbers), Arc::default());
         Self { width, stored, chosen: None, row_factors: None, scaling: None, worked_out }
@@ -78,7 +79,7 @@ impl Rows {
     pub fn is_single(&self) -> bool {
         matches!(
             (&*self.stored, &self.row_factors, &self.scaling),
-            (Numbers::Single(_), None, None)
+            (StoredNumbers::Single(_), None, None)
         )
     }
 
@@ -116,13 +117,17 @@ impl Rows {
     /// stays so.
     pub fn unit_length(&self) -> Self {
         let rows = self.unscaled();
-        let factor = |row: &mut Vec<f64>, stored: usize| {
-            rows.read_stored(stored, 1.0, row);
-            let factor = crate::space::Norm::Two.of(row).recip();
-            if factor.is_finite() { factor } else { 0.0 }
-        };
-        let each = (0..rows.stored_rows()).into_par_iter().with_min_len(1024);
-        let factors: Vec<f64> = each.map_init(|| vec![0.0; rows.width], factor).collect();
+        // The rows that one thread measures.
+        const SHARE: usize = 1024;
+        let mut factors = vec![0.0; rows.stored_rows()];
+        parallel::map(factors.chunks_mut(SHARE).enumerate(), |(number, factors)| {
+            let mut point = vec![0.0; rows.width];
+            for (stored, factor) in (number * SHARE..).zip(factors) {
+                rows.read_stored(stored, 1.0, &mut point);
+                let inverse = crate::space::Norm::Two.of(&point).recip();
+                *factor = if inverse.is_finite() { inverse } else { 0.0 };
+            }
+        });
         Self { row_factors: Some(factors.into()), worked_out: Arc::default(), ..rows }
     }
 
@@ -146,11 +151,11 @@ impl Rows {
     fn read_stored(&self, stored: usize, factor: f64, point: &mut [f64]) {
         let span = stored * self.width..(stored + 1) * self.width;
         match &*self.stored {
-            Numbers::Single(numbers) => point
+            StoredNumbers::Single(numbers) => point
                 .iter_mut()
                 .zip(&numbers[span])
                 .for_each(|(to, x)| *to = f64::from(*x) * factor),
-            Numbers::Double(numbers) => {
+            StoredNumbers::Double(numbers) => {
                 point.iter_mut().zip(&numbers[span]).for_each(|(to, x)| *to = x * factor)
             }
         }
@@ -161,8 +166,8 @@ impl Rows {
     pub fn at(&self, row: usize, column: usize) -> f64 {
         let stored = self.stored_row(row);
         let x = match &*self.stored {
-            Numbers::Single(numbers) => numbers[stored * self.width + column].into(),
-            Numbers::Double(numbers) => numbers[stored * self.width + column],
+            StoredNumbers::Single(numbers) => numbers[stored * self.width + column].into(),
+            StoredNumbers::Double(numbers) => numbers[stored * self.width + column],
         };
         let x = x * self.row_factor(row);
         let scaling = self.scaling.as_deref();
@@ -197,7 +202,7 @@ impl Rows {
     /// lasts as long as they do.
     pub fn as_slice(&self) -> &[f64] {
         match (&*self.stored, &self.chosen, &self.row_factors, &self.scaling) {
-            (Numbers::Double(numbers), None, None, None) => numbers,
+            (StoredNumbers::Double(numbers), None, None, None) => numbers,
             _ => self.worked_out.get_or_init(|| self.to_vec()),
         }
     }
@@ -215,7 +220,7 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub(crate) fn numbers(&self) -> &Numbers {
+    pub(crate) fn numbers(&self) -> &StoredNumbers {
         &self.stored
     }
 
@@ -237,8 +242,8 @@ impl Rows {
 
     fn stored_rows(&self) -> usize {
         match &*self.stored {
-            Numbers::Single(numbers) => numbers.len() / self.width,
-            Numbers::Double(numbers) => numbers.len() / self.width,
+            StoredNumbers::Single(numbers) => numbers.len() / self.width,
+            StoredNumbers::Double(numbers) => numbers.len() / self.width,
         }
     }
 }
@@ -253,11 +258,6 @@ pub fn gather<T: Copy>(width: usize, table: &[T], rows: &[usize]) -> Vec<T> {
     let mut chosen = Vec::with_capacity(width * rows.len());
     rows.iter().for_each(|row| chosen.extend_from_slice(&table[row * width..][..width]));
     chosen
-}
-
-/// As [`Rows::sorted`], for a flat table.
-pub fn sorted(dimension: usize, points: &[f64], labels: &[usize]) -> Vec<usize> {
-    Rows::new(dimension, points.to_vec()).sorted(labels)
 }
 
 #[cfg(test)]

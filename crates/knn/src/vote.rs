@@ -36,7 +36,7 @@ impl Ties {
         let most = totals.iter().copied().fold(f64::MIN, f64::max);
         let enough =
             most - Vote::TIE_TOLERANCE * totals.iter().map(|total| total.abs()).sum::<f64>();
-        // From here on a total counts tickets in a draw, and each leading class starts with one.
+        // From here on, each leading class has 1, and 1 more for each of the nearest leading voters.
         totals.iter_mut().for_each(|total| *total = f64::from(*total >= enough));
         if self == Self::Nearest
             && totals.iter().sum::<f64>() > 1.0
@@ -92,17 +92,17 @@ impl DistanceTies {
                 voters.extend(group.iter().map(|neighbour| voter(neighbour.index)));
                 continue;
             }
-            let seats = group.len().min(k - voters.len());
+            let places = group.len().min(k - voters.len());
             if uniforms.is_empty() {
-                voters.extend(group[..seats].iter().map(|neighbour| voter(neighbour.index)));
+                voters.extend(group[..places].iter().map(|neighbour| voter(neighbour.index)));
                 continue;
             }
             let key =
                 |point: &Neighbour| ((z - uniforms[point.index]).abs().to_bits(), point.index);
             let mut keys: Vec<_> = group.iter().map(key).collect();
-            keys.select_nth_unstable(seats - 1);
-            keys[..seats].sort_unstable();
-            voters.extend(keys[..seats].iter().map(|(_, index)| voter(*index)));
+            keys.select_nth_unstable(places - 1);
+            keys[..places].sort_unstable();
+            voters.extend(keys[..places].iter().map(|(_, index)| voter(*index)));
         }
         if self == Self::Random {
             for i in 1..voters.len() {

@@ -3,7 +3,7 @@
 use super::Adaptive;
 use super::query_metric::{QueryMetric, scan_seconds};
 use knn::matrix::eigenpairs;
-use knn::{Electorate, Model, Neighbour, Rule, Vote, Voter};
+use knn::{Model, Neighbour, OwnNeighbours, Rule, Vote, Voter};
 use lanes::Lanes;
 use nalgebra::{DMatrix, DVector};
 use sim::{Derivatives, Problem};
@@ -74,7 +74,12 @@ impl Rule for LocalMetric {
         self.vote.decide(voters, chances);
     }
 
-    fn electorate(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<Electorate> {
+    fn own_neighbours(
+        &self,
+        model: &Model,
+        query: &[f64],
+        near: &[Neighbour],
+    ) -> Option<OwnNeighbours> {
         let across =
             self.form(query).map_or_else(|| DMatrix::identity(query.len(), query.len()), root);
         Some(QueryMetric { model, query, periods: self.periods.as_deref() }.nearest(

@@ -1,7 +1,7 @@
 //! Hart's (1968) condensed nearest-neighbour rule.
 
-use super::{NOBODY, Rows};
-use crate::{Neighbour, Space};
+use super::sample::{LabelledPoints, NOBODY, marked};
+use crate::{Neighbour, Queries, Reach, Space};
 
 /// Passes over the rows in order, keeping each that the rows kept so far misclassify, until a pass
 /// keeps none.
@@ -9,9 +9,9 @@ use crate::{Neighbour, Space};
 /// A row is classified rightly only if every nearest kept row has its label. So identical points
 /// with different labels are all kept, once one of each label is.
 pub fn hart(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
-    let mut condenser = Condenser {
-        sample: Rows { space, points, labels },
-        nearest: vec![Nearest { friend: NOBODY, enemy: NOBODY }; labels.len()],
+    let mut condenser = HartCondenser {
+        sample: LabelledPoints { space, points, labels },
+        nearest: vec![NearestKept { friend: NOBODY, enemy: NOBODY }; labels.len()],
         kept: vec![false; labels.len()],
         store: Vec::new(),
     };
@@ -20,16 +20,16 @@ pub fn hart(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
         let stored = condenser.store.len();
         condenser.pass(&waiting);
         if condenser.store.len() == stored {
-            return super::marked(&condenser.kept);
+            return marked(&condenser.kept);
         }
         waiting.retain(|&row| !condenser.kept[row]);
         condenser.introduce(&waiting, stored);
     }
 }
 
-struct Condenser<'a> {
-    sample: Rows<'a>,
-    nearest: Vec<Nearest>,
+struct HartCondenser<'a> {
+    sample: LabelledPoints<'a>,
+    nearest: Vec<NearestKept>,
     kept: Vec<bool>,
     /// The kept rows in the order of keeping, less those that repeat an earlier one.
     store: Vec<usize>,
@@ -37,12 +37,12 @@ struct Condenser<'a> {
 
 /// A row's nearest kept rows so far: one with its label, and one with another.
 #[derive(Clone, Copy)]
-struct Nearest {
+struct NearestKept {
     friend: Neighbour,
     enemy: Neighbour,
 }
 
-impl Condenser<'_> {
+impl HartCondenser<'_> {
     /// Judges `rows` in order. They must have met every row that is stored so far.
     ///
     /// The second half meets the first half's additions in one search, so a pass is nearly linear.
@@ -65,7 +65,7 @@ impl Condenser<'_> {
                     sample.space.distance(sample.point(row), sample.point(other)),
                 );
             }
-            let Nearest { friend, enemy } = self.nearest[row];
+            let NearestKept { friend, enemy } = self.nearest[row];
             self.kept[row] = !sample.is_nearer(row, friend, enemy);
             if self.kept[row] && friend.distance > 0.0 {
                 self.store.push(row);
@@ -77,7 +77,8 @@ impl Condenser<'_> {
     fn introduce(&mut self, rows: &[usize], place: usize) {
         if place < self.store.len() {
             let index = self.sample.index(&self.store[place..]);
-            let lists = index.nearest_with_ties(&self.sample.gather(rows), 1);
+            let lists =
+                index.search(Queries::Points(&self.sample.gather(rows)), Reach::WithTies(1));
             for (&row, list) in rows.iter().zip(lists.iter()) {
                 for found in list {
                     self.meet(row, self.store[place + found.index], found.distance);
@@ -87,7 +88,7 @@ impl Condenser<'_> {
     }
 
     fn meet(&mut self, row: usize, other: usize, distance: f64) {
-        let (labels, Nearest { friend, enemy }) = (self.sample.labels, &mut self.nearest[row]);
+        let (labels, NearestKept { friend, enemy }) = (self.sample.labels, &mut self.nearest[row]);
         let least = if labels[row] == labels[other] { friend } else { enemy };
         if distance < least.distance {
             *least = Neighbour { index: other, distance };

@@ -4,8 +4,8 @@
 //! selective subset meets every ball. All the balls together can take quadratic space, so a ball is
 //! listed only once a candidate subset has missed it. A lower bound for some balls holds for all.
 
-use super::cover::{self, Set};
-use super::{NOBODY, Rows};
+use super::cover::{self, MemberSet};
+use super::sample::{LabelledPoints, NOBODY};
 use crate::{Index, Neighbour, Queries, Reach, Space};
 
 /// The work that [`selective`] may spend on finding a smallest subset: a few seconds' worth.
@@ -45,7 +45,7 @@ pub fn selective_within(
     labels: &[usize],
     mut work: u64,
 ) -> Result<Selection, TooLarge> {
-    let mut balls = Balls::new(Rows { space, points, labels });
+    let mut balls = Balls::new(LabelledPoints { space, points, labels });
     let mut best = balls.complete(Vec::new())?;
     let (mut lower_bound, mut settled) = (0, false);
     while lower_bound < best.len() {
@@ -70,18 +70,18 @@ pub fn selective_within(
 }
 
 struct Balls<'a> {
-    sample: Rows<'a>,
+    sample: LabelledPoints<'a>,
     index: Index,
     /// Each row's nearest row of another class, whose distance is the ball's radius.
     enemies: Vec<Neighbour>,
     /// The rows whose balls are not empty, smallest radius first.
     rows: Vec<usize>,
-    listed: Vec<Set>,
+    listed: Vec<MemberSet>,
     entries: usize,
 }
 
 impl<'a> Balls<'a> {
-    fn new(sample: Rows<'a>) -> Self {
+    fn new(sample: LabelledPoints<'a>) -> Self {
         let enemies = nearest_enemies(sample);
         let radius = |row: &usize| enemies[*row].distance;
         let mut rows: Vec<usize> = (0..enemies.len()).filter(|row| radius(row) > 0.0).collect();
@@ -138,10 +138,10 @@ impl<'a> Balls<'a> {
         self.sample.is_nearer(row, other, self.enemies[row])
     }
 
-    fn balls_shorter_than(&self, length: usize, rows: &[usize]) -> Vec<Set> {
+    fn balls_shorter_than(&self, length: usize, rows: &[usize]) -> Vec<MemberSet> {
         let balls = self.index.map(Queries::OthersOf(rows), Reach::Exactly(length), |at, list| {
             let inside = list.iter().take_while(|other| self.holds(rows[at], **other));
-            let mut ball: Set = inside.map(|other| other.index as u32).collect();
+            let mut ball: MemberSet = inside.map(|other| other.index as u32).collect();
             (ball.len() < length).then(|| {
                 ball.push(rows[at] as u32);
                 ball.sort_unstable();
@@ -152,7 +152,7 @@ impl<'a> Balls<'a> {
     }
 }
 
-fn nearest_enemies(sample: Rows) -> Vec<Neighbour> {
+fn nearest_enemies(sample: LabelledPoints) -> Vec<Neighbour> {
     let labels = sample.labels;
     let mut nearest = vec![NOBODY; labels.len()];
     // Two labels differ in some bit, so a pair of searches for each bit serves any number of classes.

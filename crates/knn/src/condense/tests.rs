@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::testing::{EXPONENTS, random_matrix, seeded, uniforms};
-use crate::{Metric, Queries, Reach};
+use crate::{Index, Metric, Queries, Reach, Space};
 use rand::RngExt;
 
 struct Case {

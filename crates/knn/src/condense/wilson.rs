@@ -1,18 +1,18 @@
 //! Wilson's (1972) editing.
 
-use super::{Rows, marked};
+use super::sample::{LabelledPoints, marked};
 use crate::{DistanceTies, Index, Queries, Reach, Rule, Space, Ties, Vote};
 
 /// Drops each row whose three nearest other rows give another label more votes than its own.
 ///
 /// Equally distant rows share their votes, so the order of the rows does not matter.
 pub fn wilson(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
-    let sample = Rows { space, points, labels };
+    let sample = LabelledPoints { space, points, labels };
     let classes = labels.iter().max().map_or(0, |last| last + 1);
     let vote = Vote::majority(3, Ties::Random);
 
     // Copies of a row share its fate, and their lists are long, so only one is searched.
-    let rows = crate::rows::sorted(space.metric().dimension(), points, labels);
+    let rows = crate::Rows::new(space.metric().dimension(), points.to_vec()).sorted(labels);
     let copies =
         rows.chunk_by(|&a, &b| (sample.point(a), labels[a]) == (sample.point(b), labels[b]));
     let firsts: Vec<usize> = copies.clone().map(|rows| rows[0]).collect();

@@ -1,114 +1,29 @@
-//! A fitted classifier: labelled rows that are ready for search.
+//! A fitted classifier: labelled rows, whose neighbourhoods any rule can decide.
 
+mod copies;
 mod neighbourhood;
 mod rule;
-mod sites;
+mod stored;
 #[cfg(test)]
 mod tests;
 
+pub use copies::TiedRows;
 pub use neighbourhood::Neighbourhood;
-pub use rule::{Electorate, Rule};
-pub use sites::TiedRows;
+pub use rule::{OwnNeighbours, Rule};
+pub use stored::{Model, TieOrder};
 
-use crate::{Index, Neighbour, Queries, Reach, Rows, Space};
-use sites::Sites;
+use crate::{Neighbour, Queries, Reach};
 use std::convert::Infallible;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// How a model orders rows that are equally far from a query.
-#[derive(Clone, Debug, PartialEq)]
-pub enum TieOrder {
-    /// As they are stored, which is fair if that order is random.
-    Rows,
-    /// By a uniform Z for each row: the row whose Z is closest to the query's comes first.
-    Uniforms(Vec<f64>),
-    /// Not at all: they share their ranks' votes (Stone 1977).
-    Shared,
-    /// By a fresh draw for each query, from a seed for each row. Copies of a point are searched as
-    /// one, so a table of many duplicates costs no more than its distinct rows.
-    Drawn(Vec<u64>),
-}
-
-/// Labelled rows, ready to classify with any [`Rule`].
-#[derive(Clone, Debug)]
-pub struct Model {
-    /// Holds the sites if there are any, and otherwise the rows.
-    index: Index,
-    sites: Option<Sites>,
-    labels: Vec<usize>,
-    classes: usize,
-    order: TieOrder,
-}
-
 impl Model {
-    /// Takes finite points, one after another, and a label below `classes` for each.
-    ///
-    /// # Panics
-    /// If the labels, or the uniforms or seeds of the `order`, do not fit the points.
-    pub fn new(
-        space: &Space,
-        points: &[f64],
-        labels: Vec<usize>,
-        classes: usize,
-        order: TieOrder,
-    ) -> Self {
-        let n = space.metric().dimension();
-        if matches!(order, TieOrder::Drawn(_)) {
-            return Self::of_rows(space, &Rows::new(n, points.to_vec()), labels, classes, order);
-        }
-        assert_eq!(points.len(), n * labels.len());
-        Self { index: Index::new(space, points), sites: None, labels, classes, order }.checked()
-    }
-
-    /// As [`new`](Self::new). Rows with many columns are shared, not copied.
-    pub fn of_rows(
-        space: &Space,
-        rows: &Rows,
-        labels: Vec<usize>,
-        classes: usize,
-        order: TieOrder,
-    ) -> Self {
-        assert_eq!(rows.len(), labels.len());
-        let sites = matches!(order, TieOrder::Drawn(_)).then(|| Sites::new(rows, &labels));
-        let index = match &sites {
-            Some(sites) => Index::of_rows(space, &rows.select(&sites.first_rows())),
-            None => Index::of_rows(space, rows),
-        };
-        Self { index, sites, labels, classes, order }.checked()
-    }
-
-    fn checked(self) -> Self {
-        assert!(self.labels.iter().all(|label| *label < self.classes));
-        match &self.order {
-            TieOrder::Uniforms(uniforms) => assert_eq!(uniforms.len(), self.labels.len()),
-            TieOrder::Drawn(seeds) => assert_eq!(seeds.len(), self.labels.len()),
-            TieOrder::Rows | TieOrder::Shared => {}
-        }
-        self
-    }
-
-    /// The label of each row.
-    pub fn labels(&self) -> &[usize] {
-        &self.labels
-    }
-
-    /// The number of classes.
-    pub fn classes(&self) -> usize {
-        self.classes
-    }
-
-    /// The coordinates of a row.
-    pub fn point(&self, row: usize) -> &[f64] {
-        self.index.point(self.sites.as_ref().map_or(row, |sites| sites.site_of(row)))
-    }
-
     /// The rule to use on these rows: `rule` itself, unless it [learns](Rule::fit) from them.
     pub fn fitted<'r>(
         &self,
         rule: &'r dyn Rule,
     ) -> impl Deref<Target = dyn Rule + 'r> + Sync + use<'r> {
-        Fitted(rule, rule.fit(self))
+        FittedRule(rule, rule.fit(self))
     }
 
     /// The `k` nearest rows to each point. Rows that tie with the k-th follow it, unless the
@@ -127,12 +42,6 @@ impl Model {
     pub fn predictions(&self, rule: &dyn Rule, points: &[f64]) -> Vec<usize> {
         let rule = self.fitted(rule);
         self.around(points, &[], rule.k(), |_, near| near.prediction(&*rule))
-    }
-
-    /// The prediction for each row from the other rows. A rule that learns does so once, from all.
-    pub fn leave_one_out(&self, rule: &dyn Rule) -> Vec<usize> {
-        let rule = self.fitted(rule);
-        self.left_out(0..self.labels.len(), rule.k(), |_, near| near.prediction(&*rule))
     }
 
     /// Visits the `k` nearest rows to each point, on any thread, and gives the results in order.
@@ -162,11 +71,11 @@ impl Model {
         let n = self.index.dimension();
         self.index.try_map(Queries::Points(points), self.reach(k), |query, found| {
             let (point, uniform) = (&points[query * n..][..n], uniforms.get(query).copied());
-            let Some((sites, seeds)) = self.sites() else {
+            let Some((locations, seeds)) = self.locations() else {
                 return visit(query, &Neighbourhood::new(self, point, found, &[], uniform));
             };
             let seed = uniform.map(f64::to_bits);
-            let (neighbours, ties) = sites.rank(&self.labels, seeds, found, None, k, seed);
+            let (neighbours, ties) = locations.rank(&self.labels, seeds, found, None, k, seed);
             visit(query, &Neighbourhood::new(self, point, &neighbours, &ties, None))
         })
     }
@@ -196,7 +105,7 @@ impl Model {
         visit: impl Fn(usize, &Neighbourhood) -> Result<T, E> + Sync,
         mut collect: impl FnMut(usize, T),
     ) -> Result<(), E> {
-        let Some((sites, seeds)) = self.sites() else {
+        let Some((locations, seeds)) = self.locations() else {
             for batch in Vec::from_iter(rows).chunks(batch) {
                 let results =
                     self.index.try_map(self.queries(batch), self.reach(k), |at, found| {
@@ -210,15 +119,16 @@ impl Model {
             }
             return Ok(());
         };
-        let wanted = |site| sites.rows(site).enumerate().filter(|(_, row)| rows.contains(row));
-        let searched = (0..self.index.len()).filter(|&site| wanted(site).next().is_some());
+        let wanted =
+            |location| locations.rows(location).enumerate().filter(|(_, row)| rows.contains(row));
+        let searched = (0..self.index.len()).filter(|&location| wanted(location).next().is_some());
         for batch in Vec::from_iter(searched).chunks(batch) {
             let results =
                 self.index.try_map(self.queries(batch), self.reach(k), |at, others| {
-                    let (site, point) = (batch[at], &*self.index.read(batch[at]));
-                    let found = [&[Neighbour { index: site, distance: 0.0 }], others].concat();
+                    let (location, point) = (batch[at], &*self.index.read(batch[at]));
+                    let found = [&[Neighbour { index: location, distance: 0.0 }], others].concat();
                     let visit_row = |(place, row): (usize, usize)| {
-                        let (neighbours, ties) = sites.rank(
+                        let (neighbours, ties) = locations.rank(
                             &self.labels,
                             seeds,
                             &found,
@@ -231,7 +141,7 @@ impl Model {
                             visit(row, &Neighbourhood::new(self, point, &neighbours, &ties, None))?,
                         ))
                     };
-                    wanted(site).map(visit_row).collect::<Result<Vec<_>, E>>()
+                    wanted(location).map(visit_row).collect::<Result<Vec<_>, E>>()
                 })?;
             results.into_iter().flatten().for_each(|(row, result)| collect(row, result));
         }
@@ -246,21 +156,12 @@ impl Model {
     fn reach(&self, k: usize) -> Reach {
         if matches!(self.order, TieOrder::Rows) { Reach::Exactly(k) } else { Reach::WithTies(k) }
     }
-
-    fn sites(&self) -> Option<(&Sites, &[u64])> {
-        let TieOrder::Drawn(seeds) = &self.order else { return None };
-        Some((self.sites.as_ref()?, seeds))
-    }
-
-    fn uniforms(&self) -> &[f64] {
-        if let TieOrder::Uniforms(uniforms) = &self.order { uniforms } else { &[] }
-    }
 }
 
 /// A rule, and what it became on a model's rows if it learns.
-struct Fitted<'r>(&'r dyn Rule, Option<Arc<dyn Rule>>);
+struct FittedRule<'r>(&'r dyn Rule, Option<Arc<dyn Rule>>);
 
-impl<'r> Deref for Fitted<'r> {
+impl<'r> Deref for FittedRule<'r> {
     type Target = dyn Rule + 'r;
 
     fn deref(&self) -> &Self::Target {

@@ -1,7 +1,7 @@
 //! One query's nearest rows, and what any rule makes of them.
 
+use super::copies::TiedRows;
 use super::rule::Rule;
-use super::sites::TiedRows;
 use super::{Model, TieOrder};
 use crate::{DistanceTies, Neighbour, Reach, Voter};
 use std::cell::RefCell;
@@ -51,14 +51,14 @@ impl<'a> Neighbourhood<'a> {
 
     /// The class that the rule most likely decides. Of several, it is the first.
     pub fn prediction(&self, rule: &dyn Rule) -> usize {
-        let mut chances = vec![0.0; self.model.classes];
+        let mut chances = vec![0.0; self.model.classes()];
         self.decide(rule, &mut chances);
         (0..chances.len()).min_by(|&a, &b| chances[b].total_cmp(&chances[a])).unwrap_or(0)
     }
 
     /// The rule's probability of each class.
     pub fn probabilities(&self, rule: &dyn Rule) -> Vec<f64> {
-        let mut probabilities = vec![0.0; self.model.classes];
+        let mut probabilities = vec![0.0; self.model.classes()];
         self.ask(rule, &mut probabilities, Rule::probabilities);
         probabilities
     }
@@ -79,14 +79,14 @@ impl<'a> Neighbourhood<'a> {
             TieOrder::Rows | TieOrder::Drawn(_) => (DistanceTies::Random, Reach::Exactly(rule.k())),
         };
         let (neighbours, mut voters) = (reach.cut(neighbours), self.voters.borrow_mut());
-        let mut seat = |candidates: &[Neighbour], k| {
+        let mut choose_voters = |candidates: &[Neighbour], k| {
             ties.voters(candidates, k, &model.labels, uniform, model.uniforms(), &mut voters);
         };
-        match rule.electorate(model, query, neighbours) {
-            None => seat(neighbours, rule.k()),
-            Some(mut electorate) => {
-                electorate.candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-                seat(&electorate.candidates, electorate.k);
+        match rule.own_neighbours(model, query, neighbours) {
+            None => choose_voters(neighbours, rule.k()),
+            Some(mut own) => {
+                own.candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+                choose_voters(&own.candidates, own.k);
             }
         }
         question(rule, &voters, answer);

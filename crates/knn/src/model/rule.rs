@@ -27,12 +27,12 @@ pub trait Rule: Send + Sync {
     }
 
     /// For a k or a metric that depends on the query: who votes, in place of its k `neighbours`.
-    fn electorate(
+    fn own_neighbours(
         &self,
         _model: &Model,
         _query: &[f64],
         _neighbours: &[Neighbour],
-    ) -> Option<Electorate> {
+    ) -> Option<OwnNeighbours> {
         None
     }
 
@@ -53,7 +53,7 @@ pub trait Rule: Send + Sync {
         None
     }
 
-    /// The rule's vote, if its [`electorate`](Self::electorate) is the nearest rows in a norm that
+    /// The rule's vote, if its [`own_neighbours`](Self::own_neighbours) is the nearest rows in a norm that
     /// depends on the query alone. It then has that vote's limit R∞.
     fn vote_in_own_metric(&self) -> Option<&Vote> {
         None
@@ -72,7 +72,7 @@ pub trait Rule: Send + Sync {
 
 /// The points that a rule lets vote at one query.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Electorate {
+pub struct OwnNeighbours {
     /// The candidates in any order, at whatever distances the rule gives them.
     pub candidates: Vec<Neighbour>,
     /// How many of the nearest of them vote: at least 1.

@@ -1,6 +1,6 @@
 use super::*;
 use crate::testing::seeded;
-use crate::{Metric, Ties, Vote, Voter};
+use crate::{Metric, Space, Ties, Vote, Voter};
 use rand::RngExt;
 
 fn space(dimension: usize) -> Space {
@@ -22,6 +22,10 @@ fn grid(rows: usize, dimension: usize, side: u32) -> Model {
 
 fn lists(model: &Model, k: usize) -> Vec<Vec<Neighbour>> {
     model.left_out(0..model.labels().len(), k, |_, near| near.neighbours.to_vec())
+}
+
+fn deleted_predictions(model: &Model, vote: &Vote) -> Vec<usize> {
+    model.left_out(0..model.labels().len(), vote.k(), |_, near| near.prediction(vote))
 }
 
 #[test]
@@ -57,11 +61,11 @@ fn a_model_gives_probabilities_predictions_and_deleted_predictions() {
     assert_eq!(model.neighbours(&[6.0], 1), [[Neighbour { index: 3, distance: 1.0 }]]);
     assert_eq!(model.probabilities(&vote, &[6.0]), [[1.0 / 3.0, 2.0 / 3.0]]);
     assert_eq!(model.predictions(&vote, &[0.0, 6.0]), [0, 1]);
-    assert_eq!(model.leave_one_out(&vote), [1, 1, 0, 0]);
+    assert_eq!(deleted_predictions(&model, &vote), [1, 1, 0, 0]);
 }
 
 /// A majority among up to five rows, of whichever kind the test needs.
-enum Adaptive {
+enum TrialRule {
     /// Only the rows within distance 2.5 vote.
     LocalK,
     /// The nearest row decides, along the first axis alone where the query's second is positive.
@@ -70,7 +74,7 @@ enum Adaptive {
     ChosenK,
 }
 
-impl Rule for Adaptive {
+impl Rule for TrialRule {
     fn k(&self) -> usize {
         5
     }
@@ -79,21 +83,30 @@ impl Rule for Adaptive {
         Vote::majority(voters.len(), Ties::Nearest).decide(voters, chances);
     }
 
-    fn electorate(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<Electorate> {
+    fn own_neighbours(
+        &self,
+        model: &Model,
+        query: &[f64],
+        near: &[Neighbour],
+    ) -> Option<OwnNeighbours> {
         let mut candidates = near.to_vec();
         if matches!(self, Self::LocalK) {
             let k = near.iter().filter(|other| other.distance < 2.5).count();
-            return Some(Electorate { candidates, k });
+            return Some(OwnNeighbours { candidates, k });
         }
         for other in candidates.iter_mut().filter(|_| query[1] > 0.0) {
             other.distance = (model.point(other.index)[0] - query[0]).abs();
         }
-        Some(Electorate { candidates, k: 1 })
+        Some(OwnNeighbours { candidates, k: 1 })
     }
 
     fn fit(&self, model: &Model) -> Option<Arc<dyn Rule>> {
         let errors = |vote: &Vote| {
-            model.leave_one_out(vote).iter().zip(model.labels()).filter(|(a, b)| a != b).count()
+            deleted_predictions(model, vote)
+                .iter()
+                .zip(model.labels())
+                .filter(|(a, b)| a != b)
+                .count()
         };
         let votes = [1, 3].map(|k| Vote::majority(k, Ties::Nearest));
         let best =
@@ -105,16 +118,16 @@ impl Rule for Adaptive {
 #[test]
 fn k_and_the_metric_can_depend_on_the_query() {
     let line = model(1, &[0.0, 3.0, 4.0, 5.0, 6.0], &[0, 0, 1, 1, 1]);
-    assert_eq!(line.predictions(&Adaptive::LocalK, &[1.0, 3.0]), [0, 1]);
+    assert_eq!(line.predictions(&TrialRule::LocalK, &[1.0, 3.0]), [0, 1]);
     let plane = model(2, &[1.0, 0.0, 0.0, 9.0], &[0, 1]);
-    assert_eq!(plane.predictions(&Adaptive::LocalMetric, &[0.0, -1.0, 0.0, 1.0]), [0, 1]);
+    assert_eq!(plane.predictions(&TrialRule::LocalMetric, &[0.0, -1.0, 0.0, 1.0]), [0, 1]);
 }
 
 #[test]
 fn k_can_be_chosen_from_the_sample() {
     let points = [0.0, 1.0, 2.1, 3.3, 4.6, 20.0, 21.0, 22.1];
     let (noisy, pairs) = ([0, 0, 1, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 0, 0]);
-    assert_eq!(model(1, &points, &noisy).predictions(&Adaptive::ChosenK, &[2.1]), [0]);
-    assert_eq!(model(1, &points, &noisy).fitted(&Adaptive::ChosenK).k(), 3);
-    assert_eq!(model(1, &points, &pairs).fitted(&Adaptive::ChosenK).k(), 1);
+    assert_eq!(model(1, &points, &noisy).predictions(&TrialRule::ChosenK, &[2.1]), [0]);
+    assert_eq!(model(1, &points, &noisy).fitted(&TrialRule::ChosenK).k(), 3);
+    assert_eq!(model(1, &points, &pairs).fitted(&TrialRule::ChosenK).k(), 1);
 }

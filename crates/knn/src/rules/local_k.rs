@@ -3,7 +3,7 @@
 //! Where points are sparse, k neighbours reach too far. The best k at x grows like f(x)^(4/(n+4)),
 //! and f(x) is in proportion to r⁻ⁿ, where r is the distance to a fixed number of neighbours.
 
-use crate::{Electorate, Model, Neighbour, Rule, Ties, Vote, Voter};
+use crate::{Model, Neighbour, OwnNeighbours, Rule, Ties, Vote, Voter};
 use std::sync::Arc;
 
 /// The density is read from this many neighbours. Its noise then moves k by a quarter at most.
@@ -50,8 +50,13 @@ impl Rule for LocalK {
         Vote::majority(voters.len(), self.vote.ties()).probabilities(voters, probabilities);
     }
 
-    fn electorate(&self, _: &Model, _: &[f64], neighbours: &[Neighbour]) -> Option<Electorate> {
-        Some(Electorate { candidates: neighbours.to_vec(), k: self.local_k(neighbours) })
+    fn own_neighbours(
+        &self,
+        _: &Model,
+        _: &[f64],
+        neighbours: &[Neighbour],
+    ) -> Option<OwnNeighbours> {
+        Some(OwnNeighbours { candidates: neighbours.to_vec(), k: self.local_k(neighbours) })
     }
 
     fn vote_among(&self, neighbours: &[Neighbour]) -> Option<Vote> {

@@ -7,8 +7,8 @@ use std::cmp::Ordering;
 pub struct Neighbour {
     /// Its place among the stored points.
     pub index: usize,
-    /// Its [distance](crate::Space::distance) from the query. Points that
-    /// [tie](crate::Space::is_tie) all have the least of their distances, so `==` finds ties.
+    /// Its [distance](crate::Space::distance) from the query. Points that are equally far but for
+    /// rounding all have the least of their distances, so `==` finds ties.
     pub distance: f64,
 }
 
@@ -63,20 +63,20 @@ impl Reach {
 /// A list of neighbours for each query.
 #[derive(Clone, Debug)]
 pub struct Neighbours {
-    /// Lists lie where they were written, in the order in which their queries were answered.
-    parts: Vec<Part>,
+    /// PacketMemory lie where they were written, in the order in which their queries were answered.
+    parts: Vec<AnsweredPart>,
     /// For each query, its part and its turn in that part.
     places: Vec<[u32; 2]>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(super) struct AnsweredPart {
     lists: Vec<Neighbour>,
     /// Each query's number, and the end of its list.
     ends: Vec<(usize, usize)>,
 }
 
-impl Part {
+impl AnsweredPart {
     pub fn with_capacity(queries: usize, k: usize) -> Self {
         Self { lists: Vec::with_capacity(queries * k), ends: Vec::with_capacity(queries) }
     }
@@ -92,7 +92,7 @@ impl Part {
 }
 
 impl Neighbours {
-    pub(super) fn new(queries: usize, parts: Vec<Part>) -> Self {
+    pub(super) fn new(queries: usize, parts: Vec<AnsweredPart>) -> Self {
         let mut places = vec![[0; 2]; queries];
         for (number, part) in (0..).zip(&parts) {
             (0..).zip(&part.ends).for_each(|(turn, (query, _))| places[*query] = [number, turn]);
@@ -104,7 +104,7 @@ impl Neighbours {
     #[inline]
     pub fn of(&self, query: usize) -> &[Neighbour] {
         let [part, turn] = self.places[query].map(|place| place as usize);
-        let Part { lists, ends } = &self.parts[part];
+        let AnsweredPart { lists, ends } = &self.parts[part];
         &lists[turn.checked_sub(1).map_or(0, |before| ends[before].1)..ends[turn].1]
     }
 

@@ -1,8 +1,10 @@
 //! Search against brute force, at every vector width.
 
+use super::scan::Scan;
 use super::*;
-use crate::Metric;
 use crate::testing::{EXPONENTS, random_matrix, seeded, uniforms};
+use crate::{Metric, Rows, Space};
+use fearless_simd::Level;
 use nalgebra::DMatrix;
 use rand::{RngExt, seq::IndexedRandom};
 use rand_pcg::Pcg64;
@@ -157,8 +159,8 @@ fn a_scan_measures_shared_rows_as_their_copies() {
     );
     let space = Space::new(Metric::unweighted(35, 2.0).unwrap(), None).unwrap();
     let (shared, points) = (Index::of_rows(&space, &rows), rows.to_vec());
-    assert!(matches!(shared.layout, Layout::Scan(_)));
-    for (row, list) in shared.nearest_others(7).iter().enumerate() {
+    assert!(matches!(shared.layout, IndexLayout::Scan(_)));
+    for (row, list) in shared.search(Queries::Others, Reach::Exactly(7)).iter().enumerate() {
         assert_eq!(list, &brute_force(&space, &points, &points[35 * row..][..35], Some(row))[..7]);
     }
 }
@@ -166,7 +168,8 @@ fn a_scan_measures_shared_rows_as_their_copies() {
 #[test]
 fn wide_rows_are_scanned_unless_a_tree_would_prune() {
     let space = Space::new(Metric::unweighted(40, 2.0).unwrap(), None).unwrap();
-    let is_scanned = |points: &[f64]| matches!(Index::new(&space, points).layout, Layout::Scan(_));
+    let is_scanned =
+        |points: &[f64]| matches!(Index::new(&space, points).layout, IndexLayout::Scan(_));
     let mut points = uniforms(&mut seeded(1), 40 * 1000);
     assert!(is_scanned(&points));
     points.chunks_mut(40).for_each(|point| point[0] *= 1000.0);
@@ -235,7 +238,7 @@ fn units_and_offsets_change_no_list() {
 #[test]
 fn a_row_is_deleted_but_its_copies_are_not() {
     let space = Space::new(Metric::unweighted(1, 2.0).unwrap(), None).unwrap();
-    let lists = Index::new(&space, &[5.0; 100_000]).nearest_others(2);
+    let lists = Index::new(&space, &[5.0; 100_000]).search(Queries::Others, Reach::Exactly(2));
     let indices = |row| lists.of(row).iter().map(|found| found.index).collect::<Vec<_>>();
     assert_eq!([indices(0), indices(1), indices(99_999)], [[1, 2], [0, 2], [0, 1]]);
 }

@@ -3,9 +3,11 @@
 use fearless_simd::{f32x16, i32x16, prelude::*};
 use std::ops::RangeInclusive;
 
+/// Work on more numbers than this is shared by threads. Less is over before a thread could wake.
+pub const PARALLEL_NUMBERS: usize = 1 << 16;
 /// The numbers in a block: as many as the widest registers hold.
 pub const WIDTH: usize = 16;
-pub type Block = [f32; WIDTH];
+pub type VectorBlock = [f32; WIDTH];
 
 /// Binds `simd` to the instructions of a level. The library's own dispatch has more cases, each of
 /// which would compile the whole search once more.
@@ -39,7 +41,7 @@ macro_rules! with_instructions {
 pub(super) use {at_level, with_instructions};
 
 #[inline(always)]
-pub fn load<S: Simd>(simd: S, block: &Block) -> f32x16<S> {
+pub fn load<S: Simd>(simd: S, block: &VectorBlock) -> f32x16<S> {
     f32x16::load_array_ref(simd, block)
 }
 
@@ -114,7 +116,7 @@ pub fn indices(bits: &[f32]) -> impl Iterator<Item = usize> {
 
 /// The whole blocks, then the last 16 numbers, then a bit for each of those that is in no whole block.
 #[inline(always)]
-pub fn whole_blocks_and_tail(numbers: &[f32]) -> (&[Block], &Block, u64) {
+pub fn whole_blocks_and_tail(numbers: &[f32]) -> (&[VectorBlock], &VectorBlock, u64) {
     let (blocks, rest) = numbers.as_chunks();
     let last = numbers.last_chunk().expect("the numbers fill a block");
     (blocks, last, (0xffff_0000 >> rest.len()) & 0xffff)

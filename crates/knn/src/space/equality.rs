@@ -6,10 +6,9 @@
 //! difference of two equal coordinates.
 
 use super::norm::{sum, with_vector};
-use super::{Form, Metric, Space};
+use super::{MatrixForm, Space};
 use crate::Neighbour;
 use std::borrow::Cow;
-use std::sync::Arc;
 
 /// The error of a difference, as a fraction of its larger term. Each term may have been rounded
 /// twice, as by a change of units. Numbers that differ in their fifteenth digit still stay apart.
@@ -24,48 +23,23 @@ pub fn is_exact(x: f64) -> bool {
     x.abs() <= (1u64 << 53) as f64 && x == x.trunc()
 }
 
-/// What a space knows about the rounding of its points.
-#[derive(Clone, Debug)]
-pub(super) struct Rounding {
-    /// For each axis, the size of what was subtracted from coordinates after they were rounded.
-    offsets: Vec<f64>,
-    /// For each axis, the most that an error of 1 can add to a distance.
-    gains: Vec<f64>,
-}
-
-impl Rounding {
-    pub fn new(metric: &Metric, offsets: Vec<f64>) -> Self {
-        let gain = |axis| match metric.form {
-            Form::Dense => metric.matrix().column(axis).lp_norm(1),
-            _ => metric.column_size(axis),
-        };
-        Self { offsets, gains: (0..metric.dimension()).map(gain).collect() }
-    }
-}
-
 impl Space {
     /// This space, for points that were centred after they were rounded: 1000.1 − 1000 still has
     /// the error of 1000.1. `offsets` holds the size of what was subtracted on each axis.
     ///
     /// # Panics
     /// Unless there is one offset for each axis.
-    pub fn centred_by(self, offsets: Vec<f64>) -> Self {
+    pub fn centred_by(mut self, offsets: Vec<f64>) -> Self {
         assert_eq!(offsets.len(), self.metric.dimension(), "each axis has one offset");
-        Self { rounding: Arc::new(Rounding::new(&self.metric, offsets)), ..self }
-    }
-
-    /// Whether `a` and `b` are equally far from `query`, but for rounding.
-    pub fn is_tie(&self, query: &[f64], a: &[f64], b: &[f64]) -> bool {
-        let measured = |point| (point, self.distance(query, point));
-        self.ruler(query).ties(measured(a), measured(b))
+        self.offsets = offsets.into();
+        self
     }
 
     #[inline(always)]
-    pub(crate) fn ruler<'a>(&'a self, query: &'a [f64]) -> Ruler<'a> {
-        let Rounding { offsets, gains } = &*self.rounding;
-        let weighted = |sizes| sum(sizes, gains, |size, gain| size.abs() * gain);
-        let size = weighted(self.periods().unwrap_or(query)) + weighted(offsets);
-        Ruler { space: self, query, slack: 2.0 * COORDINATE_ERROR * size }
+    pub(crate) fn ruler<'a>(&'a self, query: &'a [f64]) -> QueryRuler<'a> {
+        let weighted = |sizes| sum(sizes, &self.gains, |size, gain| size.abs() * gain);
+        let size = weighted(self.periods().unwrap_or(query)) + weighted(&self.offsets);
+        QueryRuler { space: self, query, slack: 2.0 * COORDINATE_ERROR * size }
     }
 
     /// The most that two equal distances differ by, as a fraction of the larger, beyond the slack.
@@ -76,7 +50,7 @@ impl Space {
 
     /// The most slack that any one weighted coordinate has, for a query at `point`.
     pub(crate) fn axis_slack(&self, point: &[f64]) -> f64 {
-        let sizes = self.periods().unwrap_or(point).iter().zip(&self.rounding.offsets);
+        let sizes = self.periods().unwrap_or(point).iter().zip(&*self.offsets);
         let sizes: Vec<f64> = sizes.map(|(size, offset)| size.abs() + offset).collect();
         let each = (0..sizes.len()).map(|axis| self.weighted_error(axis, &sizes));
         2.0 * COORDINATE_ERROR * each.fold(0.0, f64::max)
@@ -85,7 +59,7 @@ impl Space {
     /// One entry of |A| `errors`.
     fn weighted_error(&self, axis: usize, errors: &[f64]) -> f64 {
         let columns =
-            if self.metric.form == Form::Dense { 0..errors.len() } else { axis..axis + 1 };
+            if self.metric.form == MatrixForm::Dense { 0..errors.len() } else { axis..axis + 1 };
         columns.map(|j| self.metric.matrix()[(axis, j)].abs() * errors[j]).sum()
     }
 
@@ -100,7 +74,7 @@ impl Space {
                 None if is_exact(x) && is_exact(y) => (x - y).abs(),
                 None => x.abs().max(y.abs()),
             };
-            COORDINATE_ERROR * (size + self.rounding.offsets[axis])
+            COORDINATE_ERROR * (size + self.offsets[axis])
         };
         let errors: Vec<f64> = (0..x.len()).map(error).collect();
         with_vector(2 * x.len(), |room| {
@@ -116,14 +90,14 @@ impl Space {
 }
 
 /// Compares distances from one query.
-pub(crate) struct Ruler<'a> {
+pub(crate) struct QueryRuler<'a> {
     space: &'a Space,
     query: &'a [f64],
     /// A bound on what the query's size adds to the gap between equal distances.
     slack: f64,
 }
 
-impl Ruler<'_> {
+impl QueryRuler<'_> {
     /// A quick test that two ascending distances differ. Where it fails, they still may.
     #[inline(always)]
     pub fn clearly_parts(&self, near: f64, far: f64) -> bool {
@@ -149,7 +123,7 @@ impl Ruler<'_> {
     /// Each run of points that tie with the run's nearest takes that one's distance, and is put in
     /// order of index. The first run starts at the query itself.
     #[inline(always)]
-    pub fn level<'p>(
+    pub fn equalise_ties<'p>(
         &self,
         list: &mut [Neighbour],
         k: usize,
@@ -161,11 +135,11 @@ impl Ruler<'_> {
             last = next.distance;
         }
         if !is_clear {
-            self.level_runs(list, k, &point);
+            self.equalise_runs(list, k, &point);
         }
     }
 
-    fn level_runs<'p>(
+    fn equalise_runs<'p>(
         &self,
         list: &mut [Neighbour],
         k: usize,
@@ -196,7 +170,9 @@ mod tests {
     use super::*;
 
     fn is_tie(query: &[f64], a: &[f64], b: &[f64]) -> bool {
-        Space::new(Metric::unweighted(query.len(), 2.0).unwrap(), None).unwrap().is_tie(query, a, b)
+        let space = Space::new(crate::Metric::unweighted(query.len(), 2.0).unwrap(), None).unwrap();
+        let measured = |point| (point, space.distance(query, point));
+        space.ruler(query).ties(measured(a), measured(b))
     }
 
     #[test]

@@ -5,7 +5,7 @@
 //! for u each b*_j, each row of B⁻¹, and the part of w fixed so far.
 
 use super::norm::Norm;
-use super::reduction::Basis;
+use super::reduction::ReducedBasis;
 use crate::matrix::{apply, product};
 use nalgebra::{DMatrix, DVector};
 
@@ -18,19 +18,19 @@ const SLACK: f64 = 1.0 + 1e-9;
 /// Along a line of more shifts than this to each side, a ternary search beats trying them all.
 const LONG_LINE: f64 = 16.0;
 
-type Vector = [f64; MOST_AXES];
+type ShortVector = [f64; MOST_AXES];
 
 /// The shifts of a set of coordinates that the weight matrix couples.
 #[derive(Debug)]
-pub(super) struct Lattice {
+pub(super) struct ShiftLattice {
     norm: Norm,
     weights: DMatrix<f64>,
     /// The reduced basis before weighting.
     pub shifts: DMatrix<f64>,
     /// B⁻¹A, which takes an offset to its coefficients c.
     coefficients: DMatrix<f64>,
-    basis: Basis,
-    levels: Vec<Level>,
+    basis: ReducedBasis,
+    levels: Vec<BasisLevel>,
     /// The largest ‖w‖_2 / ‖w‖_p.
     euclidean_ratio: f64,
     /// Half the shortest shift's norm, or a lower bound.
@@ -38,7 +38,7 @@ pub(super) struct Lattice {
 }
 
 #[derive(Debug)]
-struct Level {
+struct BasisLevel {
     /// ‖b*_j‖².
     square: f64,
     /// The largest |y_j| / ‖w‖_p.
@@ -47,7 +47,7 @@ struct Level {
     c_ratio: f64,
 }
 
-impl Lattice {
+impl ShiftLattice {
     /// `None` if distances would be too costly.
     pub fn new(norm: Norm, weights: DMatrix<f64>, periods: &[f64]) -> Option<Self> {
         let n = periods.len();
@@ -55,12 +55,12 @@ impl Lattice {
             return None;
         }
         let sides = DMatrix::from_diagonal(&DVector::from_column_slice(periods));
-        let basis = Basis::reduced(&product(&weights, &sides))?;
+        let basis = ReducedBasis::reduced(&product(&weights, &sides))?;
         let inverse = basis.vectors.clone().lu().try_inverse()?;
         let level = |j| {
             let square = basis.orthogonal.column(j).norm_squared();
             let y_ratio = norm.dual().of(basis.orthogonal.column(j).as_slice()) / square;
-            Level {
+            BasisLevel {
                 square,
                 y_ratio,
                 c_ratio: norm.dual().of(inverse.row(j).transpose().as_slice()),
@@ -94,7 +94,7 @@ impl Lattice {
         }
         let length = self.norm.of(image);
         if length > self.radius {
-            let mut search = Search::new(self, offset, length.min(limit * SLACK), u64::MAX);
+            let mut search = ShiftSearch::new(self, offset, length.min(limit * SLACK), u64::MAX);
             search.run();
             let shortest = search.shortest;
             offset.copy_from_slice(&shortest[..offset.len()]);
@@ -110,7 +110,8 @@ impl Lattice {
     fn shortest_shift(&self) -> f64 {
         let origin = vec![0.0; self.levels.len()];
         let lengths = self.shifts.column_iter().map(|shift| self.length(shift.as_slice()));
-        let mut search = Search::new(self, &origin, lengths.fold(f64::MAX, f64::min), MOST_STEPS);
+        let mut search =
+            ShiftSearch::new(self, &origin, lengths.fold(f64::MAX, f64::min), MOST_STEPS);
         search.skips_origin = true;
         if search.run() {
             return search.least;
@@ -128,7 +129,7 @@ impl Lattice {
         let mut turns = (1..).map(|i| (f64::from(i * i) * std::f64::consts::SQRT_2).fract() - 0.5);
         (0..TRIALS).all(|_| {
             let offset: Vec<f64> = periods.iter().zip(&mut turns).map(|(a, b)| a * b).collect();
-            let mut search = Search::new(self, &offset, self.length(&offset), steps);
+            let mut search = ShiftSearch::new(self, &offset, self.length(&offset), steps);
             let finished = search.run();
             steps = search.steps_left;
             finished
@@ -136,20 +137,20 @@ impl Lattice {
     }
 }
 
-struct Search<'a> {
-    lattice: &'a Lattice,
+struct ShiftSearch<'a> {
+    lattice: &'a ShiftLattice,
     offset: &'a [f64],
     /// The offset's own coefficients, to which a shift adds the whole numbers `z`.
-    start: Vector,
-    z: Vector,
-    shortest: Vector,
+    start: ShortVector,
+    z: ShortVector,
+    shortest: ShortVector,
     least: f64,
     skips_origin: bool,
     steps_left: u64,
 }
 
-impl<'a> Search<'a> {
-    fn new(lattice: &'a Lattice, offset: &'a [f64], least: f64, steps_left: u64) -> Self {
+impl<'a> ShiftSearch<'a> {
+    fn new(lattice: &'a ShiftLattice, offset: &'a [f64], least: f64, steps_left: u64) -> Self {
         let [mut start, mut shortest, z] = [[0.0; MOST_AXES]; 3];
         apply(lattice.coefficients.as_slice(), offset, &mut start[..offset.len()]);
         shortest[..offset.len()].copy_from_slice(offset);
@@ -163,7 +164,7 @@ impl<'a> Search<'a> {
     }
 
     /// Tries each c_j, given the later ones, whose part of w is `fixed` and has this `square` length.
-    fn descend(&mut self, j: usize, fixed: &Vector, square: f64) {
+    fn descend(&mut self, j: usize, fixed: &ShortVector, square: f64) {
         let (lattice, n) = (self.lattice, self.offset.len());
         let level = &lattice.levels[j];
         let later = (j + 1..n).map(|i| lattice.basis.mu[(j, i)] * (self.start[i] + self.z[i]));

@@ -40,7 +40,7 @@ pub enum MetricError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Metric {
     pub(crate) exponent: Norm,
-    pub(crate) form: Form,
+    pub(crate) form: MatrixForm,
     /// A bound on how much applying A can magnify relative rounding errors.
     pub(crate) condition: f64,
     dimension: usize,
@@ -49,7 +49,7 @@ pub struct Metric {
 
 /// The cheapest way to apply A.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum MatrixForm {
     Identity,
     Diagonal,
     Dense,
@@ -69,9 +69,9 @@ impl Metric {
         let diagonal = matrix.iter().enumerate().all(|(at, x)| *x == 0.0 || at % (n + 1) == 0);
         let matrices = unit_determinant(matrix, diagonal).ok_or(MetricError::Singular)?;
         let form = match diagonal {
-            true if (0..n).all(|i| matrices[0][(i, i)] == 1.0) => Form::Identity,
-            true => Form::Diagonal,
-            false => Form::Dense,
+            true if (0..n).all(|i| matrices[0][(i, i)] == 1.0) => MatrixForm::Identity,
+            true => MatrixForm::Diagonal,
+            false => MatrixForm::Dense,
         };
         let condition = if diagonal { 1.0 } else { condition(&matrices) };
         Ok(Self {
@@ -126,7 +126,7 @@ impl Metric {
 
     /// ‖Av‖_p.
     pub fn norm(&self, vector: &[f64]) -> f64 {
-        if self.form == Form::Identity {
+        if self.form == MatrixForm::Identity {
             return self.exponent.of(vector);
         }
         with_vector(self.dimension, |image| {
@@ -148,7 +148,7 @@ impl Metric {
     /// The largest size of an entry in a column of A.
     pub(crate) fn column_size(&self, column: usize) -> f64 {
         match self.form {
-            Form::Dense => self.matrix().column(column).amax(),
+            MatrixForm::Dense => self.matrix().column(column).amax(),
             _ => self.matrix()[(column, column)].abs(),
         }
     }
@@ -158,14 +158,14 @@ impl Metric {
     pub(crate) fn weigh(&self, vector: &[f64], image: &mut [f64]) {
         let entries = self.matrix().as_slice();
         match self.form {
-            Form::Identity => image.copy_from_slice(vector),
-            Form::Diagonal => {
+            MatrixForm::Identity => image.copy_from_slice(vector),
+            MatrixForm::Diagonal => {
                 for (i, (image, x)) in image.iter_mut().zip(vector).enumerate() {
                     *image = entries[i * (self.dimension + 1)] * x;
                 }
             }
-            Form::Dense if self.dimension < VECTORISED_FROM => apply(entries, vector, image),
-            Form::Dense => lanes::vectorised!(apply(entries, vector, image)),
+            MatrixForm::Dense if self.dimension < VECTORISED_FROM => apply(entries, vector, image),
+            MatrixForm::Dense => lanes::vectorised!(apply(entries, vector, image)),
         }
     }
 }

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 
 /// A basis b_j, as columns, with its Gram–Schmidt form b_j = b*_j + Σ_{i<j} μ_ij b*_i.
 #[derive(Debug)]
-pub(super) struct Basis {
+pub(super) struct ReducedBasis {
     pub vectors: DMatrix<f64>,
     pub orthogonal: DMatrix<f64>,
     pub mu: DMatrix<f64>,
@@ -13,7 +13,7 @@ pub(super) struct Basis {
     pub change: DMatrix<f64>,
 }
 
-impl Basis {
+impl ReducedBasis {
     /// The reduction of Lenstra, Lenstra and Lovász, or `None` if doubles cannot carry it.
     pub fn reduced(original: &DMatrix<f64>) -> Option<Self> {
         // Rounding could make the reduction cycle, and larger multiples would lose their digits.

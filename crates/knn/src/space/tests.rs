@@ -1,5 +1,6 @@
 use super::*;
 use crate::testing::{EXPONENTS, random_matrix, rows, seeded, uniforms};
+use nalgebra::DMatrix;
 
 /// The norm of every shift of `offset` that can be as short as `reach`.
 fn shifted_norms(metric: &Metric, periods: &[f64], offset: &[f64], reach: f64) -> Vec<f64> {

@@ -1,12 +1,13 @@
 //! A compact tile of a sheared torus.
 
-use super::{Metric, Torus};
+use super::Metric;
+use super::lattice::ShiftLattice;
 use crate::matrix::{apply, product};
 use nalgebra::{DMatrix, DVector};
 
 /// The points Σ c_j s_j with every |c_j| ≤ 1/2, for a reduced basis s_j of the lattice.
 #[derive(Debug)]
-pub(crate) struct Tile {
+pub(crate) struct TorusTile {
     shifts: DMatrix<f64>,
     /// Takes a point to its c.
     places: DMatrix<f64>,
@@ -20,11 +21,15 @@ pub(crate) struct Tile {
     pub error: f64,
 }
 
-impl Tile {
-    pub(super) fn new(metric: &Metric, torus: &Torus) -> Option<Self> {
-        let periods = DVector::from_column_slice(&torus.periods);
+impl TorusTile {
+    pub(super) fn new(
+        metric: &Metric,
+        periods: &[f64],
+        coupled: &[(Vec<usize>, ShiftLattice)],
+    ) -> Option<Self> {
+        let periods = DVector::from_column_slice(periods);
         let mut shifts = DMatrix::from_diagonal(&periods);
-        for (axes, lattice) in &torus.coupled {
+        for (axes, lattice) in coupled {
             for (at, entry) in lattice.shifts.iter().enumerate() {
                 shifts[(axes[at % axes.len()], axes[at / axes.len()])] = *entry;
             }
@@ -45,7 +50,7 @@ impl Tile {
 
     /// Shifts `point` into the tile.
     pub(super) fn wrap(&self, point: &mut [f64]) {
-        super::with_vector(point.len(), |places| {
+        super::norm::with_vector(point.len(), |places| {
             apply(self.places.as_slice(), point, places);
             for (shift, place) in self.shifts.as_slice().chunks_exact(point.len()).zip(places) {
                 let multiple = lanes::math::round(*place);

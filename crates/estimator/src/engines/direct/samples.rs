@@ -99,10 +99,10 @@ pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
 /// The same for a rule with a metric of its own.
 pub(super) fn electors(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
     let elect = |_, near: &Neighbourhood| {
-        let electorate = cell.rule.electorate(model, near.query, near.neighbours);
-        let mut electorate = electorate.expect("a rule with its own metric has an electorate");
-        electorate.candidates.sort_by(knn::Neighbour::order);
-        Vec::from_iter(electorate.candidates[..electorate.k].iter().map(|found| found.index as u32))
+        let own = cell.rule.own_neighbours(model, near.query, near.neighbours);
+        let mut own = own.expect("a rule with its own metric has its own neighbours");
+        own.candidates.sort_by(knn::Neighbour::order);
+        Vec::from_iter(own.candidates[..own.k].iter().map(|found| found.index as u32))
     };
     model.around(points, &[], cell.rule.k(), elect).concat()
 }

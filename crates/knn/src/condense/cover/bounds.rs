@@ -3,11 +3,17 @@
 //! Give each set a price u ≥ 0, and each member the cost 1 − Σ u over the sets that hold it.
 //! No cover is smaller than Σ u + Σ min(0, cost).
 
-use super::family::Family;
-use super::{Cover, Set, spend};
+use super::family::{MemberSet, SetFamily, spend};
 use std::collections::BinaryHeap;
 
-impl Family {
+/// Members that meet every set.
+#[derive(Debug)]
+pub struct Cover {
+    pub members: Vec<usize>,
+    pub lower_bound: usize,
+}
+
+impl SetFamily {
     /// A lower bound and a cover, after up to `steps` subgradient steps on the prices.
     pub fn bounds(&mut self, steps: usize, work: &mut u64) -> Cover {
         let (holders, entries) = (self.holders(), self.entries());
@@ -55,7 +61,7 @@ impl Family {
 
     /// The member to branch on: a cheap one that is in many sets.
     pub fn most_promising(&self) -> u32 {
-        let merit = |sets: &Set| self.price_of(sets).min(1.0).powi(2) * sets.len() as f64;
+        let merit = |sets: &MemberSet| self.price_of(sets).min(1.0).powi(2) * sets.len() as f64;
         let merits = self.holders().into_iter().map(|sets| merit(&sets).to_bits());
         merits.zip(0..).max().map_or(0, |(_, member)| member)
     }
@@ -69,7 +75,7 @@ impl Family {
     }
 
     /// Takes the member that meets most new sets for its cost, again and again; then drops spares.
-    fn greedy(&self, holders: &[Set]) -> Vec<usize> {
+    fn greedy(&self, holders: &[MemberSet]) -> Vec<usize> {
         let mut times_met = vec![0u32; self.sets.len()];
         let merit = |member: usize, times_met: &[u32]| {
             let new = holders[member].iter().filter(|&&set| times_met[set as usize] == 0);

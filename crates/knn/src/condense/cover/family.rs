@@ -1,18 +1,19 @@
 //! A family of sets, and the steps that shrink it without changing the size of its smallest cover.
 
-use super::{Set, spend};
+/// Members, in increasing order. No set is empty.
+pub type MemberSet = Vec<u32>;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Family {
-    pub sets: Vec<Set>,
+pub(super) struct SetFamily {
+    pub sets: Vec<MemberSet>,
     /// Each set's Lagrange multiplier.
     pub prices: Vec<f64>,
     /// What the caller calls each member.
     pub names: Vec<usize>,
 }
 
-impl Family {
-    pub fn new(sets: &[Set], size: usize) -> Self {
+impl SetFamily {
+    pub fn new(sets: &[MemberSet], size: usize) -> Self {
         Self { sets: sets.to_vec(), prices: vec![0.0; sets.len()], names: (0..size).collect() }
     }
 
@@ -21,10 +22,10 @@ impl Family {
     }
 
     /// For each member, the sets that hold it.
-    pub fn holders(&self) -> Vec<Set> {
+    pub fn holders(&self) -> Vec<MemberSet> {
         let mut counts = vec![0; self.names.len()];
         self.sets.iter().flatten().for_each(|&member| counts[member as usize] += 1);
-        let mut holders: Vec<Set> = counts.into_iter().map(Vec::with_capacity).collect();
+        let mut holders: Vec<MemberSet> = counts.into_iter().map(Vec::with_capacity).collect();
         for (at, set) in self.sets.iter().enumerate() {
             set.iter().for_each(|&member| holders[member as usize].push(at as u32));
         }
@@ -54,7 +55,7 @@ impl Family {
                     forced.push(self.names[set[0] as usize]);
                 }
             }
-            let met = |set: &Set| set.iter().any(|&member| chosen[member as usize]);
+            let met = |set: &MemberSet| set.iter().any(|&member| chosen[member as usize]);
             self.drop_sets(&self.sets.iter().map(met).collect::<Vec<_>>());
 
             let entries = self.entries();
@@ -114,8 +115,9 @@ enum Keep {
 }
 
 /// Wherever one set includes another, marks the one not to keep, for as long as `work` lasts.
-fn redundant(sets: &[Set], holders: &[Set], keep: Keep, work: &mut u64) -> Vec<bool> {
-    let sketch = |set: &Set| set.iter().fold(0u128, |bits, member| bits | 1 << (member % 128));
+fn redundant(sets: &[MemberSet], holders: &[MemberSet], keep: Keep, work: &mut u64) -> Vec<bool> {
+    let sketch =
+        |set: &MemberSet| set.iter().fold(0u128, |bits, member| bits | 1 << (member % 128));
     let sketches: Vec<u128> = sets.iter().map(sketch).collect();
     let mut marks = vec![false; sets.len()];
     for (inner, set) in sets.iter().enumerate() {
@@ -136,4 +138,9 @@ fn redundant(sets: &[Set], holders: &[Set], keep: Keep, work: &mut u64) -> Vec<b
         }
     }
     marks
+}
+
+/// Takes steps from the work that is left.
+pub fn spend(work: &mut u64, steps: u64) {
+    *work = work.saturating_sub(steps);
 }

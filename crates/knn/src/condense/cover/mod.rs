@@ -3,33 +3,26 @@
 mod bounds;
 mod family;
 
-use family::Family;
+pub use family::MemberSet;
 
-/// Members, in increasing order. No set is empty.
-pub(super) type Set = Vec<u32>;
-
-/// Members that meet every set.
-#[derive(Debug)]
-pub(super) struct Cover {
-    pub members: Vec<usize>,
-    pub lower_bound: usize,
-}
+use bounds::Cover;
+use family::SetFamily;
 
 /// Keeps the recursion well within a thread's stack.
 const MOST_DEPTH: usize = 400;
 
 /// A good cover of sets whose members are below `size`, found greedily.
-pub(super) fn small(sets: &[Set], size: usize) -> Vec<usize> {
-    Family::new(sets, size).greedy_cover()
+pub(super) fn small(sets: &[MemberSet], size: usize) -> Vec<usize> {
+    SetFamily::new(sets, size).greedy_cover()
 }
 
 /// A smallest cover, or the best that is found before `work` runs out.
-pub(super) fn smallest(sets: &[Set], size: usize, work: &mut u64) -> Cover {
-    solve(Family::new(sets, size), usize::MAX, 0, work)
+pub(super) fn smallest(sets: &[MemberSet], size: usize, work: &mut u64) -> Cover {
+    solve(SetFamily::new(sets, size), usize::MAX, 0, work)
 }
 
 /// A cover, which need not be smallest if none is smaller than `target`.
-fn solve(mut family: Family, target: usize, depth: usize, work: &mut u64) -> Cover {
+fn solve(mut family: SetFamily, target: usize, depth: usize, work: &mut u64) -> Cover {
     let members = family.reduce(work);
     let mut cover = Cover { lower_bound: members.len(), members };
     let mut parts = family.into_parts();
@@ -37,7 +30,7 @@ fn solve(mut family: Family, target: usize, depth: usize, work: &mut u64) -> Cov
     let bests: Vec<Cover> = parts.iter_mut().map(|part| part.bounds(steps, work)).collect();
     cover.lower_bound += bests.iter().map(|best| best.lower_bound).sum::<usize>();
     // Small parts come first, and pass on what they do not spend of their share.
-    let mut entries: u64 = parts.iter().map(Family::entries).sum();
+    let mut entries: u64 = parts.iter().map(SetFamily::entries).sum();
     for (part, mut best) in parts.into_iter().zip(bests) {
         let mut share = *work / entries * part.entries();
         (*work, entries) = (*work - share, entries - part.entries());
@@ -51,7 +44,7 @@ fn solve(mut family: Family, target: usize, depth: usize, work: &mut u64) -> Cov
 }
 
 /// Improves `best` by trying the family with one member, and then without it.
-fn branch(family: Family, best: &mut Cover, target: usize, depth: usize, work: &mut u64) {
+fn branch(family: SetFamily, best: &mut Cover, target: usize, depth: usize, work: &mut u64) {
     let open = |best: &Cover| best.lower_bound < target.min(best.members.len());
     if !open(best) || depth == MOST_DEPTH || *work == 0 {
         return;
@@ -72,10 +65,6 @@ fn branch(family: Family, best: &mut Cover, target: usize, depth: usize, work: &
     best.lower_bound = best.lower_bound.max(lower_bound);
 }
 
-fn spend(work: &mut u64, steps: u64) {
-    *work = work.saturating_sub(steps);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -89,7 +78,7 @@ mod tests {
         let mut gaps = 0;
         for case in 0..150 {
             let mut draw = |_| members.sample(&mut random, 2 + case % 3).copied().collect();
-            let mut sets: Vec<Set> = (0..10 + case / 2).map(&mut draw).collect();
+            let mut sets: Vec<MemberSet> = (0..10 + case / 2).map(&mut draw).collect();
             sets.iter_mut().for_each(|set| set.sort_unstable());
             let meets = |mask: &u32| sets.iter().all(|set| set.iter().any(|i| mask >> i & 1 == 1));
             let least = (0..1 << 14).filter(meets).map(u32::count_ones).min().unwrap() as usize;

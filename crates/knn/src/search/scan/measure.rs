@@ -2,7 +2,7 @@
 
 use super::Scan;
 use crate::Neighbour;
-use crate::rows::Numbers;
+use crate::rows::StoredNumbers;
 use crate::search::vector::{at_level, prefetch_line, with_instructions};
 use crate::space::{Norm, SAFE_SUMS};
 use fearless_simd::{f64x4, prelude::*};
@@ -13,15 +13,15 @@ const TOGETHER: usize = 4;
 
 impl Scan {
     /// Adds these rows to `list`, at the distances that [`Norm::between`] would give.
-    pub(super) fn measure(&self, query: &[f64], rows: &[usize], list: &mut Vec<Neighbour>) {
+    pub fn measure(&self, query: &[f64], rows: &[usize], list: &mut Vec<Neighbour>) {
         // Past the end, the last row is measured again and dropped.
         let group = |first: usize| from_fn(|i| rows[(first + i).min(rows.len() - 1)]);
         at_level!(self.level, simd => with_instructions!(simd, {
             for first in (0..rows.len()).step_by(TOGETHER) {
                 let groups = [group(first), group(first + TOGETHER)];
                 let sums = match self.rows.numbers() {
-                    Numbers::Single(numbers) => self.sums(simd, query, numbers, groups),
-                    Numbers::Double(numbers) => self.sums(simd, query, numbers, groups),
+                    StoredNumbers::Single(numbers) => self.sums(simd, query, numbers, groups),
+                    StoredNumbers::Double(numbers) => self.sums(simd, query, numbers, groups),
                 };
                 for (&index, sums) in rows[first..].iter().zip(sums) {
                     list.push(Neighbour { index, distance: self.finish(query, index, sums) });

@@ -1,7 +1,7 @@
 //! The points that one query's code has not ruled out.
 
 #[derive(Debug, Default)]
-pub struct Shortlist {
+pub struct CodeShortlist {
     /// Each point's squared distance between codes in the high half, and its row in the low.
     entries: Vec<u64>,
     /// No point beyond this squared distance matters. It is negative once the list is abandoned.
@@ -13,7 +13,7 @@ pub struct Shortlist {
     due: usize,
 }
 
-impl Shortlist {
+impl CodeShortlist {
     pub fn new(k: usize, margin: f64) -> Self {
         Self { entries: Vec::new(), limit: i32::MAX, k, margin, due: due_after(k) }
     }

@@ -1,8 +1,8 @@
-//! Blocks of queries pass over the panels, and gather their shortlists.
+//! Blocks of queries pass over the strips, and gather their shortlists.
 
-use super::kernel::{PANEL, Pair, dots};
-use super::shortlist::Shortlist;
-use super::{Scan, round};
+use super::codes::{Rounded, Scan, round};
+use super::kernel::{CodePair, STRIP, dots};
+use super::shortlist::CodeShortlist;
 use crate::Space;
 use crate::search::vector::{at_level, places, with_instructions};
 use fearless_simd::{i32x16, prelude::*};
@@ -11,20 +11,20 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The queries that meet each panel while it is in the nearest cache. Their own codes fit the next.
-pub const QUERY_BLOCK: usize = 8 * PANEL;
-/// The queries that share each load of a panel. More would leave too few registers.
+/// The queries that meet each strip while it is in the nearest cache. Their own codes fit the next.
+pub const QUERY_BLOCK: usize = 8 * STRIP;
+/// The queries that share each load of a strip. More would leave too few registers.
 const TEAM: usize = 4;
 
 /// The codes of a block of queries, team by team.
-struct Block<const TEAM: usize> {
-    codes: Vec<[Pair; TEAM]>,
+struct QueryCodes<const TEAM: usize> {
+    codes: Vec<[CodePair; TEAM]>,
     squares: Vec<i32>,
 }
 
 impl Scan {
     /// The shortlist of each query, given one after another.
-    pub(super) fn shortlists(&self, space: &Space, queries: &[f64], k: usize) -> Vec<Shortlist> {
+    pub fn shortlists(&self, space: &Space, queries: &[f64], k: usize) -> Vec<CodeShortlist> {
         if queries.len() == self.centre.len() {
             self.shortlists_in_teams::<1>(space, queries, k)
         } else {
@@ -37,24 +37,24 @@ impl Scan {
         space: &Space,
         queries: &[f64],
         k: usize,
-    ) -> Vec<Shortlist> {
+    ) -> Vec<CodeShortlist> {
         let (block, mut lists) = self.block::<TEAM>(space, queries, k);
-        at_level!(self.level, simd => with_instructions!(simd, for panel in 0..self.squares.len() {
-            let present = self.present(panel);
+        at_level!(self.level, simd => with_instructions!(simd, for strip in 0..self.squares.len() {
+            let present = self.present(strip);
             self.meet(
                 simd,
                 &block,
-                panel,
+                strip,
                 #[inline(always)]
                 |query, squares| {
                     let list = &mut lists[query];
                     for place in places(squares.simd_le(list.limit).to_bitmask() & present) {
-                        list.offer(panel * PANEL + place, squares[place]);
+                        list.offer(strip * STRIP + place, squares[place]);
                     }
                 },
             );
         }));
-        lists.iter_mut().for_each(Shortlist::tighten);
+        lists.iter_mut().for_each(CodeShortlist::tighten);
         lists
     }
 
@@ -64,10 +64,10 @@ impl Scan {
         space: &Space,
         queries: &[f64],
         k: usize,
-    ) -> (Block<TEAM>, Vec<Shortlist>) {
+    ) -> (QueryCodes<TEAM>, Vec<CodeShortlist>) {
         let (n, pairs) = (self.centre.len(), self.centre.len().div_ceil(2));
         let codes = vec![[[0; 2]; TEAM]; (queries.len() / n).div_ceil(TEAM) * pairs];
-        let (mut block, mut lists) = (Block { codes, squares: Vec::new() }, Vec::new());
+        let (mut block, mut lists) = (QueryCodes { codes, squares: Vec::new() }, Vec::new());
         let (mut point, mut code) = (vec![0.0; n], vec![[0; 2]; pairs]);
         vectorised!(for (number, query) in queries.chunks_exact(n).enumerate() {
             point.copy_from_slice(query);
@@ -82,17 +82,17 @@ impl Scan {
         (block, lists)
     }
 
-    /// Visits each query of the block with its squared distances to the points of a panel.
+    /// Visits each query of the block with its squared distances to the points of a strip.
     #[inline(always)]
     fn meet<S: Simd, const TEAM: usize>(
         &self,
         simd: S,
-        block: &Block<TEAM>,
-        panel: usize,
+        block: &QueryCodes<TEAM>,
+        strip: usize,
         mut visit: impl FnMut(usize, i32x16<S>),
     ) {
         let pairs = self.centre.len().div_ceil(2);
-        let (points, theirs) = (&self.panels[panel * pairs..][..pairs], &self.squares[panel]);
+        let (points, theirs) = (&self.strips[strip * pairs..][..pairs], &self.squares[strip]);
         let teams = block.codes.chunks_exact(pairs).zip(block.squares.chunks(TEAM));
         for (number, (team, ours)) in teams.enumerate() {
             for (member, (dots, ours)) in
@@ -107,58 +107,58 @@ impl Scan {
         }
     }
 
-    /// A bit for each place in the panel that holds a point.
+    /// A bit for each place in the strip that holds a point.
     #[inline(always)]
-    fn present(&self, panel: usize) -> u64 {
-        (1 << PANEL.min(self.rows.len() - panel * PANEL)) - 1
+    fn present(&self, strip: usize) -> u64 {
+        (1 << STRIP.min(self.rows.len() - strip * STRIP)) - 1
     }
 }
 
 /// The shortlists of all the stored points, gathered at once so that each pair meets only once.
-pub struct Mutual<'a> {
+pub struct MutualSweep<'a> {
     scan: &'a Scan,
     space: &'a Space,
     k: usize,
-    lists: Vec<Mutex<Shortlist>>,
+    lists: Vec<Mutex<CodeShortlist>>,
     /// A copy of each list's limit. A stale one is only too high.
-    limits: Vec<[AtomicI32; PANEL]>,
+    limits: Vec<[AtomicI32; STRIP]>,
 }
 
-impl<'a> Mutual<'a> {
+impl<'a> MutualSweep<'a> {
     /// `None` if the lists would take more than about 400 MB.
     pub fn new(scan: &'a Scan, space: &'a Space, k: usize) -> Option<Self> {
         if scan.rows.len() * (k + 8) > 1 << 25 {
             return None;
         }
-        let (mut lists, rounded) = (Vec::new(), super::Rounded { square: 0, error: scan.error });
+        let (mut lists, rounded) = (Vec::new(), Rounded { square: 0, error: scan.error });
         scan.rows
             .for_each(|_, point| lists.push(scan.start(space, point, Some(rounded), k).into()));
-        let limits = scan.squares.iter().map(|_| [i32::MAX; PANEL].map(AtomicI32::new)).collect();
+        let limits = scan.squares.iter().map(|_| [i32::MAX; STRIP].map(AtomicI32::new)).collect();
         Some(Self { scan, space, k, lists, limits })
     }
 
-    /// Lets a block of rows, which starts a panel, meet itself and every later row.
+    /// Lets a block of rows, which starts a strip, meet itself and every later row.
     pub fn sweep(&self, rows: Range<usize>) {
         let queries = self.scan.rows.select(&Vec::from_iter(rows.clone())).to_vec();
         let (block, _) = self.scan.block::<TEAM>(self.space, &queries, self.k);
-        at_level!(self.scan.level, simd => with_instructions!(simd, for panel in rows.start / PANEL..self.limits.len() {
-            let present = self.scan.present(panel);
+        at_level!(self.scan.level, simd => with_instructions!(simd, for strip in rows.start / STRIP..self.limits.len() {
+            let present = self.scan.present(strip);
             // Within the block, each pair is met from both sides.
-            let later = if panel * PANEL < rows.end { 0 } else { present };
-            let their_limits = i32x16::from_fn(simd, |place| self.limits[panel][place].load(Relaxed));
+            let later = if strip * STRIP < rows.end { 0 } else { present };
+            let their_limits = i32x16::from_fn(simd, |place| self.limits[strip][place].load(Relaxed));
             self.scan.meet(
                 simd,
                 &block,
-                panel,
+                strip,
                 #[inline(always)]
                 |query, squares| {
                     let row = rows.start + query;
                     let limit = self.limit(row).load(Relaxed);
                     for place in places(squares.simd_le(limit).to_bitmask() & present) {
-                        self.offer(row, panel * PANEL + place, squares[place]);
+                        self.offer(row, strip * STRIP + place, squares[place]);
                     }
                     for place in places(squares.simd_le(their_limits).to_bitmask() & later) {
-                        self.offer(panel * PANEL + place, row, squares[place]);
+                        self.offer(strip * STRIP + place, row, squares[place]);
                     }
                 },
             );
@@ -166,7 +166,7 @@ impl<'a> Mutual<'a> {
     }
 
     /// Hands over a row's list. Every block up to its own must have been swept.
-    pub fn take(&self, row: usize, point: &[f64]) -> Shortlist {
+    pub fn take(&self, row: usize, point: &[f64]) -> CodeShortlist {
         let mut list = std::mem::take(&mut *self.lock(row));
         if list.is_everything() {
             return self.scan.shortlists(self.space, point, self.k).remove(0);
@@ -181,7 +181,7 @@ impl<'a> Mutual<'a> {
         list.offer(row, square);
         // Many near copies would fill the memory with each other. Each is searched again by itself.
         if list.len() > 4 * self.k + 256 {
-            *list = Shortlist::everything();
+            *list = CodeShortlist::everything();
         }
         self.limit(owner).store(list.limit, Relaxed);
     }
@@ -192,7 +192,7 @@ impl<'a> Mutual<'a> {
     }
 
     #[inline(always)]
-    fn lock(&self, row: usize) -> MutexGuard<'_, Shortlist> {
+    fn lock(&self, row: usize) -> MutexGuard<'_, CodeShortlist> {
         self.lists[row].lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,10 +1,10 @@
 //! The inner loops: values from queries to the points of a leaf, and to a box.
 
-use super::leaf::{BLOCKS, Column, Leaf};
+use super::leaf::{BLOCKS, Leaf, LeafColumn};
+use super::node::TreeNode;
 use super::power::{Power, with_power};
 use super::sketcher::Sketcher;
-use super::tree::Node;
-use super::vector::{load, with_instructions};
+use crate::search::vector::{load, with_instructions};
 use fearless_simd::{f32x16, prelude::*};
 
 /// A value for each point of a leaf, or for each query of a packet.
@@ -17,10 +17,10 @@ pub fn least<S: Simd>([a, b, c, d]: Values<S>) -> f32x16<S> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Kernel<'a, S> {
+pub struct ValueKernel<'a, S> {
     pub simd: S,
     pub sketcher: &'a Sketcher,
-    pub queries: &'a [Column],
+    pub queries: &'a [LeafColumn],
     /// Whether an offset may be shorter the other way round the torus.
     pub wraps: bool,
 }
@@ -35,7 +35,7 @@ macro_rules! specialised {
     };
 }
 
-impl<S: Simd> Kernel<'_, S> {
+impl<S: Simd> ValueKernel<'_, S> {
     /// The values from a query to each point of a leaf.
     #[inline(always)]
     pub fn of_leaf(self, leaf: &Leaf, query: usize) -> Values<S> {
@@ -56,7 +56,7 @@ impl<S: Simd> Kernel<'_, S> {
 
     /// The values from each query to a box's nearest point (`side` −1) or farthest (+1).
     #[inline(always)]
-    pub fn of_box(self, node: &Node, side: f32) -> Values<S> {
+    pub fn of_box(self, node: &TreeNode, side: f32) -> Values<S> {
         specialised!(self.box_values(node, side))
     }
 
@@ -98,7 +98,7 @@ impl<S: Simd> Kernel<'_, S> {
         power: impl Power,
         mut values: Values<S>,
         axis: usize,
-        points: &Column,
+        points: &LeafColumn,
         x: f32,
     ) -> Values<S> {
         for block in 0..BLOCKS {
@@ -109,7 +109,12 @@ impl<S: Simd> Kernel<'_, S> {
     }
 
     #[inline(always)]
-    fn box_values<const WRAP: bool>(self, power: impl Power, node: &Node, side: f32) -> Values<S> {
+    fn box_values<const WRAP: bool>(
+        self,
+        power: impl Power,
+        node: &TreeNode,
+        side: f32,
+    ) -> Values<S> {
         let mut values = self.zeros();
         for (axis, ([centre, half], queries)) in node.bounds.iter().zip(self.queries).enumerate() {
             for block in 0..BLOCKS {

@@ -1,34 +1,34 @@
 //! What a packet of queries has found so far. Sets of queries are the bits of a `u64`.
 
 use super::kernel::least;
-use super::leaf::{BLOCKS, Column, LEAF, Leaf};
+use super::leaf::{BLOCKS, LEAF, Leaf, LeafColumn};
+use super::node::Crowd;
 use super::shortlist::Shortlist;
 use super::sketcher::Sketcher;
-use super::tree::Crowd;
-use super::vector::{WIDTH, load, places, with_instructions};
+use crate::search::vector::{WIDTH, load, places, with_instructions};
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 
 /// Memory for each query of a packet, which is kept from one packet to the next.
-pub struct Lists {
+pub struct PacketMemory {
     pub short: [Shortlist; LEAF],
     /// The values to the points of the last leaf.
-    pub values: [Column; LEAF],
+    pub values: [LeafColumn; LEAF],
 }
 
-impl Default for Lists {
+impl Default for PacketMemory {
     fn default() -> Self {
         let short = std::array::from_fn(|_| Shortlist::default());
-        Self { short, values: [Column([[0.0; WIDTH]; BLOCKS]); LEAF] }
+        Self { short, values: [LeafColumn([[0.0; WIDTH]; BLOCKS]); LEAF] }
     }
 }
 
-pub struct Candidates<'a> {
+pub struct PacketShortlists<'a> {
     pub sketcher: &'a Sketcher,
     /// The number of points that each query needs.
     pub wanted: usize,
     /// The packet, if it is a leaf of the tree and no query is to find itself.
     own_leaf: Option<&'a Leaf>,
-    pub lists: &'a mut Lists,
+    pub lists: &'a mut PacketMemory,
     pub limits: [f32; LEAF],
     pub margins: [f32; LEAF],
     /// Under a higher limit, two lattice shifts can shortlist one point twice.
@@ -36,15 +36,15 @@ pub struct Candidates<'a> {
     /// The queries that must measure every point, whatever their shortlists hold.
     pub exhaustive: u64,
     /// Crowds left for later, each with the least value in it for each query that met it.
-    crowds: Vec<(&'a Crowd, [f32; LEAF])>,
+    crowds: Vec<(Crowd, [f32; LEAF])>,
 }
 
-impl<'a> Candidates<'a> {
+impl<'a> PacketShortlists<'a> {
     pub fn new(
         sketcher: &'a Sketcher,
         wanted: usize,
         own_leaf: Option<&'a Leaf>,
-        lists: &'a mut Lists,
+        lists: &'a mut PacketMemory,
         queries: usize,
     ) -> Self {
         lists.short[..queries].iter_mut().for_each(|list| list.clear(wanted));
@@ -62,7 +62,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// Leaves a crowd for later. It holds enough points, so its box's farthest corner sets a limit.
-    pub fn defer(&mut self, crowd: &'a Crowd, [nearest, farthest]: [Column; 2], queries: u64) {
+    pub fn defer(&mut self, crowd: Crowd, [nearest, farthest]: [LeafColumn; 2], queries: u64) {
         let mut least = [f32::NAN; LEAF];
         for query in places(queries) {
             let limit = self.sketcher.limit(farthest.at(query), self.margins[query]);
@@ -74,7 +74,7 @@ impl<'a> Candidates<'a> {
 
     /// The crowds that may hold neighbours of a query.
     #[inline(always)]
-    pub fn crowds_near(&self, query: usize) -> impl Iterator<Item = &'a Crowd> {
+    pub fn crowds_near(&self, query: usize) -> impl Iterator<Item = Crowd> {
         let near = self.crowds.iter().filter(move |(_, least)| least[query] <= self.limits[query]);
         near.map(|(crowd, _)| *crowd)
     }

@@ -1,4 +1,4 @@
-//! Identical rows, searched as one *site*, and the draw that orders equally distant rows.
+//! Identical rows, searched as one *location*, and the draw that orders equally distant rows.
 
 use crate::{Neighbour, Reach, Rows};
 use rand::{RngExt, SeedableRng};
@@ -24,47 +24,49 @@ impl TiedRows {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Sites {
-    /// The rows, site by site, and class by class within a site.
+pub(super) struct Locations {
+    /// The rows, location by location, and class by class within a location.
     rows: Vec<u32>,
-    /// Where each site starts among them, and where the last ends.
+    /// Where each location starts among them, and where the last ends.
     starts: Vec<u32>,
-    site_of_row: Vec<u32>,
+    location_of_row: Vec<u32>,
 }
 
-impl Sites {
+impl Locations {
     pub fn new(points: &Rows, labels: &[usize]) -> Self {
         assert!(u32::try_from(labels.len()).is_ok(), "a model holds fewer than 2³² rows");
         let rows = points.sorted(labels);
-        let (mut starts, mut site_of_row) = (vec![0], vec![0; rows.len()]);
-        for (site, copies) in rows.chunk_by(|&a, &b| points.row(a).eq(points.row(b))).enumerate() {
-            starts.push(starts[site] + copies.len() as u32);
-            copies.iter().for_each(|&row| site_of_row[row] = site as u32);
+        let (mut starts, mut location_of_row) = (vec![0], vec![0; rows.len()]);
+        for (location, copies) in
+            rows.chunk_by(|&a, &b| points.row(a).eq(points.row(b))).enumerate()
+        {
+            starts.push(starts[location] + copies.len() as u32);
+            copies.iter().for_each(|&row| location_of_row[row] = location as u32);
         }
-        Self { rows: rows.into_iter().map(|row| row as u32).collect(), starts, site_of_row }
+        Self { rows: rows.into_iter().map(|row| row as u32).collect(), starts, location_of_row }
     }
 
-    pub fn site_of(&self, row: usize) -> usize {
-        self.site_of_row[row] as usize
+    pub fn location_of(&self, row: usize) -> usize {
+        self.location_of_row[row] as usize
     }
 
-    pub fn rows(&self, site: usize) -> impl Iterator<Item = usize> {
-        self.members(site).iter().map(|&row| row as usize)
+    pub fn rows(&self, location: usize) -> impl Iterator<Item = usize> {
+        self.members(location).iter().map(|&row| row as usize)
     }
 
-    /// One row of each site.
+    /// One row of each location.
     pub fn first_rows(&self) -> Vec<usize> {
-        (0..self.starts.len() - 1).map(|site| self.members(site)[0] as usize).collect()
+        (0..self.starts.len() - 1).map(|location| self.members(location)[0] as usize).collect()
     }
 
     #[inline(always)]
-    fn members(&self, site: usize) -> &[u32] {
-        &self.rows[self.starts[site] as usize..self.starts[site + 1] as usize]
+    fn members(&self, location: usize) -> &[u32] {
+        &self.rows[self.starts[location] as usize..self.starts[location + 1] as usize]
     }
 
-    /// Turns a list of sites into the `k` nearest rows, and the ties among them.
+    /// Turns a list of locations into the `k` nearest rows, and the ties among them.
     ///
-    /// `deleted` is the place, within the first site, of a row to leave out. Without a `seed`, each
+    /// `deleted` is the place, within the first location, of a row to leave out. Without a `seed`, each
     /// draw follows the tied rows' own `seeds`, so neither a query's place nor its units matter.
     pub fn rank(
         &self,
@@ -94,9 +96,12 @@ impl Sites {
             match (tied, self.members(tied[0].index), deleted.take()) {
                 _ if ranked.len() == k => {}
                 ([_], [_], Some(_)) => {}
-                ([site], &[row], None) => ranked.push(Neighbour { index: row as usize, ..*site }),
+                ([location], &[row], None) => {
+                    ranked.push(Neighbour { index: row as usize, ..*location })
+                }
                 (.., deleted) => {
-                    let own = tied.iter().map(|site| seeds[self.members(site.index)[0] as usize]);
+                    let own =
+                        tied.iter().map(|location| seeds[self.members(location.index)[0] as usize]);
                     let random = match &mut random {
                         Some(random) => random,
                         None => &mut Pcg64Mcg::seed_from_u64(own.fold(0, u64::wrapping_add)),
@@ -108,19 +113,19 @@ impl Sites {
         (ranked, ties)
     }
 
-    /// Adds the rows of tied sites in random order, touching no more of them than `ranked` takes.
+    /// Adds the rows of tied locations in random order, touching no more of them than `ranked` takes.
     fn draw(
         &self,
         labels: &[usize],
-        sites: &[Neighbour],
+        locations: &[Neighbour],
         deleted: Option<usize>,
         k: usize,
         random: &mut Pcg64Mcg,
         ranked: &mut Vec<Neighbour>,
     ) -> Option<TiedRows> {
         let (mut ends, mut counts, mut total) = (Vec::new(), BTreeMap::new(), 0);
-        for site in sites {
-            let mut rest = self.members(site.index);
+        for location in locations {
+            let mut rest = self.members(location.index);
             total += rest.len();
             ends.push(total);
             while let Some(class) = rest.first().map(|&row| labels[row as usize]) {
@@ -130,9 +135,9 @@ impl Sites {
             }
         }
         let row_at = |place: usize| {
-            let site = ends.partition_point(|&end| end <= place);
-            let members = self.members(sites[site].index);
-            members[members.len() - (ends[site] - place)] as usize
+            let location = ends.partition_point(|&end| end <= place);
+            let members = self.members(locations[location].index);
+            members[members.len() - (ends[location] - place)] as usize
         };
         if let Some(place) = deleted {
             counts.entry(labels[row_at(place)]).and_modify(|count| *count -= 1);
@@ -148,7 +153,7 @@ impl Sites {
                 chosen => swapped.insert(chosen, front).unwrap_or(chosen),
             };
             let skip = deleted.is_some_and(|deleted| place >= deleted);
-            ranked.push(Neighbour { index: row_at(place + usize::from(skip)), ..sites[0] });
+            ranked.push(Neighbour { index: row_at(place + usize::from(skip)), ..locations[0] });
         }
         let shares = counts.into_iter().map(|(class, count)| (class, count as f64 / total as f64));
         (total > 1).then(|| TiedRows { ranks: start..ranked.len(), shares: shares.collect() })

@@ -1,14 +1,14 @@
 //! On a sheared torus, sketches lie flat in one tile, and queries near its faces walk again, shifted.
 
-use super::candidates::Candidates;
-use super::leaf::{Column, LEAF, Leaf};
-use super::vector::places;
-use crate::space::Tile;
+use super::leaf::{LEAF, Leaf, LeafColumn};
+use super::packet::PacketShortlists;
+use crate::search::vector::places;
+use crate::space::TorusTile;
 use lanes::math;
 
 /// The lattice shifts that can bring each query of a packet within reach of the tile.
 pub struct Shifts<'a> {
-    tile: &'a Tile,
+    tile: &'a TorusTile,
     scale: f64,
     /// For each query and each basis vector, the least and greatest multiple.
     ranges: Vec<[i32; 2]>,
@@ -19,7 +19,7 @@ pub struct Shifts<'a> {
 }
 
 impl<'a> Shifts<'a> {
-    pub fn new(tile: &'a Tile, packet: &Leaf, found: &Candidates, most: usize) -> Self {
+    pub fn new(tile: &'a TorusTile, packet: &Leaf, found: &PacketShortlists, most: usize) -> Self {
         let (n, scale, root) =
             (tile.ratios.len(), found.sketcher.scale, 1.0 / found.sketcher.power());
         let mut shifts =
@@ -45,7 +45,7 @@ impl<'a> Shifts<'a> {
     }
 
     /// Calls `walk` with the packet under each shift but zero, and the queries that need it.
-    pub fn for_each(&self, packet: &Leaf, walk: &mut dyn FnMut(&[Column], u64)) {
+    pub fn for_each(&self, packet: &Leaf, walk: &mut dyn FnMut(&[LeafColumn], u64)) {
         if self.shifted != 0 {
             let mut moved = packet.coordinates().to_vec();
             self.choose(&mut Vec::new(), self.shifted, &mut |multiples, active| {
@@ -54,7 +54,7 @@ impl<'a> Shifts<'a> {
                     let shift: f64 =
                         terms.map(|(j, z)| self.tile.basis[(axis, j)] * f64::from(*z)).sum();
                     let step = (shift * self.scale) as f32;
-                    moved[axis] = Column(column.0.map(|block| block.map(|x| x + step)));
+                    moved[axis] = LeafColumn(column.0.map(|block| block.map(|x| x + step)));
                 }
                 walk(&moved, active);
             });

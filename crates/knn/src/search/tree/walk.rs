@@ -1,26 +1,26 @@
 //! A packet of queries walking the tree together. Sets of them are the bits of a `u64`.
 
-use super::candidates::Candidates;
-use super::kernel::{Kernel, Values, least};
-use super::leaf::{Column, Leaf};
+use super::kernel::{ValueKernel, Values, least};
+use super::leaf::{Leaf, LeafColumn};
+use super::node::{Crowd, NodeContents, TreeNode};
 use super::outline::Extent;
+use super::packet::PacketShortlists;
 use super::power::with_power;
-use super::tree::{Contents, Crowd, Node};
-use super::vector::{WIDTH, load, places, with_instructions};
+use crate::search::vector::{WIDTH, load, places, with_instructions};
 use fearless_simd::{f32x16, prelude::*};
 
 /// A walk of the tree by a packet, or by a shifted copy of it.
-pub struct Walk<'a, 'b, S> {
+pub struct TreeWalk<'a, 'b, S> {
     simd: S,
-    queries: &'b [Column],
+    queries: &'b [LeafColumn],
     /// Where axes wrap one by one: the packet's centre on each, and how far from it a point can lie
     /// and still be within half a period of every query.
     unwrapped: Vec<[f32; 2]>,
-    found: &'b mut Candidates<'a>,
+    found: &'b mut PacketShortlists<'a>,
 }
 
-impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
-    pub fn new(simd: S, queries: &'b [Column], found: &'b mut Candidates<'a>) -> Self {
+impl<'a, 'b, S: Simd> TreeWalk<'a, 'b, S> {
+    pub fn new(simd: S, queries: &'b [LeafColumn], found: &'b mut PacketShortlists<'a>) -> Self {
         let mut unwrapped = Vec::with_capacity(found.sketcher.periods.len());
         with_instructions!(
             simd,
@@ -33,7 +33,7 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
     }
 
     /// Searches the whole tree, starting each query in its own leaf.
-    pub fn start(&mut self, root: &'a Node, active: u64) {
+    pub fn start(&mut self, root: &TreeNode, active: u64) {
         let (simd, sketcher) = (self.simd, self.found.sketcher);
         let floor = sketcher.floor + sketcher.slack;
         with_instructions!(simd, {
@@ -49,11 +49,11 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
         self.descend(root, active);
     }
 
-    fn descend(&mut self, node: &'a Node, active: u64) {
+    fn descend(&mut self, node: &TreeNode, active: u64) {
         with_instructions!(
             self.simd,
             match &node.contents {
-                Contents::Fork { axis, cut, children } if node.crowd.is_none() => {
+                NodeContents::Fork { axis, cut, children } if node.crowd.is_none() => {
                     let low = active & self.at_most(*axis, *cut);
                     let sides = [low, active & !low];
                     for side in (0..2).filter(|&side| sides[side] != 0) {
@@ -67,7 +67,7 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
     }
 
     /// Searches a subtree, for those of the `active` queries that can reach its box.
-    pub fn visit(&mut self, node: &'a Node, active: u64) {
+    pub fn visit(&mut self, node: &TreeNode, active: u64) {
         with_instructions!(self.simd, {
             let wraps = self.wraps_to(node);
             let (values, mut near) = (self.kernel(wraps).of_box(node, -1.0), 0);
@@ -76,13 +76,13 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
                 near |= is_near.to_bitmask() << (block * WIDTH);
             }
             let active = active & near;
-            match (&node.contents, &node.crowd) {
+            match (&node.contents, node.crowd) {
                 _ if active == 0 => {}
-                (_, Some(crowd)) if crowd.rows.len() > self.found.wanted => {
+                (_, Some(crowd)) if crowd.size > self.found.wanted => {
                     self.defer(node, crowd, active)
                 }
-                (Contents::Leaf(leaf), _) => self.scan(leaf, active, wraps),
-                (Contents::Fork { axis, cut, children }, _) => {
+                (NodeContents::Leaf(leaf), _) => self.scan(leaf, active, wraps),
+                (NodeContents::Fork { axis, cut, children }, _) => {
                     let low = active & self.at_most(*axis, *cut);
                     let first = usize::from(2 * low.count_ones() < active.count_ones());
                     children[1 - first].prefetch();
@@ -94,11 +94,13 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
     }
 
     #[cold]
-    fn defer(&mut self, node: &Node, crowd: &'a Crowd, active: u64) {
+    fn defer(&mut self, node: &TreeNode, crowd: Crowd, active: u64) {
         let corners = [-1.0, 1.0].map(|side| {
             with_instructions!(
                 self.simd,
-                Column(self.kernel(self.wraps_to(node)).of_box(node, side).map(f32x16::to_array))
+                LeafColumn(
+                    self.kernel(self.wraps_to(node)).of_box(node, side).map(f32x16::to_array)
+                )
             )
         });
         self.found.defer(crowd, corners, active);
@@ -129,18 +131,18 @@ impl<'a, 'b, S: Simd> Walk<'a, 'b, S> {
     /// Keeps a query's values, and returns its bit if any is within its limit.
     #[inline(always)]
     fn note(&mut self, query: usize, values: Values<S>) -> u64 {
-        self.found.lists.values[query] = Column(values.map(f32x16::to_array));
+        self.found.lists.values[query] = LeafColumn(values.map(f32x16::to_array));
         u64::from(least(values).simd_le(self.found.limits[query]).any_true()) << query
     }
 
     #[inline(always)]
-    fn kernel(&self, wraps: bool) -> Kernel<'_, S> {
-        Kernel { simd: self.simd, sketcher: self.found.sketcher, queries: self.queries, wraps }
+    fn kernel(&self, wraps: bool) -> ValueKernel<'_, S> {
+        ValueKernel { simd: self.simd, sketcher: self.found.sketcher, queries: self.queries, wraps }
     }
 
     /// Whether the way from some query to some point of the node may be shorter across a seam.
     #[inline(always)]
-    fn wraps_to(&self, node: &Node) -> bool {
+    fn wraps_to(&self, node: &TreeNode) -> bool {
         let mut axes = self.unwrapped.iter().zip(&node.bounds);
         axes.any(|([from, room], [centre, half])| (centre - from).abs() + half > *room)
     }

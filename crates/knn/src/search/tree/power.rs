@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
-/// The relative error that [`Real`] can put into a distance.
+/// The relative error that [`RealPower`] can put into a distance.
 pub const REAL_ERROR: f64 = 3e-4;
 /// Above this p, powers leave the range of single precision.
 pub const LARGEST_REAL: f64 = 12.0;
@@ -10,7 +10,7 @@ pub const LARGEST_REAL: f64 = 12.0;
 /// Compiles `body` once for each kind of norm, with `power` bound to it.
 macro_rules! with_power {
     ($norm:expr, $power:ident => $body:expr) => {{
-        use crate::{search::power::*, space::Norm};
+        use crate::{search::tree::power::*, space::Norm};
         match $norm {
             Norm::Two => {
                 let $power = Two;
@@ -29,7 +29,7 @@ macro_rules! with_power {
                 $body
             }
             norm => {
-                let $power = Real(norm.p() as f32);
+                let $power = RealPower(norm.p() as f32);
                 $body
             }
         }
@@ -49,7 +49,7 @@ pub struct Two;
 #[derive(Clone, Copy)]
 pub struct Three;
 #[derive(Clone, Copy)]
-pub struct Real(pub f32);
+pub struct RealPower(pub f32);
 #[derive(Clone, Copy)]
 pub struct Largest;
 
@@ -81,7 +81,7 @@ impl Power for Largest {
     }
 }
 
-impl Power for Real {
+impl Power for RealPower {
     /// A float's bits are a piecewise linear logarithm. Two polynomials correct it, there and back.
     #[inline(always)]
     fn add<S: Simd>(self, value: f32x16<S>, x: f32x16<S>) -> f32x16<S> {
@@ -108,7 +108,7 @@ mod tests {
             for step in -20_000..20_000 {
                 let x = libm::exp2(f64::from(step) / (167.0 * p)) as f32;
                 let power = dispatch!(Level::new(), simd => {
-                    Real(p as f32).add(f32x16::splat(simd, 0.0), f32x16::splat(simd, -x))[0]
+                    RealPower(p as f32).add(f32x16::splat(simd, 0.0), f32x16::splat(simd, -x))[0]
                 });
                 let error = libm::pow(f64::from(power), 1.0 / p) / f64::from(x) - 1.0;
                 assert!(error.abs() < 0.9 * REAL_ERROR, "{x}^{p}: {error}");

@@ -1,7 +1,7 @@
 //! The points that a query's sketch has not ruled out.
 
-use super::leaf::{BLOCKS, Column, LEAF};
-use super::vector::{WIDTH, append, find_cut, indices, load, ranks};
+use super::leaf::{BLOCKS, LEAF, LeafColumn};
+use crate::search::vector::{WIDTH, append, find_cut, indices, load, ranks};
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 
 #[derive(Default)]
@@ -27,7 +27,13 @@ impl Shortlist {
 
     /// Adds the points of a leaf that have a bit in `near`.
     #[inline(always)]
-    pub fn extend<S: Simd>(&mut self, simd: S, values: &Column, indices: &Column, near: u64) {
+    pub fn extend<S: Simd>(
+        &mut self,
+        simd: S,
+        values: &LeafColumn,
+        indices: &LeafColumn,
+        near: u64,
+    ) {
         if near.is_power_of_two() {
             let place = near.trailing_zeros() as usize;
             self.values[self.len] = values.at(place);

@@ -1,74 +1,75 @@
-//! A k-d tree of sketches.
+//! The nodes of the tree, and how they divide points and queries between them.
 
 use super::leaf::{LEAF, Leaf};
-use super::outline::{Extent, Outline};
+use super::outline::{Extent, NodeOutline};
 use super::sketcher::Sketcher;
-use super::sketches::{Sketches, Spare};
-use super::vector::{prefetch, with_instructions};
-use super::{Index, PARALLEL_NUMBERS};
+use super::sketches::{Sketches, SplitRoom};
+use crate::search::vector::{PARALLEL_NUMBERS, prefetch, with_instructions};
+use common::parallel;
 use fearless_simd::Simd;
+use std::sync::Mutex;
 
 /// Below this depth points are halved as they lie, so that lopsided cuts cannot go on for ever.
 const MOST_CUTS: usize = 64;
 
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct TreeNode {
     /// The centre and half-width of the bounding box, on each axis.
     pub bounds: Vec<[f32; 2]>,
-    pub contents: Contents,
-    pub crowd: Option<Box<Crowd>>,
+    pub contents: NodeContents,
+    pub crowd: Option<Crowd>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Contents {
+pub enum NodeContents {
     Leaf(Leaf),
     /// The first child holds the points at or below the cut.
     Fork {
         axis: usize,
         cut: f32,
-        children: Box<[Node; 2]>,
+        children: Box<[TreeNode; 2]>,
     },
 }
 
 /// Points that their sketches cannot tell apart. They get an index, and so a sketcher, of their own.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Crowd {
-    /// In increasing order.
-    pub rows: Vec<usize>,
-    pub index: Index,
+    /// Its place among the builder's crowds.
+    pub number: usize,
+    pub size: usize,
 }
 
-pub struct Builder<'a> {
+pub struct TreeBuilder<'a> {
     pub sketcher: &'a Sketcher,
-    /// Indexes the points with these rows.
-    pub crowd_index: &'a (dyn Fn(&[usize]) -> Index + Sync),
+    /// The rows of each crowd met so far.
+    pub crowds: Mutex<Vec<Vec<usize>>>,
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     /// `None` if the points are all one crowd.
-    pub fn build<S: Simd>(&self, simd: S, points: Sketches) -> Option<Node> {
+    pub fn build<S: Simd>(&self, simd: S, points: Sketches) -> Option<TreeNode> {
         if points.count() <= LEAF {
-            return Some(Node::leaf(simd, points));
+            return Some(TreeNode::leaf(simd, points));
         }
-        let outline = Outline::of(simd, &points);
+        let outline = NodeOutline::of(simd, &points);
         let is_crowd = outline.is_blurred(self.sketcher);
-        (!is_crowd).then(|| self.fork(simd, points, outline, 0, false, &mut Spare::default()))
+        (!is_crowd).then(|| self.fork(simd, points, outline, 0, false, &mut SplitRoom::default()))
     }
 
     fn fork<S: Simd>(
         &self,
         simd: S,
         mut points: Sketches,
-        outline: Outline,
+        outline: NodeOutline,
         depth: usize,
         in_crowd: bool,
-        spare: &mut Spare,
-    ) -> Node {
+        spare: &mut SplitRoom,
+    ) -> TreeNode {
         let blurred = in_crowd || outline.is_blurred(self.sketcher);
         let crowd = (blurred && !in_crowd).then(|| {
-            let mut rows: Vec<usize> = points.indices().collect();
-            rows.sort_unstable();
-            Box::new(Crowd { index: (self.crowd_index)(&rows), rows })
+            let mut crowds = self.crowds.lock().expect("no thread panics with the lock");
+            crowds.push(points.indices().collect());
+            Crowd { number: crowds.len() - 1, size: points.count() }
         });
         let (cut, halves) = if blurred || depth >= MOST_CUTS {
             (f32::INFINITY, [points.take(points.count().div_ceil(LEAF) / 2 * LEAF), points])
@@ -78,20 +79,20 @@ impl Builder<'_> {
                 (cut, points.split(simd, outline.axis, cut, spare))
             })
         };
-        let child = |_, half: Sketches, spare: &mut Spare| {
+        let child = |_, half: Sketches, spare: &mut SplitRoom| {
             if half.count() <= LEAF {
-                return Node::leaf(simd, half);
+                return TreeNode::leaf(simd, half);
             }
-            let outline = Outline::of(simd, &half);
+            let outline = NodeOutline::of(simd, &half);
             self.fork(simd, half, outline, depth + 1, blurred, spare)
         };
         let children = Box::new(both(halves, spare, child));
-        let contents = Contents::Fork { axis: outline.axis, cut, children };
-        Node { bounds: outline.bounds, contents, crowd }
+        let contents = NodeContents::Fork { axis: outline.axis, cut, children };
+        TreeNode { bounds: outline.bounds, contents, crowd }
     }
 }
 
-impl Node {
+impl TreeNode {
     fn leaf<S: Simd>(simd: S, points: Sketches) -> Self {
         with_instructions!(simd, {
             let mut leaf = Leaf::default();
@@ -100,7 +101,7 @@ impl Node {
             for column in leaf.coordinates() {
                 bounds.push(Extent::of(simd, column.0.as_flattened()).side());
             }
-            Self { bounds, contents: Contents::Leaf(leaf), crowd: None }
+            Self { bounds, contents: NodeContents::Leaf(leaf), crowd: None }
         })
     }
 
@@ -109,15 +110,15 @@ impl Node {
     pub fn prefetch(&self) {
         prefetch(&self.bounds);
         match &self.contents {
-            Contents::Leaf(leaf) => prefetch(leaf.coordinates()),
-            Contents::Fork { children, .. } => prefetch(&children[..]),
+            NodeContents::Leaf(leaf) => prefetch(leaf.coordinates()),
+            NodeContents::Fork { children, .. } => prefetch(&children[..]),
         }
     }
 
     pub fn collect_leaves<'a>(&'a self, leaves: &mut Vec<&'a Leaf>) {
         match &self.contents {
-            Contents::Leaf(points) => leaves.push(points),
-            Contents::Fork { children, .. } => {
+            NodeContents::Leaf(points) => leaves.push(points),
+            NodeContents::Fork { children, .. } => {
                 children.iter().for_each(|c| c.collect_leaves(leaves))
             }
         }
@@ -129,14 +130,14 @@ impl Node {
         simd: S,
         mut queries: Sketches<'q>,
         most: usize,
-        spare: &mut Spare,
+        spare: &mut SplitRoom,
         groups: &mut Vec<(&'a Self, Sketches<'q>)>,
     ) {
         let count = queries.count();
         match self.contents {
             _ if count == 0 => {}
             _ if count <= most => groups.push((self, queries)),
-            Contents::Fork { axis, cut, ref children } if cut.is_finite() => {
+            NodeContents::Fork { axis, cut, ref children } if cut.is_finite() => {
                 let halves = with_instructions!(simd, queries.split(simd, axis, cut, spare));
                 if count <= LEAF * LEAF {
                     for (child, half) in children.iter().zip(halves) {
@@ -159,13 +160,14 @@ impl Node {
 /// Works on both halves, on two threads if there are two and the halves are large.
 fn both<'a, T: Send>(
     [low, high]: [Sketches<'a>; 2],
-    spare: &mut Spare,
-    work: impl Fn(usize, Sketches<'a>, &mut Spare) -> T + Sync,
+    spare: &mut SplitRoom,
+    work: impl Fn(usize, Sketches<'a>, &mut SplitRoom) -> T + Sync,
 ) -> [T; 2] {
     let numbers = low.count().min(high.count()) * low.columns.len();
     if numbers < PARALLEL_NUMBERS || rayon::current_num_threads() == 1 {
-        [work(0, low, spare), work(1, high, spare)]
-    } else {
-        rayon::join(|| work(0, low, spare), || work(1, high, &mut Spare::default())).into()
+        return [work(0, low, spare), work(1, high, spare)];
     }
+    let halves = [(0, low, spare), (1, high, &mut SplitRoom::default())];
+    let results = parallel::map(halves, |(side, half, spare)| work(side, half, spare));
+    results.try_into().ok().expect("two halves give two results")
 }

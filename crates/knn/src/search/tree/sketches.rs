@@ -2,7 +2,7 @@
 //!
 //! Fresh memory costs more than the sorting does, so nothing is copied until it is a leaf.
 
-use super::vector::{WIDTH, append, indices, load, whole_blocks_and_tail};
+use crate::search::vector::{WIDTH, append, indices, load, whole_blocks_and_tail};
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 
 /// A column for each axis, and a last one with the bits of each point's index.
@@ -12,7 +12,7 @@ pub struct Sketches<'a> {
 
 /// Scratch space for a split.
 #[derive(Default)]
-pub struct Spare {
+pub struct SplitRoom {
     /// For each block, a bit for each point on the low side.
     sides: Vec<u16>,
     numbers: Vec<f32>,
@@ -67,7 +67,7 @@ impl<'a> Sketches<'a> {
         simd: S,
         axis: usize,
         cut: f32,
-        Spare { sides, numbers }: &mut Spare,
+        SplitRoom { sides, numbers }: &mut SplitRoom,
     ) -> [Self; 2] {
         let (keys, last_keys, tail) = whole_blocks_and_tail(self.columns[axis]);
         let mut below = 0;

@@ -13,12 +13,12 @@
 //! the space's slack.
 
 use super::axes::turned_matrix;
-use super::in_parallel;
 use super::leaf::LEAF;
 use super::power::{LARGEST_REAL, REAL_ERROR};
 use super::sketches::Sketches;
 use crate::Space;
-use crate::space::{Form, Norm};
+use crate::space::{MatrixForm, Norm};
+use common::parallel;
 use lanes::math;
 use nalgebra::DMatrix;
 
@@ -137,8 +137,8 @@ impl Sketcher {
         const RUN: usize = 128 * LEAF;
         let n = self.centre.len();
         let mut sketches = Sketches::new(points.len() / n, n, store);
-        let runs = sketches.runs(RUN).zip(points.chunks(RUN * n)).enumerate().collect();
-        in_parallel(runs, |(number, (mut run, points))| {
+        let runs = sketches.runs(RUN).zip(points.chunks(RUN * n)).enumerate();
+        parallel::map(runs, |(number, (mut run, points))| {
             lanes::vectorised!({
                 for (index, bits) in (number * RUN..).zip(&mut *run.columns[n]) {
                     *bits = f32::from_bits(index as u32);
@@ -153,7 +153,7 @@ impl Sketcher {
     fn sketch_into(&self, space: &Space, points: &[f64], columns: &mut [&mut [f32]]) {
         let (metric, n) = (space.metric(), columns.len());
         let matrix = self.turned.as_ref().unwrap_or(metric.matrix());
-        let is_dense = self.turned.is_some() || metric.form == Form::Dense;
+        let is_dense = self.turned.is_some() || metric.form == MatrixForm::Dense;
         let most = LEAF.min(points.len() / n);
         let (centres, periods) =
             (self.centre.repeat(most), space.periods().unwrap_or_default().repeat(most));

@@ -3,7 +3,9 @@
 use super::leaf::LEAF;
 use super::sketcher::Sketcher;
 use super::sketches::Sketches;
-use super::vector::{count_at_most, find_cut, load, whole_blocks_and_tail, with_instructions};
+use crate::search::vector::{
+    count_at_most, find_cut, load, whole_blocks_and_tail, with_instructions,
+};
 use fearless_simd::{f32x16, prelude::*};
 
 /// How the numbers of one column lie. The mean and the variance are rough.
@@ -51,7 +53,7 @@ impl Extent {
 }
 
 #[derive(Default)]
-pub struct Outline {
+pub struct NodeOutline {
     pub bounds: Vec<[f32; 2]>,
     /// The largest size of a coordinate, and the largest side of the box.
     magnitude: f32,
@@ -61,7 +63,7 @@ pub struct Outline {
     extent: Extent,
 }
 
-impl Outline {
+impl NodeOutline {
     pub fn of<S: Simd>(simd: S, points: &Sketches) -> Self {
         with_instructions!(simd, {
             let mut outline = Self { bounds: Vec::with_capacity(points.axes()), ..Self::default() };

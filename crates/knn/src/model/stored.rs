@@ -1,0 +1,103 @@
+//! The rows that a model holds, and how it orders those that are equally far from a query.
+
+use super::copies::Locations;
+use crate::{Index, Rows, Space};
+
+/// How a model orders rows that are equally far from a query.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TieOrder {
+    /// As they are stored, which is fair if that order is random.
+    Rows,
+    /// By a uniform Z for each row: the row whose Z is closest to the query's comes first.
+    Uniforms(Vec<f64>),
+    /// Not at all: they share their ranks' votes (Stone 1977).
+    Shared,
+    /// By a fresh draw for each query, from a seed for each row. Copies of a point are searched as
+    /// one, so a table of many duplicates costs no more than its distinct rows.
+    Drawn(Vec<u64>),
+}
+
+/// Labelled rows, ready to classify with any [`Rule`](crate::Rule).
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// Holds the locations if there are any, and otherwise the rows.
+    pub(super) index: Index,
+    locations: Option<Locations>,
+    pub(super) labels: Vec<usize>,
+    classes: usize,
+    pub(super) order: TieOrder,
+}
+
+impl Model {
+    /// Takes finite points, one after another, and a label below `classes` for each.
+    ///
+    /// # Panics
+    /// If the labels, or the uniforms or seeds of the `order`, do not fit the points.
+    pub fn new(
+        space: &Space,
+        points: &[f64],
+        labels: Vec<usize>,
+        classes: usize,
+        order: TieOrder,
+    ) -> Self {
+        let n = space.metric().dimension();
+        if matches!(order, TieOrder::Drawn(_)) {
+            return Self::of_rows(space, &Rows::new(n, points.to_vec()), labels, classes, order);
+        }
+        assert_eq!(points.len(), n * labels.len());
+        Self { index: Index::new(space, points), locations: None, labels, classes, order }.checked()
+    }
+
+    /// As [`new`](Self::new). Rows with many columns are shared, not copied.
+    pub fn of_rows(
+        space: &Space,
+        rows: &Rows,
+        labels: Vec<usize>,
+        classes: usize,
+        order: TieOrder,
+    ) -> Self {
+        assert_eq!(rows.len(), labels.len());
+        let locations = matches!(order, TieOrder::Drawn(_)).then(|| Locations::new(rows, &labels));
+        let index = match &locations {
+            Some(locations) => Index::of_rows(space, &rows.select(&locations.first_rows())),
+            None => Index::of_rows(space, rows),
+        };
+        Self { index, locations, labels, classes, order }.checked()
+    }
+
+    fn checked(self) -> Self {
+        assert!(self.labels.iter().all(|label| *label < self.classes));
+        match &self.order {
+            TieOrder::Uniforms(uniforms) => assert_eq!(uniforms.len(), self.labels.len()),
+            TieOrder::Drawn(seeds) => assert_eq!(seeds.len(), self.labels.len()),
+            TieOrder::Rows | TieOrder::Shared => {}
+        }
+        self
+    }
+
+    /// The label of each row.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    /// The coordinates of a row.
+    pub fn point(&self, row: usize) -> &[f64] {
+        self.index
+            .point(self.locations.as_ref().map_or(row, |locations| locations.location_of(row)))
+    }
+
+    /// The distinct points and each row's seed, if ties are drawn.
+    pub(super) fn locations(&self) -> Option<(&Locations, &[u64])> {
+        let TieOrder::Drawn(seeds) = &self.order else { return None };
+        Some((self.locations.as_ref()?, seeds))
+    }
+
+    pub(super) fn uniforms(&self) -> &[f64] {
+        if let TieOrder::Uniforms(uniforms) = &self.order { uniforms } else { &[] }
+    }
+}
