@@ -7,6 +7,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+/// A value, unless the file has a mistake.
 pub type Checked<T> = Result<T, Fault>;
 
 /// A mistake, with its cause and cure.
@@ -41,6 +42,7 @@ macro_rules! require {
 }
 
 impl Fault {
+    /// A fault in the value at `key`.
     pub fn at(key: impl Into<String>, message: impl Display) -> Self {
         Self { key: key.into(), part: Part::Value, message: message.to_string() }
     }
@@ -50,7 +52,8 @@ impl Fault {
         Self::at(key, format!("`{name}` is missing; add it"))
     }
 
-    pub fn at_bytes(bytes: Range<usize>, message: impl Display) -> Self {
+    /// A fault in these bytes of the file.
+    pub(crate) fn at_bytes(bytes: Range<usize>, message: impl Display) -> Self {
         Self { part: Part::Bytes(bytes), ..Self::at("", message) }
     }
 

@@ -2,20 +2,19 @@
 
 use super::claim::ClaimTable;
 use super::expect::ExpectTable;
-use super::fault::{Checked, Fault};
+use super::fault::{Checked, Fault, suggest};
 use super::figure::FigureStyle;
 use super::metric::MetricTable;
 use super::problem::ProblemTable;
 use super::read::read;
 use super::rule::RuleTable;
 use super::sampling::SamplingTable;
-use super::survey::SurveyTable;
 use super::values::OneOrMany;
 use crate::require;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use toml::de::{DeTable, DeValue};
@@ -24,7 +23,7 @@ use toml::de::{DeTable, DeValue};
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "repro experiment")]
-pub struct File {
+pub struct FileTables {
     /// The heading of the report. The default is the file's name.
     pub title: Option<String>,
     /// The seed of all random numbers.
@@ -44,8 +43,8 @@ pub struct File {
     /// The sample sizes, and how long to simulate.
     pub sampling: SamplingTable,
     /// Settings of the studies from Devroye and Wagner's survey.
-    #[serde(default)]
-    pub survey: SurveyTable,
+    #[serde(default, rename = "survey")]
+    _survey: SurveyTable,
     /// Published or exact figures that `repro check` compares with.
     #[serde(default)]
     pub expect: OneOrMany<ExpectTable>,
@@ -69,16 +68,21 @@ fn default_study() -> String {
     "risk".into()
 }
 
-/// The JSON Schema of experiment files, in the draft that TOML editors read.
-pub fn schema() -> Json {
+/// Its keys are the studies' own, and are read when the experiment is planned.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(expecting = "a [survey] table")]
+struct SurveyTable {}
+
+/// The JSON Schema of a table, in the draft that TOML editors read.
+pub fn schema_of<T: JsonSchema>() -> Json {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let mut schema = settings.into_generator().into_root_schema_for::<File>().to_value();
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
     // TOML has no null, so an editor must not offer one as a default.
-    super::simplify(&mut schema);
+    simplify(&mut schema);
     schema
 }
 
-impl File {
+impl FileTables {
     /// Reads the syntax, the keys and the types of their values.
     pub fn parse(text: &str) -> Checked<Self> {
         let place = |error: &toml::de::Error| error.span().unwrap_or_default();
@@ -95,7 +99,24 @@ impl File {
             "problem.classes",
             "each class is a [[problem.class]] table; write `class`, not `classes`"
         );
-        read(&DeValue::Table(root.into_inner()), |key| home_of(key, &schema(), ""))
+        let names_a_study = root.get_ref().contains_key("study");
+        read("", &DeValue::Table(root.into_inner()), &|name, known| {
+            let message = unknown_key(name, known);
+            let has_no_cure = message.contains("use one of");
+            if names_a_study && has_no_cure {
+                message + ", or move a study's own key under [survey]"
+            } else {
+                message
+            }
+        })
+    }
+}
+
+/// The message for a key that is none of those `known` in its table.
+pub fn unknown_key(name: &str, known: &[&str]) -> String {
+    match home_of(name, &schema_of::<FileTables>(), "") {
+        Some(home) => format!("`{name}` belongs {home}; move it there or remove it"),
+        None => format!("unknown key `{name}`; {}", suggest(name, known)),
     }
 }
 
@@ -131,5 +152,22 @@ fn home_of(key: &str, table: &Json, path: &str) -> Option<String> {
         }
         "" => Some("at the top of the file".into()),
         _ => Some(format!("under [{path}]")),
+    }
+}
+
+/// Drops absent keys, and writes whole numbers without a decimal point.
+pub fn simplify(json: &mut Json) {
+    match json {
+        Json::Object(entries) => {
+            entries.retain(|_, value| !value.is_null());
+            entries.values_mut().for_each(simplify);
+        }
+        Json::Array(items) => items.iter_mut().for_each(simplify),
+        Json::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 1e15) {
+                *json = json!(whole as i64);
+            }
+        }
+        _ => {}
     }
 }

@@ -1,9 +1,13 @@
-//! An experiment: read from a file or a value, checked and resolved. It knows no study.
+//! The language of experiment files, which knows no study.
 //!
-//! Each table of the file has a module, which holds its layout and turns it into checked settings.
+//! Each table of a file has a module. There a type named `…Table` lays out its keys, with comments
+//! that are their descriptions in the JSON Schema, and *resolves* them into checked settings. A
+//! mistake is a [`Fault`] at a key such as `problem.class.0.prior`, which is looked up in the text
+//! only when it is shown. An [`Experiment`] holds all the settings.
 
 mod claim;
 mod expect;
+mod experiment;
 mod fault;
 mod figure;
 mod file;
@@ -13,294 +17,21 @@ mod read;
 mod rule;
 mod sampling;
 mod shape;
+mod study_keys;
 mod supplied;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod values;
 
 pub use claim::{Statement, Test};
 pub use expect::{Expectation, Pick};
+pub use experiment::Experiment;
 pub use fault::{Checked, Fault, suggest};
 pub use figure::{AxisScale, FigureStyle};
-pub use file::schema;
 pub use metric::Weights;
 pub use problem::Case;
-pub use rule::{NeighbourCount, RuleSettings, Votes};
+pub use rule::{MAX_K, NeighbourCount, RuleSettings, Votes};
 pub use sampling::Sampling;
+pub use study_keys::{KeySet, NumberList, StudyKeys, schema};
 pub use supplied::Supplied;
-pub use survey::SurveySettings;
-
-use common::{Error, OrCannot, Result, Value, ensure};
-use file::File;
-use serde_json::{Value as Json, json};
-use std::io::Read;
-use std::path::Path;
-
-/// The largest file, in bytes.
-const MAX_FILE_BYTES: u64 = 4 << 20;
-/// The most cells: problems × k × p × weights × m.
-pub const MAX_CELLS: u64 = 1_000_000;
-/// The most problems in a sweep.
-const MAX_CASES: u64 = 10_000;
-/// The most neighbours.
-pub const MAX_K: u64 = 10_000;
-/// The most reference samples.
-const MAX_REPLICATES: u64 = 10_000_000;
-
-/// An experiment whose every value has been checked, with its sweeps written out.
-#[derive(Clone, Debug)]
-pub struct Experiment {
-    /// The file's name, without `.toml`.
-    pub name: String,
-    /// The title, which defaults to the name.
-    pub title: String,
-    /// The seed of all random numbers.
-    pub seed: u64,
-    /// The name of the study, which planning looks up.
-    pub study: String,
-    /// The names of the swept parameters. Each adds a column, before the other keys.
-    pub swept: Vec<String>,
-    /// One problem for each combination of the swept parameters.
-    pub cases: Vec<Case>,
-    /// The rules, with an entry for each k.
-    pub rules: Vec<RuleSettings>,
-    /// The metric's exponents.
-    pub p: Vec<f64>,
-    /// The metric's weight matrices.
-    pub weights: Vec<Weights>,
-    /// The `[sampling]` table.
-    pub sampling: Sampling,
-    /// The `[survey]` table.
-    pub survey: SurveySettings,
-    /// The `[[expect]]` entries.
-    pub expectations: Vec<Expectation>,
-    /// The `[[claim]]` entries.
-    pub statements: Vec<Statement>,
-    /// The file's text, with Unix line ends.
-    pub text: String,
-    /// The experiment as JSON, but for its seed.
-    resolved: Json,
-    /// The file that the text came from, as messages name it.
-    path: Option<String>,
-}
-
-impl Experiment {
-    /// Reads and checks a file.
-    pub fn load(path: &Path) -> Result<Self> {
-        let shown = path.display().to_string();
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .or_cannot("read", path)?;
-        ensure!(
-            bytes.len() as u64 <= MAX_FILE_BYTES,
-            "{shown} passes the limit of {} MiB for an experiment file",
-            MAX_FILE_BYTES >> 20
-        );
-        // A byte-order mark overrides the encoding.
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let garbled =
-            text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER));
-        if let Some(at) = garbled {
-            let fault = Fault::at_bytes(at..at, "this is not UTF-8 text; save the file as UTF-8");
-            return Err(fault.show(Some(&shown), &text));
-        }
-        Self::parse(path, &text)
-    }
-
-    /// Checks the text of a file. `path` gives the name, and is shown in messages.
-    pub fn parse(path: &Path, text: &str) -> Result<Self> {
-        let shown = path.display().to_string();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let parts = name.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("toml"));
-        let name = parts.map_or(&*name, |(stem, _)| stem);
-        ensure!(
-            !name.trim_matches('.').is_empty(),
-            "{shown} gives its results no folder name; rename it"
-        );
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        Self::resolve(name, Some(&shown), &text, &Supplied::default())
-            .map_err(|fault| fault.show(Some(&shown), &text))
-    }
-
-    /// Checks a value that is laid out like a file, such as a map of maps. Mistakes name their keys.
-    pub fn from_value(name: &str, value: &impl serde::Serialize) -> Result<Self> {
-        Self::with_supplied(name, value, &Supplied::default())
-    }
-
-    /// As [`from_value`](Self::from_value), where the problem or some rules are the caller's code.
-    pub fn with_supplied(
-        name: &str,
-        value: &impl serde::Serialize,
-        supplied: &Supplied,
-    ) -> Result<Self> {
-        // Results and shards keep the experiment as TOML, so that it can be run again.
-        let text = toml::to_string(value).map_err(|error| {
-            let message = format!("an experiment holds numbers, text, lists and tables: {error}");
-            Fault::at("", message).show(None, "")
-        })?;
-        Self::resolve(name, None, &text, supplied).map_err(|fault| fault.show(None, &text))
-    }
-
-    /// The experiment as JSON, with every default filled in.
-    pub fn resolved(&self) -> Json {
-        let mut json = self.resolved.clone();
-        json["seed"] = self.seed.into();
-        json
-    }
-
-    /// Whether it has several metrics.
-    pub fn compares_metrics(&self) -> bool {
-        self.p.len() * self.weights.len() > 1
-    }
-
-    /// Whether it has several `[[rule]]` tables.
-    pub fn compares_rules(&self) -> bool {
-        self.rules[0].name != self.rules[self.rules.len() - 1].name
-    }
-
-    /// A copy of one of its rules with another k, checked on a problem.
-    pub fn with_k(&self, rule: &RuleSettings, case: &Case, k: usize) -> Result<RuleSettings> {
-        let mut rule = rule.clone();
-        rule.k = NeighbourCount::Fixed(k);
-        rule.check(&self.sampling.m, case).map_err(|fault| self.shown(fault))?;
-        Ok(rule)
-    }
-
-    /// An error that shows the place of `key`, such as `"sampling.m"` or `"metric.weights.1"`.
-    ///
-    /// A key that the file leaves out is shown at its nearest parent.
-    pub fn error_at(&self, key: &str, message: impl std::fmt::Display) -> Error {
-        self.shown(Fault::at(key, message))
-    }
-
-    /// The fault as an error that shows its place in the file.
-    pub fn shown(&self, fault: Fault) -> Error {
-        fault.show(self.path.as_deref(), &self.text)
-    }
-
-    /// Refuses a problem whose density has been negative at any point evaluated so far.
-    pub fn audit(&self) -> Result<()> {
-        self.cases.iter().try_for_each(|case| {
-            case.problem.audit().map_err(|error| {
-                let fault = match &error {
-                    sim::ProblemError::Formula { class, .. } => {
-                        Fault::at(format!("problem.class.{class}.density"), error)
-                    }
-                    _ => Fault::at("problem", error),
-                };
-                self.shown(fault.in_case(&case.label))
-            })
-        })
-    }
-
-    fn resolve(name: &str, path: Option<&str>, text: &str, supplied: &Supplied) -> Checked<Self> {
-        let mut file = File::parse(text)?;
-        file.problem.supplied = supplied.problem.as_ref().map(supplied::Marked::new);
-        let sweep = file.problem.sweep(&json!(file.rule))?;
-        let (rules, p) = (rule::resolve(file.rule.as_slice(), supplied)?, file.metric.exponents()?);
-        let (sampling, survey) = (file.sampling.resolve()?, file.survey.resolve()?);
-        if let Some(rule) = rules.iter().find(|rule| rule.k == NeighbourCount::Unused) {
-            require!(
-                ["risk", "best-k"].contains(&file.study.as_str()) && !sampling.instability,
-                rule.key_of("name"),
-                "only the risk of a supplied rule is measured; use the study \"risk\" or \"best-k\", \
-                 without `instability`"
-            );
-        }
-        check_cells([
-            ("problem", sweep.cases()),
-            ("rule.k", rules.len()),
-            ("metric.p", p.len()),
-            ("metric.weights", file.metric.weights.as_slice().len()),
-            ("sampling.m", sampling.m.len()),
-        ])?;
-        file.figure.iter().try_for_each(|(name, style)| style.check(&format!("figure.{name}")))?;
-        let expectations =
-            values::each("expect", file.expect.as_slice(), |key, entry| entry.resolve(key))?;
-        let statements =
-            values::each("claim", file.claim.as_slice(), |key, entry| entry.resolve(key))?;
-
-        // Building the problems is the only step that can take long.
-        let cases = file.problem.cases(&sweep)?;
-        for case in &cases {
-            let checked = rules.iter().try_for_each(|rule| rule.check(&sampling.m, case));
-            checked.map_err(|fault| fault.in_case(&case.label))?;
-        }
-        let mut experiment = Self {
-            name: name.into(),
-            title: file.title.clone().unwrap_or_else(|| name.into()),
-            seed: file.seed,
-            study: file.study.clone(),
-            swept: sweep.names(),
-            weights: file.metric.weights(&cases)?,
-            cases,
-            rules,
-            p,
-            sampling,
-            survey,
-            expectations,
-            statements,
-            text: text.into(),
-            resolved: Json::Null,
-            path: path.map(String::from),
-        };
-        experiment.resolved = experiment.to_json(&file, &sweep);
-        Ok(experiment)
-    }
-
-    /// The file's tables, with lists in place of ranges and lone values.
-    fn to_json(&self, file: &File, sweep: &problem::ProblemSweep) -> Json {
-        let p: Vec<Value> = self.p.iter().map(|&p| p.into()).collect();
-        let mut json = json!({
-            "title": self.title,
-            "seed": self.seed,
-            "study": self.study,
-            "problem": file.problem.to_json(sweep),
-            "rule": file.rule,
-            "metric": { "p": p, "weights": file.metric.weights.as_slice() },
-            "sampling": file.sampling,
-            "survey": self.survey,
-            "expect": self.expectations,
-            "figure": (!file.figure.is_empty()).then_some(&file.figure),
-        });
-        for (index, rules) in self.rules.chunk_by(|a, b| a.name == b.name).enumerate() {
-            let table =
-                if json["rule"].is_array() { &mut json["rule"][index] } else { &mut json["rule"] };
-            table["k"] = json!(Vec::from_iter(rules.iter().map(|rule| rule.k.label())));
-        }
-        json["sampling"]["m"] = json!(self.sampling.m);
-        json["sampling"]["within"] = json!(self.sampling.within);
-        simplify(&mut json);
-        json
-    }
-}
-
-/// Refuses a grid with too many cells, and points at its longest side.
-fn check_cells(sides: [(&str, usize); 5]) -> Checked<()> {
-    let cells: u128 = sides.iter().map(|(_, length)| *length as u128).product();
-    require!(
-        cells <= MAX_CELLS.into(),
-        sides.iter().max_by_key(|(_, length)| *length).map_or("", |(key, _)| key),
-        "{cells} cells pass the limit of {MAX_CELLS}; shorten this list or split the file"
-    );
-    Ok(())
-}
-
-/// Drops absent keys, and writes whole numbers without a decimal point.
-fn simplify(json: &mut Json) {
-    match json {
-        Json::Object(entries) => {
-            entries.retain(|_, value| !value.is_null());
-            entries.values_mut().for_each(simplify);
-        }
-        Json::Array(items) => items.iter_mut().for_each(simplify),
-        Json::Number(number) if number.is_f64() => {
-            if let Some(whole) = number.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 1e15) {
-                *json = json!(whole as i64);
-            }
-        }
-        _ => {}
-    }
-}
+pub use values::{MAX_CELLS, count};

@@ -5,17 +5,20 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use toml::de::DeValue;
 
-/// Reads a document. `home_of` says where a key belongs, if it is known in another table.
+/// Reads the table at `key`. `word_unknown` gives the message for a key that is none of the known.
 pub fn read<T: DeserializeOwned>(
-    document: &DeValue,
-    home_of: impl Fn(&str) -> Option<String>,
+    key: &str,
+    table: &DeValue,
+    word_unknown: &dyn Fn(&str, &[&str]) -> String,
 ) -> Checked<T> {
-    T::deserialize(Node { key: String::new(), value: document }).map_err(|misread| {
-        let Misread { key, message, unknown } = misread;
-        let key = key.unwrap_or_default();
-        let Some(name) = unknown else { return Fault::at(key, message) };
-        let moved = |home| format!("`{name}` belongs {home}; move it there or remove it");
-        Fault::at(inside(&key, &name), home_of(&name).map_or(message, moved)).on_key()
+    T::deserialize(Node { key: key.into(), value: table }).map_err(|misread| {
+        let key = misread.key.unwrap_or_default();
+        match misread.unknown {
+            Some((name, known)) => {
+                Fault::at(inside(&key, &name), word_unknown(&name, known)).on_key()
+            }
+            None => Fault::at(key, misread.message),
+        }
     })
 }
 
@@ -29,8 +32,8 @@ fn inside(key: &str, step: impl std::fmt::Display) -> String {
 struct Misread {
     key: Option<String>,
     message: String,
-    /// The name that the table at `key` should not have.
-    unknown: Option<String>,
+    /// The name that the table at `key` should not have, and those that it may.
+    unknown: Option<(String, &'static [&'static str])>,
 }
 
 impl de::Error for Misread {
@@ -39,8 +42,7 @@ impl de::Error for Misread {
     }
 
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        let message = format!("unknown key `{name}`; {}", suggest(name, known));
-        Self { unknown: Some(name.into()), ..Self::custom(message) }
+        Self { unknown: Some((name.into(), known)), ..Self::custom("") }
     }
 
     fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {
@@ -139,6 +141,10 @@ impl<'a> Deserializer<'a> for Node<'a> {
         visitor.visit_some(self)
     }
 
+    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
+        visitor.visit_unit()
+    }
+
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
         let Some(list) = self.value.as_array() else { return self.refuse("a list") };
         let items = list.iter().enumerate();
@@ -181,6 +187,6 @@ impl<'a> Deserializer<'a> for Node<'a> {
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>
         i8 i16 i32 i64 u8 u16 u32 f32 char str bytes byte_buf unit unit_struct newtype_struct tuple
-        tuple_struct map struct identifier ignored_any
+        tuple_struct map struct identifier
     }
 }

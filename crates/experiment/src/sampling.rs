@@ -1,12 +1,14 @@
 //! The `[sampling]` table.
 
-use super::MAX_REPLICATES;
 use super::fault::Checked;
 use super::values::{Scale, Sweep, count, distinct, each};
 use crate::require;
 use estimator::{Engine, MAX_POINTS};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+/// The most reference samples.
+const MAX_REPLICATES: u64 = 10_000_000;
 
 /// How much to sample.
 #[derive(Clone, Debug)]

@@ -1,6 +1,9 @@
 use super::*;
+use common::{Error, Result};
 use rand::RngExt;
+use serde_json::json;
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_2};
+use std::path::Path;
 
 const PLANE: &str = r#"title = "Plane"
 [problem]

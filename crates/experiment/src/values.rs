@@ -1,6 +1,5 @@
 //! The forms of value that many keys share: lists, ranges, counts and formulas.
 
-use super::MAX_CELLS;
 use super::fault::{Checked, Fault};
 use super::shape::by_shape;
 use crate::require;
@@ -9,6 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+
+/// The most cells: problems × k × p × weights × m.
+pub const MAX_CELLS: u64 = 1_000_000;
 
 /// A number, or a formula in quotes.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]

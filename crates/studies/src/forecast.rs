@@ -3,10 +3,9 @@
 //! The cost formulas know neither this machine nor how noisy a problem is. The trial shows both.
 
 use crate::plan::Plan;
-use crate::session::Session;
+use crate::saved::{Session, Shard};
 use crate::study::simulation::GROUP_CELLS;
 use common::{Error, Observer, Result};
-use results::storage::Shard;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 

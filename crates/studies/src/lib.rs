@@ -18,13 +18,11 @@
 
 mod check;
 mod forecast;
-pub mod merge;
 mod plan;
 pub mod predictions;
-mod session;
+pub mod saved;
 mod study;
 
 pub use check::check;
 pub use plan::{Plan, SavedWork};
-pub use session::Effort;
 pub use study::{schema, study_names};

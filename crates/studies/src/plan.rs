@@ -1,12 +1,13 @@
 //! An experiment that is ready to run: in memory, into a folder, or one shard at a time.
 
-use crate::session::{Effort, Session};
-use crate::study::{self, Optimum, Planned, Setting};
+use crate::saved::{self, CellCounts, Entries, Session, Shard, ShardFile};
+use crate::study::{self, Planned, Setting};
 use common::{Observer, Result};
 use experiment::Experiment;
 use results::outcome::Record;
 use results::picked::{check_headings, picked_rows};
-use results::storage::{Entries, Folder, Places, Shard};
+use results::storage::{Folder, Places};
+use std::sync::Arc;
 
 /// Whether a run continues from the work that its folder holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,11 +27,16 @@ pub struct Plan {
 impl Plan {
     /// Plans the study that the experiment names.
     pub fn new(experiment: Experiment) -> Result<Self> {
-        Self::with_optimum(experiment, study::optimal_weights)
+        let settings = Setting::all(&experiment);
+        Self::of_settings(experiment, &settings)
     }
 
-    pub(crate) fn with_optimum(experiment: Experiment, optimum: Optimum) -> Result<Self> {
-        let study = study::plan(&experiment, &Setting::all(&experiment, optimum))?;
+    pub(crate) fn of_settings(
+        mut experiment: Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Result<Self> {
+        experiment.resolve_study_keys(&study::key_sets())?;
+        let study = study::plan(&experiment, settings)?;
         experiment.audit()?;
         check_headings(&experiment, &study.tables(&experiment))?;
         Ok(Self { experiment, study })
@@ -63,35 +69,34 @@ impl Plan {
         places: Places,
         saved: SavedWork,
         observer: &dyn Observer,
-    ) -> Result<(Record, Effort)> {
+    ) -> Result<(Record, CellCounts)> {
         let (mut folder, mut session) = self.open(places, saved, observer)?;
         let outcome = self.study.complete(&Entries::new(), &mut session)?;
         let record = Record::new(&self.experiment, outcome);
         folder.publish(&record, observer)?;
-        let entries = self.experiment.expectations.iter();
-        let picked =
-            entries.map(|entry| picked_rows(&self.experiment, &entry.pick, &record.outcome.tables));
-        for fault in picked.filter_map(Result::err) {
-            observer.warning(&format!("`repro check` will refuse this entry: {fault}"));
+        for entry in &self.experiment.expectations {
+            if let Err(fault) = picked_rows(&self.experiment, &entry.pick, &record.outcome.tables) {
+                observer.warning(&format!("`repro check` will refuse this entry: {fault}"));
+            }
         }
         for (key, message) in record.unused_styles() {
             observer.warning(&self.experiment.error_at(&key, message).to_string());
         }
-        Ok((record, session.effort))
+        Ok((record, session.counts))
     }
 
-    /// Measures one shard's cells, and stores them for [`merge`](crate::merge).
+    /// Measures one shard's cells, and stores them for [`merge`](fn@crate::saved::merge).
     pub fn run_shard(
         &self,
         shard: Shard,
         places: Places,
         saved: SavedWork,
         observer: &dyn Observer,
-    ) -> Result<Effort> {
+    ) -> Result<CellCounts> {
         let (mut folder, mut session) = self.open(places, saved, observer)?;
         let entries = self.study.measure(&shard.cells(&self.study.costs()), &mut session)?;
-        folder.publish_shard(&self.experiment, shard, &entries)?;
-        Ok(session.effort)
+        ShardFile::publish(&mut folder, &self.experiment, shard, &entries)?;
+        Ok(session.counts)
     }
 
     fn open<'a>(
@@ -100,9 +105,9 @@ impl Plan {
         saved: SavedWork,
         observer: &'a dyn Observer,
     ) -> Result<(Folder, Session<'a>)> {
-        let mut folder = Folder::lock(places)?;
-        let (journal, reuses) = (folder.begin(observer)?, saved == SavedWork::Reused);
-        Ok((folder, Session::new(&self.experiment, observer).saving(journal, reuses)))
+        let (folder, journal) = saved::start(&places, observer)?;
+        let session = Session::new(&self.experiment, observer);
+        Ok((folder, session.saving(journal, saved == SavedWork::Reused)))
     }
 }
 

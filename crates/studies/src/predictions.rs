@@ -1,7 +1,7 @@
 //! What the theory says of an experiment, as `repro theory` shows it in text or as JSON.
 
-use crate::session::Session;
-use crate::study::{Predicted, Setting, onset, optimal_weights};
+use crate::saved::Session;
+use crate::study::{Predicted, Setting, onset};
 use common::wording::{exponent, rounded, size};
 use common::{Observer, Result, Value};
 use experiment::Experiment;
@@ -93,7 +93,7 @@ impl Predictions {
     /// Works out the theory. Where c4 does not say from what m the leading term holds, short
     /// simulations find out.
     pub fn new(experiment: &Experiment, observer: &dyn Observer) -> Result<Self> {
-        let settings = Setting::all(experiment, optimal_weights);
+        let settings = Setting::all(experiment);
         let predicted =
             Predicted::all(&Vec::from_iter(settings.iter().map(Arc::as_ref)), Effort::Thorough);
         experiment.audit()?;

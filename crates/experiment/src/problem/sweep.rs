@@ -2,12 +2,14 @@
 
 use super::layout::ProblemTable;
 use crate::fault::{Checked, Fault};
+use crate::require;
 use crate::values::{Scale, Sweep, distinct};
-use crate::{MAX_CASES, require};
 use common::Value;
 use sim::{MAX_CLASSES, MAX_DIMENSION};
 use std::collections::BTreeSet;
 
+/// The most problems in a sweep.
+const MAX_CASES: u64 = 10_000;
 /// The keys of `[problem]` itself that can be swept.
 const OWN_KEYS: [&str; 4] = ["dimension", "classes", "roughness", "seed"];
 

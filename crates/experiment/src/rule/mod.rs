@@ -4,7 +4,6 @@ mod layout;
 
 pub use layout::{RuleTable, resolve};
 
-use super::MAX_K;
 use super::fault::{Checked, Fault};
 use super::problem::{Case, evaluate};
 use super::supplied::Marked;
@@ -17,6 +16,9 @@ use knn::{Costs, DistanceTies, Rule, Ties, Vote};
 use sim::formula::Formula;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+/// The most neighbours.
+pub const MAX_K: u64 = 10_000;
 
 /// One rule of the experiment, with one of its values of k.
 #[derive(Clone, Debug)]

@@ -29,7 +29,7 @@ impl Merge {
         let wanted = self.experiment.as_deref().map(Experiment::load).transpose()?;
         let start = Instant::now();
         let (record, effort) =
-            studies::merge::merge(&self.shards, wanted.as_ref(), &self.out, &Terminal::new())?;
+            studies::saved::merge(&self.shards, wanted.as_ref(), &self.out, &Terminal::new())?;
         show(&record, false);
         sum_up(&record.name, effort, start, &self.out);
         Ok(())

@@ -6,10 +6,11 @@ use common::wording::counted;
 use experiment::Experiment;
 use indicatif::HumanDuration;
 use results::outcome::Record;
-use results::storage::{Places, Shard};
+use results::storage::Places;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use studies::{Effort, Plan, SavedWork};
+use studies::saved::{CellCounts, Shard};
+use studies::{Plan, SavedWork};
 
 /// Run experiments, continuing from any saved work
 #[derive(Debug, Default, clap::Args)]
@@ -120,7 +121,12 @@ pub fn show(record: &Record, quiet: bool) {
 }
 
 /// Says how much work was done, and where it went.
-pub fn sum_up(name: &str, Effort { computed, reused }: Effort, start: Instant, folder: &Path) {
+pub fn sum_up(
+    name: &str,
+    CellCounts { computed, reused }: CellCounts,
+    start: Instant,
+    folder: &Path,
+) {
     let (computed, seconds) = (counted(computed, "cell"), start.elapsed().as_secs_f64());
     remark(format_args!(
         "{name}: {computed} computed and {reused} reused in {seconds:.1} s; wrote {}",

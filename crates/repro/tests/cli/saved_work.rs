@@ -221,10 +221,10 @@ fn saved_work_of_another_algorithm_is_kept_and_pointed_out() {
     let folder = folder_with(EXPERIMENT);
     assert!(!run(&folder, "--out out").contains("samples differently"));
     let path = folder.path("out/.work/journal");
-    let mut journal = results::storage::Journal::open(&path).unwrap();
+    let mut journal = studies::saved::Journal::open(&path).unwrap();
     journal.put(0, &[99.0]).unwrap();
     journal.put(7, &[1.5]).unwrap();
     assert!(run(&folder, "--out out").contains("samples differently"));
     assert!(!run(&folder, "--out out").contains("samples differently"));
-    assert_eq!(results::storage::Journal::open(&path).unwrap().get(7).unwrap(), Some(vec![1.5]));
+    assert_eq!(studies::saved::Journal::open(&path).unwrap().get(7).unwrap(), Some(vec![1.5]));
 }

@@ -2,8 +2,8 @@
 
 use crate::support::{Folder, read_csv, repository};
 use results::outcome::FORMAT_VERSION;
-use results::storage::ShardFile;
 use std::path::PathBuf;
+use studies::saved::ShardFile;
 
 /// The columns that a shard fixes to the last bit. The others also draw on the theory or on fits.
 const MEASURED: &str =

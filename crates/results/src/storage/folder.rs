@@ -1,94 +1,24 @@
 //! An output folder: locked against other runs, and careful with files that are not its own.
 //!
-//! A file is ours if the folder's `result.json` names it, or the list that runs keep in its saved
-//! work. A picture must also prove it by its [seal](super::seal). In `figures/NAME`, which outlives
+//! A file is ours if the folder's `result.json` names it, or the list that runs keep in its hidden
+//! folder. A picture must also prove it by its [seal](super::seal). In `figures/NAME`, which outlives
 //! both lists, the seal alone decides.
 
-use super::seal::{is_picture, is_sealed, predates_seals};
-use super::{Journal, RESULT_FILE, ShardFile};
+use super::places::{Places, RESULT_FILE, UNFINISHED};
+use super::seal::{is_ours, is_picture, is_sealed};
 use crate::outcome::Record;
 use common::files::{read_if_plain, write_atomically};
 use common::{Error, Observer, OrCannot, Result, ensure};
-use estimator::ALGORITHM_VERSION;
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-/// The hidden folder of saved work.
-const WORK: &str = ".work";
-/// The entry of saved work that holds its algorithm version. Version 1 wrote none.
-const VERSION_KEY: u128 = 0;
-/// Present from the start of a run until its last file is in place.
-const UNFINISHED: &str = "UNFINISHED";
 const UNFINISHED_TEXT: &str =
     "A run in this folder has not finished. Give the same command again to continue it.\n";
 
 /// A clash with one of these is refused before any work. Other names are known only at the end.
 const USUAL_FILES: [&str; 4] = ["report.html", "risk.csv", "coefficients.csv", "estimates.csv"];
-
-/// Where an experiment's files go.
-#[derive(Clone, Debug)]
-pub struct Places {
-    /// Tables, `result.json`, the report and saved work.
-    pub results: PathBuf,
-    /// SVG, PNG and PDF files.
-    pub figures: PathBuf,
-}
-
-impl Places {
-    /// `results/NAME` and `figures/NAME`.
-    pub fn usual(name: &str) -> Self {
-        Self { results: Path::new("results").join(name), figures: Path::new("figures").join(name) }
-    }
-
-    /// Everything in one folder.
-    pub fn all_in(folder: &Path) -> Self {
-        Self { results: folder.into(), figures: folder.into() }
-    }
-
-    /// Where the files of `record` are, given the folder that holds its `result.json`.
-    pub fn of_stored(folder: &Path, record: &Record) -> Self {
-        let is_here = |name: &String| is_picture(name) && is_ours(folder, name);
-        let usual = Self::usual(&record.name);
-        // As given first, because `results` may be a link to a folder of another name.
-        let root = [std::path::absolute(folder), folder.canonicalize()]
-            .into_iter()
-            .flatten()
-            .find(|whole| whole.ends_with(&usual.results))
-            .and_then(|whole| Some(whole.parent()?.parent()?.to_owned()));
-        match root {
-            Some(root) if !record.file_names().iter().any(is_here) => {
-                Self { results: folder.into(), figures: root.join(usual.figures) }
-            }
-            _ => Self::all_in(folder),
-        }
-    }
-
-    /// Where a file of this name belongs.
-    pub fn of(&self, name: &str) -> PathBuf {
-        if is_picture(name) { &self.figures } else { &self.results }.join(name)
-    }
-
-    fn are_apart(&self) -> bool {
-        self.results != self.figures
-    }
-
-    /// The file of saved work.
-    pub fn journal(&self) -> PathBuf {
-        self.of(WORK).join("journal")
-    }
-
-    /// Refuses a folder in which a run was cut short, or is under way.
-    pub fn ensure_finished(&self) -> Result<()> {
-        let shown = self.results.display();
-        ensure!(
-            !self.of(UNFINISHED).exists(),
-            "the run in {shown} has not finished; give its command again to continue it"
-        );
-        Ok(())
-    }
-}
 
 /// The right to write to some [`Places`]. It lasts until dropped, or until the process dies.
 #[derive(Debug)]
@@ -105,7 +35,7 @@ pub struct Folder {
 impl Folder {
     /// Takes the lock, and learns which files are ours.
     pub fn lock(places: Places) -> Result<Self> {
-        let work = places.of(WORK);
+        let work = places.hidden();
         let lock = fs::create_dir_all(&work)
             .and_then(|()| File::options().append(true).create(true).open(work.join("lock")))
             .or_cannot("write to", &places.results)?;
@@ -124,9 +54,6 @@ impl Folder {
             let stored_places = Places::of_stored(&places.results, &stored);
             earlier = Some((stored, stored_places));
         }
-        if ShardFile::read(&places.results).is_ok() {
-            owned.extend(ShardFile::NAMES.map(String::from));
-        }
         if read_if_plain(&places.of(UNFINISHED))
             .is_some_and(|text| text == UNFINISHED_TEXT.as_bytes())
         {
@@ -135,28 +62,15 @@ impl Folder {
         Ok(Self { places, owned, earlier, _lock: lock })
     }
 
-    /// Marks the folder as unfinished, and opens its saved work.
-    pub fn begin(&mut self, observer: &dyn Observer) -> Result<Journal> {
+    /// Counts these files as ours, for a caller that has seen them to be.
+    pub fn adopt(&mut self, names: &[&str]) {
+        self.owned.extend(names.iter().map(ToString::to_string));
+    }
+
+    /// Marks the folder as unfinished.
+    pub fn begin(&mut self) -> Result<()> {
         USUAL_FILES.into_iter().try_for_each(|name| self.ensure_free(name))?;
-        self.claim([UNFINISHED])?;
-        write_if_changed(&self.places.of(UNFINISHED), UNFINISHED_TEXT.as_bytes())?;
-        let mut journal = Journal::open(&self.places.journal())?;
-        let shown = self.places.results.display();
-        if journal.was_damaged {
-            observer
-                .warning(&format!("some saved work in {shown} is damaged, and will be done again"));
-        }
-        let is_ours = journal.get(VERSION_KEY)? == Some(ALGORITHM_VERSION);
-        if !is_ours && !journal.is_empty() {
-            observer.warning(&format!(
-                "the saved work in {shown} is from a release that samples differently, so \
-                 this one does not use it; it is kept, and that release can still continue it"
-            ));
-        }
-        if !is_ours {
-            journal.put(VERSION_KEY, &ALGORITHM_VERSION)?;
-        }
-        Ok(journal)
+        self.write(&[(UNFINISHED.into(), UNFINISHED_TEXT.into())])
     }
 
     fn ensure_free(&self, name: &str) -> Result<()> {
@@ -177,7 +91,7 @@ impl Folder {
     }
 
     /// Notes that these files are about to be written, unless one of them is someone else's.
-    pub(super) fn claim<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    pub fn claim<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
         for name in names {
             self.ensure_free(name)?;
             self.owned.insert(name.into());
@@ -195,8 +109,8 @@ impl Folder {
         else {
             return Ok(());
         };
-        let (replaced, name) = (self.places.of(WORK).join("replaced"), Path::new(&record.name));
-        let name = name.file_name().unwrap_or_default().display();
+        let replaced = self.places.hidden().join("replaced");
+        let name = Path::new(&record.name).file_name().unwrap_or_default().display();
         let mut kept = replaced.join(name.to_string());
         for copy in 2.. {
             if !kept.exists() {
@@ -221,7 +135,7 @@ impl Folder {
     }
 
     /// Writes files in order, so the one that marks a finished run goes last.
-    pub(super) fn write(&mut self, files: &[(String, Vec<u8>)]) -> Result<()> {
+    pub fn write(&mut self, files: &[(String, Vec<u8>)]) -> Result<()> {
         self.claim(files.iter().map(|(name, _)| name.as_str()))?;
         files
             .iter()
@@ -250,7 +164,7 @@ impl Folder {
     }
 
     /// Gives up those of our files that `is_stale` picks, and then the mark of an unfinished run.
-    pub(super) fn finish(&mut self, is_stale: impl Fn(&str) -> bool) -> Result<()> {
+    pub fn finish(&mut self, is_stale: impl Fn(&str) -> bool) -> Result<()> {
         let stale = self.owned.iter().filter(|name| *name != UNFINISHED && is_stale(name));
         for name in stale.cloned().chain([UNFINISHED.into()]).collect::<Vec<String>>() {
             if !is_picture(&name) {
@@ -263,12 +177,8 @@ impl Folder {
 
     fn save_list(&self) -> Result<()> {
         let list: String = self.owned.iter().flat_map(|name| [name, "\n"]).collect();
-        write_if_changed(&self.places.of(WORK).join("owned"), list.as_bytes())
+        write_if_changed(&self.places.hidden().join("owned"), list.as_bytes())
     }
-}
-
-fn is_ours(folder: &Path, picture: &str) -> bool {
-    is_sealed(folder, picture) || predates_seals(folder, picture)
 }
 
 fn lock_error(error: TryLockError, folder: &Path) -> Error {

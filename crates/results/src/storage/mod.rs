@@ -1,73 +1,11 @@
-//! What is kept on disk: results, shards and saved work.
+//! Results on disk: where their files go, and how a run replaces them without harming any other.
 
 mod folder;
-mod journal;
+mod json;
+mod places;
 mod results;
 mod seal;
-mod shard;
 
-pub use folder::{Folder, Places};
-pub use journal::{Entries, Journal};
-pub use results::RESULT_FILE;
-pub use shard::{Shard, ShardFile};
-
-use common::{Error, OrCannot, Result, ensure};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
-use std::path::Path;
-
-/// Reads a JSON file that carries a format version, and refuses one past the `newest`.
-fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format_version: u32,
-    }
-    let shown = path.display();
-    let bytes = std::fs::read(path).or_cannot("read", path)?;
-    let damaged = |cause| {
-        Error::Unusable(format!("{shown} is damaged, or was not written by repro: {cause}"))
-    };
-    let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(damaged)?;
-    ensure!(
-        format_version <= newest,
-        "{shown} has format version {format_version}, and this repro reads up to {newest}; install a newer repro"
-    );
-    serde_json::from_slice(&bytes).map_err(damaged)
-}
-
-/// Indented JSON in which a row of plain values takes one line, so that diffs are readable.
-fn json_text(value: &impl Serialize) -> Vec<u8> {
-    fn is_flat(json: &Json, depth: usize) -> bool {
-        match json {
-            Json::Array(items) => depth > 0 && items.iter().all(|item| is_flat(item, depth - 1)),
-            Json::Object(entries) => entries.is_empty(),
-            _ => true,
-        }
-    }
-    fn write(json: &Json, indent: usize, text: &mut String) {
-        let (brackets, parts): (_, Vec<(String, &Json)>) = match json {
-            Json::Object(entries) if !entries.is_empty() => (
-                ['{', '}'],
-                entries
-                    .iter()
-                    .map(|(key, value)| (format!("{}: ", Json::from(&**key)), value))
-                    .collect(),
-            ),
-            Json::Array(items) if !is_flat(json, 1 + usize::from(items.len() <= 3)) => {
-                (['[', ']'], items.iter().map(|item| (String::new(), item)).collect())
-            }
-            _ => return text.push_str(&json.to_string()),
-        };
-        text.push(brackets[0]);
-        for (index, (key, value)) in parts.into_iter().enumerate() {
-            text.extend([if index == 0 { "\n" } else { ",\n" }, &" ".repeat(indent + 1), &key]);
-            write(value, indent + 1, text);
-        }
-        text.extend(["\n", &" ".repeat(indent)]);
-        text.push(brackets[1]);
-    }
-    let mut text = String::new();
-    write(&serde_json::json!(value), 0, &mut text);
-    (text + "\n").into_bytes()
-}
+pub use folder::Folder;
+pub use json::{json_text, read_versioned};
+pub use places::{Places, RESULT_FILE};

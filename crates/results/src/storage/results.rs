@@ -1,7 +1,7 @@
 //! The files of a finished experiment.
 
-use super::seal::sealed;
-use super::{Folder, Places, ShardFile, json_text, read_versioned};
+use super::seal::{is_picture, sealed};
+use super::{Folder, Places, RESULT_FILE, json_text, read_versioned};
 use crate::outcome::{FORMAT_VERSION, Record};
 use crate::table::Table;
 use common::files::{read_if_plain, spreadsheet_text};
@@ -11,8 +11,6 @@ use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// The file that holds a [`Record`]. It is written last.
-pub const RESULT_FILE: &str = "result.json";
 const REPORT_FILE: &str = "report.html";
 
 type Files = Vec<(String, Vec<u8>)>;
@@ -84,7 +82,7 @@ impl Table {
 }
 
 impl Folder {
-    /// Replaces the folder's results. A shard that is here stays.
+    /// Replaces the folder's results. Our other files, such as a shard's, stay.
     pub fn publish(&mut self, record: &Record, observer: &dyn Observer) -> Result<()> {
         let mut files = record.drawings()?;
         for table in &record.outcome.tables {
@@ -105,7 +103,7 @@ impl Folder {
         self.set_aside(is_other, observer)?;
         self.write(&files)?;
         self.remove_stale_pictures(&names)?;
-        self.finish(|name| !names.contains(name) && !ShardFile::NAMES.contains(&name))
+        self.finish(|name| !names.contains(name) && (name.ends_with(".csv") || is_picture(name)))
     }
 
     /// Draws the figures and the report again.

@@ -32,15 +32,20 @@ pub fn sealed(name: &str, picture: &[u8]) -> Vec<u8> {
 /// Whether the picture `name` in `folder` is as it was sealed.
 pub fn is_sealed(folder: &Path, name: &str) -> bool {
     let content = read(folder, name);
-    let (seal_length, end) =
-        (sealed(name, b"").len(), if name.ends_with(".png") { PNG_END } else { 0 });
+    let seal_length = sealed(name, b"").len();
+    let end = if name.ends_with(".png") { PNG_END } else { 0 };
     content.len().checked_sub(seal_length + end).is_some_and(|start| {
         sealed(name, &[&content[..start], &content[start + seal_length..]].concat()) == content
     })
 }
 
+/// Whether the picture `name` in `folder` is as some release of ours wrote it.
+pub fn is_ours(folder: &Path, name: &str) -> bool {
+    is_sealed(folder, name) || predates_seals(folder, name)
+}
+
 /// Whether the picture is laid out as those of releases up to 0.2.0, which have no seal.
-pub fn predates_seals(folder: &Path, name: &str) -> bool {
+fn predates_seals(folder: &Path, name: &str) -> bool {
     const SVG_HEAD: &str = r#" font-family="DejaVu Sans, Verdana, sans-serif" stroke-linejoin="round">
 <rect width="#;
     const INK: [u8; 3] = [0x22; 3];

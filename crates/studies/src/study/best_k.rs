@@ -44,7 +44,7 @@ fn ladder(reach: usize) -> impl Iterator<Item = usize> {
 
 impl Study for BestK {
     type Task = Simulation;
-    const SKIPS_LARGE_K: bool = true;
+    const TAKES_ANY_RULE: bool = true;
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {
         let largest = experiment.sampling.m[experiment.sampling.m.len() - 1];

@@ -1,7 +1,7 @@
 //! Classification instability: the chance that two independent samples decide differently.
 
 use super::Address;
-use crate::session::Session;
+use crate::saved::Session;
 use common::{Estimate, Result};
 use estimator::survey::{Moments, Setup};
 use knn::Rule;
@@ -34,7 +34,7 @@ pub fn measure(addresses: &[&Address], session: &mut Session) -> Result<Vec<Esti
         let metric = (address.metric.p.to_bits(), matrix, address.distance_ties_name());
         alike.entry((address.setting().case_index, address.m, metric)).or_default().push(at);
     }
-    let (experiment, effort, mut found) = (session.experiment, session.effort, BTreeMap::new());
+    let (experiment, counts, mut found) = (session.experiment, session.counts, BTreeMap::new());
     for members in alike.into_values() {
         let settings = members.iter().map(|&at| addresses[at].settings[0].clone()).collect();
         let all @ Address { metric, distance_ties, m, .. } =
@@ -65,6 +65,6 @@ pub fn measure(addresses: &[&Address], session: &mut Session) -> Result<Vec<Esti
         }
     }
     // These are parts of cells that are counted already.
-    session.effort = effort;
+    session.counts = counts;
     Ok(found.into_values().collect())
 }

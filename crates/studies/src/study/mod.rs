@@ -25,41 +25,42 @@ mod survey;
 pub use address::Address;
 pub use planned::Planned;
 pub use predicted::Predicted;
-pub use setting::{Optimum, Setting, optimal_weights};
+pub use setting::Setting;
 
-use crate::session::Session;
+use crate::saved::Session;
 use common::Result;
-use experiment::{self, Experiment, suggest};
-use planned::planner;
+use experiment::{self, Experiment, KeySet, suggest};
+use planned::StudyEntry;
 use results::outcome::Outcome;
 use results::table::Table;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
 
-type Planner = fn(&Experiment, &[Arc<Setting>]) -> Result<Box<dyn Planned>>;
-
-const ALL: &[(&str, Planner)] = &[
-    ("risk", planner::<risk::Risk>),
-    ("best-k", planner::<best_k::BestK>),
-    ("curvature", planner::<curvature::Curvature>),
-    ("best-metric", planner::<best_metric::BestMetric>),
-    ("ties", planner::<survey::TieRules>),
-    ("local-rules", planner::<survey::LocalRules>),
-    ("cover-hart", planner::<survey::CoverHart>),
-    ("convergence", planner::<survey::Convergence>),
-    ("consistency", planner::<survey::Consistency>),
-    ("error-estimates", planner::<survey::ErrorEstimates>),
-    ("condensing", planner::<survey::CondensingMethods>),
-    ("condensed-bound", planner::<survey::CondensedBound>),
+const ALL: &[StudyEntry] = &[
+    StudyEntry::of::<risk::Risk>("risk"),
+    StudyEntry::of::<best_k::BestK>("best-k"),
+    StudyEntry::of::<curvature::Curvature>("curvature"),
+    StudyEntry::of::<best_metric::BestMetric>("best-metric"),
+    StudyEntry::of::<survey::TieRules>("ties"),
+    StudyEntry::of::<survey::LocalRules>("local-rules"),
+    StudyEntry::of::<survey::CoverHart>("cover-hart"),
+    StudyEntry::of::<survey::Convergence>("convergence"),
+    StudyEntry::of::<survey::Consistency>("consistency"),
+    StudyEntry::of::<survey::ErrorEstimates>("error-estimates"),
+    StudyEntry::of::<survey::CondensingMethods>("condensing"),
+    StudyEntry::of::<survey::CondensedBound>("condensed-bound"),
 ];
 
 /// A question. A value of the type holds the study's own settings.
 pub trait Study: Sized + Send + Sync + 'static {
     /// How its cells are measured.
     type Task: Task;
-    /// Whether a k above some m only skips that cell. Otherwise it is refused.
-    const SKIPS_LARGE_K: bool = false;
+    /// Its own keys of `[survey]`, which it reads with [`Experiment::study_keys`].
+    const KEYS: &[KeySet] = &[];
+    /// Whether it takes supplied rules, rules with a metric of their own, and a k above some m,
+    /// which only skips that cell. Otherwise these are refused.
+    const TAKES_ANY_RULE: bool = false;
     /// Whether its conclusions take the whole theory of every setting, which takes time too.
     const PREDICTS: bool = false;
 
@@ -80,6 +81,8 @@ pub type Measured<'a, T> = [(&'a T, <T as Task>::Measurement)];
 pub trait Task: Sized + Send + Sync {
     /// What it gives. Shards store this as JSON, so the names of its fields are part of their format.
     type Measurement: Serialize + DeserializeOwned + Sync;
+    /// The keys of `[survey]` that every study with such tasks has.
+    const KEYS: &[KeySet] = &[];
 
     /// What sets the cell apart from the others.
     fn address(&self) -> &Address;
@@ -102,21 +105,26 @@ pub trait Task: Sized + Send + Sync {
 /// Plans the study that the experiment names.
 pub fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<Box<dyn Planned>> {
     let study = &experiment.study;
-    let Some((_, planner)) = ALL.iter().find(|(name, _)| name == study) else {
+    let Some(entry) = ALL.iter().find(|entry| entry.name == study) else {
         let message = format!("unknown study `{study}`; {}", suggest(study, &study_names()));
         return Err(experiment.error_at("study", message));
     };
-    planner(experiment, settings)
+    (entry.plan)(experiment, settings)
 }
 
 /// The name of every study.
 pub fn study_names() -> Vec<&'static str> {
-    ALL.iter().map(|(name, _)| *name).collect()
+    ALL.iter().map(|entry| entry.name).collect()
+}
+
+/// The keys of `[survey]`. A file may set those of any study, so that it can serve several.
+pub fn key_sets() -> Vec<KeySet> {
+    ALL.iter().flat_map(|entry| entry.keys.concat()).collect()
 }
 
 /// The JSON Schema of experiment files, in the draft that TOML editors read.
 pub fn schema() -> serde_json::Value {
-    let mut schema = experiment::schema();
+    let mut schema = experiment::schema(&key_sets());
     schema["properties"]["study"]["enum"] = study_names().into();
     schema
 }

@@ -3,7 +3,7 @@
 use super::address::NamedMetric;
 use super::simulation::{Trace, cell};
 use super::{Address, Predicted, Setting};
-use crate::session::Session;
+use crate::saved::Session;
 use common::wording::{rounded, size};
 use common::{Estimate, Result};
 use estimator::{Goal, MAX_POINTS, Planner};

@@ -1,11 +1,10 @@
 //! A study with its tasks, behind one interface whatever their types.
 
 use super::{Address, Predicted, Setting, Study, Task, legible, predicted};
-use crate::session::Session;
+use crate::saved::{Entries, Session};
 use common::{Error, Result};
-use experiment::Experiment;
+use experiment::{Experiment, KeySet, NeighbourCount};
 use results::outcome::Outcome;
-use results::storage::Entries;
 use results::table::Table;
 use std::sync::Arc;
 use std::time::Instant;
@@ -34,11 +33,30 @@ pub trait Planned: Send + Sync {
     fn complete(&self, stored: &Entries, session: &mut Session) -> Result<Outcome>;
 }
 
-pub fn planner<S: Study>(
-    experiment: &Experiment,
-    settings: &[Arc<Setting>],
-) -> Result<Box<dyn Planned>> {
-    for setting in settings.iter().filter(|_| !S::SKIPS_LARGE_K) {
+type Planner = fn(&Experiment, &[Arc<Setting>]) -> Result<Box<dyn Planned>>;
+
+/// A study's line in the list of all.
+pub struct StudyEntry {
+    pub name: &'static str,
+    /// Those of its tasks, and its own.
+    pub keys: [&'static [KeySet]; 2],
+    pub plan: Planner,
+}
+
+impl StudyEntry {
+    pub const fn of<S: Study>(name: &'static str) -> Self {
+        Self { name, keys: [S::Task::KEYS, S::KEYS], plan: plan::<S> }
+    }
+}
+
+fn plan<S: Study>(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<Box<dyn Planned>> {
+    let supplied = experiment.rules.iter().find(|rule| rule.k == NeighbourCount::Unused);
+    if let Some(rule) = supplied.filter(|_| !S::TAKES_ANY_RULE || experiment.sampling.instability) {
+        let message = "only the risk of a supplied rule is measured; use the study \"risk\" or \
+                       \"best-k\", without `instability`";
+        return Err(experiment.error_at(&rule.key_of("name"), message));
+    }
+    for setting in settings.iter().filter(|_| !S::TAKES_ANY_RULE) {
         if setting.rule.metric.is_some() {
             let message =
                 "only the studies \"risk\" and \"best-k\" take a rule with a metric of its own";
@@ -107,8 +125,10 @@ impl<S: Study> Planned for WithTasks<S> {
     }
 
     fn complete(&self, stored: &Entries, session: &mut Session) -> Result<Outcome> {
-        let entry =
-            |task: &S::Task| (!stored.is_empty()).then(|| stored.get(&task.address().key()))?;
+        // A key is dear enough to matter in a large grid, and most runs have nothing stored.
+        let entry = |task: &S::Task| {
+            if stored.is_empty() { None } else { stored.get(&task.address().key()) }
+        };
         let lacking = Vec::from_iter(self.tasks.iter().filter(|task| entry(task).is_none()));
         let (mut fresh, mut all) = (measure(&lacking, session)?.into_iter(), Vec::new());
         for task in &self.tasks {
@@ -118,7 +138,7 @@ impl<S: Study> Planned for WithTasks<S> {
             };
             all.push((task, measured));
         }
-        session.effort.reused += all.len() - lacking.len();
+        session.counts.reused += all.len() - lacking.len();
         let mut outcome = self.study.conclude(session.experiment, &all);
         outcome.figures.iter_mut().for_each(|figure| legible::make(figure, session.experiment));
         for claim in Vec::from_iter(results::claims(session.experiment, &outcome.tables)) {

@@ -6,21 +6,13 @@ use experiment::{Case, Experiment, NeighbourCount, RuleSettings, Weights};
 use knn::{Costs, Metric, Rule};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
 
-/// Gives the matrix that `"optimal"` stands for, or why there is none. Old shards have their own.
-pub type Optimum = fn(&dyn sim::Problem, &knn::Vote, &Costs) -> Result<DMatrix<f64>, String>;
+const UNPOISONED: &str = "nothing panics while it holds the lock";
 
-/// The A with AᵀA ∝ H.
-pub fn optimal_weights(
-    problem: &dyn sim::Problem,
-    vote: &knn::Vote,
-    costs: &Costs,
-) -> Result<DMatrix<f64>, String> {
-    let curvature = theory::Curvature::new(problem, vote, costs);
-    let curvature = curvature.map_err(|reason| format!("no best weights exist: {reason}"))?;
-    curvature.best_weights().map_err(|reason| reason.to_string())
-}
+/// The A with AᵀA ∝ H, or why there is none.
+type BestWeights = Result<DMatrix<f64>, String>;
 
 /// A problem and a rule, with their places in the experiment's lists.
 #[derive(Debug)]
@@ -32,40 +24,40 @@ pub struct Setting {
     /// Whether the experiment has other rules to tell this one from.
     has_rivals: bool,
     largest_m: u64,
-    optimum: Optimum,
-    best_weights: OnceLock<Result<DMatrix<f64>, String>>,
+    /// The best weights that are known so far, by m.
+    best_weights: Mutex<BTreeMap<u64, BestWeights>>,
 }
 
 impl Setting {
     /// Each problem with each rule.
-    pub fn all(experiment: &Experiment, optimum: Optimum) -> Vec<Arc<Self>> {
+    pub fn all(experiment: &Experiment) -> Vec<Arc<Self>> {
         let rules = Vec::from_iter(experiment.rules.iter().cloned().map(Arc::new));
-        let largest_m = experiment.sampling.m.last().copied().unwrap_or(1);
-        let has_rivals = experiment.compares_rules();
-        let of_case = |(case_index, case): (usize, Arc<Case>)| {
-            rules.iter().cloned().enumerate().map(move |(rule_index, rule)| {
-                let (case, best_weights) = (case.clone(), OnceLock::new());
-                Self {
-                    case,
-                    rule,
+        let mut all = Vec::new();
+        for (case_index, case) in experiment.cases.iter().cloned().map(Arc::new).enumerate() {
+            for (rule_index, rule) in rules.iter().enumerate() {
+                all.push(Arc::new(Self {
+                    case: case.clone(),
+                    rule: rule.clone(),
                     case_index,
                     rule_index,
-                    has_rivals,
-                    largest_m,
-                    optimum,
-                    best_weights,
-                }
-            })
-        };
-        let cases = experiment.cases.iter().cloned().map(Arc::new);
-        cases.enumerate().flat_map(of_case).map(Arc::new).collect()
+                    has_rivals: experiment.compares_rules(),
+                    largest_m: experiment.sampling.m.last().copied().unwrap_or(1),
+                    best_weights: Mutex::default(),
+                }));
+            }
+        }
+        all
     }
 
     /// The same with another k.
     pub fn with_k(&self, experiment: &Experiment, k: usize) -> Result<Arc<Self>> {
-        let (case, rule) =
-            (self.case.clone(), Arc::new(experiment.with_k(&self.rule, &self.case, k)?));
-        Ok(Arc::new(Self { case, rule, best_weights: OnceLock::new(), ..*self }))
+        let rule = Arc::new(experiment.with_k(&self.rule, &self.case, k)?);
+        Ok(Arc::new(Self {
+            case: self.case.clone(),
+            rule,
+            best_weights: Mutex::default(),
+            ..*self
+        }))
     }
 
     /// The error for a k that is more than this m.
@@ -124,30 +116,39 @@ impl Setting {
             .cloned()
     }
 
-    /// The optimal weights for the vote at this m, or why there are none.
-    pub fn best_weights_at(&self, m: u64) -> Result<DMatrix<f64>, String> {
-        let is_usual = m == self.largest_m || self.rule.is_fixed(&self.case);
-        if is_usual { self.best_weights().clone() } else { self.find_best_weights(m) }
+    /// The optimal weights at the largest m.
+    pub fn best_weights(&self) -> BestWeights {
+        self.best_weights_at(self.largest_m)
     }
 
-    fn find_best_weights(&self, m: u64) -> Result<DMatrix<f64>, String> {
+    /// The optimal weights for the vote at this m. They are computed when first wanted.
+    pub fn best_weights_at(&self, m: u64) -> BestWeights {
+        let m = if self.rule.is_fixed(&self.case) { self.largest_m } else { m };
+        if let Some(known) = self.best_weights.lock().expect(UNPOISONED).get(&m) {
+            return known.clone();
+        }
+        // The theory runs on the thread pool, where waiting inside the lock could deadlock.
+        let found = self.find_best_weights(m);
+        self.set_best_weights(m, found.clone());
+        found
+    }
+
+    /// Settles what `"optimal"` stands for at this m.
+    pub fn set_best_weights(&self, m: u64, weights: BestWeights) {
+        self.best_weights.lock().expect(UNPOISONED).insert(m, weights);
+    }
+
+    fn find_best_weights(&self, m: u64) -> BestWeights {
         let rule = self.rule_at(m);
         let vote = rule.as_vote().ok_or("best weights are known only for votes by rank")?;
-        (self.optimum)(&*self.case.problem, vote, &self.costs())
-    }
-
-    /// The optimal weights at the largest m. They are computed when first wanted.
-    pub fn best_weights(&self) -> &Result<DMatrix<f64>, String> {
-        // The theory runs on the thread pool, where waiting inside a lock could deadlock.
-        self.best_weights.get().unwrap_or_else(|| {
-            let found = self.find_best_weights(self.largest_m);
-            self.best_weights.get_or_init(|| found)
-        })
+        let curvature = theory::Curvature::new(&*self.case.problem, vote, &self.costs())
+            .map_err(|reason| format!("no best weights exist: {reason}"))?;
+        curvature.best_weights().map_err(|reason| reason.to_string())
     }
 
     /// The matrix that `weights` stands for, with determinant 1, if there is one.
     pub fn unit_matrix(&self, weights: &Weights) -> Option<DMatrix<f64>> {
-        let matrix = weights.matrix(self.dimension(), || self.best_weights().clone()).ok()?;
+        let matrix = weights.matrix(self.dimension(), || self.best_weights()).ok()?;
         Some(Metric::new(2.0, &matrix).ok()?.matrix().clone())
     }
 
@@ -156,7 +157,7 @@ impl Setting {
         let is_optimal = |weights: &Weights| matches!(weights, Weights::Optimal);
         let Some(index) = experiment.weights.iter().position(is_optimal) else { return Ok(()) };
         let having = settings.par_iter().filter(|setting| setting.best_weights().is_ok());
-        let served: std::collections::BTreeSet<usize> = having.map(|one| one.rule_index).collect();
+        let served: BTreeSet<usize> = having.map(|one| one.rule_index).collect();
         // A rule with a metric of its own is measured under the other weights alone.
         let is_exempt = |one: &Self| one.rule.metric.is_some() && experiment.weights.len() > 1;
         for setting in

@@ -2,7 +2,7 @@
 
 use super::address::{NamedMetric, spaced};
 use super::{Address, Measured, Predicted, Setting, Task, instability};
-use crate::session::{Session, seconds_left};
+use crate::saved::{Session, seconds_left};
 use common::wording::{exponent, size};
 use common::{Estimate, Result, Value};
 use estimator::fit::Curve;

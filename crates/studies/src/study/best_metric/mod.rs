@@ -8,7 +8,7 @@ use super::address::NamedMetric;
 use super::logarithm::logarithm;
 use super::simulation::{Simulation, goal, matrix_text};
 use super::{Address, Measured, Setting, Study, Task, onset};
-use crate::session::Session;
+use crate::saved::Session;
 use crate::study::keys::Keys;
 use common::wording::{exponent, percent, size};
 use common::{Estimate, Result};
@@ -235,7 +235,7 @@ fn tell(one @ Found { setting, m, .. }: &Found, winner: &Winner, outcome: &mut O
         exponent(inverse_p.recip())
     );
     let Some((distance, gain)) = one.distance().zip(one.gain_over_optimal()) else {
-        let reason = setting.best_weights().as_ref().err();
+        let reason = setting.best_weights().err();
         outcome.diagnosis.extend(reason.map(|reason| format!("For {label}, {reason}.")));
         outcome
             .summary

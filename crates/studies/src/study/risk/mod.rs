@@ -33,7 +33,7 @@ pub struct Risk {
 
 impl Study for Risk {
     type Task = Simulation;
-    const SKIPS_LARGE_K: bool = true;
+    const TAKES_ANY_RULE: bool = true;
     const PREDICTS: bool = true;
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {

@@ -2,7 +2,7 @@
 
 use super::checks::require_one_neighbour;
 use super::prelude::*;
-use super::tails::{BoundedTail, Exceedances, tail_claim};
+use super::tails::{BoundedTail, DeviationKeys, Exceedances, tail_claim};
 use crate::study::address::spaced;
 use estimator::survey::{prototypes, squared_miss};
 use std::f64::consts::{LN_2, LN_10};
@@ -20,6 +20,27 @@ pub struct Guess {
 /// A guess for each J.
 type Guesses = Vec<Guess>;
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct KeptKeys {
+    /// For "condensed-bound": a list of the numbers J of points to keep.
+    kept: NumberList,
+}
+
+impl Default for KeptKeys {
+    fn default() -> Self {
+        Self { kept: NumberList(vec![2.0, 4.0, 8.0]) }
+    }
+}
+
+impl StudyKeys for KeptKeys {
+    fn check(&self) -> Checked<()> {
+        let key = "survey.kept";
+        require!(!self.kept.0.is_empty(), key, "this list is empty; give at least one value");
+        self.kept.check(key, |key, &j| experiment::count(key, j, 1..=estimator::MAX_POINTS))
+    }
+}
+
 pub struct CondensedBound {
     /// The numbers J of points to keep.
     kept: Vec<usize>,
@@ -35,9 +56,12 @@ fn guess(trial: &Trial, count: usize) -> Guess {
 
 impl Study for CondensedBound {
     type Task = Samples<Guesses>;
+    const KEYS: &[KeySet] = &[KeySet::of::<KeptKeys>(), KeySet::of::<DeviationKeys>()];
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        let (kept, smallest) = (experiment.survey.kept.clone(), experiment.sampling.m[0]);
+        let KeptKeys { kept } = experiment.study_keys();
+        let kept = Vec::from_iter(kept.0.iter().map(|&j| j as usize));
+        let smallest = experiment.sampling.m[0];
         if let Some(kept) = kept.iter().find(|&&kept| kept as u64 > smallest) {
             let cause = format!("{kept} points cannot be kept from m = {smallest}");
             let message = format!("{cause}; keep fewer or raise the smallest m");
@@ -50,8 +74,8 @@ impl Study for CondensedBound {
         (probe.is_of_single_samples, probe.settings) = (true, format!("kept {}", spaced(&kept)));
         // Choosing the points tries 16 sets on 500 rows.
         probe.searches = [1.0, 1.0, 8000.0].map(|each| each * kept.len() as f64);
-        let given = &experiment.survey.epsilon;
-        let epsilons = if given.is_empty() { vec![0.1] } else { given.clone() };
+        let given = experiment.study_keys::<DeviationKeys>().epsilon.0;
+        let epsilons = if given.is_empty() { vec![0.1] } else { given };
         Ok((Self { kept, epsilons }, probe.tasks(experiment, settings)?))
     }
 

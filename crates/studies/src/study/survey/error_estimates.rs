@@ -3,7 +3,7 @@
 use super::checks::require_neighbours;
 use super::prelude::*;
 use super::tail_rate;
-use super::tails::Tails;
+use super::tails::{DeviationKeys, Tails};
 use super::verdict::{claim, least, standard_errors, status};
 use estimator::survey::squared_miss;
 use theory::bounds::deleted_mean_squared_error;
@@ -25,6 +25,30 @@ const ESTIMATORS: [(&str, Estimator); 3] = [
     ("holdout", |guesses| guesses.holdout),
     ("resubstitution", |guesses| guesses.resubstitution),
 ];
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct HoldoutKeys {
+    /// For "error-estimates": the share of the sample that the holdout estimate tests on.
+    holdout: f64,
+}
+
+impl Default for HoldoutKeys {
+    fn default() -> Self {
+        Self { holdout: 1.0 / 3.0 }
+    }
+}
+
+impl StudyKeys for HoldoutKeys {
+    fn check(&self) -> Checked<()> {
+        require!(
+            self.holdout > 0.0 && self.holdout < 1.0,
+            "survey.holdout",
+            "holdout is a share of the sample; give one between 0 and 1"
+        );
+        Ok(())
+    }
+}
 
 pub struct ErrorEstimates {
     tails: Tails<Guesses>,
@@ -52,13 +76,14 @@ fn guess(trial @ Trial { setup, sample, .. }: &Trial, holdout: f64) -> Vec<Guess
 
 impl Study for ErrorEstimates {
     type Task = Samples<Guesses>;
+    const KEYS: &[KeySet] = &[KeySet::of::<HoldoutKeys>(), KeySet::of::<DeviationKeys>()];
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        let holdout = experiment.survey.holdout;
+        let HoldoutKeys { holdout } = experiment.study_keys();
         require_neighbours(experiment, settings, "holdout", |m| training_size(holdout, m))?;
         let mut probe = Probe::new(move |trial| guess(trial, holdout));
         (probe.is_of_single_samples, probe.settings) = (true, format!("holdout {holdout}"));
-        let epsilons = experiment.survey.epsilon.clone();
+        let epsilons = experiment.study_keys::<DeviationKeys>().epsilon.0;
         let tails = Tails { epsilons, guess: |each: &Guesses| (each.deleted, each.risk) };
         Ok((Self { tails }, probe.tasks(experiment, settings)?))
     }

@@ -34,10 +34,11 @@ mod prelude {
     pub use crate::study::{Measured, Setting, Study};
     pub use common::wording::{listed, short};
     pub use common::{Estimate, Result};
-    pub use experiment::Experiment;
+    pub use experiment::{Checked, Experiment, KeySet, NumberList, StudyKeys, require};
     pub use figure::{Axis, Figure, Layer, Panel, Point, Series};
     pub use results::outcome::{Claim, DECISIVE, Outcome, Status};
     pub use results::table::{Columns, Role, Table};
+    pub use schemars::JsonSchema;
     pub use serde::{Deserialize, Serialize};
     pub use std::sync::Arc;
 }

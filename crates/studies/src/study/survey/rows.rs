@@ -1,6 +1,6 @@
 //! A study's samples as rows and trends, and the tables and panels that every study makes of them.
 
-use super::samples::Samples;
+use super::samples::{SampleKeys, Samples};
 use crate::study::keys::Keys;
 use crate::study::{Address, Setting};
 use common::Estimate;
@@ -179,7 +179,7 @@ pub struct Rows<'a, T> {
 
 impl<'a, T> Rows<'a, T> {
     pub fn new(experiment: &'a Experiment, cells: &'a [(&Samples<T>, Vec<Vec<T>>)]) -> Self {
-        Self::under(experiment.survey.both_distance_ties, experiment, cells)
+        Self::under(experiment.study_keys::<SampleKeys>().both_distance_ties, experiment, cells)
     }
 
     /// The same, for a study that says whether it ran under both rules for equally distant points.

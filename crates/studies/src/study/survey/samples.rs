@@ -3,15 +3,16 @@
 //! A cell is one problem, metric, tie rule and m. It holds every k, so that one search serves them all.
 
 use super::checks::require_affordable;
-use crate::session::Session;
+use crate::saved::Session;
 use crate::study::address::NamedMetric;
 use crate::study::{Address, Setting, Task};
 use common::Result;
 use estimator::survey::{Classifier, Condensed, Condensing, Reference, Risk, Setup};
-use experiment::Experiment;
+use experiment::{Checked, Experiment, KeySet, StudyKeys, count};
 use knn::{DistanceTies, Rule};
-use serde::Serialize;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use sim::Support;
 use std::sync::Arc;
 
@@ -20,6 +21,26 @@ const TESTS: usize = 1000;
 /// The test points for each reference point where single samples matter, so that their noise stays
 /// below the 1/√m by which L_m itself varies.
 const TESTS_PER_POINT: usize = 4;
+const MAX_TESTS: u64 = 100_000_000;
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct SampleKeys {
+    /// The test points that measure each sample's risk. The default is 1000, or 4m if that is more
+    /// and the study looks at single samples.
+    test_points: Option<f64>,
+    /// Whether to run under both rules for equally distant points, in place of `rule.distance_ties`.
+    pub both_distance_ties: bool,
+}
+
+impl StudyKeys for SampleKeys {
+    fn check(&self) -> Checked<()> {
+        if let Some(points) = self.test_points {
+            count("survey.test_points", points, 2..=MAX_TESTS)?;
+        }
+        Ok(())
+    }
+}
 
 /// One reference sample of a cell.
 pub struct Trial<'a> {
@@ -113,14 +134,15 @@ impl<T> Probe<T> {
                 "here all rules share one way; set `survey.both_distance_ties` to have both";
             return Err(experiment.error_at(&rule.key_of("distance_ties"), message));
         }
-        let both = self.needs_both_distance_ties || experiment.survey.both_distance_ties;
+        let keys: SampleKeys = experiment.study_keys();
+        let both = self.needs_both_distance_ties || keys.both_distance_ties;
         let (probe, mut tasks) = (Arc::new(self), Vec::new());
         for settings in settings.chunk_by(|a, b| a.case_index == b.case_index) {
             for address in addresses(experiment, settings, both)? {
                 let m = address.m as usize;
                 let usual =
                     TESTS.max(usize::from(probe.is_of_single_samples) * TESTS_PER_POINT * m);
-                let tests = experiment.survey.test_points.unwrap_or(usual);
+                let tests = keys.test_points.map_or(usual, |points| points as usize);
                 let [per_point, per_test, besides] = probe.searches;
                 let each = (per_point * m as f64 + per_test * tests as f64 + besides)
                     * search_seconds(&address);
@@ -205,6 +227,7 @@ pub struct Samples<T> {
 impl<T: Serialize + DeserializeOwned + Send + Sync> Task for Samples<T> {
     /// For each replicate, a value for each setting.
     type Measurement = Vec<Vec<T>>;
+    const KEYS: &'static [KeySet] = &[KeySet::of::<SampleKeys>()];
 
     fn address(&self) -> &Address {
         &self.address

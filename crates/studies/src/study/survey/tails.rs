@@ -8,6 +8,27 @@ use theory::bounds::{deleted_tail, hoeffding_tail};
 /// The chance of calling a true bound contradicted, over all of an experiment's comparisons.
 const FALSE_ALARMS: f64 = 1e-3;
 
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct DeviationKeys {
+    /// For "error-estimates" and "condensed-bound": a list of deviations ε. The defaults are ten
+    /// steps of 0.25/√m, and 0.1.
+    pub epsilon: NumberList,
+}
+
+impl StudyKeys for DeviationKeys {
+    fn check(&self) -> Checked<()> {
+        self.epsilon.check("survey.epsilon", |key, epsilon| {
+            require!(
+                (1e-9..=1.0).contains(epsilon),
+                key,
+                "ε is a difference between two error rates; give one from 1e-9 to 1"
+            );
+            Ok(())
+        })
+    }
+}
+
 /// How often a deviation reached ε.
 #[derive(Clone, Copy)]
 pub struct Exceedances {

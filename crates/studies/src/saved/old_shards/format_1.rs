@@ -4,8 +4,8 @@
 //! description holds the problem's fingerprint and every bit of the weight matrix, which come from
 //! H or from the search for a metric. A cell whose bits have since moved is measured afresh.
 
-use super::batch;
-use super::earlier::Old;
+use super::batch_size;
+use super::numbers::OldShards;
 use crate::study::{Address, Setting, best_metric};
 use common::{Error, Estimate};
 use knn::{DistanceTies, Ties};
@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 
 const REPLICATES: u64 = 32;
 
-pub fn measurement(old: &Old, address: &Address) -> Option<Json> {
+pub fn measurement(old: &OldShards, address: &Address) -> Option<Json> {
     if old.sample_width().is_some() {
         samples(old, address)
     } else if old.experiment.study == "best-metric" {
@@ -29,7 +29,7 @@ pub fn measurement(old: &Old, address: &Address) -> Option<Json> {
     }
 }
 
-fn numbers(old: &Old, work: &str) -> Option<Vec<f64>> {
+fn numbers(old: &OldShards, work: &str) -> Option<Vec<f64>> {
     old.numbers(&format!("1 {} {work}", old.experiment.seed))
 }
 
@@ -43,15 +43,15 @@ fn ties_text(address: &Address) -> &'static str {
 }
 
 /// Replicates came in waves, each stored under its first, as lists that start with their length.
-fn samples(old: &Old, address @ Address { metric, m, .. }: &Address) -> Option<Json> {
-    let (study, survey) = (&*old.experiment.study, &old.experiment.survey);
+fn samples(old: &OldShards, address @ Address { metric, m, .. }: &Address) -> Option<Json> {
+    let study = &*old.experiment.study;
     let (tests_per_point, settings) = match study {
-        "error-estimates" => (4, format!("holdout={}", survey.holdout)),
-        "condensed-bound" => (4, format!("kept={:?}", survey.kept)),
+        "error-estimates" => (4, format!("holdout={}", old.survey.holdout)),
+        "condensed-bound" => (4, format!("kept={:?}", old.survey.kept)),
         "convergence" | "local-rules" => (4, String::new()),
         _ => (0, String::new()),
     };
-    let tests = survey.test_points.unwrap_or(1000.max(tests_per_point * *m as usize));
+    let tests = old.survey.test_points.unwrap_or(1000.max(tests_per_point * *m as usize));
     let votes = address.settings.iter().map(|setting| vote_text(setting, *m));
     let votes = votes.collect::<Option<Vec<_>>>()?.join(", ");
     let (problem, matrix) = (&address.setting().case.fingerprint, address.matrix().as_slice());
@@ -71,7 +71,7 @@ fn samples(old: &Old, address @ Address { metric, m, .. }: &Address) -> Option<J
     old.samples(address, &all[..width * count])
 }
 
-fn simulated(old: &Old, address: &Address, looseness: f64, stream: u64) -> Option<Json> {
+fn simulated(old: &OldShards, address: &Address, looseness: f64, stream: u64) -> Option<Json> {
     let (setting, m, matrix) = (address.setting(), address.m, address.matrix().as_slice());
     let (costs, problem) = (setting.costs(), &setting.case.problem);
     let rows = Vec::from_iter((0..costs.classes()).map(|row| costs.of_deciding(row)));
@@ -86,7 +86,7 @@ fn simulated(old: &Old, address: &Address, looseness: f64, stream: u64) -> Optio
     let stored = |engine| Some((engine, numbers(old, &format!("{work} {engine}"))?));
     let (engine, tally) = ["direct", "local"].into_iter().find_map(stored)?;
     let (batches, sums) = last_stage(&tally)?;
-    let trials = batches * batch::trials(address, engine == "local");
+    let trials = batches * batch_size::trials(address, engine == "local");
     let excesses = Vec::from_iter(sums.iter().map(|[excess, _]| excess / trials as f64));
     let risks = Vec::from_iter(sums.iter().map(|[excess, base]| (base + excess) / trials as f64));
 
@@ -109,7 +109,7 @@ fn simulated(old: &Old, address: &Address, looseness: f64, stream: u64) -> Optio
     let measurement = json!({
         "excesses": excesses,
         "risks": risks,
-        "regrets": [],
+        "regrets": old.regrets(address, &excesses, &risks),
         "trials": trials * REPLICATES,
         "stop": stop,
         "rounding": rounding,

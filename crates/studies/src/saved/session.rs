@@ -1,15 +1,14 @@
 //! The one way to run cells: work is saved as it goes, never done twice, watched and stoppable.
 
+use super::Journal;
 use common::{Observer, Result};
 use estimator::{ALGORITHM_VERSION, Goal, Job, Measurement, Standing, Tally};
 use experiment::Experiment;
 use rayon::prelude::*;
-use results::storage::Journal;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
-use xxhash_rust::xxh3::xxh3_128;
 
 /// Work is saved after this long at first, so that a short run can be continued too. The interval
 /// then doubles up to `SAVE_INTERVAL`, where saving costs under 1% and a stop still feels prompt.
@@ -22,54 +21,70 @@ const WAVE_GROWTH: f64 = 16.0;
 
 /// How many cells a run had to work on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Effort {
+pub struct CellCounts {
     /// The cells that needed new work.
     pub computed: usize,
     /// The cells that were in saved work or in shards.
     pub reused: usize,
 }
 
+/// The run's work, in processor seconds by the cost formulas.
+#[derive(Default)]
+struct Workload {
+    done: f64,
+    /// The first guess at the work that has begun.
+    begun: f64,
+    /// The first guess at the rest.
+    waiting: f64,
+}
+
+impl Workload {
+    fn begin(&mut self, seconds: f64) {
+        self.begun += seconds;
+        self.waiting = (self.waiting - seconds).max(0.0);
+    }
+
+    /// The whole, if `left` seconds remain of what has begun. The guess at the rest is likely to be
+    /// off by as much as the guess at that was.
+    fn total(&self, left: f64) -> f64 {
+        (self.done + left) * (1.0 + self.waiting / self.begun.max(f64::MIN_POSITIVE))
+    }
+}
+
 /// Measures cells, reusing what earlier runs saved.
 pub struct Session<'a> {
     pub experiment: &'a Experiment,
-    pub effort: Effort,
+    pub counts: CellCounts,
     observer: &'a dyn Observer,
     journal: Option<Journal>,
-    reuses: bool,
-    /// The keys of the work so far, which is reused even if earlier work is not.
-    keys: BTreeSet<u128>,
-    /// In processor seconds by the cost formulas: the work that is done, the first guess at the
-    /// work that has begun, and at the rest.
-    done: f64,
-    begun: f64,
-    waiting: f64,
+    reuses_earlier_runs: bool,
+    /// The keys of this run's work, which is always reused.
+    own_keys: BTreeSet<u128>,
+    workload: Workload,
 }
 
 impl<'a> Session<'a> {
     /// A session that neither reads nor saves work.
     pub fn new(experiment: &'a Experiment, observer: &'a dyn Observer) -> Self {
-        let (effort, keys) = Default::default();
         Self {
             experiment,
-            effort,
+            counts: CellCounts::default(),
             observer,
             journal: None,
-            reuses: false,
-            keys,
-            done: 0.0,
-            begun: 0.0,
-            waiting: 0.0,
+            reuses_earlier_runs: false,
+            own_keys: BTreeSet::new(),
+            workload: Workload::default(),
         }
     }
 
-    /// Saves work in `journal` and, if `reuses`, continues from what it holds.
-    pub fn saving(self, journal: Journal, reuses: bool) -> Self {
-        Self { journal: Some(journal), reuses, ..self }
+    /// The same, saving its work in `journal`.
+    pub fn saving(self, journal: Journal, reuses_earlier_runs: bool) -> Self {
+        Self { journal: Some(journal), reuses_earlier_runs, ..self }
     }
 
     /// Announces work that the formulas put at `seconds`.
     pub fn expect(&mut self, seconds: f64) {
-        self.waiting += seconds;
+        self.workload.waiting += seconds;
     }
 
     /// Measures jobs side by side to the goal. Different `stream`s have independent random numbers.
@@ -81,32 +96,34 @@ impl<'a> Session<'a> {
         goal: &Goal,
         stream: u64,
     ) -> Result<Vec<Measurement>> {
-        let (mut jobs, mut keys, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut keys = Vec::new();
+        let mut tallies = Vec::new();
         for (work, job) in group {
             let key = self.key(&format!("{work}; stream {stream}; engine {}", job.engine()));
             let saved = self.load::<Vec<f64>>(key)?;
             tallies.push(saved.and_then(|saved| Tally::from_numbers(&saved)).unwrap_or_default());
-            self.begin(seconds_left(job, &Tally::default(), goal));
+            self.workload.begin(seconds_left(job, &Tally::default(), goal));
             keys.push(key);
             jobs.push(*job);
         }
         let seed = sim::derive_seed(self.experiment.seed, &[stream]);
-        let (mut interval, mut is_new) = (FIRST_SAVE, vec![false; jobs.len()]);
+        let mut interval = FIRST_SAVE;
+        let mut is_new = vec![false; jobs.len()];
         let mut left = estimator::seconds_left(&jobs, &tallies, goal);
         loop {
-            // Jobs that share a search each pay only a part of what they would cost alone.
-            let note = |at: usize| {
-                let alone = seconds_left(jobs[at], &tallies[at], goal).max(f64::MIN_POSITIVE);
-                (jobs[at].seconds_spent(&tallies[at]), left[at] / alone)
-            };
-            let before = Vec::from_iter((0..jobs.len()).map(note));
+            let before = tallies.clone();
             let finished = estimator::advance(&jobs, &mut tallies, goal, seed, interval);
             self.experiment.audit()?;
             let saving = Instant::now();
-            for (at, (spent, part)) in before.into_iter().enumerate() {
-                if let more @ f64::MIN_POSITIVE.. = jobs[at].seconds_spent(&tallies[at]) - spent {
+            for (at, job) in jobs.iter().enumerate() {
+                let spent = job.seconds_spent(&tallies[at]) - job.seconds_spent(&before[at]);
+                if spent > 0.0 {
                     self.save(keys[at], &tallies[at].to_numbers())?;
-                    (self.done, is_new[at]) = (self.done + part * more, true);
+                    // Jobs that share a search each pay only a part of what they would cost alone.
+                    let alone = seconds_left(job, &before[at], goal).max(f64::MIN_POSITIVE);
+                    self.workload.done += left[at] / alone * spent;
+                    is_new[at] = true;
                 }
             }
             left = estimator::seconds_left(&jobs, &tallies, goal);
@@ -130,26 +147,30 @@ impl<'a> Session<'a> {
         measure: impl Fn(usize) -> T + Sync,
     ) -> Result<Vec<T>> {
         let threads = rayon::current_num_threads();
-        let (mut all, mut wave_size, mut is_new) = (Vec::with_capacity(count), threads, false);
-        self.begin(seconds);
+        let seconds_each = seconds / count as f64;
+        let mut all = Vec::with_capacity(count);
+        let mut wave_size = threads;
+        let mut is_new = false;
+        self.workload.begin(seconds);
         // Replicates are measured in waves, and each wave is saved under its first replicate.
         while all.len() < count {
-            let (start, first) = (Instant::now(), all.len());
+            let first = all.len();
             let key = self.key(&format!("{work}; from {first}"));
             if let Some(wave) = self.load::<Vec<T>>(key)? {
                 all.extend(wave);
                 continue;
             }
+            let start = Instant::now();
             all.par_extend((first..count.min(first + wave_size)).into_par_iter().map(&measure));
             self.experiment.audit()?;
             self.save(key, &&all[first..])?;
+            is_new = true;
 
-            let (size, each) = ((all.len() - first) as f64, seconds / count as f64);
-            self.done += size * each;
-            self.report((count - all.len()) as f64 * each)?;
+            let size = (all.len() - first) as f64;
+            self.workload.done += size * seconds_each;
+            self.report((count - all.len()) as f64 * seconds_each)?;
             let growth = SAVE_INTERVAL.div_duration_f64(start.elapsed()).min(WAVE_GROWTH);
             wave_size = ((size * growth) as usize).max(1).next_multiple_of(threads);
-            is_new = true;
         }
         self.count(is_new);
         all.truncate(count);
@@ -157,34 +178,38 @@ impl<'a> Session<'a> {
     }
 
     fn key(&self, work: &str) -> u128 {
-        let seed = self.experiment.seed;
-        xxh3_128(format!("algorithm {ALGORITHM_VERSION}; seed {seed}; {work}").as_bytes())
+        let text = format!("algorithm {ALGORITHM_VERSION}; seed {}; {work}", self.experiment.seed);
+        xxhash_rust::xxh3::xxh3_128(text.as_bytes())
     }
 
     fn load<T: DeserializeOwned>(&mut self, key: u128) -> Result<Option<T>> {
-        let may_reuse = !self.keys.insert(key) || self.reuses;
-        self.journal.as_ref().filter(|_| may_reuse).map_or(Ok(None), |journal| journal.get(key))
+        let is_own = !self.own_keys.insert(key);
+        match &self.journal {
+            Some(journal) if is_own || self.reuses_earlier_runs => journal.get(key),
+            _ => Ok(None),
+        }
     }
 
     fn save(&mut self, key: u128, value: &impl Serialize) -> Result<()> {
         self.journal.as_mut().map_or(Ok(()), |journal| journal.put(key, value))
     }
 
-    fn begin(&mut self, seconds: f64) {
-        self.begun += seconds;
-        self.waiting = (self.waiting - seconds).max(0.0);
-    }
-
     /// Tells the observer that `left` seconds remain of the work in hand, and stops if it says so.
     fn report(&self, left: f64) -> Result<()> {
-        // The guess at the rest is likely to be off by as much as the guess at what has begun.
-        let total = (self.done + left) * (1.0 + self.waiting / self.begun.max(f64::MIN_POSITIVE));
-        self.observer.progress(&self.experiment.name, self.done, total);
+        self.observer.progress(
+            &self.experiment.name,
+            self.workload.done,
+            self.workload.total(left),
+        );
         Ok(self.observer.proceed()?)
     }
 
     fn count(&mut self, is_new: bool) {
-        *if is_new { &mut self.effort.computed } else { &mut self.effort.reused } += 1;
+        if is_new {
+            self.counts.computed += 1;
+        } else {
+            self.counts.reused += 1;
+        }
     }
 }
 

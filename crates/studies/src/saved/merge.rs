@@ -1,18 +1,14 @@
 //! Shards, joined into the results of a single run.
 
-mod batch;
-mod earlier;
-mod format_1;
-mod format_2;
-
+use super::start::{journal_path, start};
+use super::{CellCounts, Entries, Session, ShardFile, old_shards};
 use crate::plan::Plan;
-use crate::session::{Effort, Session};
 use common::wording::counted;
 use common::{Error, Observer, Result, ensure};
 use estimator::ALGORITHM_VERSION;
 use experiment::Experiment;
 use results::outcome::Record;
-use results::storage::{Entries, Folder, Places, ShardFile};
+use results::storage::Places;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -24,7 +20,7 @@ pub fn merge(
     wanted: Option<&Experiment>,
     out: &Path,
     observer: &dyn Observer,
-) -> Result<(Record, Effort)> {
+) -> Result<(Record, CellCounts)> {
     let shards = complete_set(folders, wanted)?;
     let (_, first) = &shards[0];
     let mut experiment = Experiment::parse(format!("{}.toml", first.name).as_ref(), &first.source)?;
@@ -35,23 +31,23 @@ pub fn merge(
     for (folder, shard) in &shards {
         entries.extend(shard.entries(folder)?);
     }
-    let (plan, entries) = match first.format_version {
-        1 => earlier::convert(experiment, &entries, format_1::measurement)?,
-        2 => earlier::convert(experiment, &entries, format_2::measurement)?,
-        _ => (Plan::new(experiment)?, entries),
+    let (plan, entries) = if first.format_version < ShardFile::FORMAT_VERSION {
+        old_shards::convert(first.format_version, experiment, entries)?
+    } else {
+        (Plan::new(experiment)?, entries)
     };
 
-    let mut folder = Folder::lock(Places::all_in(out))?;
-    let mut journal = folder.begin(observer)?;
+    let (mut folder, mut journal) = start(&Places::all_in(out), observer)?;
     if first.algorithm_version == ALGORITHM_VERSION {
         // With the shards' saved work, a run in the merged folder can tighten the precision.
-        let saved = shards.iter().map(|(folder, _)| Places::all_in(folder).journal());
+        let saved = shards.iter().map(|(folder, _)| journal_path(&Places::all_in(folder)));
         saved.filter(|path| path.exists()).try_for_each(|path| journal.import(&path))?;
     }
     let mut session = Session::new(plan.experiment(), observer).saving(journal, true);
     let mut outcome = plan.study.complete(&entries, &mut session)?;
     let addresses = plan.study.addresses().into_iter();
-    if let lacking @ 1.. = addresses.filter(|cell| !entries.contains_key(&cell.key())).count() {
+    let lacking = addresses.filter(|cell| !entries.contains_key(&cell.key())).count();
+    if lacking > 0 {
         outcome.warnings.push(format!(
             "this release could not find {} in the shards of an earlier one, and measured \
              afresh; the release that wrote the shards merges them as they are",
@@ -60,7 +56,7 @@ pub fn merge(
     }
     let record = Record::new(plan.experiment(), outcome);
     folder.publish(&record, observer)?;
-    Ok((record, session.effort))
+    Ok((record, session.counts))
 }
 
 /// The shards in order, or an error that names every one that is amiss.
@@ -82,26 +78,34 @@ fn complete_set<'a>(
             Err(error) => faults.push(error.to_string()),
         }
     }
-    // Where shards disagree, the majority is taken to be right.
-    let kinds: Vec<String> = loaded.iter().map(|(_, shard)| kind(shard)).collect();
-    let mut votes = BTreeMap::new();
-    kinds.iter().for_each(|kind| *votes.entry(kind).or_insert(0) += 1);
-    let Some(model) = (0..kinds.len()).rev().max_by_key(|&index| votes[&kinds[index]]) else {
+    // Where shards disagree, the first of the majority is the model for the others.
+    let runs: Vec<String> = loaded.iter().map(|(_, shard)| run_of(shard)).collect();
+    let mut shards_per_run = BTreeMap::new();
+    for run in &runs {
+        *shards_per_run.entry(run).or_insert(0) += 1;
+    }
+    let Some(model) = (0..runs.len()).rev().max_by_key(|&at| shards_per_run[&runs[at]]) else {
         let faults = faults.join("\n  ");
         return Err(Error::Unusable(format!("there are no finished shards to merge:\n  {faults}")));
     };
-    let (model_place, count) = (loaded[model].0.display(), loaded[model].1.shard.count);
-    let model_versions = versions(&loaded[model].1);
+    let (model_place, model_shard) = &loaded[model];
+    let model_place = model_place.display();
+    let model_versions = versions(model_shard);
+    let count = model_shard.shard.count;
 
     let mut set = BTreeMap::new();
-    for ((place, shard), kind) in loaded.into_iter().zip(&kinds) {
+    for ((place, shard), run) in loaded.into_iter().zip(&runs) {
         let (shown, index) = (place.display(), shard.shard.index);
         if versions(&shard) != model_versions {
             faults.push(format!(
-                    "{shown} is from another release of repro than {model_place}; run every shard with one release"
-                ));
-        } else if *kind != kinds[model] {
-            faults.push(format!("{shown} is from another experiment than {model_place}: the file, the seed or N differs"));
+                "{shown} is from another release of repro than {model_place}; run every shard \
+                 with one release"
+            ));
+        } else if *run != runs[model] {
+            faults.push(format!(
+                "{shown} is from another experiment than {model_place}: the file, the seed or N \
+                 differs"
+            ));
         } else if let Some((other, _)) = set.insert(index, (place, shard)) {
             faults.push(format!(
                 "shard {index}/{count} is repeated, in {} and {shown}",
@@ -122,6 +126,6 @@ fn versions(shard: &ShardFile) -> (u32, u32) {
 }
 
 /// What the shards of one run have in common.
-fn kind(shard: &ShardFile) -> String {
+fn run_of(shard: &ShardFile) -> String {
     format!("{:?} {} {} {}", versions(shard), shard.shard.count, shard.seed, shard.experiment)
 }

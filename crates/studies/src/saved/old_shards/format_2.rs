@@ -1,15 +1,15 @@
 //! Shards of release 0.2.0, which hold each cell's finished numbers under the hash of its place.
 
-use super::earlier::{Old, estimate};
+use super::numbers::{OldShards, estimate};
 use crate::study::Address;
 use knn::DistanceTies;
 use serde_json::{Value as Json, json};
 
-pub fn measurement(old: &Old, address @ Address { metric, m, .. }: &Address) -> Option<Json> {
+pub fn measurement(old: &OldShards, address @ Address { metric, m, .. }: &Address) -> Option<Json> {
     let (experiment, setting) = (old.experiment, address.setting());
     let place = setting.case_index * experiment.rules.len() + setting.rule_index;
     if let Some(width) = old.sample_width() {
-        let both = experiment.survey.both_distance_ties || experiment.study == "ties";
+        let both = old.survey.both_distance_ties || experiment.study == "ties";
         let ties = usize::from(both && address.distance_ties == DistanceTies::Share);
         let place = [setting.case_index, metric.index(experiment)?, ties];
         let rules = Vec::from_iter(address.settings.iter().map(|setting| setting.rule_index));
@@ -23,26 +23,33 @@ pub fn measurement(old: &Old, address @ Address { metric, m, .. }: &Address) -> 
         let cell = place * sizes.len() + sizes.iter().position(|size| size == m)?;
         let numbers = old.numbers(&cell.to_string())?;
         let (coordinates, mut rest) = numbers.split_at_checked(n * (n + 1))?;
-        let mut next = || simulated(&mut rest, &[]);
+        let mut next = || simulated(old, address, &mut rest, &[]);
         let coordinates = Json::from_iter(coordinates.chunks(2).map(estimate));
         Some(
             json!({ "coordinates": coordinates, "measured": next()?, "plain": next()?, "predicted": next() }),
         )
     } else {
         let numbers = old.numbers(&format!("{place} {} {} {m}", metric.p, metric.weights))?;
-        simulated(&mut &numbers[..], address.matrix().as_slice())
+        simulated(old, address, &mut &numbers[..], address.matrix().as_slice())
     }
 }
 
 /// Takes one measurement of R_m from the front of `numbers`.
-fn simulated(numbers: &mut &[f64], matrix: &[f64]) -> Option<Json> {
+fn simulated(
+    old: &OldShards,
+    address: &Address,
+    numbers: &mut &[f64],
+    matrix: &[f64],
+) -> Option<Json> {
     let &[engine, stop, trials, rounding, relative_error, count] = numbers.split_off(..6)? else {
         return None;
     };
+    let excesses = numbers.split_off(..count as usize)?;
+    let risks = numbers.split_off(..count as usize)?;
     let measurement = json!({
-        "excesses": numbers.split_off(..count as usize)?,
-        "risks": numbers.split_off(..count as usize)?,
-        "regrets": [],
+        "excesses": excesses,
+        "risks": risks,
+        "regrets": old.regrets(address, excesses, risks),
         "trials": trials as u64,
         "stop": (["precise", "capped", "near_zero", "rounding"].get(stop as usize)?),
         "rounding": rounding,

@@ -1,25 +1,55 @@
 //! What formats 1 and 2 have in common: lists of doubles, whose meaning lies in their order.
-//!
-//! They are converted to today's entries before anything else sees them. All here is a record of
-//! the releases that wrote them, and must not follow changes to today's code.
 
-use crate::plan::Plan;
+use crate::saved::Entries;
 use crate::study::Address;
-use common::Result;
 use experiment::Experiment;
-use knn::{Costs, Vote};
-use nalgebra::DMatrix;
-use results::storage::Entries;
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use std::cell::OnceCell;
+use theory::{Computed, Effort, Theory};
 use xxhash_rust::xxh3::xxh3_128;
 
-/// A whole set of old shards.
-pub struct Old<'a> {
+/// A whole set of shards of format 1 or 2.
+pub struct OldShards<'a> {
     pub experiment: &'a Experiment,
-    entries: &'a Entries,
+    pub survey: OldSurveyKeys,
+    entries: Entries,
+    /// R* of each problem, once it is wanted.
+    bayes_risks: Vec<OnceCell<Computed>>,
 }
 
-impl Old<'_> {
+/// The keys of `[survey]` that their layout depends on.
+#[derive(Deserialize)]
+pub struct OldSurveyKeys {
+    pub test_points: Option<usize>,
+    pub both_distance_ties: bool,
+    pub holdout: f64,
+    pub kept: Vec<usize>,
+}
+
+impl<'a> OldShards<'a> {
+    pub fn new(experiment: &'a Experiment, entries: Entries) -> Self {
+        let survey = serde_json::from_value(experiment.resolved()["survey"].take())
+            .expect("planning checks these keys, and fills them in");
+        let bayes_risks = vec![OnceCell::new(); experiment.cases.len()];
+        Self { experiment, survey, entries, bayes_risks }
+    }
+
+    /// Each replicate's regret. They held none, so it is the excess over R*, or the risk less R*.
+    pub fn regrets(&self, address: &Address, excesses: &[f64], risks: &[f64]) -> Vec<f64> {
+        let setting = address.setting();
+        if setting.fixed_vote().is_none() {
+            return excesses.into();
+        }
+        let bayes = self.bayes_risks[setting.case_index].get_or_init(|| {
+            Theory::new(&*setting.case.problem, &setting.costs(), Effort::Quick).bayes_risk()
+        });
+        // Moving the replicates up and down in turn puts the error of R* into that of their mean.
+        let shift = bayes.error / 2.0 * (risks.len() as f64).sqrt();
+        let shifts = [shift, -shift].into_iter().cycle();
+        risks.iter().zip(shifts).map(|(risk, shift)| risk - bayes.value + shift).collect()
+    }
+
     /// The numbers that are stored under the hash of this text.
     pub fn numbers(&self, key: &str) -> Option<Vec<f64>> {
         let (words, _) = self.entries.get(&xxh3_128(key.as_bytes()))?.as_chunks();
@@ -34,7 +64,7 @@ impl Old<'_> {
             "error-estimates" => 5,
             "local-rules" => 6,
             "condensing" => 20,
-            "condensed-bound" => 3 * self.experiment.survey.kept.len(),
+            "condensed-bound" => 3 * self.survey.kept.len(),
             _ => return None,
         })
     }
@@ -64,35 +94,4 @@ impl Old<'_> {
 
 pub fn estimate(numbers: &[f64]) -> Json {
     json!({ "value": numbers[0], "std_error": numbers[1] })
-}
-
-/// Plans the experiment as the old releases meant it, and converts each cell that the shards hold.
-pub fn convert(
-    experiment: Experiment,
-    entries: &Entries,
-    measurement: fn(&Old, &Address) -> Option<Json>,
-) -> Result<(Plan, Entries)> {
-    let plan = Plan::with_optimum(experiment, optimal_weights)?;
-    let old = Old { experiment: plan.experiment(), entries };
-    let entry =
-        |address: &Address| Some((address.key(), measurement(&old, address)?.to_string().into()));
-    let entries = plan.study.addresses().into_iter().filter_map(entry).collect();
-    Ok((plan, entries))
-}
-
-/// The root of H / (det H)^(1/n), rounded as it was then: format 1 names cells by its bits.
-fn optimal_weights(
-    problem: &dyn sim::Problem,
-    vote: &Vote,
-    costs: &Costs,
-) -> Result<DMatrix<f64>, String> {
-    let curvature =
-        theory::Curvature::of_interior(problem, vote, costs).map_err(|why| why.to_string())?;
-    curvature.best_weights().map_err(|why| why.to_string())?;
-    let symmetric = |matrix: DMatrix<f64>| (&matrix + matrix.transpose()) / 2.0;
-    let eigen = symmetric(curvature.h() / curvature.h().amax()).symmetric_eigen();
-    let (vectors, values, n) = (eigen.eigenvectors, eigen.eigenvalues, problem.dimension());
-    let mean = libm::exp(values.iter().map(|value| libm::log(*value)).sum::<f64>() / n as f64);
-    let term = |i, j, at: usize| vectors[(i, at)] * (values[at] / mean).sqrt() * vectors[(j, at)];
-    Ok(symmetric(DMatrix::from_fn(n, n, |i, j| (0..n).fold(0.0, |sum, at| sum + term(i, j, at)))))
 }

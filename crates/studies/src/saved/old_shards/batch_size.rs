@@ -1,6 +1,4 @@
 //! The trials in one batch of the first release, which its sums must be divided by.
-//!
-//! This is a record of that release's planner. It must not follow changes to today's.
 
 use crate::study::Address;
 use knn::{Ties, Vote};

@@ -1,8 +1,8 @@
-//! Saved work: values by key, in a file that is only ever appended to.
+//! Values by key, in a file that is only ever appended to, so that a crash loses only its end.
 //!
 //! An entry is a 128-bit key, a 64-bit count, that many 8-byte words and a 64-bit checksum of all
-//! these, in little-endian order. The words hold JSON, padded with spaces; up to release 0.2.0 they
-//! were doubles. A later entry replaces an earlier one with the same key.
+//! these, in little-endian order. The words hold JSON, padded with spaces. A later entry replaces
+//! an earlier one with the same key.
 
 use common::files::stream_atomically;
 use common::{Error, OrCannot, Result};
@@ -31,7 +31,7 @@ pub type Entries = BTreeMap<u128, Vec<u8>>;
 pub struct Journal {
     path: PathBuf,
     file: File,
-    places: BTreeMap<u128, Range<u64>>,
+    spans: BTreeMap<u128, Range<u64>>,
     length: u64,
     replaced_bytes: u64,
     synced: Instant,
@@ -104,19 +104,19 @@ impl Journal {
         let open = || -> io::Result<Self> {
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            let mut places = BTreeMap::new();
-            let length = scan(&file, |key, place, _| {
-                places.insert(key, place);
+            let mut spans = BTreeMap::new();
+            let length = scan(&file, |key, span, _| {
+                spans.insert(key, span);
                 Ok(())
             })?;
             let was_damaged = length < file.metadata()?.len();
             file.set_len(length)?;
             let replaced_bytes =
-                length - places.values().map(|place| place.end - place.start).sum::<u64>();
+                length - spans.values().map(|span| span.end - span.start).sum::<u64>();
             Ok(Self {
                 path: path.into(),
                 file,
-                places,
+                spans,
                 length,
                 replaced_bytes,
                 synced: Instant::now(),
@@ -134,20 +134,21 @@ impl Journal {
 
     /// Whether nothing has been put.
     pub fn is_empty(&self) -> bool {
-        self.places.is_empty()
+        self.spans.is_empty()
     }
 
     /// Saves `value` under `key`.
     pub fn put(&mut self, key: u128, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_vec(value).or_cannot("save work in", &self.path)?;
         self.append(key, &encode(key, &json)).map_err(|cause| {
-            let (shown, cure) =
-                (self.path.display(), "once there is room, the same command continues");
-            Error::Unusable(format!("cannot save work in {shown}: {cause}; {cure}"))
+            Error::Unusable(format!(
+                "cannot save work in {}: {cause}; once there is room, the same command continues",
+                self.path.display()
+            ))
         })?;
         if 2 * self.replaced_bytes > self.length + SLACK_BYTES {
             stream_atomically(&self.path, |file| {
-                let mut keys = self.places.keys();
+                let mut keys = self.spans.keys();
                 keys.try_for_each(|&key| file.write_all(&self.entry(key)?.unwrap_or_default()))
             })?;
             *self = Self::open(&self.path)?;
@@ -169,19 +170,19 @@ impl Journal {
     }
 
     fn entry(&self, key: u128) -> io::Result<Option<Vec<u8>>> {
-        let Some(place) = self.places.get(&key) else { return Ok(None) };
-        let mut entry = vec![0; (place.end - place.start) as usize];
-        (&self.file).seek(SeekFrom::Start(place.start))?;
+        let Some(span) = self.spans.get(&key) else { return Ok(None) };
+        let mut entry = vec![0; (span.end - span.start) as usize];
+        (&self.file).seek(SeekFrom::Start(span.start))?;
         (&self.file).read_exact(&mut entry)?;
         Ok(Some(entry))
     }
 
     fn append(&mut self, key: u128, entry: &[u8]) -> io::Result<()> {
-        let place = self.length..self.length + entry.len() as u64;
-        self.file.seek(SeekFrom::Start(place.start))?;
+        let span = self.length..self.length + entry.len() as u64;
+        self.file.seek(SeekFrom::Start(span.start))?;
         self.file.write_all(entry)?;
-        self.length = place.end;
-        self.replaced_bytes += self.places.insert(key, place).map_or(0, |old| old.end - old.start);
+        self.length = span.end;
+        self.replaced_bytes += self.spans.insert(key, span).map_or(0, |old| old.end - old.start);
         if self.synced.elapsed() > SYNC_INTERVAL {
             self.file.sync_data()?;
             self.synced = Instant::now();

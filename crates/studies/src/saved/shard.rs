@@ -3,10 +3,10 @@
 //! A shard holds each cell's finished measurement under the hash of its address, so that a release
 //! with other engines or another theory can still conclude from them.
 
-use super::journal::{read_entries, write_entries};
-use super::{Entries, Folder, Places, json_text, read_versioned};
+use super::journal::{Entries, read_entries, write_entries};
 use common::{Result, ensure};
 use experiment::Experiment;
+use results::storage::{Folder, Places, json_text, read_versioned};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -121,27 +121,26 @@ impl ShardFile {
 
     /// What the shard in `folder` measured.
     pub fn entries(&self, folder: &Path) -> Result<Entries> {
-        let (path, shard) = (folder.join(MEASUREMENTS_FILE), String::from(self.shard));
+        let path = folder.join(MEASUREMENTS_FILE);
         let entries = read_entries(&path)?;
         ensure!(
             entries.len() == self.entries,
-            "{} is damaged; run shard {shard} again",
-            path.display()
+            "{} is damaged; run shard {} again",
+            path.display(),
+            String::from(self.shard)
         );
         Ok(entries)
     }
-}
 
-impl Folder {
     /// Stores a finished shard.
-    pub fn publish_shard(
-        &mut self,
+    pub(crate) fn publish(
+        folder: &mut Folder,
         experiment: &Experiment,
         shard: Shard,
         entries: &Entries,
     ) -> Result<()> {
-        let description = ShardFile {
-            format_version: ShardFile::FORMAT_VERSION,
+        let description = Self {
+            format_version: Self::FORMAT_VERSION,
             algorithm_version: estimator::ALGORITHM_VERSION,
             shard,
             name: experiment.name.clone(),
@@ -150,9 +149,9 @@ impl Folder {
             source: experiment.text.clone(),
             entries: entries.len(),
         };
-        self.claim(ShardFile::NAMES)?;
-        write_entries(&self.places.of(MEASUREMENTS_FILE), entries)?;
-        self.write(&[(DESCRIPTION_FILE.into(), json_text(&description))])?;
-        self.finish(|_| false)
+        folder.claim(Self::NAMES)?;
+        write_entries(&folder.places.of(MEASUREMENTS_FILE), entries)?;
+        folder.write(&[(DESCRIPTION_FILE.into(), json_text(&description))])?;
+        folder.finish(|_| false)
     }
 }

@@ -1,0 +1,103 @@
+//! The `[survey]` table, whose keys the studies declare for themselves.
+
+use crate::fault::{Checked, Fault};
+use crate::file::{FileTables, schema_of, simplify, unknown_key};
+use crate::read::read;
+use crate::require;
+use crate::values::{OneOrMany, distinct, each};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json, json};
+use toml::de::{DeTable, DeValue};
+
+const MAX_LIST: usize = 100;
+
+/// Some keys of `[survey]`: a struct with `#[serde(default)]`, whose comments describe them.
+pub trait StudyKeys: Default + Serialize + DeserializeOwned + JsonSchema {
+    /// Refuses values that no experiment could use.
+    fn check(&self) -> Checked<()>;
+}
+
+/// A type of [`StudyKeys`], as a value that can be listed.
+#[derive(Clone, Copy)]
+pub struct KeySet {
+    schema: fn() -> Json,
+    resolve: fn(&DeValue) -> Checked<Json>,
+}
+
+impl KeySet {
+    /// The keys of `K`.
+    pub const fn of<K: StudyKeys>() -> Self {
+        Self { schema: schema_of::<K>, resolve: |table| Ok(json!(checked::<K>(table)?)) }
+    }
+}
+
+/// The `[survey]` table of a file that has been read once.
+pub fn table(text: &str) -> DeValue<'_> {
+    let table = DeTable::parse(text).ok().and_then(|root| root.into_inner().remove("survey"));
+    table.map_or(DeValue::Table(DeTable::new()), toml::Spanned::into_inner)
+}
+
+pub fn checked<K: StudyKeys>(table: &DeValue) -> Checked<K> {
+    let keys: K = read("survey", table, &unknown_key)?;
+    keys.check()?;
+    Ok(keys)
+}
+
+/// The table with every default filled in, unless it has a mistake or a key of no set.
+pub fn resolve(text: &str, sets: &[KeySet]) -> Checked<Json> {
+    let table = table(text);
+    let values = sets.iter().map(|set| (set.resolve)(&table)).collect::<Checked<Vec<_>>>()?;
+    let values = joined(values);
+    let known = Vec::from_iter(values.keys().map(String::as_str));
+    for name in table.as_table().into_iter().flat_map(DeTable::keys) {
+        let name: &str = name.get_ref();
+        if !known.contains(&name) {
+            return Err(Fault::at(format!("survey.{name}"), unknown_key(name, &known)).on_key());
+        }
+    }
+    let mut values = values.into();
+    simplify(&mut values);
+    Ok(values)
+}
+
+/// The JSON Schema of experiment files whose `[survey]` has these keys.
+pub fn schema(sets: &[KeySet]) -> Json {
+    let mut schema = schema_of::<FileTables>();
+    let survey = &mut schema["properties"]["survey"];
+    survey["additionalProperties"] = false.into();
+    survey["properties"] =
+        joined(sets.iter().map(|set| (set.schema)()["properties"].take()).collect()).into();
+    survey["default"] = resolve("", sets).unwrap_or_default();
+    schema
+}
+
+/// The entries of all these objects.
+fn joined(objects: Vec<Json>) -> Map<String, Json> {
+    objects.iter().filter_map(Json::as_object).flat_map(Map::clone).collect()
+}
+
+/// A short list of numbers, for which a lone number may stand.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "OneOrMany<f64>")]
+pub struct NumberList(pub Vec<f64>);
+
+impl From<OneOrMany<f64>> for NumberList {
+    fn from(given: OneOrMany<f64>) -> Self {
+        Self(given.as_slice().into())
+    }
+}
+
+impl NumberList {
+    /// Refuses a long list, a repeat, and an item that fails `check`, which is given the item's key.
+    pub fn check<T>(&self, key: &str, check: fn(&str, &f64) -> Checked<T>) -> Checked<()> {
+        require!(
+            self.0.len() <= MAX_LIST,
+            key,
+            "this list passes the limit of {MAX_LIST} values; shorten it"
+        );
+        distinct(key, &self.0)?;
+        each(key, &self.0, check).map(drop)
+    }
+}
