@@ -68,7 +68,7 @@ def row(source: Source, folder: Path) -> tuple[list[str], bool]:
         ", ".join(f"k = {it['k']}: {it['low']:.1%} to {it['high']:.1%}" for it in limits),
     ]
     if not limits:
-        return [*cells, ""], curve["bayes_risk"]["low"] == 0
+        return [*cells, ""], True
     implied = max(least_bayes_risk(it["low"], len(found["classes"])) for it in limits)
     boosting = boosting_error(source, folder)
     return [*cells, f"{boosting:.1%}, against {implied:.1%}"], boosting >= implied

@@ -32,6 +32,11 @@ impl LeastSquares {
         Some(Self { solution: DMatrix::from_fn(terms, rows, unscaled) })
     }
 
+    /// The weight of each observation in one coefficient.
+    pub fn weights(&self, term: usize) -> Vec<f64> {
+        self.solution.row(term).iter().copied().collect()
+    }
+
     /// The coefficients that fit `observations` best.
     pub fn solve(&self, observations: &[f64]) -> Vec<f64> {
         let rows = self.solution.row_iter();

@@ -5,6 +5,7 @@
 //! assert_eq!(mean.to_string(), "2.00 ± 0.58");
 //! ```
 
+mod allowance;
 mod error;
 mod estimate;
 pub mod files;
@@ -15,6 +16,7 @@ mod random;
 mod value;
 pub mod wording;
 
+pub use allowance::RareEvent;
 pub use error::{Error, Mistake, OrCannot, Result};
 pub use estimate::{Estimate, column_means};
 pub use least_squares::LeastSquares;

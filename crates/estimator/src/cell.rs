@@ -13,6 +13,8 @@ pub struct Cell {
     pub space: Space,
     /// The rule. Unless it is a vote by rank, only the direct engine serves it, over R*.
     pub rule: Arc<dyn Rule>,
+    /// What the rule does besides voting. It sizes batches and forecasts, and biases nothing.
+    pub rule_work: RuleWork,
     /// How equally distant points are ordered.
     pub distance_ties: DistanceTies,
     /// The cost of each decision.
@@ -21,6 +23,24 @@ pub struct Cell {
     pub m: u64,
     /// What the excess is taken over.
     pub baseline: Baseline,
+}
+
+/// The kinds of work that a rule may do, for [`timing`](crate::timing) to price.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleWork {
+    /// It only votes.
+    Votes,
+    /// It chooses k on each sample.
+    ChoosesK {
+        /// The votes that it reads at each row, over all the values that it tries.
+        votes_read: usize,
+    },
+    /// It learns a metric from each sample.
+    LearnsMetric,
+    /// It measures the whole sample from each test point.
+    ScansSample,
+    /// It is a classifier from another library.
+    Supplied,
 }
 
 /// The risk that is subtracted from R_m to give the excess.
@@ -43,6 +63,7 @@ impl Cell {
         Ok(Self {
             space: Space::new(metric, problem.support().periods().as_deref())?,
             rule: Arc::new(Vote::majority(k, knn::Ties::default())),
+            rule_work: RuleWork::Votes,
             distance_ties: DistanceTies::default(),
             costs: Costs::zero_one(problem.classes()),
             baseline: Baseline::Limit,
@@ -56,20 +77,40 @@ impl Cell {
         self.rule.as_vote().or(self.rule.vote_in_own_metric())
     }
 
+    /// The sample's m rows and n columns, for formulas.
+    pub(crate) fn shape(&self) -> (f64, f64) {
+        (self.m as f64, self.problem.dimension() as f64)
+    }
+
+    pub(crate) fn has_metric_of(&self, other: &Self) -> bool {
+        self.space.metric() == other.space.metric()
+    }
+
     /// The largest size of a cost, when the truth is this class.
     pub(crate) fn largest_cost(&self, truth: usize) -> f64 {
         let costs = (0..self.costs.classes()).map(|decided| self.costs.of_deciding(decided)[truth]);
         costs.fold(0.0, |largest, cost| cost.abs().max(largest))
     }
 
+    /// The same for every class.
+    pub(crate) fn largest_costs(&self) -> Vec<f64> {
+        (0..self.costs.classes()).map(|class| self.largest_cost(class)).collect()
+    }
+
+    /// The most that the risk can be.
+    pub(crate) fn stake(&self) -> f64 {
+        self.stake_of(self.problem.priors())
+    }
+
     /// The most that classes of these masses can add to the risk.
-    pub(crate) fn stake(&self, masses: &[f64]) -> f64 {
+    pub(crate) fn stake_of(&self, masses: &[f64]) -> f64 {
         masses.iter().enumerate().map(|(class, mass)| mass * self.largest_cost(class)).sum()
     }
 
     /// (k/m)^(2/n): the squared size of a neighbourhood, beside that of the whole problem.
     pub(crate) fn locality(&self) -> f64 {
         let k = self.vote().map_or(self.rule.k(), Rule::k) as f64;
-        libm::pow((k / self.m as f64).min(1.0), 2.0 / self.problem.dimension() as f64)
+        let (m, n) = self.shape();
+        libm::pow((k / m).min(1.0), 2.0 / n)
     }
 }

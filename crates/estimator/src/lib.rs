@@ -1,5 +1,17 @@
 //! Measurements of nearest-neighbour risk by simulation.
 //!
+//! A [`Cell`] says what to measure. The [`Planner`] chooses its [`Engine`], which makes it a [`Job`].
+//! [`measure`] runs jobs to a [`Goal`], and gives each a [`Measurement`].
+//!
+//! | Source | What is there |
+//! | --- | --- |
+//! | `engines/` | The three engines, `direct`, `local` and `profile`, and what is `shared` |
+//! | `run/` | Choosing an engine, running batches on all cores, and when to stop |
+//! | [`timing`] | Every formula for how long work takes |
+//! | `rules/` | Rules that choose their own metric: see [`Adaptive`] |
+//! | [`fit`] | Coefficients and rates, from cells at several m |
+//! | [`survey`] | The risk of one whole sample, and that sample's estimates of it |
+//!
 //! This crate does not depend on `theory`, so no measurement can use the formula that it tests.
 //!
 //! ```
@@ -21,17 +33,22 @@
 mod cell;
 mod engines;
 pub mod fit;
+mod measurement;
+mod replicates;
 mod rules;
 mod run;
 pub mod survey;
+pub mod timing;
 
-pub use cell::{Baseline, Cell};
+pub use cell::{Baseline, Cell, RuleWork};
 pub use engines::direct::MAX_DIRECT_POINTS;
+pub use measurement::{Allowances, Measurement, Stop};
+pub use replicates::Replicates;
 pub use rules::Adaptive;
-pub use run::job::{Goal, Job, Standing};
-pub use run::planner::{Engine, MAX_POINTS, Planner, Refusal};
+pub use run::job::{Engine, Goal, Job};
+pub use run::planner::{MAX_POINTS, Planner, Refusal};
 pub use run::schedule::{advance, measure, seconds_left};
-pub use run::tally::{Measurement, REPLICATES, Stop, Tally};
+pub use run::tally::{REPLICATES, Tally};
 
 /// Changes whenever a seed would give different sums, so that stored tallies are never mixed with new ones.
 pub const ALGORITHM_VERSION: u32 = 3;

@@ -1,6 +1,6 @@
 //! Intervals for error rates.
 
-use common::Estimate;
+use common::{Estimate, RareEvent};
 
 /// The normal quantile of a two-sided 90% interval.
 pub const Z_90: f64 = 1.644_853_626_951_472_2;
@@ -12,9 +12,8 @@ pub const Z_95: f64 = 1.959_963_984_540_054;
 /// On pure noise it is 1 + P for k = 1, where P ≤ 2/3 is the chance of being one's neighbour's
 /// neighbour. It is nearer 1 where the classes are well apart.
 pub(super) const DEPENDENCE: f64 = 5.0 / 3.0;
-/// The scatter between groups starts as if this many had been wholly wrong. A few groups that all
-/// did well do not show that the next one will.
-const UNSEEN_GROUPS: f64 = 0.25;
+/// A few groups that all did well do not show that the next one will. It may be this share wrong.
+const UNMET_GROUP_ERROR: f64 = 0.5;
 
 /// An error rate, with an interval for it.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -74,8 +73,10 @@ impl Bounded {
         }
         let (rows, Scatter { squares, count, size }) =
             (scatter(shares, None), scatter(shares, groups));
-        let effect = (squares * count / (count - 1.0).max(1.0) + UNSEEN_GROUPS * size * size)
-            / (rows.squares + UNSEEN_GROUPS * size);
+        let allowance = RareEvent::scoring(UNMET_GROUP_ERROR).allowance(rows.count / size);
+        let unmet = (allowance * rows.count).powi(2);
+        let effect =
+            (squares * count / (count - 1.0).max(1.0) + unmet) / (rows.squares + unmet / size);
         Self::of_trials(
             value,
             trials / (dependence * effect.clamp(1.0, size)),

@@ -157,9 +157,4 @@ impl Rule for Classifier {
         let chances = |decided| (0..classes as isize).map(move |class| f64::from(class == decided));
         Some(decided.into_iter().flat_map(chances).collect())
     }
-
-    /// scikit-learn spends some milliseconds on any fit, and then about a microsecond on a number.
-    fn seconds(&self, m: u64, dimension: usize) -> f64 {
-        3e-3 + 1e-6 * m as f64 * dimension as f64
-    }
 }

@@ -1,8 +1,8 @@
 //! What a measured curve says: its coefficients, its rate, and where it reaches a level.
 
-use super::Series;
-use super::series::Nested;
-use common::{Estimate, column_means};
+use super::series::CutSeries;
+use crate::replicates::Replicates;
+use common::Estimate;
 use nalgebra::DMatrix;
 
 /// A series is fitted with at most this many terms.
@@ -23,7 +23,8 @@ const DOUBTFUL_SHARE: f64 = 0.4;
 #[derive(Clone, Debug)]
 pub struct Curve {
     sizes: Vec<f64>,
-    replicates: Vec<Vec<f64>>,
+    cells: Vec<Replicates>,
+    /// The cells' means, with the errors by which they are weighed.
     means: Vec<Estimate>,
     shared_error: f64,
     /// The standard errors by which a cell must clear zero.
@@ -40,19 +41,18 @@ pub struct PowerLaw {
 }
 
 impl Curve {
-    /// Takes each size with its value in every replicate.
-    pub fn new(cells: &[(f64, &[f64])]) -> Self {
-        let count = cells.first().map_or(0, |(_, values)| values.len());
-        let replicates: Vec<Vec<f64>> =
-            (0..count).map(|r| cells.iter().map(|(_, values)| values[r]).collect()).collect();
-        let sizes = cells.iter().map(|(m, _)| *m).collect();
-        let means = column_means(&replicates);
-        Self { sizes, means, replicates, shared_error: 0.0, clearance: CLEAR_OF_ZERO }
-    }
-
-    /// Allows for a relative error that all replicates share, and that their spread cannot show.
-    pub fn with_shared_error(self, shared_error: f64) -> Self {
-        Self { shared_error, ..self }
+    /// Takes each size with its replicates, and a relative error that all of them share, which their
+    /// spread cannot show.
+    pub fn new(cells: impl Iterator<Item = (f64, Replicates)>, shared_error: f64) -> Self {
+        let (sizes, cells): (_, Vec<_>) = cells.unzip();
+        let weighed = |cell: &Replicates| {
+            // A weight needs no widening by Student's law.
+            let count = cell.values.len() as f64;
+            let Estimate { value, std_error } = cell.mean();
+            Estimate { value, std_error: std_error * ((count - 3.0) / (count - 1.0)).sqrt() }
+        };
+        let means = cells.iter().map(weighed).collect();
+        Self { sizes, cells, means, shared_error, clearance: CLEAR_OF_ZERO }
     }
 
     /// The curve less a known function of m, whose own error joins each cell's.
@@ -62,7 +62,7 @@ impl Curve {
             let Estimate { value, std_error } = self.means[cell];
             let std_error = std_error + known.std_error + self.shared_error * value.abs();
             rest.means[cell] = Estimate { value: value - known.value, std_error };
-            rest.replicates.iter_mut().for_each(|replicate| replicate[cell] -= known.value);
+            rest.cells[cell].values.iter_mut().for_each(|value| *value -= known.value);
         }
         rest
     }
@@ -86,7 +86,7 @@ impl Curve {
                     * libm::pow(m / largest, next - leading)
             };
             let way = self.sizes.iter().zip(&self.means).rev().take(2).map(way).fold(0.0, f64::max);
-            first.std_error = libm::hypot(first.std_error, DOUBTFUL_SHARE * way);
+            *first = first.allowing(DOUBTFUL_SHARE * way);
         }
         fit
     }
@@ -98,7 +98,7 @@ impl Curve {
 
     fn best_fit(&self, exponents: &[f64], term: usize) -> Vec<Estimate> {
         let fits = (term + 1..exponents.len().min(MAX_TERMS + 1))
-            .filter_map(|terms| self.fit(&exponents[..terms], exponents[terms]));
+            .filter_map(|terms| self.fit(&exponents[..=terms]));
         let mut fits: Vec<Vec<Estimate>> = fits.collect();
         // A short fit can look precise when the terms left out cancel; a longer one exposes that.
         for short in 0..fits.len() {
@@ -109,44 +109,37 @@ impl Curve {
             fits[short][term].std_error =
                 fits[short..].iter().map(gap).fold(first.std_error, f64::max);
         }
-        let widened = |fit: Estimate| Estimate {
-            std_error: libm::hypot(fit.std_error, self.shared_error * fit.value),
-            ..fit
-        };
-        fits.into_iter()
-            .min_by(|a, b| a[term].std_error.total_cmp(&b[term].std_error))
-            .unwrap_or_default()
-            .into_iter()
-            .map(widened)
-            .collect()
+        let best = fits.into_iter().min_by(|a, b| a[term].std_error.total_cmp(&b[term].std_error));
+        best.into_iter().flatten().map(|fit| fit.allowing(self.shared_error * fit.value)).collect()
     }
 
-    /// Fits twice: the second time, a cell counts for less where the next term is large.
-    fn fit(&self, exponents: &[f64], next: f64) -> Option<Vec<Estimate>> {
-        let (values, noise): (Vec<f64>, Vec<f64>) =
-            self.means.iter().map(|mean| (mean.value, mean.std_error)).unzip();
-        let longer = Series::new(&self.sizes, &noise, exponents, next)?.longer_fit(&values);
-        let (last, fitted) = (exponents.len() - 1, longer[exponents.len()].abs());
-        let likely = longer[last].abs() * libm::pow(CROSSOVER, next - exponents[last]);
-        let left_out = if exponents[last] > 0.0 { fitted.max(likely) } else { fitted };
+    /// The coefficients of all the `exponents` but the last, which is the first term left out.
+    ///
+    /// It fits twice: the second time, a cell counts for less where that term is large.
+    fn fit(&self, exponents: &[f64]) -> Option<Vec<Estimate>> {
+        let design = DMatrix::from_fn(self.sizes.len(), exponents.len(), |i, j| {
+            libm::pow(self.sizes[i], -exponents[j])
+        });
+        let values = Vec::from_iter(self.means.iter().map(|mean| mean.value));
+        let noise = Vec::from_iter(self.means.iter().map(|mean| mean.std_error));
+        let longer = CutSeries::new(&design, &noise)?.long.solve(&values);
+        let next = exponents.len() - 1;
+        let last = next - 1;
+        let mut left_out = longer[next].abs();
+        if exponents[last] > 0.0 {
+            let likely =
+                longer[last].abs() * libm::pow(CROSSOVER, exponents[next] - exponents[last]);
+            left_out = left_out.max(likely);
+        }
 
-        let amounts: Vec<f64> =
-            self.sizes.iter().map(|m| left_out * libm::pow(*m, -next)).collect();
-        let errors: Vec<f64> =
-            noise.iter().zip(&amounts).map(|(a, b)| libm::hypot(*a, *b)).collect();
-        let series = Series::new(&self.sizes, &errors, exponents, next)?;
-        let widened = |(fit, bias): (Estimate, f64)| Estimate {
-            std_error: fit.std_error.max(bias.abs()),
-            ..fit
+        let amounts = Vec::from_iter(design.column(next).iter().map(|power| left_out * power));
+        let errors = Vec::from_iter(noise.iter().zip(&amounts).map(|(a, b)| libm::hypot(*a, *b)));
+        let series = CutSeries::new(&design, &errors)?;
+        let coefficient = |(term, bias): (usize, f64)| {
+            let fit = series.coefficient(term, &self.cells);
+            Estimate { std_error: fit.std_error.max(bias.abs()), ..fit }
         };
-        Some(
-            series
-                .coefficients(&self.replicates)
-                .into_iter()
-                .zip(series.response(&amounts))
-                .map(widened)
-                .collect(),
-        )
+        Some(series.short.solve(&amounts).into_iter().enumerate().map(coefficient).collect())
     }
 
     /// The power law through the last two cells, with an error widened by the bend that the third
@@ -154,8 +147,7 @@ impl Curve {
     pub fn power_law(&self) -> Option<PowerLaw> {
         let cells: Vec<usize> = self.clear_cells().take(3).collect();
         let last = *cells.first()?;
-        let (fit, logs) = self.log_fit(&cells, self.sizes[last])?;
-        let exponent = fit.estimate(&logs, |line| -line[1]);
+        let exponent = self.log_fit(&cells, self.sizes[last], 1)?.scaled(-1.0);
         let amplitude = self.means[last].value * libm::pow(self.sizes[last], exponent.value);
         Some(PowerLaw { exponent, amplitude })
     }
@@ -172,8 +164,7 @@ impl Curve {
         let span = libm::log(self.sizes[cells[0]] / self.sizes[cells[1]]);
         let slope = (log_of(cells[0]) - log_of(cells[1])) / span;
         let size = self.sizes[cells[0]] * libm::exp((libm::log(level) - log_of(cells[0])) / slope);
-        let (fit, logs) = self.log_fit(&cells, size).filter(|_| slope < 0.0 && size.is_finite())?;
-        let height = fit.estimate(&logs, |line| line[0]);
+        let height = self.log_fit(&cells, size, 0).filter(|_| slope < 0.0 && size.is_finite())?;
         Some(Estimate { value: size, std_error: size * height.std_error / -slope })
     }
 
@@ -188,18 +179,20 @@ impl Curve {
         clear.take_while(move |&cell| Some(sigmas(cell) > 0.0) == side)
     }
 
-    /// ln |value| against ln(m / centre): a line through the first two cells, and a parabola
-    /// through all three. The logarithm is linearised about each cell's mean.
-    fn log_fit(&self, cells: &[usize], centre: f64) -> Option<(Nested, Vec<Vec<f64>>)> {
+    /// One `term` of ln |value| against ln(m / centre): of a line through the first two cells, checked
+    /// by a parabola through all three. The logarithm is linearised about each cell's mean.
+    fn log_fit(&self, cells: &[usize], centre: f64, term: usize) -> Option<Estimate> {
         let design = DMatrix::from_fn(cells.len(), 3, |i, power| {
             libm::log(self.sizes[cells[i]] / centre).powi(power as i32)
         });
-        let log = |replicate: &[f64], cell: usize| {
+        let logarithm = |&cell: &usize| {
             let mean = self.means[cell].value;
-            libm::log(mean.abs()) + replicate[cell] / mean - 1.0
+            let Replicates { values, allowance } = &self.cells[cell];
+            let values = values.iter().map(|value| libm::log(mean.abs()) + value / mean - 1.0);
+            Replicates { values: values.collect(), allowance: allowance / mean.abs() }
         };
-        let logs = self.replicates.iter().map(|r| cells.iter().map(|&i| log(r, i)).collect());
-        Some((Nested::new(&design, &[1.0, 1.0, 1e5])?, logs.collect()))
+        let logarithms = Vec::from_iter(cells.iter().map(logarithm));
+        Some(CutSeries::new(&design, &[1.0, 1.0, 1e5])?.coefficient(term, &logarithms))
     }
 }
 
@@ -208,6 +201,10 @@ mod tests {
     use super::*;
     use rand::RngExt;
     use rand_distr::StandardNormal;
+
+    fn curve(cells: impl IntoIterator<Item = (f64, Vec<f64>)>, allowance: f64) -> Curve {
+        Curve::new(cells.into_iter().map(|(m, values)| (m, Replicates { values, allowance })), 0.0)
+    }
 
     /// Each cell has 1% of noise, half of whose variance is common to all.
     fn noisy(truth: impl Fn(f64) -> f64, seed: u64) -> Curve {
@@ -218,7 +215,7 @@ mod tests {
         let values: Vec<Vec<f64>> = (sizes.iter())
             .map(|&m| common.iter().map(|shared| truth(m) * (1.0 + shared + normal())).collect())
             .collect();
-        Curve::new(&sizes.into_iter().zip(values.iter().map(Vec::as_slice)).collect::<Vec<_>>())
+        curve(sizes.into_iter().zip(values), 0.0)
     }
 
     /// True coverage of 95% falls below 450 of 500 with probability 2·10⁻⁶.
@@ -240,9 +237,18 @@ mod tests {
             let value = 0.4 + 1.0 / m + 3.0 / (m * m) - 3.0 / 0.0111 / (m * m * m);
             (m, Vec::from_iter((0..32).map(|r| value + 1e-9 * f64::from(r % 2))))
         };
-        let cells = [1e2, 1e3, 1e4].map(cell);
-        let curve = Curve::new(&cells.each_ref().map(|(m, values)| (*m, values.as_slice())));
+        let curve = curve([1e2, 1e3, 1e4].map(cell), 0.0);
         assert!(curve.coefficients(&[0.0, 1.0, 2.0, 3.0])[0].sigmas_above(0.4).abs() < 2.0);
+    }
+
+    /// The cells' noise is all common, so it cancels in a slope. Their allowances must not.
+    #[test]
+    fn a_fit_keeps_the_allowance_where_the_noise_cancels() {
+        let cell = |m: f64| (m, Vec::from_iter((0..32).map(|r| (1.0 + 1e-3 * f64::from(r)) / m)));
+        let exponent = |allowance| curve([1e1, 1e2, 1e3].map(cell), allowance).power_law().unwrap();
+        assert!(exponent(0.0).exponent.std_error < 1e-9);
+        // The last cell is then uncertain by 1%, and the slope is over ln 10.
+        assert!(exponent(1e-5).exponent.std_error > 0.01 / 1.02 / std::f64::consts::LN_10);
     }
 
     #[test]
@@ -254,8 +260,7 @@ mod tests {
 
     #[test]
     fn a_curve_without_spread_gives_nothing() {
-        let zeros = [0.0; 32];
-        let curve = Curve::new(&[(10.0, &zeros), (100.0, &zeros), (1000.0, &zeros)]);
+        let curve = curve([1e1, 1e2, 1e3].map(|m| (m, vec![0.0; 32])), 0.0);
         assert!(curve.coefficients(&[1.0, 2.0]).is_empty());
         assert!(curve.power_law().is_none() && curve.size_to_reach(0.1).is_none());
     }

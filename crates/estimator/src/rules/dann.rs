@@ -3,7 +3,7 @@
 //! Among a query's nearest rows, let W be the covariance within the classes and B that between
 //! their means. The squared distance is vᵀ W⁻¹(B + W)W⁻¹ v, which counts most across the boundary.
 
-use super::query_metric::{QueryMetric, scan_seconds};
+use super::query_metric::QueryMetric;
 use knn::{Model, Neighbour, OwnNeighbours, Rule, Vote, Voter};
 use nalgebra::{DMatrix, DVector};
 
@@ -36,10 +36,6 @@ impl Rule for Dann {
             (query.len(), QueryMetric { model, query, periods: self.periods.as_deref() });
         let across = root(&around, near).unwrap_or_else(|| DMatrix::identity(n, n));
         Some(around.nearest(&across, self.vote.k(), near))
-    }
-
-    fn query_seconds(&self, m: u64, dimension: usize) -> f64 {
-        scan_seconds(m, dimension)
     }
 }
 

@@ -32,8 +32,4 @@ impl Rule for LearnedMetricVote {
         });
         Some(decisions.concat())
     }
-
-    fn seconds(&self, m: u64, dimension: usize) -> f64 {
-        1e-6 * m as f64 * (10 + dimension) as f64
-    }
 }

@@ -1,7 +1,6 @@
 //! A metric at each query, from the true densities.
 
-use super::Adaptive;
-use super::query_metric::{QueryMetric, scan_seconds};
+use super::query_metric::QueryMetric;
 use knn::matrix::eigenpairs;
 use knn::{Model, Neighbour, OwnNeighbours, Rule, Vote, Voter};
 use lanes::Lanes;
@@ -17,7 +16,8 @@ pub(super) struct LocalMetric {
     pub vote: Vote,
     pub periods: Option<Vec<f64>>,
     pub problem: Arc<dyn Problem>,
-    pub kind: Adaptive,
+    /// Whether it follows the gradients. Otherwise it cancels the curvature.
+    pub follows_gradient: bool,
 }
 
 impl LocalMetric {
@@ -32,11 +32,12 @@ impl LocalMetric {
         let purity: f64 = eta.iter().map(|eta| eta * eta).sum();
         let slope = |c: usize, i: usize| found.gradient[c * n + i][0] / mixture;
         let whole = DVector::from_fn(n, |i, _| (0..eta.len()).map(|c| slope(c, i)).sum::<f64>());
-        let term = |c: usize, i: usize, j: usize| match self.kind {
-            Adaptive::Gradient => {
+        let term = |c: usize, i: usize, j: usize| {
+            if self.follows_gradient {
                 (slope(c, i) - eta[c] * whole[i]) * (slope(c, j) - eta[c] * whole[j])
+            } else {
+                (purity - eta[c]) * found.hessian[(c * n + i) * n + j][0] / mixture
             }
-            _ => (purity - eta[c]) * found.hessian[(c * n + i) * n + j][0] / mixture,
         };
         let form =
             DMatrix::from_fn(n, n, |i, j| (0..eta.len()).map(|c| term(c, i, j)).sum::<f64>());
@@ -91,9 +92,5 @@ impl Rule for LocalMetric {
 
     fn vote_in_own_metric(&self) -> Option<&Vote> {
         Some(&self.vote)
-    }
-
-    fn query_seconds(&self, m: u64, dimension: usize) -> f64 {
-        scan_seconds(m, dimension)
     }
 }

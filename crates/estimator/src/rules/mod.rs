@@ -6,6 +6,7 @@ mod learned;
 mod local_metric;
 mod query_metric;
 
+use crate::RuleWork;
 use knn::{Rule, Vote};
 use sim::Problem;
 use std::sync::Arc;
@@ -37,6 +38,11 @@ impl Adaptive {
         }
     }
 
+    /// What its rule does besides voting.
+    pub fn work(self) -> RuleWork {
+        if self == Self::Learned { RuleWork::LearnsMetric } else { RuleWork::ScansSample }
+    }
+
     /// The rule that holds this vote under such a metric. `None` if the problem lacks the densities.
     pub fn rule(self, vote: Vote, problem: &Arc<dyn Problem>) -> Option<Arc<dyn Rule>> {
         let periods = problem.support().periods();
@@ -44,8 +50,14 @@ impl Adaptive {
             Self::Learned => Arc::new(learned::LearnedMetricVote { vote, periods }),
             Self::Dann => Arc::new(dann::Dann { vote, periods }),
             Self::Gradient | Self::Curvature => {
-                let (problem, kind) = (problem.density().map(|_| problem.clone())?, self);
-                Arc::new(local_metric::LocalMetric { vote, periods, problem, kind })
+                problem.density()?;
+                let follows_gradient = self == Self::Gradient;
+                Arc::new(local_metric::LocalMetric {
+                    vote,
+                    periods,
+                    problem: problem.clone(),
+                    follows_gradient,
+                })
             }
         })
     }

@@ -53,8 +53,3 @@ impl QueryMetric<'_> {
         OwnNeighbours { candidates, k }
     }
 }
-
-/// Roughly what [`QueryMetric::nearest`] costs for one query, in seconds.
-pub(super) fn scan_seconds(m: u64, dimension: usize) -> f64 {
-    1e-9 * (m as f64 * (5 + 2 * dimension) as f64 + (1000 + 30 * dimension.pow(3)) as f64)
-}

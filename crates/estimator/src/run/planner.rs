@@ -1,16 +1,12 @@
-//! The choice of engine for a cell, by formula and never by timing.
+//! The choice of engine for a cell, by formula and never by a clock.
 
-use crate::engines::direct::{self, DirectPlan, MAX_DIRECT_POINTS};
-use crate::engines::local::{self, LocalPlan};
-use crate::engines::profile::{self, ProfilePlan};
-use crate::engines::shared::ballot::Counting;
-use crate::engines::shared::cache::Cache;
-use crate::engines::shared::terrain::{self as unseen, Terrain, Unseen};
-use crate::run::job::{Job, Method};
-use crate::{Baseline, Cell, REPLICATES};
+use super::job::{Engine, EnginePlan, Job};
+use crate::engines::direct::{DirectPlan, MAX_DIRECT_POINTS};
+use crate::engines::local::{self, LocalCaches, LocalPlan};
+use crate::engines::profile::{ProfilePlan, SpectraCache};
+use crate::engines::shared::{Cache, SameProblem, Terrain};
+use crate::{Baseline, Cell};
 use knn::{Rule, Vote};
-use sim::Problem;
-use std::sync::Arc;
 
 /// The largest sample size.
 pub const MAX_POINTS: u64 = 1_000_000_000_000;
@@ -28,27 +24,6 @@ const MAX_COARSENESS: f64 = 1e-3;
 const MAX_PROFILE_ROUNDING: f64 = 1e-4;
 /// Engines are compared at this precision, which is between the usual ones.
 const PRECISION: f64 = 3e-3;
-
-/// A way to simulate the finite-m classifier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Engine {
-    /// Draws m points, searches and votes.
-    Direct,
-    /// Draws only the test point's neighbours.
-    Local,
-    /// Draws only the test point, and integrates over its neighbours.
-    Profile,
-}
-
-impl std::fmt::Display for Engine {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.pad(match self {
-            Self::Direct => "direct",
-            Self::Local => "local",
-            Self::Profile => "profile",
-        })
-    }
-}
 
 /// Why a cell cannot be measured.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -93,17 +68,16 @@ fn advice(below: Option<u64>, above: Option<u64>) -> String {
 /// Turns cells into jobs. One planner shares its tables among all the cells that it sees.
 #[derive(Default)]
 pub struct Planner {
-    countings: Cache<(Vote, usize), Counting>,
-    quantiles: local::ConeCache,
-    profiles: profile::SpectraCache,
-    /// By the problem's address, which holding the problem keeps unique.
-    terrains: Cache<usize, (Arc<dyn Problem>, Terrain)>,
+    terrains: Cache<SameProblem, Terrain>,
+    local: LocalCaches,
+    spectra: SpectraCache,
 }
 
 impl Planner {
     /// Plans a cell for `engine` or, given `None`, for the one that buys more precision in a second.
     pub fn plan(&self, cell: Cell, engine: Option<Engine>) -> Result<Job, Refusal> {
-        let (k, m, problem) = (cell.rule.k(), cell.m, &cell.problem);
+        let Cell { ref problem, m, .. } = cell;
+        let k = cell.rule.k();
         // Other rules make do with as many neighbours as there are.
         let voters = cell.vote().map_or(1, Rule::k);
         if k == 0 || voters as u64 > m || m > MAX_POINTS {
@@ -125,9 +99,9 @@ impl Planner {
         if engine == Some(Engine::Profile) {
             return self.profile_job(&cell).map_err(Refusal::NoProfile);
         }
-        self.cheapest(&cell, engine).map_err(|cause| {
+        self.quickest(&cell, engine).map_err(|cause| {
             let affordable =
-                |m: &u64| self.cheapest(&Cell { m: *m, ..cell.clone() }, engine).is_ok();
+                |m: &u64| self.quickest(&Cell { m: *m, ..cell.clone() }, engine).is_ok();
             let powers = || (0..=MAX_POINTS.ilog10()).map(|power| 10u64.pow(power));
             let below = powers().rev().filter(|size| (k as u64..m).contains(size)).find(affordable);
             let above = powers().filter(|size| *size > m).find(affordable);
@@ -135,128 +109,75 @@ impl Planner {
         })
     }
 
-    fn terrain(&self, problem: &Arc<dyn Problem>) -> Terrain {
-        let explore = |density| Terrain {
-            has_thin_features: local::has_thin_features(density),
-            has_clusters: unseen::has_clusters(density),
-            unevenness: unseen::unevenness(density),
-        };
-        let find = || (problem.clone(), problem.density().map(explore).unwrap_or_default());
-        self.terrains.get(Arc::as_ptr(problem).addr(), find).1
+    fn terrain(&self, cell: &Cell) -> Terrain {
+        let explore = || cell.problem.density().map(Terrain::of).unwrap_or_default();
+        self.terrains.get(SameProblem(cell.problem.clone()), explore)
     }
 
-    fn cheapest(&self, cell: &Cell, engine: Option<Engine>) -> Result<Job, String> {
+    fn quickest(&self, cell: &Cell, engine: Option<Engine>) -> Result<Job, String> {
         let vote = match (cell.rule.as_vote(), engine) {
             (None, _) | (_, Some(Engine::Direct)) => return self.direct_job(cell),
             (Some(vote), Some(_)) => return self.local_job(cell, vote),
             (Some(vote), None) => vote,
         };
-        let stake = cell.stake(cell.problem.priors());
-        let is_sharp = |job: &Job| job.rounding < MAX_PROFILE_ROUNDING * stake * cell.locality();
-        if let Some(profile) = self.profile_job(cell).ok().filter(is_sharp) {
+        if let Ok(profile) = self.profile_job(cell)
+            && profile.forecast.rounding < MAX_PROFILE_ROUNDING * cell.stake() * cell.locality()
+        {
             return Ok(profile);
         }
-        // A rehearsal of a large k is itself costly, and is spared where it could not win.
-        let least_local =
-            local::least_seconds(cell, self.terrain(&cell.problem)) / PRECISION.powi(2);
+        // A rehearsal of a large k is itself slow, and is spared where it could not win.
+        let least_local = local::least_seconds(cell, self.terrain(cell)) / PRECISION.powi(2);
         let direct = match self.direct_job(cell) {
-            Ok(direct) if cost(&direct) < least_local => return Ok(direct),
+            Ok(direct) if usual_seconds(&direct) < least_local => return Ok(direct),
             direct => direct,
         };
         match (direct, self.local_job(cell, vote)) {
-            (Ok(direct), Ok(local)) if cost(&direct) < cost(&local) => Ok(direct),
+            (Ok(direct), Ok(local)) if usual_seconds(&direct) < usual_seconds(&local) => Ok(direct),
             (_, Ok(job)) | (Ok(job), _) => Ok(job),
             (Err(direct), Err(local)) => Err(format!("{direct}, and {local}")),
         }
-    }
-
-    fn local_job(&self, cell: &Cell, vote: &Vote) -> Result<Job, String> {
-        let classes = cell.problem.classes();
-        let count = || Counting::new(vote, classes, local::MAX_TRANSITIONS);
-        let counting = self.countings.get((vote.clone(), classes), count);
-        let (terrain, stake) = (self.terrain(&cell.problem), cell.stake(cell.problem.priors()));
-        let draws_labels = matches!(counting, Counting::Sampled(_));
-        let local = LocalPlan::new(cell, counting, terrain, &self.quantiles)
-            .ok_or("the local engine needs a density")?;
-        let forecast = local
-            .forecast(cell)
-            .ok_or("the local engine's bound on the density wastes too many points")?;
-        let finishes_too_often =
-            cell.m > MAX_DIRECT_POINTS && forecast.finish_chance > MAX_FINISH_CHANCE;
-        if finishes_too_often || forecast.seconds * REPLICATES as f64 > MAX_FIRST_SECONDS {
-            return Err(
-                "the local engine's ball holds too few points, so it would often draw all m".into(),
-            );
-        }
-        if forecast.coarseness > MAX_COARSENESS {
-            return Err(
-                "the local engine's neighbours would be lost to rounding, this far from the origin"
-                    .into(),
-            );
-        }
-        // Drawn labels make a rare event of every error where the vote is seldom close.
-        let label_score = f64::from(draws_labels) * stake;
-        let label_share = if cell.baseline == Baseline::Bayes { 1.0 } else { cell.locality() };
-        let unseen = Unseen {
-            excess_score: forecast.rare_score * stake + label_share * label_score,
-            baseline_score: label_score,
-            lacking_score: local.lacking_score(cell, terrain.has_clusters),
-            lacking_risk: unseen::lacking_risk(cell),
-        };
-        Ok(Job {
-            cell: cell.clone(),
-            relative_error: forecast.coarseness + cell.problem.normalisation_error(),
-            batch_trials: local.batch_trials(),
-            method: Method::Local(Box::new(local)),
-            batch_seconds: forecast.seconds,
-            relative_variance: forecast.relative_variance,
-            rounding: forecast.rounding * stake,
-            unseen,
-        })
-    }
-
-    fn profile_job(&self, cell: &Cell) -> Result<Job, &'static str> {
-        let (profile, stake) =
-            (ProfilePlan::new(cell, &self.profiles)?, cell.stake(cell.problem.priors()));
-        Ok(Job {
-            cell: cell.clone(),
-            batch_trials: profile::BATCH_TRIALS,
-            batch_seconds: profile.seconds,
-            relative_variance: 0.05
-                * (cell.rule.k() as f64 * cell.problem.dimension() as f64).sqrt(),
-            rounding: profile.rounding * stake,
-            relative_error: profile::RELATIVE_ERROR,
-            unseen: Unseen { excess_score: cell.locality() * stake, ..Unseen::default() },
-            method: Method::Profile(profile),
-        })
     }
 
     fn direct_job(&self, cell: &Cell) -> Result<Job, String> {
         if cell.m > MAX_DIRECT_POINTS {
             return Err(format!("the direct engine's limit is m = {MAX_DIRECT_POINTS:e}"));
         }
-        let terrain = self.terrain(&cell.problem);
-        let direct = DirectPlan::new(cell, terrain);
-        if direct.seconds * REPLICATES as f64 > MAX_FIRST_SECONDS {
+        let (plan, forecast) = DirectPlan::new(cell, self.terrain(cell));
+        let job = Job { cell: cell.clone(), plan: EnginePlan::Direct(plan), forecast };
+        if job.round_seconds() > MAX_FIRST_SECONDS {
             return Err(
                 "the direct engine would take over half an hour for its first estimate".into()
             );
         }
-        let stake = cell.stake(cell.problem.priors());
-        Ok(Job {
-            cell: cell.clone(),
-            batch_trials: direct.queries as u64,
-            batch_seconds: direct.seconds,
-            relative_variance: direct::relative_variance(cell, terrain),
-            rounding: 4.0 * f64::EPSILON * stake * (cell.rule.k() as f64).sqrt(),
-            unseen: direct.unseen(cell, terrain),
-            relative_error: cell.problem.normalisation_error(),
-            method: Method::Direct(direct),
-        })
+        Ok(job)
+    }
+
+    fn local_job(&self, cell: &Cell, vote: &Vote) -> Result<Job, String> {
+        let terrain = self.terrain(cell);
+        let plan = LocalPlan::new(cell, vote, terrain, &self.local)
+            .ok_or("the local engine needs a density")?;
+        let (forecast, finish_chance) = local::rehearse(cell, &plan, terrain)
+            .ok_or("the local engine's bound on the density wastes too many points")?;
+        let is_coarse = plan.proposal.coarseness() > MAX_COARSENESS;
+        let job = Job { cell: cell.clone(), plan: EnginePlan::Local(plan.into()), forecast };
+        let finishes_too_often = cell.m > MAX_DIRECT_POINTS && finish_chance > MAX_FINISH_CHANCE;
+        if finishes_too_often || job.round_seconds() > MAX_FIRST_SECONDS {
+            Err("the local engine's ball holds too few points, so it would often draw all m".into())
+        } else if is_coarse {
+            Err("the local engine's neighbours would be lost to rounding, this far from the origin"
+                .into())
+        } else {
+            Ok(job)
+        }
+    }
+
+    fn profile_job(&self, cell: &Cell) -> Result<Job, &'static str> {
+        let (plan, forecast) = ProfilePlan::new(cell, &self.spectra)?;
+        Ok(Job { cell: cell.clone(), plan: EnginePlan::Profile(plan), forecast })
     }
 }
 
 /// What a job would take to reach the precision at which engines are compared.
-fn cost(job: &Job) -> f64 {
-    job.seconds_for(PRECISION).max(job.batch_seconds * REPLICATES as f64)
+fn usual_seconds(job: &Job) -> f64 {
+    job.forecast.seconds_for(PRECISION).max(job.round_seconds())
 }

@@ -31,19 +31,19 @@ pub struct OwnErrors {
     pub resubstitution: f64,
 }
 
-impl<'a> Classifier<'a> {
-    pub(super) fn new(
-        setup: Setup<'a>,
-        Reference { points, labels, uniforms }: &Reference,
-    ) -> Self {
-        let order = match setup.distance_ties {
+impl<'a> Setup<'a> {
+    /// Prepares a sample for search.
+    pub fn classifier(&self, Reference { points, labels, uniforms }: &Reference) -> Classifier<'a> {
+        let order = match self.distance_ties {
             DistanceTies::Random => TieOrder::Uniforms(uniforms.clone()),
             DistanceTies::Share => TieOrder::Shared,
         };
-        let classes = setup.problem.classes();
-        Self { setup, model: Model::new(setup.space, points, labels.clone(), classes, order) }
+        let model = Model::new(self.space, points, labels.clone(), self.problem.classes(), order);
+        Classifier { setup: *self, model }
     }
+}
 
+impl Classifier<'_> {
     /// Each rule's L_m, from the true posteriors at `tests` ≥ 2 new points.
     pub fn risks(&self, rules: &[&dyn Rule], tests: usize, random: &mut Generator) -> Vec<Risk> {
         /// Test points are searched this many at a time: enough to fill the search's packets.

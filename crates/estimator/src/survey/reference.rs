@@ -1,6 +1,5 @@
 //! Reference samples, with the uniforms that order equally distant points.
 
-use super::Classifier;
 use knn::{DistanceTies, Space};
 use rand::RngExt;
 use sim::{Generator, Problem};
@@ -27,7 +26,7 @@ pub struct Reference {
     pub uniforms: Vec<f64>,
 }
 
-impl<'a> Setup<'a> {
+impl Setup<'_> {
     /// Draws m points. From the same generator, a larger sample extends a smaller one.
     pub fn draw(&self, m: usize, random: &mut Generator) -> Reference {
         const BLOCK: usize = 128;
@@ -42,11 +41,6 @@ impl<'a> Setup<'a> {
         reference.labels.truncate(m);
         reference.uniforms.truncate(m);
         reference
-    }
-
-    /// Prepares `reference` for search.
-    pub fn classifier(&self, reference: &'a Reference) -> Classifier<'a> {
-        Classifier::new(*self, reference)
     }
 }
 

@@ -79,8 +79,8 @@ fn assert_near(estimate: Estimate, truth: f64, precision: f64) {
 fn assert_agrees_with_direct(engine: Engine, cell: &Cell, count: u64) {
     let [direct, other] = [(Engine::Direct, 1), (engine, 2)]
         .map(|(engine, seed)| run(cell, engine, &trials(count), seed));
-    let regret = |measured: &Measurement| measured.regret().unwrap();
-    for quantity in [Measurement::excess, Measurement::risk, regret] {
+
+    for quantity in [Measurement::excess, Measurement::risk, Measurement::regret] {
         let (direct, other) = (quantity(&direct), quantity(&other));
         let std_error = libm::hypot(direct.std_error, other.std_error);
         assert_near(Estimate { std_error, ..direct }, other.value, 0.06);
@@ -167,7 +167,7 @@ fn profiles_agree_with_the_direct_engine_down_to_m_equal_to_k() {
 fn a_profile_settles_ties_for_the_nearest_point() {
     let regret = |k| {
         let cell = euclidean(standard("ripley", 2), k, 12);
-        run(&cell, Engine::Profile, &trials(1 << 16), k as u64).regret().unwrap()
+        run(&cell, Engine::Profile, &trials(1 << 16), k as u64).regret()
     };
     let (one, two) = (regret(1), regret(2));
     let std_error = libm::hypot(one.std_error, two.std_error);

@@ -10,7 +10,7 @@ use super::supplied::Marked;
 use super::values::square;
 use crate::require;
 use common::Value;
-use estimator::Adaptive;
+use estimator::{Adaptive, RuleWork};
 use knn::rules::{ChosenK, NamedRule};
 use knn::{Costs, DistanceTies, Rule, Ties, Vote};
 use sim::formula::Formula;
@@ -122,6 +122,20 @@ impl RuleSettings {
     /// The rule on a problem at one of the experiment's sample sizes.
     pub fn rule_at(&self, case: &Case, m: u64) -> Arc<dyn Rule> {
         self.checked_rule(case, self.k_at(case, m), m).expect("reading checks the weights")
+    }
+
+    /// What that rule does besides voting.
+    pub fn work_at(&self, case: &Case, m: u64) -> RuleWork {
+        match (self.metric, &self.votes) {
+            (Some(metric), _) => metric.work(),
+            (_, Votes::Supplied(_)) => RuleWork::Supplied,
+            (_, Votes::Named(named)) if self.k == NeighbourCount::Chosen => {
+                let rule =
+                    ChosenK::new(*named, self.k_at(case, m), case.problem.dimension(), self.ties);
+                RuleWork::ChoosesK { votes_read: rule.votes_read() }
+            }
+            _ => RuleWork::Votes,
+        }
     }
 
     /// Whether k is the same at every m.

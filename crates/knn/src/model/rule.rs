@@ -58,16 +58,6 @@ pub trait Rule: Send + Sync {
     fn vote_in_own_metric(&self) -> Option<&Vote> {
         None
     }
-
-    /// A guess at what learning from a sample of m points costs, to plan simulations by.
-    fn seconds(&self, _m: u64, _dimension: usize) -> f64 {
-        0.0
-    }
-
-    /// The same for one query, beyond the search for its neighbours.
-    fn query_seconds(&self, _m: u64, _dimension: usize) -> f64 {
-        0.0
-    }
 }
 
 /// The points that a rule lets vote at one query.

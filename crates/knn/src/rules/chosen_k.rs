@@ -26,6 +26,11 @@ impl ChosenK {
         Self { rules: rules.collect(), majorities }
     }
 
+    /// The votes that it counts at each row, beyond one pass over the neighbours.
+    pub fn votes_read(&self) -> usize {
+        if self.majorities.is_some() { 0 } else { self.rules.iter().map(|rule| rule.k()).sum() }
+    }
+
     /// The chance that each rule gets a row right from the others.
     fn hits(
         &self,
@@ -91,14 +96,5 @@ impl Rule for ChosenK {
         );
         let best = (0..rules.len()).min_by(|&a, &b| totals[b].total_cmp(&totals[a]))?;
         Some(rules[best].clone())
-    }
-
-    fn seconds(&self, m: u64, _: usize) -> f64 {
-        let reads = if self.majorities.is_some() {
-            0
-        } else {
-            self.rules.iter().map(|rule| rule.k()).sum()
-        };
-        1e-9 * m as f64 * (40 * self.k() + 6 * reads) as f64
     }
 }

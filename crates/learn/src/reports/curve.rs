@@ -1,6 +1,5 @@
 //! How the error falls with more rows, and where it may end.
 
-use super::evaluate::Interval;
 use super::text::{aligned, rate, span};
 use super::{Input, Report};
 use crate::{Bounded, Curve, Forecast, Result, Unsupported, learning_curves};
@@ -14,6 +13,12 @@ const FARTHEST: usize = 1000;
 /// The number of steps in which an extrapolation is drawn.
 const DRAWN_STEPS: u32 = 24;
 
+/// No table can prove a lower bound on the Bayes risk.
+#[derive(Clone, Debug, Serialize)]
+struct UpperBound {
+    high: f64,
+}
+
 /// The learning curves, their extrapolations, and a bound on the Bayes risk.
 #[derive(Clone, Debug, Serialize)]
 pub struct Curves {
@@ -21,7 +26,7 @@ pub struct Curves {
     extrapolation: Vec<Extrapolated>,
     limit_risk: Vec<Extrapolated>,
     not_extrapolated: Vec<Withheld>,
-    bayes_risk: Interval,
+    bayes_risk: UpperBound,
     bayes_risk_from_learned_metric: bool,
     #[serde(skip)]
     forecasts: Vec<(usize, Option<Forecast>)>,
@@ -91,7 +96,7 @@ impl Input {
             extrapolation: Vec::new(),
             limit_risk: Vec::new(),
             not_extrapolated: Vec::new(),
-            bayes_risk: Interval { low: 0.0, high: found.bayes_risk },
+            bayes_risk: UpperBound { high: found.bayes_risk },
             bayes_risk_from_learned_metric: found.is_bound_learned,
             forecasts: Vec::new(),
             ahead: [rows, targets.last().copied().unwrap_or(rows)].map(|m| m as f64),

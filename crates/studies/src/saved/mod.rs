@@ -14,6 +14,6 @@ mod start;
 pub use journal::{Entries, Journal};
 pub use merge::merge;
 pub use session::CellCounts;
-pub(crate) use session::{Session, seconds_left};
+pub(crate) use session::Session;
 pub use shard::{Shard, ShardFile};
 pub(crate) use start::start;

@@ -2,7 +2,7 @@
 
 use super::Journal;
 use common::{Observer, Result};
-use estimator::{ALGORITHM_VERSION, Goal, Job, Measurement, Standing, Tally};
+use estimator::{ALGORITHM_VERSION, Goal, Job, Measurement, Tally};
 use experiment::Experiment;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -103,7 +103,7 @@ impl<'a> Session<'a> {
             let key = self.key(&format!("{work}; stream {stream}; engine {}", job.engine()));
             let saved = self.load::<Vec<f64>>(key)?;
             tallies.push(saved.and_then(|saved| Tally::from_numbers(&saved)).unwrap_or_default());
-            self.workload.begin(seconds_left(job, &Tally::default(), goal));
+            self.workload.begin(job.seconds_left(&Tally::default(), goal));
             keys.push(key);
             jobs.push(*job);
         }
@@ -121,7 +121,7 @@ impl<'a> Session<'a> {
                 if spent > 0.0 {
                     self.save(keys[at], &tallies[at].to_numbers())?;
                     // Jobs that share a search each pay only a part of what they would cost alone.
-                    let alone = seconds_left(job, &before[at], goal).max(f64::MIN_POSITIVE);
+                    let alone = job.seconds_left(&before[at], goal).max(f64::MIN_POSITIVE);
                     self.workload.done += left[at] / alone * spent;
                     is_new[at] = true;
                 }
@@ -210,13 +210,5 @@ impl<'a> Session<'a> {
         } else {
             self.counts.reused += 1;
         }
-    }
-}
-
-/// A guess at the processor seconds that a job still needs.
-pub fn seconds_left(job: &Job, tally: &Tally, goal: &Goal) -> f64 {
-    match job.standing(tally, goal) {
-        Standing::Finished(_) => 0.0,
-        Standing::Unfinished { seconds_left, .. } => seconds_left,
     }
 }

@@ -47,7 +47,12 @@ impl Study for Curvature {
         let (mut fits, mut panels) = (Vec::new(), Vec::new());
         for (predicted, traces) in &settings {
             let fit = |trace: &Trace| {
-                Some(predicted.series(&trace.curve(|cell| &cell.excesses)).first()?.1)
+                Some(
+                    predicted
+                        .series(&trace.curve(estimator::Measurement::excess_replicates))
+                        .first()?
+                        .1,
+                )
             };
             let fitted = Vec::from_iter(traces.iter().map(fit));
             if predicted.setting.dimension() == 2 {

@@ -2,8 +2,9 @@
 
 use super::Address;
 use crate::saved::Session;
-use common::{Estimate, Result};
+use common::{Estimate, RareEvent, Result};
 use estimator::survey::{Moments, Setup};
+use estimator::timing::{self, NANOSECOND};
 use knn::Rule;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -22,8 +23,8 @@ fn groups(replicates: usize) -> usize {
 
 /// The rough processor seconds for one cell.
 pub fn seconds(address: &Address, replicates: usize) -> f64 {
-    let (m, k) = (address.m as f64, address.setting().k_at(address.m) as f64);
-    (groups(replicates) * SAMPLES) as f64 * 1e-9 * (200.0 * m + TESTS as f64 * (500.0 + 40.0 * k))
+    let sample = timing::instability_sample(address.m, address.setting().k_at(address.m), TESTS);
+    NANOSECOND * sample * (groups(replicates) * SAMPLES) as f64
 }
 
 /// The instability at each address. Those that differ only in their rule share samples and searches.
@@ -55,13 +56,9 @@ pub fn measure(addresses: &[&Address], session: &mut Session) -> Result<Vec<Esti
         let groups =
             session.replicates(&format!("{}; instability", all.work()), count, seconds, group)?;
         for (rule, at) in members.into_iter().enumerate() {
-            let Estimate { value, std_error } =
-                Moments::from_iter(groups.iter().map(|group| group[rule])).mean();
-            // A disagreement that no pair showed has a chance of about one in all the trials.
-            found.insert(
-                at,
-                Estimate { value, std_error: libm::hypot(std_error, 1.0 / (count * TESTS) as f64) },
-            );
+            let mean = Moments::from_iter(groups.iter().map(|group| group[rule])).mean();
+            let disagreement = RareEvent::scoring(1.0);
+            found.insert(at, mean.allowing(disagreement.allowance((count * TESTS) as f64)));
         }
     }
     // These are parts of cells that are counted already.

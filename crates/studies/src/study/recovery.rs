@@ -6,7 +6,7 @@ use super::simulation::Trace;
 use crate::study::keys::Keys;
 use common::wording::percent;
 use common::{Estimate, LeastSquares};
-use estimator::REPLICATES;
+use estimator::Replicates;
 use estimator::fit::Curve;
 use experiment::Experiment;
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
@@ -98,23 +98,13 @@ fn recover(predicted: &Predicted, traces: &[Trace]) -> Option<Vec<Entry>> {
     });
     let fit = LeastSquares::new(&design, &grams.iter().map(DMatrix::trace).collect::<Vec<f64>>())?;
 
-    let solved = |(size, (m, _)): (usize, (u64, _))| {
-        let replicate = |r: usize| {
-            fit.solve(
-                &traces.iter().map(|trace| trace.cells[size].excesses[r]).collect::<Vec<f64>>(),
-            )
-        };
-        (m as f64, (0..REPLICATES).map(replicate).collect::<Vec<_>>())
-    };
-    let by_size: Vec<(f64, Vec<Vec<f64>>)> = traces[0].by_size().enumerate().map(solved).collect();
     let entry = |(index, &place): (usize, &(usize, usize))| {
-        let values: Vec<Vec<f64>> = by_size
-            .iter()
-            .map(|(_, replicates)| replicates.iter().map(|h| h[index]).collect())
-            .collect();
-        let cells: Vec<(f64, &[f64])> =
-            by_size.iter().zip(&values).map(|((m, _), values)| (*m, values.as_slice())).collect();
-        let curve = Curve::new(&cells).with_shared_error(traces[0].last().relative_error);
+        let solved = |(size, &m): (usize, &u64)| {
+            let excesses = traces.iter().map(|trace| trace.cells[size].excess_replicates());
+            (m as f64, Replicates::combination(&fit.weights(index), &Vec::from_iter(excesses)))
+        };
+        let cells = traces[0].sizes.iter().enumerate().map(solved);
+        let curve = Curve::new(cells, traces[0].last().relative_error);
         let measured = predicted.series(&curve).first()?.1;
         let predicted =
             theory::Computed { value: curvature.h()[place], error: curvature.h_error()[place] };

@@ -64,23 +64,7 @@ impl<'a> Risk<'a> {
         let (cell, Predicted { bayes_risk, prediction, .. }) = (self.cell(), self.predicted);
         let limit =
             prediction.as_ref().map(|prediction| above(cell.excess(), prediction.limit_risk));
-        most_precise([
-            Some(cell.risk()),
-            cell.regret().map(|regret| above(regret, *bayes_risk)),
-            limit,
-        ])
-    }
-
-    /// This regret less `factor` times another's. Their replicates share random numbers.
-    fn regret_over(self, other: Self, factor: f64) -> Option<Estimate> {
-        let (ours, theirs) = (self.cell(), other.cell());
-        ours.regret().and(theirs.regret())?;
-        let gaps =
-            ours.regrets.iter().zip(&theirs.regrets).map(|(ours, theirs)| ours - factor * theirs);
-        let Estimate { value, std_error } = Estimate::of_few(&Vec::from_iter(gaps));
-        let shared =
-            ours.rounding + factor.abs() * theirs.rounding + ours.relative_error * value.abs();
-        Some(Estimate { value, std_error: libm::hypot(std_error, shared) })
+        most_precise([Some(cell.risk()), Some(above(cell.regret(), *bayes_risk)), limit])
     }
 
     /// The most precise estimate of this risk less another's, on the same problem.
@@ -90,7 +74,7 @@ impl<'a> Risk<'a> {
         let has_one_baseline = std::ptr::eq(self.trace.setting, other.trace.setting);
         most_precise([
             has_one_baseline.then(|| self.cell().excess_over(other.cell())),
-            self.regret_over(other, 1.0),
+            Some(self.cell().regret_over(other.cell(), 1.0)),
             Some(Estimate { value: ours.value - theirs.value, std_error }),
         ])
     }
@@ -167,9 +151,10 @@ pub fn rule_pairs<'a>(risks: &[Risk<'a>], wanted: impl Fn(Risk, Risk) -> bool) -
 
 /// The ratio of regrets, with the error of its linear part. There is none over a regret near zero.
 fn ratio((ours, theirs): Against) -> Option<Estimate> {
-    let base = theirs.cell().regret().filter(|base| base.sigmas_above(0.0) > DECISIVE)?;
-    let value = ours.cell().regret()?.value / base.value;
-    Some(Estimate { value, std_error: ours.regret_over(theirs, value)?.std_error / base.value })
+    let base = Some(theirs.cell().regret()).filter(|base| base.sigmas_above(0.0) > DECISIVE)?;
+    let value = ours.cell().regret().value / base.value;
+    let std_error = ours.cell().regret_over(theirs.cell(), value).std_error / base.value;
+    Some(Estimate { value, std_error })
 }
 
 /// `rules.csv`, if the file has several rules. Its columns of k have the given role.
@@ -270,19 +255,18 @@ pub fn answer(experiment: &Experiment, risks: &[Risk]) -> (Overview, Vec<String>
 fn best_line(experiment: &Experiment, winner: Risk, rivals: &[Risk]) -> String {
     let place =
         listed([winner.trace.setting.case.label.clone(), format!("m = {}", size(winner.m()))]);
-    let regret = winner
-        .cell()
-        .regret()
-        .map_or(String::new(), |regret| format!(", and its regret is {regret}"));
+    let regret = winner.cell().regret();
     let others = rivals.iter().filter(|rival| !std::ptr::eq(rival.trace, winner.trace));
     let next = Risk::least(&Vec::from_iter(others.copied()));
     let (best, second, gap) = (winner.label(experiment), next.label(experiment), next.gap(winner));
-    format!("At {place}, [{best}] has the least risk{regret}. Next is [{second}], {gap} higher.")
+    format!(
+        "At {place}, [{best}] has the least risk, and its regret is {regret}. Next is [{second}], {gap} higher."
+    )
 }
 
 /// The regret against k, with a curve for each rule, metric and m that has several fixed values of k.
 pub fn regret_by_k(experiment: &Experiment, risks: &[Risk], stars: &[Risk]) -> Option<Figure> {
-    let spot = |one: &Risk| Some(Point::measured(one.k() as f64, one.cell().regret()?));
+    let spot = |one: &Risk| Point::measured(one.k() as f64, one.cell().regret());
     let panel = |risks: &[Risk]| {
         let mut curves = BTreeMap::<_, Vec<Risk>>::new();
         for one in risks.iter().filter(|one| one.has_k()) {
@@ -291,8 +275,7 @@ pub fn regret_by_k(experiment: &Experiment, risks: &[Risk], stars: &[Risk]) -> O
             curves.entry((rule, named.index(experiment), one.m())).or_default().push(*one);
         }
         let setting = risks[0].trace.setting;
-        let is_varied =
-            curves.values().any(|curve| curve.len() > 1 && curve[0].cell().regret().is_some());
+        let is_varied = curves.values().any(|curve| curve.len() > 1);
         let layer = |(colour, mut curve): (usize, Vec<Risk>)| {
             curve.sort_by_key(|one| one.k());
             let (first, m) = (curve[0], format!("m = {}", size(curve[0].m())));
@@ -300,9 +283,9 @@ pub fn regret_by_k(experiment: &Experiment, risks: &[Risk], stars: &[Risk]) -> O
                 listed([first.trace.setting.rule_name(), first.metric_label(experiment), m]);
             let is_own =
                 |star: &&Risk| curve.iter().any(|one| std::ptr::eq(one.cell(), star.cell()));
-            let stars = stars.iter().filter(is_own).filter_map(spot);
+            let stars = stars.iter().filter(is_own).map(spot);
             let stars = Layer::Stars(Series::new("", colour, stars));
-            [Layer::JoinedPoints(Series::new(label, colour, curve.iter().filter_map(spot))), stars]
+            [Layer::JoinedPoints(Series::new(label, colour, curve.iter().map(spot))), stars]
         };
         let layers = curves.into_values().enumerate().flat_map(layer).collect();
         let (x, y) = (Axis::log("neighbours k"), Axis::log("regret, the risk above R*"));

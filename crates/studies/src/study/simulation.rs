@@ -2,11 +2,13 @@
 
 use super::address::{NamedMetric, spaced};
 use super::{Address, Measured, Predicted, Setting, Task, instability};
-use crate::saved::{Session, seconds_left};
+use crate::saved::Session;
 use common::wording::{exponent, size};
 use common::{Estimate, Result, Value};
 use estimator::fit::Curve;
-use estimator::{Adaptive, Baseline, Cell, Goal, Job, Measurement, Planner, Refusal, Stop, Tally};
+use estimator::{
+    Adaptive, Baseline, Cell, Goal, Job, Measurement, Planner, Refusal, Replicates, Stop, Tally,
+};
 use experiment::{Experiment, RuleSettings, Sampling, Weights};
 use knn::Metric;
 use nalgebra::DMatrix;
@@ -35,32 +37,10 @@ pub struct Simulated {
     pub engine: String,
     /// The weight matrix, column after column. A later release may mean another by the same name.
     pub matrix: Vec<f64>,
-    #[serde(with = "StoredMeasurement")]
+
     pub measurement: Measurement,
     /// The chance that two samples decide differently, if it was asked for.
     pub instability: Option<Estimate>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Measurement")]
-struct StoredMeasurement {
-    excesses: Vec<f64>,
-    risks: Vec<f64>,
-    regrets: Vec<f64>,
-    trials: u64,
-    #[serde(with = "StoredStop")]
-    stop: Stop,
-    rounding: f64,
-    relative_error: f64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Stop", rename_all = "snake_case")]
-enum StoredStop {
-    Precise,
-    Capped,
-    NearZero,
-    Rounding,
 }
 
 /// The experiment's precision and cap.
@@ -146,7 +126,7 @@ impl Simulation {
         )?;
         let mut by_size = BTreeMap::<_, Vec<f64>>::new();
         for (at, job) in ahead.into_iter().zip(jobs) {
-            tasks[at].seconds = seconds_left(&job, &Tally::default(), &goal(experiment));
+            tasks[at].seconds = job.seconds_left(&Tally::default(), &goal(experiment));
             by_size.entry(job.cell().m).or_default().push(tasks[at].seconds);
             tasks[at].job = Some(job.into());
         }
@@ -192,7 +172,7 @@ impl Simulation {
 
     /// The seconds that a cell which was planned ahead takes to reach another goal.
     pub fn seconds_to(&self, goal: &Goal) -> f64 {
-        self.job.as_ref().map_or(0.0, |job| seconds_left(job, &Tally::default(), goal))
+        self.job.as_ref().map_or(0.0, |job| job.seconds_left(&Tally::default(), goal))
     }
 
     /// Measures to a goal of their own, on one stream of random numbers.
@@ -235,6 +215,7 @@ pub fn cell(address: &Address) -> Cell {
         problem: setting.case.problem.clone(),
         space: address.metric.space.clone(),
         rule: setting.rule_at(m),
+        rule_work: setting.rule.work_at(&setting.case, m),
         distance_ties: address.distance_ties,
         costs: setting.costs(),
         m,
@@ -328,9 +309,9 @@ impl<'a> Trace<'a> {
     }
 
     /// One quantity against m.
-    pub fn curve(&self, replicates: impl Fn(&Measurement) -> &Vec<f64>) -> Curve {
-        let cells = self.by_size().map(|(m, cell)| (m as f64, replicates(cell).as_slice()));
-        Curve::new(&cells.collect::<Vec<_>>()).with_shared_error(self.last().relative_error)
+    pub fn curve(&self, replicates: fn(&Measurement) -> Replicates) -> Curve {
+        let cells = self.by_size().map(|(m, cell)| (m as f64, replicates(cell)));
+        Curve::new(cells, self.last().relative_error)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::poll::Poll;
 use super::samples::ReferenceSamples;
 use super::test_points::TestPoints;
-use crate::run::tally::TrialSums;
+use crate::engines::shared::TrialSums;
 use crate::{Baseline, Cell};
 use knn::{Neighbourhood, Rule, Vote};
 use rand::Rng;

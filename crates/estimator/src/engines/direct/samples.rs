@@ -2,7 +2,7 @@
 
 use super::test_points::TestPoints;
 use crate::Cell;
-use crate::engines::shared::uniforms::{Purpose, Uniforms};
+use crate::engines::shared::{Purpose, Uniforms};
 use knn::{DistanceTies, Index, Model, Neighbourhood, Space, TieOrder};
 use sim::{Problem, Sample, Support};
 use std::cell::OnceCell;
@@ -23,7 +23,7 @@ pub(super) struct ReferenceSamples<'a> {
 
 impl<'a> ReferenceSamples<'a> {
     /// The number of samples in a batch. All the atoms are tested on one.
-    pub fn samples(cell: &Cell) -> usize {
+    pub fn in_a_batch(cell: &Cell) -> usize {
         let m = cell.m as usize;
         match cell.problem.support() {
             Support::Atoms(_) => 1,
@@ -34,7 +34,7 @@ impl<'a> ReferenceSamples<'a> {
     pub fn new(cell: &'a Cell, uniforms: &Uniforms) -> Self {
         let (problem, m) = (&*cell.problem, cell.m as usize);
         let sample =
-            problem.sample(Self::samples(cell) * m, &mut uniforms.generator(Purpose::Sample));
+            problem.sample(Self::in_a_batch(cell) * m, &mut uniforms.generator(Purpose::Sample));
         Self { problem, sample, m, joint: OnceCell::new() }
     }
 
@@ -97,7 +97,7 @@ pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
 }
 
 /// The same for a rule with a metric of its own.
-pub(super) fn electors(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
+pub(super) fn own_nearest(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
     let elect = |_, near: &Neighbourhood| {
         let own = cell.rule.own_neighbours(model, near.query, near.neighbours);
         let mut own = own.expect("a rule with its own metric has its own neighbours");

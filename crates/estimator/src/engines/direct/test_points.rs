@@ -6,10 +6,7 @@
 
 use crate::Cell;
 use crate::engines::shared::ballot::Stakes;
-use crate::engines::shared::normal_proposal::NormalProposal;
-use crate::engines::shared::strata::Strata;
-use crate::engines::shared::terrain::Terrain;
-use crate::engines::shared::uniforms::{Purpose, Uniforms};
+use crate::engines::shared::{NormalProposal, Purpose, Strata, Terrain, Uniforms};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 use sim::{Interval, Support};
 
@@ -19,7 +16,7 @@ const LEAST_INTEREST: f64 = 0.05;
 const MAX_UNEVENNESS: f64 = 3.0;
 
 /// Cells of a like k, which test the same points: k below 64, and then below each 8 times that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Tier(u32);
 
 impl Tier {
@@ -100,7 +97,7 @@ impl TestPointSource {
     }
 
     /// About `trials` test points, a power of two, for this batch.
-    pub fn queries(
+    pub fn test_points(
         &self,
         cell: &Cell,
         trials: usize,
@@ -169,7 +166,7 @@ impl TestPointSource {
                     }
                     Some(Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip()))
                 }),
-                Self::Normals(normal_proposal) => Some(normal_proposal.place(uniforms, &mut x)),
+                Self::Normals(normals) => Some(normals.place(uniforms, &mut x)),
                 _ => {
                     sim::load_batch(&drawn[part * LANES * n..][..LANES * n], &mut x);
                     match (self, problem.density()) {
@@ -207,8 +204,8 @@ impl TestPointSource {
 #[inline(always)]
 fn chances(cell: &Cell, blocks: &[OfferedPoints], trials: usize) -> Vec<Lanes> {
     let (k, power) = (Tier::of(cell).middle(cell.m), 2.0 / cell.problem.dimension() as f64);
-    let costs = Vec::from_iter((0..cell.problem.classes()).map(|class| cell.largest_cost(class)));
-    let stake = cell.stake(cell.problem.priors());
+    let costs = cell.largest_costs();
+    let stake = cell.stake();
     let (mut usual, mut mass) = (0.0, 0.0);
     for OfferedPoints { mixture, weight, .. } in blocks {
         (usual, mass) = (usual + (*mixture * *weight).sum(), mass + weight.sum());

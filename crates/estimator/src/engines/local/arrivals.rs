@@ -3,8 +3,8 @@
 //! They follow from 1 − t_j = (1 − t_{j−1}) · exp(−E_j / (m − j + 1)), with standard exponential
 //! gaps E_j. How the gaps are drawn decides how well the lattice integrates the score.
 
-use super::draws::{LatticeLayout, REMEMBERED};
-use crate::engines::shared::uniforms::Uniforms;
+use super::layout::{LatticeLayout, REMEMBERED};
+use crate::engines::shared::Uniforms;
 use lanes::{Lanes, lanes, math, vectorised};
 use sim::tent;
 use std::f64::consts::LN_2;

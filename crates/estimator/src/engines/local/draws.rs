@@ -1,41 +1,12 @@
 //! The random parts of a batch's candidates, computed once for all the cells that share them.
 
-use super::LocalPlan;
 use super::arrivals::{ArrivalLaw, Arrivals};
 use super::frames::Frames;
-use crate::engines::shared::normal_proposal::transform;
-use crate::engines::shared::uniforms::Uniforms;
+use super::layout::{LatticeLayout, REMEMBERED};
+use super::plan::LocalPlan;
+use crate::engines::shared::{Uniforms, transform};
 use lanes::{Lanes, vectorised};
 use nalgebra::DMatrix;
-
-/// Later candidates than this are computed for each cell anew, to bound the memory.
-pub(super) const REMEMBERED: usize = 24;
-
-/// Which coordinate of the lattice serves what. The test point and the first candidates'
-/// distances matter most, so they come first. It does not depend on the metric or on m.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct LatticeLayout {
-    /// The coordinates that the test point takes.
-    pub test: usize,
-    /// The number of distances that come before all directions.
-    pub leading: usize,
-    pub dimension: usize,
-    /// Whether trials come in antithetic pairs that share their test point and pivot.
-    pub is_paired: bool,
-}
-
-impl LatticeLayout {
-    pub fn gap(&self, candidate: usize) -> usize {
-        match candidate.checked_sub(self.leading) {
-            None => self.test + candidate,
-            Some(earlier) => self.frame(earlier + 1) - 1,
-        }
-    }
-
-    fn frame(&self, candidate: usize) -> usize {
-        self.test + self.leading + candidate * (self.dimension + 1)
-    }
-}
 
 /// Rows of lanes, one for each candidate, that are asked for in order.
 struct Memo {
@@ -97,7 +68,7 @@ impl<'a> CandidateDraws<'a> {
         let frames = enrol(&mut self.frames, (local.layout, &local.frames), Memo::new(width));
         let inverse = (!inverse.is_identity(0.0)).then_some(inverse);
         DrawSlots {
-            arrivals: enrol(&mut self.arrivals, local.law, Arrivals::new(local.law)),
+            arrivals: enrol(&mut self.arrivals, local.arrivals, Arrivals::new(local.arrivals)),
             offsets: enrol(&mut self.offsets, (frames, inverse), Memo::new(width)),
         }
     }

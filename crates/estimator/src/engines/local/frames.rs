@@ -4,7 +4,7 @@
 //! each candidate's densities, so these may be averaged over a *frame* of directions that each
 //! have that law. An orthogonal frame cancels the leading noise that the direction causes.
 
-use crate::engines::shared::uniforms::{Purpose, Uniforms};
+use crate::engines::shared::{Purpose, Uniforms};
 use lanes::{Lanes, lanes, math, vectorised};
 use sim::ConeMeasure;
 use std::f64::consts::PI;

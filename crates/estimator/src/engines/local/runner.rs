@@ -1,15 +1,12 @@
 //! Cells of one problem and one cost matrix, which share their test points and draws.
 
-use super::LocalPlan;
 use super::draws::{CandidateDraws, DrawSlots};
-use super::proposal::TestBatch;
-use super::walk::{Rehearsal, Walk, WalkScratch};
+use super::plan::LocalPlan;
+use super::test_batch::TestBatch;
+use super::walk::{Walk, WalkScratch, WorkCounts};
 use crate::Cell;
 use crate::engines::shared::ballot::Ballot;
-use crate::engines::shared::normal_proposal::remoteness;
-use crate::engines::shared::uniforms::Uniforms;
-use crate::run::tally::TrialSums;
-use sim::Density;
+use crate::engines::shared::{TrialSums, Uniforms, visit_by_remoteness};
 
 pub(crate) struct LocalRunner<'a> {
     members: Vec<RunningCell<'a>>,
@@ -29,7 +26,9 @@ struct RunningCell<'a> {
 }
 
 impl<'a> LocalRunner<'a> {
-    pub fn new(density: &'a dyn Density, cells: &[(&'a Cell, &'a LocalPlan)]) -> Self {
+    /// Gives `None` for no cells.
+    pub fn new(cells: &[(&'a Cell, &'a LocalPlan)]) -> Option<Self> {
+        let density = cells.first()?.0.problem.density()?;
         let (classes, mut draws) = (density.classes(), CandidateDraws::default());
         let (mut members, mut ballots) = (Vec::<RunningCell>::new(), Vec::new());
         for &(cell, local) in cells {
@@ -42,14 +41,14 @@ impl<'a> LocalRunner<'a> {
             let slots = draws.slots(local, cell.space.metric().inverse());
             members.push(RunningCell { cell, local, slots, ballot });
         }
-        Self {
+        Some(Self {
             members,
             test: TestBatch::new(density),
             draws,
             scratch: WalkScratch::new(classes),
             ballots,
             sums: Vec::new(),
-        }
+        })
     }
 
     /// The sums of one batch for each of the `wanted` members. Each is what it would be alone.
@@ -58,26 +57,18 @@ impl<'a> LocalRunner<'a> {
         batch: u64,
         wanted: &[usize],
         uniforms: &mut Uniforms,
-        mut rehearsal: Option<&mut Rehearsal>,
+        mut rehearsal: Option<&mut WorkCounts>,
     ) -> &[TrialSums] {
         self.sums.clear();
         self.sums.resize(wanted.len(), TrialSums::default());
         let LocalPlan { parts, layout, .. } = self.members[0].local;
-        match *parts {
-            1 => {
-                uniforms.move_to(batch);
-                self.run_lanes(wanted, uniforms, rehearsal);
-            }
-            // Lanes wait for the slowest among them, so remote test points go together.
-            parts => {
-                let parts = batch * parts..(batch + 1) * parts;
-                let trials = uniforms
-                    .sorted(parts.clone(), |uniforms| remoteness(uniforms, layout.dimension));
-                for (part, trials) in parts.zip(trials.as_chunks().0) {
-                    uniforms.regroup(part, trials);
-                    self.run_lanes(wanted, uniforms, rehearsal.as_deref_mut());
-                }
-            }
+        let mut run =
+            |uniforms: &Uniforms| self.run_lanes(wanted, uniforms, rehearsal.as_deref_mut());
+        if *parts == 1 {
+            uniforms.move_to(batch);
+            run(uniforms);
+        } else {
+            visit_by_remoteness(uniforms, batch, *parts, layout.dimension, &mut run);
         }
         &self.sums
     }
@@ -86,7 +77,7 @@ impl<'a> LocalRunner<'a> {
         &mut self,
         wanted: &[usize],
         uniforms: &Uniforms,
-        mut rehearsal: Option<&mut Rehearsal>,
+        mut rehearsal: Option<&mut WorkCounts>,
     ) {
         let Self { members, test, draws, scratch, ballots, sums } = self;
         draws.clear();

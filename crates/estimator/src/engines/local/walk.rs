@@ -1,14 +1,13 @@
 //! One batch of local trials: outwards from each test point, candidate by candidate.
 
-use super::LocalPlan;
+use super::plan::LocalPlan;
 
 use super::draws::{CandidateDraws, DrawSlots};
-use super::proposal::TestBatch;
 use super::shells::Shells;
+use super::test_batch::TestBatch;
 use crate::Cell;
 use crate::engines::shared::ballot::{Ballot, Candidate};
-use crate::engines::shared::uniforms::{Purpose, Uniforms};
-use crate::run::tally::TrialSums;
+use crate::engines::shared::{Purpose, TrialSums, Uniforms};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 use sim::Generator;
 
@@ -22,7 +21,7 @@ const CHUNK: usize = 4096;
 
 /// What a rehearsal learns of a cell. It skips the direct finishes, and only counts them.
 #[derive(Debug, Default)]
-pub(crate) struct Rehearsal {
+pub(crate) struct WorkCounts {
     pub candidates: usize,
     pub finishes: usize,
     pub gave_up: bool,
@@ -52,7 +51,7 @@ pub(super) struct Walk<'a, 'group> {
     pub slots: DrawSlots,
     pub ballot: &'a mut dyn Ballot,
     pub scratch: &'a mut WalkScratch,
-    pub rehearsal: Option<&'a mut Rehearsal>,
+    pub rehearsal: Option<&'a mut WorkCounts>,
 }
 
 impl Walk<'_, '_> {

@@ -1,14 +1,12 @@
 //! The trials of the cells that share one profile.
 
 use super::nodes::{MAX_LOGIT, MassNode, nodes};
+use super::plan::{MajorityMethod, PARTS, ProfilePlan};
 use super::series::{MassBall, MassSeries};
 use super::splits::{Nearest, Powers};
-use super::{MajorityMethod, PARTS, ProfilePlan};
 use crate::Cell;
 use crate::engines::shared::ballot::{Stakes, ladder};
-use crate::engines::shared::normal_proposal::{logit, remoteness};
-use crate::engines::shared::uniforms::{Purpose, Uniforms};
-use crate::run::tally::TrialSums;
+use crate::engines::shared::{Purpose, TrialSums, Uniforms, logit, visit_by_remoteness};
 use lanes::{Lanes, lanes, math, select, vectorised};
 use rand::RngExt;
 
@@ -67,12 +65,8 @@ impl<'a> ProfileRunner<'a> {
         let nodes = nodes(self.cells.iter().map(|(_, profile)| &profile.angle), shift);
         let every = Vec::from_iter((0..self.cells.len()).map(|vote| (vote, 1.0)));
 
-        // Lanes wait for the longest series among them, so remote test points go together.
-        let (parts, n) = (batch * PARTS..(batch + 1) * PARTS, self.x.len());
-        let trials = uniforms.sorted(parts.clone(), |uniforms| remoteness(uniforms, n));
         let mut sums = vec![TrialSums::default(); self.cells.len()];
-        for (part, trials) in parts.zip(trials.as_chunks().0) {
-            uniforms.regroup(part, trials);
+        visit_by_remoteness(uniforms, batch, PARTS, self.x.len(), &mut |uniforms| {
             let weight = self.place(uniforms);
             self.limits.fill(Lanes::ZERO);
             self.law.copy_from_slice(&self.stakes.posteriors);
@@ -84,21 +78,21 @@ impl<'a> ProfileRunner<'a> {
                 *sums +=
                     self.stakes.sums(baseline, self.limits[vote], std::mem::take(gain), weight);
             });
-        }
+        });
         sums
     }
 
     /// Moves to the test points, and gives their weights.
     fn place(&mut self, uniforms: &Uniforms) -> Lanes {
         let (cell, profile) = self.cells[0];
-        let proposal = profile.normal_proposal.place(uniforms, &mut self.x);
+        let proposal = profile.normals.place(uniforms, &mut self.x);
         cell.problem.joint(&self.x, &mut self.stakes.posteriors);
         let weight = vectorised!({
             let mixture = Lanes::total(&self.stakes.posteriors);
-            let costs = Vec::from_iter((0..self.law.len()).map(|class| cell.largest_cost(class)));
-            let stake = Lanes::combine(&costs, &self.stakes.posteriors) / proposal;
+
+            let stake = Lanes::combine(&cell.largest_costs(), &self.stakes.posteriors) / proposal;
             let likely = math::pow(cell.m as f64, -2.0 / self.x.len() as f64);
-            let chance = stake * (NEGLIGIBLE * likely * cell.stake(cell.problem.priors())).recip();
+            let chance = stake * (NEGLIGIBLE * likely * cell.stake()).recip();
             let survives = chance - uniforms.independent(Purpose::TestPoints, 0);
             for (axis, x) in self.x.iter_mut().enumerate() {
                 *x = select(&survives, x, &Lanes::splat(profile.spectra.parts[0].mean[axis]));

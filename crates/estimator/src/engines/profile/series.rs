@@ -11,7 +11,7 @@
 //! So the mass within r is τ^(n/2) e^(−τ) Σ_j (c_0 + … + c_j) τ^j / Γ(n/2 + j + 1). Every term is
 //! positive, so even a mass of 10⁻¹² keeps its digits.
 
-use crate::engines::shared::normal_proposal::transform;
+use crate::engines::shared::transform;
 use lanes::{Lanes, Scratch, lanes, math, select, vectorised};
 use nalgebra::DMatrix;
 use sim::Component;
@@ -29,8 +29,8 @@ const MAX_STEPS: usize = 100;
 
 /// The components, as one metric sees them.
 #[derive(Debug)]
-pub(super) struct Spectra {
-    pub parts: Vec<PrincipalAxes>,
+pub(crate) struct Spectra {
+    pub(super) parts: Vec<PrincipalAxes>,
     /// β.
     pub least_variance: f64,
 }

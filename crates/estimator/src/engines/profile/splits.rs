@@ -91,10 +91,9 @@ impl Splits {
         }
     }
 
-    /// Roughly what one test point's loss costs.
-    pub fn nanoseconds(&self) -> f64 {
-        0.07 * (self.wins.iter().map(Vec::len).sum::<usize>() + 8 * self.classes * self.ties.len())
-            as f64
+    /// The multiplications in one test point's loss.
+    pub fn terms(&self) -> usize {
+        self.wins.iter().map(Vec::len).sum::<usize>() + 8 * self.classes * self.ties.len()
     }
 
     pub fn has_ties(&self) -> bool {

@@ -1,8 +1,28 @@
 //! What the engines share.
+//!
+//! | For | See |
+//! | --- | --- |
+//! | Random numbers | [`uniforms`] |
+//! | Where test points go | [`terrain`], [`strata`], [`normal_proposal`] |
+//! | Averaging a vote over the labels | [`ballot`] |
+//! | What an engine hands back | [`forecast`] before a run, and [`sums`] from each batch |
+//! | Work that cells have in common | [`cache`], [`grouping`] |
 
 pub(crate) mod ballot;
-pub(crate) mod cache;
-pub(crate) mod normal_proposal;
-pub(crate) mod strata;
-pub(crate) mod terrain;
-pub(crate) mod uniforms;
+mod cache;
+mod forecast;
+mod grouping;
+mod normal_proposal;
+mod strata;
+mod sums;
+mod terrain;
+mod uniforms;
+
+pub(crate) use cache::{Cache, SameProblem};
+pub(crate) use forecast::{EngineForecast, lacking_sample};
+pub(crate) use grouping::grouped;
+pub(crate) use normal_proposal::{NormalProposal, logit, transform, visit_by_remoteness};
+pub(crate) use strata::Strata;
+pub(crate) use sums::TrialSums;
+pub(crate) use terrain::{Terrain, narrowest_share};
+pub(crate) use uniforms::{Purpose, Uniforms};

@@ -4,8 +4,7 @@
 //! tails are heavier than a normal's, so the weighted score fades smoothly at the lattice's faces.
 //! Component j answers for the share ρ_j(x) of the score, where Σ ρ_j = 1.
 
-use crate::engines::shared::strata::Strata;
-use crate::engines::shared::uniforms::Uniforms;
+use crate::engines::shared::{Strata, Uniforms};
 use lanes::{Lanes, Scratch, lanes, math, select, vectorised};
 use nalgebra::{DMatrix, DVector};
 use sim::Component;
@@ -37,7 +36,7 @@ impl NormalProposal {
         let sparse_edge = 1.0 + libm::log(m as f64 / k).max(0.0) / (0.5 * n + 1.0);
         let widening = (n / (n - 2.0).max(0.0)).min(sparse_edge).sqrt();
         let mut start = 0.0;
-        let anchor = |(component, &chance): (&Component, &f64)| {
+        let law = |(component, &chance): (&Component, &f64)| {
             let root = &component.factor * (LOGISTIC_SCALE * widening);
             let mut inverse = DMatrix::identity(root.nrows(), root.nrows());
             root.solve_lower_triangular_unchecked_mut(&mut inverse);
@@ -47,15 +46,13 @@ impl NormalProposal {
             let factor = root * towards_rivals(component, components);
             Logistic { turn, mean: component.mean.clone(), factor, inverse, log_height }
         };
-        let mut normal_proposal: Vec<Logistic> =
-            components.iter().zip(&strata.shares).map(anchor).collect();
-        normal_proposal.last_mut().into_iter().for_each(|last| last.turn.end = 1.0);
-        Self(normal_proposal.into())
+        let mut logistics: Vec<Logistic> = components.iter().zip(&strata.shares).map(law).collect();
+        logistics.last_mut().into_iter().for_each(|last| last.turn.end = 1.0);
+        Self(logistics.into())
     }
 
-    /// Roughly what placing one test point costs.
-    pub fn nanoseconds(&self, dimension: usize) -> f64 {
-        (dimension * (2 + self.0.len())) as f64
+    pub fn components(&self) -> usize {
+        self.0.len()
     }
 
     /// Writes the points, and gives chance_j · q_j(x) / ρ_j(x) for the component j that each is from.
@@ -72,30 +69,29 @@ impl NormalProposal {
                 own_square += *logistic * *logistic;
             }
             let choice = uniforms.coordinate(n);
-            for anchor in &*self.0 {
+            for law in &*self.0 {
                 let picked = lanes!(|i| f64::from(
-                    (anchor.turn.start <= choice[i]) & (choice[i] < anchor.turn.end)
+                    (law.turn.start <= choice[i]) & (choice[i] < law.turn.end)
                 ));
                 if picked.largest() > 0.0 {
-                    transform(&anchor.factor, from, to);
+                    transform(&law.factor, from, to);
                     for axis in 0..n {
-                        x[axis] = select(&picked, &(to[axis] + anchor.mean[axis]), &x[axis]);
+                        x[axis] = select(&picked, &(to[axis] + law.mean[axis]), &x[axis]);
                     }
                 }
             }
             // ρ_j is proportional to the height of the normal that matches component j's logistic.
             let mut heights = Lanes::ZERO;
-            for anchor in &*self.0 {
+            for law in &*self.0 {
                 for axis in 0..n {
-                    from[axis] = x[axis] - anchor.mean[axis];
+                    from[axis] = x[axis] - law.mean[axis];
                 }
-                transform(&anchor.inverse, from, to);
+                transform(&law.inverse, from, to);
                 let mut exponent = own_square;
                 for coordinate in &*to {
                     exponent -= *coordinate * *coordinate;
                 }
-                let exponent =
-                    exponent * (0.5 * LOGISTIC_SCALE * LOGISTIC_SCALE) + anchor.log_height;
+                let exponent = exponent * (0.5 * LOGISTIC_SCALE * LOGISTIC_SCALE) + law.log_height;
                 heights += lanes!(|i| math::exp(exponent[i]));
             }
             density * heights
@@ -140,14 +136,29 @@ pub(crate) fn logit(u: Lanes) -> Lanes {
     lanes!(|i| math::ln(u[i] / (1.0 - u[i])))
 }
 
-/// The squared distance of each test point from its component, in that component's units.
-pub(crate) fn remoteness(uniforms: &Uniforms, dimension: usize) -> Lanes {
-    vectorised!({
-        let mut square = Lanes::ZERO;
-        for axis in 0..dimension {
-            let logistic = logit(uniforms.coordinate(axis));
-            square += logistic * logistic;
-        }
-        square
-    })
+/// Visits the `parts` of a batch, each of which fills the lanes. Lanes wait for the slowest among
+/// them, so the test points are dealt out by their distance from their components.
+pub(crate) fn visit_by_remoteness(
+    uniforms: &mut Uniforms,
+    batch: u64,
+    parts: u64,
+    dimension: usize,
+    visit: &mut dyn FnMut(&Uniforms),
+) {
+    let remoteness = |uniforms: &Uniforms| {
+        vectorised!({
+            let mut square = Lanes::ZERO;
+            for axis in 0..dimension {
+                let logistic = logit(uniforms.coordinate(axis));
+                square += logistic * logistic;
+            }
+            square
+        })
+    };
+    let parts = batch * parts..(batch + 1) * parts;
+    let trials = uniforms.sorted(parts.clone(), remoteness);
+    for (part, trials) in parts.zip(trials.as_chunks().0) {
+        uniforms.regroup(part, trials);
+        visit(uniforms);
+    }
 }

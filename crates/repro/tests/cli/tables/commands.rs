@@ -74,8 +74,8 @@ fn the_curve_of_a_sampled_table_finds_the_truth() {
         (each(&found["curve"], "risk")[0], each(&found["curve"], "std_error")[0]);
     assert!((risk - 0.2248).abs() < 4.5 * std_error && std_error < 0.01);
     assert_eq!(each(&found["extrapolation"], "m"), [10_000.0, 50_000.0]);
-    let [low, high] = ["low", "high"].map(|end| found["bayes_risk"][end].as_f64().unwrap());
-    assert!(low == 0.0 && 0.14 < high && high < 0.21, "{low} {high}");
+    let high = found["bayes_risk"]["high"].as_f64().unwrap();
+    assert!(0.14 < high && high < 0.21, "{high}");
     assert_says(&folder.read("curve.svg"), &["k = 1", "Bayes risk"]);
 }
 

@@ -188,7 +188,7 @@ fn a_thin_boundary_gets_no_false_limit() {
         format!("{planned:.1},{:.1},{},{}", planned + delay, noise(&[at, 2]), delay > 0.0)
     };
     let found = json(&folder_with(table_of("planned,actual,load,late", 1000, row)), "curve t.csv");
-    assert_eq!(found["bayes_risk"]["low"], 0.0);
+    assert_eq!(found["bayes_risk"].get("low"), None);
     assert!(
         found["bayes_risk"]["high"].as_f64().unwrap() < each(&found["curve"], "risk")[8],
         "{found}"

@@ -7,8 +7,8 @@ use crate::study::Address;
 use crate::study::address::NamedMetric;
 use crate::study::logarithm::from_logarithm;
 use crate::study::simulation::Simulated;
-use common::{Estimate, Result, column_means};
-use estimator::{Measurement, REPLICATES};
+use common::{Estimate, Result};
+use estimator::{Measurement, Replicates};
 use experiment::Experiment;
 use knn::matrix::map_eigenvalues;
 use nalgebra::{DMatrix, DVector};
@@ -132,13 +132,15 @@ fn minimise(
         // Where the surface curves down or is flat, the step still goes downhill.
         let floor = 1e-3 * hessian.amax() + f64::MIN_POSITIVE;
         let inverse = map_eigenvalues(hessian, |value| value.abs().max(floor).recip());
-        let step_of = |r: usize| {
-            let slope = DVector::from_fn(coordinates, |i, _| {
-                measured[2 * i].excesses[r] - measured[2 * i + 1].excesses[r]
-            });
-            Vec::from((&inverse * slope * (-0.5 * width)).data)
+        // Each coordinate's slope is the difference of the cells on either side.
+        let sides =
+            Vec::from_iter(measured[..2 * coordinates].iter().map(Measurement::excess_replicates));
+        let step_along = |i: usize| {
+            let weights = inverse.row(i) * (0.5 * width);
+            let signed = Vec::from_iter(weights.iter().flat_map(|weight| [-weight, *weight]));
+            Replicates::combination(&signed, &sides).mean()
         };
-        let steps = column_means(&(0..REPLICATES).map(step_of).collect::<Vec<_>>());
+        let steps = Vec::from_iter((0..coordinates).map(step_along));
         let step = DVector::from_fn(coordinates, |i, _| steps[i].value);
         let next = clamped(&(&centre + &step * (STRIDE * width / step.amax()).min(1.0)), 0.0);
         errors = DVector::from_fn(coordinates, |i, _| {

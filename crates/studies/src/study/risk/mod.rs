@@ -128,7 +128,8 @@ struct Fitted<'a> {
 
 impl<'a> Fitted<'a> {
     fn new(predicted: &Predicted, trace: &'a Trace<'a>, within: &[f64]) -> Self {
-        let (excess, exponents) = (trace.curve(|cell| &cell.excesses), predicted.exponents());
+        let (excess, exponents) =
+            (trace.curve(estimator::Measurement::excess_replicates), predicted.exponents());
         let series = predicted.series(&excess);
         let (with_limit, n) = ([&[0.0], &exponents[..]].concat(), trace.setting.dimension() as f64);
         Self {
@@ -140,7 +141,11 @@ impl<'a> Fitted<'a> {
             orders: Orders::new(predicted, trace, &excess),
             c2: series.first().filter(|(power, _)| *power == 2.0 / n).map(|(_, c2)| *c2),
             series,
-            limit: trace.curve(|cell| &cell.risks).coefficients(&with_limit).first().copied(),
+            limit: trace
+                .curve(estimator::Measurement::risk_replicates)
+                .coefficients(&with_limit)
+                .first()
+                .copied(),
             law: excess.power_law(),
             sizes: within.iter().map(|&level| excess.size_to_reach(level)).collect(),
         }

@@ -4,6 +4,7 @@ use super::checks::require_one_neighbour;
 use super::prelude::*;
 use super::regions;
 use super::verdict::{claim, least, standard_errors, status};
+use common::RareEvent;
 use estimator::survey::{Condensed, Condensing};
 use theory::bounds::condensed_tail_useful_from;
 
@@ -104,8 +105,8 @@ fn name(method: usize) -> &'static str {
 
 fn kept(row: &Row<Remainders>, method: usize) -> Estimate {
     // A replicate that none of these was like keeps at least one point more or less.
-    let unseen = if method == 0 { 0.0 } else { 1.0 / row.replicates.len() as f64 };
-    row.widened(row.mean(|all| all[method].kept), unseen)
+    let event = (method > 0).then(|| RareEvent::scoring(1.0));
+    row.widened(row.mean(|all| all[method].kept), event.into_iter())
 }
 
 fn risk(row: &Row<Remainders>, method: usize) -> Estimate {

@@ -3,8 +3,8 @@
 use super::samples::{SampleKeys, Samples};
 use crate::study::keys::Keys;
 use crate::study::{Address, Setting};
-use common::Estimate;
 use common::wording::{exponent, listed};
+use common::{Estimate, RareEvent};
 use estimator::REPLICATES;
 use estimator::survey::{Moments, Proportion};
 use experiment::Experiment;
@@ -87,8 +87,7 @@ impl<T> Row<'_, T> {
 
     /// Widens the error of a mean of risks to this `power`, to cover what no replicate met.
     ///
-    /// An event that R replicates all missed has a chance of about 1/R or less. Three kinds
-    /// could move a risk, each by the mass of the test points that it turns wrong.
+    /// Three kinds of event could move a risk, each by the mass of the test points that it turns wrong.
     pub fn covering(&self, estimate: Estimate, power: i32) -> Estimate {
         let (problem, m) = (&self.setting.case.problem, self.m());
         let replicates = self.replicates.len() as f64;
@@ -101,16 +100,15 @@ impl<T> Row<'_, T> {
         let untested = 1.0 / self.tests as f64;
         // A class with too few points to win a vote.
         let outvoted = Proportion { count: self.neighbours() / 2, trials: m };
+        let turning = |mass: f64| RareEvent::scoring(mass.powi(power));
         let outvoted = problem.priors().iter().map(|&prior| {
-            prior.powi(power) * outvoted.chance_of_at_most(prior).min(1.0 / replicates)
+            turning(prior).adding_at_most(prior.powi(power) * outvoted.chance_of_at_most(prior))
         });
-        let unseen =
-            (lacked.powi(power) + untested.powi(power)) / replicates + outvoted.sum::<f64>();
-        self.widened(estimate, unseen)
+        self.widened(estimate, outvoted.chain([lacked, untested].map(turning)))
     }
 
-    /// Adds an `unseen` error, and allows for a spread that comes from few replicates.
-    pub fn widened(&self, estimate: Estimate, unseen: f64) -> Estimate {
+    /// Allows for these `events`, and for a spread that comes from few replicates.
+    pub fn widened(&self, estimate: Estimate, events: impl Iterator<Item = RareEvent>) -> Estimate {
         let quantile = |replicates: usize| {
             let law = StudentsT::new(0.0, 1.0, replicates as f64 - 1.0);
             law.map_or(f64::NAN, |law| law.inverse_cdf(0.975))
@@ -119,7 +117,8 @@ impl<T> Row<'_, T> {
             REPLICATES.. => 1.0,
             replicates => quantile(replicates) / quantile(REPLICATES),
         };
-        Estimate { std_error: libm::hypot(few * estimate.std_error, unseen), ..estimate }
+        let allowance = events.map(|event| event.allowance(self.replicates.len() as f64)).sum();
+        Estimate { std_error: few * estimate.std_error, ..estimate }.allowing(allowance)
     }
 
     pub fn limits(&self) -> Limits {

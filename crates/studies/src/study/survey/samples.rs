@@ -8,12 +8,12 @@ use crate::study::address::NamedMetric;
 use crate::study::{Address, Setting, Task};
 use common::Result;
 use estimator::survey::{Classifier, Condensed, Condensing, Reference, Risk, Setup};
+use estimator::timing::{self, NANOSECOND};
 use experiment::{Checked, Experiment, KeySet, StudyKeys, count};
 use knn::{DistanceTies, Rule};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sim::Support;
 use std::sync::Arc;
 
 /// The usual number of test points. Their noise averages out over the replicates.
@@ -198,19 +198,10 @@ fn addresses(
     Ok(all)
 }
 
-/// The rough processor seconds to find one point's neighbours and count their votes. The factors
-/// were fitted to the bundled experiments.
+/// The rough processor seconds to find one point's neighbours and count their votes.
 fn search_seconds(address: &Address) -> f64 {
-    let (m, n) = (address.m as f64, address.setting().dimension());
-    let ks: f64 = address.settings.iter().map(|setting| setting.k_at(address.m) as f64).sum();
-    let listed = match address.setting().case.problem.support() {
-        Support::Atoms(points) => {
-            ks + m * (n * address.settings.len()) as f64 / points.len() as f64
-        }
-        _ => ks,
-    };
-    let compared = m.min(20.0 * listed * 1.6f64.powi(n as i32));
-    1e-9 * (250.0 + 30.0 * listed + 0.3 * compared * n as f64)
+    let ks = Vec::from_iter(address.settings.iter().map(|setting| setting.k_at(address.m)));
+    NANOSECOND * timing::survey_point(&*address.setting().case.problem, address.m as usize, &ks)
 }
 
 /// The reference samples of one cell.

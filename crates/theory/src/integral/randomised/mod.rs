@@ -83,7 +83,8 @@ pub(super) fn integrate(quadrature: Quadrature, source: Source) -> Integral {
         peak = peaks.reduce(|| 0.0, f64::max).max(peak);
         let mut integral = summarise(&sums, size);
         if may_miss {
-            allow_for_unseen(quadrature, &mut integral, peak / (REPLICATES * size) as f64);
+            let heaviest = common::RareEvent::scoring(peak).allowance((REPLICATES * size) as f64);
+            allow_for_unseen(quadrature, &mut integral, heaviest);
         }
         if 2 * size > affordable || quadrature.is_within(&integral, tolerance) {
             return integral;

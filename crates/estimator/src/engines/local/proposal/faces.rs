@@ -6,8 +6,7 @@
 //! density along an axis is (1 − σ) + σ (1 + t) t/(y + t)².
 
 use super::typical_ball::TypicalBall;
-use crate::engines::shared::terrain::Terrain;
-use crate::engines::shared::uniforms::Uniforms;
+use crate::engines::shared::{Terrain, Uniforms};
 use lanes::{Lanes, lanes, math, vectorised};
 use rand::RngExt;
 use sim::{Density, Interval, Support, tent};

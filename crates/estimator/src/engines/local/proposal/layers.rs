@@ -8,9 +8,7 @@ use super::descent::Descents;
 use super::roughness::RoughnessGauge;
 use super::typical_ball::TypicalBall;
 use crate::Cell;
-use crate::engines::shared::strata::Strata;
-use crate::engines::shared::terrain::Terrain;
-use crate::engines::shared::uniforms::{Purpose, Uniforms};
+use crate::engines::shared::{Purpose, Strata, Terrain, Uniforms};
 use lanes::{LANES, Lanes, lanes};
 use sim::{Density, Interval, Support, tent};
 
@@ -57,9 +55,9 @@ impl LayersProposal {
         Self { typical, strata, own_share: OWN_SHARE, edge_share, descent_share }
     }
 
-    /// From timed runs. A descent reads some fifty interval bounds.
-    pub fn nanoseconds(&self) -> f64 {
-        40.0 * self.typical.sides.len() as f64 + if self.descent_share > 0.0 { 8000.0 } else { 0.0 }
+    /// Whether some points come from descents towards thin features.
+    pub fn descends(&self) -> bool {
+        self.descent_share > 0.0
     }
 
     /// Writes the points, and gives the mixture's density there.
@@ -72,7 +70,8 @@ impl LayersProposal {
             let u = uniforms.coordinate(axis);
             *coordinate = lanes!(|i| self.typical.sides[axis].at(tent(u[i])));
         }
-        let mut descents = (self.descent_share > 0.0)
+        let mut descents = self
+            .descends()
             .then(|| Descents::new(density, &self.typical.sides, &self.typical.thickness));
         let mut point = vec![0.0; n];
         let even_share = 1.0 - self.own_share - self.edge_share - self.descent_share;
@@ -111,7 +110,7 @@ impl LayersProposal {
             (RoughnessGauge::new(density, &self.typical.sides), Uniforms::new(0, 0));
         let (mut x, mut joint) = (vec![Lanes::ZERO; n], vec![Lanes::ZERO; density.classes()]);
         let mut largest: f64 = 0.0;
-        for batch in (0..SCOUTS).filter(|_| self.descent_share > 0.0) {
+        for batch in (0..SCOUTS).filter(|_| self.descends()) {
             uniforms.move_to(batch);
             let proposed = self.place(density, &uniforms, &mut x);
             density.joint(&x, &mut joint);

@@ -12,30 +12,18 @@ mod typical_ball;
 
 pub(super) use faces::FacesProposal;
 pub(super) use layers::follows_mass;
-pub(crate) use roughness::has_thin_features;
 
 use super::shells::BallLimits;
 use crate::Cell;
-use crate::engines::shared::ballot::Stakes;
-use crate::engines::shared::strata::Strata;
-use crate::engines::shared::terrain::Terrain;
-use crate::engines::shared::uniforms::{Purpose, Uniforms};
-use lanes::{Lanes, lanes, math, select, vectorised};
+use crate::engines::shared::{Strata, Terrain};
 use layers::LayersProposal;
-use sim::{Density, Interval, Probe, Support};
+use sim::{Density, Interval, Support};
 use tails::TailsProposal;
 use typical_ball::TypicalBall;
 
-/// A test point faces roulette if its weight is below this fraction of the likely excess. The
-/// noise that this adds is below any precision that a run reaches.
-const NEGLIGIBLE: f64 = 1e-6;
-/// Up to this dimension, normal tails hold much of the excess. Above it they hold little, and their
-/// balls waste so many candidates that they are not worth seeking.
-const MAX_HEAVY_TAILS: usize = 3;
-
 /// A way to place test points.
 #[derive(Clone, Debug)]
-pub(super) enum Proposal {
+pub(crate) enum Proposal {
     /// Uniformly on a torus, along the axes on which the densities vary.
     Even { sides: Vec<Interval>, axes: Vec<usize> },
     /// In a smooth box, crowded towards its faces.
@@ -48,7 +36,7 @@ pub(super) enum Proposal {
 
 impl Proposal {
     /// `has_even_faces` is whether [`FacesProposal`] suit it.
-    pub fn new(
+    pub(super) fn new(
         cell: &Cell,
         density: &dyn Density,
         ball: &BallLimits,
@@ -57,7 +45,7 @@ impl Proposal {
         has_even_faces: bool,
     ) -> Option<Self> {
         Some(match density.support() {
-            Support::Torus(sides) if !terrain.has_thin_features && !strata.has_rare_part() => {
+            Support::Torus(sides) if terrain.is_seamless && !strata.has_rare_part() => {
                 Self::Even { sides: sides.to_vec(), axes: density.varying_axes() }
             }
             Support::Box(sides) if has_even_faces => {
@@ -113,163 +101,5 @@ impl Proposal {
             _ => 0.0,
         };
         0.04 * (k + 1) as f64 + of_layers
-    }
-
-    /// Roughly what placing one test point costs, from timed runs.
-    pub fn nanoseconds(&self, dimension: usize) -> f64 {
-        match self {
-            Self::Even { .. } => 5.0,
-            Self::Faces(_) => 15.0 * dimension as f64,
-            Self::Layers(layers) => layers.nanoseconds(),
-            Self::Tails(tails) => tails.normal_proposal.nanoseconds(dimension),
-        }
-    }
-}
-
-/// A batch of test points.
-pub(super) struct TestBatch<'a> {
-    density: &'a dyn Density,
-    pub probe: Box<dyn Probe + 'a>,
-    pub x: Vec<Lanes>,
-    /// g_c(x).
-    pub joint: Vec<Lanes>,
-    /// f(x), or 1 where the weight is zero.
-    pub mixture: Lanes,
-    /// f(x)/q(x).
-    pub weight: Lanes,
-    /// The stake at x over the mean one, or 1 if that is more.
-    costliness: Lanes,
-    /// How much each trial may add to the excess, beside an average one.
-    pub relevance: Lanes,
-    /// About what share of a neighbourhood lies in the support.
-    pub inside: Lanes,
-    pub stakes: Stakes,
-}
-
-impl<'a> TestBatch<'a> {
-    pub fn new(density: &'a dyn Density) -> Self {
-        Self {
-            density,
-            probe: density.probe(),
-            x: vec![Lanes::ZERO; density.dimension()],
-            joint: vec![Lanes::ZERO; density.classes()],
-            mixture: Lanes::ONE,
-            weight: Lanes::ZERO,
-            costliness: Lanes::ONE,
-            relevance: Lanes::ONE,
-            inside: Lanes::ONE,
-            stakes: Stakes::new(density.classes()),
-        }
-    }
-
-    pub fn place(
-        &mut self,
-        cell: &Cell,
-        proposal: &Proposal,
-        uniforms: &Uniforms,
-        is_paired: bool,
-    ) {
-        vectorised!({
-            let proposed = match proposal {
-                Proposal::Even { sides, axes } => {
-                    for (coordinate, &axis) in axes.iter().enumerate() {
-                        self.x[axis] = uniforms.paired_coordinate(coordinate, is_paired)
-                            * sides[axis].width()
-                            + sides[axis].low;
-                    }
-                    Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip())
-                }
-                Proposal::Faces(faces) => faces.place(uniforms, &mut self.x),
-                Proposal::Layers(layers) => layers.place(self.density, uniforms, &mut self.x),
-                Proposal::Tails(tails) => tails.normal_proposal.place(uniforms, &mut self.x),
-            };
-            self.probe.move_to(&self.x, &mut self.joint);
-            let mixture = Lanes::total(&self.joint);
-            self.weight = lanes!(|i| math::max(mixture[i] / proposed[i], 0.0));
-            self.inside = match proposal {
-                Proposal::Faces(faces) => faces.inside(&self.x, &mixture),
-                _ => Lanes::ONE,
-            };
-            if !proposal.is_even() {
-                // Where a costly class lives, a small weight can still carry much of the risk.
-                let costs = Vec::from_iter((0..self.joint.len()).map(|c| cell.largest_cost(c)));
-                let usual = mixture * cell.stake(self.density.priors());
-                let costliness = Lanes::combine(&costs, &self.joint) / usual;
-                self.costliness = lanes!(|i| math::max(costliness[i], 1.0));
-                self.thin_out(cell, uniforms);
-                self.relevance = self.weight * self.costliness;
-                self.relevance = match proposal {
-                    Proposal::Tails(tails) => self.relevance * tails.likely_score(&mixture),
-                    _ => lanes!(|i| math::max(self.relevance[i], 1.0)),
-                };
-            }
-            self.appraise(cell);
-        });
-    }
-
-    /// Places test points for a large k, which only errs where the two likeliest classes are close.
-    ///
-    /// Each lane tries several points, and keeps one with a chance that favours close votes.
-    pub fn place_contested(&mut self, cell: &Cell, proposal: &Proposal, uniforms: &Uniforms) {
-        let k = cell.rule.k() as f64;
-        // About one try in √k is close, and half as many tries cost what the vote itself does.
-        let tries = (0.5 * k.sqrt()) as usize;
-        let (mut kept, mut kept_interest, mut total) = (self.x.clone(), Lanes::ONE, Lanes::ZERO);
-        for attempt in 0..tries {
-            let uniforms = uniforms.companion(attempt);
-            self.place(cell, proposal, &uniforms, false);
-            let (mut first, mut second) = (Lanes::ZERO, Lanes::ZERO);
-            for eta in &self.stakes.posteriors {
-                second = lanes!(|i| math::max(second[i], math::min(first[i], eta[i])));
-                first = lanes!(|i| math::max(first[i], eta[i]));
-            }
-            // The runner-up wins with a chance of about exp(−k · gap² / 2(η₁ + η₂)).
-            let exponent = (first - second) * (first - second) / (first + second) * (-0.25 * k);
-            let closeness = lanes!(|i| math::max(math::exp(exponent[i]), 0.0));
-            // Close votes hold about 1/√k of the mass, so this floor leaves half the points to the rest.
-            let least = k.sqrt().recip();
-            // Points in thin layers and in tails have small weights, but large scores.
-            let interest = match proposal {
-                Proposal::Faces(_) | Proposal::Layers(_) => {
-                    select(&self.weight, &((closeness + least) / self.weight), &Lanes::ZERO)
-                }
-                Proposal::Tails(tails) if self.x.len() <= MAX_HEAVY_TAILS => {
-                    closeness * tails.likely_score(&self.mixture) + least
-                }
-                _ => closeness + least,
-            } * self.costliness;
-            total += interest * self.weight;
-            let is_kept =
-                interest * self.weight - total * uniforms.independent(Purpose::TestPoints, 1);
-            kept_interest = select(&is_kept, &interest, &kept_interest);
-            kept.iter_mut().zip(&self.x).for_each(|(kept, x)| *kept = select(&is_kept, x, kept));
-        }
-        (self.x, self.inside) = (kept, Lanes::ONE);
-        self.probe.move_to(&self.x, &mut self.joint);
-        self.weight = total / kept_interest * (tries as f64).recip();
-        self.appraise(cell);
-    }
-
-    /// Brings the mixture and the stakes up to date with the densities.
-    #[inline(always)]
-    fn appraise(&mut self, cell: &Cell) {
-        self.mixture = select(&self.weight, &Lanes::total(&self.joint), &Lanes::ONE);
-        let inverse = Lanes::ONE / self.mixture;
-        for (posterior, joint) in self.stakes.posteriors.iter_mut().zip(&self.joint) {
-            *posterior = *joint * inverse;
-        }
-        self.stakes.price(&cell.costs);
-    }
-
-    /// Spares the search for neighbours where f is all but zero.
-    #[inline(always)]
-    fn thin_out(&mut self, cell: &Cell, uniforms: &Uniforms) {
-        let floor = Lanes::splat(NEGLIGIBLE * cell.locality()) / self.costliness;
-        let height = uniforms.independent(Purpose::TestPoints, 0) * floor;
-        self.weight = lanes!(|i| if height[i] < self.weight[i] {
-            math::max(self.weight[i], floor[i])
-        } else {
-            0.0
-        });
     }
 }

@@ -1,15 +1,12 @@
 //! Judging boxes for jumps, kinks and narrow peaks, by interval bounds.
 
-use sim::{Component, Density, Interval, Relief, Support};
+use sim::{Density, Interval, Relief, Support};
 
 /// A box is calm if its bend is within this multiple of its rise. A parabola's is within 8.
 const CALM: f64 = 16.0;
 /// A bend past this multiple of the rise shows that something is narrow, but not how much of it
 /// there is: such bounds are loose by any factor.
 const SATURATED: f64 = 1e4;
-/// A normal component is a thin feature if it fills under this share of another's volume. The
-/// other's test points then seldom have a neighbour on it.
-const SPIKE: f64 = 1e-2;
 
 /// Judges boxes within a problem's domain.
 pub(super) struct RoughnessGauge<'a> {
@@ -62,21 +59,4 @@ impl<'a> RoughnessGauge<'a> {
             is_calm: bend <= CALM * rise,
         }
     }
-}
-
-/// Whether evenly spread points could miss a jump, a kink or a narrow peak inside the domain.
-pub(crate) fn has_thin_features(density: &dyn Density) -> bool {
-    match density.support() {
-        Support::Space(components) => narrowest_share(components).is_some(),
-        _ => !density.is_smooth_inside() || density.has_narrow_features(),
-    }
-}
-
-/// The least ratio of one normal component's spread to another's along an axis, if some component
-/// is a thin feature.
-pub(super) fn narrowest_share(components: &[Component]) -> Option<f64> {
-    let spreads = |component: &Component| component.factor.diagonal();
-    let widest = components.iter().map(spreads).reduce(|a, b| a.sup(&b))?;
-    let shares = components.iter().map(|component| spreads(component).component_div(&widest));
-    shares.filter(|shares| shares.product() < SPIKE).map(|shares| shares.min()).reduce(f64::min)
 }

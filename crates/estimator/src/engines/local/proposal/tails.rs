@@ -1,16 +1,14 @@
 //! Test points in the tails of normal mixtures, which can hold much of the excess.
 
-use super::roughness::narrowest_share;
 use crate::Cell;
-use crate::engines::shared::normal_proposal::NormalProposal;
-use crate::engines::shared::strata::Strata;
+use crate::engines::shared::{NormalProposal, Strata, narrowest_share};
 use lanes::{Lanes, lanes, math};
 use sim::Component;
 use std::f64::consts::{E, PI};
 
 #[derive(Clone, Debug)]
 pub(crate) struct TailsProposal {
-    pub normal_proposal: NormalProposal,
+    pub normals: NormalProposal,
     dimension: f64,
     /// The mean density of the components at their own points.
     typical_density: f64,
@@ -22,7 +20,7 @@ pub(crate) struct TailsProposal {
 impl TailsProposal {
     pub fn new(cell: &Cell, components: &[Component], strata: &Strata) -> Self {
         let n = cell.problem.dimension() as f64;
-        let normal_proposal = NormalProposal::new(components, strata, cell.rule.k() as f64, cell.m);
+        let normals = NormalProposal::new(components, strata, cell.rule.k() as f64, cell.m);
         let height =
             |component: &Component| component.weight / component.factor.diagonal().product();
         let typical_density =
@@ -31,7 +29,7 @@ impl TailsProposal {
         // Neighbourhoods are larger in the tails.
         let has_spike =
             narrowest_share(components).is_some_and(|share| share < 10.0 * locality.sqrt());
-        Self { normal_proposal, dimension: n, typical_density, locality, has_spike }
+        Self { normals, dimension: n, typical_density, locality, has_spike }
     }
 
     /// A neighbour on a spike can turn the vote, and test points have weights of up to about 2.

@@ -9,8 +9,8 @@ pub(crate) mod ladder;
 mod sampled;
 mod weighted;
 
-use crate::run::tally::TrialSums;
-use crate::{Baseline, Cell};
+use crate::Baseline;
+use crate::engines::shared::TrialSums;
 use knn::automaton::Automaton;
 use knn::{Costs, Vote};
 use lanes::{Lanes, lanes, math};
@@ -136,13 +136,11 @@ impl Counting {
         }
     }
 
-    /// Roughly what one trial's candidate costs, in nanoseconds.
-    pub fn nanoseconds(&self, cell: &Cell) -> f64 {
+    /// The size of the machine that is followed, if one is.
+    pub fn transitions(&self) -> Option<usize> {
         match self {
-            Self::Weighted(automaton) => {
-                0.4 * automaton.transitions() as f64 / cell.rule.k() as f64
-            }
-            Self::Sampled(_) => 25.0 + 3.0 * cell.problem.classes() as f64,
+            Self::Weighted(automaton) => Some(automaton.transitions()),
+            Self::Sampled(_) => None,
         }
     }
 }

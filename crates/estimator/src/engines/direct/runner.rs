@@ -1,0 +1,69 @@
+//! One batch of the direct engine, in which cells share all the work that they can.
+
+use super::count::Count;
+use super::decide;
+use super::plan::DirectPlan;
+use super::samples::{self, ReferenceSamples, Search};
+use super::test_points::Tier;
+use crate::Cell;
+use crate::engines::shared::{Cache, Purpose, TrialSums, Uniforms, grouped};
+use std::rc::Rc;
+
+/// The sums for cells of one problem and one m, in order of k. Each is what it would be alone.
+pub(crate) fn run(
+    cells: &[(&Cell, &DirectPlan)],
+    batch: u64,
+    uniforms: &mut Uniforms,
+) -> Vec<TrialSums> {
+    uniforms.move_to(batch);
+    let samples = ReferenceSamples::new(cells[0].0, uniforms);
+    let random = uniforms.generator(Purpose::Votes);
+
+    // Cells have the same test points if this is the same.
+    let test_kind = |at: usize| {
+        let (cell, plan) = cells[at];
+        (Tier::of(cell), cell.rule.as_vote().is_some(), plan.trials)
+    };
+    let placed = Cache::default();
+    let mut test_points = |at: usize| {
+        let (cell, plan) = cells[at];
+        let place = || Rc::new(plan.source.test_points(cell, plan.trials, batch, uniforms));
+        placed.get(test_kind(at), place)
+    };
+
+    // Votes by rank share a search if they share their metric. Any other rule has its own.
+    let is_plain =
+        |at: usize| cells[at].1.averaging.is_some() && cells[at].0.rule.as_vote().is_some();
+    let share_a_search =
+        |&a: &usize, &b: &usize| is_plain(a) && is_plain(b) && cells[a].0.has_metric_of(cells[b].0);
+    let mut sums = vec![TrialSums::default(); cells.len()];
+    for group in grouped(0..cells.len(), share_a_search) {
+        let first = group[0];
+        let (cell, plan) = cells[first];
+        if plan.averaging.is_none() {
+            sums[first] = decide::sums(cell, &samples, &test_points(first), random.clone());
+            continue;
+        }
+        let mut count = |members: &[usize], search: Search| {
+            let averaged = |&at: &usize| Some((cells[at].0, cells[at].1.averaging.as_ref()?));
+            let count =
+                Count::new(&Vec::from_iter(members.iter().filter_map(averaged)), random.clone());
+            let points = test_points(members[0]);
+            for (&at, counted) in members.iter().zip(count.run(&samples, &points, search)) {
+                let baseline = points.least + (counted.regret - counted.excess);
+                sums[at] = TrialSums { baseline, ..counted };
+            }
+        };
+        if is_plain(first) {
+            let indexes = samples.indexes(&cell.space);
+            for tier in group.chunk_by(|&a, &b| test_kind(a) == test_kind(b)) {
+                let k = cells[tier[tier.len() - 1]].0.rule.k();
+                count(tier, &|sample, points| samples::nearest(&indexes[sample], points, k));
+            }
+        } else {
+            let models = Vec::from_iter(samples.models(cell));
+            count(&group, &|sample, points| samples::own_nearest(cell, &models[sample], points));
+        }
+    }
+    sums
+}

@@ -1,0 +1,109 @@
+//! How the local engine treats one cell: which of its devices pay, for this k and this density.
+
+use super::arrivals::ArrivalLaw;
+use super::frames::Frames;
+use super::layout::LatticeLayout;
+use super::proposal::{FacesProposal, Proposal, follows_mass};
+use super::shells::BallLimits;
+use crate::Cell;
+use crate::engines::shared::ballot::Counting;
+use crate::engines::shared::{Cache, Strata, Terrain};
+use crate::timing::{LEAST_LOCAL_NEIGHBOUR, NANOSECOND};
+use knn::Vote;
+use lanes::LANES;
+use sim::ConeMeasure;
+use std::sync::Arc;
+
+/// Past this many transitions in a vote's machine, sampling the labels buys more precision in a second.
+const MAX_TRANSITIONS: usize = 20_000;
+/// Up to this k, directions may carry weights. One for each candidate is multiplied in, and with
+/// more, their variance outweighs the smoothness that they buy.
+const MAX_WEIGHTED_FRAMES: usize = 7;
+/// From this k on, trials come in antithetic pairs. Pairs halve the number of test points, which
+/// pays once the many nearer distances make most of the noise.
+const MIN_PAIRED_K: usize = 10;
+/// From this k on, sampled votes go mostly where they are close. Each lane then tries √k/2 test
+/// points, and a choice among fewer than three gains nothing.
+const MIN_CONTESTED_K: usize = 36;
+/// Test points in normal tails are sorted in batches that fill the lanes this many times, for a
+/// small k and for a large one. Larger batches sort better, but each must stay short.
+pub(super) const SORTED_PARTS: [u64; 2] = [64, 16];
+
+/// The tables that many cells share.
+#[derive(Default)]
+pub(crate) struct LocalCaches {
+    /// By the vote and the number of classes.
+    countings: Cache<(Vote, usize), Counting>,
+    /// By p.
+    cones: Cache<f64, Arc<ConeMeasure>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LocalPlan {
+    pub(super) counting: Counting,
+    pub(super) strata: Strata,
+    pub proposal: Proposal,
+    pub(super) ball: BallLimits,
+    pub(super) frames: Frames,
+    pub(super) layout: LatticeLayout,
+    pub(super) arrivals: ArrivalLaw,
+    /// Whether test points favour the places where the vote is close.
+    pub(super) seeks_close_votes: bool,
+    /// How many times a batch fills the lanes.
+    pub(super) parts: u64,
+}
+
+impl LocalPlan {
+    /// Gives `None` for a problem without a density.
+    pub fn new(cell: &Cell, vote: &Vote, terrain: Terrain, caches: &LocalCaches) -> Option<Self> {
+        let density = cell.problem.density()?;
+        let metric = cell.space.metric();
+        let k = cell.rule.k();
+        let count = || Counting::new(vote, density.classes(), MAX_TRANSITIONS);
+        let counting = caches.countings.get((vote.clone(), density.classes()), count);
+        let weighted = counting.transitions().is_some();
+
+        let strata = Strata::new(cell, density);
+        let is_smooth = weighted && terrain.is_seamless && !strata.has_rare_part();
+        // On a box the score jumps where a neighbour crosses a face, but smoothing still pays.
+        let has_even_faces = !strata.has_rare_part() && FacesProposal::suit(density, terrain);
+        let is_nearly_smooth = is_smooth || (weighted && has_even_faces);
+        let cone = || caches.cones.get(metric.p(), || Arc::new(ConeMeasure::new(metric.p())));
+        let frames = Frames::new(metric, is_nearly_smooth && k <= MAX_WEIGHTED_FRAMES, cone);
+        let ball = BallLimits::new(cell, weighted, &frames, follows_mass(cell, terrain));
+        let proposal = Proposal::new(cell, density, &ball, &strata, terrain, has_even_faces)?;
+        let dimension = metric.dimension();
+        let layout = LatticeLayout {
+            test: proposal.coordinates(dimension),
+            leading: (k + 1).clamp(4, 64),
+            dimension,
+            is_paired: is_smooth && k >= MIN_PAIRED_K,
+        };
+        Some(Self {
+            seeks_close_votes: !weighted && k >= MIN_CONTESTED_K,
+            parts: match proposal {
+                Proposal::Tails(_) if weighted => SORTED_PARTS[usize::from(k >= MIN_PAIRED_K)],
+                _ => 1,
+            },
+            arrivals: ArrivalLaw::new(k, cell.m, layout, weighted, is_nearly_smooth),
+            counting,
+            strata,
+            proposal,
+            ball,
+            frames,
+            layout,
+        })
+    }
+
+    /// The number of trials in a batch.
+    pub fn batch_trials(&self) -> u64 {
+        self.parts * LANES as u64
+    }
+}
+
+/// A lower bound on the time that a relative variance of 1 takes, which needs no rehearsal.
+pub(crate) fn least_seconds(cell: &Cell, terrain: Terrain) -> f64 {
+    let k = cell.rule.k();
+    let lattice_helps = k < if terrain.is_seamless { MIN_CONTESTED_K } else { MIN_PAIRED_K };
+    if lattice_helps { 0.0 } else { NANOSECOND * LEAST_LOCAL_NEIGHBOUR * k as f64 }
+}

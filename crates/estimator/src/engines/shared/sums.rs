@@ -1,0 +1,26 @@
+//! The three scores of a trial, added up.
+
+/// Totals over trials.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct TrialSums {
+    pub excess: f64,
+    /// The risk that the excess is taken over.
+    pub baseline: f64,
+    /// The excess over R*.
+    pub regret: f64,
+}
+
+impl TrialSums {
+    pub fn scaled(self, factor: f64) -> Self {
+        let Self { excess, baseline, regret } = self;
+        Self { excess: excess * factor, baseline: baseline * factor, regret: regret * factor }
+    }
+}
+
+impl std::ops::AddAssign for TrialSums {
+    fn add_assign(&mut self, other: Self) {
+        self.excess += other.excess;
+        self.baseline += other.baseline;
+        self.regret += other.regret;
+    }
+}
