@@ -1,20 +1,15 @@
-"""Arrays, data frames and arguments, in the form that the compiled module reads."""
+"""Arrays and data frames, in the form that the compiled module reads."""
 
-import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import check_array, column_or_1d
 
-# A column is given by its name or, in an array, by its index from 0.
-Names: TypeAlias = str | int | Iterable[str | int]
-Codes: TypeAlias = str | float | Iterable[str | float] | Mapping[str | int, str | float]
-Costs: TypeAlias = Mapping[Any, float]
-Counts: TypeAlias = int | Iterable[int]
+from . import _native
 
 
 @dataclass
@@ -50,16 +45,12 @@ class Columns:
 
 @dataclass
 class Labelled:
+    """Columns, the names of those that hold the classes and the groups, and any learned metric."""
+
     columns: Columns
     label: str
     group: str | None
-    ignore: list[str]
-    keep: list[str]
-    categorical: list[str]
-    missing: list[str]
-    independent: bool
-    drop_incomplete: bool
-    exact_labels: bool
+    metric: _native.Metric | None
 
 
 def as_table(X: Any) -> Any:
@@ -140,85 +131,25 @@ def spelled(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def labelled(
-    table: Any,
-    y: Any,
-    groups: Any,
-    *,
-    ignore: Names = (),
-    keep: Names = (),
-    categorical: Names = (),
-    missing: Codes = (),
-    independent: bool = False,
-    drop_incomplete: bool = False,
-    exact_labels: bool = False,
-) -> Labelled:
-    names = column_names(table)
-    given = columns(table, names)
+def labelled(table: Any, y: Any, groups: Any, metric: _native.Metric | None = None) -> Labelled:
+    given = columns(table, column_names(table))
 
     def add(cells: Any, default: str) -> str:
         name = getattr(cells, "name", None)
-        return given.add(
-            (name.strip() if isinstance(name, str) else "") or default, as_vector(cells)
-        )
+        heading = name.strip() if isinstance(name, str) else ""
+        return given.add(heading or default, as_vector(cells))
 
-    # A column of X that names the groups must not also be measured.
-    group = groups if isinstance(groups, str | None) else getattr(groups, "name", "")
-    if group is not groups and not (
-        group in (headings(table) or []) and table[group].equals(groups)
-    ):
+    group: str | None
+    if isinstance(groups, str | None):
+        group = groups
+    elif _is_column_of(table, groups):
+        # A column of X that names the groups must not also be measured.
+        group = groups.name
+    else:
         group = add(groups, "group")
-    return Labelled(
-        given,
-        add(y, "label"),
-        group,
-        _named(ignore, names),
-        _named(keep, names),
-        _named(categorical, names),
-        missing_codes(missing, names),
-        bool(independent),
-        bool(drop_incomplete),
-        bool(exact_labels),
-    )
+    return Labelled(given, add(y, "label"), group, metric)
 
 
-def _listed(some: Any) -> list[Any]:
-    return list(some) if isinstance(some, Iterable) and not isinstance(some, str) else [some]
-
-
-def _named(some: Names, names: Sequence[str]) -> list[str]:
-    def name(column: str | int) -> str:
-        if not isinstance(column, str) and not -len(names) <= column < len(names):
-            raise ValueError(f"X has {len(names)} columns, so none has the index {column}")
-        return column if isinstance(column, str) else names[column]
-
-    return [name(column) for column in _listed(some)]
-
-
-def missing_codes(missing: Codes, names: Sequence[str]) -> list[str]:
-    if isinstance(missing, Mapping):
-        return [f"{_named(key, names)[0]}={spelled(code)}" for key, code in missing.items()]
-    return list(map(spelled, _listed(missing)))
-
-
-def prices(costs: Costs | None) -> list[str]:
-    """The costs as the command's ``--costs`` takes them."""
-    if not isinstance(costs, Mapping | None):
-        raise TypeError("costs is a dict, such as {'ill': 5} or {('ill', 'well'): 5}")
-    mistakes = (costs or {}).items()
-    return [f"{':'.join(map(spelled, _listed(mistake)))}={cost}" for mistake, cost in mistakes]
-
-
-def count(name: str, value: Any) -> int:
-    if not (isinstance(value, numbers.Real) and 1 <= float(value) <= 1e15 and value % 1 == 0):
-        raise ValueError(f"{name} must be a whole number from 1 to 1e15, not {value!r}")
-    return int(float(value))
-
-
-def counts(name: str, values: Counts | None) -> list[int] | None:
-    """One count or several, ascending and without repeats."""
-    if values is None:
-        return None
-    if not (listed := _listed(values)):
-        raise ValueError(f"{name} is empty; give at least one number, or None")
-    return sorted({count(name, value) for value in listed})
+def _is_column_of(table: Any, cells: Any) -> bool:
+    name = getattr(cells, "name", None)
+    return name in (headings(table) or []) and bool(table[name].equals(cells))

@@ -1,7 +1,7 @@
 """Estimators for scikit-learn, and a sampler for imbalanced-learn."""
 
+import inspect
 import os
-from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,24 +18,21 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _columns, _native
-from ._columns import Codes, Columns, Costs, Labelled, Names
+from ._columns import Columns, Labelled
+from ._options import Codes, Costs, Measure, Names, Scale, keywords, missing_codes
 from ._reports import Report
-from ._tables import Measure, Scale, rules
 
 
 class _OnTable(BaseEstimator):
-    """What the estimators share: the roles of a table's columns, and their checks."""
+    """What the estimators share: the checks of a table, and their parameters as options."""
 
-    ignore: Names
-    keep: Names
-    categorical: Names
-    missing: Codes
     # The names of the columns in `fit`. A loaded estimator has only those in its file.
     _names: list[str] | None = None
     _is_fitted = False
 
-    def _labelled(self, X: Any, y: Any, groups: Any, independent: bool) -> tuple[Labelled, Any]:
-        table, y = _columns.as_table(X), _columns.as_vector(y)
+    def _labelled(self, X: Any, y: Any, groups: Any) -> tuple[Labelled, Any]:
+        table = _columns.as_table(X)
+        y = _columns.as_vector(y)
         if y.dtype.kind not in "iubU":
             if pd.isna(y).any():
                 raise ValueError("Input y contains NaN; drop the rows that have no label")
@@ -44,18 +41,12 @@ class _OnTable(BaseEstimator):
         self._is_fitted = False
         validate_data(self, table, skip_check_array=True)
         self._names = _columns.column_names(table)
-        labelled = _columns.labelled(
-            table,
-            y,
-            groups,
-            ignore=self.ignore,
-            keep=self.keep,
-            categorical=self.categorical,
-            missing=self.missing,
-            independent=independent,
-            exact_labels=True,
-        )
-        return labelled, y
+        return _columns.labelled(table, y, groups), y
+
+    def _keywords(self, kind: type, **changes: Any) -> object:
+        """The parameters of one of our classes, since a user's subclass may take others."""
+        options = {name: getattr(self, name) for name in inspect.signature(kind).parameters}
+        return keywords(self._names or [], exact_labels=True, **options | changes)
 
     def _columns(self, X: Any) -> Columns:
         check_is_fitted(self)
@@ -73,18 +64,6 @@ class _OnTable(BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
-
-
-@dataclass
-class _Choices:
-    k: int | None
-    votes: str | None
-    scale: str | None
-    metric: str | None
-    p: float | None
-    choose_by: str | None
-    costs: list[str]
-    skip_trial: bool
 
 
 class NeighborsClassifier(ClassifierMixin, _OnTable):
@@ -162,15 +141,13 @@ class NeighborsClassifier(ClassifierMixin, _OnTable):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Makes the open choices. Rows with the same value in ``groups`` are held out together."""
-        k = None if self.k is None else _columns.count("k", self.k)
-        fixed = (k, self.votes, self.scale, self.metric)
-        skips_trial = None not in fixed and not self.assess
-        costs = _columns.prices(self.costs)
-        choices = _Choices(*fixed, self.p, self.choose_by, costs, skips_trial)
+        is_fixed = all(given is not None for given in (self.k, self.votes, self.scale, self.metric))
+        skips_trial = is_fixed and not self.assess
         # Rows that depend on each other mislead only what is chosen, learned or quoted.
         is_plain = skips_trial and self.metric == "plain"
-        table, y = self._labelled(X, y, groups, self.independent or is_plain)
-        model, shown, examples = _native.fit(table, choices)
+        table, y = self._labelled(X, y, groups)
+        options = self._keywords(NeighborsClassifier, independent=self.independent or is_plain)
+        model, shown, examples = _native.fit(table, options, skips_trial)
         if len(examples) != len(table.columns.texts[-1].values):
             raise ValueError("some labels in y are blank, or differ only in spelling; rename them")
         self._keep(model, np.asarray(y)[examples])
@@ -178,8 +155,11 @@ class NeighborsClassifier(ClassifierMixin, _OnTable):
         return self
 
     def _keep(self, model: _native.Model, classes: NDArray[Any]) -> None:
-        self._model, self._labels, self._order = model, classes, np.argsort(classes)
-        self.classes_, self._is_fitted = classes[self._order], True
+        self._model = model
+        self._labels = classes
+        self._order = np.argsort(classes)
+        self.classes_ = classes[self._order]
+        self._is_fitted = True
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class that is decided for each row."""
@@ -199,7 +179,8 @@ class NeighborsClassifier(ClassifierMixin, _OnTable):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Opens a model file, as from ``repro fit``. Labels get the types that pandas would read."""
-        classifier, model = cls(), _native.Model.load(path)
+        model = _native.Model.load(path)
+        classifier = cls()
         classifier._keep(model, _typed(model.classes))
         return classifier
 
@@ -258,17 +239,21 @@ class LearnedMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnTable)
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learns A. Rows with the same value in ``groups`` teach it nothing about each other."""
-        return self._keep(_native.learn_metric(self._labelled(X, y, groups, self.independent)[0]))
+        table, _ = self._labelled(X, y, groups)
+        return self._keep(_native.learn_metric(table, self._keywords(LearnedMetric)))
 
     def _keep(self, metric: _native.Metric) -> Self:
-        self._metric, self.components_, self.features_ = metric, metric.matrix, metric.features
-        self._n_features_out, self._is_fitted = len(self.components_), True
+        self._metric = metric
+        self.components_ = metric.matrix
+        self.features_ = metric.features
+        self._n_features_out = len(self.components_)
+        self._is_fitted = True
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """The image of each row."""
         columns = self._columns(X)
-        missing = _columns.missing_codes(self.missing, self._names or columns.names)
+        missing = missing_codes(self.missing, self._names or columns.names)
         return self._metric.centred(columns, missing) @ self.components_.T
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -332,14 +317,13 @@ class Condenser(_OnTable):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Chooses the rows."""
-        table, _ = self._labelled(X, y, groups, self.independent)
-        distance = rules(None, "equal", self.p, self.scale, None)
-        shown, self.sample_indices_ = _native.condense(table, distance, self.method)
-        self.report_, self._is_fitted = Report(shown), True
+        table, _ = self._labelled(X, y, groups)
+        shown, self.sample_indices_ = _native.condense(table, self._keywords(Condenser))
+        self.report_ = Report(shown)
+        self._is_fitted = True
         return self
 
     def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:
         """The kept rows of X and y, as they were given."""
         rows = self.fit(X, y, groups).sample_indices_
-        X, y = _columns.as_table(X), _columns.as_vector(y)
-        return X.take(rows, axis=0), y.take(rows, axis=0)
+        return _columns.as_table(X).take(rows, axis=0), _columns.as_vector(y).take(rows, axis=0)

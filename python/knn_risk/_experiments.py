@@ -97,7 +97,8 @@ def _source(experiment: Path | Mapping[str, Any]) -> Path | _Value:
         return experiment
     if not isinstance(experiment, Mapping):
         raise TypeError(f"an experiment is a path or a dict, not {type(experiment).__name__}")
-    source, tables = _Value(), dict(experiment)
+    source = _Value()
+    tables = dict(experiment)
     tables["problem"] = source.supply_problem(tables.get("problem"))
     rules = tables.get("rule")
     are_several = isinstance(rules, list | tuple)

@@ -16,7 +16,8 @@ class Figure:
     """A figure, drawn when it is first wanted. A notebook shows it."""
 
     def __init__(self, content: str) -> None:
-        self._content, figure = content, json.loads(content)
+        self._content = content
+        figure = json.loads(content)
         self.name: str = figure["name"]
         self.title: str = figure["title"]
         self.caption: str = figure["caption"]
@@ -55,8 +56,9 @@ class Report(Mapping[str, Any]):
     """
 
     def __init__(self, shown: tuple[str, str], figures: Sequence[str] = ()) -> None:
-        self._text, self._figures = shown[0], figures
-        self._content: dict[str, Any] = json.loads(shown[1])
+        self._text, content = shown
+        self._content: dict[str, Any] = json.loads(content)
+        self._figures = figures
 
     @cached_property
     def figures(self) -> dict[str, Figure]:

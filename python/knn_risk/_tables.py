@@ -1,46 +1,25 @@
 """Reports on a labelled table."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _native
-from ._columns import Codes, Costs, Counts, Names, as_table, counts, labelled, prices
+from ._columns import Labelled, as_table, column_names, labelled
+from ._options import Costs, Counts, Measure, Roles, Scale, checked, keywords
 from ._reports import Report
 
 if TYPE_CHECKING:
     from ._estimators import LearnedMetric
 
-Scale = Literal["standard", "none", "cosine"]
-Measure = Literal["error", "balanced", "auc"]
 
-
-class Roles(TypedDict, total=False):
-    """What the columns and rows are, as the command's flags of the same names say."""
-
-    ignore: Names
-    keep: Names
-    categorical: Names
-    missing: Codes
-    independent: bool
-    drop_incomplete: bool
-    exact_labels: bool
-
-
-@dataclass
-class Rules:
-    k: list[int] | None
-    votes: str
-    p: float
-    scale: str
-    metric: _native.Metric | None
-
-
-def rules(
-    k: Counts | None, votes: str, p: float, scale: str, metric: "LearnedMetric | None"
-) -> Rules:
+def _request(
+    X: Any, y: Any, groups: Any, metric: "LearnedMetric | None", **options: Any
+) -> tuple[Labelled, object]:
+    """The table and the keywords, as the compiled module takes them."""
     if metric is not None and not hasattr(metric, "_metric"):
         raise TypeError("metric must be a LearnedMetric that is fitted or loaded")
-    return Rules(counts("k", k), votes, p, scale, None if metric is None else metric._metric)
+    table = as_table(X)
+    learned = None if metric is None else metric._metric
+    return labelled(table, y, groups, learned), keywords(column_names(table), **options)
 
 
 def evaluate(
@@ -95,8 +74,8 @@ def evaluate(
     >>> report["corrected_error"]["high"] < 0.1
     True
     """
-    table, given = labelled(as_table(X), y, groups, **roles), rules(k, votes, p, scale, metric)
-    return Report(_native.evaluate(table, given, choose_by, prices(costs)))
+    options = dict(k=k, votes=votes, p=p, scale=scale, choose_by=choose_by, costs=costs)
+    return Report(_native.evaluate(*_request(X, y, groups, metric, **options, **checked(roles))))
 
 
 def curve(
@@ -131,6 +110,6 @@ def curve(
     >>> report.tables["curve"]["risk"].is_monotonic_decreasing
     True
     """
-    table, given = labelled(as_table(X), y, groups, **roles), rules(k, votes, p, scale, metric)
-    shown, figure = _native.curve(table, given, counts("m", m), counts("to", to))
+    options = dict(m=m, to=to, k=k, votes=votes, p=p, scale=scale)
+    shown, figure = _native.curve(*_request(X, y, groups, metric, **options, **checked(roles)))
     return Report(shown, [figure])

@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use crate::Cancelled;
+use crate::{Cancelled, Message, Spelling};
 use std::path::{Path, PathBuf};
 
 /// A result whose error is this crate's.
@@ -25,9 +25,24 @@ pub enum Error {
         /// What the system said.
         cause: std::io::Error,
     },
-    /// A file or folder cannot be used as it is. The message says why, and what to do.
-    #[error("{0}")]
-    Unusable(String),
+    /// An input cannot be used as it is. The message says why, and what to do.
+    #[error(transparent)]
+    Unusable(#[from] Message),
+}
+
+impl Error {
+    /// An error that suggests no option.
+    pub fn unusable(cause: impl ToString) -> Self {
+        Self::Unusable(cause.to_string().into())
+    }
+
+    /// Its text, with any remedies as a front end spells them.
+    pub fn worded(&self, spelling: Spelling) -> String {
+        match self {
+            Self::Unusable(message) => message.worded(spelling),
+            _ => self.to_string(),
+        }
+    }
 }
 
 /// A mistake in an experiment, with its cause and cure.
@@ -49,7 +64,7 @@ pub struct Mistake {
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
         if !$condition {
-            return Err($crate::Error::Unusable(format!($($message)+)).into());
+            return Err($crate::Error::unusable(format!($($message)+)).into());
         }
     };
 }

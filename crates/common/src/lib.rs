@@ -13,6 +13,7 @@ mod least_squares;
 mod observer;
 pub mod parallel;
 mod random;
+mod remedy;
 mod value;
 pub mod wording;
 
@@ -22,4 +23,5 @@ pub use estimate::{Estimate, column_means};
 pub use least_squares::LeastSquares;
 pub use observer::{Cancelled, Observer, Unobserved};
 pub use random::{Generator, derive_seed, stream};
+pub use remedy::{Argument, Message, OptionName, Spelling};
 pub use value::{Value, canonical};

@@ -1,5 +1,7 @@
 //! How long work reports to whoever started it. The libraries never print.
 
+use crate::remedy::{Message, Spelling, as_fields};
+
 /// Hears how work is going, and can stop it. Any thread may call it, so each method must be quick.
 pub trait Observer: Sync {
     /// `done` of the `total` units of `task` are done. The total may change as the work goes on.
@@ -7,6 +9,19 @@ pub trait Observer: Sync {
 
     /// Something that the user should know, and that does not stop the work.
     fn warning(&self, _message: &str) {}
+
+    /// How its user gives options.
+    fn spelling(&self) -> Spelling {
+        as_fields
+    }
+
+    /// Words each message and warns of it. The words are returned, for a report to keep.
+    fn warn_of(&self, messages: &[Message]) -> Vec<String> {
+        let warnings =
+            Vec::from_iter(messages.iter().map(|message| message.worded(self.spelling())));
+        warnings.iter().for_each(|warning| self.warning(warning));
+        warnings
+    }
 
     /// Whether the work should stop at its next chance.
     fn is_cancelled(&self) -> bool {

@@ -7,7 +7,7 @@ use knn::condense::{hart, selective, wilson};
 use knn::{Ties, Vote};
 
 /// Which rows to keep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// Enough rows for 1-NN to classify all the others rightly.

@@ -26,13 +26,13 @@ mod criterion;
 mod curve;
 mod dataset;
 mod distance;
-mod error;
 mod evaluate;
 mod folds;
 mod geometry;
 mod held_out;
 mod jury;
 mod metric;
+pub mod options;
 mod predict;
 mod ranking;
 mod rate;
@@ -46,7 +46,6 @@ pub use criterion::Criterion;
 pub use curve::{Curve, CurvePoint, Forecast, LearningCurves, Unsupported, learning_curves};
 pub use dataset::{Dataset, MAX_CLASSES, MAX_MAGNITUDE, MAX_ROWS};
 pub use distance::{Distance, Map, Provenance};
-pub use error::{Error, Result};
 pub use evaluate::{Evaluation, RuleScore, evaluate};
 pub use folds::Folds;
 pub use geometry::Geometry;
@@ -56,7 +55,7 @@ pub use metric::{Direction, LearnedMetric, MAX_METRIC_COLUMNS, learn_metric};
 pub use predict::{Predictions, RowAnswer, answer_each_row, predict};
 pub use rate::{Bounded, Z_90, Z_95};
 
-use common::{Cancelled, Observer};
+use common::{Cancelled, Error, Observer, Result};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -120,6 +119,12 @@ pub enum DataError {
     /// The observer stopped the work.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl From<DataError> for Error {
+    fn from(error: DataError) -> Self {
+        Self::unusable(error)
+    }
 }
 
 /// Counts a task's steps on any thread, and tells an observer now and then.

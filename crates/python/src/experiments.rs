@@ -1,10 +1,9 @@
 //! Experiments, from a file or a dict.
 
-use crate::error::Result;
+use crate::shown::{Shown, json, shown};
 use crate::supplied::{Classifier, Sampler};
-use crate::tables::{Shown, shown};
 use crate::watch::{Watch, watched};
-use common::Observer;
+use common::{Error, Observer, Result};
 use experiment::{Experiment, Supplied};
 use pyo3::prelude::*;
 use results::outcome::Record;
@@ -64,7 +63,7 @@ type Parted = (Shown, Vec<String>);
 
 fn parted(mut record: Record) -> Result<Parted> {
     let figures = std::mem::take(&mut record.outcome.figures);
-    let figures = figures.iter().map(serde_json::to_string).collect::<serde_json::Result<_>>()?;
+    let figures = figures.iter().map(json).collect::<Result<_>>()?;
     Ok((shown(&record)?, figures))
 }
 
@@ -107,7 +106,8 @@ pub fn theory(py: Python, source: Source) -> PyResult<Shown> {
 #[pyfunction]
 pub fn draw(py: Python, figure: String) -> PyResult<(String, Cow<'static, [u8]>)> {
     watched(py, move |_| {
-        let picture = serde_json::from_str::<figure::Figure>(&figure)?.draw()?;
+        let figure: figure::Figure = serde_json::from_str(&figure).map_err(Error::unusable)?;
+        let picture = figure.draw().map_err(Error::unusable)?;
         Ok((picture.svg, picture.png.into()))
     })
 }

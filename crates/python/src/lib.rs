@@ -4,10 +4,12 @@
 //! `knn_risk/_native.pyi` has the types.
 
 mod arrays;
-mod error;
+mod columns;
 mod experiments;
+mod keywords;
 mod models;
 mod search;
+mod shown;
 mod supplied;
 mod tables;
 mod watch;
@@ -19,9 +21,9 @@ mod _native {
     #[pymodule_export]
     use crate::{
         experiments::{draw, load, run, theory},
-        models::{Metric, Model, fit, learn_metric},
+        models::{Metric, Model},
         search::Index,
-        tables::{condense, curve, evaluate},
+        tables::{condense, curve, evaluate, fit, learn_metric},
         watch::library_seconds,
     };
 

@@ -1,10 +1,8 @@
 //! Exact neighbour search.
 
 use crate::arrays::{self, Array};
-use crate::error::{Result, ensure};
-use crate::tables::exponent;
 use crate::watch::watched;
-use common::Observer;
+use common::{Error, Observer, Result, ensure};
 use knn::{Metric, Neighbour, Queries, Reach, Rows, Space};
 use pyo3::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
@@ -43,7 +41,8 @@ impl Index {
         let numbers = arrays::numbers(points)?;
         watched(points.py(), move |_| {
             ensure!(width <= MAX_COLUMNS, "points pass the limit of {MAX_COLUMNS} columns");
-            let space = Space::new(Metric::unweighted(width, exponent(p)?)?, periods.as_deref())?;
+            let metric = Metric::unweighted(width, p).map_err(Error::unusable)?;
+            let space = Space::new(metric, periods.as_deref()).map_err(Error::unusable)?;
             let points = match numbers {
                 Numbers::Single(all) => {
                     check("points", &all, width).map(|()| Rows::single(width, all))

@@ -1,8 +1,8 @@
 //! A problem and a rule that are Python functions. `knn_risk/_supplied.py` checks what they return.
 
 use crate::arrays::{Array, items};
-use crate::error::{Result, ensure};
 use crate::watch::Watch;
+use common::{Result, ensure};
 use knn::{Model, Rule, Voter};
 use lanes::{LANES, Lanes};
 use pyo3::prelude::*;

@@ -1,170 +1,60 @@
-//! Users' tables, and the reports on them.
+//! The table commands, on a labelled array or data frame.
 
-use crate::arrays::{self, Array};
-use crate::error::{Result, ensure, refusal};
-use crate::models::Metric;
+use crate::arrays::Array;
+use crate::columns::Columns;
+use crate::keywords::Keywords;
+use crate::models::{Metric, Model};
+use crate::shown::{Shown, json, shown};
 use crate::watch::{Watch, watched};
-use common::Observer;
-use experiment::suggest;
-use learn::Method;
-use learn::reports::{Aim, Input, Measure, Options, Scale};
+use common::{Message, Observer, OptionName, Result};
+use learn::classifier::Settings;
+use learn::options::{Condensing, CurveSizes};
+use learn::reports::{Aim, Input, Options};
 use pyo3::prelude::*;
-use std::fmt::Display;
-use tabular::{Frame, LeftOut, Numbers, Roles};
+use tabular::LeftOut;
 
-/// A report's text and its JSON.
-pub type Shown = (String, String);
-
-pub fn shown(report: &(impl Display + serde::Serialize)) -> Result<Shown> {
-    Ok((report.to_string(), serde_json::to_string(report)?))
-}
-
-/// The columns of an array or a data frame, as `knn_risk/_columns.py` gives them.
-#[derive(FromPyObject)]
-pub struct Columns {
-    rows: usize,
-    /// Of the columns of numbers.
-    names: Vec<String>,
-    #[pyo3(from_py_with = arrays::numbers)]
-    numbers: Numbers,
-    texts: Vec<Texts>,
-}
-
-#[derive(FromPyObject)]
-struct Texts {
-    /// Its place among all the columns.
-    place: usize,
-    name: String,
-    is_categorical: bool,
-    values: Vec<String>,
-    /// The index of each cell's value. It is negative if the cell is missing.
-    #[pyo3(from_py_with = arrays::items)]
-    codes: Vec<isize>,
-}
-
-impl Columns {
-    pub fn frame(self) -> Result<Frame> {
-        let mut frame = Frame::new("X", self.rows).with_numbers(&self.names, self.numbers)?;
-        for Texts { place, name, is_categorical, values, codes } in &self.texts {
-            let cells =
-                codes.iter().map(|&code| values.get(code as usize).map_or("", String::as_str));
-            frame = match is_categorical {
-                true => frame.with_categories(name, cells)?,
-                false => frame.with_texts(name, cells)?,
-            };
-            frame.move_last_column(*place);
-        }
-        Ok(frame)
-    }
-}
-
-/// Columns with labels, and what each is for.
+/// Columns with labels, and the options that are objects and not text.
 #[derive(FromPyObject)]
 pub struct Labelled {
     columns: Columns,
     label: String,
     group: Option<String>,
-    ignore: Vec<String>,
-    keep: Vec<String>,
-    categorical: Vec<String>,
-    missing: Vec<String>,
-    independent: bool,
-    drop_incomplete: bool,
-    exact_labels: bool,
+    metric: Option<Py<Metric>>,
 }
 
 impl Labelled {
-    pub fn input(self, options: Options, watch: &Watch) -> Result<Input> {
-        let roles = Roles {
-            label: Some(self.label),
-            group: self.group,
-            ignore: self.ignore,
-            keep: self.keep,
-            categorical: self.categorical,
-            missing: self.missing,
-            independent: self.independent,
-            drop_incomplete: self.drop_incomplete,
-            exact_labels: self.exact_labels,
-            encoding: None,
-        };
-        let input = Input::new(self.columns.frame()?, &Options { roles, ..options }, watch)?;
+    fn input(self, mut options: Options, watch: &Watch) -> Result<Input> {
+        options.roles.label = Some(self.label);
+        options.roles.group = self.group;
+        if let Some(metric) = self.metric {
+            options.metric = Some(metric.get().0.clone());
+        }
+        let input = Input::new(self.columns.frame()?, &options, watch)?;
         // The command says this in its summary, which nobody sees inside a pipeline.
         for LeftOut { column, reason } in &input.table.left_out {
-            watch.warning(&format!("left out the column {column:?} ({reason}); `keep` keeps it"));
+            let cause = Message::from(format!("left out the column {column:?} ({reason})"));
+            watch.warn_of(&[cause.give(OptionName::Keep.with(column), "to keep it")]);
         }
         Ok(input)
     }
 }
 
-/// The value among `all` that has the name which was `given` for a parameter.
-pub fn one_of<T: Clone>(parameter: &str, given: &str, all: &[(&str, T)]) -> Result<T> {
-    let found = all.iter().find(|(name, _)| *name == given).map(|(_, value)| value.clone());
-    found.ok_or_else(|| {
-        let names = Vec::from_iter(all.iter().map(|(name, _)| *name));
-        refusal(format!("unknown {parameter} `{given}`; {}", suggest(given, &names)))
-    })
-}
-
-pub fn exponent(p: f64) -> Result<f64> {
-    ensure!(p >= 1.0, "p must be a number from 1 to inf, not {p}");
-    Ok(p)
-}
-
-/// The distance and the rules.
-#[derive(FromPyObject)]
-pub struct Rules {
-    k: Option<Vec<usize>>,
-    votes: String,
-    p: f64,
-    scale: String,
-    metric: Option<Py<Metric>>,
-}
-
-impl Rules {
-    fn options(self) -> Result<Options> {
-        let scales =
-            [("standard", Scale::Standard), ("none", Scale::None), ("cosine", Scale::Cosine)];
-        let scale = match &self.metric {
-            Some(metric) => Scale::Metric(metric.get().0.clone()),
-            None => one_of("scale", &self.scale, &scales)?,
-        };
-        let rules = Vec::from_iter(knn::rules::ALL.iter().map(|rule| (rule.name, *rule)));
-        let (votes, p) = (one_of("votes", &self.votes, &rules)?, exponent(self.p)?);
-        Ok(Options { scale, p, votes, ks: self.k, ..Options::default() })
-    }
-}
-
-pub fn aim(choose_by: Option<String>, costs: Vec<String>) -> Result<Aim> {
-    let all = [("error", Measure::Error), ("balanced", Measure::Balanced), ("auc", Measure::Auc)];
-    let measure = choose_by.map(|name| one_of("choose_by", &name, &all)).transpose()?;
-    Ok(Aim { measure, costs })
-}
-
 #[pyfunction]
-pub fn evaluate(
-    py: Python,
-    table: Labelled,
-    rules: Rules,
-    choose_by: Option<String>,
-    costs: Vec<String>,
-) -> PyResult<Shown> {
-    let (options, aim) = (rules.options()?, aim(choose_by, costs)?);
-    watched(py, move |watch| shown(&table.input(options, watch)?.evaluate(&aim, None, &**watch)?))
+pub fn evaluate(py: Python, table: Labelled, keywords: Keywords) -> PyResult<Shown> {
+    watched(py, move |watch| {
+        let aim = keywords.parse()?;
+        shown(&table.input(keywords.parse()?, watch)?.evaluate(&aim, None, &**watch)?)
+    })
 }
 
 /// The report, and its figure's JSON.
 #[pyfunction]
-pub fn curve(
-    py: Python,
-    table: Labelled,
-    rules: Rules,
-    m: Option<Vec<usize>>,
-    to: Option<Vec<usize>>,
-) -> PyResult<(Shown, String)> {
-    let options = rules.options()?;
+pub fn curve(py: Python, table: Labelled, keywords: Keywords) -> PyResult<(Shown, String)> {
     watched(py, move |watch| {
-        let report = table.input(options, watch)?.curves(m.as_deref(), to.as_deref(), &**watch)?;
-        Ok((shown(&report)?, serde_json::to_string(&report.findings.figure())?))
+        let CurveSizes { m, to } = keywords.parse()?;
+        let report =
+            table.input(keywords.parse()?, watch)?.curves(m.as_deref(), to.as_deref(), &**watch)?;
+        Ok((shown(&report)?, json(&report.findings.figure())?))
     })
 }
 
@@ -173,14 +63,40 @@ pub fn curve(
 pub fn condense(
     py: Python,
     table: Labelled,
-    rules: Rules,
-    method: &str,
+    keywords: Keywords,
 ) -> PyResult<(Shown, Array<usize>)> {
-    let all =
-        [("hart", Method::Hart), ("selective", Method::Selective), ("wilson", Method::Wilson)];
-    let (options, method) = (rules.options()?, one_of("method", method, &all)?);
     watched(py, move |watch| {
-        let report = table.input(options, watch)?.condense(method, &**watch)?;
+        let Condensing { method } = keywords.parse()?;
+        let report = table.input(keywords.parse()?, watch)?.condense(method, &**watch)?;
         Ok((shown(&report)?, Array::list(report.findings.rows)))
+    })
+}
+
+#[pyfunction]
+pub fn learn_metric(py: Python, table: Labelled, keywords: Keywords) -> PyResult<Metric> {
+    watched(py, move |watch| {
+        table.input(keywords.parse()?, watch)?.metric_file(&**watch).map(Metric)
+    })
+}
+
+/// The model, its report, and a row of each of its classes.
+#[pyfunction]
+pub fn fit(
+    py: Python,
+    table: Labelled,
+    keywords: Keywords,
+    skip_trial: bool,
+) -> PyResult<(Model, Shown, Vec<usize>)> {
+    watched(py, move |watch| {
+        let aim: Aim = keywords.parse()?;
+        let mut settings = Settings { skip_trial, ..keywords.parse()? };
+        let input =
+            table.input(Options { roles: keywords.parse()?, ..Options::default() }, watch)?;
+        let tabular::Table { schema, labels, rows, .. } = &input.table;
+        settings.criterion = aim.criterion(&schema.classes)?.unwrap_or_default();
+        let mut examples = vec![0; schema.classes.len()];
+        labels.iter().zip(&rows.indices).for_each(|(&class, &row)| examples[class] = row);
+        let (model, report) = input.fit(&settings, &**watch)?;
+        Ok((Model(model), shown(&report)?, examples))
     })
 }

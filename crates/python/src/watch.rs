@@ -2,9 +2,9 @@
 //!
 //! Rayon's global pool is never used, since its threads would be missing in a forked process.
 
-use crate::error::Result;
-use common::Observer;
-use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
+use crate::keywords::as_keywords;
+use common::{Error, Observer, Result, Spelling};
+use pyo3::exceptions::{PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::any::Any;
@@ -39,7 +39,9 @@ struct Pool {
 
 impl Pool {
     fn take(_attached: Python) -> PyResult<Self> {
-        let (process, wanted, mut idle) = (std::process::id(), wanted_threads(), lock(&IDLE_POOLS));
+        let process = std::process::id();
+        let wanted = wanted_threads();
+        let mut idle = lock(&IDLE_POOLS);
         // A parent's pool cannot even be dropped, since that would wake threads that are gone.
         idle.extract_if(.., |pool| pool.process != process).for_each(std::mem::forget);
         if let Some(at) = idle.iter().position(|pool| pool.wanted == wanted) {
@@ -79,6 +81,10 @@ impl Observer for Watch {
 
     fn warning(&self, message: &str) {
         lock(&self.warnings).push(message.into());
+    }
+
+    fn spelling(&self) -> Spelling {
+        as_keywords
     }
 
     fn is_cancelled(&self) -> bool {
@@ -139,7 +145,9 @@ pub fn watched<T: Send + 'static>(
     py: Python,
     work: impl FnOnce(&Arc<Watch>) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let (pool, watch, (sender, receiver)) = (Pool::take(py)?, Arc::<Watch>::default(), channel());
+    let pool = Pool::take(py)?;
+    let watch = Arc::<Watch>::default();
+    let (sender, receiver) = channel();
     let its_watch = watch.clone();
     let timed = move || {
         let start = Instant::now();
@@ -150,8 +158,13 @@ pub fn watched<T: Send + 'static>(
     pool.threads.spawn(timed);
     let mut line = None;
     let outcome = py.detach(|| watch.wait(receiver, &mut line));
-    lock(&IDLE_POOLS).extend(outcome.is_some().then_some(pool));
-    line.map(|line| line.call_method0(py, "clear")).transpose()?;
+    // A pool that is still at work must not be given more.
+    if outcome.is_some() {
+        lock(&IDLE_POOLS).push(pool);
+    }
+    if let Some(line) = line {
+        line.call_method0(py, "clear")?;
+    }
     if let Some(exception) = lock(&watch.exception).take() {
         return Err(exception);
     }
@@ -161,7 +174,17 @@ pub fn watched<T: Send + 'static>(
             .call_method1("warn", (warning, py.get_type::<PyUserWarning>(), 2))?;
     }
     let outcome = outcome.expect("only an exception ends the wait early");
-    outcome.map_err(internal_error)?.map_err(PyErr::from)
+    outcome.map_err(internal_error)?.map_err(exception)
+}
+
+/// A library's error as Python's.
+pub fn exception(error: Error) -> PyErr {
+    let message = error.worded(as_keywords);
+    match error {
+        // The kind picks the subclass of `OSError`.
+        Error::Io { cause, .. } => std::io::Error::new(cause.kind(), message).into(),
+        _ => PyValueError::new_err(message),
+    }
 }
 
 fn internal_error(panic: Box<dyn Any + Send>) -> PyErr {

@@ -1,6 +1,7 @@
 //! The `repro` command. It is a library so that the Python package can hold it too.
 
 mod commands;
+mod flags;
 mod terminal;
 
 use clap::Parser;
@@ -15,7 +16,7 @@ const REFUSED: u8 = 2;
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let complaint = match commands::Cli::try_parse_from(arguments).map(commands::Cli::run) {
         Ok(Ok(status)) => return status,
-        Ok(Err(error)) => format!("error: {error:#}"),
+        Ok(Err(error)) => format!("error: {}", error.worded(flags::as_flags)),
         // A usage error quotes the user's arguments.
         Err(usage) if usage.use_stderr() => usage.to_string(),
         Err(help) => help.exit(),

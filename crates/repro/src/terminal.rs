@@ -1,6 +1,6 @@
 //! Everything that reaches the terminal. Nothing here panics, and users' text stays text.
 
-use common::Observer;
+use common::{Error, Observer, Result, Spelling};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
@@ -31,7 +31,7 @@ fn print(mut stream: impl Write, text: impl Display) -> io::Result<()> {
 }
 
 /// The text on one line, with what a terminal would obey spelt as in TOML and JSON: `\u001b`.
-pub fn visible(text: &str) -> String {
+fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -60,6 +60,16 @@ impl Terminal {
         let bar = ProgressBar::new(Self::STEPS).with_style(style);
         Self { bar: bar.with_finish(ProgressFinish::AndClear) }
     }
+
+    /// Prints a report as JSON or as text, in place of the progress bar.
+    pub fn report(self, report: &(impl serde::Serialize + Display), json: bool) -> Result<()> {
+        drop(self);
+        match json {
+            true => say(serde_json::to_string_pretty(report).map_err(Error::unusable)?),
+            false => say(report),
+        }
+        Ok(())
+    }
 }
 
 impl Observer for Terminal {
@@ -81,6 +91,10 @@ impl Observer for Terminal {
             self.bar.set_position((Self::STEPS as f64 * done / total) as u64);
             self.bar.set_message(format!("about {} left", HumanDuration(time)));
         }
+    }
+
+    fn spelling(&self) -> Spelling {
+        crate::flags::as_flags
     }
 
     fn warning(&self, message: &str) {

@@ -1,11 +1,14 @@
 //! How a frame's columns become the coordinates of points.
 
-use crate::cells::Kind;
-use crate::error::{Result, argument, quoted};
+use crate::cells::ColumnKind;
 use crate::frame::Cells;
-use crate::{Error, Frame, MAX_MAGNITUDE, Numbers, Records};
+use crate::place::{Result, quoted};
+use crate::{Frame, MAX_MAGNITUDE, Numbers, Records};
+use common::Message;
+use common::OptionName::{Categorical, DropIncomplete, Ignore, Missing};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
+use std::mem::take;
 
 /// Only a column's commonest categories get a coordinate. Rarer ones seldom meet a neighbour's.
 const MOST_CATEGORIES: usize = 100;
@@ -20,14 +23,14 @@ const MAX_NUMBERS: usize = 1 << 30;
 /// otherwise 0; two of them share one. A missing cell takes its features' means.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Encoding {
-    pub(crate) sources: Vec<Source>,
+    pub(crate) sources: Vec<SourceColumn>,
     /// What the reference rows hold in each feature.
-    pub(crate) summaries: Vec<Summary>,
+    pub(crate) summaries: Vec<FeatureSummary>,
 }
 
 /// A column that gives features.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Source {
+pub(crate) struct SourceColumn {
     pub name: String,
     #[serde(flatten)]
     pub coding: Coding,
@@ -41,8 +44,9 @@ pub(crate) enum Coding {
     Categories { categories: Vec<String> },
 }
 
+/// The range and mean of a feature.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Summary {
+pub(crate) struct FeatureSummary {
     pub least: f64,
     pub mean: f64,
     pub most: f64,
@@ -50,7 +54,7 @@ pub(crate) struct Summary {
 
 /// A frame's rows as points.
 #[derive(Clone, Debug)]
-pub struct Rows {
+pub struct EncodedRows {
     /// The name of the file or frame.
     pub name: String,
     /// The features, one row after another. All are finite.
@@ -61,21 +65,37 @@ pub struct Rows {
     pub lines: Vec<usize>,
     /// The number of the frame's rows that were left out.
     pub dropped: usize,
-    /// Each column whose missing cells were filled in, and how many it had.
-    pub filled: Vec<(String, usize)>,
+    /// Each column whose missing cells were filled in.
+    pub filled: Vec<Filled>,
     /// What the user should know about how the table was read.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// The frame's rows as they were written, if they were [kept](crate::Layout::keep_records).
     pub records: Option<Records>,
 }
 
-impl Source {
+/// A column whose missing cells were filled in.
+#[derive(Clone, Debug, Serialize)]
+pub struct Filled {
+    /// Its name.
+    pub column: String,
+    /// How many it had.
+    pub cells: usize,
+}
+
+impl EncodedRows {
+    /// The number of missing cells that were filled in.
+    pub fn filled_cells(&self) -> usize {
+        self.filled.iter().map(|filled| filled.cells).sum()
+    }
+}
+
+impl SourceColumn {
     /// The way to encode a column, going by these rows.
     pub fn of(frame: &Frame, column: usize, rows: &[usize]) -> Self {
         let coding = match frame.kind(column) {
-            Kind::Numbers => Coding::Numbers,
-            Kind::Dates => Coding::Dates,
-            Kind::Categories => {
+            ColumnKind::Numbers => Coding::Numbers,
+            ColumnKind::Dates => Coding::Dates,
+            ColumnKind::Categories => {
                 let texts = frame.categories(column);
                 let mut counts: Vec<(usize, String)> =
                     texts.names.into_iter().map(|name| (0, name)).collect();
@@ -90,7 +110,7 @@ impl Source {
                 Coding::Categories { categories }
             }
         };
-        Self { name: frame.columns[column].name.clone(), coding }
+        Self { name: frame.name_of(column).into(), coding }
     }
 
     /// The categories that have a feature.
@@ -107,7 +127,7 @@ impl Source {
 impl Encoding {
     /// Takes these columns as plain numbers. It is yet to be fitted by a [`Table`](crate::Table).
     pub fn of_numbers(columns: &[String]) -> Self {
-        let source = |name: &String| Source { name: name.clone(), coding: Coding::Numbers };
+        let source = |name: &String| SourceColumn { name: name.clone(), coding: Coding::Numbers };
         Self { sources: columns.iter().map(source).collect(), summaries: Vec::new() }
     }
 
@@ -118,17 +138,17 @@ impl Encoding {
 
     /// The number of features that each of those columns gives.
     pub fn widths(&self) -> Vec<usize> {
-        self.sources.iter().map(Source::width).collect()
+        self.sources.iter().map(SourceColumn::width).collect()
     }
 
     /// The number of features.
     pub fn dimension(&self) -> usize {
-        self.sources.iter().map(Source::width).sum()
+        self.sources.iter().map(SourceColumn::width).sum()
     }
 
     /// The names of the features, such as `height` and `soil=sand`.
     pub fn features(&self) -> Vec<String> {
-        let names = |source: &Source| match source.indicated() {
+        let names = |source: &SourceColumn| match source.indicated() {
             Some(categories) => {
                 categories.iter().map(|name| format!("{}={name}", source.name)).collect()
             }
@@ -142,30 +162,34 @@ impl Encoding {
     /// Columns are matched by name or, without a header, by place. `missing` is as in [`Roles`](crate::Roles).
     pub fn centred(&self, mut frame: Frame, missing: &[String]) -> Result<Vec<f64>> {
         frame.mark_missing(missing);
-        let (width, wanted) = (frame.columns.len(), self.sources.len());
-        let find = |name| frame.loosely_named(name).ok_or_else(|| frame.lacks(name));
-        let columns: Vec<usize> = match frame.has_header() {
-            true => self.columns().into_iter().map(find).collect::<Result<_>>()?,
-            false if width == wanted => (0..width).collect(),
-            false => {
-                return Err(frame
-                    .place()
-                    .invalid(format!("it has {width} columns, and not {wanted}")));
-            }
+        let width = frame.columns.len();
+        let wanted = self.sources.len();
+        let columns = if frame.has_header() {
+            self.columns_in(&frame)?
+        } else if width == wanted {
+            (0..width).collect()
+        } else {
+            return Err(frame.place().says(format!("it has {width} columns, and not {wanted}")));
         };
-        let (place, all) = (frame.place(), (0..frame.rows).collect());
-        let mut points = self.encode(frame, &columns, all, false)?.points.into_doubles();
+        let all = Vec::from_iter(0..frame.rows);
+        let mut points = self.encode(&mut frame, &columns, &all, false)?.points.into_doubles();
         for point in points.chunks_exact_mut(self.dimension()) {
             for (value, summary) in point.iter_mut().zip(&self.summaries) {
                 *value = if value.is_nan() { 0.0 } else { *value - summary.mean };
             }
         }
         match points.iter().position(|value| value.is_nan()) {
-            Some(at) => Err(place
-                .line(at / self.dimension() + 1)
-                .invalid("a cell is missing, and the metric's file has no mean to fill it with")),
+            Some(at) => Err(frame
+                .place_of_row(at / self.dimension())
+                .says("a cell is missing, and the metric's file has no mean to fill it with")),
             None => Ok(points),
         }
+    }
+
+    /// The frame's column for each source, by name.
+    pub(crate) fn columns_in(&self, frame: &Frame) -> Result<Vec<usize>> {
+        let find = |name| frame.loosely_named(name).ok_or_else(|| frame.lacks(name));
+        self.columns().into_iter().map(find).collect()
     }
 
     /// The source of each feature.
@@ -178,13 +202,15 @@ impl Encoding {
     }
 
     /// Encodes these ascending `rows`, with the sources in these `columns`. Missing cells stay NaN.
+    ///
+    /// The frame gives up its notes and records, and maybe its numbers.
     pub(crate) fn encode(
         &self,
-        mut frame: Frame,
+        frame: &mut Frame,
         columns: &[usize],
-        mut rows: Vec<usize>,
+        rows: &[usize],
         drop_incomplete: bool,
-    ) -> Result<Rows> {
+    ) -> Result<EncodedRows> {
         let width = self.dimension();
         frame.place().limit(width, MAX_FEATURES, "features, with each category counted")?;
         frame.place().limit(
@@ -193,73 +219,66 @@ impl Encoding {
             "numbers, with each category counted",
         )?;
         for (source, &column) in self.sources.iter().zip(columns) {
-            check_reading(&mut frame, source, column)?;
+            check_reading(frame, source, column)?;
         }
-        let mut points = self.gather(&mut frame, columns, &rows);
+        let mut points = self.gather(frame, columns, rows);
 
-        let (owners, mut kept, mut first_fault) = (self.owners(), Vec::new(), None);
+        let owners = self.owners();
         let is_unusable =
             |value: &f64| value.abs() > MAX_MAGNITUDE || (drop_incomplete && value.is_nan());
+        let mut kept = Vec::new();
+        let mut first_fault = None;
         points.for_each_row(width, |at, point| {
-            let broken = frame.broken.binary_search_by_key(&rows[at], |(row, _)| *row);
-            match (broken, point.iter().position(is_unusable)) {
-                (Err(_), None) => kept.push(at),
+            let row = rows[at];
+            match (frame.breakage(row), point.iter().position(is_unusable)) {
+                (None, None) => kept.push(at),
                 _ if first_fault.is_some() => {}
-                (Ok(broken), _) => {
-                    let message = format!(
-                        "{}, or drop such rows with --drop-incomplete",
-                        frame.broken[broken].1
-                    );
-                    first_fault = Some(frame.place().line(frame.line(rows[at])).invalid(message));
+                (Some(breakage), _) => {
+                    let message = breakage.clone().give(DropIncomplete, "to drop such rows");
+                    first_fault = Some((frame.place_of_row(row), message));
                 }
                 (_, Some(feature)) => {
-                    first_fault =
-                        Some(bad_cell(&frame, columns[owners[feature]], rows[at], point[feature]))
+                    let column = columns[owners[feature]];
+                    let message = bad_cell(frame, column, row, point[feature]);
+                    first_fault = Some((frame.place_of_cell(column, row), message));
                 }
             }
         });
-        match first_fault {
-            Some(fault) if !drop_incomplete => return Err(fault),
-            Some(fault) if kept.is_empty() => {
-                return Err(fault
-                    .place
-                    .invalid("this row is incomplete, and so is every other; give --ignore"));
+        if let Some((place, message)) = first_fault {
+            if !drop_incomplete {
+                return Err(place.says(message));
+            } else if kept.is_empty() {
+                return Err(place
+                    .says("this row is incomplete, and so is every other")
+                    .give(Ignore, ""));
             }
-            Some(Error { place, .. }) => frame.notes.push(format!(
-                "dropped {} incomplete row(s), the first at {place}",
-                rows.len() - kept.len()
-            )),
-            None => {}
+            let dropped = rows.len() - kept.len();
+            frame.note(format!("dropped {dropped} incomplete row(s), the first at {place}"));
         }
         points.retain(width, &kept, &Vec::from_iter(0..width));
-        rows = kept.into_iter().map(|at| rows[at]).collect();
-        let lines = rows.iter().map(|&row| frame.line(row)).collect();
-        let Frame { name, notes, records, rows: all, .. } = frame;
-        Ok(Rows {
-            name,
+        let indices: Vec<usize> = kept.into_iter().map(|at| rows[at]).collect();
+        Ok(EncodedRows {
+            name: frame.name.clone(),
             points,
-            dropped: all - rows.len(),
-            indices: rows,
-            lines,
+            lines: indices.iter().map(|&row| frame.line(row)).collect(),
+            dropped: frame.rows - indices.len(),
+            indices,
             filled: Vec::new(),
-            notes,
-            records,
+            notes: take(&mut frame.notes),
+            records: frame.records.take(),
         })
     }
 
     /// The features as they stand. Where they are a part of the frame's block, that is moved.
     fn gather(&self, frame: &mut Frame, columns: &[usize], rows: &[usize]) -> Numbers {
-        let slot = |(source, &column): (&Source, &usize)| match (
-            &source.coding,
-            &frame.columns[column].cells,
-        ) {
-            (Coding::Numbers, Cells::Slot(slot)) => Some(*slot),
+        let slot = |(source, &column): (&SourceColumn, &usize)| match frame.columns[column].cells {
+            Cells::Slot(slot) if source.coding == Coding::Numbers => Some(slot),
             _ => None,
         };
         let slots: Option<Vec<usize>> = self.sources.iter().zip(columns).map(slot).collect();
         if let Some(slots) = slots.filter(|slots| slots.is_sorted_by(|a, b| a < b)) {
             frame.block.retain(frame.block_width, rows, &slots);
-            return std::mem::take(&mut frame.block);
+            return take(&mut frame.block);
         }
 
         let width = self.dimension();
@@ -270,10 +289,8 @@ impl Encoding {
                 .map(|point| &mut point[start..start + source.width()])
                 .zip(rows);
             if let Coding::Categories { categories } = &source.coding {
-                let (texts, known) = (
-                    frame.categories(column),
-                    HashMap::<_, _>::from_iter(categories.iter().zip(0..)),
-                );
+                let texts = frame.categories(column);
+                let known: HashMap<&String, usize> = categories.iter().zip(0..).collect();
                 let places: Vec<Option<usize>> =
                     texts.names.iter().map(|name| known.get(name).copied()).collect();
                 for (features, &row) in cells {
@@ -292,16 +309,14 @@ impl Encoding {
         Numbers::Double(points)
     }
 
-    /// Takes each feature's range and mean from these points.
-    pub(crate) fn summarise(&mut self, points: &Numbers) {
+    /// The range and mean of each feature of these points.
+    pub(crate) fn summarise(&self, points: &Numbers) -> Vec<FeatureSummary> {
         let width = self.dimension();
         let (mut least, mut most) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
         points.for_each_row(width, |_, point| {
             for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(point) {
-                (*least, *most) = (
-                    if value < *least { value } else { *least },
-                    if value > *most { value } else { *most },
-                );
+                *least = if value < *least { value } else { *least };
+                *most = if value > *most { value } else { *most };
             }
         });
         // Whole steps across the range add up exactly, so the order of the rows changes no bit.
@@ -319,25 +334,26 @@ impl Encoding {
             }
         });
         let summary = |at: usize| match counts[at] {
-            0 => Summary { least: 0.0, mean: 0.0, most: 0.0 },
-            count => Summary {
+            0 => FeatureSummary { least: 0.0, mean: 0.0, most: 0.0 },
+            count => FeatureSummary {
                 least: least[at],
                 mean: least[at] + sums[at] as f64 / count as f64 / scales[at],
                 most: most[at],
             },
         };
-        self.summaries = (0..width).map(summary).collect();
+        (0..width).map(summary).collect()
     }
 
     /// Fills in the missing cells, and counts them.
-    pub(crate) fn fill(&self, rows: &mut Rows) {
+    pub(crate) fn fill(&self, rows: &mut EncodedRows) {
         let (width, owners) = (self.dimension(), self.owners());
         let mut counts = vec![0; self.sources.len()];
         let mut gapped = Vec::new();
         rows.points.for_each_row(width, |row, point| {
             // Without an early exit, this vectorises.
-            gapped
-                .extend(point.iter().fold(false, |any, value| any | value.is_nan()).then_some(row));
+            if point.iter().fold(false, |any, value| any | value.is_nan()) {
+                gapped.push(row);
+            }
         });
         for at in gapped.into_iter().flat_map(|row| row * width..(row + 1) * width) {
             if rows.points.get(at).is_nan() {
@@ -345,23 +361,27 @@ impl Encoding {
                 counts[owners[at % width]] += 1;
             }
         }
-        let gaps = self.sources.iter().zip(counts).filter(|(_, count)| *count > 0);
-        rows.filled =
-            gaps.map(|(source, count)| (source.name.clone(), count / source.width())).collect();
+        for (source, count) in self.sources.iter().zip(counts) {
+            if count > 0 {
+                rows.filled
+                    .push(Filled { column: source.name.clone(), cells: count / source.width() });
+            }
+        }
     }
 }
 
 /// Refuses a column that can be read in two ways, or is not of its source's kind.
-fn check_reading(frame: &mut Frame, source: &Source, column: usize) -> Result<()> {
+fn check_reading(frame: &mut Frame, source: &SourceColumn, column: usize) -> Result<()> {
     let has_values = || (0..frame.rows).any(|row| !frame.value(column, row).is_nan());
     match (&source.coding, frame.kind(column)) {
         (Coding::Categories { .. }, _) => return Ok(()),
-        (Coding::Dates, Kind::Numbers | Kind::Categories) | (Coding::Numbers, Kind::Dates)
+        (Coding::Dates, ColumnKind::Numbers | ColumnKind::Categories)
+        | (Coding::Numbers, ColumnKind::Dates)
             if has_values() =>
         {
             return Err(frame
                 .place_of_column(column)
-                .invalid("it holds dates in only one of the two tables"));
+                .says("it holds dates in only one of the two tables"));
         }
         _ => {}
     }
@@ -369,17 +389,17 @@ fn check_reading(frame: &mut Frame, source: &Source, column: usize) -> Result<()
         && let Some(doubt) = &meaning.doubt
     {
         let row = texts.codes.iter().position(|&code| code as usize == doubt.text);
-        let question = frame.place_of_cell(column, row.unwrap_or(0)).ambiguous(&doubt.message);
+        let question = frame.place_of_cell(column, row.unwrap_or(0)).says(doubt.message.clone());
         if !doubt.is_settled {
             return Err(question);
         }
-        frame.notes.push(question.to_string());
+        frame.note(question);
     }
     Ok(())
 }
 
 /// Why a cell with this `value` cannot be used.
-fn bad_cell(frame: &Frame, column: usize, row: usize, value: f64) -> Error {
+fn bad_cell(frame: &Frame, column: usize, row: usize, value: f64) -> Message {
     let text = match frame.columns[column].cells {
         Cells::Slot(_) => format!("{value:e}"),
         Cells::Spelled(..) => frame.text(column, row).into_owned(),
@@ -388,12 +408,14 @@ fn bad_cell(frame: &Frame, column: usize, row: usize, value: f64) -> Error {
         (Ok(value), _) if value.is_finite() => {
             format!("{text} is past the limit of {MAX_MAGNITUDE:e}")
         }
-        (_, Kind::Dates) => format!("{} is not a date", quoted(&text)),
+        (_, ColumnKind::Dates) => format!("{} is not a date", quoted(&text)),
         _ => format!("{} is not a finite number", quoted(&text)),
     };
-    let (code, name) = (argument(&text), argument(&frame.columns[column].name));
-    frame.place_of_cell(column, row).invalid(format!(
-        "{cause}; mend it, or give --missing={code} to fill it in, --drop-incomplete to drop its row, \
-         or --ignore {name} or --categorical {name} for the whole column"
-    ))
+    let name = frame.name_of(column);
+    Message::from(cause)
+        .by_hand("mend it")
+        .give(Missing.with(text), "to fill it in")
+        .give(DropIncomplete, "to drop its row")
+        .give(Ignore.with(name), "")
+        .give(Categorical.with(name), "for the whole column")
 }

@@ -1,8 +1,9 @@
 //! Named, typed columns, apart from any file format.
 
-use crate::cells::{Kind, Meaning, Notation, Texts, category, clean, numerals};
-use crate::error::{Place, Result, quoted};
+use crate::cells::{ColumnKind, Meaning, Notation, Texts, category, clean, numerals};
+use crate::place::{Place, Result, quoted};
 use crate::{MAX_COLUMNS, MAX_ROWS, Numbers};
+use common::Message;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -20,10 +21,10 @@ pub struct Frame {
     /// The line of each row in a file that has lines.
     pub(crate) lines: Vec<usize>,
     /// The rows whose cells do not match the columns, and how.
-    pub(crate) broken: Vec<(usize, String)>,
+    pub(crate) broken: Vec<(usize, Message)>,
     pub(crate) records: Option<Records>,
     /// What the user should know about how it was read.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Message>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,8 +39,9 @@ pub(crate) struct Column {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cells {
-    /// This column of the block.
+    /// Plain numbers, which are this column of the block.
     Slot(usize),
+    /// Anything else.
     Spelled(Texts, Meaning),
 }
 
@@ -60,33 +62,26 @@ impl Records {
 }
 
 impl Frame {
-    /// A frame without columns. Messages call it by its `name`.
-    pub fn new(name: &str, rows: usize) -> Self {
-        Self { name: name.into(), rows, ..Self::default() }
+    /// A frame with a column for each of the `headings`, from `numbers` that are given row by row.
+    ///
+    /// Messages call it by its `name`. A column whose heading is empty is known by its place.
+    pub fn of_numbers(
+        name: &str,
+        rows: usize,
+        headings: &[impl AsRef<str>],
+        numbers: Numbers,
+    ) -> Result<Self> {
+        let mut frame =
+            Self { rows, block: numbers, block_width: headings.len(), ..Self::empty(name) };
+        frame.check_size(frame.block.len(), headings.len())?;
+        for (slot, heading) in headings.iter().enumerate() {
+            frame.push(heading.as_ref(), slot + 1, Cells::Slot(slot));
+        }
+        Ok(frame)
     }
 
-    /// Adds a column for each of the `names`, from `numbers` that are given row by row.
-    ///
-    /// A column whose name is empty is known by its place. The first block is moved, not copied.
-    pub fn with_numbers(mut self, names: &[impl AsRef<str>], numbers: Numbers) -> Result<Self> {
-        self.check_size(numbers.len(), names.len())?;
-        let (old, new) = (self.block_width, names.len());
-        self.block = if old == 0 {
-            numbers
-        } else {
-            let cell = |row, slot| match slot < old {
-                true => self.block.get(row * old + slot),
-                false => numbers.get(row * new + slot - old),
-            };
-            let cells =
-                (0..self.rows).flat_map(|row| (0..old + new).map(move |slot| cell(row, slot)));
-            Numbers::Double(cells.collect())
-        };
-        self.block_width += new;
-        for (name, slot) in names.iter().zip(old..) {
-            self.push(name.as_ref(), self.columns.len() + 1, Cells::Slot(slot));
-        }
-        Ok(self)
+    pub(crate) fn empty(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
     }
 
     /// Adds a column of texts, which are typed as those of a file are. An empty one is missing.
@@ -114,8 +109,9 @@ impl Frame {
 
     /// Moves the last column to an earlier `place`, counting from 0.
     pub fn move_last_column(&mut self, place: usize) {
-        let moved = self.columns.get_mut(place..).filter(|moved| !moved.is_empty());
-        moved.into_iter().for_each(|moved| moved.rotate_right(1));
+        if place < self.columns.len() {
+            self.columns[place..].rotate_right(1);
+        }
         for (column, number) in self.columns.iter_mut().zip(1..).skip(place) {
             column.number = number;
             if !column.has_heading {
@@ -124,28 +120,29 @@ impl Frame {
         }
     }
 
-    /// The name and kind of each column.
-    pub fn kinds(&self) -> impl Iterator<Item = (&str, Kind)> {
-        self.columns.iter().enumerate().map(|(at, column)| (column.name.as_str(), self.kind(at)))
-    }
-
     fn check_size(&self, cells: usize, columns: usize) -> Result<()> {
         self.place().limit(self.rows, MAX_ROWS, "rows")?;
         self.place().limit(self.columns.len() + columns, MAX_COLUMNS, "columns")?;
-        match cells == self.rows * columns {
-            true => Ok(()),
-            false => Err(self.place().invalid(format!(
-                "{cells} values do not fill {} rows of {columns} column(s)",
-                self.rows
-            ))),
+        if cells != self.rows * columns {
+            let cause =
+                format!("{cells} values do not fill {} rows of {columns} column(s)", self.rows);
+            return Err(self.place().says(cause));
         }
+        Ok(())
     }
 
+    /// Tells the user something about how the frame was read.
+    pub(crate) fn note(&mut self, message: impl Into<Message>) {
+        self.notes.push(message.into());
+    }
+
+    /// Cells that are kept as their texts, with what those mean.
     pub(crate) fn spelled(&self, texts: Texts) -> Cells {
         let meaning = Meaning::of(&texts, self.notation);
         Cells::Spelled(texts, meaning)
     }
 
+    /// Adds the column that has this `number` in its file. A heading that is taken gets the number too.
     pub(crate) fn push(&mut self, heading: &str, number: usize, cells: Cells) {
         let name = match heading {
             "" => format!("column {number}"),
@@ -155,13 +152,17 @@ impl Frame {
         self.columns.push(Column { name, has_heading: !heading.is_empty(), number, cells });
     }
 
+    pub(crate) fn name_of(&self, column: usize) -> &str {
+        &self.columns[column].name
+    }
+
     pub(crate) fn has_header(&self) -> bool {
         self.columns.iter().any(|column| column.has_heading)
     }
 
-    pub(crate) fn kind(&self, column: usize) -> Kind {
+    pub(crate) fn kind(&self, column: usize) -> ColumnKind {
         match &self.columns[column].cells {
-            Cells::Slot(_) => Kind::Numbers,
+            Cells::Slot(_) => ColumnKind::Numbers,
             Cells::Spelled(_, meaning) => meaning.kind,
         }
     }
@@ -173,6 +174,15 @@ impl Frame {
             Cells::Slot(slot) => self.block.get(row * self.block_width + slot),
             Cells::Spelled(texts, meaning) => meaning.values[texts.codes[row] as usize],
         }
+    }
+
+    /// The values of these rows in a column, but for missing and stray ones.
+    pub(crate) fn finite_values(
+        &self,
+        column: usize,
+        rows: &[usize],
+    ) -> impl Iterator<Item = f64> + Clone {
+        rows.iter().map(move |&row| self.value(column, row)).filter(|value| value.is_finite())
     }
 
     /// A number that equal cells of a column share. A missing cell has none.
@@ -206,48 +216,55 @@ impl Frame {
 
     pub(crate) fn make_categorical(&mut self, column: usize) {
         let texts = self.categories(column);
-        let meaning =
-            Meaning { kind: Kind::Categories, doubt: None, ..Meaning::of(&texts, self.notation) };
+        let meaning = Meaning {
+            kind: ColumnKind::Categories,
+            doubt: None,
+            ..Meaning::of(&texts, self.notation)
+        };
         self.columns[column].cells = Cells::Spelled(texts, meaning);
     }
 
     /// Empties the cells that hold a code. Each is `VALUE`, or `COLUMN=VALUE` for one column.
     pub(crate) fn mark_missing(&mut self, codes: &[String]) {
         for code in codes {
-            let scoped =
-                code.rsplit_once('=').and_then(|(name, text)| Some((self.find(name).ok()?, text)));
-            let (columns, text) = scoped
-                .map_or((0..self.columns.len(), code.as_str()), |(at, text)| (at..at + 1, text));
-            let value = numerals::value(text);
-            for column in columns {
-                match &self.columns[column].cells {
-                    &Cells::Slot(slot) => {
-                        let is_single = matches!(self.block, Numbers::Single(_));
-                        let value = value
-                            .map(|value| if is_single { f64::from(value as f32) } else { value });
-                        for at in (slot..self.block.len()).step_by(self.block_width) {
-                            if Some(self.block.get(at)) == value {
-                                self.block.set(at, f64::NAN);
-                            }
-                        }
+            if let Some((name, code)) = code.rsplit_once('=')
+                && let Ok(column) = self.find(name)
+            {
+                self.empty_cells(column, code);
+            } else {
+                (0..self.columns.len()).for_each(|column| self.empty_cells(column, code));
+            }
+        }
+    }
+
+    /// Empties a column's cells that are spelt as this `code` is, or have its value.
+    fn empty_cells(&mut self, column: usize, code: &str) {
+        let value = numerals::value(code);
+        match &self.columns[column].cells {
+            &Cells::Slot(slot) => {
+                let is_single = matches!(self.block, Numbers::Single(_));
+                let stored =
+                    value.map(|value| if is_single { f64::from(value as f32) } else { value });
+                for at in (slot..self.block.len()).step_by(self.block_width) {
+                    if Some(self.block.get(at)) == stored {
+                        self.block.set(at, f64::NAN);
                     }
-                    Cells::Spelled(texts, _) => {
-                        let is_code = |cell: &str| {
-                            cell == text || (value.is_some() && numerals::value(cell) == value)
-                        };
-                        if texts.names.iter().any(|cell| is_code(cell)) {
-                            let texts =
-                                texts.renamed(|cell| if is_code(cell) { "" } else { cell }.into());
-                            self.columns[column].cells = self.spelled(texts);
-                        }
-                    }
+                }
+            }
+            Cells::Spelled(texts, _) => {
+                let is_code = |cell: &str| {
+                    cell == code || (value.is_some() && numerals::value(cell) == value)
+                };
+                if texts.names.iter().any(|cell| is_code(cell)) {
+                    let texts = texts.renamed(|cell| if is_code(cell) { "" } else { cell }.into());
+                    self.columns[column].cells = self.spelled(texts);
                 }
             }
         }
     }
 
     /// The column with exactly this name.
-    pub(crate) fn named(&self, name: &str) -> Option<usize> {
+    fn named(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.name == name)
     }
 
@@ -256,7 +273,7 @@ impl Frame {
         self.named(name).or_else(|| {
             let name = name.to_lowercase();
             let mut alike =
-                (0..self.columns.len()).filter(|&at| self.columns[at].name.to_lowercase() == name);
+                (0..self.columns.len()).filter(|&at| self.name_of(at).to_lowercase() == name);
             alike.next().filter(|_| alike.next().is_none())
         })
     }
@@ -279,14 +296,21 @@ impl Frame {
         Ok(found)
     }
 
-    pub(crate) fn lacks(&self, wanted: &str) -> crate::Error {
+    /// The refusal of a name that no column has.
+    pub(crate) fn lacks(&self, wanted: &str) -> Message {
         let names = self.columns.iter().map(|column| column.name.as_str());
         let nearest = names.min_by_key(|name| strsim::levenshtein(name, wanted)).unwrap_or("");
-        self.place().invalid(format!(
+        self.place().says(format!(
             "it has no column {}; the nearest name is {}",
             quoted(wanted),
             quoted(nearest)
         ))
+    }
+
+    /// How a row's cells fail to match the columns, if they do.
+    pub(crate) fn breakage(&self, row: usize) -> Option<&Message> {
+        let found = self.broken.binary_search_by_key(&row, |(row, _)| *row).ok()?;
+        Some(&self.broken[found].1)
     }
 
     /// The line of a row or, in a table without lines, its number.
@@ -298,11 +322,15 @@ impl Frame {
         Place::of(&self.name)
     }
 
+    pub(crate) fn place_of_row(&self, row: usize) -> Place {
+        self.place().line(self.line(row))
+    }
+
     pub(crate) fn place_of_column(&self, column: usize) -> Place {
-        self.place().column(&self.columns[column].name)
+        self.place().column(self.name_of(column))
     }
 
     pub(crate) fn place_of_cell(&self, column: usize, row: usize) -> Place {
-        self.place_of_column(column).line(self.line(row))
+        self.place_of_row(row).column(self.name_of(column))
     }
 }

@@ -1,12 +1,13 @@
 //! Which column holds the classes, and what they are.
 
-use crate::cells::{Kind, MOST_NUMERIC_CATEGORIES, is_missing, numerals};
-use crate::error::{Problem, Result, argument, quoted};
+use crate::cells::{ColumnKind, MOST_NUMERIC_CATEGORIES, is_missing, numerals};
+use crate::place::{Place, Result, quoted};
 use crate::{Frame, MAX_CLASSES};
+use common::OptionName::{ExactLabels, Label, Missing};
 use std::collections::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
-const NAME_THE_LABEL: &str = "name the column of classes with --label";
+const TO_NAME_IT: &str = "to name the column of classes";
 /// Headings that announce the classes.
 const TITLES: [&str; 3] = ["class", "label", "target"];
 /// Fewer rows than this are too few to judge a column by how often its values repeat.
@@ -41,20 +42,22 @@ impl Labels {
 
     /// The classes of these rows in the order of their names, and each row's among them.
     pub fn among(&self, rows: &[usize]) -> (Vec<String>, Vec<usize>) {
-        let labels = rows.iter().filter_map(|&row| self.of_row[row]);
-        let mut numbers = vec![None; self.names.len()];
-        labels.clone().for_each(|class| numbers[class] = Some(0));
-        let value = |class: usize| numerals::value(&self.names[class]).unwrap_or(f64::INFINITY);
-        let mut classes: Vec<(f64, usize)> = (0..numbers.len())
-            .filter(|&class| numbers[class].is_some())
-            .map(|class| (value(class), class))
-            .collect();
-        classes.sort_by(|a, b| a.0.total_cmp(&b.0).then(self.names[a.1].cmp(&self.names[b.1])));
-        classes.iter().zip(0..).for_each(|((_, class), number)| numbers[*class] = Some(number));
-        (
-            classes.iter().map(|(_, class)| self.names[*class].clone()).collect(),
-            labels.filter_map(|class| numbers[class]).collect(),
-        )
+        let labels: Vec<usize> = rows.iter().filter_map(|&row| self.of_row[row]).collect();
+        let mut is_met = vec![false; self.names.len()];
+        labels.iter().for_each(|&class| is_met[class] = true);
+        // Numbers come first, by their values.
+        let mut classes: Vec<(f64, &String, usize)> = Vec::new();
+        for (class, name) in self.names.iter().enumerate().filter(|(class, _)| is_met[*class]) {
+            classes.push((numerals::value(name).unwrap_or(f64::INFINITY), name, class));
+        }
+        classes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
+        let mut numbers = vec![0; self.names.len()];
+        let mut names = Vec::new();
+        for (_, name, class) in classes {
+            numbers[class] = names.len();
+            names.push(name.clone());
+        }
+        (names, labels.into_iter().map(|class| numbers[class]).collect())
     }
 
     /// Refuses labels that are slips or measurements. `is_exact` takes them as they are.
@@ -68,36 +71,41 @@ impl Labels {
         let (names, labels) = self.among(rows);
         let place = frame.place_of_column(column);
         let place_of = |class| {
-            frame.place_of_cell(
-                column,
-                rows[labels.iter().position(|label| *label == class).unwrap_or(0)],
-            )
+            let first = labels.iter().position(|label| *label == class);
+            frame.place_of_cell(column, rows[first.unwrap_or(0)])
         };
-        if let Some(class) = names.iter().position(|name| {
+        let has_open_quote = |name: &String| {
             name.contains(['\r', '\n']) || (name.starts_with('"') && name.matches('"').count() == 1)
-        }) {
-            return Err(place_of(class).invalid("a quote is not closed on this line"));
+        };
+        if let Some(class) = names.iter().position(has_open_quote) {
+            return Err(place_of(class).says("a quote is not closed on this line"));
         }
         let is_measured =
-            frame.kind(column) != Kind::Categories && are_measurements(&names, rows.len());
-        if is_measured && !is_exact && names.len() <= MAX_CLASSES {
-            return Err(place.ambiguous(format!(
-                "its {} different values look like measurements, a target for regression and not for \
-                 classification; {NAME_THE_LABEL}, or give --exact-labels if these are classes",
-                names.len()
-            )));
-        } else if names.len() > MAX_CLASSES {
+            frame.kind(column) != ColumnKind::Categories && are_measurements(&names, rows.len());
+        if names.len() > MAX_CLASSES {
             let doubt = if is_measured { ", and look like a target for regression" } else { "" };
-            return Err(place.has(Problem::TooLarge, format!("its values are past the limit of {MAX_CLASSES} classes{doubt}; {NAME_THE_LABEL}")));
+            let cause = format!("its values are past the limit of {MAX_CLASSES} classes{doubt}");
+            return Err(place.says(cause).give(Label, TO_NAME_IT));
         } else if is_exact {
             return Ok(());
+        } else if is_measured {
+            let cause = format!(
+                "its {} different values look like measurements, a target for regression and not for \
+                 classification",
+                names.len()
+            );
+            return Err(place
+                .says(cause)
+                .give(Label, TO_NAME_IT)
+                .give(ExactLabels, "if these are classes"));
         }
 
         // Among other codes of two capitals, NA may be Namibia or North America.
         let is_code =
             |name: &String| name.len() == 2 && name.bytes().all(|byte| byte.is_ascii_uppercase());
         if self.names.iter().any(|name| name == "NA") && names.iter().all(is_code) {
-            return Err(place.ambiguous("the label \"NA\" could be a class or a missing value; give --exact-labels or --missing NA"));
+            let question = place.says("the label \"NA\" could be a class or a missing value");
+            return Err(question.give(ExactLabels, "").give(Missing.with("NA"), ""));
         }
         let (mut counts, mut seen) = (vec![0; names.len()], HashMap::new());
         labels.iter().for_each(|&label| counts[label] += 1);
@@ -109,11 +117,13 @@ impl Labels {
             let [rare, usual] =
                 if counts[class] < counts[twin] { [class, twin] } else { [twin, class] };
             if counts[rare] < FEWEST_ROWS_OF_A_TWIN || 3 * counts[rare] < counts[usual] {
-                return Err(place_of(rare).ambiguous(format!(
-                    "the label {} looks like {}; spell them alike, or give --exact-labels if they are two classes",
+                let cause = format!(
+                    "the label {} looks like {}",
                     quoted(&names[rare]),
                     quoted(&names[usual])
-                )));
+                );
+                let question = place_of(rare).says(cause).by_hand("spell them alike");
+                return Err(question.give(ExactLabels, "if they are two classes"));
             }
         }
         Ok(())
@@ -121,15 +131,15 @@ impl Labels {
 }
 
 /// Refuses a single class.
-pub fn check_count(place: crate::Place, classes: &[String]) -> Result<()> {
-    match classes {
-        [] => Err(place.invalid(format!("it has no labels; {NAME_THE_LABEL}"))),
-        [only] => Err(place.invalid(format!(
-            "it has only one class, {}; add rows of another, or {NAME_THE_LABEL}",
-            quoted(only)
-        ))),
-        _ => Ok(()),
-    }
+pub fn check_count(place: Place, classes: &[String]) -> Result<()> {
+    let refusal = match classes {
+        [] => place.says("it has no labels"),
+        [only] => place
+            .says(format!("it has only one class, {}", quoted(only)))
+            .by_hand("add rows of another"),
+        _ => return Ok(()),
+    };
+    Err(refusal.give(Label, TO_NAME_IT))
 }
 
 /// Whether numbers, in order, are too many or too fine to name classes.
@@ -145,52 +155,62 @@ fn are_measurements(names: &[String], rows: usize) -> bool {
         || (names.len() > MOST_NUMERIC_CATEGORIES && !are_numbered)
 }
 
+/// Whether so many different `values` in so many `rows` are names or measurements, and not classes.
 pub fn seldom_repeat(values: usize, rows: usize) -> bool {
     rows >= FEWEST_ROWS_JUDGED && 2 * values > rows
 }
 
 /// The column of classes among the `columns`, where the user has named none. It is usually the last.
 pub fn find(frame: &Frame, columns: &[usize]) -> Result<usize> {
-    let name = |column: usize| frame.columns[column].name.as_str();
+    let name = |column| frame.name_of(column);
+    let columns = columns.iter().copied();
     // pandas puts an index that it has saved in Parquet last.
-    let Some(&last) = columns.iter().rfind(|&&column| !name(column).starts_with("__index_level_"))
+    let Some(last) = columns.clone().rfind(|&column| !name(column).starts_with("__index_level_"))
     else {
-        return Err(frame.place().invalid("every column is ignored"));
+        return Err(frame.place().says("every column is ignored"));
     };
-    let is_titled =
-        |column: &&usize| TITLES.iter().any(|title| name(**column).eq_ignore_ascii_case(title));
-    let different = |column: usize| {
-        (0..frame.rows).filter_map(|row| frame.key(column, row)).collect::<HashSet<_>>().len()
+    let is_titled = |column| TITLES.iter().any(|title| name(column).eq_ignore_ascii_case(title));
+    let is_text = |column| frame.kind(column) == ColumnKind::Categories;
+    let repeats = |column| {
+        let different = count_different((0..frame.rows).filter_map(|row| frame.key(column, row)));
+        (2..frame.rows).contains(&different) && !seldom_repeat(different, frame.rows)
     };
-    let is_text = |column: &&usize| {
-        frame.kind(**column) == Kind::Categories
-            && (2..frame.rows).contains(&different(**column))
-            && !seldom_repeat(different(**column), frame.rows)
-    };
-    let texts: Vec<&usize> = columns.iter().filter(is_text).collect();
-    let rival =
-        columns.iter().find(is_titled).or(if texts.len() == 1 { Some(texts[0]) } else { None });
+    // The last column's rival is one whose heading announces it, or else the only one of repeated texts.
+    let texts: Vec<usize> =
+        columns.clone().filter(|&column| is_text(column) && repeats(column)).collect();
+    let only_text = (texts.len() == 1).then(|| texts[0]);
+    let rival = columns.clone().find(|&column| is_titled(column)).or(only_text);
 
-    let labels = Labels::read(frame, last, |_, _| false);
-    let names = labels.among(&Vec::from_iter(0..frame.rows)).0;
-    let is_unfit = seldom_repeat(names.len(), frame.rows)
-        || (frame.kind(last) != Kind::Categories && are_measurements(&names, frame.rows));
+    let (names, _) = Labels::read(frame, last, |_, _| false).among(&Vec::from_iter(0..frame.rows));
+    let is_measured = !is_text(last) && are_measurements(&names, frame.rows);
+    let is_unfit = is_measured || seldom_repeat(names.len(), frame.rows);
     let place = frame.place_of_column(last);
     match rival {
-        _ if is_titled(&&last) || name(last) == "y" && !is_unfit => Ok(last),
-        Some(rival) if is_titled(&rival) && (is_unfit || names.len() < 2) => Ok(*rival),
-        Some(&rival) if rival != last => Err(place.ambiguous(format!(
-            "it is the last{}, but {} may hold the classes; give --label {}, or --label {}",
-            if is_unfit && frame.kind(last) != Kind::Categories { ", and looks like a target for regression" } else { "" },
-            quoted(name(rival)),
-            argument(name(rival)),
-            if is_unfit { "with another column".into() } else { argument(name(last)) }
-        ))),
-        _ if is_unfit && frame.kind(last) == Kind::Categories => Err(place.ambiguous(format!(
-            "it has {} different values in {} rows, which do not look like classes; {NAME_THE_LABEL}",
-            names.len(),
-            frame.rows
-        ))),
+        _ if is_titled(last) || (name(last) == "y" && !is_unfit) => Ok(last),
+        Some(rival) if is_titled(rival) && (is_unfit || names.len() < 2) => Ok(rival),
+        Some(rival) if rival != last => {
+            let doubt = if is_measured { ", and looks like a target for regression" } else { "" };
+            let cause =
+                format!("it is the last{doubt}, but {} may hold the classes", quoted(name(rival)));
+            let question = place.says(cause).give(Label.with(name(rival)), "");
+            Err(match is_unfit {
+                true => question.give(Label, "with another column"),
+                false => question.give(Label.with(name(last)), ""),
+            })
+        }
+        _ if is_unfit && !is_measured => {
+            let cause = format!(
+                "it has {} different values in {} rows, which do not look like classes",
+                names.len(),
+                frame.rows
+            );
+            Err(place.says(cause).give(Label, TO_NAME_IT))
+        }
         _ => Ok(last),
     }
+}
+
+/// The number of different keys.
+pub fn count_different(keys: impl Iterator<Item = u64>) -> usize {
+    keys.collect::<HashSet<_>>().len()
 }

@@ -7,36 +7,38 @@
 //! ```
 //! use tabular::{Frame, Numbers, Roles, Table};
 //!
-//! let frame = Frame::new("trees", 3)
-//!     .with_numbers(&["height"], Numbers::Double(vec![10.0, f64::NAN, 30.0]))?
+//! let frame = Frame::of_numbers("trees", 3, &["height"], Numbers::Double(vec![10.0, f64::NAN, 30.0]))?
 //!     .with_texts("soil", ["clay", "sand", "clay"])?
 //!     .with_texts("kind", ["oak", "elm", "oak"])?;
-//! let table = Table::new(frame, &Roles::default())?;
+//! let table = Table::new(frame, &Roles::default(), None)?;
 //! assert_eq!(table.schema.encoding.features(), ["height", "soil=sand"]);
 //! assert_eq!(table.rows.points.into_doubles(), [10.0, 0.0, 20.0, 1.0, 30.0, 0.0]);
 //! assert_eq!(table.labels, [1, 0, 1]);
-//! # Ok::<(), tabular::Error>(())
+//! # Ok::<(), common::Message>(())
 //! ```
 
 mod cells;
 mod encoding;
-mod error;
 mod formats;
 mod frame;
+mod groups;
 mod labels;
 mod numbers;
+mod options;
+mod place;
 mod schema;
 mod screen;
 mod table;
 
-pub use cells::Kind;
-pub use encoding::{Encoding, Rows};
-pub use error::{Error, Place, Problem, Result};
-pub use formats::{Layout, read, read_text};
+pub use encoding::{EncodedRows, Encoding, Filled};
+pub use formats::{read, read_text};
 pub use frame::{Frame, Records};
+pub use groups::Groups;
 pub use numbers::Numbers;
+pub use options::{Layout, Roles};
 pub use schema::{NewTable, Schema};
-pub use table::{Groups, LeftOut, Roles, Table};
+pub use screen::LeftOut;
+pub use table::Table;
 
 /// The most rows.
 pub const MAX_ROWS: usize = 10_000_000;

@@ -1,36 +1,15 @@
-//! A frame as rows to learn from: points, labels and groups.
+//! A frame becomes rows to learn from: its label is found, its columns are screened, and the rest encoded.
 
-use crate::encoding::Source;
-use crate::error::{Result, quoted};
+use crate::cells::{ColumnKind, DecimalMark};
+use crate::encoding::SourceColumn;
+use crate::frame::Cells;
+use crate::groups::GroupColumn;
 use crate::labels::{self, Labels};
+use crate::place::{Result, quoted};
 use crate::screen::{self, Screen};
-use crate::{Encoding, Frame, Rows, Schema};
-use serde::Serialize;
-
-/// What a frame's columns are for. Each is given by name, or by number from 1.
-#[derive(Clone, Debug, Default)]
-pub struct Roles {
-    /// The column of classes. By default it is the last.
-    pub label: Option<String>,
-    /// The column whose value is shared by rows that must be held out together.
-    pub group: Option<String>,
-    /// Columns to leave out.
-    pub ignore: Vec<String>,
-    /// Columns to use as they are, though they look like identifiers or hold odd values.
-    pub keep: Vec<String>,
-    /// Columns whose numbers are only the names of categories.
-    pub categorical: Vec<String>,
-    /// More ways to write "no value". Each is `VALUE`, or `COLUMN=VALUE` for one column.
-    pub missing: Vec<String>,
-    /// Whether the rows are known to be independent, so that no column is taken for a subject's key.
-    pub independent: bool,
-    /// Whether to leave out each row with a missing or unreadable cell.
-    pub drop_incomplete: bool,
-    /// Whether to take every label as it is written, even "NA", or "a" beside "A".
-    pub exact_labels: bool,
-    /// The columns and categories to use, where a metric has fixed them.
-    pub encoding: Option<Encoding>,
-}
+use crate::{EncodedRows, Encoding, Frame, Groups, LeftOut, Roles, Schema};
+use common::Message;
+use common::OptionName::{Delimiter, ExactLabels};
 
 /// Labelled rows, in the frame's order.
 #[derive(Clone, Debug)]
@@ -38,7 +17,7 @@ pub struct Table {
     /// How the rows were made, and how to make more like them.
     pub schema: Schema,
     /// The rows.
-    pub rows: Rows,
+    pub rows: EncodedRows,
     /// The class of each row, as an index into the schema's.
     pub labels: Vec<usize>,
     /// Which rows belong together.
@@ -47,58 +26,20 @@ pub struct Table {
     pub left_out: Vec<LeftOut>,
 }
 
-/// Rows that depend on each other.
-#[derive(Clone, Debug)]
-pub struct Groups {
-    /// The column that names the groups.
-    pub column: String,
-    /// The name of each group, in order.
-    pub names: Vec<String>,
-    /// The group of each row.
-    pub of_row: Vec<usize>,
-}
-
-impl Groups {
-    pub(crate) fn of(column: &str, names: &Labels, rows: &Rows) -> Self {
-        let (names, of_row) = names.among(&rows.indices);
-        Self { column: column.into(), names, of_row }
-    }
-}
-
-/// A column that would mislead the distance.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct LeftOut {
-    /// Its name.
-    pub column: String,
-    /// What it is, such as "row numbers".
-    pub reason: &'static str,
-}
-
 impl Table {
     /// Encodes a frame. What would make an estimate untrue is left out, or else refused.
-    pub fn new(mut frame: Frame, roles: &Roles) -> Result<Self> {
+    ///
+    /// A saved metric has `fixed` which columns and categories are used.
+    pub fn new(mut frame: Frame, roles: &Roles, fixed: Option<Encoding>) -> Result<Self> {
         if frame.rows == 0 {
-            return Err(frame.place().invalid("it has no rows of data"));
+            return Err(frame.place().says("it has no rows of data"));
         }
         frame.mark_missing(&roles.missing);
-        frame
-            .find_all(&roles.categorical)?
-            .into_iter()
-            .for_each(|column| frame.make_categorical(column));
-        let find = |name: &Option<String>| name.as_deref().map(|name| frame.find(name)).transpose();
-        let (group, ignored) = (find(&roles.group)?, frame.find_all(&roles.ignore)?);
-        let mut columns: Vec<usize> = (0..frame.columns.len())
-            .filter(|at| !ignored.contains(at) && group != Some(*at))
-            .collect();
-        let label = find(&roles.label)?.map_or_else(|| labels::find(&frame, &columns), Ok)?;
-        columns.retain(|&column| column != label);
-        if columns.is_empty() {
-            return Err(frame.place().invalid("it needs a column beside its labels; if its cells were not told apart, give --delimiter"));
-        } else if group == Some(label) {
-            return Err(frame
-                .place_of_column(label)
-                .invalid("it cannot hold both the classes and the groups"));
+        for column in frame.find_all(&roles.categorical)? {
+            frame.make_categorical(column);
         }
+        let group = roles.group.as_ref().map(|name| frame.find(name)).transpose()?;
+        let (label, mut columns) = label_and_features(&frame, roles, group)?;
 
         // A dash is a class beside a plus.
         let is_class = |name: &str, all: &[String]| {
@@ -110,53 +51,79 @@ impl Table {
 
         let kept = frame.find_all(&roles.keep)?;
         let screen = Screen { frame: &frame, rows: &rows, labels: &labels, label, kept: &kept };
-        let mut left_out = Vec::new();
-        let mut encoding = match &roles.encoding {
-            Some(encoding) => encoding.clone(),
-            None => {
-                left_out = screen.leave_out(&mut columns);
-                Encoding {
-                    sources: columns
-                        .iter()
-                        .map(|&column| Source::of(&frame, column, &rows))
-                        .collect(),
-                    summaries: Vec::new(),
-                }
-            }
-        };
+        let left_out = if fixed.is_some() { Vec::new() } else { screen.leave_out(&mut columns) };
         if group.is_none() && !roles.independent {
             screen.ask_about_subjects(&columns)?;
         }
-        if roles.encoding.is_some() {
-            columns = columns_of(&mut frame, &encoding, &columns)?;
+        if let Some(encoding) = &fixed {
+            columns = columns_of(&mut frame, encoding, &columns)?;
         }
-        let groups = group.map(|column| {
-            (frame.columns[column].name.clone(), screen::group_names(&mut frame, column))
+        let mut encoding = fixed.unwrap_or_else(|| Encoding {
+            sources: columns
+                .iter()
+                .map(|&column| SourceColumn::of(&frame, column, &rows))
+                .collect(),
+            summaries: Vec::new(),
         });
+        let groups = group.map(|column| GroupColumn::read(&mut frame, column));
 
-        let mut schema = Schema::of(&frame, label, &columns, &kept, roles);
-        let label_place = frame.place_of_column(label);
-        let mut rows = encoding.encode(frame, &columns, rows, roles.drop_incomplete)?;
-        encoding.summarise(&rows.points);
-        screen::ask_about_codes(&rows, &encoding, &encoding.summaries, &schema.kept)?;
+        let mut rows = encoding.encode(&mut frame, &columns, &rows, roles.drop_incomplete)?;
+        encoding.summaries = encoding.summarise(&rows.points);
+        let name = |column: usize| frame.name_of(column).to_owned();
+        let kept: Vec<String> = kept.into_iter().map(name).collect();
+        screen::ask_about_codes(&rows, &encoding, &encoding.summaries, &kept)?;
         encoding.fill(&mut rows);
 
         let (classes, labels) = labels.among(&rows.indices);
-        labels::check_count(label_place, &classes)?;
-        let mut counts = vec![0; classes.len()];
-        labels.iter().for_each(|&label| counts[label] += 1);
-        if let Some(lone) =
-            classes.iter().zip(counts).filter(|(_, count)| *count == 1).map(|(name, _)| name).min()
-        {
-            rows.notes.push(format!(
-                "the class {} has one row, which the others can never classify rightly",
-                quoted(lone)
-            ));
-        }
-        (schema.encoding, schema.classes) = (encoding, classes);
-        let groups = groups.map(|(column, names)| Groups::of(&column, &names, &rows));
-        schema.group = groups.as_ref().map(|groups| groups.column.clone());
+        labels::check_count(frame.place_of_column(label), &classes)?;
+        rows.notes.extend(note_on_lone_class(&classes, &labels));
+        let notations = columns.iter().filter_map(|&column| match &frame.columns[column].cells {
+            Cells::Spelled(_, meaning) if meaning.kind != ColumnKind::Categories => {
+                Some(meaning.notation)
+            }
+            _ => None,
+        });
+        let mark = notations.clone().find_map(|notation| notation.mark);
+        let schema = Schema {
+            label: name(label),
+            classes,
+            encoding,
+            group: group.map(name),
+            missing: roles.missing.clone(),
+            kept,
+            decimal_comma: mark.map(|mark| mark == DecimalMark::Comma),
+            day_first: notations.clone().find_map(|notation| notation.day_first),
+            has_header: frame.has_header(),
+            width: frame.columns.len(),
+            label_place: label,
+            places: columns,
+        };
+        let groups = groups.map(|groups| groups.among(&rows.indices));
         Ok(Self { schema, rows, labels, groups, left_out })
+    }
+}
+
+/// The column of classes, and the others that are neither ignored nor the `group`.
+fn label_and_features(
+    frame: &Frame,
+    roles: &Roles,
+    group: Option<usize>,
+) -> Result<(usize, Vec<usize>)> {
+    let ignored = frame.find_all(&roles.ignore)?;
+    let mut columns = Vec::from_iter(0..frame.columns.len());
+    columns.retain(|column| !ignored.contains(column) && group != Some(*column));
+    let label = match &roles.label {
+        Some(name) => frame.find(name)?,
+        None => labels::find(frame, &columns)?,
+    };
+    columns.retain(|&column| column != label);
+    if columns.is_empty() {
+        let refusal = frame.place().says("it needs a column beside its labels");
+        Err(refusal.give(Delimiter, "if its cells were not told apart"))
+    } else if group == Some(label) {
+        Err(frame.place_of_column(label).says("it cannot hold both the classes and the groups"))
+    } else {
+        Ok((label, columns))
     }
 }
 
@@ -167,51 +134,55 @@ fn labelled_rows(
     labels: &Labels,
     columns: &[usize],
 ) -> Vec<usize> {
-    let (mut rows, unlabelled): (Vec<usize>, Vec<usize>) =
+    let (labelled, mut unlabelled): (Vec<usize>, Vec<usize>) =
         (0..frame.rows).partition(|&row| labels.of_row[row].is_some());
-    let is_broken = |row: &usize| frame.broken.binary_search_by_key(row, |(row, _)| *row).is_ok();
-    let (broken, unlabelled): (Vec<usize>, Vec<usize>) =
-        unlabelled.into_iter().partition(is_broken);
+    unlabelled.retain(|&row| frame.breakage(row).is_none());
     if let [first, ..] = unlabelled[..] {
-        let (place, text) = (frame.place_of_cell(label, first), frame.text(label, first));
-        let cure = if text.is_empty() {
-            String::new()
-        } else {
-            format!("; if {} is a class, give --exact-labels", quoted(&text))
-        };
-        frame.notes.push(format!(
-            "left out {} row(s) whose label is missing, the first at {place}{cure}",
+        let place = frame.place_of_cell(label, first);
+        let cause = format!(
+            "left out {} row(s) whose label is missing, the first at {place}",
             unlabelled.len()
-        ));
+        );
+        frame.note(match &*frame.text(label, first) {
+            "" => cause.into(),
+            text => Message::from(format!("{cause}, which holds {}", quoted(text)))
+                .give(ExactLabels, "if that is a class"),
+        });
     }
-    let totals = screen::totals(frame, &rows, labels, columns);
+    let totals = screen::totals(frame, &labelled, labels, columns);
     if let [first, ..] = totals[..] {
-        frame.notes.push(format!(
-            "left out {} row(s) of totals, the first at {}",
-            totals.len(),
-            frame.place().line(frame.line(first))
-        ));
-        rows.retain(|row| totals.binary_search(row).is_err());
+        let place = frame.place_of_row(first);
+        frame.note(format!("left out {} row(s) of totals, the first at {place}", totals.len()));
     }
-    rows.extend(broken);
-    rows.sort_unstable();
-    rows
+    let is_kept =
+        |row: &usize| unlabelled.binary_search(row).is_err() && totals.binary_search(row).is_err();
+    (0..frame.rows).filter(is_kept).collect()
 }
 
 /// The columns that a metric's encoding asks for, which must be among the `usable` ones.
 fn columns_of(frame: &mut Frame, encoding: &Encoding, usable: &[usize]) -> Result<Vec<usize>> {
-    let find = |name| frame.loosely_named(name).ok_or_else(|| frame.lacks(name));
-    let columns: Vec<usize> = encoding.columns().into_iter().map(find).collect::<Result<_>>()?;
+    let columns = encoding.columns_in(frame)?;
     if let Some(&barred) = columns.iter().find(|column| !usable.contains(column)) {
         return Err(frame
             .place_of_column(barred)
-            .invalid("the metric needs it, but it is ignored, or holds the labels or groups"));
+            .says("the metric needs it, but it is ignored, or holds the labels or groups"));
     }
     for &unused in usable.iter().filter(|column| !columns.contains(column)) {
-        frame.notes.push(format!(
-            "the metric does not use the column {}",
-            quoted(&frame.columns[unused].name)
-        ));
+        frame.note(format!("the metric does not use the column {}", quoted(frame.name_of(unused))));
     }
     Ok(columns)
+}
+
+/// Tells of a class that has only one row.
+fn note_on_lone_class(classes: &[String], labels: &[usize]) -> Option<Message> {
+    let mut sizes = vec![0; classes.len()];
+    labels.iter().for_each(|&label| sizes[label] += 1);
+    let (name, _) = classes.iter().zip(sizes).filter(|(_, size)| *size == 1).min()?;
+    Some(
+        format!(
+            "the class {} has one row, which the others can never classify rightly",
+            quoted(name)
+        )
+        .into(),
+    )
 }

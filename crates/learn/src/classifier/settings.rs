@@ -11,27 +11,34 @@ const EMBEDDING_COLUMNS: usize = 128;
 const EMBEDDING_NUMBERS: usize = 1 << 20;
 
 /// What to fix. Whatever is `None` is chosen from the rows.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Settings {
     /// How the columns are made alike.
+    #[arg(id = "scale", long)]
     pub scaling: Option<Scaling>,
     /// How much of the metric is learned.
+    #[arg(long, value_name = "KIND")]
     pub metric: Option<Learning>,
     /// The exponent of the distance, from 1 to ∞.
+    #[arg(long, value_parser = crate::options::parse_exponent)]
     pub p: Option<f64>,
     /// How neighbours are weighed.
+    #[arg(id = "votes", long, value_name = "KIND")]
     pub vote: Option<VoteKind>,
     /// The number of neighbours, or all the rows if they are fewer.
+    #[arg(long, value_parser = crate::options::parse_count)]
     pub k: Option<usize>,
     /// What the decisions are for. By default they make the fewest errors.
+    #[arg(skip)]
     pub criterion: Criterion,
     /// Whether to hold no rows out where nothing is left to choose. That is far quicker, but leaves
     /// no error to quote, and the votes' shares as the probabilities.
+    #[arg(skip)]
     pub skip_trial: bool,
 }
 
 /// How the columns are made alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scaling {
     /// They keep their units.
@@ -60,7 +67,7 @@ impl Scaling {
 }
 
 /// How much of the metric is learned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Learning {
     /// Nothing.

@@ -18,7 +18,7 @@ const GROUP: usize = 8;
 type Group = [f32; GROUP];
 
 /// How neighbours are weighed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum VoteKind {
     /// All alike.

@@ -8,17 +8,19 @@ use knn::Costs;
 const MAX_COST: f64 = 1e12;
 
 /// What a rule is chosen for. By default it is the error, unless that hides behind a majority.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Aim {
-    /// A measure to choose by.
-    pub measure: Option<Measure>,
-    /// Costs to choose by instead. `TRUE=COST` prices each missed row of a class, and
-    /// `TRUE:DECIDED=COST` one kind of mistake. Any other mistake costs 1.
+    /// What to choose by; the decision follows [default: error, unless evaluate finds it hiding behind a majority]
+    #[arg(long, value_name = "MEASURE")]
+    pub choose_by: Option<Measure>,
+
+    /// Choose and decide by costs: ill=5 for a missed row of a class, ill:well=5 for one mistake
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     pub costs: Vec<String>,
 }
 
 /// The measures that a rule can be chosen by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Measure {
     /// The share of the rows that are misclassified.
     Error,
@@ -32,13 +34,16 @@ impl Aim {
     /// The criterion for a table with these classes, if the user has chosen one.
     pub fn criterion(&self, classes: &[String]) -> Result<Option<Criterion>> {
         if self.costs.is_empty() {
-            return Ok(self.measure.map(|measure| match measure {
+            return Ok(self.choose_by.map(|measure| match measure {
                 Measure::Error => Criterion::Error,
                 Measure::Balanced => Criterion::Balanced,
                 Measure::Auc => Criterion::Auc,
             }));
         }
-        ensure!(self.measure.is_none(), "give either --choose-by or --costs");
+        ensure!(
+            self.choose_by.is_none(),
+            "choose either by a measure or by costs, and not by both"
+        );
         let zero_one = Costs::zero_one(classes.len());
         let mut costs: Vec<Vec<f64>> =
             (0..classes.len()).map(|decided| zero_one.of_deciding(decided).into()).collect();
@@ -48,7 +53,7 @@ impl Aim {
             let prices = price(list, classes).map(|price| vec![price]).or_else(each).ok_or_else(|| {
                 let names = super::text::some_of(classes.iter().map(|name| format!("{name:?}")));
                 Error::unusable(format!(
-                    "cannot read --costs {list}; give TRUE=COST or TRUE:DECIDED=COST, with a cost from 0 to \
+                    "cannot read the costs {list}; give TRUE=COST or TRUE:DECIDED=COST, with a cost from 0 to \
                      {MAX_COST:e} and classes among {names}"
                 ))
             })?;
@@ -58,7 +63,10 @@ impl Aim {
                 decisions.for_each(|decided| costs[decided][truth] = cost);
             }
         }
-        ensure!(costs.iter().flatten().any(|cost| *cost > 0.0), "--costs makes every mistake free");
+        ensure!(
+            costs.iter().flatten().any(|cost| *cost > 0.0),
+            "the costs make every mistake free"
+        );
         Ok(Costs::new(costs).map(Criterion::Costs))
     }
 }

@@ -113,7 +113,7 @@ impl Input {
         let wanted = aim.criterion(classes)?;
         let mut notes = Vec::new();
         let test = test.map(|table| self.prepare(table, &mut notes, observer)).transpose()?;
-        notes.iter().for_each(|note| observer.warning(note));
+        let mut notes = observer.warn_of(&notes);
         let (rules, held_out) =
             (self.rules(default_ks(data)), self.distance.held_out(data, observer)?);
         let contest =
@@ -149,7 +149,7 @@ impl Input {
             test: test.map(|Test { table: NewTable { rows, .. }, .. }| Tested {
                 rows: rows.lines.len(),
                 dropped_rows: rows.dropped,
-                filled_cells: rows.filled.iter().map(|(_, cells)| cells).sum(),
+                filled_cells: rows.filled_cells(),
                 error: test_error,
             }),
             criterion,
@@ -170,7 +170,7 @@ impl Input {
     fn prepare<'a>(
         &self,
         table: &'a NewTable,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<common::Message>,
         observer: &dyn Observer,
     ) -> Result<Test<'a>> {
         let (name, points) = (&table.rows.name, table.rows.points.clone().into_doubles());
@@ -192,7 +192,7 @@ impl Input {
             self.distance.clone()
         };
         if distance != self.distance {
-            notes.push(format!("the metric was learned from rows of {name}, so they are classified in one learned from the first table alone"));
+            notes.push(format!("the metric was learned from rows of {name}, so they are classified in one learned from the first table alone").into());
         }
         Ok(Test { table, points, geometry: distance.geometry(&self.data, observer)? })
     }

@@ -2,43 +2,52 @@
 
 use super::MetricFile;
 use super::text::some_of;
+use crate::options::{Counts, parse_counts, parse_exponent, vote_parser};
 use crate::{Dataset, Distance, Map, Result, Rules, group_copies};
 use common::wording::{counted, exponent};
 use common::{Observer, Value};
 use knn::rules::NamedRule;
 use serde::Serialize;
 use std::fmt;
-use tabular::{Frame, LeftOut, Numbers, Roles, Table};
+use tabular::{Filled, Frame, LeftOut, Numbers, Roles, Table};
 
 /// How to use a table.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Options {
-    /// What its columns are for.
+    /// Numbers of neighbours, such as 1,3,5 or 1-25
+    #[arg(long, value_name = "LIST", value_parser = parse_counts)]
+    pub k: Option<Counts>,
+
+    /// How the neighbours vote [default: equal]
+    #[arg(long, value_name = "RULE", value_parser = vote_parser())]
+    pub votes: Option<NamedRule>,
+
+    /// The exponent of the norm, from 1 to inf [default: 2]
+    #[arg(long, value_parser = parse_exponent)]
+    pub p: Option<f64>,
+
+    /// How the columns are made alike [default: standard]
+    #[arg(long)]
+    pub scale: Option<Scale>,
+
+    /// Measure distance with the JSON that learn-metric printed, in place of any scale
+    #[arg(long, value_name = "FILE", value_parser = |path: &str| MetricFile::load(path.as_ref()))]
+    pub metric: Option<MetricFile>,
+
+    /// What the columns are for.
+    #[command(flatten)]
     pub roles: Roles,
-    /// How they are scaled.
-    pub scale: Scale,
-    /// The exponent of the norm.
-    pub p: f64,
-    /// How the neighbours vote.
-    pub votes: NamedRule,
-    /// The values of k. Each report has its own default.
-    pub ks: Option<Vec<usize>>,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            roles: Roles::default(),
-            scale: Scale::Standard,
-            p: 2.0,
-            votes: NamedRule::default(),
-            ks: None,
-        }
+impl Options {
+    /// The file that the metric was read from.
+    pub fn metric_path(&self) -> Option<&std::path::Path> {
+        self.metric.as_ref().map(|file| file.name.as_ref())
     }
 }
 
 /// How the columns are scaled.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Scale {
     /// Each is divided by its standard deviation.
     Standard,
@@ -46,8 +55,6 @@ pub enum Scale {
     None,
     /// Each row is divided by its length, so that rows are compared by their angle.
     Cosine,
-    /// They are multiplied by a saved matrix.
-    Metric(MetricFile),
 }
 
 /// A table, ready for any report.
@@ -100,12 +107,6 @@ pub(super) struct GivenRule {
     distance: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
-struct Filled {
-    column: String,
-    cells: usize,
-}
-
 /// Findings, under the summary of their table.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report<Findings> {
@@ -120,26 +121,31 @@ pub struct Report<Findings> {
 impl Input {
     /// Screens and encodes a frame. The observer is warned of anything odd in it.
     pub fn new(frame: Frame, options: &Options, observer: &dyn Observer) -> Result<Self> {
-        let mut roles = options.roles.clone();
-        let (map, scale, columns) = match &options.scale {
-            Scale::Standard => {
-                (Map::Standard, "standard", "standardised columns (--scale standard)".into())
-            }
-            Scale::None => (Map::Unscaled, "none", "unscaled columns (--scale none)".into()),
-            Scale::Cosine => (Map::Cosine, "cosine", "rows of length 1 (--scale cosine)".into()),
-            Scale::Metric(file) => {
-                roles.encoding = Some(file.encoding());
-                (file.map(), "metric", format!("the matrix in {}", file.name))
-            }
-        };
-        let mut table = Table::new(frame, &roles)?;
-        table.rows.notes.iter().for_each(|note| observer.warning(note));
+        let roles = &options.roles;
+        let p = options.p.unwrap_or(2.0);
+        let votes = options.votes.unwrap_or_default();
+        let (map, scale, columns) =
+            match (&options.metric, options.scale.unwrap_or(Scale::Standard)) {
+                (Some(file), _) => (file.map(), "metric", format!("the matrix in {}", file.name)),
+                (_, Scale::Standard) => {
+                    (Map::Standard, "standard", "standardised columns (--scale standard)".into())
+                }
+                (_, Scale::None) => {
+                    (Map::Unscaled, "none", "unscaled columns (--scale none)".into())
+                }
+                (_, Scale::Cosine) => {
+                    (Map::Cosine, "cosine", "rows of length 1 (--scale cosine)".into())
+                }
+            };
+        let mut table =
+            Table::new(frame, roles, options.metric.as_ref().map(MetricFile::encoding))?;
+        let warnings = observer.warn_of(&table.rows.notes);
         let (schema, groups) = (&table.schema, table.groups.as_ref());
         let points = shared_rows(&mut table.rows, schema.encoding.dimension());
         let data =
             Dataset::of_rows(&points, &table.labels, groups.map(|groups| &groups.of_row[..]))?;
         let (mut data, distance) =
-            (data.with_widths(&schema.encoding.widths())?, Distance { map, p: options.p });
+            (data.with_widths(&schema.encoding.widths())?, Distance { map, p });
         // Groups would not change whether the metric has seen the rows, nor their order.
         let is_seen = distance.has_seen(&data);
         let copied_rows =
@@ -155,8 +161,6 @@ impl Input {
             }
             _ => "the rows are independent, and new rows are drawn as they were".into(),
         };
-        let filled =
-            |(column, cells): &(String, usize)| Filled { column: column.clone(), cells: *cells };
         let summary = Summary {
             rows: data.rows(),
             dropped_rows: table.rows.dropped,
@@ -164,23 +168,23 @@ impl Input {
             label: schema.label.clone(),
             classes: schema.classes.clone(),
             left_out_columns: table.left_out.clone(),
-            filled_cells: table.rows.filled.iter().map(|(_, cells)| cells).sum(),
-            filled_columns: table.rows.filled.iter().map(filled).collect(),
+            filled_cells: table.rows.filled_cells(),
+            filled_columns: table.rows.filled.clone(),
             group: schema.group.clone(),
             groups: groups.map(|groups| groups.names.len()),
             copied_rows,
             rule: Some(GivenRule {
                 scale,
-                p: options.p.into(),
-                votes: options.votes.name,
+                p: p.into(),
+                votes: votes.name,
                 metric_learned_from_these_rows: is_seen,
-                distance: format!("p = {} on {columns}", exponent(options.p)),
+                distance: format!("p = {} on {columns}", exponent(p)),
             }),
             assumes,
-            warnings: table.rows.notes.clone(),
+            warnings,
             given_columns: schema.encoding.columns().len(),
         };
-        Ok(Self { table, data, distance, summary, votes: options.votes, ks: options.ks.clone() })
+        Ok(Self { table, data, distance, summary, votes, ks: options.k.clone() })
     }
 
     /// The rules that were asked for, with these values of k if none were.
@@ -198,7 +202,7 @@ impl Input {
 }
 
 /// Moves the points out of a table's rows, at the precision that they have.
-pub(super) fn shared_rows(rows: &mut tabular::Rows, width: usize) -> knn::Rows {
+pub(super) fn shared_rows(rows: &mut tabular::EncodedRows, width: usize) -> knn::Rows {
     match std::mem::take(&mut rows.points) {
         Numbers::Single(numbers) => knn::Rows::single(width, numbers),
         Numbers::Double(numbers) => knn::Rows::new(width, numbers),

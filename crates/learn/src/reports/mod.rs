@@ -5,8 +5,7 @@
 //! use learn::reports::{Aim, Input, Options};
 //! use tabular::{Frame, Numbers};
 //!
-//! let frame = Frame::new("trees", 6)
-//!     .with_numbers(&["height"], Numbers::Double(vec![0.0, 1.0, 3.0, 10.0, 11.0, 13.0]))?
+//! let frame = Frame::of_numbers("trees", 6, &["height"], Numbers::Double(vec![0.0, 1.0, 3.0, 10.0, 11.0, 13.0]))?
 //!     .with_texts("kind", ["elm", "elm", "elm", "oak", "oak", "oak"])?;
 //! let input = Input::new(frame, &Options::default(), &Unobserved)?;
 //! let report = input.evaluate(&Aim::default(), None, &Unobserved)?;

@@ -1,7 +1,7 @@
 //! `repro check`.
 
 use crate::terminal::{Terminal, remark, say};
-use anyhow::{Context, Result, ensure};
+use common::{Result, ensure};
 use experiment::Experiment;
 use results::check::Stored;
 use results::storage::Places;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 ///
 /// Uses a second seed, derived from the file's. Reuses nothing and writes nothing. The exit status
 /// is 1 if a figure is off.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro check experiments/plane.toml")]
 pub struct Check {
     /// Experiment files [default: experiments/*.toml]
@@ -45,16 +45,18 @@ impl Check {
         if !self.files.is_empty() {
             return Ok(self.files.clone());
         }
-        let advice = "there are no experiment files in experiments/; name the files to check";
-        let entries = std::fs::read_dir("experiments").ok().context(advice)?;
-        let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        let entries = std::fs::read_dir("experiments").into_iter().flatten().flatten();
+        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
         // Hidden files are not the user's: macOS leaves a `._NAME.toml` beside each file that it copies.
         files.retain(|file| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             name.ends_with(".toml") && !name.starts_with('.')
         });
         files.sort();
-        ensure!(!files.is_empty(), advice);
+        ensure!(
+            !files.is_empty(),
+            "there are no experiment files in experiments/; name the files to check"
+        );
         Ok(files)
     }
 

@@ -1,12 +1,12 @@
 //! `repro claims`.
 
 use crate::terminal::say;
-use anyhow::Result;
+use common::Result;
 use results::outcome::Record;
 use std::path::PathBuf;
 
 /// Print a Markdown table of the papers' claims and their verdicts, from stored results
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro claims results/* > docs/claims.md")]
 pub struct Claims {
     /// Folders that each hold a result.json

@@ -2,13 +2,13 @@
 
 use super::run::{show, sum_up};
 use crate::terminal::Terminal;
-use anyhow::Result;
+use common::Result;
 use experiment::Experiment;
 use std::path::PathBuf;
 use std::time::Instant;
 
 /// Join shards into the results of a single run
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro merge parts/shard-* --out merged")]
 pub struct Merge {
     /// The folders that `repro run --shard` wrote

@@ -3,19 +3,21 @@
 mod check;
 mod claims;
 mod data;
+mod init;
 mod merge;
 mod plot;
 mod reproduce;
 mod run;
-mod setup;
 mod table;
+mod templates;
 mod theory;
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use crate::terminal::say;
+use clap::{CommandFactory, Parser, Subcommand};
+use common::{Error, Result};
 
 /// Measures the finite-sample risk of the k-nearest-neighbour classifier.
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(
     name = "repro",
     version,
@@ -30,7 +32,7 @@ pub struct Cli {
     threads: Option<u16>,
 }
 
-#[derive(Debug, Subcommand)]
+#[derive(Subcommand)]
 enum Command {
     Reproduce(reproduce::Reproduce),
     Run(run::Run),
@@ -40,17 +42,36 @@ enum Command {
     Table(table::Table),
     Merge(merge::Merge),
     Claims(claims::Claims),
-    #[command(flatten)]
-    Data(Box<data::DataCommand>),
-    #[command(flatten)]
-    Setup(setup::SetupCommand),
+    Fit(data::fit::Fit),
+    Predict(data::predict::Predict),
+    Evaluate(data::evaluate::Evaluate),
+    Curve(data::curve::Curve),
+    LearnMetric(data::learn_metric::LearnMetric),
+    Condense(data::condense::Condense),
+    Sample(data::sample::Sample),
+    Init(init::Init),
+
+    /// Print the JSON Schema of experiment files, which gives editors completion
+    #[command(after_help = "Example:\n  repro schema > repro.schema.json")]
+    Schema,
+
+    /// Print a script that makes a shell complete repro's commands
+    #[command(after_help = "Example:\n  source <(repro completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Cli {
     /// Carries out the command, and gives its exit status. An error stands for 2.
     pub fn run(self) -> Result<u8> {
         let threads = self.threads.map_or(0, usize::from);
-        rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .use_current_thread()
+            .build_global()
+            .map_err(Error::unusable)?;
         match self.command {
             Command::Reproduce(command) => command.run()?,
             Command::Run(command) => command.run()?,
@@ -60,9 +81,40 @@ impl Cli {
             Command::Merge(command) => command.run()?,
             Command::Check(command) => return command.run(),
             Command::Claims(command) => command.run()?,
-            Command::Data(command) => command.run()?,
-            Command::Setup(command) => command.run()?,
+            Command::Fit(command) => command.run()?,
+            Command::Predict(command) => command.run()?,
+            Command::Evaluate(command) => command.run()?,
+            Command::Curve(command) => command.run()?,
+            Command::LearnMetric(command) => command.run()?,
+            Command::Condense(command) => command.run()?,
+            Command::Sample(command) => command.run()?,
+            Command::Init(command) => command.run()?,
+            Command::Schema => say(format_args!("{:#}", studies::schema())),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "repro", &mut script);
+                say(String::from_utf8_lossy(&script));
+            }
         }
         Ok(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_help_has_an_example() {
+        let mut cli = Cli::command();
+        assert!(cli.render_long_help().to_string().contains("Example"));
+        for command in cli.get_subcommands_mut().filter(|command| command.get_name() != "help") {
+            let call = format!("repro {}", command.get_name());
+            for help in [command.render_help(), command.render_long_help()] {
+                let help = help.to_string();
+                let example = help.split_once("Example").map(|(_, example)| example);
+                assert!(example.is_some_and(|text| text.contains(&call)), "{call} has no example");
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! `repro plot`.
 
 use crate::terminal::remark;
-use anyhow::Result;
+use common::Result;
 use experiment::Experiment;
 use results::storage::Places;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use std::path::PathBuf;
 /// Redraw the figures and the report from stored results
 ///
 /// To restyle them, edit the [figure.NAME] tables of the experiment file, and name that file.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro plot results/plane\n  repro plot experiments/plane.toml")]
 pub struct Plot {
     /// Folders that hold a result.json, or experiment files whose results are in results/NAME

@@ -2,8 +2,8 @@
 
 use super::run::Run;
 use crate::terminal::{Terminal, warn};
-use anyhow::{Context, Result};
 use common::files::{read_if_plain, write_atomically};
+use common::{OrCannot, Result};
 use experiment::Experiment;
 use results::outcome::Record;
 use results::storage::{Folder, Places};
@@ -23,14 +23,14 @@ const HEADLINE: [(&str, &str); 6] = [
 ///
 /// Runs the built-in experiments into results/ and figures/, and puts their files in experiments/
 /// unless files of those names are there. The results of an edited copy are set aside first.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  mkdir finding && cd finding && repro reproduce")]
 pub struct Reproduce {}
 
 impl Reproduce {
     pub fn run(self) -> Result<()> {
         let folder = Path::new("experiments");
-        std::fs::create_dir_all(folder).context("cannot create experiments/")?;
+        std::fs::create_dir_all(folder).or_cannot("create", folder)?;
         let unpack = |(name, text): &(&str, &str)| {
             let path = folder.join(name);
             if !path.exists() {

@@ -1,8 +1,8 @@
 //! `repro run`.
 
 use crate::terminal::{Terminal, remark, say, warn};
-use anyhow::{Result, bail};
 use common::wording::counted;
+use common::{Result, ensure};
 use experiment::Experiment;
 use indicatif::HumanDuration;
 use results::outcome::Record;
@@ -13,7 +13,7 @@ use studies::saved::{CellCounts, Shard};
 use studies::{Plan, SavedWork};
 
 /// Run experiments, continuing from any saved work
-#[derive(Debug, Default, clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(after_help = "Example:\n  repro init fourier && repro run fourier.toml --out first-try")]
 pub struct Run {
     /// Experiment files
@@ -54,11 +54,10 @@ impl Run {
     /// Plans every experiment before it runs any, so that a bad file is reported at once.
     pub fn run_all(&self, experiments: Vec<Experiment>) -> Result<()> {
         for (index, Experiment { name, .. }) in experiments.iter().enumerate() {
-            if experiments[..index].iter().any(|other| other.name == *name) {
-                bail!(
-                    "two files are named {name}, and would share a folder; rename one, or run them apart with --out"
-                );
-            }
+            ensure!(
+                experiments[..index].iter().all(|other| other.name != *name),
+                "two files are named {name}, and would share a folder; rename one, or run them apart with --out"
+            );
         }
         let plans = experiments.into_iter().map(Plan::new).collect::<Result<Vec<_>, _>>()?;
         let are_several = plans.len() > 1;

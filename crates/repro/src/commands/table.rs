@@ -1,13 +1,13 @@
 //! `repro table`.
 
 use crate::terminal::say;
-use anyhow::Result;
+use common::Result;
 use results::outcome::Record;
 use results::report::{Markup, Selection};
 use std::path::PathBuf;
 
 /// Print a table of stored results as Markdown or LaTeX, rounded to its errors
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  repro table results/plane risk --format latex --across m > risk.tex"
 )]

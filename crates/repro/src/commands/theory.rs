@@ -1,13 +1,13 @@
 //! `repro theory`.
 
-use crate::terminal::{Terminal, say};
-use anyhow::Result;
+use crate::terminal::Terminal;
+use common::Result;
 use experiment::Experiment;
 use std::path::PathBuf;
 use studies::predictions::Predictions;
 
 /// Print R*, R∞, H, the best A and c2, and whether the theorem applies
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro theory experiments/plane.toml")]
 pub struct Theory {
     /// An experiment file
@@ -20,11 +20,9 @@ pub struct Theory {
 
 impl Theory {
     pub fn run(self) -> Result<()> {
-        let predictions = Predictions::new(&Experiment::load(&self.file)?, &Terminal::new())?;
-        match self.json {
-            true => say(serde_json::to_string_pretty(&predictions)?),
-            false => say(&predictions),
-        }
+        let terminal = Terminal::new();
+        let predictions = Predictions::new(&Experiment::load(&self.file)?, &terminal)?;
+        terminal.report(&predictions, self.json)?;
         predictions.mistake.map_or(Ok(()), |mistake| Err(mistake.into()))
     }
 }

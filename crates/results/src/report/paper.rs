@@ -45,7 +45,7 @@ impl Record {
         let names = Vec::from_iter(tables.iter().map(|table| table.name.as_str()));
         let name = name.or(names.first().copied()).unwrap_or_default().trim_end_matches(".csv");
         let Some(table) = tables.iter().find(|table| table.name == name) else {
-            return Err(Error::Unusable(format!(
+            return Err(Error::unusable(format!(
                 "these results have no table `{name}`; {}",
                 suggest(name, &names)
             )));
@@ -53,7 +53,7 @@ impl Record {
         let position = |name: &String| {
             let cure = || suggest(name, &Vec::from_iter(table.headings()));
             let missing = || {
-                Error::Unusable(format!("{} has no column `{name}`; {}", table.file_name(), cure()))
+                Error::unusable(format!("{} has no column `{name}`; {}", table.file_name(), cure()))
             };
             table.position(name).ok_or_else(missing)
         };

@@ -48,7 +48,7 @@ impl Folder {
         if places.of(RESULT_FILE).exists() {
             let stored = Record::read(&places.results).map_err(|cause| {
                 let cure = "move it, or choose another --out";
-                Error::Unusable(format!("this run would replace result.json; {cure}: {cause}"))
+                Error::unusable(format!("this run would replace result.json; {cure}: {cause}"))
             })?;
             owned.extend(stored.file_names());
             let stored_places = Places::of_stored(&places.results, &stored);
@@ -183,7 +183,7 @@ impl Folder {
 
 fn lock_error(error: TryLockError, folder: &Path) -> Error {
     let shown = folder.display();
-    Error::Unusable(match error {
+    Error::unusable(match error {
         TryLockError::WouldBlock => {
             format!("another run is writing to {shown}; wait for it, or choose another --out")
         }

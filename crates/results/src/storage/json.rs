@@ -15,7 +15,7 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T
     let shown = path.display();
     let bytes = std::fs::read(path).or_cannot("read", path)?;
     let damaged = |cause| {
-        Error::Unusable(format!("{shown} is damaged, or was not written by repro: {cause}"))
+        Error::unusable(format!("{shown} is damaged, or was not written by repro: {cause}"))
     };
     let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(damaged)?;
     ensure!(

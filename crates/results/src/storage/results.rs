@@ -55,7 +55,7 @@ impl Record {
             .par_iter()
             .map(Figure::draw)
             .collect::<Result<_, _>>()
-            .map_err(|error| common::Error::Unusable(error.to_string()))?;
+            .map_err(|error| common::Error::unusable(error.to_string()))?;
         let report = (REPORT_FILE.into(), crate::report::page(self, &pictures).into_bytes());
         let contents =
             pictures.into_iter().flat_map(|Picture { svg, png, pdf }| [svg.into_bytes(), png, pdf]);

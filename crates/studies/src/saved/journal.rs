@@ -141,7 +141,7 @@ impl Journal {
     pub fn put(&mut self, key: u128, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_vec(value).or_cannot("save work in", &self.path)?;
         self.append(key, &encode(key, &json)).map_err(|cause| {
-            Error::Unusable(format!(
+            Error::unusable(format!(
                 "cannot save work in {}: {cause}; once there is room, the same command continues",
                 self.path.display()
             ))

@@ -86,7 +86,7 @@ fn complete_set<'a>(
     }
     let Some(model) = (0..runs.len()).rev().max_by_key(|&at| shards_per_run[&runs[at]]) else {
         let faults = faults.join("\n  ");
-        return Err(Error::Unusable(format!("there are no finished shards to merge:\n  {faults}")));
+        return Err(Error::unusable(format!("there are no finished shards to merge:\n  {faults}")));
     };
     let (model_place, model_shard) = &loaded[model];
     let model_place = model_place.display();

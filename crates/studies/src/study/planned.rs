@@ -81,7 +81,7 @@ fn measure<T: Task>(tasks: &[&T], session: &mut Session) -> Result<Vec<T::Measur
 }
 
 fn malformed(cause: serde_json::Error) -> Error {
-    Error::Unusable(format!("a cell's measurement is malformed ({cause}); run its shard again"))
+    Error::unusable(format!("a cell's measurement is malformed ({cause}); run its shard again"))
 }
 
 impl<S: Study> Planned for WithTasks<S> {

@@ -1,7 +1,10 @@
 //! Dates and times, as days from the start of 1970.
 
-use super::{Doubt, Kind, Meaning, Notation, STRAY, is_missing};
+use super::is_missing;
+use super::meaning::{ColumnKind, Doubt, Meaning, Notation, STRAY};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike};
+use common::Message;
+use common::OptionName::DayFirst;
 
 /// Forms that can be read in only one way. A year of two digits is tried before one of four.
 const PLAIN: [&str; 12] = [
@@ -41,16 +44,15 @@ pub fn read(texts: &[String], day_first: Option<bool>) -> Option<Meaning> {
     let differs = |at: &usize| is_open && by_day[*at].to_bits() != by_month[*at].to_bits();
     let doubt = (0..texts.len()).find(differs).map(|text| Doubt {
         text,
-        message: format!(
-            "{} could start with the day or the month; give --day-first yes or --day-first no",
-            texts[text]
-        ),
+        message: Message::from(format!("{} could start with the day or the month", texts[text]))
+            .give(DayFirst.with("yes"), "")
+            .give(DayFirst.with("no"), ""),
         is_settled: false,
     });
     let day_first = day_first.unwrap_or(strays(&by_day) < strays(&by_month));
     let notation = Notation { day_first: (!is_open).then_some(day_first), ..Notation::default() };
     Some(Meaning {
-        kind: Kind::Dates,
+        kind: ColumnKind::Dates,
         values: if day_first { by_day } else { by_month },
         doubt,
         notation,

@@ -1,39 +1,25 @@
 //! Numbers as people write them: 1.234,5 and 1,234.5, 12%, $3, (4), and true and false.
 
-use super::{Doubt, Kind, Meaning, Notation, STRAY, is_missing};
+use super::is_missing;
+use super::meaning::{ColumnKind, DecimalMark, Doubt, Meaning, Notation, STRAY};
 use crate::MAX_MAGNITUDE;
+use common::Message;
+use common::OptionName::{DecimalComma, DecimalPoint};
 
 /// Unmarked numbers this large, beside marked ones that all end in three digits, show that the mark
 /// is for thousands: 922 beside 1.089. Decimals are written all with the mark, or to unequal lengths.
 const LARGE_UNMARKED: f64 = 100.0;
 
-/// The mark before the decimals. The other one may separate thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
-    Point,
-    Comma,
-}
-
-impl Mark {
-    fn symbol(self) -> char {
-        if self == Self::Point { '.' } else { ',' }
-    }
-
-    fn other(self) -> Self {
-        if self == Self::Point { Self::Comma } else { Self::Point }
-    }
-}
-
 /// The value of a cell that says nothing but its value, as nearly all do. This is the quick way.
 #[inline]
-pub fn plain(cell: &str, mark: Mark) -> Option<f64> {
+pub fn plain(cell: &str, mark: DecimalMark) -> Option<f64> {
     // Codes such as 007 and +1, and keys too long for a float, keep their spelling.
     let is_code = matches!(cell.as_bytes(), [b'+', ..] | [b'0', b'0'..=b'9', ..])
         || (cell.len() > 15 && cell.bytes().all(|byte| byte.is_ascii_digit()));
     let value: f64 = match mark {
-        Mark::Point => cell.parse().ok()?,
-        Mark::Comma if cell.contains('.') => return None,
-        Mark::Comma => cell.replace(',', ".").parse().ok()?,
+        DecimalMark::Point => cell.parse().ok()?,
+        DecimalMark::Comma if cell.contains('.') => return None,
+        DecimalMark::Comma => cell.replace(',', ".").parse().ok()?,
     };
     (!is_code && value.abs() <= MAX_MAGNITUDE).then_some(value)
 }
@@ -45,19 +31,19 @@ pub fn is_number(cell: &str) -> bool {
 
 /// A cell's value, with a point as the decimal mark if it can be.
 pub fn value(cell: &str) -> Option<f64> {
-    parse(cell, Mark::Point).or_else(|| parse(cell, Mark::Comma))
+    parse(cell, DecimalMark::Point).or_else(|| parse(cell, DecimalMark::Comma))
 }
 
 /// The decimal mark of a number that can be read in only one way.
-pub fn sure_mark(cell: &str) -> Option<Mark> {
-    match (parse(cell, Mark::Point), parse(cell, Mark::Comma)) {
-        (Some(_), None) => Some(Mark::Point),
-        (None, Some(_)) => Some(Mark::Comma),
+pub fn sure_mark(cell: &str) -> Option<DecimalMark> {
+    match (parse(cell, DecimalMark::Point), parse(cell, DecimalMark::Comma)) {
+        (Some(_), None) => Some(DecimalMark::Point),
+        (None, Some(_)) => Some(DecimalMark::Comma),
         _ => None,
     }
 }
 
-fn parse(cell: &str, mark: Mark) -> Option<f64> {
+fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
     if !cell.bytes().any(|byte| byte.is_ascii_digit()) {
         return ["false", "true"]
             .iter()
@@ -90,14 +76,14 @@ fn parse(cell: &str, mark: Mark) -> Option<f64> {
 
 /// Reads a column's texts as numbers.
 pub fn read(texts: &[String], notation: Notation) -> Meaning {
-    let read = |mark: Mark| -> Vec<f64> {
+    let read = |mark: DecimalMark| -> Vec<f64> {
         let value = |text: &String| match is_missing(text) || text == "None" {
             true => f64::NAN,
             false => plain(text, mark).or_else(|| parse(text, mark)).unwrap_or(STRAY),
         };
         texts.iter().map(value).collect()
     };
-    let (point, comma) = (read(Mark::Point), read(Mark::Comma));
+    let (point, comma) = (read(DecimalMark::Point), read(DecimalMark::Comma));
     let first =
         |test: &dyn Fn(f64, f64) -> bool| (0..texts.len()).find(|&at| test(point[at], comma[at]));
     let only_point = first(&|point, comma| point.is_finite() && comma == STRAY);
@@ -111,18 +97,18 @@ pub fn read(texts: &[String], notation: Notation) -> Meaning {
                 "{ours} has a decimal comma, but {theirs} has a decimal point; use one mark in a column"
             );
             let values = point.iter().zip(&comma).map(|(point, comma)| point.min(*comma)).collect();
-            let doubt = Some(Doubt { text: here, message, is_settled: false });
-            return Meaning { kind: Kind::Numbers, values, doubt, notation };
+            let doubt = Some(Doubt { text: here, message: message.into(), is_settled: false });
+            return Meaning { kind: ColumnKind::Numbers, values, doubt, notation };
         }
-        (Some(_), ..) => (Mark::Point, None),
-        (_, Some(_), ..) => (Mark::Comma, None),
+        (Some(_), ..) => (DecimalMark::Point, None),
+        (_, Some(_), ..) => (DecimalMark::Comma, None),
         (.., Some(text), None) => weigh(texts, text, &point, notation),
-        (.., mark) => (mark.unwrap_or(Mark::Point), None),
+        (.., mark) => (mark.unwrap_or(DecimalMark::Point), None),
     };
-    let values = if mark == Mark::Point { point } else { comma };
+    let values = if mark == DecimalMark::Point { point } else { comma };
     let doubt = doubt.or_else(|| mixed_percentages(texts, &values));
     let notation = Notation { mark: either.map(|_| mark), ..notation };
-    Meaning { kind: Kind::Numbers, values, doubt, notation }
+    Meaning { kind: ColumnKind::Numbers, values, doubt, notation }
 }
 
 /// The texts without a unit such as "cm", if all that are not missing end in the same one.
@@ -148,22 +134,22 @@ fn weigh(
     text: usize,
     values: &[f64],
     notation: Notation,
-) -> (Mark, Option<Doubt>) {
+) -> (DecimalMark, Option<Doubt>) {
     let example = &texts[text];
-    let written = if example.contains('.') { Mark::Point } else { Mark::Comma };
+    let written = if example.contains('.') { DecimalMark::Point } else { DecimalMark::Comma };
     if texts.iter().zip(values).any(|(text, value)| is_large_and_unmarked(text, *value)) {
-        let flag = if written == Mark::Point { "--decimal-point" } else { "--decimal-comma" };
         let whole = example.replace(written.symbol(), "");
-        let message = format!(
-            "{example} is read as {whole}, since the smaller numbers are whole; if it is a decimal, give {flag}"
-        );
+        let cause = format!("{example} is read as {whole}, since the smaller numbers are whole");
+        let remedy = if written == DecimalMark::Point { DecimalPoint } else { DecimalComma };
+        let message = Message::from(cause).give(remedy, "if it is a decimal");
         (written.other(), Some(Doubt { text, message, is_settled: true }))
-    } else if written == Mark::Point || notation.leans_to_comma {
+    } else if written == DecimalMark::Point || notation.leans_to_comma {
         (written, None)
     } else {
-        let message = format!(
-            "the comma in {example} could mark thousands or decimals; give --decimal-point if it is for thousands, or else --decimal-comma"
-        );
+        let message =
+            Message::from(format!("the comma in {example} could mark thousands or decimals"))
+                .give(DecimalPoint, "if it is for thousands")
+                .give(DecimalComma, "if not");
         (written, Some(Doubt { text, message, is_settled: false }))
     }
 }
@@ -178,5 +164,5 @@ fn mixed_percentages(texts: &[String], values: &[f64]) -> Option<Doubt> {
         "{} has no percent sign, but {} has one; write them alike",
         texts[text], texts[signed]
     );
-    Some(Doubt { text, message, is_settled: false })
+    Some(Doubt { text, message: message.into(), is_settled: false })
 }

@@ -40,7 +40,7 @@ fn what_can_be_read_in_two_ways_is_not_guessed() {
 
 #[test]
 fn a_stray_word_does_not_make_categories() {
-    assert_eq!(meaning("1|2|tall|1|2").kind, Kind::Numbers);
-    assert_eq!(meaning("2|3|5more|2|5more").kind, Kind::Categories);
-    assert_eq!(meaning("red|NA|blue").kind, Kind::Categories);
+    assert_eq!(meaning("1|2|tall|1|2").kind, ColumnKind::Numbers);
+    assert_eq!(meaning("2|3|5more|2|5more").kind, ColumnKind::Categories);
+    assert_eq!(meaning("red|NA|blue").kind, ColumnKind::Categories);
 }

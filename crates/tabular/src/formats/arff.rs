@@ -1,10 +1,10 @@
 //! Weka's ARFF: a list of attributes, and then rows of CSV.
 
 use super::text::records::{Dialect, words};
-use super::text::survey::{Plan, Shape};
-use super::{Layout, refusal, text};
-use crate::error::{Place, Result};
-use crate::{Frame, MAX_COLUMNS};
+use super::text::survey::{RowPattern, TextPlan};
+use super::{foreign::refusal, text};
+use crate::place::{Place, Result};
+use crate::{Frame, Layout, MAX_COLUMNS};
 
 fn keyword(line: &str) -> String {
     words(line).next().unwrap_or("").to_ascii_lowercase()
@@ -48,20 +48,16 @@ pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
             b'\''
         },
     };
-    let plan = Plan {
+    let plan = TextPlan {
         dialect,
         header: Some(0..start.0 - 1),
         start,
-        shape: Shape::of_width(columns.len()),
+        shape: RowPattern::of_width(columns.len()),
         columns,
         titles: 0,
     };
-    let mut frame = text::read_rows(
-        name,
-        text,
-        &plan,
-        &Layout { decimal_comma: Some(false), ..layout.clone() },
-    )?;
+    let mut frame =
+        text::read_rows(name, text, &plan, &Layout { decimal_point: true, ..layout.clone() })?;
     nominal.into_iter().for_each(|column| frame.make_categorical(column));
     Ok(frame)
 }

@@ -1,15 +1,17 @@
 //! Excel and OpenDocument workbooks. A sheet is read as its text would be, title and all.
 
-use super::{Layout, refusal, text, to_csv};
-use crate::Frame;
-use crate::error::{Place, Result, argument, quoted};
+use super::{as_csv::to_csv, foreign::refusal, text};
+use crate::place::{Place, Result, quoted};
+use crate::{Frame, Layout};
 use calamine::{Data, Range, Reader, SheetVisible};
+use common::OptionName;
 
 pub fn read(name: &str, bytes: &[u8], layout: &Layout) -> Result<Frame> {
     let mut workbook =
         calamine::open_workbook_auto_from_rs(std::io::Cursor::new(bytes)).map_err(|_| {
             refusal(name, "a zip archive, or a workbook that is damaged or has a password")
         })?;
+    let place = Place::of(name);
     let mut filled = Vec::new();
     for (sheet, number) in workbook.sheets_metadata().to_vec().into_iter().zip(1..) {
         let is_wanted = match &layout.sheet {
@@ -19,7 +21,7 @@ pub fn read(name: &str, bytes: &[u8], layout: &Layout) -> Result<Frame> {
         if is_wanted {
             let cells = workbook
                 .worksheet_range(&sheet.name)
-                .map_err(|error| Place::of(name).unreadable(error))?;
+                .map_err(|error| place.says(error.to_string()))?;
             filled.extend((cells.height() > 1 && cells.width() > 1).then_some((sheet.name, cells)));
         }
     }
@@ -31,14 +33,13 @@ pub fn read(name: &str, bytes: &[u8], layout: &Layout) -> Result<Frame> {
         [] => {
             let sheets: Vec<String> =
                 workbook.sheet_names().iter().map(|sheet| quoted(sheet)).collect();
-            Err(Place::of(name)
-                .invalid(format!("no table was found; its sheets are {}", sheets.join(", "))))
+            Err(place.says(format!("no table was found; its sheets are {}", sheets.join(", "))))
         }
         _ => {
-            let choices: Vec<String> =
-                filled.iter().map(|(sheet, _)| format!("--sheet {}", argument(sheet))).collect();
-            Err(Place::of(name)
-                .ambiguous(format!("several sheets hold tables; give {}", choices.join(" or "))))
+            let question = place.says("several sheets hold tables");
+            Err(filled.iter().fold(question, |question, (sheet, _)| {
+                question.give(OptionName::Sheet.with(sheet), "")
+            }))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! NumPy's .npz, with the rows in an array `X` and their labels in `y`.
 
-use crate::error::{Place, Result};
+use crate::place::{Place, Result};
 use crate::{Frame, MAX_COLUMNS, MAX_ROWS, Numbers};
 use npyz::{DType, NpyFile, Order, TypeChar};
 use std::io::{self, BufReader, Cursor, Read};
@@ -15,15 +15,16 @@ fn arrays(archive: &ZipArchive<Cursor<&[u8]>>) -> impl Iterator<Item = String> {
 }
 
 pub fn read(name: &str, bytes: &[u8]) -> Result<Frame> {
+    let place = Place::of(name);
     let mut archive =
-        ZipArchive::new(Cursor::new(bytes)).map_err(|error| Place::of(name).unreadable(error))?;
+        ZipArchive::new(Cursor::new(bytes)).map_err(|error| place.says(error.to_string()))?;
     let found: Vec<String> = arrays(&archive).collect();
     let find = |wanted: &str| found.iter().find(|array| array.eq_ignore_ascii_case(wanted));
     let fault = |array: &str, error: io::Error| {
-        Place::of(name).unreadable(format!("cannot read the array {array}: {error}"))
+        place.says(format!("cannot read the array {array}: {error}"))
     };
     let Some(array) = find("X") else {
-        return Err(Place::of(name).invalid(format!(
+        return Err(place.says(format!(
             "its arrays are {found:?}, and none is X; save it with numpy.savez(FILE, X=X, y=y)"
         )));
     };
@@ -33,20 +34,19 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Frame> {
         [rows] => (rows as usize, 1),
         [rows, width] => (rows as usize, width as usize),
         _ => {
-            return Err(Place::of(name)
-                .invalid("X must have two axes; reshape it with X.reshape(len(X), -1)"));
+            return Err(place.says("X must have two axes; reshape it with X.reshape(len(X), -1)"));
         }
     };
-    Place::of(name).limit(rows, MAX_ROWS, "rows")?;
-    Place::of(name).limit(width, MAX_COLUMNS, "columns")?;
+    place.limit(rows, MAX_ROWS, "rows")?;
+    place.limit(width, MAX_COLUMNS, "columns")?;
     let is_by_column = points.order() == Order::Fortran;
     let numbers = match numbers(points).map_err(|error| fault(array, error))? {
         Numbers::Single(values) if is_by_column => Numbers::Single(by_row(&values, rows)),
         Numbers::Double(values) if is_by_column => Numbers::Double(by_row(&values, rows)),
         numbers => numbers,
     };
-    let frame = Frame::new(name, rows)
-        .with_numbers(&Vec::from_iter((1..=width).map(|axis| format!("x{axis}"))), numbers)?;
+    let names = Vec::from_iter((1..=width).map(|axis| format!("x{axis}")));
+    let frame = Frame::of_numbers(name, rows, &names, numbers)?;
     match find("y") {
         Some(array) => frame.with_texts(
             "y",

@@ -1,8 +1,8 @@
 //! Parquet files, as pandas and R write them. A column of lists becomes several of numbers.
 
 use crate::cells::Gatherer;
-use crate::error::{Place, Result};
 use crate::frame::Cells;
+use crate::place::{Place, Result};
 use crate::{Frame, MAX_COLUMNS, MAX_ROWS, Numbers};
 use chrono::DateTime;
 use parquet::basic::{ConvertedType, Type};
@@ -13,7 +13,7 @@ use parquet::record::Field;
 const MILLISECONDS_PER_DAY: i64 = 86_400_000;
 
 /// Where a column's cells go.
-enum Target {
+enum CellStore {
     Slot,
     /// A list's entries. The first row says how many there are.
     Slots(Option<usize>),
@@ -21,14 +21,14 @@ enum Target {
 }
 
 pub fn read(name: &str, bytes: Vec<u8>) -> Result<Frame> {
+    let place = Place::of(name);
     let fault = |error: ParquetError| {
-        Place::of(name).unreadable(format!(
-            "cannot read it as Parquet with Snappy, gzip or no compression: {error}"
-        ))
+        place
+            .says(format!("cannot read it as Parquet with Snappy, gzip or no compression: {error}"))
     };
     let file = SerializedFileReader::new(bytes::Bytes::from(bytes)).map_err(fault)?;
     let metadata = file.metadata().file_metadata();
-    Place::of(name).limit(metadata.num_rows() as usize, MAX_ROWS, "rows")?;
+    place.limit(metadata.num_rows() as usize, MAX_ROWS, "rows")?;
     let has =
         |kind| metadata.schema_descr().columns().iter().any(|leaf| leaf.physical_type() == kind);
     let is_single = has(Type::FLOAT) && !has(Type::DOUBLE);
@@ -39,52 +39,54 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Result<Frame> {
             field.is_primitive().then(|| field.get_physical_type()),
             field.get_basic_info().converted_type(),
         ) {
-            (None, LIST) => Target::Slots(None),
+            (None, LIST) => CellStore::Slots(None),
             (Some(Type::FLOAT | Type::DOUBLE), _) | (_, INT_8 | INT_16 | UINT_8 | UINT_16) => {
-                Target::Slot
+                CellStore::Slot
             }
-            (Some(Type::INT32 | Type::INT64), NONE | INT_32 | INT_64) if !is_single => Target::Slot,
-            _ => Target::Texts(Gatherer::default()),
+            (Some(Type::INT32 | Type::INT64), NONE | INT_32 | INT_64) if !is_single => {
+                CellStore::Slot
+            }
+            _ => CellStore::Texts(Gatherer::default()),
         }
     };
-    let mut targets: Vec<Target> = fields.iter().map(target).collect();
+    let mut targets: Vec<CellStore> = fields.iter().map(target).collect();
 
-    let mut frame = Frame::new(name, 0);
+    let mut frame = Frame::empty(name);
     frame.block = if is_single { Numbers::Single(Vec::new()) } else { Numbers::default() };
     for row in file.get_row_iter(None).map_err(fault)? {
         frame.rows += 1;
         for ((heading, cell), target) in row.map_err(fault)?.get_column_iter().zip(&mut targets) {
             match (target, cell) {
-                (Target::Slot, _) => frame.block.push(number(cell)),
-                (Target::Texts(texts), _) => texts.push(&text(cell)),
-                (Target::Slots(width), Field::ListInternal(list))
+                (CellStore::Slot, _) => frame.block.push(number(cell)),
+                (CellStore::Texts(texts), _) => texts.push(&text(cell)),
+                (CellStore::Slots(width), Field::ListInternal(list))
                     if width.is_none_or(|width| width == list.len()) =>
                 {
                     *width = Some(list.len());
                     list.elements().iter().for_each(|entry| frame.block.push(number(entry)));
                 }
                 _ => {
-                    return Err(Place::of(name)
+                    return Err(place
                         .line(frame.rows)
                         .column(heading)
-                        .invalid("its lists must all have one length"));
+                        .says("its lists must all have one length"));
                 }
             }
         }
     }
 
     frame.block_width = frame.block.len() / frame.rows.max(1);
-    Place::of(name).limit(frame.block_width.max(fields.len()), MAX_COLUMNS, "columns")?;
+    place.limit(frame.block_width.max(fields.len()), MAX_COLUMNS, "columns")?;
     let mut slots = (0..).map(Cells::Slot);
     for (field, target) in fields.iter().zip(targets) {
         let heading = field.name();
         let columns: Vec<(String, Cells)> = match target {
-            Target::Slot => [heading.into()].into_iter().zip(&mut slots).collect(),
-            Target::Slots(width) => (1..=width.unwrap_or(0))
+            CellStore::Slot => [heading.into()].into_iter().zip(&mut slots).collect(),
+            CellStore::Slots(width) => (1..=width.unwrap_or(0))
                 .map(|at| format!("{heading}{at}"))
                 .zip(&mut slots)
                 .collect(),
-            Target::Texts(texts) => vec![(heading.into(), frame.spelled(texts.finish()))],
+            CellStore::Texts(texts) => vec![(heading.into(), frame.spelled(texts.finish()))],
         };
         columns
             .into_iter()

@@ -1,13 +1,12 @@
 //! Columns that give the label away, or only add noise: identifiers, and copies of the label.
 
 use super::Screen;
-use crate::LeftOut;
-use crate::cells::{Kind, words};
-use crate::labels::{FEWEST_ROWS_JUDGED, seldom_repeat};
+use crate::cells::{ColumnKind, has_word, words};
+use crate::labels::{FEWEST_ROWS_JUDGED, count_different, seldom_repeat};
 use std::collections::{HashMap, HashSet};
 
 /// Headings of row numbers. R also gives "X" to row names that it reads back.
-const TITLES: [&str; 16] = [
+const TITLES: &[&str] = &[
     "index",
     "idx",
     "key",
@@ -33,76 +32,87 @@ const ROWS_PER_SLIP: usize = 100;
 /// Most columns show within this many rows that they repeat, and need no further look.
 const FIRST_LOOK: usize = 1000;
 
+/// A column that would mislead the distance.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct LeftOut {
+    /// Its name.
+    pub column: String,
+    /// What it is, such as "row names".
+    pub reason: &'static str,
+}
+
 impl Screen<'_> {
     /// Takes such columns out of `columns`, unless none would be left.
     pub fn leave_out(&self, columns: &mut Vec<usize>) -> Vec<LeftOut> {
-        let judged = columns.iter().filter(|column| !self.kept.contains(column));
-        let found: Vec<(usize, &str)> =
-            judged.filter_map(|&column| Some((column, self.reason_against(column)?))).collect();
-        if found.len() == columns.len() {
+        let mut left_out = Vec::new();
+        let mut remaining = Vec::new();
+        for &column in columns.iter() {
+            match self.reason_against(column) {
+                Some(reason) => {
+                    left_out.push(LeftOut { column: self.frame.name_of(column).into(), reason })
+                }
+                None => remaining.push(column),
+            }
+        }
+        if remaining.is_empty() {
             return Vec::new();
         }
-        columns.retain(|column| found.binary_search_by_key(column, |found| found.0).is_err());
-        found
-            .into_iter()
-            .map(|(column, reason)| LeftOut {
-                column: self.frame.columns[column].name.clone(),
-                reason,
-            })
-            .collect()
+        *columns = remaining;
+        left_out
     }
 
     fn reason_against(&self, column: usize) -> Option<&'static str> {
-        if self.cells(column).next().is_none() {
+        if self.kept.contains(&column) {
+            None
+        } else if self.cells(column).next().is_none() {
             Some("empty")
         } else if self.is_row_names(column) {
             Some("row names")
         } else if self.is_identifier(column) {
-            Some(if self.frame.kind(column) == Kind::Categories {
-                "names or free text"
-            } else {
-                "an identifier"
-            })
+            let is_text = self.frame.kind(column) == ColumnKind::Categories;
+            Some(if is_text { "names or free text" } else { "an identifier" })
         } else {
             self.copies_label(column).then_some("a copy of the label")
         }
     }
 
+    /// Whether a column is the first and has no heading, as the row names of pandas and R are.
+    fn is_row_names(&self, column: usize) -> bool {
+        let heading = &self.frame.columns[column];
+        let is_unnamed = column == 0 && !heading.has_heading && self.frame.has_header();
+        let marks = ["Unnamed: 0", "__index_level_", "...1", "rownames", "row.names"];
+        is_unnamed || marks.iter().any(|mark| heading.name.starts_with(mark))
+    }
+
+    /// Whether a column names its rows: its texts or whole numbers repeat too seldom for anything else.
     fn is_identifier(&self, column: usize) -> bool {
+        let name = self.frame.name_of(column);
         let keys = || self.cells(column).map(|(key, _)| key);
-        let name = words(&self.frame.columns[column].name).concat();
-        let is_named = has_word(&self.frame.columns[column].name, &["id", "uuid", "guid"])
-            || TITLES.contains(&name.as_str())
-            || (column == 0 && self.frame.columns[0].name == "X");
-        let is_text = self.frame.kind(column) == Kind::Categories;
-        let mut seen = HashSet::new();
-        // Most columns of measurements show a fraction at once.
-        let is_fraction = |row: &usize| self.frame.value(column, *row).fract().abs() > 0.0;
+        let is_text = self.frame.kind(column) == ColumnKind::Categories;
+        let is_named = has_word(name, &["id", "uuid", "guid"])
+            || TITLES.contains(&words(name).concat().as_str())
+            || (column == 0 && name == "X");
+        // Most columns of measurements show a fraction or a repeat at once.
         let starts_unique = || {
-            !self.rows.first().is_some_and(is_fraction)
+            let mut seen = HashSet::new();
+            !self.is_fraction(column, self.rows[0])
                 && keys().take(FIRST_LOOK).all(|key| seen.insert(key))
         };
-        if !(is_text || is_named || { starts_unique }()) || !self.is_discrete(column) {
+        if !(is_text || is_named || starts_unique()) || !self.is_discrete(column) {
             return false;
         }
-        let (count, different) = (keys().count(), keys().collect::<HashSet<_>>().len());
-        let values = || {
-            self.rows
-                .iter()
-                .map(|&row| self.frame.value(column, row))
-                .filter(|value| value.is_finite())
-        };
-        let range = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
-        match (is_text, is_named) {
-            _ if has_word(&self.frame.columns[column].name, &["id"]) => 2 * different > count,
-            (true, _) => seldom_repeat(different, count) || different == self.rows.len(),
-            (_, true) => different == count && count >= FEWEST_ROWS_JUDGED,
 
-            _ => {
-                different == count
-                    && count >= FEWEST_ROWS_JUDGED
-                    && CROWDING * range < (count * count) as f64
-            }
+        let count = keys().count();
+        let different = count_different(keys());
+        if has_word(name, &["id"]) {
+            2 * different > count
+        } else if is_text {
+            seldom_repeat(different, count) || different == self.rows.len()
+        } else {
+            let values = self.frame.finite_values(column, self.rows);
+            let range = values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min);
+            let is_crowded = CROWDING * range < (count * count) as f64;
+            different == count && count >= FEWEST_ROWS_JUDGED && (is_named || is_crowded)
         }
     }
 
@@ -117,16 +127,16 @@ impl Screen<'_> {
                 return false;
             }
         }
+        // The commonest key of each class, after its count.
         let mut usual = vec![(0, 0); self.labels.names.len()];
         counts
             .into_iter()
             .for_each(|((key, class), count)| usual[class] = usual[class].max((count, key)));
         usual.retain(|(count, _)| *count > 0);
-        let different = usual.iter().map(|(_, key)| key).collect::<HashSet<_>>().len();
-        let [name, label] =
-            [column, self.label].map(|column| words(&self.frame.columns[column].name));
-        let is_named_alike =
-            self.frame.has_header() && label.iter().all(|word| name.contains(word));
+        let different = count_different(usual.iter().map(|(_, key)| *key));
+        let name = words(self.frame.name_of(column));
+        let is_named_alike = self.frame.has_header()
+            && words(self.frame.name_of(self.label)).iter().all(|word| name.contains(word));
         let agreeing: usize = usual.iter().map(|(count, _)| count).sum();
         // The slips are weighed against the rows outside the commonest class, lest a rare class hide in them.
         let telling = agreeing - usual.iter().map(|(count, _)| *count).max().unwrap_or(0);
@@ -135,9 +145,4 @@ impl Screen<'_> {
             && (different == usual.len() || is_named_alike)
             && (cells - agreeing) * ROWS_PER_SLIP <= 2 * telling
     }
-}
-
-/// Whether a heading has one of these words.
-pub fn has_word(heading: &str, among: &[&str]) -> bool {
-    words(heading).iter().any(|word| among.contains(&word.as_str()))
 }

@@ -1,12 +1,11 @@
 //! Rows that sum up the others, as a spreadsheet's last often does.
 
-use super::leaks::has_word;
 use crate::Frame;
-use crate::cells::Kind;
+use crate::cells::{ColumnKind, has_word};
 use crate::labels::Labels;
 
 /// Words in the label of such a row.
-const TITLES: [&str; 14] = [
+const TITLES: &[&str] = &[
     "total", "totals", "subtotal", "sum", "all", "overall", "mean", "average", "avg", "median",
     "summe", "gesamt", "totale", "totaal",
 ];
@@ -23,24 +22,25 @@ pub fn totals(frame: &Frame, rows: &[usize], labels: &Labels, columns: &[usize])
         return Vec::new();
     }
     let mut members = vec![Vec::new(); labels.names.len()];
-    rows.iter()
-        .for_each(|&row| labels.of_row[row].into_iter().for_each(|class| members[class].push(row)));
+    for &row in rows {
+        if let Some(class) = labels.of_row[row] {
+            members[class].push(row);
+        }
+    }
     let classes = members.iter().zip(&labels.names).filter(|(rows, _)| !rows.is_empty());
-    let (titled, others): (Vec<_>, Vec<_>) = classes.partition(|(_, name)| has_word(name, &TITLES));
+    let (titled, others): (Vec<_>, Vec<_>) = classes.partition(|(_, name)| has_word(name, TITLES));
 
     // A class such as "average" may be real, but not if it has one row.
     let mut found: Vec<usize> =
         titled.iter().filter(|(rows, _)| rows.len() == 1).map(|(rows, _)| rows[0]).collect();
     let rest: Vec<usize> = rows.iter().copied().filter(|row| !found.contains(row)).collect();
-    let numeric =
-        columns.iter().filter(|&&column| frame.kind(column) == Kind::Numbers).take(COLUMNS_CHECKED);
-    let sum = |column, rows: &[usize]| {
-        rows.iter()
-            .map(|&row| frame.value(column, row))
-            .filter(|value| value.is_finite())
-            .sum::<f64>()
-    };
+    let numeric = columns
+        .iter()
+        .filter(|&&column| frame.kind(column) == ColumnKind::Numbers)
+        .take(COLUMNS_CHECKED);
+    let sum = |column, rows: &[usize]| frame.finite_values(column, rows).sum::<f64>();
     let sums: Vec<(usize, f64)> = numeric.map(|&column| (column, sum(column, &rest))).collect();
+    // Totals are half of a sum that includes them. That must hold in half the columns, and the `fewest`.
     let sums_up = |rows: &[usize], fewest: usize| {
         let matches = |(column, all): &&(usize, f64)| {
             (2.0 * sum(*column, rows) - all).abs() < ROUNDING * all.abs()

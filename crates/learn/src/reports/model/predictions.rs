@@ -54,9 +54,9 @@ impl Model {
             warnings.push(format!(
                 "the model was fitted on rows of {}, so its labels are not scored; `repro fit` gave the error to expect",
                 table.rows.name
-            ));
+            ).into());
         }
-        warnings.iter().for_each(|warning| observer.warning(warning));
+        let warnings = observer.warn_of(&warnings);
 
         let probabilities = classifier.probabilities(&rows, observer)?;
         let each = probabilities.chunks_exact(classifier.classes());
@@ -70,7 +70,7 @@ impl Model {
         Ok(Predictions {
             rows: rows.len(),
             dropped_rows: table.rows.dropped,
-            filled_cells: table.rows.filled.iter().map(|(_, cells)| cells).sum(),
+            filled_cells: table.rows.filled_cells(),
             classes: self.schema.classes.clone(),
             decided,
             scores: assessment.map(|found| Scores::new(&found, &table.classes)),

@@ -1,15 +1,16 @@
 //! `repro evaluate`.
 
-use super::options::{Choice, Options};
-use super::output::Destination;
+use super::arguments::TableArguments;
+use super::destination::Destination;
 use crate::terminal::Terminal;
-use anyhow::{Result, ensure};
+use common::{Result, ensure};
+use learn::reports::Aim;
 use std::path::PathBuf;
 
 /// Estimate the error of k-NN rules on a labelled table, and recommend k
 ///
 /// Each row is classified by all the others. Without --k, up to 13 values from 1 to 101 are tried.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro evaluate iris.csv --k 1,3,5\n  \
     repro evaluate train.csv --test new.csv --predictions labels.csv")]
 pub struct Evaluate {
@@ -30,16 +31,15 @@ pub struct Evaluate {
     force: bool,
 
     #[command(flatten)]
-    choice: Choice,
+    aim: Aim,
 
     #[command(flatten)]
-    options: Options,
+    table: TableArguments,
 }
 
 impl Evaluate {
-    pub fn run(self) -> Result<()> {
-        let (options, terminal) = (&self.options, Terminal::new());
-        let mut sources = options.sources();
+    pub fn run(mut self) -> Result<()> {
+        let mut sources = self.table.sources();
         sources.extend(self.test.as_deref());
         ensure!(
             self.each_row.is_none() || self.each_row != self.predictions,
@@ -48,23 +48,26 @@ impl Evaluate {
         let open = |path: &Option<PathBuf>| {
             path.as_ref().map(|path| Destination::new(path, self.force, &sources)).transpose()
         };
-        let (predictions, each_row) = (open(&self.predictions)?, open(&self.each_row)?);
+        let predictions = open(&self.predictions)?;
+        let each_row = open(&self.each_row)?;
 
-        let input = options.load(&options.layout(), &terminal)?;
+        let terminal = Terminal::new();
+        let input = self.table.load(&terminal)?;
         let schema = &input.table.schema;
-        let read =
-            |path: &PathBuf| schema.read(path, &options.layout(), options.columns.drop_incomplete);
-        let test = self.test.as_ref().map(read).transpose()?;
-        if let Some(test) = &test {
+        let mut test = None;
+        if let Some(path) = &self.test {
+            let table =
+                schema.read(path, &self.table.layout, self.table.options.roles.drop_incomplete)?;
             ensure!(
-                test.is_labelled() || predictions.is_some(),
+                table.is_labelled() || predictions.is_some(),
                 "{} has no labels in a column {:?} to score; give --predictions FILE to classify it",
-                test.rows.name,
+                table.rows.name,
                 schema.label
             );
+            test = Some(table);
         }
 
-        let report = input.evaluate(&self.choice.aim(), test.as_ref(), &terminal)?;
+        let report = input.evaluate(&self.aim, test.as_ref(), &terminal)?;
         if let Some((destination, test)) = predictions.zip(test) {
             destination.write(|file| report.findings.write_predictions(&test, file))?;
         }
@@ -72,6 +75,6 @@ impl Evaluate {
             let answers = input.answer_each_row(&report.findings, &terminal)?;
             destination.write(|file| answers.write(file))?;
         }
-        options.print(&report, terminal)
+        terminal.report(&report, self.table.json)
     }
 }

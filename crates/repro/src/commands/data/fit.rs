@@ -1,19 +1,17 @@
 //! `repro fit`.
 
-use super::options::{Choice, Columns, Format, parse_count, parse_exponent};
-use super::output::{Destination, print};
+use super::destination::Destination;
 use crate::terminal::Terminal;
-use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use learn::classifier::{Learning, Scaling, Settings, VoteKind};
-use learn::reports::{Input, Options};
+use common::Result;
+use learn::classifier::Settings;
+use learn::reports::{Aim, Input, Options};
 use std::path::PathBuf;
-use tabular::Layout;
+use tabular::{Layout, Roles};
 
 /// Choose a classifier for a labelled table, save it, and estimate its error
 ///
 /// Whatever no flag fixes is chosen from the rows. The model holds all the rows of the table.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro fit wine.csv --out wine.model\n  \
     repro predict wine.model new.csv --out labels.csv")]
 pub struct Fit {
@@ -29,73 +27,34 @@ pub struct Fit {
     #[arg(long)]
     force: bool,
 
-    /// How the columns are made alike
-    #[arg(long, value_parser = one_of(&Scaling::ALL, Scaling::name))]
-    scale: Option<Scaling>,
-
-    /// What is learned: nothing, a weight for each column, or a whole matrix
-    #[arg(long, value_name = "KIND", value_parser = one_of(&Learning::ALL, Learning::name))]
-    metric: Option<Learning>,
-
-    /// The exponent of the norm, from 1 to inf
-    #[arg(long, value_parser = parse_exponent)]
-    p: Option<f64>,
-
-    /// How the neighbours are weighed
-    #[arg(long, value_name = "KIND", value_parser = one_of(&VoteKind::ALL, VoteKind::name))]
-    votes: Option<VoteKind>,
-
-    /// The number of neighbours
-    #[arg(long, value_parser = parse_count)]
-    k: Option<usize>,
+    #[command(flatten)]
+    settings: Settings,
 
     #[command(flatten)]
-    choice: Choice,
+    aim: Aim,
 
     /// Print JSON
     #[arg(long)]
     json: bool,
 
     #[command(flatten)]
-    columns: Columns,
+    roles: Roles,
 
     #[command(flatten)]
-    format: Format,
+    layout: Layout,
 }
 
 impl Fit {
-    pub fn run(self) -> Result<()> {
-        let (destination, terminal) =
-            (Destination::new(&self.out, self.force, &[&self.path])?, Terminal::new());
-        let roles = self.columns.roles();
-        let layout = Layout { keep_missing_words: roles.exact_labels, ..self.format.layout() };
-        let options = Options { roles, ..Options::default() };
-        let input = Input::new(tabular::read(&self.path, &layout)?, &options, &terminal)?;
-        let settings = Settings {
-            scaling: self.scale,
-            metric: self.metric,
-            p: self.p,
-            vote: self.votes,
-            k: self.k,
-            criterion: self
-                .choice
-                .aim()
-                .criterion(&input.table.schema.classes)?
-                .unwrap_or_default(),
-            skip_trial: false,
-        };
-        let (model, report) = input.fit(&settings, &terminal)?;
+    pub fn run(mut self) -> Result<()> {
+        let destination = Destination::new(&self.out, self.force, &[&self.path])?;
+        let terminal = Terminal::new();
+        self.layout.keep_missing_words = self.roles.exact_labels;
+        let options = Options { roles: self.roles, ..Options::default() };
+        let input = Input::new(tabular::read(&self.path, &self.layout)?, &options, &terminal)?;
+        self.settings.criterion =
+            self.aim.criterion(&input.table.schema.classes)?.unwrap_or_default();
+        let (model, report) = input.fit(&self.settings, &terminal)?;
         destination.write(|file| model.write(file))?;
-        print(&report, self.json, terminal)
+        terminal.report(&report, self.json)
     }
-}
-
-fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    let find = move |given: String| {
-        all.iter().copied().find(|&value| name(value) == given).unwrap_or(all[0])
-    };
-    PossibleValuesParser::new(all.iter().map(|&value| name(value))).map(find)
 }

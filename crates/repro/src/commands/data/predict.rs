@@ -1,9 +1,9 @@
 //! `repro predict`.
 
-use super::options::{Format, parse_count};
-use super::output::{Destination, print};
+use super::destination::Destination;
 use crate::terminal::Terminal;
-use anyhow::{Result, ensure};
+use common::{Result, ensure};
+use learn::options::parse_count;
 use learn::reports::Model;
 use std::path::PathBuf;
 use tabular::Layout;
@@ -12,7 +12,7 @@ use tabular::Layout;
 ///
 /// It writes each row's predicted class and each class's probability. A column of labels takes no
 /// part in that, and the predictions are scored against it.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro predict wine.model new.csv --out labels.csv --explain 3")]
 pub struct Predict {
     /// A file that `repro fit` saved
@@ -47,15 +47,16 @@ pub struct Predict {
     json: bool,
 
     #[command(flatten)]
-    format: Format,
+    layout: Layout,
 }
 
 impl Predict {
     pub fn run(self) -> Result<()> {
         let open = |path: &PathBuf| Destination::new(path, self.force, &[&self.model, &self.path]);
-        let (destination, terminal) = (self.out.as_ref().map(open).transpose()?, Terminal::new());
+        let destination = self.out.as_ref().map(open).transpose()?;
+        let terminal = Terminal::new();
         let model = Model::load(&self.model)?;
-        let layout = Layout { keep_missing_words: self.exact_labels, ..self.format.layout() };
+        let layout = Layout { keep_missing_words: self.exact_labels, ..self.layout };
         let table = model.schema.read(&self.path, &layout, self.drop_incomplete)?;
         ensure!(
             table.is_labelled() || destination.is_some(),
@@ -67,6 +68,6 @@ impl Predict {
         if let Some(destination) = destination {
             destination.write(|file| predictions.write(file))?;
         }
-        print(&predictions, self.json, terminal)
+        terminal.report(&predictions, self.json)
     }
 }

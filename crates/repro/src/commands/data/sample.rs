@@ -1,16 +1,15 @@
 //! `repro sample`.
 
-use super::options::parse_count;
-use super::output::Destination;
+use super::destination::Destination;
 use crate::terminal::Terminal;
-use anyhow::{Context, Result, bail, ensure};
-use common::{Observer, Value};
+use common::{Error, Observer, OrCannot, Result, Value, ensure};
 use experiment::{Case, Experiment};
-use learn::MAX_ROWS;
+use learn::options::parse_count;
 use rayon::prelude::*;
 use sim::Sample as Block;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use tabular::MAX_ROWS;
 
 /// The rows that are drawn at a time. A longer table starts with the rows of a shorter one.
 const BLOCK: usize = 4096;
@@ -18,7 +17,7 @@ const BLOCK: usize = 4096;
 const HELD_NUMBERS: usize = 1 << 25;
 
 /// Draw a labelled table from an experiment's problem, where the truth is known
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro sample plane.toml --rows 5000 | repro curve -")]
 pub struct Sample {
     /// An experiment file
@@ -58,8 +57,11 @@ impl Sample {
         let most_held = HELD_NUMBERS / (BLOCK * (problem.dimension() + 1));
         let numbers = (0..self.rows.div_ceil(BLOCK)).into_par_iter();
         let held: Vec<_> = numbers.map(|at| Some(draw(at)).filter(|_| at < most_held)).collect();
-        problem.audit().with_context(|| format!("cannot sample {}", self.file.display()))?;
-        let (terminal, count) = (Terminal::new(), held.len());
+        let refusal =
+            |fault| Error::unusable(format!("cannot sample {}: {fault}", self.file.display()));
+        problem.audit().map_err(refusal)?;
+        let terminal = Terminal::new();
+        let count = held.len();
         // A bar would tear the rows if both went to the terminal.
         let is_shown = self.out.is_some() || !io::stdout().is_terminal();
         let blocks = held.into_iter().enumerate().map(|(at, held)| {
@@ -75,7 +77,7 @@ impl Sample {
         let mut output = io::BufWriter::new(io::stdout().lock());
         match fill(&mut output).and_then(|()| output.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => written.context("cannot write to standard output"),
+            written => written.or_cannot("write to", "standard output".as_ref()),
         }
     }
 
@@ -86,7 +88,8 @@ impl Sample {
         }
         let line = |(case, number): (&Case, usize)| format!("\n  --case {number}  {}", case.label);
         let choices: String = cases.iter().zip(1..).take(20).map(line).collect();
-        bail!("{} has {} problem(s); choose one:{choices}", self.file.display(), cases.len())
+        let file = self.file.display();
+        Err(Error::unusable(format!("{file} has {} problem(s); choose one:{choices}", cases.len())))
     }
 }
 

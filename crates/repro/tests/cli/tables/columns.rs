@@ -48,7 +48,7 @@ fn a_stray_word_gets_its_place_and_cures_that_work() {
     for (cell, line_end) in [("inf", "\r"), ("tall", "\r\n")] {
         let table = format!("x,y,c\n1,2,a\n\n3,{cell},b\n4,5,a\n6,7,b\n").replace('\n', line_end);
         let cures =
-            [&format!("--missing={cell}"), "--drop-incomplete", "--ignore y", "--categorical y"];
+            [&format!("--missing {cell}"), "--drop-incomplete", "--ignore y", "--categorical y"];
         assert_says(&refusal(&table), &[&["line 4, column \"y\""][..], &cures].concat());
         cures.iter().for_each(|cure| drop(errors(&table, cure)));
     }

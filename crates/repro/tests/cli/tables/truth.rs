@@ -36,7 +36,7 @@ fn a_code_for_missing_is_asked_about_and_a_heavy_tail_is_not() {
         "{}-999,3,1,1,setosa\n5,9999,1,1,setosa\n",
         clean().replacen("sepal width (cm)", "w", 1)
     );
-    let cure = "--missing w=9999 --missing=-999 --drop-incomplete";
+    let cure = "--missing=-999 --missing w=9999 --drop-incomplete";
     assert_says(&refusal(&table), &["line 32", cure]);
     assert_eq!(errors(&table, cure), errors(clean(), ""));
     errors(

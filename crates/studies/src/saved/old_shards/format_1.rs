@@ -21,7 +21,7 @@ pub fn measurement(old: &OldShards, address: &Address) -> Option<Json> {
         let winner = best_metric::find(old.experiment, address, |cells, looseness, stream| {
             let found =
                 |cell| serde_json::from_value(simulated(old, cell, looseness, stream)?).ok();
-            cells.iter().map(found).collect::<Option<_>>().ok_or(Error::Unusable(String::new()))
+            cells.iter().map(found).collect::<Option<_>>().ok_or(Error::unusable(String::new()))
         });
         Some(json!(winner.ok()?))
     } else {

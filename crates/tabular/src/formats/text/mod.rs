@@ -3,17 +3,18 @@
 pub mod records;
 pub mod survey;
 
-use super::{Layout, refusal};
-use crate::cells::numerals::{Mark, is_large_and_unmarked, plain, sure_mark};
-use crate::cells::{Gatherer, Notation, is_missing};
-use crate::error::{Place, Result, quoted};
+use super::foreign::{refusal, text_format};
+use crate::cells::numerals::{is_large_and_unmarked, plain, sure_mark};
+use crate::cells::{DecimalMark, Gatherer, Notation, is_missing};
 use crate::frame::Cells;
-use crate::{Frame, MAX_ROWS, Numbers, Records};
+use crate::place::{Place, Result, quoted};
+use crate::{Frame, Layout, MAX_ROWS, Numbers, Records};
+use common::Message;
 use records::{Dialect, Record, Splitter};
-use survey::{Plan, SAMPLED_RECORDS, find_delimiter};
+use survey::{SAMPLED_RECORDS, TextPlan, find_delimiter};
 
 pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
-    if let Some(format) = foreign_format(&text) {
+    if let Some(format) = text_format(&text) {
         return Err(refusal(name, format));
     }
     // Excel obeys a first line such as "sep=;".
@@ -25,47 +26,23 @@ pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
         .filter(u8::is_ascii);
     let from = (declared.map_or(0, |_| first_line.len()), 1);
     let delimiter = layout.delimiter.or(declared).unwrap_or_else(|| find_delimiter(&text));
-    let plan = Plan::of(name, &text, Dialect { delimiter, quote: b'"' }, from, layout.header)?;
+    let plan = TextPlan::of(name, &text, Dialect { delimiter, quote: b'"' }, from, layout.header)?;
     read_rows(name, text, &plan, layout)
-}
-
-fn foreign_format(text: &str) -> Option<&'static str> {
-    let line = text.trim_start().split(['\r', '\n']).find(|line| !line.starts_with('#'))?;
-    let is_pair = |word: &str| {
-        word.split_once(':')
-            .is_some_and(|(at, value)| at.parse::<u32>().is_ok() && value.parse::<f64>().is_ok())
-    };
-    let mut pairs = line.split_whitespace().skip(1).peekable();
-    let starts =
-        |starts: &[&str]| starts.iter().any(|start| line.to_ascii_lowercase().starts_with(start));
-    if text.bytes().take(64).any(|byte| byte < b'\t') {
-        Some("not text, or is UTF-16 without a byte-order mark")
-    } else if !line.contains([',', ';']) && pairs.peek().is_some() && pairs.all(is_pair) {
-        Some("in LIBSVM's format")
-    } else if starts(&["{\"", "[{", "[["]) || ["[", "{"].contains(&line.trim()) {
-        Some("JSON")
-    } else if starts(&["<?xml", "<!doctype", "<html", "<table"]) {
-        Some("HTML or XML")
-    } else {
-        starts(&["%%matrixmarket"]).then_some("in Matrix Market's format")
-    }
 }
 
 /// Reads the rows that a plan has found.
 ///
 /// Plain numbers go straight into the frame's block. A column that turns out to hold anything else
 /// is read again as texts, whose meaning is then settled by the whole column.
-pub fn read_rows(name: &str, text: String, plan: &Plan, layout: &Layout) -> Result<Frame> {
+pub fn read_rows(name: &str, text: String, plan: &TextPlan, layout: &Layout) -> Result<Frame> {
     let rows = || Splitter::new(&text, plan.dialect).from(plan.start).of_width(plan.shape.width);
     let sample: Vec<Record> =
         rows().take(SAMPLED_RECORDS).filter(|record| !plan.shape.is_comment(record)).collect();
-    let given =
-        layout.decimal_comma.map(|is_comma| if is_comma { Mark::Comma } else { Mark::Point });
-    let mut reader = Reader {
+    let mut reader = RowReader {
         text: &text,
         plan,
         layout,
-        mark: given.or_else(|| usual_mark(&sample)),
+        mark: layout.decimal_mark().or_else(|| usual_mark(&sample)),
         are_plain: Vec::new(),
     };
     let is_plain = |(_, at): &(String, usize)| {
@@ -78,9 +55,7 @@ pub fn read_rows(name: &str, text: String, plan: &Plan, layout: &Layout) -> Resu
         }
     };
     if plan.titles > 0 {
-        frame
-            .notes
-            .push(format!("{name}: skipped {} line(s) above the table as a title", plan.titles));
+        frame.note(format!("{name}: skipped {} line(s) above the table as a title", plan.titles));
     }
     frame.records =
         frame.records.map(|records| Records { text, header: plan.header.clone(), ..records });
@@ -88,31 +63,35 @@ pub fn read_rows(name: &str, text: String, plan: &Plan, layout: &Layout) -> Resu
 }
 
 /// The decimal mark of most of the numbers that can be read in only one way.
-fn usual_mark(sample: &[Record]) -> Option<Mark> {
+fn usual_mark(sample: &[Record]) -> Option<DecimalMark> {
     let cells = sample.iter().flat_map(|record| &record.cells);
-    let marks: Vec<Mark> = cells.filter_map(|cell| sure_mark(cell)).take(SAMPLED_RECORDS).collect();
-    let commas = marks.iter().filter(|mark| **mark == Mark::Comma).count();
-    marks.first().map(|_| if 2 * commas > marks.len() { Mark::Comma } else { Mark::Point })
+    let marks: Vec<DecimalMark> =
+        cells.filter_map(|cell| sure_mark(cell)).take(SAMPLED_RECORDS).collect();
+    let commas = marks.iter().filter(|mark| **mark == DecimalMark::Comma).count();
+    marks
+        .first()
+        .map(|_| if 2 * commas > marks.len() { DecimalMark::Comma } else { DecimalMark::Point })
 }
 
-struct Reader<'a> {
+struct RowReader<'a> {
     text: &'a str,
-    plan: &'a Plan,
+    plan: &'a TextPlan,
     layout: &'a Layout,
     /// The decimal mark, if the user or a number in the first rows has settled it.
-    mark: Option<Mark>,
+    mark: Option<DecimalMark>,
     /// Whether each column has held only plain numbers so far.
     are_plain: Vec<bool>,
 }
 
-impl Reader<'_> {
+impl RowReader<'_> {
     /// The value of a cell that is missing, or is a plain number.
     #[inline]
     fn number(&self, cell: &str) -> Option<f64> {
         let is_gap = || {
             cell.is_empty() || (!self.layout.keep_missing_words && cell != "-" && is_missing(cell))
         };
-        plain(cell, self.mark.unwrap_or(Mark::Point)).or_else(|| is_gap().then_some(f64::NAN))
+        plain(cell, self.mark.unwrap_or(DecimalMark::Point))
+            .or_else(|| is_gap().then_some(f64::NAN))
     }
 
     /// Reads every row. It gives nothing if a column was wrongly taken for plain.
@@ -121,7 +100,7 @@ impl Reader<'_> {
         let (plain, spelled): (Vec<usize>, Vec<usize>) =
             (0..plan.columns.len()).partition(|&column| self.are_plain[column]);
         let mut gatherers: Vec<Gatherer> = spelled.iter().map(|_| Gatherer::default()).collect();
-        let (mut frame, mut block, mut spans) = (Frame::new(name, 0), Vec::new(), Vec::new());
+        let (mut frame, mut block, mut spans) = (Frame::empty(name), Vec::new(), Vec::new());
         let (mut record, mut prose) = (Record::default(), Vec::new());
         let mut spellings = vec![(false, false); plan.columns.len()];
         let header = plan
@@ -181,7 +160,7 @@ impl Reader<'_> {
             frame.push(heading, position + 1, cells.expect("each column is of one kind"));
         }
         if let [first, ..] = prose[..] {
-            frame.notes.push(format!(
+            frame.note(format!(
                 "{name}: skipped {} line(s) of text that are not rows, from line {first}",
                 prose.len()
             ));
@@ -191,18 +170,17 @@ impl Reader<'_> {
     }
 
     /// How a record's cells fail to match the columns, if they do.
-    fn misfit(&self, record: &Record) -> Option<String> {
-        let Plan { columns, shape, dialect, .. } = self.plan;
+    fn misfit(&self, record: &Record) -> Option<Message> {
+        let TextPlan { columns, shape, dialect, .. } = self.plan;
         let (count, needed) =
             (record.cells.len(), columns.last().map_or(0, |(_, at)| shape.width.min(at + 1)));
         if count < needed {
+            let cause = format!("the row has {count} cell(s), and not {needed}");
             let is_open = record.cells[count - 1].contains(['\r', '\n']);
-            let cause = if is_open {
-                "a quote is not closed on this line"
-            } else {
-                "write an empty cell for each missing value"
-            };
-            return Some(format!("the row has {count} cell(s), and not {needed}; {cause}"));
+            return Some(match is_open {
+                true => format!("{cause}; a quote is not closed on this line").into(),
+                false => Message::from(cause).by_hand("write an empty cell for each missing value"),
+            });
         } else if count == needed && needed == columns.len() {
             return None;
         }
@@ -211,10 +189,11 @@ impl Reader<'_> {
                 && columns.binary_search_by_key(at, |column| column.1).is_err()
         };
         let (stray, delimiter) = ((0..count).find(is_stray)?, char::from(dialect.delimiter));
-        Some(format!(
-            "cell {}, {}, belongs to no column; put quotes around cells that hold {delimiter:?}",
-            stray + 1,
-            quoted(record.cell(stray))
-        ))
+        let cause =
+            format!("cell {}, {}, belongs to no column", stray + 1, quoted(record.cell(stray)));
+        Some(
+            Message::from(cause)
+                .by_hand(&format!("put quotes around cells that hold {delimiter:?}")),
+        )
     }
 }

@@ -4,7 +4,8 @@ use super::records::{Dialect, Record, Splitter};
 use crate::MAX_COLUMNS;
 use crate::cells::is_missing;
 use crate::cells::numerals::{is_number, value};
-use crate::error::{Place, Result};
+use crate::place::{Place, Result};
+use common::OptionName::Header;
 use std::ops::Range;
 
 /// The number of records from which the layout is told.
@@ -18,14 +19,14 @@ const CORNER: usize = 50;
 
 /// Where a table is in its text.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct TextPlan {
     pub dialect: Dialect,
     pub header: Option<Range<usize>>,
     /// The offset and line of the first row of data.
     pub start: (usize, usize),
     /// The heading and position of each column that has a heading or values.
     pub columns: Vec<(String, usize)>,
-    pub shape: Shape,
+    pub shape: RowPattern,
     /// The number of records that were skipped as a title.
     pub titles: usize,
 }
@@ -65,7 +66,7 @@ fn median_width(records: &[Record]) -> usize {
     widths.get(widths.len() / 2).copied().unwrap_or(0)
 }
 
-impl Plan {
+impl TextPlan {
     /// Surveys the text from this offset and line.
     pub fn of(
         name: &str,
@@ -85,20 +86,24 @@ impl Plan {
             Place::of(name).line(record.line).limit(record.cells.len(), MAX_COLUMNS, "columns")?;
         }
         let rows = without_remarks(sample.clone());
-        let shape = Shape::of(&rows[rows.len() / 2..]);
+        let shape = RowPattern::of(&rows[rows.len() / 2..]);
         let rows: Vec<&Record> = sample.iter().filter(|record| !shape.is_comment(record)).collect();
         if rows.is_empty() {
-            return Err(Place::of(name).invalid("it is empty"));
+            return Err(Place::of(name).says("it is empty"));
         }
         let is_title = |at: &usize| shape.is_title(rows[*at], rows.get(at + 1).copied());
         let titles = (0..rows.len()).find(|at| !is_title(at)).unwrap_or(0);
         let first = rows[titles];
         let start = (first.span.start, first.line);
 
-        let is_header = has_header.or_else(|| shape.is_header(first, records(start).skip(1))).ok_or_else(|| {
-            let message = "this row could be the header or data; say which with --header yes or --header no";
-            Place::of(name).line(first.line).ambiguous(message)
-        });
+        let question = || {
+            Place::of(name)
+                .line(first.line)
+                .says("this row could be the header or data")
+                .give(Header.with("yes"), "")
+                .give(Header.with("no"), "")
+        };
+        let is_header = has_header.or_else(|| shape.is_header(first, records(start).skip(1)));
         // numpy writes its header as a comment.
         let comment = sample.iter().take_while(|record| record.line < first.line).last();
         let commented = comment
@@ -106,7 +111,7 @@ impl Plan {
             .and_then(|record| shape.header_in(record));
         let header = match commented {
             Some(header) if shape.numbers_and_words(first).1 == 0 => Some(header),
-            _ => is_header?.then(|| first.clone()),
+            _ => is_header.ok_or_else(question)?.then(|| first.clone()),
         };
         let start = match &header {
             Some(header) => records(start)
@@ -144,7 +149,7 @@ impl Plan {
 
 /// What the rows of data look like.
 #[derive(Clone, Debug, Default)]
-pub struct Shape {
+pub struct RowPattern {
     /// The usual number of cells.
     pub width: usize,
     /// The positions that mostly hold something.
@@ -153,7 +158,7 @@ pub struct Shape {
     numeric: Vec<usize>,
 }
 
-impl Shape {
+impl RowPattern {
     pub fn of_width(width: usize) -> Self {
         Self { width, ..Self::default() }
     }

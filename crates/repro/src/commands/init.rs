@@ -2,14 +2,14 @@
 
 use super::templates::{TEMPLATES, Template};
 use crate::terminal::say;
-use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use common::{OrCannot, Result, ensure};
 use std::io::{self, ErrorKind, Write};
 
 const SCHEMA_FILE: &str = "repro.schema.json";
 
 /// Write a commented experiment file, or a Slurm script, into the current folder
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro init gaussian && repro run gaussian.toml")]
 pub struct Init {
     /// A kind of problem, a study, `finding` or `slurm`
@@ -71,6 +71,6 @@ fn create(name: &str, text: &str, is_executable: bool) -> Result<bool> {
     };
     match write() {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        result => result.map(|()| true).with_context(|| format!("cannot write {name}")),
+        result => result.map(|()| true).or_cannot("write", name.as_ref()),
     }
 }

@@ -18,7 +18,7 @@ macro_rules! template {
         template!($name, $about, concat!("templates/", $name, ".toml"))
     };
     ($name:literal, $about:literal, $path:expr) => {
-        Template { name: $name, about: $about, text: include_str!(concat!("../../../", $path)) }
+        Template { name: $name, about: $about, text: include_str!(concat!("../../", $path)) }
     };
 }
 

@@ -1,0 +1,144 @@
+//! A message carries its remedies as data, and each front end spells them in its own way.
+//!
+//! ```
+//! use common::{Message, OptionName};
+//!
+//! let message = Message::from("its rows repeat").give(OptionName::Group.with("site"), "to be safe");
+//! assert_eq!(message.to_string(), "its rows repeat; give group = site to be safe");
+//! assert_eq!(message.worded(|_| None), "its rows repeat");
+//! ```
+
+use std::fmt;
+
+/// The options that a library may suggest. Each is described by the struct that has it as a field.
+#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OptionName {
+    Categorical,
+    ChooseBy,
+    Costs,
+    DayFirst,
+    DecimalComma,
+    DecimalPoint,
+    Delimiter,
+    DropIncomplete,
+    ExactLabels,
+    Group,
+    Header,
+    Ignore,
+    Independent,
+    Keep,
+    Label,
+    M,
+    Missing,
+    Out,
+    Scale,
+    Sheet,
+    To,
+}
+
+impl OptionName {
+    /// The option with a value.
+    pub fn with(self, value: impl ToString) -> Argument {
+        Argument { option: self, value: Some(value.to_string()) }
+    }
+
+    /// Its name in lower case, with this `separator` between the words.
+    pub fn joined_by(self, separator: char) -> String {
+        let mut name = String::new();
+        for letter in format!("{self:?}").chars() {
+            if letter.is_uppercase() && !name.is_empty() {
+                name.push(separator);
+            }
+            name.push(letter.to_ascii_lowercase());
+        }
+        name
+    }
+}
+
+/// An option as it is suggested.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    /// Which it is.
+    pub option: OptionName,
+    /// A switch has no value, and nor has an option whose value only the user knows.
+    pub value: Option<String>,
+}
+
+impl From<OptionName> for Argument {
+    fn from(option: OptionName) -> Self {
+        Self { option, value: None }
+    }
+}
+
+/// How a front end writes arguments that are given together. It gives nothing if it lacks one.
+pub type Spelling = fn(&[Argument]) -> Option<String>;
+
+/// The spelling for a Rust program, which sets fields.
+pub fn as_fields(arguments: &[Argument]) -> Option<String> {
+    let field = |Argument { option, value }: &Argument| match value {
+        Some(value) => format!("{} = {value}", option.joined_by('_')),
+        None => option.joined_by('_'),
+    };
+    Some(Vec::from_iter(arguments.iter().map(field)).join(", "))
+}
+
+/// An error or a warning: its cause, and then its remedies, the likeliest first.
+#[derive(Clone, Debug)]
+pub struct Message {
+    /// What is wrong. It names no option.
+    pub cause: String,
+    /// A remedy that needs no option, such as "mend it".
+    by_hand: Option<Box<str>>,
+    /// Arguments that can be given together, and what they achieve.
+    remedies: Vec<(Vec<Argument>, &'static str)>,
+}
+
+impl<Cause: Into<String>> From<Cause> for Message {
+    fn from(cause: Cause) -> Self {
+        Self { cause: cause.into(), by_hand: None, remedies: Vec::new() }
+    }
+}
+
+impl Message {
+    /// Adds the remedy that needs no option.
+    pub fn by_hand(self, remedy: &str) -> Self {
+        Self { by_hand: Some(remedy.into()), ..self }
+    }
+
+    /// Adds a remedy, which reads "give `argument` `purpose`". The purpose may be empty.
+    pub fn give(self, argument: impl Into<Argument>, purpose: &'static str) -> Self {
+        self.give_together(vec![argument.into()], purpose)
+    }
+
+    /// Adds a remedy that takes several arguments.
+    pub fn give_together(mut self, arguments: Vec<Argument>, purpose: &'static str) -> Self {
+        self.remedies.push((arguments, purpose));
+        self
+    }
+
+    /// The whole message, with those of its remedies that a front end can spell.
+    pub fn worded(&self, spelling: Spelling) -> String {
+        let mut text = self.cause.clone();
+        let mut lead = "; give";
+        if let Some(remedy) = &self.by_hand {
+            text += &format!("; {remedy}");
+            lead = ", or give";
+        }
+        for (arguments, purpose) in &self.remedies {
+            if let Some(arguments) = spelling(arguments) {
+                text += format!("{lead} {arguments} {purpose}").trim_end();
+                lead = ", or";
+            }
+        }
+        text
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.worded(as_fields))
+    }
+}
+
+impl std::error::Error for Message {}

@@ -1,0 +1,117 @@
+//! The texts of cells: how a column stores them, and when two spellings are one.
+
+use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+/// A column of texts, each of which is stored once.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    pub names: Vec<String>,
+    /// The index of each row's text among the names.
+    pub codes: Vec<u32>,
+}
+
+/// Gathers [`Texts`], a cell at a time.
+#[derive(Debug, Default)]
+pub struct Gatherer {
+    known: HashMap<String, u32>,
+    codes: Vec<u32>,
+}
+
+impl Gatherer {
+    pub fn push(&mut self, text: &str) {
+        let fresh = self.known.len() as u32;
+        let code = self.known.get(text).copied();
+        self.codes.push(code.unwrap_or_else(|| *self.known.entry(text.into()).or_insert(fresh)));
+    }
+
+    pub fn finish(self) -> Texts {
+        let mut names = vec![String::new(); self.known.len()];
+        self.known.into_iter().for_each(|(name, code)| names[code as usize] = name);
+        Texts { names, codes: self.codes }
+    }
+}
+
+impl Texts {
+    pub fn of(cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let mut gatherer = Gatherer::default();
+        cells.into_iter().for_each(|cell| gatherer.push(cell.as_ref()));
+        gatherer.finish()
+    }
+
+    /// The number of rows that hold each text.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.names.len()];
+        self.codes.iter().for_each(|&code| counts[code as usize] += 1);
+        counts
+    }
+
+    /// The same rows with each text renamed, and equal names merged.
+    pub fn renamed(&self, rename: impl Fn(&str) -> String) -> Self {
+        let merged = Self::of(self.names.iter().map(|name| rename(name)));
+        let codes = self.codes.iter().map(|&code| merged.codes[code as usize]).collect();
+        Self { names: merged.names, codes }
+    }
+}
+
+/// A cell without the spaces around it, or the quotes that those spaces hid from the parser.
+#[inline]
+pub fn clean(cell: &str) -> &str {
+    if let [b'#'..=b'~'] | [b'#'..=b'~', .., b'#'..=b'~'] = cell.as_bytes() {
+        // Nearly every cell is clean already, and this test is far quicker than trimming.
+        return cell;
+    }
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
+}
+
+/// Whether a cell is one of the usual ways to write "no value".
+pub fn is_missing(cell: &str) -> bool {
+    const WORDS: [&str; 15] = [
+        "", "?", "na", "nan", "n/a", "#n/a", "null", "<na>", "nat", "\\n", ".", "-", "--", "–", "—",
+    ];
+    WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// The name of a class or category. 1 and 1.0 have one name, and so have both encodings of an accent,
+/// and all kinds of space.
+pub fn category(text: &str) -> String {
+    let whole = text.split_once(['.', ',']).filter(|(whole, zeros)| {
+        whole.parse::<i64>().is_ok() && !zeros.is_empty() && zeros.bytes().all(|b| b == b'0')
+    });
+    match (whole, text.parse::<f64>()) {
+        (Some((whole, _)), _) => whole.into(),
+        // numpy saves 1 as 1.000000000000000000e+00.
+        (None, Ok(value)) if text.contains('.') && text.contains(['e', 'E']) => value.to_string(),
+        _ => {
+            let is_gap = |c: char| c.is_whitespace() && c != '\n' && c != '\r';
+            Vec::from_iter(text.split(is_gap).filter(|word| !word.is_empty()))
+                .join(" ")
+                .nfc()
+                .collect()
+        }
+    }
+}
+
+/// The words of a column's name, in lower case. "patientID" has two.
+pub fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut previous = ' ';
+    for c in name.chars() {
+        if c.is_uppercase() && previous.is_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(c.to_lowercase());
+        previous = c;
+    }
+    spaced
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
+/// Whether a heading has one of these words.
+pub fn has_word(heading: &str, among: &[&str]) -> bool {
+    words(heading).iter().any(|word| among.contains(&word.as_str()))
+}

@@ -1,0 +1,61 @@
+//! Rows that depend on each other, such as one patient's, and the column that names them.
+
+use crate::Frame;
+use crate::cells::{ColumnKind, Texts};
+use crate::labels::Labels;
+use crate::place::quoted;
+
+/// Rows that depend on each other.
+#[derive(Clone, Debug)]
+pub struct Groups {
+    /// The column that names the groups.
+    pub column: String,
+    /// The name of each group, in order.
+    pub names: Vec<String>,
+    /// The group of each row.
+    pub of_row: Vec<usize>,
+}
+
+/// The group of every row of a frame, before any rows are dropped.
+pub struct GroupColumn {
+    name: String,
+    groups: Labels,
+}
+
+impl GroupColumn {
+    /// The rows that lack a name might be any one subject's, and form a group.
+    pub fn read(frame: &mut Frame, column: usize) -> Self {
+        let (Texts { names, codes }, are_stems) = keys_of(frame, column);
+        if are_stems {
+            frame.note(frame.place_of_column(column).says(format!(
+                "no two rows share a name, so they are grouped without its last part, as in {}",
+                quoted(&names[0])
+            )));
+        }
+        let of_row = codes.into_iter().map(|code| Some(code as usize)).collect();
+        Self { name: frame.name_of(column).into(), groups: Labels { names, of_row } }
+    }
+
+    /// The groups of these rows.
+    pub fn among(self, rows: &[usize]) -> Groups {
+        let (names, of_row) = self.groups.among(rows);
+        Groups { column: self.name, names, of_row }
+    }
+}
+
+/// A column's keys, and whether they are stems: where every row has its own name, such as `S01_3`,
+/// the subject is what stands before the last number.
+pub fn keys_of(frame: &Frame, column: usize) -> (Texts, bool) {
+    let whole = frame.categories(column);
+    let stem = |name: &str| {
+        let (stem, last) = name.rsplit_once(['_', '-', ' ', '/', '#'])?;
+        last.contains(|c: char| c.is_ascii_digit()).then(|| stem.to_owned())
+    };
+    if whole.names.len() == frame.rows && frame.kind(column) == ColumnKind::Categories {
+        let stems = whole.renamed(|name| stem(name).unwrap_or(name.into()));
+        if (2..=frame.rows / 2).contains(&stems.names.len()) {
+            return (stems, true);
+        }
+    }
+    (whole, false)
+}

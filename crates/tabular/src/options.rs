@@ -1,0 +1,98 @@
+//! What a user can say about a table. Every front end fills these, and their comments are the help.
+
+use crate::cells::DecimalMark;
+use clap::builder::BoolishValueParser;
+
+/// What a table's columns are for.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Columns and rows")]
+pub struct Roles {
+    /// The column of classes, by name or by number from 1 [default: the last]
+    #[arg(long, value_name = "COLUMN")]
+    pub label: Option<String>,
+
+    /// Hold out together the rows that share a value of this column, such as a patient's
+    #[arg(long, value_name = "COLUMN")]
+    pub group: Option<String>,
+
+    /// Take the rows as independent, though some are copies or seem to share a subject
+    #[arg(long, conflicts_with = "group")]
+    pub independent: bool,
+
+    /// Columns to leave out
+    #[arg(long, value_name = "COLUMNS")]
+    pub ignore: Vec<String>,
+
+    /// Columns to use as they are, though they look like identifiers or hold odd values
+    #[arg(long, value_name = "COLUMNS")]
+    pub keep: Vec<String>,
+
+    /// Columns whose numbers only name categories
+    #[arg(long, value_name = "COLUMNS")]
+    pub categorical: Vec<String>,
+
+    /// A value that means "missing", such as -999, or age=99 for one column
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    pub missing: Vec<String>,
+
+    /// Leave out rows with a cell that is missing or unreadable
+    #[arg(long)]
+    pub drop_incomplete: bool,
+
+    /// Take every label as a class, even "NA", "a" beside "A", or many numbers
+    #[arg(long)]
+    pub exact_labels: bool,
+}
+
+/// How a file is written, where the user knows better than the reader can tell.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Reading the file")]
+pub struct Layout {
+    /// Whether a row names the columns [default: told from the file]
+    #[arg(long, value_name = "yes|no", hide_possible_values = true, value_parser = BoolishValueParser::new())]
+    pub header: Option<bool>,
+
+    /// The character between cells, or "tab" [default: told from the file]
+    #[arg(long, value_name = "CHARACTER", value_parser = parse_delimiter)]
+    pub delimiter: Option<u8>,
+
+    /// Read 1,234 as a decimal, and 1.234 as over a thousand
+    #[arg(long)]
+    pub decimal_comma: bool,
+
+    /// Read 1.234 as a decimal, and 1,234 as over a thousand
+    #[arg(long, conflicts_with = "decimal_comma")]
+    pub decimal_point: bool,
+
+    /// Whether 01/02/2024 is in February [default: told from the column]
+    #[arg(long, value_name = "yes|no", hide_possible_values = true, value_parser = BoolishValueParser::new())]
+    pub day_first: Option<bool>,
+
+    /// The sheet of a workbook, by name or by number from 1
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+
+    /// Whether words such as NA keep their spelling among numbers, as they must to be labels.
+    #[arg(skip)]
+    pub keep_missing_words: bool,
+
+    /// Whether to keep the [`Records`](crate::Records), so that rows can be written as they came.
+    #[arg(skip)]
+    pub keep_records: bool,
+}
+
+impl Layout {
+    /// The decimal mark, if it was given.
+    pub(crate) fn decimal_mark(&self) -> Option<DecimalMark> {
+        let point = self.decimal_point.then_some(DecimalMark::Point);
+        point.or(self.decimal_comma.then_some(DecimalMark::Comma))
+    }
+}
+
+fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        [byte] => Ok(*byte),
+        _ => Err("give one ASCII character, or \"tab\""),
+    }
+}
