@@ -30,9 +30,9 @@
 //! # Ok::<(), knn::MetricError>(())
 //! ```
 
-pub mod automaton;
 pub mod condense;
 mod costs;
+pub mod counting;
 mod guarantee;
 pub mod matrix;
 mod model;

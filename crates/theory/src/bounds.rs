@@ -2,7 +2,7 @@
 
 pub use knn::deleted_mean_squared_error;
 
-use crate::law::majority_chance;
+use knn::counting::TwoClassMajority;
 use lanes::{LANES, Lanes, lanes};
 
 /// Cover and Hart's (4) for C classes: the 1-NN limit risk is at most R* (2 − C R* / (C − 1)).
@@ -35,7 +35,7 @@ pub fn worst_posterior(k: usize) -> f64 {
 
 /// R∞ / R* where the lesser of two posteriors is η everywhere. An even k does as well as k − 1.
 fn ratio_to_bayes(k: usize, posterior: &Lanes) -> Lanes {
-    let outvotes = majority_chance(k.saturating_sub(1) / 2, posterior);
+    let outvotes = TwoClassMajority::new(*posterior, Lanes::ONE - *posterior).grow_to(k);
     lanes!(|i| 1.0 + (1.0 - 2.0 * posterior[i]) * outvotes[i] / posterior[i])
 }
 

@@ -13,7 +13,7 @@
 
 use crate::Computed;
 use crate::integral::{Demands, Domain, Evaluate, Integrand, integrate};
-use crate::law::{Paths, TestPoints};
+use crate::law::{LossExpansion, PosteriorBatch};
 use knn::matrix::product;
 use knn::{Costs, Metric, Vote};
 use lanes::{Lanes, lanes, math, vectorised};
@@ -48,12 +48,13 @@ pub(crate) fn next_term(
 ) -> Option<NextTerm> {
     let (n, domain) = (density.dimension(), Domain::new(density, Domain::MASS_REACH));
     let power = 2.0 / n as f64;
-    let paths = Paths::new(vote, density.classes(), power).filter(|_| !domain.narrow)?;
+    let expansion =
+        LossExpansion::new(vote, density.classes(), power).filter(|_| !domain.narrow)?;
     let spread = product(metric.inverse(), &metric.inverse().transpose());
     let mut integrand = Series {
         density,
         costs,
-        paths,
+        expansion,
         directions: directions(&spread, &density.varying_axes())?,
         spread,
         volume: metric.ball_volume(),
@@ -93,7 +94,7 @@ fn directions(spread: &DMatrix<f64>, axes: &[usize]) -> Option<Vec<Vec<f64>>> {
 struct Series<'a> {
     density: &'a dyn Density,
     costs: &'a Costs,
-    paths: Paths,
+    expansion: LossExpansion,
     /// (AᵀA)⁻¹.
     spread: DMatrix<f64>,
     directions: Vec<Vec<f64>>,
@@ -151,7 +152,7 @@ impl Series<'_> {
 }
 
 /// (v_c − η_c Σv) · factor for each class.
-fn tilts(values: &[Lanes], at: &TestPoints, factor: Lanes) -> Vec<Lanes> {
+fn tilts(values: &[Lanes], at: &PosteriorBatch, factor: Lanes) -> Vec<Lanes> {
     let total = Lanes::total(values);
     values.iter().zip(&at.posteriors).map(|(own, eta)| (*own - *eta * total) * factor).collect()
 }
@@ -173,7 +174,7 @@ impl Integrand for Series<'_> {
         let (n, classes) = (self.density.dimension(), self.density.classes());
         let derivatives = (6 * self.directions.len() + 1) * classes * (6 * n * n + 100);
         Demands {
-            work: derivatives as f64 + 2.0 * self.paths.work(),
+            work: derivatives as f64 + 2.0 * self.expansion.work(),
             has_kinks: false,
             reads_curvature: true,
             is_random: false,
@@ -188,7 +189,7 @@ impl Integrand for Series<'_> {
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {
         let mut derivatives = Derivatives::zeros(self.density);
-        let mut at = TestPoints::new(self.density.classes());
+        let mut at = PosteriorBatch::new(self.density.classes());
         let n = self.density.dimension() as f64;
         let (power, second_moment) = (2.0 / n, 0.5 / (n + 2.0));
         let fourth_moment = second_moment / (4.0 * (n + 4.0));
@@ -207,7 +208,7 @@ impl Integrand for Series<'_> {
                         (beta - *first * crowding) * (1.0 + 2.0 * power)
                     };
                     let second = Vec::from_iter(betas.into_iter().zip(&first).map(second));
-                    self.paths.terms(&at, &first, &second).map(|term| term * f)
+                    self.expansion.terms(&at, &first, &second).map(|term| term * f)
                 });
             let sizes = fine.map(|term| term.abs());
             outputs.copy_from_slice(&[fine[0], fine[1], coarse[1] - fine[1], sizes[0], sizes[1]]);

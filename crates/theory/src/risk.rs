@@ -1,7 +1,7 @@
 //! The Bayes risk R* and the limit risk R∞.
 
 use crate::integral::{Demands, Domain, Evaluate, Integrand, integrate, worst_costs, worst_risk};
-use crate::law::{Panel, TestPoints};
+use crate::law::{PosteriorBatch, VoteGroup};
 use crate::{Computed, normal_pair};
 use knn::{Costs, Vote};
 use lanes::{Lanes, lanes, math, vectorised};
@@ -25,8 +25,8 @@ pub(crate) fn limits(
     votes: &[Vote],
     effort: f64,
 ) -> Vec<Computed> {
-    let panels = Panel::of_losses(votes, problem.classes());
-    Panel::gather(&panels, |panel, _| risks(problem, costs, Some(panel), effort))
+    let groups = VoteGroup::of_losses(votes, problem.classes());
+    VoteGroup::gather(&groups, |group, _| risks(problem, costs, Some(group), effort))
 }
 
 /// Its outputs are f times each loss, and the most that a missed feature or vote could change one.
@@ -35,7 +35,7 @@ struct Risk<'a> {
     domain: &'a Domain<'a>,
     costs: &'a Costs,
     /// Without votes, the decision is the best one.
-    panel: Option<&'a Panel>,
+    group: Option<&'a VoteGroup>,
     effort: f64,
 }
 
@@ -43,11 +43,11 @@ struct Risk<'a> {
 fn risks(
     problem: &dyn Problem,
     costs: &Costs,
-    panel: Option<&Panel>,
+    group: Option<&VoteGroup>,
     effort: f64,
 ) -> Vec<Computed> {
     let over = |domain: &Domain| {
-        let integrand = Risk { problem, domain, costs, panel, effort };
+        let integrand = Risk { problem, domain, costs, group, effort };
         let integral = integrate(domain, &integrand);
         Vec::from_iter((0..integrand.losses()).map(|output| integral.computed(output)))
     };
@@ -63,7 +63,7 @@ fn risks(
 
 impl Risk<'_> {
     fn losses(&self) -> usize {
-        self.panel.map_or(1, |panel| panel.members.len())
+        self.group.map_or(1, |group| group.members.len())
     }
 }
 
@@ -86,10 +86,10 @@ impl Integrand for Risk<'_> {
         let densities = classes * (n * n / 2 + classes + 40);
         Demands {
             work: (densities + OUTPUT_WORK * (self.losses() - 1)) as f64
-                + self.panel.map_or(0.0, Panel::work),
-            has_kinks: self.panel.is_none(),
+                + self.group.map_or(0.0, VoteGroup::work),
+            has_kinks: self.group.is_none(),
             reads_curvature: false,
-            is_random: self.panel.is_some_and(Panel::is_sampled),
+            is_random: self.group.is_some_and(VoteGroup::is_sampled),
             tolerance: TOLERANCE,
             effort: self.effort,
         }
@@ -103,15 +103,15 @@ impl Integrand for Risk<'_> {
     }
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {
-        let mut at = TestPoints::new(self.problem.classes());
+        let mut at = PosteriorBatch::new(self.problem.classes());
         let worst_costs = worst_costs(self.costs);
         Box::new(move |x, random, joint, outputs| {
             self.domain.joint(x, joint);
             let mixture = at.move_to(joint, self.costs);
             let (least, greatest) = extremes(&at.decision_costs);
             let (gauge, losses) = outputs.split_last_mut().expect("the gauge is an output");
-            match self.panel {
-                Some(panel) => panel.each_loss(&mut at, random, |place, loss| losses[place] = loss),
+            match self.group {
+                Some(group) => group.write_losses(&mut at, random, losses),
                 None => losses[0] = least,
             }
             vectorised!({

@@ -1,6 +1,7 @@
 //! The k whose deleted estimate is least on the sample at hand.
 
 use super::NamedRule;
+use crate::counting::RunningMajority;
 use crate::{Model, Neighbourhood, Rule, Ties, Voter};
 use std::sync::Arc;
 
@@ -32,45 +33,25 @@ impl ChosenK {
     }
 
     /// The chance that each rule gets a row right from the others.
-    fn hits(
-        &self,
-        rules: &[impl std::ops::Deref<Target = dyn Rule>],
-        label: usize,
-        near: &Neighbourhood,
-    ) -> Vec<f32> {
-        let mut chances = vec![0.0; near.model.classes()];
+    fn hits(&self, rules: &[Arc<dyn Rule>], label: usize, near: &Neighbourhood) -> Vec<f32> {
+        let classes = near.model.classes();
         let is_strict = near.neighbours.is_sorted_by(|a, b| a.distance < b.distance);
-        match self.majorities.filter(|_| is_strict && !near.neighbours.is_empty()) {
-            Some(ties) => majority_hits(label, near, ties, rules.len()),
-            None => Vec::from_iter(rules.iter().map(|rule| {
-                near.decide(&**rule, &mut chances);
-                chances[label] as f32
-            })),
+        if let Some(ties) = self.majorities.filter(|_| is_strict && !near.neighbours.is_empty()) {
+            let mut majority = RunningMajority::new(classes);
+            let mut labels = near.labels();
+            return Vec::from_iter(rules.iter().map(|_| {
+                if let Some(next) = labels.next() {
+                    majority.add(next);
+                }
+                majority.chance(label, ties)
+            }));
         }
+        let mut chances = vec![0.0; classes];
+        Vec::from_iter(rules.iter().map(|rule| {
+            near.decide(&**rule, &mut chances);
+            chances[label] as f32
+        }))
     }
-}
-
-/// The same for every majority in one pass: only the class that gains a vote can change the lead.
-fn majority_hits(label: usize, near: &Neighbourhood, ties: Ties, count: usize) -> Vec<f32> {
-    // Each class's votes, and the rank of its nearest voter.
-    let mut classes = vec![(0, usize::MAX); near.model.classes()];
-    let (mut leader, mut sharing, mut hits) = (0, 0, Vec::with_capacity(count));
-    for (rank, class) in near.labels().take(count).enumerate() {
-        let (most, (votes, first)) = (classes[leader].0, classes[class]);
-        classes[class] = (votes + 1, first.min(rank));
-        if votes == most {
-            (leader, sharing) = (class, 1);
-        } else if votes + 1 == most {
-            leader = if classes[class].1 < classes[leader].1 { class } else { leader };
-            sharing += 1;
-        }
-        hits.push(match ties {
-            Ties::Nearest => f32::from(leader == label),
-            Ties::Random => f32::from(classes[label].0 == classes[leader].0) / sharing as f32,
-        });
-    }
-    hits.resize(count, hits[hits.len() - 1]);
-    hits
 }
 
 impl Rule for ChosenK {

@@ -3,7 +3,7 @@
 //! A vote is read nearest first, as a path through the states of an automaton. One pass down a
 //! ranking counts the subsets that stand in each state.
 
-use knn::automaton::{Automaton, Question};
+use knn::counting::{Question, VoteStates};
 use knn::{Ties, Vote};
 
 /// The most transitions that are explored for one diagram, which takes some hundredths of a second.
@@ -30,9 +30,9 @@ impl Diagram {
         if standings * classes as f64 > MAX_TRANSITIONS as f64 {
             return None;
         }
-        // A machine may do 20 times this work, and a transition takes one step for each class.
-        let (vote, most) = (Vote::majority(k, Ties::Nearest), MAX_TRANSITIONS * classes / 20);
-        let machine = Automaton::answering(Question::DoesFirstLose, &vote, classes, most)?;
+        let vote = Vote::majority(k, Ties::Nearest);
+        let machine = VoteStates::new(&vote, classes, Question::DoesFirstLose, MAX_TRANSITIONS)
+            .filter(|machine| machine.transitions() <= MAX_TRANSITIONS * classes / 20)?;
         let lost = machine.outcomes().iter().position(|chances| chances[0] == 0.0);
         let moves_of = |class: usize| {
             let moves = (machine.outcomes().len()..machine.states())

@@ -15,7 +15,7 @@ use super::offset::Offsets;
 use super::{CERTAIN_OF_ZERO, MatrixIntegral, NoCurvature, Task};
 use crate::Computed;
 use crate::integral::{Demands, Domain, Evaluate, Integrand, integrate, worst_ratio};
-use crate::law::TestPoints;
+use crate::law::PosteriorBatch;
 use knn::{Costs, Metric};
 use lanes::{Lanes, lanes, math, vectorised};
 use nalgebra::DMatrix;
@@ -148,7 +148,7 @@ impl Pulls<'_> {
     fn add_pull(
         &self,
         weight: Lanes,
-        at: &TestPoints,
+        at: &PosteriorBatch,
         gradient: &[Lanes],
         pull: &mut [Lanes],
     ) -> Lanes {
@@ -188,14 +188,14 @@ impl Integrand for Pulls<'_> {
     }
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {
-        let Task { density, costs, panel, .. } = self.task;
+        let Task { density, costs, group, .. } = self.task;
         let power = -2.0 / self.sides.len() as f64;
         let mut derivatives = Derivatives::zeros(density);
-        let mut at = TestPoints::new(density.classes());
+        let mut at = PosteriorBatch::new(density.classes());
         Box::new(move |x, random, joint, outputs| {
             density.joint(x, joint);
             outputs.fill(Lanes::ZERO);
-            let (pulls, sizes) = outputs.split_at_mut(panel.members.len() * self.entries());
+            let (pulls, sizes) = outputs.split_at_mut(group.members.len() * self.entries());
             for (place, &axis) in self.axes.iter().enumerate() {
                 let (side, mut image) = (self.sides[axis], x.to_vec());
                 for (end, sign) in [(side.low, 1.0), (side.high, -1.0)] {
@@ -204,7 +204,7 @@ impl Integrand for Pulls<'_> {
                     let f = at.move_to(&derivatives.value, costs);
                     let weight =
                         vectorised!(lanes!(|i| math::pow(f[i], power)) * (sign / side.width()));
-                    panel.each_slopes(&mut at, random, |vote, at| {
+                    group.each_slopes(&mut at, random, |vote, at| {
                         let pull = &mut pulls[vote * self.entries() + place * self.axes.len()..];
                         let gradient = &derivatives.gradient;
                         vectorised!(

@@ -2,7 +2,7 @@
 
 use super::{MatrixIntegral, NoCurvature, Task};
 use crate::integral::{Demands, Domain, Evaluate, Integral, Integrand, integrate, worst_ratio};
-use crate::law::TestPoints;
+use crate::law::PosteriorBatch;
 use knn::Costs;
 use lanes::{Lanes, lanes, math, vectorised};
 use nalgebra::DMatrix;
@@ -24,7 +24,7 @@ const SETTLED_SIZE: f64 = 0.2;
 
 /// K for each vote of the task.
 pub(super) fn integrals(task: Task) -> Vec<Result<MatrixIntegral, NoCurvature>> {
-    let Task { density, panel, .. } = task;
+    let Task { density, group, .. } = task;
     let (n, normal) = (density.dimension(), matches!(density.support(), Support::Space(_)));
     // f^(1 − 2/n) has longer tails than f.
     let domain = Domain::new(density, 2.0 * Domain::MASS_REACH);
@@ -39,7 +39,7 @@ pub(super) fn integrals(task: Task) -> Vec<Result<MatrixIntegral, NoCurvature>> 
         slope_floor: if normal && n == 1 { 0.0 } else { SLOPE_FLOOR },
     };
     if domain.narrow && !integrand.demands().suits_fixed_nodes(&domain) {
-        return panel.members.iter().map(|_| Err(NoCurvature::Unresolved)).collect();
+        return group.members.iter().map(|_| Err(NoCurvature::Unresolved)).collect();
     }
     let mut integral = integrate(&domain, &integrand);
     if normal && n <= 2 {
@@ -51,7 +51,7 @@ pub(super) fn integrals(task: Task) -> Vec<Result<MatrixIntegral, NoCurvature>> 
     // Above the plane, the integrand of normal classes is at most a polynomial times f^(1 − 2/n).
     // Below it their tails were checked, and only the full effort can show that they are too long.
     let must_converge = if normal { n > 2 || task.effort < 1.0 } else { task.is_positive };
-    (0..panel.members.len())
+    (0..group.members.len())
         .map(|vote| integrand.matrix(&domain, &integral, vote, must_converge))
         .collect()
 }
@@ -68,7 +68,7 @@ struct Interior<'a> {
 
 impl Interior<'_> {
     fn votes(&self) -> usize {
-        self.task.panel.members.len()
+        self.task.group.members.len()
     }
 
     fn sizes<'v>(&self, values: &'v [f64]) -> &'v [f64] {
@@ -94,7 +94,7 @@ impl Interior<'_> {
         let relative_error = worst_ratio(errors, &Vec::from_iter(self.scales_of(size)));
 
         // A divergent integral keeps a large error however finely it is cut.
-        let is_easy = domain.dimension() <= 2 && !self.task.panel.is_sampled();
+        let is_easy = domain.dimension() <= 2 && !self.task.group.is_sampled();
         let usual_error = if is_easy { SETTLED } else { ROUGHLY_SETTLED };
         if !(must_converge || relative_error < usual_error && size_error <= SETTLED_SIZE * size) {
             let normal = matches!(self.task.density.support(), Support::Space(_));
@@ -123,7 +123,7 @@ impl Interior<'_> {
     fn contract(
         &self,
         weight: Lanes,
-        at: &TestPoints,
+        at: &PosteriorBatch,
         hessian: &[Lanes],
         outputs: &mut [Lanes],
     ) -> Lanes {
@@ -176,17 +176,17 @@ impl Integrand for Interior<'_> {
     }
 
     fn evaluator(&self) -> Box<Evaluate<'_>> {
-        let Task { density, costs, panel, .. } = self.task;
+        let Task { density, costs, group, .. } = self.task;
         let (power, count) = (-2.0 / self.lengths.len() as f64, self.entries.len());
         let mut derivatives = Derivatives::zeros(density);
-        let mut at = TestPoints::new(density.classes());
+        let mut at = PosteriorBatch::new(density.classes());
         Box::new(move |x, random, joint, outputs| {
             density.derivatives(x, &mut derivatives);
             joint.copy_from_slice(&derivatives.value);
             let mixture = at.move_to(joint, costs);
             let weight = vectorised!(lanes!(|i| math::pow(mixture[i], power)));
             let (entries, sizes) = outputs.split_at_mut(self.votes() * count);
-            panel.each_slopes(&mut at, random, |vote, at| {
+            group.each_slopes(&mut at, random, |vote, at| {
                 let own = &mut entries[vote * count..];
                 sizes[vote] = vectorised!(self.contract(weight, at, &derivatives.hessian, own));
             });

@@ -13,7 +13,7 @@ pub use definiteness::{Definiteness, NoBestWeights};
 
 use crate::Computed;
 use crate::integral::Demands;
-use crate::law::{MAX_EXACT_K, Panel};
+use crate::law::{MAX_EXACT_K, VoteGroup};
 use faces::Faces;
 use knn::matrix::{product, unit_determinant_root};
 use knn::{Costs, Metric, Vote};
@@ -102,7 +102,7 @@ struct MatrixIntegral {
 struct Task<'a> {
     density: &'a dyn Density,
     costs: &'a Costs,
-    panel: &'a Panel,
+    group: &'a VoteGroup,
     /// Whether f is bounded away from zero, so that the integrals converge.
     is_positive: bool,
     effort: f64,
@@ -115,12 +115,12 @@ impl Task<'_> {
         let (n, classes) = (self.density.dimension(), self.density.classes());
         // Each class has a Hessian to make and to contract, costs to weigh, and an exponential.
         let first = classes * (6 * n * n + classes + 100);
-        let others = (self.panel.members.len() - 1) * (entries + 1) * (2 * classes + 12);
+        let others = (self.group.members.len() - 1) * (entries + 1) * (2 * classes + 12);
         Demands {
-            work: places as f64 * (first as f64 + self.panel.work()) + others as f64,
+            work: places as f64 * (first as f64 + self.group.work()) + others as f64,
             has_kinks: false,
             reads_curvature: true,
-            is_random: self.panel.is_sampled(),
+            is_random: self.group.is_sampled(),
             tolerance,
             effort: self.effort,
         }
@@ -169,12 +169,12 @@ impl Request<'_> {
     ) -> Vec<Result<Curvature, NoCurvature>> {
         let (n, axes) = (density.dimension(), density.varying_axes().len());
         let most = MOST_OUTPUTS / (axes * (axes + 1) / 2 + 1);
-        let panels = Panel::of_slopes(votes, density.classes(), n, most);
+        let groups = VoteGroup::of_slopes(votes, density.classes(), n, most);
         let is_positive = !votes.is_empty() && crate::hypotheses::positivity(density).holds;
         let offsets = Arc::new(Offsets::default());
-        Panel::gather(&panels, |panel, share| {
+        VoteGroup::gather(&groups, |group, share| {
             let effort = self.effort * share;
-            let task = Task { density, costs: self.costs, panel, is_positive, effort };
+            let task = Task { density, costs: self.costs, group, is_positive, effort };
             let interiors = interior::integrals(task);
             let mut faces = match density.support() {
                 Support::Box(sides) if self.with_faces && interiors.iter().any(Result::is_ok) => {
@@ -190,7 +190,7 @@ impl Request<'_> {
                     None => interior,
                 })
             };
-            interiors.into_iter().zip(&panel.members).map(assemble).collect()
+            interiors.into_iter().zip(&group.members).map(assemble).collect()
         })
     }
 }

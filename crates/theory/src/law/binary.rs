@@ -1,65 +1,53 @@
-//! Odd numbers of equal votes between two classes. Each k = 2h + 1 follows from the one before, so
-//! all of them together cost what the largest does.
+//! Odd numbers of equal votes between two classes, which together cost what the largest does.
 
-use super::TestPoints;
-use lanes::{Lanes, lanes, vectorised};
+use super::PosteriorBatch;
+use knn::counting::TwoClassMajority;
+use lanes::{Lanes, vectorised};
 
-/// A chance below this is dropped before it is subnormal, where arithmetic is slow.
-const FAINT: f64 = 1e-250;
-
-pub(super) struct Binary {
-    /// Each vote's h, in ascending order, and Σ γ_j over its ranks.
+pub(super) struct BinaryLaws {
+    /// Each vote's k, in ascending order, and Σ γ_j over its ranks.
     votes: Vec<(usize, f64)>,
 }
 
-impl Binary {
+impl BinaryLaws {
     pub fn new(sizes: impl Iterator<Item = usize>, rank_factors: &[f64]) -> Self {
-        Self { votes: sizes.map(|k| (k / 2, rank_factors[..k].iter().sum())).collect() }
+        Self { votes: sizes.map(|k| (k, rank_factors[..k].iter().sum())).collect() }
     }
 
     pub fn work(&self) -> f64 {
-        self.votes.last().map_or(0, |(half, _)| 6 * half + 6 * self.votes.len()) as f64
+        self.votes.last().map_or(0, |(k, _)| 6 * (k / 2 + self.votes.len())) as f64
     }
 
-    /// The first class wins with the chance η + (η − ½) Σ_{j=1}^{h} C(2j, j) (η(1 − η))ʲ.
-    pub fn each_loss(&self, at: &TestPoints, mut visit: impl FnMut(usize, Lanes)) {
-        let [first, second] = [0, 1].map(|class| (at.posteriors[class], at.decision_costs[class]));
+    /// Written so that it stays accurate where either class is rare.
+    pub fn write_losses(&self, at: &PosteriorBatch, losses: &mut [Lanes]) {
+        let (eta, cost) = (&at.posteriors, &at.decision_costs);
         vectorised!({
-            let balance = first.0 * second.0 * 4.0;
-            let alone = first.0 * first.1 + second.0 * second.1;
-            let gain = (first.0 - second.0) * (first.1 - second.1) * 0.5;
-            let (mut split, mut splits, mut done) = (Lanes::ONE, Lanes::ZERO, 0);
-            for (place, &(half, _)) in self.votes.iter().enumerate() {
-                for j in std::mem::replace(&mut done, half) + 1..=half {
-                    split = next_split(split, balance, j);
-                    splits += split;
-                }
-                visit(place, alone + gain * splits);
+            let alone = eta[0] * cost[0] + eta[1] * cost[1];
+            let gain = (eta[0] - eta[1]) * (cost[0] - cost[1]) * 0.5;
+            let mut majority = TwoClassMajority::new(eta[0], eta[1]);
+            for (loss, &(k, _)) in losses.iter_mut().zip(&self.votes) {
+                majority.grow_to(k);
+                *loss = alone + gain * majority.even_splits;
             }
         });
     }
 
-    /// A label matters when the other 2h split evenly.
-    pub fn each_slopes(&self, at: &mut TestPoints, mut visit: impl FnMut(usize, &TestPoints)) {
-        let (first, second) = (at.posteriors[0], at.posteriors[1]);
-        let (balance, gap) = (first * second * 4.0, at.decision_costs[0] - at.decision_costs[1]);
-        let (mut split, mut done) = (Lanes::ONE, 0);
-        for (place, &(half, factors)) in self.votes.iter().enumerate() {
+    /// A label matters when the others split evenly.
+    pub fn each_slopes(
+        &self,
+        at: &mut PosteriorBatch,
+        visit: &mut dyn FnMut(usize, &PosteriorBatch),
+    ) {
+        let gap = at.decision_costs[0] - at.decision_costs[1];
+        let mut majority = TwoClassMajority::new(at.posteriors[0], at.posteriors[1]);
+        for (place, &(k, factors)) in self.votes.iter().enumerate() {
             vectorised!({
-                for j in std::mem::replace(&mut done, half) + 1..=half {
-                    split = next_split(split, balance, j);
-                }
-                let lead = split * gap * factors;
-                (at.slopes[0], at.slopes[1]) = (lead * second, -(lead * first));
+                majority.grow_to(k);
+                let lead = majority.even_split * gap * factors;
+                at.slopes[0] = lead * at.posteriors[1];
+                at.slopes[1] = -(lead * at.posteriors[0]);
             });
             visit(place, at);
         }
     }
-}
-
-/// The chance that 2j votes split evenly, from that for 2j − 2.
-#[inline(always)]
-fn next_split(split: Lanes, balance: Lanes, j: usize) -> Lanes {
-    let next = split * balance * (1.0 - 0.5 / j as f64);
-    lanes!(|i| if next[i] > FAINT { next[i] } else { 0.0 })
 }

@@ -1,30 +1,18 @@
 //! Equal votes: a binomial tail for a win with over half of them, and a recurrence for the rest.
 
 use super::recurrence::Recurrence;
-use super::{MAX_EXACT_K, TestPoints};
+use super::{ExactLaw, MAX_EXACT_K, PosteriorBatch};
 use knn::Ties;
+use knn::counting::TwoClassMajority;
 use lanes::{Lanes, lanes, math, vectorised};
 
-pub(crate) struct Majority {
+pub(super) struct MajorityLaw {
     k: usize,
     classes: usize,
     /// The mean of γ_j.
     mean_factor: f64,
     /// One for each winning count of at most k/2.
     recurrences: Vec<Recurrence>,
-}
-
-/// The chance that a class with this posterior takes most of 2h + 1 votes:
-/// η + (η − ½) Σ_{j=1}^{h} C(2j, j) (η(1 − η))ʲ.
-pub(crate) fn majority_chance(half: usize, posterior: &Lanes) -> Lanes {
-    vectorised!({
-        let balance = *posterior * (Lanes::ONE - *posterior) * 4.0;
-        let mut sum = Lanes::ZERO;
-        for j in (1..=half).rev() {
-            sum = (sum + 1.0) * balance * (1.0 - 0.5 / j as f64);
-        }
-        *posterior + (*posterior - 0.5) * sum
-    })
 }
 
 /// C(2h, h) / 4ʰ, the chance that 2h fair votes split evenly.
@@ -42,7 +30,7 @@ fn balance_power(half: usize, posterior: &Lanes) -> Lanes {
     lanes!(|i| math::pow(math::max(balance[i], 0.0), half as f64))
 }
 
-impl Majority {
+impl MajorityLaw {
     /// `None` if the recurrence has over `most_moves` steps.
     pub fn new(
         classes: usize,
@@ -66,32 +54,34 @@ impl Majority {
         let mean_factor = rank_factors.iter().sum::<f64>() / k as f64;
         Some(Self { k, classes, mean_factor, recurrences })
     }
+}
 
-    pub fn work(&self) -> f64 {
+impl ExactLaw for MajorityLaw {
+    fn work(&self) -> f64 {
         let passes = if self.mean_factor > 0.0 { 5 } else { 1 };
         let moves: usize = self.recurrences.iter().map(Recurrence::len).sum();
         (2 * self.k * self.classes + 6 * passes * moves) as f64
     }
 
-    pub fn loss(&self, at: &mut TestPoints) -> Lanes {
+    fn loss(&self, at: &mut PosteriorBatch) -> Lanes {
         let mut loss = Lanes::ZERO;
-        for (posterior, cost) in at.posteriors.iter().zip(&at.decision_costs) {
-            let mut outright = majority_chance((self.k - 1) / 2, posterior);
-            vectorised!({
-                if self.k.is_multiple_of(2) {
-                    outright -=
-                        balance_power(self.k / 2, posterior) * (fair_split(self.k / 2) / 2.0);
-                }
-                loss += outright * *cost;
-            });
-        }
+        vectorised!(for (posterior, cost) in at.posteriors.iter().zip(&at.decision_costs) {
+            let mut against_the_rest = TwoClassMajority::new(*posterior, Lanes::ONE - *posterior);
+            let mut outright = against_the_rest.grow_to(self.k);
+            if self.k.is_multiple_of(2) {
+                // That counted half of the even splits as wins.
+                against_the_rest.grow_to(self.k + 1);
+                outright -= against_the_rest.even_split * 0.5;
+            }
+            loss += outright * *cost;
+        });
         for recurrence in &self.recurrences {
             loss += recurrence.loss(at);
         }
         loss
     }
 
-    pub fn add_slopes(&self, at: &mut TestPoints) {
+    fn add_slopes(&self, at: &mut PosteriorBatch) {
         // The tail's derivative is k times the chance that the other k − 1 votes give it ⌊k/2⌋.
         let factor = self.mean_factor * self.k as f64 * fair_split(self.k / 2);
         vectorised!(for (class, posterior) in at.posteriors.iter().enumerate() {

@@ -4,19 +4,17 @@
 //! s_c = Σ_j γ_j ∂loss/∂q_{j,c}, where q_j is the law of the j-th label and γ_j = Γ(j + 2/n)/Γ(j).
 
 mod binary;
-mod exact;
+mod expansion;
+mod group;
 mod majority;
-mod panel;
-mod paths;
 mod recurrence;
 mod sampled;
 mod sequences;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use majority::majority_chance;
-pub(crate) use panel::Panel;
-pub(crate) use paths::Paths;
+pub(crate) use expansion::LossExpansion;
+pub(crate) use group::VoteGroup;
 
 use knn::Costs;
 use lanes::{Lanes, lanes, vectorised};
@@ -25,17 +23,17 @@ use lanes::{Lanes, lanes, vectorised};
 pub(crate) const MAX_EXACT_K: usize = 500;
 
 /// A batch of test points, as a vote sees them.
-pub(crate) struct TestPoints {
+pub(crate) struct PosteriorBatch {
     /// η_c.
     pub posteriors: Vec<Lanes>,
     /// The expected cost r_c of deciding each class.
     pub decision_costs: Vec<Lanes>,
-    /// s_c − Σ η s, as [`Panel::each_slopes`] leaves them.
+    /// s_c − Σ η s, as [`VoteGroup::each_slopes`] leaves them.
     pub slopes: Vec<Lanes>,
     scratch: Vec<Lanes>,
 }
 
-impl TestPoints {
+impl PosteriorBatch {
     pub fn new(classes: usize) -> Self {
         let zeros = || vec![Lanes::ZERO; classes];
         Self { posteriors: zeros(), decision_costs: zeros(), slopes: zeros(), scratch: Vec::new() }
@@ -75,6 +73,15 @@ impl TestPoints {
             }
         });
     }
+}
+
+/// The law of one vote, without sampling.
+trait ExactLaw: Sync {
+    /// The rough number of operations for each point.
+    fn work(&self) -> f64;
+    fn loss(&self, at: &mut PosteriorBatch) -> Lanes;
+    /// Adds the slopes, up to a term that is the same for every class.
+    fn add_slopes(&self, at: &mut PosteriorBatch);
 }
 
 /// Γ(j + power)/Γ(j) for each rank j. With the power 2/n these are the γ_j, to which the j-th

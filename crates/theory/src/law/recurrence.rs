@@ -5,12 +5,12 @@
 //! (kη)ʲ/j!, so a path's weight times k!/kᵏ is its multinomial chance. A forward pass gives the
 //! loss, and backward passes give its derivatives.
 
-use super::TestPoints;
+use super::PosteriorBatch;
 use knn::Ties;
 use lanes::{Lanes, vectorised};
 use std::collections::BTreeMap;
 
-struct Move {
+struct CountMove {
     from: usize,
     to: usize,
     class: usize,
@@ -18,7 +18,7 @@ struct Move {
 }
 
 /// A state in which all k votes are taken.
-struct End {
+struct EndState {
     state: usize,
     leaders: f64,
     /// By how much the γ of the leaders' nearest voter exceeds that of their other voters, on average.
@@ -29,19 +29,19 @@ pub(super) struct Recurrence {
     k: usize,
     top: usize,
     states: usize,
-    moves: Vec<Move>,
-    ends: Vec<End>,
+    moves: Vec<CountMove>,
+    ends: Vec<EndState>,
     /// k!/kᵏ.
     normaliser: f64,
 }
 
 /// A number for each state, summed over paths: their weight, and that times the leaders' total cost.
-struct Sums<'a> {
+struct PathSums<'a> {
     plain: &'a mut [Lanes],
     costed: &'a mut [Lanes],
 }
 
-impl<'a> Sums<'a> {
+impl<'a> PathSums<'a> {
     fn zeroed(space: &'a mut [Lanes]) -> Self {
         space.fill(Lanes::ZERO);
         let (plain, costed) = space.split_at_mut(space.len() / 2);
@@ -79,7 +79,7 @@ impl Recurrence {
                     if leaders > 0 || k - taken >= top {
                         let fresh = states + next.len();
                         let to = *next.entry((taken, leaders)).or_insert(fresh);
-                        moves.push(Move { from, to, class, votes });
+                        moves.push(CountMove { from, to, class, votes });
                     }
                 }
             }
@@ -89,7 +89,7 @@ impl Recurrence {
         let end = |((_, leaders), state): ((usize, usize), usize)| {
             let matters = ties == Ties::Nearest && leaders > 1;
             let head_start = if matters { head_start(leaders * top, rank_factors) } else { 0.0 };
-            End { state, leaders: leaders as f64, head_start }
+            EndState { state, leaders: leaders as f64, head_start }
         };
         let ends = layer.into_iter().map(end).collect();
         let normaliser = (1..=k).map(|j| j as f64 / k as f64).product();
@@ -100,7 +100,7 @@ impl Recurrence {
         self.moves.len()
     }
 
-    pub fn loss(&self, at: &mut TestPoints) -> Lanes {
+    pub fn loss(&self, at: &mut PosteriorBatch) -> Lanes {
         let (_, reached, _) = self.forward(&at.posteriors, &at.decision_costs, &mut at.scratch);
         let each = self.ends.iter().map(|end| reached.costed[end.state] / end.leaders);
         each.fold(Lanes::ZERO, |loss, share| loss + share) * self.normaliser
@@ -109,12 +109,12 @@ impl Recurrence {
     /// Given the counts, the ranks are exchangeable, so s_c is the mean γ times ∂loss/∂η_c. But where
     /// the nearest of t leaders wins, the winner holds a nearer rank, which adds to η_c s_c the mean
     /// of head_start · (r_c − the leaders' mean r) / t over the votes that c leads.
-    pub fn add_slopes(&self, at: &mut TestPoints, mean_factor: f64) {
-        let TestPoints { posteriors, decision_costs, slopes, scratch } = at;
+    pub fn add_slopes(&self, at: &mut PosteriorBatch, mean_factor: f64) {
+        let PosteriorBatch { posteriors, decision_costs, slopes, scratch } = at;
         let (weights, reached, space) = self.forward(posteriors, decision_costs, scratch);
         let scale = self.normaliser * self.k as f64;
-        let mut sweep = |value: &dyn Fn(&End) -> f64, part: Part| {
-            let mut ahead = Sums::zeroed(space);
+        let mut sweep = |value: &dyn Fn(&EndState) -> f64, pass: BackwardPass| {
+            let mut ahead = PathSums::zeroed(space);
             for end in &self.ends {
                 ahead.plain[end.state] = Lanes::splat(scale * value(end));
             }
@@ -122,27 +122,29 @@ impl Recurrence {
                 let cost = (step.votes == self.top).then_some(&decision_costs[step.class]);
                 let weight = self.weight_index(step);
                 ahead.carry(step.to, step.from, weights[weight], cost);
-                if step.votes == 0 || (part != Part::Gradient && cost.is_none()) {
+                if step.votes == 0 || (pass != BackwardPass::Gradient && cost.is_none()) {
                     continue;
                 }
                 let (plain, costed) = reached.joined(step.from, cost);
-                let through = match part {
-                    Part::OwnCost => plain * ahead.plain[step.to] * decision_costs[step.class],
+                let through = match pass {
+                    BackwardPass::OwnCost => {
+                        plain * ahead.plain[step.to] * decision_costs[step.class]
+                    }
                     _ => plain * ahead.costed[step.to] + costed * ahead.plain[step.to],
                 };
                 slopes[step.class] += through * weights[weight - 1];
             });
         };
-        sweep(&|end| mean_factor / end.leaders, Part::Gradient);
+        sweep(&|end| mean_factor / end.leaders, BackwardPass::Gradient);
         if self.ends.iter().any(|end| end.head_start != 0.0) {
-            let share = |end: &End| end.head_start / (end.leaders * self.top as f64);
-            sweep(&share, Part::OwnCost);
-            sweep(&|end| -share(end) / end.leaders, Part::LeadersCosts);
+            let share = |end: &EndState| end.head_start / (end.leaders * self.top as f64);
+            sweep(&share, BackwardPass::OwnCost);
+            sweep(&|end| -share(end) / end.leaders, BackwardPass::LeadersCosts);
         }
     }
 
     #[inline(always)]
-    fn weight_index(&self, step: &Move) -> usize {
+    fn weight_index(&self, step: &CountMove) -> usize {
         step.class * (self.top + 1) + step.votes
     }
 
@@ -152,12 +154,12 @@ impl Recurrence {
         posteriors: &[Lanes],
         decision_costs: &[Lanes],
         scratch: &'a mut Vec<Lanes>,
-    ) -> (&'a [Lanes], Sums<'a>, &'a mut [Lanes]) {
+    ) -> (&'a [Lanes], PathSums<'a>, &'a mut [Lanes]) {
         let count = posteriors.len() * (self.top + 1);
         scratch.resize(scratch.len().max(count + 4 * self.states), Lanes::ZERO);
         let (weights, rest) = scratch.split_at_mut(count);
         let (space, spare) = rest[..4 * self.states].split_at_mut(2 * self.states);
-        let mut reached = Sums::zeroed(space);
+        let mut reached = PathSums::zeroed(space);
         reached.plain[0] = Lanes::ONE;
         vectorised!({
             for (row, posterior) in weights.chunks_exact_mut(self.top + 1).zip(posteriors) {
@@ -177,7 +179,7 @@ impl Recurrence {
 
 /// What one backward pass adds to the slopes.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum BackwardPass {
     Gradient,
     OwnCost,
     LeadersCosts,

@@ -1,91 +1,104 @@
-//! Any votes: labels are drawn at random, and the results are unbiased. All the votes hear the same
-//! labels, and one whose weights begin with the last one's goes on from its count.
+//! Any votes: labels are drawn at random, and the results are unbiased.
 
-use super::TestPoints;
+use super::PosteriorBatch;
+use common::{Generator, derive_seed};
 use knn::Vote;
-use lanes::{LANES, Lanes, lanes, math, select, vectorised};
+use knn::counting::DrawnVotes;
+use lanes::{Lanes, Scratch, lanes, vectorised};
 use rand::Rng;
-use sim::Generator;
 
-/// The elections held at each point for its slopes, which are covariances. Two are needed, and
+/// The draws of the labels at each point for its slopes, which are covariances. Two are needed, and
 /// four waste only a quarter on the mean.
-const ELECTIONS: usize = 4;
-/// A lead above this share of all the weights is clear of any tolerance for ties.
-const CLEAR_LEAD: f64 = 1e3 * Vote::TIE_TOLERANCE;
+const DRAWS: usize = 4;
 
-pub(super) struct Sampled {
-    counts: Vec<Count>,
+pub(super) struct SampledLaws {
+    drawn: DrawnVotes,
     classes: usize,
     rank_factors: Vec<f64>,
 }
 
-/// One vote.
-struct Count {
-    vote: Vote,
-    /// The ranks that the vote before it has already counted.
-    counted: usize,
-    clear_lead: f64,
-}
-
-/// The outcome of one draw of the labels.
-struct Election {
-    /// The cost of each vote's decision.
-    costs: Vec<Lanes>,
-    /// At vote · C + c, the sum of γ_j over the ranks that class c holds.
-    factors: Vec<Lanes>,
-}
-
-impl Sampled {
+impl SampledLaws {
+    /// The votes come in order of k, and there is a factor for each rank of the last.
     pub fn new(votes: Vec<Vote>, classes: usize, rank_factors: &[f64]) -> Self {
-        let mut counts = Vec::<Count>::new();
-        for vote in votes {
-            let earlier = counts.last().map_or(&[][..], |last| last.vote.weights());
-            let counted = if vote.weights().starts_with(earlier) { earlier.len() } else { 0 };
-            let clear_lead = CLEAR_LEAD * vote.weights().iter().map(|w| w.abs()).sum::<f64>();
-            counts.push(Count { vote, counted, clear_lead });
-        }
-        Self { counts, classes, rank_factors: rank_factors.to_vec() }
+        Self { drawn: DrawnVotes::new(votes), classes, rank_factors: rank_factors.to_vec() }
     }
 
     pub fn work(&self) -> f64 {
-        let elections = if self.rank_factors[0] > 0.0 { ELECTIONS } else { 1 };
-        let count = |count: &Count| 2 * (count.vote.weights().len() - count.counted) + 100;
-        let counting = self.classes * self.counts.iter().map(count).sum::<usize>();
-        (elections * (8 * self.rank_factors.len() + counting)) as f64
+        let draws = if self.rank_factors[0] > 0.0 { DRAWS } else { 1 };
+        let each =
+            self.drawn.votes.iter().map(|(vote, from, _)| 2 * (vote.weights().len() - from) + 100);
+        (draws * (8 * self.rank_factors.len() + self.classes * each.sum::<usize>())) as f64
     }
 
-    pub fn each_loss(
+    /// Draws the labels, and writes the cost of each vote's decision.
+    ///
+    /// A label is the class whose stretch of [0, 1) holds a uniform number. The uniforms are left in
+    /// the scratch space, and the edges of the stretches are returned.
+    pub fn write_losses(
         &self,
-        at: &mut TestPoints,
+        at: &mut PosteriorBatch,
         random: &mut Generator,
-        mut visit: impl FnMut(usize, Lanes),
-    ) {
-        for (place, cost) in self.elect(at, random).costs.into_iter().enumerate() {
-            visit(place, cost);
-        }
+        losses: &mut [Lanes],
+    ) -> Scratch {
+        let uniforms = &mut at.scratch;
+        uniforms.resize(self.rank_factors.len(), Lanes::ZERO);
+        let mut edges = Scratch::zeros(self.classes + 1);
+        vectorised!({
+            for uniform in uniforms.iter_mut() {
+                let seed = random.next_u64();
+                *uniform = lanes!(|i| unit(derive_seed(seed, &[i as u64])));
+            }
+            for (class, posterior) in at.posteriors.iter().enumerate() {
+                edges[class + 1] = edges[class] + *posterior;
+            }
+            self.drawn.count(
+                self.classes,
+                &mut Scratch::zeros(0),
+                #[inline(always)]
+                |rank, class, value| {
+                    let (u, edge) = (&uniforms[rank], &edges[class + 1]);
+                    lanes!(|i| if u[i] < edge[i] { value } else { 0.0 })
+                },
+                #[inline(always)]
+                |place, chances| {
+                    let mut loss = Lanes::ZERO;
+                    for (chance, cost) in chances.iter().zip(&at.decision_costs) {
+                        loss += *chance * *cost;
+                    }
+                    losses[place] = loss;
+                },
+            );
+        });
+        edges
     }
 
     /// η_c (s_c − Σ η s) is the covariance of the cost with the sum of γ_j over the ranks that c holds.
     pub fn each_slopes(
         &self,
-        at: &mut TestPoints,
+        at: &mut PosteriorBatch,
         random: &mut Generator,
-        mut visit: impl FnMut(usize, &TestPoints),
+        visit: &mut dyn FnMut(usize, &PosteriorBatch),
     ) {
-        let elections: [_; ELECTIONS] = std::array::from_fn(|_| self.elect(at, random));
-        for place in 0..self.counts.len() {
+        let votes = self.drawn.votes.len();
+        let draws: [_; DRAWS] = std::array::from_fn(|_| {
+            let mut costs = Scratch::zeros(votes);
+            let edges = self.write_losses(at, random, &mut costs);
+            (costs, self.held_factors(&at.scratch, &edges))
+        });
+        for place in 0..votes {
             vectorised!({
-                let (first, mut mean) = (elections[0].costs[place], Lanes::ZERO);
-                for election in &elections {
-                    mean += (election.costs[place] - first) / ELECTIONS as f64;
+                // Costs are taken less the first, so that equal ones give exactly zero.
+                let first = draws[0].0[place];
+                let mut mean = Lanes::ZERO;
+                for (costs, _) in &draws {
+                    mean += (costs[place] - first) / DRAWS as f64;
                 }
                 for (class, posterior) in at.posteriors.iter().enumerate() {
                     let mut sum = Lanes::ZERO;
-                    for Election { costs, factors } in &elections {
-                        sum +=
-                            (costs[place] - first - mean) * factors[place * self.classes + class];
+                    for (costs, factors) in &draws {
+                        sum += (costs[place] - first - mean) * factors[class * votes + place];
                     }
-                    let slope = sum / (*posterior * (ELECTIONS - 1) as f64);
+                    let slope = sum / (*posterior * (DRAWS - 1) as f64);
                     at.slopes[class] = lanes!(|i| if sum[i] == 0.0 { 0.0 } else { slope[i] });
                 }
             });
@@ -94,72 +107,24 @@ impl Sampled {
         }
     }
 
-    fn elect(&self, at: &mut TestPoints, random: &mut Generator) -> Election {
-        // A label is the class whose stretch of [0, 1) holds a uniform number.
-        let uniforms = &mut at.scratch;
-        uniforms.resize(self.rank_factors.len(), Lanes::ZERO);
-        let mut edges = vec![Lanes::ZERO; self.classes + 1];
-        let mut totals = vec![Lanes::ZERO; self.classes];
-        let mut factors = totals.clone();
-        let mut election = Election { costs: Vec::new(), factors: Vec::new() };
-        vectorised!({
-            for uniform in uniforms.iter_mut() {
-                let seed = random.next_u64();
-                *uniform = lanes!(|i| unit(sim::derive_seed(seed, &[i as u64])));
-            }
-            for (class, posterior) in at.posteriors.iter().enumerate() {
-                edges[class + 1] = edges[class] + *posterior;
-            }
-            for count @ Count { vote, counted, .. } in &self.counts {
-                for class in 0..self.classes {
-                    let (low, high) = (edges[class], edges[class + 1]);
-                    let (mut total, mut factor) = match counted {
-                        0 => (Lanes::ZERO, Lanes::ZERO),
-                        _ => (totals[class], factors[class]),
-                    };
-                    for (j, weight) in vote.weights().iter().enumerate().skip(*counted) {
-                        let u = &uniforms[j];
-                        let held =
-                            lanes!(|i| if (low[i] <= u[i]) & (u[i] < high[i]) { 1.0 } else { 0.0 });
-                        total += held * *weight;
-                        factor += held * self.rank_factors[j];
-                    }
-                    (totals[class], factors[class]) = (total, factor);
+    /// For each class, and within that for each vote, the sum of γ_j over the ranks that it holds.
+    fn held_factors(&self, uniforms: &[Lanes], edges: &[Lanes]) -> Scratch {
+        let mut sums = Scratch::zeros(0);
+        vectorised!(for stretch in edges.windows(2) {
+            let (low, high) = (stretch[0], stretch[1]);
+            let mut sum = Lanes::ZERO;
+            let mut summed = 0;
+            for (vote, ..) in &self.drawn.votes {
+                let k = vote.weights().len();
+                for (u, &factor) in uniforms[summed..k].iter().zip(&self.rank_factors[summed..]) {
+                    sum +=
+                        lanes!(|i| if (low[i] <= u[i]) & (u[i] < high[i]) { factor } else { 0.0 });
                 }
-                election.costs.push(count.cost(&totals, &at.decision_costs, &edges, uniforms));
-                election.factors.extend_from_slice(&factors);
+                summed = k;
+                sums.push(sum);
             }
         });
-        election
-    }
-}
-
-impl Count {
-    /// The cost of the decision. The vote itself settles the lanes that have no clear leader.
-    #[inline(always)]
-    fn cost(
-        &self,
-        totals: &[Lanes],
-        costs: &[Lanes],
-        edges: &[Lanes],
-        uniforms: &[Lanes],
-    ) -> Lanes {
-        let (mut first, mut second, mut cost) = (totals[0], Lanes::splat(f64::MIN), costs[0]);
-        for (total, own) in totals.iter().zip(costs).skip(1) {
-            cost = select(&(*total - first), own, &cost);
-            second = lanes!(|i| math::max(second[i], math::min(first[i], total[i])));
-            first = lanes!(|i| math::max(first[i], total[i]));
-        }
-        let mut chances = [0.0; sim::MAX_CLASSES];
-        let chances = &mut chances[..totals.len()];
-        for lane in (0..LANES).filter(|&lane| first[lane] - second[lane] <= self.clear_lead) {
-            chances.iter_mut().zip(totals).for_each(|(chance, total)| *chance = total[lane]);
-            let label =
-                |u: &Lanes| edges[1..totals.len()].partition_point(|edge| edge[lane] <= u[lane]);
-            self.vote.settle(chances, uniforms[..self.vote.weights().len()].iter().map(label));
-            cost[lane] = chances.iter().zip(costs).map(|(chance, own)| chance * own[lane]).sum();
-        }
-        cost
+        sums
     }
 }
 

@@ -1,7 +1,7 @@
 //! A few unequal votes: every sequence of labels is settled once, and those with equal counts share
 //! a term of a polynomial in η.
 
-use super::TestPoints;
+use super::{ExactLaw, PosteriorBatch};
 use knn::Vote;
 use lanes::{Lanes, vectorised};
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 const MOST_SEQUENCES: usize = 1 << 16;
 
 /// All the sequences with the same counts.
-struct Term {
+struct CountsTerm {
     /// Each class that can win, with its count. Only under negative weights can that be 0.
     counts: Vec<(usize, usize)>,
     /// At d, how many of the sequences the d-th of those classes wins.
@@ -19,12 +19,12 @@ struct Term {
     ranked_wins: Vec<Vec<f64>>,
 }
 
-pub(crate) struct Sequences {
+pub(super) struct SequenceLaw {
     k: usize,
-    terms: Vec<Term>,
+    terms: Vec<CountsTerm>,
 }
 
-impl Sequences {
+impl SequenceLaw {
     /// `None` if there are too many.
     pub fn new(vote: &Vote, classes: usize, rank_factors: &[f64]) -> Option<Self> {
         let k = rank_factors.len();
@@ -40,8 +40,9 @@ impl Sequences {
                 factors[label] += rank_factors[j];
             }
             vote.settle(&mut chances, labels());
-            let term =
-                terms.entry(counts).or_insert_with_key(|counts| Term::empty(counts, needs_votes));
+            let term = terms
+                .entry(counts)
+                .or_insert_with_key(|counts| CountsTerm::empty(counts, needs_votes));
             for (d, &(winner, _)) in term.counts.iter().enumerate() {
                 term.wins[d] += chances[winner];
                 for (c, &(class, _)) in term.counts.iter().enumerate() {
@@ -52,37 +53,9 @@ impl Sequences {
         Some(Self { k, terms: terms.into_values().collect() })
     }
 
-    pub fn work(&self) -> f64 {
-        self.terms.iter().map(|term| 4 * term.counts.len().pow(2)).sum::<usize>() as f64
-    }
-
-    pub fn loss(&self, at: &mut TestPoints) -> Lanes {
-        vectorised!({
-            self.write_powers(at);
-            let mut loss = Lanes::ZERO;
-            for term in &self.terms {
-                loss += self.evaluate(term, &term.wins, None, at);
-            }
-            loss
-        })
-    }
-
-    pub fn add_slopes(&self, at: &mut TestPoints) {
-        vectorised!({
-            self.write_powers(at);
-            for term in &self.terms {
-                let voted = term.counts.iter().zip(&term.ranked_wins);
-                for (&(class, _), wins) in voted.filter(|((_, count), _)| *count > 0) {
-                    let slope = self.evaluate(term, wins, Some(class), at);
-                    at.slopes[class] += slope;
-                }
-            }
-        });
-    }
-
     /// Puts η_cʲ at c·(k + 1) + j in the scratch space.
     #[inline(always)]
-    fn write_powers(&self, at: &mut TestPoints) {
+    fn write_powers(&self, at: &mut PosteriorBatch) {
         at.scratch.clear();
         for posterior in &at.posteriors {
             let mut power = Lanes::ONE;
@@ -95,7 +68,13 @@ impl Sequences {
 
     /// Σ wins · decision_costs, times the chance of one sequence, given one label of the `pinned` class.
     #[inline(always)]
-    fn evaluate(&self, term: &Term, wins: &[f64], pinned: Option<usize>, at: &TestPoints) -> Lanes {
+    fn evaluate(
+        &self,
+        term: &CountsTerm,
+        wins: &[f64],
+        pinned: Option<usize>,
+        at: &PosteriorBatch,
+    ) -> Lanes {
         let (mut cost, mut chance) = (Lanes::ZERO, Lanes::ONE);
         for (&(class, count), &wins) in term.counts.iter().zip(wins) {
             cost += at.decision_costs[class] * wins;
@@ -105,7 +84,37 @@ impl Sequences {
     }
 }
 
-impl Term {
+impl ExactLaw for SequenceLaw {
+    fn work(&self) -> f64 {
+        self.terms.iter().map(|term| 4 * term.counts.len().pow(2)).sum::<usize>() as f64
+    }
+
+    fn loss(&self, at: &mut PosteriorBatch) -> Lanes {
+        vectorised!({
+            self.write_powers(at);
+            let mut loss = Lanes::ZERO;
+            for term in &self.terms {
+                loss += self.evaluate(term, &term.wins, None, at);
+            }
+            loss
+        })
+    }
+
+    fn add_slopes(&self, at: &mut PosteriorBatch) {
+        vectorised!({
+            self.write_powers(at);
+            for term in &self.terms {
+                let voted = term.counts.iter().zip(&term.ranked_wins);
+                for (&(class, _), wins) in voted.filter(|((_, count), _)| *count > 0) {
+                    let slope = self.evaluate(term, wins, Some(class), at);
+                    at.slopes[class] += slope;
+                }
+            }
+        });
+    }
+}
+
+impl CountsTerm {
     fn empty(counts: &[usize], needs_votes: bool) -> Self {
         let can_win = |(_, count): &(usize, usize)| *count > 0 || !needs_votes;
         let counts: Vec<_> = counts.iter().copied().enumerate().filter(can_win).collect();

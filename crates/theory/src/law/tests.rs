@@ -6,18 +6,18 @@ use rand::RngExt;
 const DIMENSION: usize = 3;
 
 /// Random posteriors and costs. In lane 0 the first class is absent.
-fn random_points(classes: usize, seed: u64) -> TestPoints {
+fn random_points(classes: usize, seed: u64) -> PosteriorBatch {
     let mut random = sim::stream(seed, &[]);
     let mut joint: Vec<_> = (0..classes).map(|_| lanes!(|_i| random.random())).collect();
     joint[0][0] = 0.0;
     let rows = (0..classes).map(|_| (0..classes).map(|_| random.random()).collect()).collect();
-    let mut at = TestPoints::new(classes);
+    let mut at = PosteriorBatch::new(classes);
     at.move_to(&joint, &Costs::new(rows).unwrap());
     at
 }
 
 /// The loss and the centred slopes, as sums over all Cᵏ sequences.
-fn by_definition(vote: &Vote, at: &TestPoints, lane: usize) -> (f64, Vec<f64>) {
+fn by_definition(vote: &Vote, at: &PosteriorBatch, lane: usize) -> (f64, Vec<f64>) {
     let (k, classes) = (vote.k(), at.decision_costs.len());
     let (mut loss, mut slopes) = (0.0, vec![0.0; classes]);
     for code in 0..classes.pow(k as u32) {
@@ -51,16 +51,19 @@ fn exact_laws_match_the_sum_over_all_sequences() {
             for vote in [Vote::majority(k, ties), Vote::samworth(k, 2, ties), steps.unwrap()] {
                 let mut at = random_points(classes, k as u64);
                 let random = &mut sim::stream(1, &[]);
-                let (votes, mut loss) = ([vote.clone()], Lanes::ZERO);
-                Panel::of_losses(&votes, classes)[0].each_loss(&mut at, random, |_, it| loss = it);
-                Panel::of_slopes(&votes, classes, DIMENSION, 1)[0].each_slopes(
+                let (votes, mut losses) = ([vote.clone()], [Lanes::ZERO]);
+                VoteGroup::of_losses(&votes, classes)[0].write_losses(&mut at, random, &mut losses);
+                VoteGroup::of_slopes(&votes, classes, DIMENSION, 1)[0].each_slopes(
                     &mut at,
                     random,
                     |_, _| (),
                 );
                 for lane in [0, LANES - 1] {
                     let (true_loss, true_slopes) = by_definition(&vote, &at, lane);
-                    assert!((loss[lane] - true_loss).abs() < 1e-12, "{classes} classes, {vote:?}");
+                    assert!(
+                        (losses[0][lane] - true_loss).abs() < 1e-12,
+                        "{classes} classes, {vote:?}"
+                    );
                     for (slope, truth) in at.slopes.iter().zip(true_slopes) {
                         assert!((slope[lane] - truth).abs() < 1e-10, "{classes} classes, {vote:?}");
                     }
@@ -71,21 +74,24 @@ fn exact_laws_match_the_sum_over_all_sequences() {
 }
 
 /// For each vote in turn: Σ η_c s_c over the lanes for each class, and the sum of the losses.
-fn measure(panel: &Panel, at: &mut TestPoints, random: &mut sim::Generator) -> Vec<f64> {
-    let mut outputs = vec![Vec::new(); panel.members.len()];
-    panel.each_slopes(at, random, |place, at| {
+fn measure(group: &VoteGroup, at: &mut PosteriorBatch, random: &mut sim::Generator) -> Vec<f64> {
+    let mut outputs = vec![Vec::new(); group.members.len()];
+    group.each_slopes(at, random, |place, at| {
         let weighted = at.slopes.iter().zip(&at.posteriors).map(|(s, eta)| (*s * *eta).sum());
         outputs[place].extend(weighted);
     });
-    panel.each_loss(at, random, |place, loss| outputs[place].push(loss.sum()));
+    let mut losses = vec![Lanes::ZERO; outputs.len()];
+    group.write_losses(at, random, &mut losses);
+    outputs.iter_mut().zip(losses).for_each(|(outputs, loss)| outputs.push(loss.sum()));
     outputs.concat()
 }
 
-fn measure_alone(votes: &[Vote], at: &mut TestPoints) -> Vec<f64> {
+fn measure_alone(votes: &[Vote], at: &mut PosteriorBatch) -> Vec<f64> {
     let alone = |vote| {
-        let panel = &Panel::of_slopes(std::slice::from_ref(vote), at.slopes.len(), DIMENSION, 1)[0];
-        assert!(!panel.is_sampled());
-        measure(panel, at, &mut sim::stream(0, &[]))
+        let group =
+            &VoteGroup::of_slopes(std::slice::from_ref(vote), at.slopes.len(), DIMENSION, 1)[0];
+        assert!(!group.is_sampled());
+        measure(group, at, &mut sim::stream(0, &[]))
     };
     votes.iter().flat_map(alone).collect()
 }
@@ -106,7 +112,7 @@ fn sampling_agrees_with_the_exact_laws() {
         let random = &mut sim::stream(2, &[]);
         let truths = measure_alone(&votes, &mut at);
         let factors = rank_factors(101, 2.0 / DIMENSION as f64);
-        let sampled = Panel::sampled((0..votes.len()).collect(), &votes, classes, &factors);
+        let sampled = VoteGroup::sampled((0..votes.len()).collect(), &votes, classes, &factors);
         let draws: Vec<_> = (0..1000).map(|_| measure(&sampled, &mut at, random)).collect();
         for (output, truth) in truths.iter().enumerate() {
             let misses = || draws.iter().map(|draw| draw[output] - truth);
@@ -120,25 +126,45 @@ fn sampling_agrees_with_the_exact_laws() {
 fn odd_votes_between_two_classes_are_together_what_they_are_alone() {
     let votes = [1, 3, 9, 11, 499].map(|k| Vote::majority(k, Ties::Nearest));
     let mut at = random_points(2, 3);
-    let [panel] = &Panel::of_slopes(&votes, 2, DIMENSION, 9)[..] else { panic!("one panel") };
-    let together = measure(panel, &mut at, &mut sim::stream(0, &[]));
+    let [group] = &VoteGroup::of_slopes(&votes, 2, DIMENSION, 9)[..] else { panic!("one group") };
+    let together = measure(group, &mut at, &mut sim::stream(0, &[]));
     for (together, alone) in together.iter().zip(measure_alone(&votes, &mut at)) {
         assert!((together - alone).abs() <= 1e-11 * alone.abs(), "{together} for {alone}");
     }
 }
 
 #[test]
-fn ten_thousand_votes_between_two_classes_match_the_binomial_sum() {
-    let tail = |eta: f64| -> f64 {
-        let term = |j: f64| {
-            let ways = libm::lgamma(10_000.0) - libm::lgamma(j + 1.0) - libm::lgamma(10_000.0 - j);
-            libm::exp(ways + j * libm::log(eta) + (9999.0 - j) * libm::log(1.0 - eta))
-        };
-        (5000..10_000).map(|j| term(f64::from(j))).sum()
+fn the_expansion_is_the_sum_over_all_sequences() {
+    let at = random_points(3, 5);
+    let tilts = [[0.3, -0.1, -0.2], [-0.5, 0.7, -0.2]];
+    let [first, second] = tilts.map(|tilts| tilts.map(Lanes::splat));
+    // Γ(j + to)/Γ(j + from), with ranks counted from 1.
+    let ratio = |j: usize, from: f64, to: f64| {
+        libm::tgamma(j as f64 + 1.0 + to) / libm::tgamma(j as f64 + 1.0 + from)
     };
-    let posteriors = lanes!(|i| 0.48 + 0.001 * i as f64);
-    let chances = majority_chance(4999, &posteriors);
-    for lane in [0, 13, 31] {
-        assert!((chances[lane] - tail(posteriors[lane])).abs() < 1e-10);
+    for vote in [Vote::majority(4, Ties::Nearest), Vote::samworth(5, 2, Ties::Random)] {
+        let (k, mut truth) = (vote.k(), [0.0; 2]);
+        for code in 0..3usize.pow(k as u32) {
+            let label = |j: usize| code / 3usize.pow(j as u32) % 3;
+            let voters =
+                Vec::from_iter((0..k).map(|j| Voter { distance: j as f64, label: label(j) }));
+            let mut chances = [0.0; 3];
+            vote.decide(&voters, &mut chances);
+            let cost = Lanes::combine(&chances, &at.decision_costs)[1];
+            let rest = |skipped: &[usize]| -> f64 {
+                let others = (0..k).filter(|j| !skipped.contains(j));
+                cost * others.map(|j| at.posteriors[label(j)][1]).product::<f64>()
+            };
+            for j in 0..k {
+                truth[0] += ratio(j, 0.0, 0.5) * tilts[0][label(j)] * rest(&[j]);
+                truth[1] += ratio(j, 0.0, 1.0) * tilts[1][label(j)] * rest(&[j]);
+                for i in 0..j {
+                    let both = tilts[0][label(i)] * tilts[0][label(j)];
+                    truth[1] += ratio(i, 0.0, 0.5) * ratio(j, 0.5, 1.0) * both * rest(&[i, j]);
+                }
+            }
+        }
+        let terms = LossExpansion::new(&vote, 3, 0.5).unwrap().terms(&at, &first, &second);
+        assert!((0..2).all(|order| (terms[order][1] - truth[order]).abs() < 1e-12), "{vote:?}");
     }
 }

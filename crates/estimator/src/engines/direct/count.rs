@@ -1,100 +1,91 @@
 //! The votes of the cells that share one search.
 
+use super::drawn_labels::DrawnLabels;
 use super::mirror::MirroredLaws;
-use super::poll::Poll;
 use super::samples::{ReferenceSamples, Search};
 use super::test_points::TestPoints;
-use crate::engines::shared::TrialSums;
-use crate::engines::shared::ballot::{Ballot, Candidate, Counting, Stakes, ladder};
+use super::two_classes;
+use crate::engines::local::tracker::Counting;
+use crate::engines::shared::{Stakes, TrialSums};
 use crate::{Baseline, Cell};
+use knn::counting::{TwoClassMajority, VoteStates};
 use knn::{Rule, Vote};
-use lanes::{LANES, Lanes, Scratch, lanes, vectorised};
+use lanes::{LANES, Lanes, lanes, vectorised};
 use rand::Rng;
 use sim::Generator;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A search holds at most this many neighbours at once, which is 80 MB.
 const MAX_NEIGHBOURS: usize = 1 << 22;
 
-/// A vote is followed through its machine if that has at most this many transitions. Larger ones
-/// cost more than a poll.
+/// With more transitions than this, following a vote's states costs more than drawing its labels.
 const MAX_TRANSITIONS: usize = 100;
 
 /// How a vote by rank is averaged over the labels.
 #[derive(Clone, Debug)]
 pub(super) enum Averaging {
-    Ladder(Vote),
-    Machine(Counting),
-    Poll(Vote),
+    /// Exactly, together with the other majorities of two classes.
+    TwoClasses(Vote),
+    /// Exactly, through every state of the vote.
+    States(Arc<VoteStates>),
+    /// Over one draw of the labels in each lane.
+    Drawn(Vote),
 }
 
 impl Averaging {
     pub fn new(vote: &Vote, classes: usize) -> Self {
-        if classes == 2 && vote.is_majority() && vote.weights().len() <= ladder::MAX_K {
-            return Self::Ladder(vote.clone());
+        if classes == 2 && vote.is_majority() && vote.k() <= two_classes::MAX_K {
+            return Self::TwoClasses(vote.clone());
         }
         match Counting::new(vote, classes, MAX_TRANSITIONS) {
-            Counting::Sampled(vote) => Self::Poll(vote),
-            machine => Self::Machine(machine),
+            Counting::Weighted(states) => Self::States(states),
+            Counting::Sampled(vote) => Self::Drawn(vote),
         }
     }
 }
 
 /// Cells of one metric and one tier, in one batch.
 pub(super) struct Count<'a> {
-    /// The cells on the ladder, with their places among all, and their votes.
-    climbing: (Vec<(usize, &'a Cell)>, Vec<&'a Vote>),
-    followed: Vec<Followed<'a>>,
-    polled: Vec<(usize, &'a Cell)>,
-    poll: Poll<'a>,
+    /// In order of k.
+    cells: &'a [(&'a Cell, &'a Averaging)],
+    /// The places of the cells that are averaged together, and their votes.
+    two_classes: (Vec<usize>, Vec<&'a Vote>),
+    drawn: (Vec<usize>, DrawnLabels),
     /// Each test point draws its labels from a stream under this seed.
-    poll_seed: u64,
-    /// Any of the cells, for what they have in common. Its k is the largest.
-    deepest: &'a Cell,
+    label_seed: u64,
     mirrored: MirroredLaws,
     stakes: Stakes,
-    candidate: Candidate,
-    sums: Vec<TrialSums>,
-}
-
-struct Followed<'a> {
-    place: usize,
-    cell: &'a Cell,
-    ballot: Box<dyn Ballot + 'a>,
-    random: Generator,
+    /// At the test points in hand, each cell's limit risk, and what its neighbours add to that.
+    limits: Vec<Lanes>,
+    gains: Vec<Lanes>,
+    /// Room for the values of a vote's states.
+    values: Vec<Lanes>,
 }
 
 impl<'a> Count<'a> {
     /// The cells come in order of k.
-    pub fn new(cells: &[(&'a Cell, &'a Averaging)], mut random: Generator) -> Self {
+    pub fn new(cells: &'a [(&'a Cell, &'a Averaging)], mut random: Generator) -> Self {
         let deepest = cells[cells.len() - 1].0;
-        let (classes, poll_seed) = (deepest.problem.classes(), random.next_u64());
-        let (mut followed, mut polled, mut votes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut climbing = (Vec::new(), Vec::new());
-        for (place, &(cell, averaging)) in cells.iter().enumerate() {
+        let mut two_classes = (Vec::new(), Vec::new());
+        let mut drawn = (Vec::new(), Vec::new());
+        for (place, (_, averaging)) in cells.iter().enumerate() {
             match averaging {
-                Averaging::Ladder(vote) => climbing.extend([((place, cell), vote)]),
-                Averaging::Machine(machine) => {
-                    let (ballot, random) = (machine.ballot(classes), random.clone());
-                    followed.push(Followed { place, cell, ballot, random });
-                }
-                Averaging::Poll(vote) => {
-                    polled.push((place, cell));
-                    votes.push(vote);
-                }
+                Averaging::TwoClasses(vote) => two_classes.extend([(place, vote)]),
+                Averaging::Drawn(vote) => drawn.extend([(place, vote.clone())]),
+                Averaging::States(_) => {}
             }
         }
         Self {
-            climbing,
-            followed,
-            polled,
-            poll: Poll::new(votes.into_iter(), classes),
-            poll_seed,
-            deepest,
+            cells,
+            two_classes,
+            drawn: (drawn.0, DrawnLabels::new(drawn.1)),
+            label_seed: random.next_u64(),
             mirrored: MirroredLaws::new(deepest),
-            stakes: Stakes::new(classes),
-            candidate: Candidate::new(classes),
-            sums: vec![TrialSums::default(); cells.len()],
+            stakes: Stakes::new(deepest.problem.classes()),
+            limits: vec![Lanes::ZERO; cells.len()],
+            gains: vec![Lanes::ZERO; cells.len()],
+            values: Vec::new(),
         }
     }
 
@@ -105,7 +96,10 @@ impl<'a> Count<'a> {
         queries: &TestPoints,
         search: Search,
     ) -> Vec<TrialSums> {
-        let (k, count) = (self.deepest.vote().map_or(1, Rule::k), queries.weights.len());
+        // The cells differ only in their votes, and this one's k is the largest.
+        let deepest = self.cells[self.cells.len() - 1].0;
+        let mut sums = vec![TrialSums::default(); self.cells.len()];
+        let (k, count) = (deepest.vote().map_or(1, Rule::k), queries.weights.len());
         let (n, classes) = (draw.problem.dimension(), draw.problem.classes());
         let (most, mut x) = ((MAX_NEIGHBOURS / k).next_multiple_of(LANES), vec![Lanes::ZERO; n]);
         for start in (0..count).step_by(most) {
@@ -118,80 +112,88 @@ impl<'a> Count<'a> {
                 sim::load_batch(&queries.points[first * n..][..used * n], &mut x);
                 let posteriors = &queries.posteriors[first * classes..][..used * classes];
                 sim::load_batch(posteriors, &mut self.stakes.posteriors);
-                vectorised!(self.stakes.price(&self.deepest.costs));
+                vectorised!(self.stakes.price(&deepest.costs));
                 self.mirrored.look(draw, &x, &self.stakes.posteriors, &lists);
-                self.climb(weight);
-                self.follow(weight);
-                self.hold_poll(first..first + used, weight);
+                self.average_two_classes();
+                self.average_states();
+                self.average_drawn(first..first + used);
+                vectorised!(for (place, (cell, _)) in self.cells.iter().enumerate() {
+                    sums[place] += self.stakes.sums(
+                        cell.baseline,
+                        self.limits[place],
+                        self.gains[place],
+                        weight,
+                    );
+                });
             }
         }
-        self.sums
+        sums
     }
 
-    fn climb(&mut self, weight: Lanes) {
-        let Self { climbing: (cells, votes), mirrored, stakes, sums, .. } = self;
-        if cells.is_empty() {
+    fn average_two_classes(&mut self) {
+        let Self { two_classes: (places, votes), mirrored, stakes, limits, gains, .. } = self;
+        if places.is_empty() {
             return;
         }
-        let (lead, mut limits) = (stakes.losses[0] - stakes.losses[1], Scratch::zeros(0));
         vectorised!({
-            let halves = votes.iter().map(|vote| vote.weights().len().div_ceil(2));
-            ladder::climb_alike(&stakes.posteriors[0], halves, |_, wins| limits.push(*wins));
-            ladder::climb(
+            let lead = stakes.losses[0] - stakes.losses[1];
+            let first = stakes.posteriors[0];
+            let mut in_the_limit = TwoClassMajority::new(first, Lanes::ONE - first);
+            two_classes::first_class_wins(
                 votes,
                 |rank| &mirrored.laws[2 * rank],
                 #[inline(always)]
                 |vote, wins| {
-                    let ((place, cell), limit) = (cells[vote], limits[vote]);
-                    let (limit, gain) = (stakes.losses[1] + limit * lead, (wins - limit) * lead);
-                    sums[place] += stakes.sums(cell.baseline, limit, gain, weight);
+                    let limit = in_the_limit.grow_to(votes[vote].k());
+                    limits[places[vote]] = stakes.losses[1] + limit * lead;
+                    gains[places[vote]] = (wins - limit) * lead;
                 },
             );
         });
     }
 
-    fn follow(&mut self, weight: Lanes) {
-        let Self { followed, mirrored, stakes, candidate, sums, .. } = self;
-        vectorised!(for Followed { place, cell, ballot, random } in followed {
-            ballot.prepare(stakes);
-            let (limit, mut gain) = (ballot.open(stakes, &Lanes::ONE, random), Lanes::ZERO);
-            for law in mirrored.laws.chunks(stakes.posteriors.len()).take(cell.rule.k()) {
-                for (class, posterior) in stakes.posteriors.iter().enumerate() {
-                    candidate.chances[class] = law[class];
-                    candidate.tilts[class] = law[class] - *posterior;
-                }
-                gain += ballot.cast(stakes, candidate, random);
-                if !ballot.survives(&Lanes::splat(f64::MAX.sqrt()), random) {
-                    break;
-                }
+    fn average_states(&mut self) {
+        let Self { cells, mirrored, stakes, limits, gains, values, .. } = self;
+        let classes = stakes.posteriors.len();
+        for (place, (_, averaging)) in cells.iter().enumerate() {
+            if let Averaging::States(states) = averaging {
+                let law = |rank: usize| &mirrored.laws[rank * classes..];
+                limits[place] =
+                    states.expected_loss(&|_| &stakes.posteriors, &stakes.losses, values);
+                gains[place] = states.expected_loss(&law, &stakes.losses, values) - limits[place];
             }
-            sums[*place] += stakes.sums(cell.baseline, limit, gain, weight);
-        });
+        }
     }
 
-    /// The limit is polled with the same uniforms, so that most of the labels' noise cancels in the excess.
-    fn hold_poll(&mut self, queries: Range<usize>, weight: Lanes) {
-        let Self { polled, poll, poll_seed, mirrored, stakes, sums, .. } = self;
-        if polled.is_empty() {
+    /// The limit is drawn with the same uniforms, so that most of the labels' noise cancels in the excess.
+    fn average_drawn(&mut self, queries: Range<usize>) {
+        let Self { cells, drawn: (places, labels), mirrored, stakes, limits, gains, .. } = self;
+        if places.is_empty() {
             return;
         }
-        let (classes, least) = (stakes.posteriors.len(), stakes.least());
-        let needs_limit = polled.iter().any(|(_, cell)| cell.baseline == Baseline::Limit);
-        let mut regrets = vec![[Lanes::ZERO; 2]; polled.len()];
-        let mut losses = vec![0.0; classes];
+        let least = stakes.least();
+        let classes = stakes.posteriors.len();
+        let needs_limit = |place: &usize| cells[*place].0.baseline == Baseline::Limit;
+        let is_limit_needed = places.iter().any(needs_limit);
+        let mut regrets = vec![0.0; classes];
         for (lane, query) in queries.enumerate() {
-            (0..classes).for_each(|class| losses[class] = stakes.losses[class][lane] - least[lane]);
-            poll.shuffle(sim::stream(*poll_seed, &[query as u64]));
+            (0..classes)
+                .for_each(|class| regrets[class] = stakes.losses[class][lane] - least[lane]);
+            labels.shuffle(common::stream(self.label_seed, &[query as u64]));
             let law = |rank: usize, class: usize| mirrored.laws[rank * classes + class][lane];
-            poll.count(law, &losses, |vote, regret| regrets[vote][0][lane] = regret);
-            if needs_limit {
-                let law = |_, class: usize| stakes.posteriors[class][lane];
-                poll.count(law, &losses, |vote, regret| regrets[vote][1][lane] = regret);
+            for (&place, regret) in places.iter().zip(labels.mean_losses(law, &regrets)) {
+                limits[place][lane] = least[lane];
+                gains[place][lane] = *regret;
+            }
+            if is_limit_needed {
+                let found = labels.mean_losses(|_, class| stakes.posteriors[class][lane], &regrets);
+                for (&place, regret) in
+                    places.iter().zip(found).filter(|(place, _)| needs_limit(place))
+                {
+                    limits[place][lane] += regret;
+                    gains[place][lane] -= regret;
+                }
             }
         }
-        vectorised!(for ((place, cell), [regret, limit]) in polled.iter().zip(&regrets) {
-            let limit = if cell.baseline == Baseline::Limit { *limit } else { Lanes::ZERO };
-            sums[*place] += stakes.sums(cell.baseline, least + limit, *regret - limit, weight);
-        });
     }
 }

@@ -1,6 +1,6 @@
 //! Any rule, asked about each test point in turn.
 
-use super::poll::Poll;
+use super::drawn_labels::DrawnLabels;
 use super::samples::ReferenceSamples;
 use super::test_points::TestPoints;
 use crate::engines::shared::TrialSums;
@@ -40,7 +40,7 @@ pub(super) fn sums(
                     match rule.vote_among(near.neighbours).filter(|_| is_continuous) {
                         Some(vote) => {
                             let random = sim::stream(seed, &[(share.start + query) as u64]);
-                            polled_loss(cell, posteriors(query), &vote, near, laws, random)
+                            averaged_loss(cell, posteriors(query), vote, near, laws, random)
                         }
                         None => asked_loss(cell, posteriors(query), &*rule, near),
                     }
@@ -69,21 +69,20 @@ fn asked_loss(cell: &Cell, posteriors: &[f64], rule: &dyn Rule, near: &Neighbour
 }
 
 /// Averaged over fresh labels, which have these `laws` at the sample's points.
-fn polled_loss(
+fn averaged_loss(
     cell: &Cell,
     posteriors: &[f64],
-    vote: &Vote,
+    vote: Vote,
     near: &Neighbourhood,
     laws: &[f64],
     random: Generator,
 ) -> f64 {
     let classes = posteriors.len();
     let losses = Vec::from_iter((0..classes).map(|class| cell.costs.expected(class, posteriors)));
-    let (mut poll, mut found) = (Poll::new([vote].into_iter(), classes), 0.0);
-    poll.shuffle(random);
+    let mut labels = DrawnLabels::new(vec![vote]);
+    labels.shuffle(random);
     let law = |rank: usize, class: usize| laws[near.neighbours[rank].index * classes + class];
-    poll.count(law, &losses, |_, loss| found = loss);
-    found
+    labels.mean_losses(law, &losses)[0]
 }
 
 fn score(cell: &Cell, posteriors: &[f64], cost: f64) -> TrialSums {

@@ -7,12 +7,13 @@
 
 mod count;
 mod decide;
+mod drawn_labels;
 mod mirror;
 mod plan;
-mod poll;
 mod runner;
 mod samples;
 mod test_points;
+mod two_classes;
 
 pub(crate) use plan::DirectPlan;
 pub use plan::MAX_DIRECT_POINTS;

@@ -68,8 +68,8 @@ impl DirectPlan {
     fn rare_events(&self, cell: &Cell, terrain: Terrain) -> Vec<RareEvent> {
         let trials = self.trials as f64;
         let label_score = match self.averaging {
-            Some(Averaging::Ladder(_) | Averaging::Machine(_)) => 0.0,
-            Some(Averaging::Poll(_)) => 2.0 / LANES as f64,
+            Some(Averaging::TwoClasses(_) | Averaging::States(_)) => 0.0,
+            Some(Averaging::Drawn(_)) => 2.0 / LANES as f64,
             None => 2.0,
         };
         let strata = cell.problem.density().map(|density| Strata::new(cell, density));

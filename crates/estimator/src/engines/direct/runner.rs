@@ -46,8 +46,8 @@ pub(crate) fn run(
         }
         let mut count = |members: &[usize], search: Search| {
             let averaged = |&at: &usize| Some((cells[at].0, cells[at].1.averaging.as_ref()?));
-            let count =
-                Count::new(&Vec::from_iter(members.iter().filter_map(averaged)), random.clone());
+            let averaged = Vec::from_iter(members.iter().filter_map(averaged));
+            let count = Count::new(&averaged, random.clone());
             let points = test_points(members[0]);
             for (&at, counted) in members.iter().zip(count.run(&samples, &points, search)) {
                 let baseline = points.least + (counted.regret - counted.excess);

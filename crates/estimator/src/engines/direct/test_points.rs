@@ -5,8 +5,7 @@
 //! a chance that favours those places, and its weight is divided by that chance.
 
 use crate::Cell;
-use crate::engines::shared::ballot::Stakes;
-use crate::engines::shared::{NormalProposal, Purpose, Strata, Terrain, Uniforms};
+use crate::engines::shared::{NormalProposal, Purpose, Stakes, Strata, Terrain, Uniforms};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 use sim::{Interval, Support};
 

@@ -18,6 +18,7 @@ mod rehearsal;
 mod runner;
 mod shells;
 mod test_batch;
+pub(crate) mod tracker;
 mod walk;
 
 pub(crate) use plan::{LocalCaches, LocalPlan, least_seconds};

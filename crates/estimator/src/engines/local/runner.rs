@@ -3,9 +3,9 @@
 use super::draws::{CandidateDraws, DrawSlots};
 use super::plan::LocalPlan;
 use super::test_batch::TestBatch;
+use super::tracker::VoteTracker;
 use super::walk::{Walk, WalkScratch, WorkCounts};
 use crate::Cell;
-use crate::engines::shared::ballot::Ballot;
 use crate::engines::shared::{TrialSums, Uniforms, visit_by_remoteness};
 
 pub(crate) struct LocalRunner<'a> {
@@ -13,8 +13,8 @@ pub(crate) struct LocalRunner<'a> {
     test: TestBatch<'a>,
     draws: CandidateDraws<'a>,
     scratch: WalkScratch,
-    /// Each distinct vote's ballot, and whether it is prepared for the current test points.
-    ballots: Vec<(Box<dyn Ballot + 'a>, bool)>,
+    /// Each distinct vote's tracker, and whether it is prepared for the current test points.
+    trackers: Vec<(Box<dyn VoteTracker + 'a>, bool)>,
     sums: Vec<TrialSums>,
 }
 
@@ -22,7 +22,7 @@ struct RunningCell<'a> {
     cell: &'a Cell,
     local: &'a LocalPlan,
     slots: DrawSlots,
-    ballot: usize,
+    tracker: usize,
 }
 
 impl<'a> LocalRunner<'a> {
@@ -30,23 +30,23 @@ impl<'a> LocalRunner<'a> {
     pub fn new(cells: &[(&'a Cell, &'a LocalPlan)]) -> Option<Self> {
         let density = cells.first()?.0.problem.density()?;
         let (classes, mut draws) = (density.classes(), CandidateDraws::default());
-        let (mut members, mut ballots) = (Vec::<RunningCell>::new(), Vec::new());
+        let (mut members, mut trackers) = (Vec::<RunningCell>::new(), Vec::new());
         for &(cell, local) in cells {
             let alike =
                 members.iter().find(|member| member.cell.rule.as_vote() == cell.rule.as_vote());
-            let ballot = alike.map_or(ballots.len(), |member| member.ballot);
-            if ballot == ballots.len() {
-                ballots.push((local.counting.ballot(classes), false));
+            let tracker = alike.map_or(trackers.len(), |member| member.tracker);
+            if tracker == trackers.len() {
+                trackers.push((local.counting.tracker(classes), false));
             }
             let slots = draws.slots(local, cell.space.metric().inverse());
-            members.push(RunningCell { cell, local, slots, ballot });
+            members.push(RunningCell { cell, local, slots, tracker });
         }
         Some(Self {
             members,
             test: TestBatch::new(density),
             draws,
             scratch: WalkScratch::new(classes),
-            ballots,
+            trackers,
             sums: Vec::new(),
         })
     }
@@ -79,27 +79,28 @@ impl<'a> LocalRunner<'a> {
         uniforms: &Uniforms,
         mut rehearsal: Option<&mut WorkCounts>,
     ) {
-        let Self { members, test, draws, scratch, ballots, sums } = self;
+        let Self { members, test, draws, scratch, trackers, sums } = self;
         draws.clear();
         // Whether the test points in place are paired, if other cells can use them.
         let mut shared = None;
         for (&member, sums) in wanted.iter().zip(sums) {
-            let RunningCell { cell, local, slots, ballot } = members[member];
+            let RunningCell { cell, local, slots, tracker } = members[member];
             if local.seeks_close_votes {
                 test.place_contested(cell, &local.proposal, uniforms);
                 shared = None;
             } else if shared != Some(local.layout.is_paired) {
                 test.place(cell, &local.proposal, uniforms, local.layout.is_paired);
                 shared = local.proposal.is_even().then_some(local.layout.is_paired);
-                ballots.iter_mut().for_each(|(_, prepared)| *prepared = false);
+                trackers.iter_mut().for_each(|(_, prepared)| *prepared = false);
             }
-            let (ballot, prepared) = &mut ballots[ballot];
+            let (tracker, prepared) = &mut trackers[tracker];
             if !std::mem::replace(prepared, true) {
-                ballot.prepare(&test.stakes);
+                tracker.prepare(&test.stakes);
             }
-            let (ballot, rehearsal) = (&mut **ballot, rehearsal.as_deref_mut());
-            *sums += Walk { cell, local, uniforms, test, draws, slots, ballot, scratch, rehearsal }
-                .run();
+            let (tracker, rehearsal) = (&mut **tracker, rehearsal.as_deref_mut());
+            *sums +=
+                Walk { cell, local, uniforms, test, draws, slots, tracker, scratch, rehearsal }
+                    .run();
         }
     }
 }

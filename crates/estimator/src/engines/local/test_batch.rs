@@ -2,8 +2,7 @@
 
 use super::proposal::Proposal;
 use crate::Cell;
-use crate::engines::shared::ballot::Stakes;
-use crate::engines::shared::{Purpose, Uniforms};
+use crate::engines::shared::{Purpose, Stakes, Uniforms};
 use lanes::{Lanes, lanes, math, select, vectorised};
 use sim::{Density, Interval, Probe};
 

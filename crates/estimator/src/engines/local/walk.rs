@@ -5,8 +5,8 @@ use super::plan::LocalPlan;
 use super::draws::{CandidateDraws, DrawSlots};
 use super::shells::Shells;
 use super::test_batch::TestBatch;
+use super::tracker::{Candidate, VoteTracker};
 use crate::Cell;
-use crate::engines::shared::ballot::{Ballot, Candidate};
 use crate::engines::shared::{Purpose, TrialSums, Uniforms};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 use sim::Generator;
@@ -49,7 +49,7 @@ pub(super) struct Walk<'a, 'group> {
     pub test: &'a mut TestBatch<'group>,
     pub draws: &'a mut CandidateDraws<'group>,
     pub slots: DrawSlots,
-    pub ballot: &'a mut dyn Ballot,
+    pub tracker: &'a mut dyn VoteTracker,
     pub scratch: &'a mut WalkScratch,
     pub rehearsal: Option<&'a mut WorkCounts>,
 }
@@ -60,7 +60,7 @@ impl Walk<'_, '_> {
         let (cell, ball) = (self.cell, &self.local.ball);
         vectorised!({
             let mut active = lanes!(|i| f64::from(self.test.weight[i] > 0.0));
-            let limit = self.ballot.open(&self.test.stakes, &active, random);
+            let limit = self.tracker.open(&self.test.stakes, &active, random);
             self.scratch.shells.open(
                 ball,
                 &mut *self.test.probe,
@@ -88,14 +88,15 @@ impl Walk<'_, '_> {
                     break;
                 }
                 self.weigh_candidate();
-                gain += self.ballot.cast(&self.test.stakes, &self.scratch.candidate, random)
-                    * likelihood;
+                gain +=
+                    self.tracker.add_candidate(&self.test.stakes, &self.scratch.candidate, random)
+                        * likelihood;
 
                 // Each miss shrinks the weight by about `slip`; two of them leave little to score.
                 let slip = (self.scratch.candidate.miss.abs() * active).sum() / LANES as f64;
                 let threshold = math::min(math::max(10.0 * slip * slip, ROULETTE.0), ROULETTE.1);
                 if !self
-                    .ballot
+                    .tracker
                     .survives(&(likelihood * self.test.relevance * threshold.recip()), random)
                 {
                     break;
@@ -137,7 +138,7 @@ impl Walk<'_, '_> {
     /// its gain is returned.
     #[inline(never)]
     fn cover(&mut self, mass: &Lanes, active: &mut Lanes, random: &mut Generator) -> Lanes {
-        *active = select(&self.ballot.pending(), active, &Lanes::ZERO);
+        *active = select(&self.tracker.pending(), active, &Lanes::ZERO);
         let mut gain = Lanes::ZERO;
         loop {
             let mut growing =
@@ -157,7 +158,7 @@ impl Walk<'_, '_> {
 
     /// The points that are not neighbours yet all lie outside the ball: draws them, and searches.
     fn finish(&mut self, lane: usize, random: &mut Generator) -> f64 {
-        let Some(withdrawn) = self.ballot.withdraw(lane, random) else { return 0.0 };
+        let Some(withdrawn) = self.tracker.withdraw(lane, random) else { return 0.0 };
         if let Some(notes) = &mut self.rehearsal {
             notes.finishes += 1;
             return 0.0;
@@ -183,7 +184,7 @@ impl Walk<'_, '_> {
         }
         let points: Vec<f64> = nearest.into_iter().flat_map(|(_, point)| point).collect();
         let laws = problem.posteriors(&points);
-        let hear = |law| self.ballot.hear(&self.test.stakes, lane, law, random);
-        withdrawn.weight * laws.chunks(problem.classes()).map(hear).sum::<f64>()
+        let add_neighbour = |law| self.tracker.add_neighbour(&self.test.stakes, lane, law, random);
+        withdrawn.weight * laws.chunks(problem.classes()).map(add_neighbour).sum::<f64>()
     }
 }

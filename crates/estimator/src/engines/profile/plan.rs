@@ -39,9 +39,9 @@ pub(crate) struct ProfilePlan {
 /// How the majority of k independent labels is found.
 #[derive(Clone, Debug)]
 pub(super) enum MajorityMethod {
-    /// Among 2·half − 1 labels. One label more changes nothing, if a tie is settled at random.
+    /// By a series, if k is odd or a tie is settled at random.
     TwoClasses {
-        half: usize,
+        k: usize,
     },
     Splits(Arc<Splits>),
 }
@@ -92,7 +92,7 @@ impl ProfilePlan {
             favours_nearest: is_nearest && splits.as_ref().is_some_and(Splits::has_ties),
             majority: match splits {
                 Some(splits) => MajorityMethod::Splits(Arc::new(splits)),
-                None => MajorityMethod::TwoClasses { half: k.div_ceil(2) },
+                None => MajorityMethod::TwoClasses { k },
             },
         };
         Ok((plan, forecast))

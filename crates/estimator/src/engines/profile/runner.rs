@@ -3,10 +3,10 @@
 use super::nodes::{MAX_LOGIT, MassNode, nodes};
 use super::plan::{MajorityMethod, PARTS, ProfilePlan};
 use super::series::{MassBall, MassSeries};
-use super::splits::{Nearest, Powers};
+use super::splits::{NearestTieBreak, Powers};
 use crate::Cell;
-use crate::engines::shared::ballot::{Stakes, ladder};
-use crate::engines::shared::{Purpose, TrialSums, Uniforms, logit, visit_by_remoteness};
+use crate::engines::shared::{Purpose, Stakes, TrialSums, Uniforms, logit, visit_by_remoteness};
+use knn::counting::TwoClassMajority;
 use lanes::{Lanes, lanes, math, select, vectorised};
 use rand::RngExt;
 
@@ -35,14 +35,14 @@ struct InnerBall {
     masses: Vec<Lanes>,
     /// Each class's share of its surface, over the chance density of its mass.
     surface: Vec<Lanes>,
-    nearest: Nearest,
+    nearest: NearestTieBreak,
 }
 
 impl<'a> ProfileRunner<'a> {
     pub fn new(cells: Vec<(&'a Cell, &'a ProfilePlan)>) -> Self {
         let (cell, profile) = cells[0];
         let (classes, zeros) = (cell.problem.classes(), |count| vec![Lanes::ZERO; count]);
-        let nearest = Nearest { beyond: Powers::default(), hazards: zeros(classes) };
+        let nearest = NearestTieBreak { beyond: Powers::default(), hazards: zeros(classes) };
         Self {
             series: MassSeries::new(&profile.spectra, classes),
             x: zeros(cell.problem.dimension()),
@@ -154,24 +154,20 @@ impl<'a> ProfileRunner<'a> {
     /// Without a ball the labels are the test point's own, and no class is nearer than another.
     fn vote(&mut self, weights: &[(usize, f64)], mass: Option<f64>) {
         let Self { cells, stakes, law, powers, inner, limits, gains, .. } = self;
-        let (mut halves, mut split) = (Vec::new(), Vec::new());
+        let (mut binary, mut split) = (Vec::new(), Vec::new());
         for &(vote, weight) in weights {
             match &cells[vote].1.majority {
-                MajorityMethod::TwoClasses { half } => halves.push((*half, vote, weight)),
+                MajorityMethod::TwoClasses { k } => binary.push((*k, vote, weight)),
                 MajorityMethod::Splits(splits) => split.push((splits, vote, weight)),
             }
         }
         vectorised!({
             let lead = stakes.losses[0] - stakes.losses[stakes.losses.len() - 1];
-            ladder::climb_alike(
-                &law[0],
-                halves.iter().map(|(half, ..)| *half),
-                #[inline(always)]
-                |place, wins| {
-                    let (_, vote, weight) = halves[place];
-                    gains[vote] += (*wins * lead + stakes.losses[1] - limits[vote]) * weight;
-                },
-            );
+            let mut majority = TwoClassMajority::new(law[0], Lanes::ONE - law[0]);
+            for (k, vote, weight) in binary {
+                gains[vote] +=
+                    (majority.grow_to(k) * lead + stakes.losses[1] - limits[vote]) * weight;
+            }
             if let Some((deepest, ..)) = split.last() {
                 powers.fill(law, deepest.k);
                 let favours_nearest = |vote: usize| cells[vote].1.favours_nearest;
@@ -189,7 +185,7 @@ impl<'a> ProfileRunner<'a> {
 
 impl InnerBall {
     /// What it means to a ball of this mass and law. Where it is the larger, nothing lies between.
-    fn within(&mut self, law: &[Lanes], mass: f64, k: usize) -> &Nearest {
+    fn within(&mut self, law: &[Lanes], mass: f64, k: usize) -> &NearestTieBreak {
         let mut between = law.to_vec();
         vectorised!(for (class, share) in between.iter_mut().enumerate() {
             *share = lanes!(|i| math::max(share[i] - self.masses[class][i] / mass, 0.0));

@@ -1,4 +1,7 @@
 //! The majority of k independent labels of any number of classes, as a sum over their counts.
+//!
+//! One table of powers serves every k, and nothing is differentiated. So this is a plain sum, where
+//! the theory has a recurrence.
 
 use lanes::{Lanes, lanes, vectorised};
 
@@ -15,13 +18,13 @@ pub(super) struct Splits {
     /// The counts of the splits that each class wins alone, one split after another.
     wins: Vec<Vec<u8>>,
     /// The others.
-    ties: Vec<Tie>,
+    ties: Vec<TiedSplit>,
     /// k!/SCALEᵏ.
     factor: f64,
 }
 
 #[derive(Debug)]
-struct Tie {
+struct TiedSplit {
     counts: Vec<u8>,
     leaders: Vec<usize>,
 }
@@ -59,7 +62,7 @@ impl Powers {
 }
 
 /// What settles ties in favour of the nearest point, from one smaller ball drawn at random.
-pub(super) struct Nearest {
+pub(super) struct NearestTieBreak {
     /// The powers of each class's share of the mass between the two balls.
     pub beyond: Powers,
     /// The rate at which a point of each class would appear at the smaller ball's surface, over the
@@ -79,7 +82,7 @@ impl Splits {
             let leaders = Vec::from_iter((0..classes).filter(|&c| Some(&counts[c]) == most));
             match leaders[..] {
                 [winner] => wins[winner].extend(&counts),
-                _ => ties.push(Tie { counts: counts.clone(), leaders }),
+                _ => ties.push(TiedSplit { counts: counts.clone(), leaders }),
             }
             // The first class with votes passes one on, and gives the rest back to class 0.
             let Some(first) = counts[..classes - 1].iter().position(|count| *count > 0) else {
@@ -101,7 +104,12 @@ impl Splits {
     }
 
     /// The expected loss. Ties are shared equally, unless `nearest` is given.
-    pub fn loss(&self, powers: &Powers, nearest: Option<&Nearest>, losses: &[Lanes]) -> Lanes {
+    pub fn loss(
+        &self,
+        powers: &Powers,
+        nearest: Option<&NearestTieBreak>,
+        losses: &[Lanes],
+    ) -> Lanes {
         vectorised!({
             let mut total = Lanes::ZERO;
             for (splits, loss) in self.wins.iter().zip(losses) {
@@ -126,14 +134,14 @@ impl Splits {
     }
 }
 
-impl Tie {
+impl TiedSplit {
     /// An unbiased estimate of what the nearest point's win adds to the `shared` loss: one of a
     /// leader's points lies on the smaller ball, and all the leaders' other points lie beyond it.
     #[inline(always)]
     fn advantage(
         &self,
         powers: &Powers,
-        nearest: &Nearest,
+        nearest: &NearestTieBreak,
         losses: &[Lanes],
         shared: Lanes,
     ) -> Lanes {
@@ -147,5 +155,30 @@ impl Tie {
             }
         }
         chance * change * f64::from(self.counts[self.leaders[0]])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use knn::{Rule, Ties, Vote, Voter};
+
+    #[test]
+    fn the_loss_is_the_sum_over_all_sequences() {
+        let (law, losses) = ([0.4, 0.3, 0.1, 0.2], [1.0, 10.0, 100.0, 1000.0]);
+        let mut powers = Powers::default();
+        powers.fill(&law.map(Lanes::splat), 6);
+        for k in 1..=6 {
+            let term = |code: usize| {
+                let voter = |j: usize| Voter { distance: j as f64, label: code >> (2 * j) & 3 };
+                let (voters, mut chances) = (Vec::from_iter((0..k).map(voter)), [0.0; 4]);
+                Vote::majority(k, Ties::Random).decide(&voters, &mut chances);
+                let chance: f64 = voters.iter().map(|voter| law[voter.label]).product();
+                chance * (0..4).map(|class| chances[class] * losses[class]).sum::<f64>()
+            };
+            let truth: f64 = (0..1 << (2 * k)).map(term).sum();
+            let found = Splits::new(k, 4).unwrap().loss(&powers, None, &losses.map(Lanes::splat));
+            assert!((found[0] / truth - 1.0).abs() < 1e-13, "k = {k}");
+        }
     }
 }

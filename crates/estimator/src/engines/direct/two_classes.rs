@@ -1,70 +1,47 @@
-//! The majority of two classes for every k at once, with the labels averaged out exactly.
+//! The majority of two classes for every k at once, when each rank's label has its own law.
 //!
-//! Rung i holds the chance that at least i of the labels so far, the nearest aside, are of the first
-//! class. One more label, of that class with the chance q, moves it by q · (rung i − 1 less rung i).
+//! Tail i is the chance that at least i of the labels so far, the nearest aside, are of the first
+//! class. One more label, of that class with the chance q, moves it by q · (tail i − 1 less tail i).
 
 use knn::{Rule, Ties, Vote};
 use lanes::{LANES, Lanes, Scratch};
 
-/// Up to this k, the ladder's k²/4 steps cost less than a poll.
-pub(crate) const MAX_K: usize = 100;
+/// Up to this k, these k²/4 steps cost less than drawing the labels.
+pub(super) const MAX_K: usize = 100;
 
 /// Hands `report` each vote's place and the chance that the first class wins it, if the label at
 /// rank j is of that class with the chance `law(j)`. The votes are majorities, in order of k.
 #[inline(always)]
-pub(crate) fn climb<'a>(
+pub(super) fn first_class_wins<'a>(
     votes: &[&Vote],
     law: impl Fn(usize) -> &'a Lanes,
     mut report: impl FnMut(usize, Lanes),
 ) {
     let half = votes.last().map_or(0, |vote| vote.k() / 2);
-    let (mut rungs, mut counted) = (Scratch::zeros(half + 2), 0);
-    rungs[0] = Lanes::ONE;
+    let (mut tails, mut counted) = (Scratch::zeros(half + 2), 0);
+    tails[0] = Lanes::ONE;
     for (place, vote) in votes.iter().enumerate() {
         while counted + 1 < vote.k() {
             counted += 1;
-            // No vote will read the lower rungs, or those that stem from them.
+            // No vote will read the lower tails, or those that stem from them.
             let lowest = counted.saturating_sub(half + 1).max(1);
             let q = *law(counted);
-            let live = &mut rungs[lowest - 1..=counted.min(half + 1)];
+            let live = &mut tails[lowest - 1..=counted.min(half + 1)];
             for i in (1..live.len()).rev() {
-                let [below, rung] = live[i - 1..].first_chunk_mut().expect("both are live");
+                let [below, tail] = live[i - 1..].first_chunk_mut().expect("both are live");
                 for lane in 0..LANES {
-                    rung[lane] += q[lane] * (below[lane] - rung[lane]);
+                    tail[lane] += q[lane] * (below[lane] - tail[lane]);
                 }
             }
         }
         // How many of the others must be of the first class, if the nearest is and if it is not.
         let h = vote.k() / 2;
         let (with, without) = match (vote.k() % 2, vote.ties()) {
-            (1, _) => (rungs[h], rungs[h + 1]),
-            (_, Ties::Nearest) => (rungs[h - 1], rungs[h + 1]),
-            (_, Ties::Random) => ((rungs[h - 1] + rungs[h]) * 0.5, (rungs[h] + rungs[h + 1]) * 0.5),
+            (1, _) => (tails[h], tails[h + 1]),
+            (_, Ties::Nearest) => (tails[h - 1], tails[h + 1]),
+            (_, Ties::Random) => ((tails[h - 1] + tails[h]) * 0.5, (tails[h] + tails[h + 1]) * 0.5),
         };
         report(place, without + *law(0) * (with - without));
-    }
-}
-
-/// The same in O(k), if every label has the chance q. Each vote is given by j = ⌈k/2⌉: with an even k
-/// the last label changes nothing, since no class is nearer than the other.
-#[inline(always)]
-pub(crate) fn climb_alike(
-    q: &Lanes,
-    halves: impl Iterator<Item = usize>,
-    mut report: impl FnMut(usize, &Lanes),
-) {
-    // Two more labels add C(2j − 1, j) · (q(1 − q))ʲ · (2q − 1).
-    let spread = *q * (-*q + 1.0);
-    let (mut wins, mut change, mut j) = (*q, spread * (*q * 2.0 - 1.0), 1);
-    for (place, half) in halves.enumerate() {
-        while j < half {
-            let growth = (4 * j + 2) as f64 / (j + 1) as f64;
-            wins += change;
-            // The constant keeps the change from becoming subnormal, and slow.
-            change = change * spread * growth + 1e-200;
-            j += 1;
-        }
-        report(place, &wins);
     }
 }
 
@@ -77,7 +54,7 @@ mod tests {
         let laws = [0.9, 0.2, 0.55, 0.4, 0.7, 0.1, 0.35, 0.8].map(Lanes::splat);
         for (ties, most) in [(Ties::Nearest, 8), (Ties::Random, 8), (Ties::Nearest, 7)] {
             let votes = Vec::from_iter((1..=most).map(|k| Vote::majority(k, ties)));
-            climb(
+            first_class_wins(
                 &Vec::from_iter(&votes),
                 |rank| &laws[rank],
                 |place, wins| {

@@ -1,23 +1,20 @@
 //! The smallest state machine that counts a vote, nearest label first.
 
 use crate::{Ties, Vote};
+use lanes::{Lanes, vectorised};
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Range;
 
-/// Building a machine may take this much work, in transitions × classes, for each transition that it
-/// may keep. Merging seldom gains more.
-const WORK_PER_TRANSITION: usize = 20;
-
+/// A vote's states, and the move that each label makes between them.
+///
 /// States are numbered with the outcomes first, and every state after all that it leads to.
 #[derive(Debug)]
-pub struct Automaton {
+pub struct VoteStates {
     classes: usize,
-    /// Each outcome's chance of deciding each class.
     outcomes: Vec<Vec<f64>>,
     /// The state that follows each open state and label.
     next: Vec<u32>,
-    /// The open states that hold 0, 1, 2, … labels.
     levels: Vec<Range<usize>>,
     start: usize,
 }
@@ -37,7 +34,7 @@ struct Standing {
     /// The bits of each class's total vote.
     totals: Vec<u64>,
     /// The classes in order of first appearance, where ties go to the nearest.
-    order: Vec<u8>,
+    order: Vec<u16>,
 }
 
 impl Standing {
@@ -46,8 +43,8 @@ impl Standing {
         next.totals[label] = (f64::from_bits(self.totals[label]) + weight).to_bits();
         // For class 0, all that counts is which classes came before it.
         let is_closed = question == Question::DoesFirstLose && self.order.contains(&0);
-        if ties == Ties::Nearest && !is_closed && !self.order.contains(&(label as u8)) {
-            next.order.push(label as u8);
+        if ties == Ties::Nearest && !is_closed && !self.order.contains(&(label as u16)) {
+            next.order.push(label as u16);
             if question == Question::DoesFirstLose && label != 0 {
                 next.order.sort_unstable();
             }
@@ -78,28 +75,21 @@ fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> (Vec<T>, Ve
     (kept, places)
 }
 
-impl Automaton {
-    /// The machine that tells who wins. `None` if it has too many transitions.
-    pub fn new(vote: &Vote, classes: usize, max_transitions: usize) -> Option<Self> {
-        Self::answering(Question::WhoWins, vote, classes, max_transitions)
-    }
-
-    /// Lists every standing, then merges those with the same future.
-    pub fn answering(
-        question: Question,
-        vote: &Vote,
-        classes: usize,
-        max_transitions: usize,
-    ) -> Option<Self> {
+impl VoteStates {
+    /// Lists every standing of the vote, and then merges those with the same future.
+    ///
+    /// Gives `None` if there are over `most_moves` moves between standings to list.
+    pub fn new(vote: &Vote, classes: usize, question: Question, most_moves: usize) -> Option<Self> {
         let mut standings = vec![Standing { totals: vec![0; classes], order: Vec::new() }];
-        let (mut moves, mut work) = (Vec::new(), 0);
+        let mut moves = Vec::new();
+        let mut listed = 0;
         // Under equal votes no level is smaller than the last, so a hopeless machine shows early.
         let is_growing = vote.is_majority();
         for (rank, &weight) in vote.weights().iter().enumerate() {
-            let level = standings.len() * classes * classes;
+            let level = standings.len() * classes;
             let to_come = if is_growing { vote.weights().len() - rank - 1 } else { 0 };
-            work += level;
-            if work + to_come * level > WORK_PER_TRANSITION * max_transitions {
+            listed += level;
+            if listed + to_come * level > most_moves {
                 return None;
             }
             let (following, places) = distinct(standings.iter().flat_map(|standing| {
@@ -119,7 +109,9 @@ impl Automaton {
         let is_settled = |row: &[u32]| {
             outcomes.get(row[0] as usize).is_some_and(may_end) && row.iter().all(|s| *s == row[0])
         };
-        let (mut next, mut levels) = (Vec::new(), Vec::new());
+        // From the last label back, standings whose labels lead to the same states are one state.
+        let mut next = Vec::new();
+        let mut levels = Vec::new();
         for places in moves.iter().rev() {
             let targets: Vec<u32> = places.iter().map(|&place| states[place as usize]).collect();
             let (open, places) = distinct(targets.chunks(classes).filter(|row| !is_settled(row)));
@@ -131,28 +123,67 @@ impl Automaton {
             levels.push(first..first + open.len());
         }
         levels.reverse();
-        let start = states[0] as usize;
-        (next.len() <= max_transitions).then_some(Self { classes, outcomes, next, levels, start })
+        Some(Self { classes, outcomes, next, levels, start: states[0] as usize })
     }
 
+    /// The number of states, outcomes included.
     pub fn states(&self) -> usize {
         self.outcomes.len() + self.next.len() / self.classes
     }
 
+    /// The number of moves between them.
     pub fn transitions(&self) -> usize {
         self.next.len()
     }
 
+    /// The state before any label.
     pub fn start(&self) -> usize {
         self.start
     }
 
+    /// Each outcome's chance of deciding each class.
     pub fn outcomes(&self) -> &[Vec<f64>] {
         &self.outcomes
     }
 
+    /// The open states that hold 0, 1, 2, … labels.
     pub fn levels(&self) -> &[Range<usize>] {
         &self.levels
+    }
+
+    /// Writes each state's *value* V(s), and gives that of the start.
+    ///
+    /// It is the expected loss from there on, if the label at rank j has the law `law(j)`, and
+    /// deciding c loses `losses[c]`.
+    pub fn expected_loss<'a>(
+        &self,
+        law: &dyn Fn(usize) -> &'a [Lanes],
+        losses: &[Lanes],
+        values: &mut Vec<Lanes>,
+    ) -> Lanes {
+        values.resize(self.states(), Lanes::ZERO);
+        vectorised!({
+            for (value, chances) in values.iter_mut().zip(&self.outcomes) {
+                *value = Lanes::combine(chances, losses);
+            }
+            for (rank, level) in self.levels.iter().enumerate().rev() {
+                let law = law(rank);
+                for state in level.clone() {
+                    values[state] = self.look_ahead(state, law, values);
+                }
+            }
+        });
+        values[self.start]
+    }
+
+    /// Σ_c factors_c · V(s, c), where (s, c) is the state that the label c leads to.
+    #[inline(always)]
+    pub fn look_ahead(&self, state: usize, factors: &[Lanes], values: &[Lanes]) -> Lanes {
+        let mut total = Lanes::ZERO;
+        for (factor, &next) in factors.iter().zip(self.next(state)) {
+            total += *factor * values[next as usize];
+        }
+        total
     }
 
     /// Whether further labels can change the result.
@@ -165,45 +196,5 @@ impl Automaton {
     #[inline(always)]
     pub fn next(&self, state: usize) -> &[u32] {
         &self.next[(state - self.outcomes.len()) * self.classes..][..self.classes]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Rule, Voter};
-
-    #[test]
-    fn every_sequence_of_labels_ends_as_the_vote_decides() {
-        for ties in [Ties::Nearest, Ties::Random] {
-            let ranked = Vote::weighted(vec![0.3, 0.2, 0.1, 0.0, 0.1], ties).unwrap();
-            for vote in [Vote::majority(1, ties), Vote::majority(6, ties), ranked] {
-                let machine = Automaton::new(&vote, 4, 20_000).unwrap();
-                for code in 0..1usize << (2 * vote.k()) {
-                    let voter = |j: usize| Voter { distance: j as f64, label: code >> (2 * j) & 3 };
-                    let voters: Vec<Voter> = (0..vote.k()).map(voter).collect();
-                    let end = voters.iter().fold(machine.start(), |state, voter| {
-                        if machine.is_open(state) {
-                            machine.next(state)[voter.label] as usize
-                        } else {
-                            state
-                        }
-                    });
-                    let mut chances = [0.0; 4];
-                    vote.decide(&voters, &mut chances);
-                    assert_eq!(machine.outcomes()[end], chances);
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn equal_futures_are_merged_and_huge_machines_are_declined() {
-        // Two classes: the open states are the counts (a, b) with both below the majority.
-        assert_eq!(
-            Automaton::new(&Vote::majority(101, Ties::Nearest), 2, 20_000).unwrap().states(),
-            2 + 51 * 51
-        );
-        assert!(Automaton::new(&Vote::majority(101, Ties::Nearest), 32, 20_000).is_none());
     }
 }

@@ -1,10 +1,11 @@
-//! A ballot that carries a weight W(s) for every state of the vote.
+//! A tracker that carries a weight W(s) for every state of the vote.
 //!
 //! A candidate leaves W(s) · (1 − Σb) in place and sends W(s) · b_c on to the state (s, c). The
 //! formula holds even where Σb > 1 and the weights turn negative.
 
-use super::{Ballot, Candidate, Stakes, Withdrawn, draw_label, pick};
-use knn::automaton::Automaton;
+use super::steps::{Candidate, VoteTracker, Withdrawn, draw_label, pick};
+use crate::engines::shared::Stakes;
+use knn::counting::VoteStates;
 use lanes::{LANES, Lanes, vectorised};
 use rand::RngExt;
 use sim::Generator;
@@ -13,8 +14,8 @@ use std::ops::Range;
 /// A withdrawn vote of less weight than this is finished only now and then, as finishing is costly.
 const WORTH_FINISHING: f64 = 0.02;
 
-pub(super) struct Weighted<'a> {
-    machine: &'a Automaton,
+pub(super) struct WeightedTracker<'a> {
+    machine: &'a VoteStates,
     /// V(s).
     values: Vec<Lanes>,
     /// W(s), which is meaningful in the `live` levels only.
@@ -23,8 +24,8 @@ pub(super) struct Weighted<'a> {
     withdrawn_state: usize,
 }
 
-impl<'a> Weighted<'a> {
-    pub fn new(machine: &'a Automaton) -> Self {
+impl<'a> WeightedTracker<'a> {
+    pub fn new(machine: &'a VoteStates) -> Self {
         let zeros = vec![Lanes::ZERO; machine.states()];
         Self { machine, values: zeros.clone(), weights: zeros, live: 0..0, withdrawn_state: 0 }
     }
@@ -43,29 +44,11 @@ impl<'a> Weighted<'a> {
         }
         total
     }
-
-    /// Σ_c factors_c · V(state, c).
-    #[inline(always)]
-    fn look_ahead(&self, state: usize, factors: &[Lanes]) -> Lanes {
-        let mut total = Lanes::ZERO;
-        for (factor, &next) in factors.iter().zip(self.machine.next(state)) {
-            total += *factor * self.values[next as usize];
-        }
-        total
-    }
 }
 
-impl Ballot for Weighted<'_> {
+impl VoteTracker for WeightedTracker<'_> {
     fn prepare(&mut self, stakes: &Stakes) {
-        let outcomes = self.machine.outcomes();
-        vectorised!({
-            for (value, chances) in self.values.iter_mut().zip(outcomes) {
-                *value = Lanes::combine(chances, &stakes.losses);
-            }
-            for state in outcomes.len()..self.values.len() {
-                self.values[state] = self.look_ahead(state, &stakes.posteriors);
-            }
-        });
+        self.machine.expected_loss(&|_| &stakes.posteriors, &stakes.losses, &mut self.values);
     }
 
     fn open(&mut self, _: &Stakes, active: &Lanes, _: &mut Generator) -> Lanes {
@@ -74,7 +57,7 @@ impl Ballot for Weighted<'_> {
         self.values[self.machine.start()]
     }
 
-    fn cast(&mut self, _: &Stakes, candidate: &Candidate, _: &mut Generator) -> Lanes {
+    fn add_candidate(&mut self, _: &Stakes, candidate: &Candidate, _: &mut Generator) -> Lanes {
         let machine = self.machine;
         vectorised!({
             let states = self.states(self.live.clone());
@@ -85,7 +68,7 @@ impl Ballot for Weighted<'_> {
             let mut gain = Lanes::ZERO;
             for state in states {
                 let weight = self.weights[state];
-                gain += weight * self.look_ahead(state, &candidate.tilts);
+                gain += weight * machine.look_ahead(state, &candidate.tilts, &self.values);
                 self.weights[state] = weight * candidate.miss;
                 for (chance, &next) in candidate.chances.iter().zip(machine.next(state)) {
                     if machine.is_open(next as usize) {
@@ -135,7 +118,13 @@ impl Ballot for Weighted<'_> {
         Some(Withdrawn { neighbours, weight: total.copysign(weights[chosen]) })
     }
 
-    fn hear(&mut self, stakes: &Stakes, lane: usize, law: &[f64], random: &mut Generator) -> f64 {
+    fn add_neighbour(
+        &mut self,
+        stakes: &Stakes,
+        lane: usize,
+        law: &[f64],
+        random: &mut Generator,
+    ) -> f64 {
         if !self.machine.is_open(self.withdrawn_state) {
             return 0.0;
         }
