@@ -29,7 +29,7 @@ pub enum Test {
     TendsTo(Vec<f64>, f64),
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[claim]] table")]
 pub struct ClaimTable {
     /// Who says so.
@@ -56,7 +56,7 @@ impl ClaimTable {
     pub fn resolve(&self, key: &str) -> Checked<Statement> {
         let test = match (self.below, &self.tends_to, self.rather_than) {
             (Some(bound), None, None) => Test::Below(bound),
-            (None, Some(limits), Some(null)) => Test::TendsTo(limits.as_slice().into(), null),
+            (None, Some(limits), Some(null)) => Test::TendsTo(limits.to_vec(), null),
             _ => {
                 return Err(Fault::at(key, "give either `below`, or `tends_to` and `rather_than`"));
             }

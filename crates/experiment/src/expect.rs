@@ -64,7 +64,7 @@ impl Pick {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an [[expect]] table")]
 pub struct ExpectTable {
     /// The column that holds the figure, such as "risk" or "limit_risk".
@@ -103,16 +103,18 @@ impl ExpectTable {
         let mut cell = self.cell.clone();
         let shorthands =
             [("k", &self.k), ("p", &self.p), ("weights", &self.weights), ("m", &self.m)];
+        let mut given = Vec::new();
         for (name, value) in shorthands {
             let Some(value) = value else { continue };
             let is_new = cell.insert(name.into(), value.clone()).is_none();
             require!(is_new, format!("{key}.{name}"), "{name} is in `cell` too; keep one");
+            given.push(name);
         }
-        let mut pick = Pick::new(key, &self.quantity, self.table.as_deref(), cell);
-        pick.shorthands
-            .extend(shorthands.iter().filter(|(_, value)| value.is_some()).map(|(name, _)| *name));
         Ok(Expectation {
-            pick,
+            pick: Pick {
+                shorthands: given,
+                ..Pick::new(key, &self.quantity, self.table.as_deref(), cell)
+            },
             value: self.value,
             tolerance: self.tolerance,
             source: self.source.clone(),

@@ -181,24 +181,26 @@ impl Experiment {
         let mut file = FileTables::parse(text)?;
         file.problem.supplied = supplied.problem.as_ref().map(Marked::new);
         let sweep = file.problem.sweep(&json!(file.rule))?;
-        let (rules, p) = (rule::resolve(file.rule.as_slice(), supplied)?, file.metric.exponents()?);
+        let rules = rule::resolve(&file.rule, supplied)?;
+        let p = file.metric.exponents()?;
         let sampling = file.sampling.resolve()?;
         check_cells([
             ("problem", sweep.cases()),
             ("rule.k", rules.len()),
             ("metric.p", p.len()),
-            ("metric.weights", file.metric.weights.as_slice().len()),
+            ("metric.weights", file.metric.weights.len()),
             ("sampling.m", sampling.m.len()),
         ])?;
         file.figure.iter().try_for_each(|(name, style)| style.check(&format!("figure.{name}")))?;
-        let expectations = each("expect", file.expect.as_slice(), |key, entry| entry.resolve(key))?;
-        let statements = each("claim", file.claim.as_slice(), |key, entry| entry.resolve(key))?;
+        let expectations = each("expect", &file.expect, |key, entry| entry.resolve(key))?;
+        let statements = each("claim", &file.claim, |key, entry| entry.resolve(key))?;
 
         // Building the problems is the only step that can take long.
         let cases = file.problem.cases(&sweep)?;
         for case in &cases {
-            let checked = rules.iter().try_for_each(|rule| rule.check(&sampling.m, case));
-            checked.map_err(|fault| fault.in_case(&case.label))?;
+            for rule in &rules {
+                rule.check(&sampling.m, case).map_err(|fault| fault.in_case(&case.label))?;
+            }
         }
         let mut experiment = Self {
             name: name.into(),
@@ -230,7 +232,7 @@ impl Experiment {
             "study": self.study,
             "problem": file.problem.to_json(sweep),
             "rule": file.rule,
-            "metric": { "p": p, "weights": file.metric.weights.as_slice() },
+            "metric": { "p": p, "weights": *file.metric.weights },
             "sampling": file.sampling,
             "survey": {},
             "expect": self.expectations,

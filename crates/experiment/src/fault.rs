@@ -2,6 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use common::{Error, Mistake};
+use sim::formula::FormulaError;
 use std::fmt::Display;
 use std::ops::Range;
 use toml::Spanned;
@@ -15,13 +16,13 @@ pub type Checked<T> = Result<T, Fault>;
 pub struct Fault {
     /// A path such as `problem.class.0.prior`.
     key: String,
-    part: Part,
+    underline: Underline,
     message: String,
 }
 
 /// What to underline.
 #[derive(Clone, Debug)]
-enum Part {
+enum Underline {
     Key,
     Value,
     /// These bytes of a string.
@@ -44,7 +45,7 @@ macro_rules! require {
 impl Fault {
     /// A fault in the value at `key`.
     pub fn at(key: impl Into<String>, message: impl Display) -> Self {
-        Self { key: key.into(), part: Part::Value, message: message.to_string() }
+        Self { key: key.into(), underline: Underline::Value, message: message.to_string() }
     }
 
     /// The table at `key` lacks `name`.
@@ -54,17 +55,17 @@ impl Fault {
 
     /// A fault in these bytes of the file.
     pub(crate) fn at_bytes(bytes: Range<usize>, message: impl Display) -> Self {
-        Self { part: Part::Bytes(bytes), ..Self::at("", message) }
+        Self { underline: Underline::Bytes(bytes), ..Self::at("", message) }
+    }
+
+    /// A fault in the formula at `key`.
+    pub(crate) fn in_formula(key: impl Into<String>, error: FormulaError) -> Self {
+        Self { underline: Underline::Inside(error.span.clone()), ..Self::at(key, error) }
     }
 
     /// Points at the key itself.
     pub fn on_key(self) -> Self {
-        Self { part: Part::Key, ..self }
-    }
-
-    /// Points at some bytes of the key's string.
-    pub fn inside(self, bytes: Range<usize>) -> Self {
-        Self { part: Part::Inside(bytes), ..self }
+        Self { underline: Underline::Key, ..self }
     }
 
     /// Says which problem of a sweep is at fault.
@@ -98,15 +99,15 @@ impl Fault {
     }
 
     fn span(&self, text: &str) -> Option<Range<usize>> {
-        if let Part::Bytes(bytes) = &self.part {
+        if let Underline::Bytes(bytes) = &self.underline {
             return Some(bytes.clone());
         }
         let root = Spanned::new(0..0, DeValue::Table(DeTable::parse(text).ok()?.into_inner()));
         let (key, value) = follow(&root, &self.key);
-        let exact = match &self.part {
-            Part::Key => Some(key),
+        let exact = match &self.underline {
+            Underline::Key => Some(key),
             // Escapes shift the bytes. The search then fails, and the whole string is underlined.
-            Part::Inside(bytes) => value.get_ref().as_str().and_then(|content| {
+            Underline::Inside(bytes) => value.get_ref().as_str().and_then(|content| {
                 let start = value.span().start + 1;
                 let start = start + text[start..value.span().end].find(content)?;
                 Some(start + bytes.start..start + bytes.end)
@@ -127,7 +128,8 @@ fn follow<'a, 'i>(
         let index = step.parse::<usize>().ok();
         let named = value.get_ref().as_table().and_then(|table| table.get_key_value(step));
         if let Some((name, inner)) = named {
-            (key, value) = (name.span(), inner);
+            key = name.span();
+            value = inner;
         } else if let Some(item) = index.and_then(|index| value.get_ref().get(index)) {
             value = item;
         } else if index != Some(0) {

@@ -47,7 +47,8 @@ impl FigureStyle {
         for (axis, range, scale) in
             [("x", &self.x_range, self.x_scale), ("y", &self.y_range, self.y_scale)]
         {
-            let (key, Some(range)) = (format!("{key}.{axis}_range"), range) else { continue };
+            let Some(range) = range else { continue };
+            let key = format!("{key}.{axis}_range");
             require!(
                 range.len() == 2 && range[0] < range[1],
                 key,

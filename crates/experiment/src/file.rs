@@ -20,7 +20,7 @@ use std::ops::Range;
 use toml::de::{DeTable, DeValue};
 
 /// An experiment on the risk of the k-nearest-neighbour classifier.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "repro experiment")]
 pub struct FileTables {
@@ -69,7 +69,7 @@ fn default_study() -> String {
 }
 
 /// Its keys are the studies' own, and are read when the experiment is planned.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(expecting = "a [survey] table")]
 struct SurveyTable {}
 

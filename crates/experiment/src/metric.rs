@@ -3,7 +3,7 @@
 use super::fault::{Checked, Fault};
 use super::problem::Case;
 use super::shape::by_shape;
-use super::values::{Amount, OneOrMany, Scale, Sweep, distinct, each, square};
+use super::values::{Amount, OneOrMany, RangeOf, Sweep, distinct, each, square};
 use crate::require;
 use nalgebra::DMatrix;
 use schemars::JsonSchema;
@@ -44,7 +44,7 @@ impl Weights {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [metric] table")]
 pub struct MetricTable {
     /// The exponents, from 1 to `inf`.
@@ -62,7 +62,7 @@ impl Default for MetricTable {
     }
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum WeightsEntry {
     Known(KnownWeights),
@@ -73,14 +73,14 @@ by_shape!(
     Text => Known, Table => Given
 );
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum KnownWeights {
     Identity,
     Optimal,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GivenWeights {
     /// The name in tables and legends.
@@ -91,7 +91,7 @@ pub struct GivenWeights {
 
 impl MetricTable {
     pub fn exponents(&self) -> Checked<Vec<f64>> {
-        let exponents = each("metric.p", &self.p.values("metric.p", Scale::Real)?, |key, p| {
+        let exponents = each("metric.p", &self.p.values("metric.p", RangeOf::Real)?, |key, p| {
             let p = match p {
                 Amount::Number(p) => *p,
                 Amount::Formula(text) => text.replace('∞', "inf").parse().unwrap_or(f64::NAN),
@@ -106,9 +106,9 @@ impl MetricTable {
 
     /// The weights, which must fit every problem.
     pub fn weights(&self, cases: &[Case]) -> Checked<Vec<Weights>> {
-        let (key, entries) = ("metric.weights", self.weights.as_slice());
-        require!(!entries.is_empty(), key, "this list is empty; add \"identity\"");
-        let weights = each(key, entries, |key, entry| match entry {
+        let key = "metric.weights";
+        require!(!self.weights.is_empty(), key, "this list is empty; add \"identity\"");
+        let weights = each(key, &self.weights, |key, entry| match entry {
             WeightsEntry::Known(KnownWeights::Identity) => Ok(Weights::Identity),
             WeightsEntry::Known(KnownWeights::Optimal) => Ok(Weights::Optimal),
             WeightsEntry::Given(given) => given.resolve(key, cases),

@@ -1,4 +1,6 @@
 //! From parsed TOML to the types that lay out a file, with every mistake at its key.
+//!
+//! This is a serde deserializer of our own. toml's gives a mistake neither a key nor plain words.
 
 use super::fault::{Checked, Fault, suggest};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
@@ -11,7 +13,7 @@ pub fn read<T: DeserializeOwned>(
     table: &DeValue,
     word_unknown: &dyn Fn(&str, &[&str]) -> String,
 ) -> Checked<T> {
-    T::deserialize(Node { key: key.into(), value: table }).map_err(|misread| {
+    T::deserialize(KeyedValue { key: key.into(), value: table }).map_err(|misread| {
         let key = misread.key.unwrap_or_default();
         match misread.unknown {
             Some((name, known)) => {
@@ -20,6 +22,11 @@ pub fn read<T: DeserializeOwned>(
             None => Fault::at(key, misread.message),
         }
     })
+}
+
+/// The last step of a key that is no index: `p` for `metric.p.1`.
+pub fn last_name(key: &str) -> &str {
+    key.rsplit('.').find(|step| step.parse::<usize>().is_err()).unwrap_or(key)
 }
 
 fn inside(key: &str, step: impl std::fmt::Display) -> String {
@@ -55,12 +62,13 @@ impl de::Error for Misread {
 }
 
 /// A value of the document, and the key that leads to it.
-struct Node<'a> {
+#[derive(Clone)]
+struct KeyedValue<'a> {
     key: String,
     value: &'a DeValue<'a>,
 }
 
-impl<'a> Node<'a> {
+impl<'a> KeyedValue<'a> {
     /// The value's shape, as [`by_shape`](super::shape::by_shape) names it, and in words.
     fn shape(&self) -> (&'static str, &'static str) {
         match self.value {
@@ -73,15 +81,16 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn placed<T>(key: String, read: Result<T, Misread>) -> Result<T, Misread> {
-        read.map_err(|misread| Misread { key: misread.key.or(Some(key)), ..misread })
+    /// Gives a mistake this key, unless a value inside has given it one.
+    fn place(&self, misread: Misread) -> Misread {
+        Misread { key: misread.key.or(Some(self.key.clone())), ..misread }
     }
 
-    fn fail<T>(self, message: String) -> Result<T, Misread> {
-        Self::placed(self.key, Err(de::Error::custom(message)))
+    fn fail<T>(&self, message: String) -> Result<T, Misread> {
+        Err(self.place(de::Error::custom(message)))
     }
 
-    fn refuse<T>(self, wanted: impl std::fmt::Display) -> Result<T, Misread> {
+    fn refuse<T>(&self, wanted: impl std::fmt::Display) -> Result<T, Misread> {
         let (_, found) = self.shape();
         self.fail(format!("found {found}, but expected {wanted}"))
     }
@@ -92,7 +101,7 @@ impl<'a> Node<'a> {
     }
 }
 
-impl<'a> IntoDeserializer<'a, Misread> for Node<'a> {
+impl<'a> IntoDeserializer<'a, Misread> for KeyedValue<'a> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -100,7 +109,7 @@ impl<'a> IntoDeserializer<'a, Misread> for Node<'a> {
     }
 }
 
-impl<'a> Deserializer<'a> for Node<'a> {
+impl<'a> Deserializer<'a> for KeyedValue<'a> {
     type Error = Misread;
 
     fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
@@ -120,14 +129,11 @@ impl<'a> Deserializer<'a> for Node<'a> {
         let Some(number) = float.or(self.whole().map(|whole| whole as f64)) else {
             return self.refuse("a number");
         };
-        let name = self.key.rsplit('.').find(|step| step.parse::<usize>().is_err());
-        match name.filter(|name| number.is_nan() || (number.is_infinite() && *name != "p")) {
-            Some(name) => {
-                let message = format!("`{name}` cannot be {number}; give a finite number");
-                self.fail(message)
-            }
-            None => visitor.visit_f64(number),
+        let name = last_name(&self.key);
+        if number.is_nan() || (number.is_infinite() && name != "p") {
+            return self.fail(format!("`{name}` cannot be {number}; give a finite number"));
         }
+        visitor.visit_f64(number)
     }
 
     fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
@@ -148,8 +154,8 @@ impl<'a> Deserializer<'a> for Node<'a> {
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
         let Some(list) = self.value.as_array() else { return self.refuse("a list") };
         let items = list.iter().enumerate();
-        let items =
-            items.map(|(at, item)| Node { key: inside(&self.key, at), value: item.get_ref() });
+        let items = items
+            .map(|(at, item)| KeyedValue { key: inside(&self.key, at), value: item.get_ref() });
         visitor.visit_seq(SeqDeserializer::new(items))
     }
 
@@ -160,9 +166,9 @@ impl<'a> Deserializer<'a> for Node<'a> {
         };
         let entries = table.iter().map(|(name, value)| {
             let name: &str = name.get_ref();
-            (name, Node { key: inside(&self.key, name), value: value.get_ref() })
+            (name, KeyedValue { key: inside(&self.key, name), value: value.get_ref() })
         });
-        Self::placed(self.key.clone(), visitor.visit_map(MapDeserializer::new(entries)))
+        visitor.visit_map(MapDeserializer::new(entries)).map_err(|misread| self.place(misread))
     }
 
     /// An enum that lists no names takes the shape of its value as its variant.
@@ -172,16 +178,15 @@ impl<'a> Deserializer<'a> for Node<'a> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Misread> {
-        let key = self.key.clone();
         let read = match self.value.as_str() {
             _ if names.is_empty() => {
-                let tagged = MapDeserializer::new(std::iter::once((self.shape().0, self)));
+                let tagged = MapDeserializer::new(std::iter::once((self.shape().0, self.clone())));
                 visitor.visit_enum(MapAccessDeserializer::new(tagged))
             }
             Some(name) => visitor.visit_enum(name.into_deserializer()),
             None => self.refuse("a name in quotes"),
         };
-        Self::placed(key, read)
+        read.map_err(|misread| self.place(misread))
     }
 
     serde::forward_to_deserialize_any! {

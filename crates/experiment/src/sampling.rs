@@ -1,7 +1,7 @@
 //! The `[sampling]` table.
 
 use super::fault::Checked;
-use super::values::{Scale, Sweep, count, distinct, each};
+use super::values::{RangeOf, Sweep, count, distinct, each};
 use crate::require;
 use estimator::{Engine, MAX_POINTS};
 use schemars::JsonSchema;
@@ -29,7 +29,7 @@ pub struct Sampling {
     pub instability: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [sampling] table")]
 pub struct SamplingTable {
     /// The sizes of the reference sample, from 1 to 1e12.
@@ -52,7 +52,7 @@ pub struct SamplingTable {
     instability: bool,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum EngineName {
     /// The cheaper engine, for each cell.
@@ -76,7 +76,7 @@ fn default_replicates() -> f64 {
 
 impl SamplingTable {
     pub fn resolve(&self) -> Checked<Sampling> {
-        let mut m = self.m.counts("sampling.m", Scale::Size, 1..=MAX_POINTS)?;
+        let mut m = self.m.counts("sampling.m", RangeOf::Size, 1..=MAX_POINTS)?;
         m.sort_unstable();
         require!(
             self.precision > 0.0 && self.precision <= 1.0,
@@ -104,7 +104,7 @@ impl SamplingTable {
     fn distances(&self) -> Checked<Vec<f64>> {
         let key = "sampling.within";
         let Some(within) = &self.within else { return Ok(Vec::new()) };
-        let distances = each(key, &within.values(key, Scale::Real)?, |key, &distance| {
+        let distances = each(key, &within.values(key, RangeOf::Real)?, |key, &distance| {
             require!(distance > 0.0, key, "no sample comes within {distance}; give an ε above 0");
             Ok(distance)
         })?;

@@ -4,7 +4,7 @@
 //! the cause of a mistake. Here the reader names the shape, and the shape picks the variant.
 
 #[derive(Clone, Copy, Debug, serde::Deserialize)]
-pub enum Shape {
+pub enum ValueShape {
     Number,
     Text,
     List,
@@ -18,7 +18,7 @@ macro_rules! by_shape {
         const _: () = {
             use serde::de::{Deserialize, Deserializer, EnumAccess, Error, VariantAccess, Visitor};
             use std::marker::PhantomData;
-            use $crate::shape::Shape;
+            use $crate::shape::ValueShape;
 
             struct ByShape<T>(PhantomData<T>);
 
@@ -31,7 +31,7 @@ macro_rules! by_shape {
 
                 fn visit_enum<A: EnumAccess<'de>>(self, value: A) -> Result<Self::Value, A::Error> {
                     match value.variant()? {
-                        $(($(Shape::$shape)|+, value) => value.newtype_variant().map($name::$variant),)+
+                        $(($(ValueShape::$shape)|+, value) => value.newtype_variant().map($name::$variant),)+
                         _ => Err(Error::custom(concat!("this must be ", $expected))),
                     }
                 }

@@ -2,6 +2,7 @@
 
 use crate::fault::{Checked, Fault};
 use crate::file::{FileTables, schema_of, simplify, unknown_key};
+use crate::problem::kind_names;
 use crate::read::read;
 use crate::require;
 use crate::values::{OneOrMany, distinct, each};
@@ -48,8 +49,7 @@ pub fn checked<K: StudyKeys>(table: &DeValue) -> Checked<K> {
 /// The table with every default filled in, unless it has a mistake or a key of no set.
 pub fn resolve(text: &str, sets: &[KeySet]) -> Checked<Json> {
     let table = table(text);
-    let values = sets.iter().map(|set| (set.resolve)(&table)).collect::<Checked<Vec<_>>>()?;
-    let values = joined(values);
+    let values = joined(sets.iter().map(|set| (set.resolve)(&table)).collect::<Checked<_>>()?);
     let known = Vec::from_iter(values.keys().map(String::as_str));
     for name in table.as_table().into_iter().flat_map(DeTable::keys) {
         let name: &str = name.get_ref();
@@ -65,6 +65,7 @@ pub fn resolve(text: &str, sets: &[KeySet]) -> Checked<Json> {
 /// The JSON Schema of experiment files whose `[survey]` has these keys.
 pub fn schema(sets: &[KeySet]) -> Json {
     let mut schema = schema_of::<FileTables>();
+    schema["properties"]["problem"]["properties"]["kind"]["enum"] = kind_names().into();
     let survey = &mut schema["properties"]["survey"];
     survey["additionalProperties"] = false.into();
     survey["properties"] =
@@ -85,7 +86,7 @@ pub struct NumberList(pub Vec<f64>);
 
 impl From<OneOrMany<f64>> for NumberList {
     fn from(given: OneOrMany<f64>) -> Self {
-        Self(given.as_slice().into())
+        Self(given.to_vec())
     }
 }
 

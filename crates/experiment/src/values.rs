@@ -1,19 +1,20 @@
 //! The forms of value that many keys share: lists, ranges, counts and formulas.
 
 use super::fault::{Checked, Fault};
+use super::read::last_name;
 use super::shape::by_shape;
 use crate::require;
 use common::Value;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use std::ops::{Deref, RangeInclusive};
 
 /// The most cells: problems × k × p × weights × m.
 pub const MAX_CELLS: u64 = 1_000_000;
 
 /// A number, or a formula in quotes.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Amount {
     Number(f64),
@@ -28,7 +29,7 @@ impl From<f64> for Amount {
 }
 
 /// One value, or a list of them.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum OneOrMany<T> {
     One(T),
@@ -36,8 +37,10 @@ pub enum OneOrMany<T> {
 }
 by_shape!(OneOrMany<T>, "a value or a list", Number | Text | Table => One, List => Many);
 
-impl<T> OneOrMany<T> {
-    pub fn as_slice(&self) -> &[T] {
+impl<T> Deref for OneOrMany<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
         match self {
             Self::One(value) => std::slice::from_ref(value),
             Self::Many(values) => values,
@@ -52,12 +55,12 @@ impl<T> Default for OneOrMany<T> {
 }
 
 /// One value, a list, or a range.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Sweep<T = f64> {
     One(T),
     List(Vec<T>),
-    Range(Range),
+    Range(NumberRange),
 }
 by_shape!(
     Sweep<T>, "a number, a list, or a range such as { from = 1, to = 9, points = 5 }",
@@ -65,9 +68,9 @@ by_shape!(
 );
 
 /// Evenly spaced numbers.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Range {
+pub struct NumberRange {
     /// The first number.
     from: f64,
     /// The last number.
@@ -80,7 +83,7 @@ pub struct Range {
     spacing: Option<Spacing>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Spacing {
     Linear,
@@ -89,7 +92,7 @@ enum Spacing {
 
 /// What a range runs over, which sets its defaults.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scale {
+pub enum RangeOf {
     /// Any numbers.
     Real,
     /// Whole numbers, one apart by default.
@@ -100,11 +103,11 @@ pub enum Scale {
 
 impl<T: Clone + From<f64>> Sweep<T> {
     /// The values, written out. There is at least one.
-    pub fn values(&self, key: &str, scale: Scale) -> Checked<Vec<T>> {
+    pub fn values(&self, key: &str, range_of: RangeOf) -> Checked<Vec<T>> {
         let values = match self {
             Self::One(value) => vec![value.clone()],
             Self::List(values) => values.clone(),
-            Self::Range(range) => range.values(key, scale)?.into_iter().map(T::from).collect(),
+            Self::Range(range) => range.values(key, range_of)?.into_iter().map(T::from).collect(),
         };
         require!(!values.is_empty(), key, "this list is empty; give at least one value");
         Ok(values)
@@ -116,18 +119,18 @@ impl Sweep {
     pub fn counts(
         &self,
         key: &str,
-        scale: Scale,
+        range_of: RangeOf,
         limits: RangeInclusive<u64>,
     ) -> Checked<Vec<u64>> {
-        let values = self.values(key, scale)?;
+        let values = self.values(key, range_of)?;
         let counts = each(key, &values, |key, value| count(key, *value, limits.clone()))?;
         distinct(key, &counts)?;
         Ok(counts)
     }
 }
 
-impl Range {
-    fn values(&self, key: &str, scale: Scale) -> Checked<Vec<f64>> {
+impl NumberRange {
+    fn values(&self, key: &str, range_of: RangeOf) -> Checked<Vec<f64>> {
         let Self { from, to, points, step, spacing } = *self;
         require!(from <= to, key, "this range runs backwards; swap `from` and `to`");
         require!((to - from).is_finite(), key, "this range has no end; list the values instead");
@@ -137,9 +140,9 @@ impl Range {
             "log spacing needs `points`, in place of `step`"
         );
         match (points, step) {
-            (Some(points), None) => self.by_points(key, points, scale),
+            (Some(points), None) => self.by_points(key, points, range_of),
             (None, Some(step)) => self.by_step(key, step),
-            (None, None) if scale == Scale::Count => self.by_step(key, 1.0),
+            (None, None) if range_of == RangeOf::Count => self.by_step(key, 1.0),
             _ => Err(Fault::at(key, "a range needs either `points` or `step`; give one of them")),
         }
     }
@@ -156,10 +159,11 @@ impl Range {
         Ok((0..=steps as u64).map(|index| self.linear(index as f64 * step)).collect())
     }
 
-    fn by_points(&self, key: &str, points: f64, scale: Scale) -> Checked<Vec<f64>> {
+    fn by_points(&self, key: &str, points: f64, range_of: RangeOf) -> Checked<Vec<f64>> {
         let Self { from, to, .. } = *self;
         let points = count(&format!("{key}.points"), points, 2..=MAX_CELLS)?;
-        let is_log = self.spacing.map_or(scale == Scale::Size, |spacing| spacing == Spacing::Log);
+        let is_log =
+            self.spacing.map_or(range_of == RangeOf::Size, |spacing| spacing == Spacing::Log);
         require!(!is_log || from > 0.0, format!("{key}.from"), "a log range must start above 0");
         let inner = (1..points - 1).map(|index| {
             let fraction = index as f64 / (points - 1) as f64;
@@ -167,7 +171,7 @@ impl Range {
                 true => tidy(from * libm::pow(to / from, fraction)),
                 false => self.linear(fraction * (to - from)),
             };
-            if scale == Scale::Real { value } else { value.round() }
+            if range_of == RangeOf::Real { value } else { value.round() }
         });
         let mut values: Vec<f64> = [from].into_iter().chain(inner).chain([to]).collect();
         values.dedup();
@@ -188,11 +192,12 @@ fn tidy(number: f64) -> f64 {
 
 /// `number`, which must be whole and within `limits`.
 pub fn count(key: &str, number: f64, limits: RangeInclusive<u64>) -> Checked<u64> {
-    let name = key.rsplit('.').find(|part| part.parse::<usize>().is_err()).unwrap_or(key);
-    let (shown, least, most) = (Value::from(number), limits.start(), limits.end());
+    let name = last_name(key);
+    let shown = Value::from(number);
+    let (least, most) = limits.into_inner();
     require!(number.fract() == 0.0, key, "{name} must be a whole number, not {shown}");
-    require!(number >= *least as f64, key, "{name} must be at least {least}, not {shown}");
-    require!(number <= *most as f64, key, "{name} = {shown} passes the limit of {most}; lower it");
+    require!(number >= least as f64, key, "{name} must be at least {least}, not {shown}");
+    require!(number <= most as f64, key, "{name} = {shown} passes the limit of {most}; lower it");
     Ok(number as u64)
 }
 
@@ -231,19 +236,22 @@ pub fn square<T>(key: &str, rows: &[Vec<T>], size: usize, reason: &str) -> Check
 mod tests {
     use super::*;
 
-    fn values(range: &str, scale: Scale) -> Vec<f64> {
-        toml::from_str::<Range>(&range.replace(", ", "\n")).unwrap().values("", scale).unwrap()
+    fn values(range: &str, range_of: RangeOf) -> Vec<f64> {
+        toml::from_str::<NumberRange>(&range.replace(", ", "\n"))
+            .unwrap()
+            .values("", range_of)
+            .unwrap()
     }
 
     #[test]
     fn ranges_give_the_numbers_that_a_user_would_type() {
-        let sizes = values("from = 100, to = 1e6, points = 9", Scale::Size);
+        let sizes = values("from = 100, to = 1e6, points = 9", RangeOf::Size);
         assert_eq!(sizes, [1e2, 316.0, 1e3, 3162.0, 1e4, 31623.0, 1e5, 316228.0, 1e6]);
-        let steps = values("from = -0.3, to = 0.3, step = 0.1", Scale::Real);
+        let steps = values("from = -0.3, to = 0.3, step = 0.1", RangeOf::Real);
         assert_eq!(steps, [-0.3, -0.2, -0.1, 0.0, 0.1, 0.2, 0.3]);
-        let decades = values("from = 1e-3, to = 1, points = 4, spacing = 'log'", Scale::Real);
+        let decades = values("from = 1e-3, to = 1, points = 4, spacing = 'log'", RangeOf::Real);
         assert_eq!(decades, [1e-3, 1e-2, 0.1, 1.0]);
-        assert_eq!(values("from = 2, to = 4", Scale::Count), [2.0, 3.0, 4.0]);
-        assert_eq!(values("from = 1, to = 3, points = 9", Scale::Size), [1.0, 2.0, 3.0]);
+        assert_eq!(values("from = 2, to = 4", RangeOf::Count), [2.0, 3.0, 4.0]);
+        assert_eq!(values("from = 1, to = 3, points = 9", RangeOf::Size), [1.0, 2.0, 3.0]);
     }
 }

@@ -1,15 +1,18 @@
 //! A drawing as a list of shapes, which each back end turns into its own format.
 
 use super::encode::Pixel;
+use super::font::{self, PlacedGlyph};
 use super::text::Paragraph;
-use super::{font, formula, style};
+use super::{formula, style};
 use plotters::style::RGBColor;
+use ttf_parser::GlyphId;
 
 /// The lengths of a dash and of the gap after it.
-const DASHES: (f64, f64) = (6.0, 4.0);
+pub const DASHES: (f64, f64) = (6.0, 4.0);
 /// The opacity of a shade: faint enough that lines stay clear over several.
 pub const TRANSLUCENT: f64 = 0.2;
 
+/// A position, with y pointing down.
 pub type Spot = (f64, f64);
 
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +45,7 @@ pub enum Anchor {
 
 impl Anchor {
     /// The share of a line that comes before its position.
-    pub fn share(self) -> f64 {
+    fn share(self) -> f64 {
         match self {
             Self::Start => 0.0,
             Self::Middle => 0.5,
@@ -51,19 +54,38 @@ impl Anchor {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Stroke {
-    pub width: f64,
-    pub colour: RGBColor,
-    pub dashes: Option<(f64, f64)>,
-}
-
 pub enum Shape {
-    Line { path: Vec<Spot>, stroke: Stroke },
+    Line { path: Vec<Spot>, width: f64, colour: RGBColor, is_dashed: bool },
     Polygon { corners: Vec<Spot>, colour: RGBColor, opacity: f64 },
     Disc { centre: Spot, radius: f64, colour: RGBColor },
-    // `at` is level with the middle of a lower-case x. Upright text reads upwards.
-    Text { text: String, at: Spot, size: f64, anchor: Anchor, is_upright: bool },
+    Text(Lettering),
+}
+
+/// A run of text in one size.
+pub struct Lettering {
+    pub text: String,
+    /// It is level with the middle of a lower-case x.
+    pub at: Spot,
+    pub size: f64,
+    pub anchor: Anchor,
+    /// Upright text reads upwards.
+    pub is_upright: bool,
+}
+
+impl Lettering {
+    /// Each glyph, and how far its origin lies along the line from `at` and down from it, in em.
+    pub fn glyphs(&self) -> impl Iterator<Item = (GlyphId, Spot)> {
+        let (glyphs, width) = font::lay_out(&self.text);
+        let start = self.anchor.share() * width;
+        let place =
+            move |PlacedGlyph { glyph, x, rise }| (glyph, (x - start, font::X_HEIGHT / 2.0 - rise));
+        glyphs.into_iter().map(place)
+    }
+
+    /// The cosine and the sine of its angle, times its size.
+    pub fn direction(&self) -> (f64, f64) {
+        if self.is_upright { (0.0, self.size) } else { (self.size, 0.0) }
+    }
 }
 
 /// A rectangle of equal tiles.
@@ -77,19 +99,15 @@ pub struct Tiles {
 /// What is drawn, from the back to the front. Tiles lie behind all shapes.
 #[derive(Default)]
 pub struct Canvas {
+    /// The width and the height.
+    pub size: Spot,
     pub tiles: Vec<Tiles>,
     pub shapes: Vec<Shape>,
 }
 
 impl Canvas {
     pub fn line(&mut self, path: impl Into<Vec<Spot>>, width: f64, colour: RGBColor) {
-        let stroke = Stroke { width, colour, dashes: None };
-        self.shapes.push(Shape::Line { path: path.into(), stroke });
-    }
-
-    pub fn dashed(&mut self, path: Vec<Spot>, width: f64, colour: RGBColor) {
-        let stroke = Stroke { width, colour, dashes: Some(DASHES) };
-        self.shapes.push(Shape::Line { path, stroke });
+        self.shapes.push(Shape::Line { path: path.into(), width, colour, is_dashed: false });
     }
 
     pub fn outline(&mut self, Area { left, top, right, bottom }: Area) {
@@ -104,10 +122,6 @@ impl Canvas {
     /// A polygon that lets what is behind it show through.
     pub fn shade(&mut self, corners: Vec<Spot>, colour: RGBColor) {
         self.shapes.push(Shape::Polygon { corners, colour, opacity: TRANSLUCENT });
-    }
-
-    pub fn disc(&mut self, centre: Spot, radius: f64, colour: RGBColor) {
-        self.shapes.push(Shape::Disc { centre, radius, colour });
     }
 
     /// Lines of text, from `top` down.
@@ -132,18 +146,19 @@ impl Canvas {
             _ => (-anchor.share() * font::width(text), Anchor::Start),
         };
         for (level, run) in runs {
+            let (scale, down) = level.size_and_drop();
             // SVG would drop a space at the start.
-            let (text, (scale, down)) = (run.trim_start(), level.size_and_drop());
+            let text = run.trim_start();
             along += scale * font::width(&run[..run.len() - text.len()]);
             let (across, down) = if is_upright { (down, -along) } else { (along, down) };
             let at = (x + size * across, y + size * down);
-            self.shapes.push(Shape::Text {
+            self.shapes.push(Shape::Text(Lettering {
                 text: text.into(),
                 at,
                 size: size * scale,
                 anchor,
                 is_upright,
-            });
+            }));
             along += scale * font::width(text);
         }
     }

@@ -14,7 +14,7 @@ pub static FACE: LazyLock<Face<'static>> =
     LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).expect("the embedded font is valid"));
 
 /// A glyph, and how far it is from the start of its line and above the baseline, in em.
-pub struct Placed {
+pub struct PlacedGlyph {
     pub glyph: GlyphId,
     pub x: f64,
     pub rise: f64,
@@ -27,7 +27,7 @@ pub fn width(text: &str) -> f64 {
 }
 
 /// The glyphs of a line, and its width in em.
-pub fn lay_out(text: &str) -> (Vec<Placed>, f64) {
+pub fn lay_out(text: &str) -> (Vec<PlacedGlyph>, f64) {
     let in_em = |units: i32| f64::from(units) / f64::from(FACE.units_per_em());
     let kerning = FACE.tables().kern.and_then(|table| table.subtables.into_iter().next());
     let (mut line, mut end, mut previous) = (Vec::new(), 0.0, None);
@@ -40,8 +40,9 @@ pub fn lay_out(text: &str) -> (Vec<Placed>, f64) {
             advance == 0 && FACE.glyph_bounding_box(glyph).is_some_and(|ink| ink.y_min > 0);
         let base = previous.filter(|_| is_accent).and_then(|base| FACE.glyph_bounding_box(base));
         let rise = base.map_or(0.0, |ink| (in_em(ink.y_max.into()) - X_HEIGHT).max(0.0));
-        line.push(Placed { glyph, x: end, rise });
-        (end, previous) = (end + in_em(advance.into()), Some(glyph));
+        line.push(PlacedGlyph { glyph, x: end, rise });
+        end += in_em(advance.into());
+        previous = Some(glyph);
     }
     (line, end)
 }

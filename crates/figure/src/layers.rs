@@ -1,7 +1,6 @@
-//! Drawing the data.
+//! Drawing a panel's layers inside its frame.
 
-use super::canvas::{Area, Canvas, Spot, Tiles};
-use super::encode::Pixel;
+use super::canvas::{Area, Canvas, Shape, Spot, Tiles};
 use super::scale::{Scale, extent};
 use super::{Grid, Layer, Point, Series, style};
 use std::collections::{BTreeMap, BTreeSet};
@@ -49,30 +48,51 @@ impl Layer {
         }
     }
 
+    /// Its points, if they are drawn as markers with error bars.
+    pub(super) fn markers(&self) -> Option<&Series> {
+        let (Self::Points(series) | Self::JoinedPoints(series)) = self else { return None };
+        Some(series)
+    }
+
+    /// Draws the layer's line along a path, if it has a line.
+    fn draw_line(&self, canvas: &mut Canvas, path: Vec<Spot>, series: &Series) {
+        let (width, is_dashed) = match self {
+            Self::JoinedPoints(_) => (1.1, false),
+            Self::Line(_) => (1.6, false),
+            Self::Dashed(_) => (1.3, true),
+            _ => return,
+        };
+        canvas.shapes.push(Shape::Line {
+            path,
+            width,
+            colour: style::colour(series.colour),
+            is_dashed,
+        });
+    }
+
     /// Draws the layer's sample in a legend, `half` to each side of a spot.
     pub(super) fn draw_sample(&self, canvas: &mut Canvas, (x, y): Spot, half: f64) {
-        let Some(index) = self.series().map(|series| series.colour) else { return };
-        let (colour, line) = (style::colour(index), vec![(x - half, y), (x + half, y)]);
+        let Some(series) = self.series() else { return };
+        self.draw_line(canvas, vec![(x - half, y), (x + half, y)], series);
         match self {
-            Self::JoinedPoints(_) => canvas.line(line, JOIN_WIDTH, colour),
-            Self::Line(_) => canvas.line(line, LINE_WIDTH, colour),
-            Self::Dashed(_) => canvas.dashed(line, DASH_WIDTH, colour),
-            Self::Stars(_) => style::star(canvas, (x, y), 7.0, index),
+            Self::Points(_) | Self::JoinedPoints(_) => canvas.marker((x, y), MARKER, series.colour),
+            Self::Dots(_) => canvas.marker((x, y), 2.5, series.colour),
+            Self::Stars(_) => canvas.star((x, y), 7.0, series.colour),
             Self::Band(_) => {
                 let corners = [(-half, -5.0), (half, -5.0), (half, 5.0), (-half, 5.0)];
-                canvas.shade(corners.map(|(dx, dy)| (x + dx, y + dy)).into(), colour);
+                let corners = corners.map(|(dx, dy)| (x + dx, y + dy));
+                canvas.shade(corners.into(), style::colour(series.colour));
             }
-            _ => {}
-        }
-        match self {
-            Self::Points(_) | Self::JoinedPoints(_) => style::marker(canvas, (x, y), MARKER, index),
-            Self::Dots(_) => style::marker(canvas, (x, y), 2.5, index),
             _ => {}
         }
     }
 }
 
 impl Grid {
+    pub(super) fn columns(&self) -> usize {
+        self.rows.iter().map(Vec::len).max().unwrap_or(0)
+    }
+
     /// The scale of the colour bar.
     pub(super) fn scale(&self) -> Scale {
         let ends = extent(self.rows.iter().flatten().flatten().copied());
@@ -83,10 +103,8 @@ impl Grid {
     }
 }
 
+/// The usual radius of a marker.
 const MARKER: f64 = 3.4;
-const LINE_WIDTH: f64 = 1.6;
-const DASH_WIDTH: f64 = 1.3;
-const JOIN_WIDTH: f64 = 1.1;
 const BOUNDARY_WIDTH: f64 = 0.7;
 
 /// The part of a segment that lies in the unit square, give or take rounding (Liang and Barsky).
@@ -113,7 +131,7 @@ impl Plot {
         let mut taken: BTreeMap<(i32, i32), usize> = BTreeMap::new();
         let mut covers = vec![0; layers.len()];
         for (layer, covers) in layers.iter().zip(&mut covers).rev() {
-            let (Layer::Points(series) | Layer::JoinedPoints(series)) = layer else { continue };
+            let Some(series) = layer.markers() else { continue };
             let pixels = BTreeSet::from_iter(self.spots(series).map(|(x, y)| (x as i32, y as i32)));
             let depth =
                 |&(x, y): &(i32, i32)| taken.range((x, y - 1)..=(x, y + 1)).map(|(_, n)| n).sum();
@@ -126,12 +144,12 @@ impl Plot {
     }
 
     fn draw_layer(&self, canvas: &mut Canvas, layer: &Layer, radius: f64, is_dark: bool) {
+        if let Some(series) = layer.series() {
+            self.paths(series).into_iter().for_each(|path| layer.draw_line(canvas, path, series));
+        }
         match layer {
-            Layer::Points(series) => self.markers(canvas, series, radius, is_dark),
-            Layer::JoinedPoints(series) => {
-                for path in self.paths(series) {
-                    canvas.line(path, JOIN_WIDTH, style::colour(series.colour));
-                }
+            Layer::Line(_) | Layer::Dashed(_) => {}
+            Layer::Points(series) | Layer::JoinedPoints(series) => {
                 self.markers(canvas, series, radius, is_dark);
             }
             Layer::Dots(series) => {
@@ -139,31 +157,18 @@ impl Plot {
                 // A dot that another hides would only add bytes.
                 let mut taken = BTreeSet::new();
                 for at in self.spots(series).filter(|&(x, y)| taken.insert((x as i32, y as i32))) {
-                    style::marker(canvas, at, radius, series.colour);
+                    canvas.marker(at, radius, series.colour);
                 }
             }
             Layer::Stars(series) => {
-                self.spots(series).for_each(|at| style::star(canvas, at, 9.0, series.colour));
-            }
-            Layer::Line(series) => {
-                for path in self.paths(series) {
-                    canvas.line(path, LINE_WIDTH, style::colour(series.colour));
-                }
-            }
-            Layer::Dashed(series) => {
-                for path in self.paths(series) {
-                    canvas.dashed(path, DASH_WIDTH, style::colour(series.colour));
-                }
+                self.spots(series).for_each(|at| canvas.star(at, 9.0, series.colour));
             }
             Layer::Band(series) => {
                 let bars = Vec::from_iter(series.points.iter().filter_map(|point| self.bar(point)));
                 let (lows, highs) = (bars.iter().map(|bar| bar[0]), bars.iter().map(|bar| bar[1]));
                 canvas.shade(lows.chain(highs.rev()).collect(), style::colour(series.colour));
             }
-            Layer::Heat(grid) => {
-                let scale = grid.scale();
-                self.tiles(canvas, grid, |value| scale.fraction(value).map(style::heat));
-            }
+            Layer::Heat(grid) => self.heat(canvas, grid),
             Layer::Regions(grid) => self.regions(canvas, grid),
         }
     }
@@ -206,10 +211,14 @@ impl Plot {
         paths
     }
 
-    fn regions(&self, canvas: &mut Canvas, grid @ Grid { x, y, .. }: &Grid) {
-        let corners = self.spot(x.0, y.1).zip(self.spot(x.1, y.0));
-        let Some(((left, top), (right, bottom))) = corners else { return };
-        let area = Area { left, top, right, bottom };
+    fn area_of(&self, Grid { x, y, .. }: &Grid) -> Option<Area> {
+        let (left, top) = self.spot(x.0, y.1)?;
+        let (right, bottom) = self.spot(x.1, y.0)?;
+        Some(Area { left, top, right, bottom })
+    }
+
+    fn regions(&self, canvas: &mut Canvas, grid: &Grid) {
+        let Some(area) = self.area_of(grid) else { return };
         for (region, outline) in grid.outlines() {
             let mut outline =
                 Vec::from_iter(outline.into_iter().map(|(x, y)| (area.x(x), area.y(y))));
@@ -222,7 +231,8 @@ impl Plot {
 
     /// The ends of a point's interval. On a log axis, one that reaches zero runs to the frame.
     fn bar(&self, &Point(x, y, range): &Point) -> Option<[Spot; 2]> {
-        let ((low, high), (across, _)) = (range?, self.spot(x, y)?);
+        let (low, high) = range?;
+        let (across, _) = self.spot(x, y)?;
         Some([low, high].map(|end| self.spot(x, end).unwrap_or((across, self.area.bottom))))
     }
 
@@ -238,20 +248,21 @@ impl Plot {
         }
         for at in self.spots(series) {
             if is_dark {
-                style::silhouette(canvas, at, radius + 1.3, series.colour, style::PAPER);
+                canvas.silhouette(at, radius + 1.3, series.colour, style::PAPER);
             }
-            style::marker(canvas, at, radius, series.colour);
+            canvas.marker(at, radius, series.colour);
         }
     }
 
-    fn tiles(&self, canvas: &mut Canvas, grid: &Grid, colour: impl Fn(f64) -> Option<Pixel>) {
-        let columns = grid.rows.iter().map(Vec::len).max().unwrap_or(0);
-        let corners = self.spot(grid.x.0, grid.y.1).zip(self.spot(grid.x.1, grid.y.0));
-        let Some(((left, top), (right, bottom))) = corners.filter(|_| columns > 0) else { return };
+    fn heat(&self, canvas: &mut Canvas, grid: &Grid) {
+        let columns = grid.columns();
+        let Some(area) = self.area_of(grid).filter(|_| columns > 0) else { return };
+        let scale = grid.scale();
+        let colour = |value: &Option<f64>| scale.fraction((*value)?).map(style::heat);
         let mut colours = Vec::new();
         for row in grid.rows.iter().rev() {
-            colours.extend((0..columns).map(|column| colour((*row.get(column)?)?)));
+            colours.extend((0..columns).map(|column| row.get(column).and_then(colour)));
         }
-        canvas.tiles.push(Tiles { area: Area { left, top, right, bottom }, columns, colours });
+        canvas.tiles.push(Tiles { area, columns, colours });
     }
 }

@@ -10,8 +10,12 @@ use super::{Axis, Layer, Panel, Point};
 const TICK: f64 = 4.0;
 const GAP: f64 = 7.0;
 const BAR_WIDTH: f64 = 12.0;
+const RIGHT_MARGIN: f64 = 18.0;
+const X_TICK_SPACING: f64 = 80.0;
+const Y_TICK_SPACING: f64 = 52.0;
 
 impl Axis {
+    /// Whether it is a log axis that has no place for this value.
     fn loses(&self, value: f64) -> bool {
         self.log && value <= 0.0
     }
@@ -64,7 +68,9 @@ impl Ruler {
         let fits = |&(fraction, label): &(f64, &Paragraph)| {
             let (centre, half) = (fraction * length, size(label) / 2.0);
             let fits = centre - half >= end;
-            end = if fits { centre + half } else { end };
+            if fits {
+                end = centre + half;
+            }
             fits
         };
         self.labels().filter(fits).collect()
@@ -119,7 +125,7 @@ fn tick_length(label: &Option<Paragraph>) -> f64 {
 }
 
 /// A panel, measured and ready to be placed.
-pub struct Layout<'a> {
+pub struct PanelLayout<'a> {
     pub panel: &'a Panel,
     heading: Paragraph,
     x: Ruler,
@@ -132,7 +138,7 @@ pub struct Layout<'a> {
     height: f64,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> PanelLayout<'a> {
     pub fn new(panel: &'a Panel, cell_width: f64, height: f64) -> Self {
         let series = || panel.layers.iter().filter_map(Layer::series);
         let grids = || panel.layers.iter().filter_map(Layer::grid);
@@ -146,16 +152,18 @@ impl<'a> Layout<'a> {
         let x = panel.x.scale(points().map(|point| point.0), &x_edges);
         let y = panel.y.scale(points().flat_map(heights), &y_edges);
 
-        let y = Ruler::new(y, &panel.y, height, 52.0);
+        // The vertical rulers come first, since they decide the room that is left for the plot.
+        let y = Ruler::new(y, &panel.y, height, Y_TICK_SPACING);
         let bar = panel.layers.iter().find_map(|layer| match layer {
             Layer::Heat(grid) => {
-                Some(Ruler::new(grid.scale(), &Axis::linear(&grid.label), height, 52.0))
+                Some(Ruler::new(grid.scale(), &Axis::linear(&grid.label), height, Y_TICK_SPACING))
             }
             _ => None,
         });
-        let right = bar.as_ref().map_or(18.0, |bar| 2.0 * GAP + BAR_WIDTH + bar.breadth() + 4.0);
+        let right =
+            bar.as_ref().map_or(RIGHT_MARGIN, |bar| 2.0 * GAP + BAR_WIDTH + bar.breadth() + 4.0);
         // A colour bar widens its cell, so that maps with and without one are the same size.
-        let cell_width = (cell_width + right - 18.0).round();
+        let cell_width = (cell_width + right - RIGHT_MARGIN).round();
         let room = (cell_width - y.breadth() - 4.0 - right).max(40.0).floor();
         // A map of a plane has one scale for both axes, unless that would make it a sliver.
         let is_map = !x_edges.is_empty() && !panel.x.log && !panel.y.log;
@@ -169,11 +177,8 @@ impl<'a> Layout<'a> {
         let indent = (y.breadth() + 4.0 + (room - width) / 2.0).round();
         let centre = indent + width / 2.0;
         let heading_room = 2.0 * centre.min(cell_width - centre) - 8.0;
-        let markers = panel
-            .layers
-            .iter()
-            .filter(|layer| matches!(layer, Layer::Points(_) | Layer::JoinedPoints(_)));
-        let markers = markers.filter_map(Layer::series).flat_map(|series| &series.points);
+        let markers =
+            panel.layers.iter().filter_map(Layer::markers).flat_map(|series| &series.points);
         // Only a range that was asked for may leave points out in silence.
         let is_lost = |Point(x, y, _): &&Point| panel.x.loses(*x) || panel.y.loses(*y);
         let title = match markers.filter(is_lost).count() {
@@ -181,7 +186,7 @@ impl<'a> Layout<'a> {
             lost => format!("{} ({lost} at or below 0 not shown)", panel.title),
         };
         let heading = Paragraph::new(&title, LABEL_SIZE, heading_room, 3);
-        let x = Ruler::new(x, &panel.x, width, 80.0);
+        let x = Ruler::new(x, &panel.x, width, X_TICK_SPACING);
         Self { panel, heading, x, y, bar, cell_width, indent, width, height }
     }
 

@@ -1,6 +1,6 @@
 //! The PDF back end. Shapes stay shapes, and text is set in an embedded part of the font.
 
-use super::canvas::{Anchor, Canvas, Shape, Spot, Stroke, TRANSLUCENT, Tiles};
+use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, TRANSLUCENT, Tiles};
 use super::{Error, font, style};
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
@@ -21,12 +21,12 @@ const IDENTITY: SystemInfo =
     SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"Identity"), supplement: 0 };
 
 /// The PDF file of a canvas.
-pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<Vec<u8>, Error> {
+pub fn render(canvas: &Canvas) -> Result<Vec<u8>, Error> {
     let (mut file, mut next) = (Pdf::new(), Ref::new(1));
     // pdflatex warns about any later version, and nothing here needs one.
     file.set_version(1, 4);
     let [catalog, pages, page, stream, font] = [(); 5].map(|()| next.bump());
-    let (width, height) = (POINTS * width as f32, POINTS * height as f32);
+    let (width, height) = (POINTS * canvas.size.0 as f32, POINTS * canvas.size.1 as f32);
     let mut drawing =
         Drawing { content: Content::new(), glyphs: GlyphRemapper::new(), letters: BTreeMap::new() };
     drawing.content.transform([POINTS, 0.0, 0.0, -POINTS, 0.0, height]);
@@ -37,14 +37,8 @@ pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<Vec<u8>, Error> 
         write_image(&mut file, *id, tiles);
         let (left, bottom) = short((tiles.area.left, tiles.area.bottom));
         let (right, top) = short((tiles.area.right, tiles.area.top));
-        drawing.content.save_state().transform([
-            right - left,
-            0.0,
-            0.0,
-            top - bottom,
-            left,
-            bottom,
-        ]);
+        drawing.content.save_state();
+        drawing.content.transform([right - left, 0.0, 0.0, top - bottom, left, bottom]);
         drawing.content.x_object(Name(name.as_bytes())).restore_state();
     }
     canvas.shapes.iter().for_each(|shape| drawing.draw(shape));
@@ -99,11 +93,11 @@ impl Drawing {
     fn draw(&mut self, shape: &Shape) {
         self.content.save_state();
         match shape {
-            Shape::Line { path, stroke: Stroke { width, colour, dashes } } => {
+            Shape::Line { path, width, colour, is_dashed } => {
                 let [red, green, blue] = channels(*colour);
                 self.content.set_stroke_rgb(red, green, blue).set_line_width(*width as f32);
-                if let Some(dashes) = dashes {
-                    self.content.set_dash_pattern(<[f32; 2]>::from(short(*dashes)), 0.0);
+                if *is_dashed {
+                    self.content.set_dash_pattern(<[f32; 2]>::from(short(DASHES)), 0.0);
                 }
                 self.trace(path).stroke();
             }
@@ -118,15 +112,13 @@ impl Drawing {
                 self.fill_with(*colour).trace(&[(x + radius, *y)]);
                 for (cos, sin) in [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)] {
                     let (x1, y1) = at(cos - HANDLE * sin, sin + HANDLE * cos);
-                    let ((x2, y2), (x3, y3)) =
-                        (at(HANDLE * cos - sin, HANDLE * sin + cos), at(-sin, cos));
+                    let (x2, y2) = at(HANDLE * cos - sin, HANDLE * sin + cos);
+                    let (x3, y3) = at(-sin, cos);
                     self.content.cubic_to(x1, y1, x2, y2, x3, y3);
                 }
                 self.content.fill_nonzero();
             }
-            Shape::Text { text, at, size, anchor, is_upright } => {
-                self.fill_with(style::INK).set(text, *at, *size, *anchor, *is_upright);
-            }
+            Shape::Text(lettering) => self.fill_with(style::INK).set(lettering),
         }
         self.content.restore_state();
     }
@@ -148,15 +140,13 @@ impl Drawing {
         &mut self.content
     }
 
-    fn set(&mut self, text: &str, (x, y): Spot, size: f64, anchor: Anchor, is_upright: bool) {
-        let (glyphs, width) = font::lay_out(text);
-        let (cos, sin) = if is_upright { (0.0, size) } else { (size, 0.0) };
+    fn set(&mut self, lettering: &Lettering) {
+        let (x, y) = lettering.at;
+        let (cos, sin) = lettering.direction();
         self.content.begin_text().set_font(FONT, 1.0);
-        for (placed, letter) in glyphs.into_iter().zip(text.chars()) {
-            let number = self.glyphs.remap(placed.glyph.0);
+        for ((glyph, (along, down)), letter) in lettering.glyphs().zip(lettering.text.chars()) {
+            let number = self.glyphs.remap(glyph.0);
             self.letters.insert(number, letter);
-            let (along, down) =
-                (placed.x - anchor.share() * width, font::X_HEIGHT / 2.0 - placed.rise);
             let (x, y) = short((x + cos * along + sin * down, y - sin * along + cos * down));
             let (cos, sin) = short((cos, sin));
             self.content

@@ -1,6 +1,6 @@
 //! The PNG back end. zeno finds how much of each pixel a shape covers.
 
-use super::canvas::{Anchor, Area, Canvas, Shape, Spot, Tiles};
+use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, Tiles};
 use super::encode::{self, Pixel};
 use super::{Error, font, style};
 use plotters::style::RGBColor;
@@ -12,8 +12,8 @@ const ZOOM: f64 = 2.0;
 const SHADES: u32 = 4;
 
 /// The PNG file of a canvas.
-pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<Vec<u8>, Error> {
-    let [width, height] = [width, height].map(|side| (side * ZOOM) as usize);
+pub fn render(canvas: &Canvas) -> Result<Vec<u8>, Error> {
+    let [width, height] = <[f64; 2]>::from(canvas.size).map(|side| (side * ZOOM) as usize);
     let mut image = Image { pixels: vec![[u8::MAX; 4]; width * height], width };
     canvas.tiles.iter().for_each(|tiles| image.lay(tiles));
     canvas.shapes.iter().for_each(|shape| image.draw(shape));
@@ -27,9 +27,8 @@ struct Image {
 
 impl Image {
     fn lay(&mut self, Tiles { area, columns, colours }: &Tiles) {
-        let Area { left, top, right, bottom } = *area;
-        let [left, top, right, bottom] =
-            [left, top, right, bottom].map(|edge| (edge * ZOOM).round() as usize);
+        let [left, top, right, bottom] = [area.left, area.top, area.right, area.bottom]
+            .map(|edge| (edge * ZOOM).round() as usize);
         let rows = colours.len() / columns;
         let column_of =
             Vec::from_iter((left..right).map(|x| (x - left) * columns / (right - left)));
@@ -43,24 +42,22 @@ impl Image {
 
     fn draw(&mut self, shape: &Shape) {
         match shape {
-            Shape::Line { path, stroke } => {
-                let dashes = stroke.dashes.iter().flat_map(|&(on, off)| [on, off].map(zoomed));
-                let (dashes, mut pen) =
-                    (Vec::from_iter(dashes), zeno::Stroke::new(zoomed(stroke.width)));
-                pen.join(Join::Round).dash(&dashes, 0.0);
-                self.paint(&through(path), pen.into(), stroke.colour, 1.0);
+            Shape::Line { path, width, colour, is_dashed } => {
+                let dashes = <[f32; 2]>::from(zoomed_spot(DASHES));
+                let mut pen = zeno::Stroke::new(zoomed(*width));
+                pen.join(Join::Round).dash(if *is_dashed { &dashes } else { &[] }, 0.0);
+                self.paint(&through(path), pen.into(), *colour, 1.0);
             }
             Shape::Polygon { corners, colour, opacity } => {
                 self.paint(&through(corners), Fill::NonZero.into(), *colour, *opacity);
             }
             Shape::Disc { centre, radius, colour } => {
                 let mut circle = Vec::new();
-                circle.add_circle((zoomed(centre.0), zoomed(centre.1)), zoomed(*radius));
+                circle.add_circle(zoomed_spot(*centre), zoomed(*radius));
                 self.paint(&circle, Fill::NonZero.into(), *colour, 1.0);
             }
-            Shape::Text { text, at, size, anchor, is_upright } => {
-                let outlines = lettering(text, *at, *size, *anchor, *is_upright);
-                self.paint(&outlines, Fill::NonZero.into(), style::INK, 1.0);
+            Shape::Text(lettering) => {
+                self.paint(&outlines(lettering), Fill::NonZero.into(), style::INK, 1.0);
             }
         }
     }
@@ -89,30 +86,26 @@ fn zoomed(length: f64) -> f32 {
     (length * ZOOM) as f32
 }
 
+fn zoomed_spot((x, y): Spot) -> (f32, f32) {
+    (zoomed(x), zoomed(y))
+}
+
 /// The path through some spots.
 fn through(spots: &[Spot]) -> Vec<Command> {
-    let mut points = spots.iter().map(|&(x, y)| zeno::Point::new(zoomed(x), zoomed(y)));
+    let mut points = spots.iter().map(|&spot| zoomed_spot(spot).into());
     points.next().map(Command::MoveTo).into_iter().chain(points.map(Command::LineTo)).collect()
 }
 
-/// The outlines of a line of text.
-fn lettering(text: &str, at: Spot, size: f64, anchor: Anchor, is_upright: bool) -> Vec<Command> {
-    let (glyphs, width) = font::lay_out(text);
-    let start = -anchor.share() * width;
-    let (em, unit) = (zoomed(size), 1.0 / f32::from(font::FACE.units_per_em()));
-    let (cos, sin) = if is_upright { (0.0, em) } else { (em, 0.0) };
-    let to_page = Transform::new(cos, -sin, sin, cos, zoomed(at.0), zoomed(at.1));
+/// The outlines of the glyphs.
+fn outlines(lettering: &Lettering) -> Vec<Command> {
+    let (cos, sin) = zoomed_spot(lettering.direction());
+    let (left, top) = zoomed_spot(lettering.at);
+    let to_page = Transform::new(cos, -sin, sin, cos, left, top);
+    let unit = 1.0 / f32::from(font::FACE.units_per_em());
     let mut outlines = Vec::new();
-    for font::Placed { glyph, x, rise } in glyphs {
+    for (glyph, (along, down)) in lettering.glyphs() {
         // A font's y points up.
-        let to_line = Transform::new(
-            unit,
-            0.0,
-            0.0,
-            -unit,
-            (start + x) as f32,
-            (font::X_HEIGHT / 2.0 - rise) as f32,
-        );
+        let to_line = Transform::new(unit, 0.0, 0.0, -unit, along as f32, down as f32);
         let mut outline = Glyph(Vec::new());
         font::FACE.outline_glyph(glyph, &mut outline);
         outlines.extend(

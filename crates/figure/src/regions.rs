@@ -12,6 +12,7 @@ type Tile = (i64, i64);
 
 /// The sides of a tile, anticlockwise from the right.
 const SIDES: [Tile; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+const BELOW: usize = 3;
 /// No lead counts as less, so that a region of one tile is still seen.
 const LEAST_LEAD: f64 = 1e-3;
 
@@ -27,16 +28,16 @@ impl Grid {
     /// Each region's index and outer outline, as fractions of the grid's sides. The largest come
     /// first, so that drawing them in order fills each hole with what lies in it.
     pub(crate) fn outlines(&self) -> Vec<(Option<usize>, Vec<Spot>)> {
-        let (columns, rows) = (self.rows.iter().map(Vec::len).max().unwrap_or(0), self.rows.len());
+        let (columns, rows) = (self.columns(), self.rows.len());
         let (mut walked, mut outlines) = (BTreeSet::new(), Vec::new());
         for tile in (0..rows as i64).flat_map(|y| (0..columns as i64).map(move |x| (x, y))) {
             // Every outer outline passes under some tile of its region.
             let Some(region) =
-                self.region(tile).filter(|own| self.region(step(tile, 3)) != Some(*own))
+                self.region(tile).filter(|own| self.region(step(tile, BELOW)) != Some(*own))
             else {
                 continue;
             };
-            let outline = self.walk((tile, 3), &mut walked);
+            let outline = self.walk((tile, BELOW), &mut walked);
             let pairs = outline.iter().zip(outline.iter().cycle().skip(1));
             let area: f64 = pairs.map(|(from, to)| from.0 * to.1 - to.0 * from.1).sum();
             if area > 0.0 {

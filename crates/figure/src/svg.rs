@@ -1,6 +1,6 @@
 //! The SVG back end, on plotters. Text stays text, so that it can be searched and edited.
 
-use super::canvas::{Anchor, Canvas, Shape, Spot, Stroke, Tiles};
+use super::canvas::{Anchor, Canvas, DASHES, Lettering, Shape, Spot, Tiles};
 use super::{Error, encode, font, style};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use plotters::prelude::{Color, DrawingBackend, FontTransform, IntoFont, SVGBackend};
@@ -12,8 +12,9 @@ const FINE: f64 = 10.0;
 const EMS: f64 = 1.24;
 
 /// The SVG file of a canvas.
-pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<String, Error> {
-    let (right, bottom) = fine((width, height));
+pub fn render(canvas: &Canvas) -> Result<String, Error> {
+    let (width, height) = canvas.size;
+    let (right, bottom) = fine(canvas.size);
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
          width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {right} {bottom}\" \
@@ -37,13 +38,12 @@ pub fn render(canvas: &Canvas, (width, height): Spot) -> Result<String, Error> {
 }
 
 fn dashes(shape: &Shape) -> Option<(i32, i32)> {
-    let Shape::Line { stroke, .. } = shape else { return None };
-    stroke.dashes.map(fine)
+    matches!(shape, Shape::Line { is_dashed: true, .. }).then(|| fine(DASHES))
 }
 
 fn draw(layer: &mut SVGBackend<'_>, shape: &Shape) -> Result<(), Error> {
     Ok(match shape {
-        Shape::Line { path, stroke: Stroke { width, colour, .. } } => {
+        Shape::Line { path, width, colour, .. } => {
             let mut path = Vec::from_iter(path.iter().copied().map(fine));
             path.dedup();
             layer.draw_path(path, &colour.stroke_width((width * FINE) as u32))
@@ -54,7 +54,7 @@ fn draw(layer: &mut SVGBackend<'_>, shape: &Shape) -> Result<(), Error> {
         Shape::Disc { centre, radius, colour } => {
             layer.draw_circle(fine(*centre), (radius * FINE) as u32, colour, true)
         }
-        Shape::Text { text, at, size, anchor, is_upright } => {
+        Shape::Text(Lettering { text, at, size, anchor, is_upright }) => {
             let side = match anchor {
                 Anchor::Start => HPos::Left,
                 Anchor::Middle => HPos::Center,

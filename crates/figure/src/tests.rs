@@ -1,3 +1,5 @@
+use super::canvas::{Anchor, Canvas, Shape};
+use super::text::Paragraph;
 use super::*;
 
 fn figure(panels: Vec<Panel>) -> Figure {
@@ -96,14 +98,14 @@ fn a_png_keeps_every_pixel_with_few_colours_or_many() {
 
 /// Which of a canvas's pixels are inked, as their columns and rows.
 fn inked(canvas: &Canvas) -> Vec<(usize, usize)> {
-    let (pixels, width) = decode(&raster::render(canvas, (100.0, 100.0)).unwrap());
+    let (pixels, width) = decode(&raster::render(canvas).unwrap());
     let dark = (0..pixels.len()).filter(|&at| pixels[at][0] < 128);
     dark.map(|at| (at % width, at / width)).collect()
 }
 
 #[test]
 fn upright_text_reads_upwards_from_its_anchor() {
-    let mut canvas = Canvas::default();
+    let mut canvas = Canvas { size: (100.0, 100.0), ..Canvas::default() };
     canvas.upright(&Paragraph::new("text", 13.0, 100.0, 1), (40.0, 50.0), Anchor::Start);
     let ink = inked(&canvas);
     assert!(!ink.is_empty() && ink.iter().all(|&(x, y)| (80..115).contains(&x) && y <= 100));
@@ -111,12 +113,13 @@ fn upright_text_reads_upwards_from_its_anchor() {
 
 #[test]
 fn both_formats_dash_only_the_dashed_line() {
-    let mut canvas = Canvas::default();
+    let mut canvas = Canvas { size: (100.0, 100.0), ..Canvas::default() };
     canvas.line([(0.0, 10.0), (100.0, 10.0)], 1.0, style::INK);
-    canvas.dashed(vec![(0.0, 20.0), (100.0, 20.0)], 1.0, style::INK);
+    let path = vec![(0.0, 20.0), (100.0, 20.0)];
+    canvas.shapes.push(Shape::Line { path, width: 1.0, colour: style::INK, is_dashed: true });
     let ink = inked(&canvas);
     assert_eq!([20, 40].map(|row| ink.iter().filter(|(_, y)| *y == row).count()), [200, 120]);
-    let svg = svg::render(&canvas, (100.0, 100.0)).unwrap();
+    let svg = svg::render(&canvas).unwrap();
     let (solid, dashed) = svg.split_once("stroke-dasharray").unwrap();
     assert!(solid.contains("0,100 1000,100") && dashed.contains("0,200 1000,200"));
 }

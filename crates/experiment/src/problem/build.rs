@@ -1,7 +1,9 @@
 //! From the `[problem]` table to a problem, for each kind. `sim` checks the mathematics.
 
-use super::layout::{ClassTable, Numbers, ProblemTable, item_key, items};
-use super::scope::{Extend, Scope};
+use super::layout::{
+    ClassTable, ComponentTable, Numbers, ProblemTable, item_key, items, standard_names,
+};
+use super::scope::{CaseScope, NewAxes};
 use crate::fault::{Checked, Fault};
 use crate::require;
 use crate::supplied::NOT_SUPPLIED;
@@ -13,25 +15,26 @@ use sim::{
 };
 use std::sync::Arc;
 
-/// A problem, and a description of all that went into it.
+/// A problem, and a description of all that went into it. Its hash names the problem in saved work
+/// and in shards of format 1, so the text must never change.
 pub type Built = (Arc<dyn Problem>, String);
 
-pub fn supplied(table: &ProblemTable, _: &Scope<'_>) -> Checked<Built> {
+pub fn supplied(table: &ProblemTable, _: &CaseScope) -> Checked<Built> {
     let own = table.supplied.as_ref().ok_or_else(|| Fault::at("problem.kind", NOT_SUPPLIED))?;
     Ok((own.code.clone(), own.mark.clone()))
 }
 
-pub fn fourier(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn fourier(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let n = scope.dimension()?;
     let classes = table.each_class(scope, |key, class, prior| {
         let waves = each(&format!("{key}.waves"), items(&class.waves), |key, wave| {
             let frequency_key = format!("{key}.frequency");
-            let frequency = each(&frequency_key, wave.frequency.as_slice(), |key, &turns| {
+            let frequency = each(&frequency_key, &wave.frequency, |key, &turns| {
                 require!(turns.fract() == 0.0, key, "a wave must fit the torus; give whole turns");
                 Ok(turns as i32)
             })?;
             Ok(Wave {
-                frequency: scope.per_axis(&frequency_key, frequency, Extend::With(0))?,
+                frequency: scope.per_axis(&frequency_key, frequency, NewAxes::With(0))?,
                 amplitude: scope.number(&format!("{key}.amplitude"), &wave.amplitude)?,
                 phase: scope.number(&format!("{key}.phase"), &wave.phase)?,
             })
@@ -41,57 +44,34 @@ pub fn fourier(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
     table.built(Fourier::new(n, &classes), format!("{n} {classes:?}"))
 }
 
-pub fn gaussian(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn gaussian(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let n = scope.dimension()?;
     let classes = table.each_class(scope, |key, class, prior| {
-        if class.components.is_none() {
-            let normal = normal(scope, key, 1.0, &class.mean, &class.covariance)?;
-            return Ok(GaussianClass { prior, components: vec![normal] });
-        }
-        let (key, terms) = (format!("{key}.components"), items(&class.components));
-        require!(
-            class.mean.is_none() && class.covariance.is_none(),
-            key,
-            "a mixture has no mean or covariance of its own; move them into its components"
-        );
-        require!(
-            terms.len() <= MAX_COMPONENTS,
-            key,
-            "this list passes the limit of {MAX_COMPONENTS} components; shorten it"
-        );
-        let terms = scope.with_shares(&key, terms, "weight", |term| &term.weight)?;
-        let components = each(&key, &terms, |key, (term, weight)| {
-            normal(scope, key, *weight, &term.mean, &term.covariance)
-        })?;
+        let components = class.mixture(scope, key, "mean or covariance", normal)?;
         Ok(GaussianClass { prior, components })
     })?;
     table.conditioned(table.built(Gaussian::new(n, &classes), format!("{n} {classes:?}"))?, scope)
 }
 
-fn normal(
-    scope: &Scope<'_>,
-    key: &str,
-    weight: f64,
-    mean: &Option<OneOrMany<Amount>>,
-    covariance: &Option<Numbers>,
-) -> Checked<Normal> {
-    let (n, mean_key) = (scope.dimension()?, format!("{key}.mean"));
-    let mean = match mean {
+fn normal(scope: &CaseScope, key: &str, weight: f64, law: &ComponentTable) -> Checked<Normal> {
+    let n = scope.dimension()?;
+    let mean_key = format!("{key}.mean");
+    let mean = match &law.mean {
         None => vec![0.0; n],
         Some(OneOrMany::One(mean)) => vec![scope.number(&mean_key, mean)?; n],
         Some(OneOrMany::Many(mean)) => {
-            scope.per_axis(&mean_key, scope.numbers(&mean_key, mean)?, Extend::With(0.0))?
+            scope.per_axis(&mean_key, scope.numbers(&mean_key, mean)?, NewAxes::With(0.0))?
         }
     };
     let key = format!("{key}.covariance");
     let diagonal = |variances| DMatrix::from_diagonal(&DVector::from_vec(variances));
-    let covariance = match covariance {
+    let covariance = match &law.covariance {
         None => DMatrix::identity(n, n),
         Some(Numbers::One(variance)) => diagonal(vec![scope.number(&key, variance)?; n]),
         Some(Numbers::List(entries)) => {
             let rows = scope.rows(&key, entries)?;
             if is_flat(entries) {
-                diagonal(scope.per_axis(&key, rows.concat(), Extend::Repeat)?)
+                diagonal(scope.per_axis(&key, rows.concat(), NewAxes::Repeat)?)
             } else {
                 square(&key, &rows, n, &format!("the dimension is {n}"))?;
                 DMatrix::from_row_slice(n, n, &rows.concat())
@@ -109,11 +89,15 @@ pub fn text(amount: &Amount) -> String {
     }
 }
 
+pub fn unspaced(text: &str) -> String {
+    text.replace(char::is_whitespace, "")
+}
+
 pub fn is_flat(entries: &[OneOrMany<Amount>]) -> bool {
     entries.iter().all(|entry| matches!(entry, OneOrMany::One(_)))
 }
 
-pub fn expression(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn expression(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let (n, key) = (scope.dimension()?, "problem.domain");
     let side = |key: &str, ends: &Vec<f64>| match ends[..] {
         [low, high] => Ok(Interval { low, high }),
@@ -123,36 +107,36 @@ pub fn expression(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
         None => vec![Interval::UNIT; n],
         Some(ends) if is_flat(ends) => vec![side(key, &scope.rows(key, ends)?.concat())?; n],
         Some(sides) => {
-            scope.per_axis(key, each(key, &scope.rows(key, sides)?, side)?, Extend::Repeat)?
+            scope.per_axis(key, each(key, &scope.rows(key, sides)?, side)?, NewAxes::Repeat)?
         }
     };
     let classes = table.each_class(scope, |key, class, prior| {
         let density = text(class.density.as_ref().ok_or_else(|| Fault::missing(key, "density"))?);
         Ok(ExpressionClass { prior, density })
     })?;
-    let (periodic, names) = (table.periodic.unwrap_or(false), scope.names());
-    let unspaced =
-        |class: &ExpressionClass| (class.prior, class.density.replace(char::is_whitespace, ""));
-    let formulas = Vec::from_iter(classes.iter().map(unspaced));
+    let periodic = table.periodic.unwrap_or(false);
+    let names = scope.names();
+    let formulas =
+        Vec::from_iter(classes.iter().map(|class| (class.prior, unspaced(&class.density))));
     let description = format!("{domain:?} {periodic} {formulas:?} {names:?}");
     table.built(Expression::new(domain, periodic, &classes, &names), description)
 }
 
-pub fn discrete(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn discrete(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let points = table.points.as_ref().ok_or_else(|| Fault::missing("problem", "points"))?;
-    let points = Vec::from_iter(points.iter().map(|point| point.as_slice().to_vec()));
+    let points = Vec::from_iter(points.iter().map(|point| point.to_vec()));
     let n = scope.dimension().unwrap_or(points.first().map_or(1, Vec::len));
     let classes = table.each_class(scope, |key, class, prior| {
         let given =
             class.probabilities.as_ref().ok_or_else(|| Fault::missing(key, "probabilities"))?;
-        let probabilities = scope.numbers(&format!("{key}.probabilities"), given.as_slice())?;
+        let probabilities = scope.numbers(&format!("{key}.probabilities"), given)?;
         Ok(DiscreteClass { prior, probabilities })
     })?;
     let description = format!("{points:?} {classes:?}");
     table.built(Discrete::new(n, points, &classes), description)
 }
 
-pub fn random(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn random(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let n = scope.dimension()?;
     let classes = scope.get("classes").unwrap_or(3.0) as usize;
     let roughness = scope.get("roughness").unwrap_or(1.0);
@@ -161,10 +145,10 @@ pub fn random(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
     table.built(Fourier::random(n, classes, roughness, seed), description)
 }
 
-pub fn standard(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn standard(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let name = table.name.as_ref().unwrap_or(&table.kind);
     if name == "standard" {
-        let names = super::standard_names().join(", ");
+        let names = standard_names().join(", ");
         return Err(Fault::at("problem.name", format!("give a `name`, one of {names}")));
     }
     let problem =
@@ -173,11 +157,45 @@ pub fn standard(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
     Ok((problem, description))
 }
 
+impl ClassTable {
+    /// Builds each component from its key, weight and law. Without any, the class is its own one.
+    pub(super) fn mixture<T>(
+        &self,
+        scope: &CaseScope,
+        key: &str,
+        law_keys: &str,
+        build: fn(&CaseScope, &str, f64, &ComponentTable) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
+        let own = ComponentTable {
+            weight: None,
+            mean: self.mean.clone(),
+            covariance: self.covariance.clone(),
+            marginals: self.marginals.clone(),
+        };
+        let Some(components) = &self.components else {
+            return Ok(vec![build(scope, key, 1.0, &own)?]);
+        };
+        let key = format!("{key}.components");
+        require!(
+            own.mean.is_none() && own.covariance.is_none() && own.marginals.is_none(),
+            key,
+            "a mixture has no {law_keys} of its own; move them into its components"
+        );
+        require!(
+            components.len() <= MAX_COMPONENTS,
+            key,
+            "this list passes the limit of {MAX_COMPONENTS} components; shorten it"
+        );
+        let weighted = scope.with_shares(&key, components, "weight", |law| &law.weight)?;
+        each(&key, &weighted, |key, (law, weight)| build(scope, key, *weight, law))
+    }
+}
+
 impl ProblemTable {
     /// Builds each class from its key, its table and its prior.
     pub(super) fn each_class<T>(
         &self,
-        scope: &Scope<'_>,
+        scope: &CaseScope,
         build: impl Fn(&str, &ClassTable, f64) -> Checked<T>,
     ) -> Checked<Vec<T>> {
         let key = "problem.class";
@@ -220,8 +238,7 @@ impl ProblemTable {
             }
             ProblemError::Domain { axis, .. } => format!("domain.{axis}"),
             ProblemError::Formula { class, error } => {
-                let key = format!("problem.class.{class}.density");
-                return Fault::at(key, error).inside(error.span.clone());
+                return Fault::in_formula(format!("problem.class.{class}.density"), error.clone());
             }
             ProblemError::Function { place, error } => {
                 let key = match place {
@@ -230,12 +247,10 @@ impl ProblemTable {
                     FormulaPlace::Region(None) => "where".into(),
                     FormulaPlace::Map(axis) => item_key("map", &self.map, *axis),
                 };
-                let fault = Fault::at(format!("problem.{key}"), error);
-                return if error.span.is_empty() {
-                    fault
-                } else {
-                    fault.inside(error.span.clone())
-                };
+                if !error.span.is_empty() {
+                    return Fault::in_formula(format!("problem.{key}"), error.clone());
+                }
+                key
             }
             ProblemError::Setting { field, .. } => (*field).into(),
         };

@@ -1,9 +1,9 @@
 //! The kinds of problem: their names, and the keys that each takes.
 
 use super::build::{self, Built};
-use super::layout::{ProblemTable, items};
+use super::layout::{ProblemTable, items, standard_names};
 use super::sampled;
-use super::scope::Scope;
+use super::scope::CaseScope;
 use crate::fault::{Checked, Fault, suggest};
 use crate::require;
 use crate::supplied::SUPPLIED;
@@ -11,57 +11,58 @@ use crate::values::each;
 use serde_json::{Value as Json, json};
 use sim::MAX_CLASSES;
 
-pub struct Kind {
+/// A family of problems.
+pub struct ProblemKind {
     pub name: &'static str,
     keys: &'static [&'static str],
     class_keys: &'static [&'static str],
-    pub build: fn(&ProblemTable, &Scope<'_>) -> Checked<Built>,
+    pub build: fn(&ProblemTable, &CaseScope) -> Checked<Built>,
 }
 
-const KINDS: &[Kind] = &[
-    Kind {
+const KINDS: &[ProblemKind] = &[
+    ProblemKind {
         name: "fourier",
         keys: &["dimension", "parameters", "class"],
         class_keys: &["prior", "waves"],
         build: build::fourier,
     },
-    Kind {
+    ProblemKind {
         name: "gaussian",
         keys: &["dimension", "parameters", "class"],
         class_keys: &["prior", "mean", "covariance", "components", "where"],
         build: build::gaussian,
     },
-    Kind {
+    ProblemKind {
         name: "independent",
         keys: &["dimension", "parameters", "class"],
         class_keys: &["prior", "marginals", "components", "where"],
         build: sampled::independent,
     },
-    Kind {
+    ProblemKind {
         name: "posterior",
         keys: &["dimension", "marginals", "map", "where", "parameters", "class"],
         class_keys: &["posterior"],
         build: sampled::posterior,
     },
-    Kind {
+    ProblemKind {
         name: "expression",
         keys: &["dimension", "domain", "periodic", "parameters", "class"],
         class_keys: &["prior", "density"],
         build: build::expression,
     },
-    Kind {
+    ProblemKind {
         name: "discrete",
         keys: &["dimension", "points", "parameters", "class"],
         class_keys: &["prior", "probabilities"],
         build: build::discrete,
     },
-    Kind {
+    ProblemKind {
         name: "random",
         keys: &["dimension", "classes", "roughness", "seed"],
         class_keys: &[],
         build: build::random,
     },
-    Kind {
+    ProblemKind {
         name: "standard",
         keys: &["name", "dimension"],
         class_keys: &[],
@@ -73,40 +74,47 @@ const KINDS: &[Kind] = &[
 const SHARED_KEYS: [&str; 2] = ["kind", "label_noise"];
 
 /// A standard problem whose name is given as the kind.
-const BY_NAME: Kind =
-    Kind { name: "standard", keys: &["dimension"], class_keys: &[], build: build::standard };
+const BY_NAME: ProblemKind =
+    ProblemKind { name: "standard", keys: &["dimension"], class_keys: &[], build: build::standard };
 
-/// A program's own problem. No file can have one, so it is not among the [`names`].
-const OWN: Kind = Kind { name: SUPPLIED, keys: &[], class_keys: &[], build: build::supplied };
+/// A program's own problem. No file can have one, so it is not among the [`kind_names`].
+const OWN: ProblemKind =
+    ProblemKind { name: SUPPLIED, keys: &[], class_keys: &[], build: build::supplied };
 
 /// Every value that `kind` can take.
-pub fn names() -> Vec<&'static str> {
-    KINDS.iter().map(|kind| kind.name).chain(super::standard_names()).collect()
+pub fn kind_names() -> Vec<&'static str> {
+    KINDS.iter().map(|kind| kind.name).chain(standard_names()).collect()
 }
 
-pub fn find(table: &ProblemTable) -> Checked<&'static Kind> {
+pub fn find(table: &ProblemTable) -> Checked<&'static ProblemKind> {
     let name = table.kind.as_str();
-    let by_name = super::standard_names().contains(&name).then_some(&BY_NAME);
+    let by_name = standard_names().contains(&name).then_some(&BY_NAME);
     KINDS.iter().chain([&OWN]).find(|kind| kind.name == name).or(by_name).ok_or_else(|| {
-        Fault::at("problem.kind", format!("unknown kind `{name}`; {}", suggest(name, &names())))
+        Fault::at(
+            "problem.kind",
+            format!("unknown kind `{name}`; {}", suggest(name, &kind_names())),
+        )
     })
 }
 
-impl Kind {
+impl ProblemKind {
     /// Refuses the keys of other kinds, and a number of classes past the limits.
     pub fn check_keys(&self, table: &ProblemTable) -> Checked<()> {
-        let check = |key: &str, json: Json, allowed: &[&str]| {
-            let mut given = json.as_object().into_iter().flatten().filter(|(_, v)| !v.is_null());
-            let is_allowed = |name: &str| SHARED_KEYS.contains(&name) || allowed.contains(&name);
-            match given.find(|(name, _)| !is_allowed(name)) {
-                None => Ok(()),
-                Some((name, _)) => {
-                    let (kind, allowed) = (&table.kind, allowed.join("`, `"));
-                    let message =
-                        format!("kind \"{kind}\" has no `{name}`; its keys here are `{allowed}`");
-                    Err(Fault::at(format!("{key}.{name}"), message).on_key())
+        let check = |key: &str, given: Json, allowed: &[&str]| {
+            for (name, value) in given.as_object().into_iter().flatten() {
+                if !value.is_null()
+                    && !SHARED_KEYS.contains(&&**name)
+                    && !allowed.contains(&&**name)
+                {
+                    let message = format!(
+                        "kind \"{}\" has no `{name}`; its keys here are `{}`",
+                        table.kind,
+                        allowed.join("`, `")
+                    );
+                    return Err(Fault::at(format!("{key}.{name}"), message).on_key());
                 }
             }
+            Ok(())
         };
         check("problem", json!(table), self.keys)?;
         let classes = table.class_tables();
@@ -122,11 +130,12 @@ impl Kind {
         );
         each("problem.class", classes, |key, class| {
             check(key, json!(class), self.class_keys)?;
-            let is_shared = |key: &&str| !["prior", "components", "where"].contains(key);
-            let keys =
-                Vec::from_iter(self.class_keys.iter().copied().filter(is_shared).chain(["weight"]));
-            let check = |key: &str, term: &_| check(key, json!(term), &keys);
-            each(&format!("{key}.components"), items(&class.components), check)
+            // A component has the keys of its class's law, and a weight.
+            let mut keys = [self.class_keys, &["weight"]].concat();
+            keys.retain(|key| !["prior", "components", "where"].contains(key));
+            each(&format!("{key}.components"), items(&class.components), |key, component| {
+                check(key, json!(component), &keys)
+            })
         })?;
         Ok(())
     }

@@ -10,15 +10,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [problem] table")]
 pub struct ProblemTable {
     /// The family of distributions, or the name of a standard problem.
-    #[schemars(extend("enum" = super::kind_names()))]
     pub kind: String,
     /// For kind "standard": which of the literature's problems.
     #[serde(default)]
-    #[schemars(with = "String", extend("enum" = super::standard_names()))]
+    #[schemars(with = "String", extend("enum" = standard_names()))]
     pub name: Option<String>,
     /// The number of coordinates n, from 1 to 32. A list or a range sweeps it.
     pub dimension: Option<Sweep>,
@@ -58,9 +57,13 @@ impl ProblemTable {
     }
 }
 
+pub fn standard_names() -> Vec<&'static str> {
+    sim::STANDARD_PROBLEMS.iter().map(|problem| problem.name).collect()
+}
+
 /// The items of a list that may be left out.
 pub fn items<T>(list: &Option<OneOrMany<T>>) -> &[T] {
-    list.as_ref().map_or(&[], OneOrMany::as_slice)
+    list.as_ref().map_or(&[], |list| list)
 }
 
 /// The key of the item that serves an axis, in a list that repeats its last item.
@@ -73,7 +76,7 @@ pub fn item_key<T>(key: &str, list: &Option<OneOrMany<T>>, axis: usize) -> Strin
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[problem.class]] table")]
 pub struct ClassTable {
     /// The class's probability. The priors sum to 1; if no class has one, they are equal.
@@ -99,7 +102,7 @@ pub struct ClassTable {
     pub probabilities: Option<OneOrMany<Amount>>,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a wave such as { frequency = [1, 0], amplitude = 0.5 }")]
 pub struct WaveTable {
     /// The whole turns along each axis.
@@ -115,7 +118,7 @@ fn zero() -> Amount {
     Amount::Number(0.0)
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a component such as { weight = 0.5, mean = [1, 0] }")]
 pub struct ComponentTable {
     /// The term's share of its class. The weights sum to 1; if no term has one, they are equal.
@@ -129,7 +132,7 @@ pub struct ComponentTable {
 }
 
 /// One number, a list of numbers, or a list of rows.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Numbers {
     One(Amount),

@@ -8,15 +8,16 @@ mod sampled;
 mod scope;
 mod sweep;
 
+pub use kinds::kind_names;
 pub use layout::ProblemTable;
 pub use scope::evaluate;
 pub use sweep::ProblemSweep;
 
 use super::fault::Checked;
 use common::Value;
+use common::wording::listed;
 use knn::Costs;
-use rayon::prelude::*;
-use scope::Scope;
+use scope::CaseScope;
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
 
@@ -57,34 +58,25 @@ impl ProblemTable {
     /// Builds every problem of the sweep.
     pub fn cases(&self, sweep: &ProblemSweep) -> Checked<Vec<Case>> {
         let kind = kinds::find(self)?;
-        let build = |index| {
-            let scope = Scope(sweep.case(index));
-            let swept = || scope.0.iter().filter(|(variable, _)| variable.is_swept);
-            let label =
-                Vec::from_iter(swept().map(|(each, value)| format!("{} = {value}", each.name)));
-            let label = label.join(", ");
+        common::parallel::try_map(0..sweep.cases(), |index| {
+            let scope = CaseScope(sweep.case(index));
+            let swept = scope.0.iter().filter(|(variable, _)| variable.is_swept);
+            let label = listed(
+                swept.clone().map(|(variable, value)| format!("{} = {value}", variable.name)),
+            );
             let built = (kind.build)(self, &scope).and_then(|clean| self.with_noise(clean, &scope));
             let ((problem, description), label_noise) =
                 built.map_err(|fault| fault.in_case(&label))?;
             let hash = xxhash_rust::xxh3::xxh3_128(description.as_bytes());
-            let parameters = swept().map(|(_, value)| (*value).clone()).collect();
             Ok(Case {
-                parameters,
+                parameters: swept.map(|&(_, value)| value.clone()).collect(),
                 names: scope.names(),
                 label,
                 problem,
                 label_noise,
                 fingerprint: format!("{} {hash:032x}", kind.name),
             })
-        };
-        // Batches stop soon after a fault, and always report the first one.
-        let mut cases = Vec::new();
-        for batch in Vec::from_iter(0..sweep.cases()).chunks(64) {
-            for case in batch.par_iter().copied().map(build).collect::<Vec<Checked<Case>>>() {
-                cases.push(case?);
-            }
-        }
-        Ok(cases)
+        })
     }
 
     /// The table, with its ranges written out.
@@ -96,12 +88,4 @@ impl ProblemTable {
         }
         json
     }
-}
-
-fn kind_names() -> Vec<&'static str> {
-    kinds::names()
-}
-
-fn standard_names() -> Vec<&'static str> {
-    sim::STANDARD_PROBLEMS.iter().map(|problem| problem.name).collect()
 }

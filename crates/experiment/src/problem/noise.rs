@@ -2,7 +2,7 @@
 
 use super::build::{Built, is_flat};
 use super::layout::{Numbers, ProblemTable};
-use super::scope::Scope;
+use super::scope::CaseScope;
 use crate::fault::Checked;
 use crate::require;
 use crate::values::square;
@@ -15,7 +15,7 @@ impl ProblemTable {
     pub(super) fn with_noise(
         &self,
         clean: Built,
-        scope: &Scope<'_>,
+        scope: &CaseScope,
     ) -> Checked<(Built, Option<LabelNoise>)> {
         let classes = clean.0.classes();
         let noise = match &self.label_noise {

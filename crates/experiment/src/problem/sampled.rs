@@ -1,48 +1,31 @@
 //! Problems as papers write them: named laws, posteriors, regions and maps.
 
-use super::build::{Built, text};
+use super::build::{Built, text, unspaced};
 use super::layout::{ProblemTable, item_key, items};
-use super::scope::Scope;
+use super::scope::CaseScope;
 use crate::fault::{Checked, Fault};
 use crate::require;
-use crate::values::{OneOrMany, each};
-use sim::{IndependentClass, MAX_COMPONENTS, Marginal, PosteriorModel, Product};
+use crate::values::OneOrMany;
+use sim::{IndependentClass, Marginal, PosteriorModel, Product};
 
-pub fn independent(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn independent(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let n = scope.dimension()?;
-    let product = |key: &str, weight: f64, laws: &Option<OneOrMany<String>>| {
-        Ok(Product { weight, marginals: marginals(scope, key, laws, n)? })
-    };
     let classes = table.each_class(scope, |key, class, prior| {
-        if class.components.is_none() {
-            return Ok(IndependentClass {
-                prior,
-                components: vec![product(key, 1.0, &class.marginals)?],
-            });
-        }
-        let (key, terms) = (format!("{key}.components"), items(&class.components));
-        require!(
-            class.marginals.is_none(),
-            key,
-            "a mixture has no marginals of its own; move them into its components"
-        );
-        require!(
-            terms.len() <= MAX_COMPONENTS,
-            key,
-            "this list passes the limit of {MAX_COMPONENTS} components; shorten it"
-        );
-        let terms = scope.with_shares(&key, terms, "weight", |term| &term.weight)?;
-        let components =
-            each(&key, &terms, |key, (term, weight)| product(key, *weight, &term.marginals))?;
+        let components = class.mixture(scope, key, "marginals", |scope, key, weight, law| {
+            Ok(Product {
+                weight,
+                marginals: marginals(scope, key, &law.marginals, scope.dimension()?)?,
+            })
+        })?;
         Ok(IndependentClass { prior, components })
     })?;
     let problem = sim::independent(n, &classes).map_err(|error| table.locate(error))?;
     table.conditioned((problem, format!("{n} {classes:?}")), scope)
 }
 
-pub fn posterior(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
+pub fn posterior(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let n = scope.dimension()?;
-    let map = table.map.as_ref().map(|map| repeated(scope, "problem.map", map.as_slice(), n));
+    let map = table.map.as_ref().map(|map| repeated(scope, "problem.map", map, n));
     let map = map.transpose()?.map(|formulas| formulas.into_iter().map(text).collect());
     // Under a map, the list's length is the manifold's own dimension.
     let laws = if map.is_some() { items(&table.marginals).len() } else { n };
@@ -58,7 +41,7 @@ pub fn posterior(table: &ProblemTable, scope: &Scope<'_>) -> Checked<Built> {
 
 /// The laws of so many `axes`, from the `marginals` of the table at `key`. `i` is the axis's number.
 fn marginals(
-    scope: &Scope<'_>,
+    scope: &CaseScope,
     key: &str,
     list: &Option<OneOrMany<String>>,
     axes: usize,
@@ -69,14 +52,14 @@ fn marginals(
         let mut names = scope.names();
         names.entry("i".into()).or_insert((axis + 1) as f64);
         Marginal::parse(text, &names)
-            .map_err(|error| Fault::at(item_key(&key, list, axis), &error).inside(error.span))
+            .map_err(|error| Fault::in_formula(item_key(&key, list, axis), error))
     };
-    repeated(scope, &key, texts.as_slice(), axes)?.into_iter().enumerate().map(parse).collect()
+    repeated(scope, &key, texts, axes)?.into_iter().enumerate().map(parse).collect()
 }
 
 /// An item for each of so many `axes`. Only in a sweep over the dimension may the list be longer.
 fn repeated<'t, T>(
-    scope: &Scope<'_>,
+    scope: &CaseScope,
     key: &str,
     items: &'t [T],
     axes: usize,
@@ -91,21 +74,21 @@ fn repeated<'t, T>(
     Ok((0..axes).map(|axis| &items[axis.min(given - 1)]).collect())
 }
 
-fn unspaced(text: &str) -> String {
-    text.replace(char::is_whitespace, "")
-}
-
 impl ProblemTable {
     /// Conditions each class that has a `where` on its region.
-    pub(super) fn conditioned(&self, built: Built, scope: &Scope<'_>) -> Checked<Built> {
+    pub(super) fn conditioned(
+        &self,
+        (problem, description): Built,
+        scope: &CaseScope,
+    ) -> Checked<Built> {
         let regions =
             Vec::from_iter(self.class_tables().iter().map(|class| class.region.as_deref()));
         if regions.iter().all(Option::is_none) {
-            return Ok(built);
+            return Ok((problem, description));
         }
-        let ((base, description), names) = (built, scope.names());
+        let names = scope.names();
         let problem =
-            sim::conditioned(base, &regions, &names).map_err(|error| self.locate(error))?;
+            sim::conditioned(problem, &regions, &names).map_err(|error| self.locate(error))?;
         Ok((problem, unspaced(&format!("{description} where {regions:?} {names:?}"))))
     }
 }

@@ -1,6 +1,6 @@
 //! The numbers of one problem in a sweep, and the values that follow from them.
 
-use super::sweep::Variable;
+use super::sweep::ProblemVariable;
 use crate::fault::{Checked, Fault};
 use crate::require;
 use crate::values::{Amount, OneOrMany, each};
@@ -11,23 +11,24 @@ use std::collections::BTreeMap;
 /// The value of a formula in these named numbers.
 pub fn evaluate(key: &str, formula: &str, names: &BTreeMap<String, f64>) -> Checked<f64> {
     let parsed = Formula::parse(formula, &[], names);
-    let value = parsed.map_err(|error| Fault::at(key, &error).inside(error.span))?.value(&[]);
+    let value = parsed.map_err(|error| Fault::in_formula(key, error))?.value(&[]);
     require!(value.is_finite(), key, "this formula gives {value}; make it give a finite number");
     Ok(value)
 }
 
 /// How a list with one item for each axis grows and shrinks in a sweep over the dimension.
 #[derive(Clone, Copy)]
-pub enum Extend<T> {
+pub enum NewAxes<T> {
     /// New axes get this item, and only axes that have it can be dropped.
     With(T),
     /// New axes repeat the last item.
     Repeat,
 }
 
-pub struct Scope<'a>(pub Vec<(&'a Variable, &'a Value)>);
+/// Each of the problem's numbers, with its value in one case.
+pub struct CaseScope<'a>(pub Vec<(&'a ProblemVariable, &'a Value)>);
 
-impl Scope<'_> {
+impl CaseScope<'_> {
     /// The value of one of `[problem]`'s own keys, if the file gives it.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.0.iter().find(|(variable, _)| variable.name == name)?.1.number()
@@ -62,7 +63,7 @@ impl Scope<'_> {
     }
 
     pub fn rows(&self, key: &str, rows: &[OneOrMany<Amount>]) -> Checked<Vec<Vec<f64>>> {
-        each(key, rows, |key, row| self.numbers(key, row.as_slice()))
+        each(key, rows, |key, row| self.numbers(key, row))
     }
 
     /// Each item with its `share`, which is its `field`. If no item has one, they share 1 equally.
@@ -89,7 +90,7 @@ impl Scope<'_> {
         &self,
         key: &str,
         mut items: Vec<T>,
-        extend: Extend<T>,
+        extend: NewAxes<T>,
     ) -> Checked<Vec<T>> {
         let (n, given) = (self.dimension()?, items.len());
         require!(
@@ -98,7 +99,7 @@ impl Scope<'_> {
             "this list's length is {given} but the dimension is {n}; give one entry for each axis"
         );
         let filler = match extend {
-            Extend::With(filler) => {
+            NewAxes::With(filler) => {
                 require!(
                     items.iter().skip(n).all(|item| *item == filler),
                     key,
@@ -106,7 +107,7 @@ impl Scope<'_> {
                 );
                 filler
             }
-            Extend::Repeat => items[given - 1],
+            NewAxes::Repeat => items[given - 1],
         };
         items.resize(n, filler);
         Ok(items)

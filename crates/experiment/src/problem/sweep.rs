@@ -3,7 +3,7 @@
 use super::layout::ProblemTable;
 use crate::fault::{Checked, Fault};
 use crate::require;
-use crate::values::{Scale, Sweep, distinct};
+use crate::values::{RangeOf, Sweep, distinct};
 use common::Value;
 use sim::{MAX_CLASSES, MAX_DIMENSION};
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ const OWN_KEYS: [&str; 4] = ["dimension", "classes", "roughness", "seed"];
 
 /// A number of the problem, and every value that it takes.
 #[derive(Debug)]
-pub struct Variable {
+pub struct ProblemVariable {
     pub name: String,
     pub values: Vec<Value>,
     pub is_swept: bool,
@@ -24,32 +24,38 @@ pub struct Variable {
 
 /// The problem's numbers, in the order of their columns. The last varies fastest.
 #[derive(Debug)]
-pub struct ProblemSweep(pub Vec<Variable>);
+pub struct ProblemSweep(pub Vec<ProblemVariable>);
 
 impl ProblemSweep {
     pub(super) fn new(table: &ProblemTable, rules: &serde_json::Value) -> Checked<Self> {
-        // Whole numbers are exact in an f64 up to 2⁵³.
-        let limits =
-            [Some(1..=MAX_DIMENSION as u64), Some(2..=MAX_CLASSES as u64), None, Some(0..=1 << 53)];
-        let own = [&table.dimension, &table.classes, &table.roughness, &table.seed];
         let mut sweep = Self(Vec::new());
-        for ((name, given), limits) in OWN_KEYS.into_iter().zip(own).zip(limits) {
-            let (key, Some(given)) = (format!("problem.{name}"), given) else { continue };
+        // Each has the limits of a whole number, if it is one. Those are exact in an f64 up to 2⁵³.
+        let own = [
+            (&table.dimension, Some(1..=MAX_DIMENSION as u64)),
+            (&table.classes, Some(2..=MAX_CLASSES as u64)),
+            (&table.roughness, None),
+            (&table.seed, Some(0..=1 << 53)),
+        ];
+        for (name, (given, limits)) in OWN_KEYS.into_iter().zip(own) {
+            let Some(given) = given else { continue };
+            let key = format!("problem.{name}");
             let values = match limits {
-                Some(limits) => {
-                    given.counts(&key, Scale::Count, limits)?.into_iter().map(Value::from).collect()
-                }
+                Some(limits) => given
+                    .counts(&key, RangeOf::Count, limits)?
+                    .into_iter()
+                    .map(Value::from)
+                    .collect(),
                 None => reals(&key, given)?,
             };
             sweep.push(&key, name, given, values)?;
         }
         let ProblemTable { class, domain, marginals, map, region, label_noise, .. } = table;
-        let classes =
+        let formulas =
             serde_json::json!([rules, class, domain, marginals, map, region, label_noise])
                 .to_string();
         // In JSON, a line break or a tab inside a formula is a letter after a backslash.
-        let classes = classes.replace("\\n", " ").replace("\\t", " ");
-        let words = BTreeSet::from_iter(classes.split(|c| !is_in_name(c)));
+        let formulas = formulas.replace("\\n", " ").replace("\\t", " ");
+        let words = BTreeSet::from_iter(formulas.split(|c| !is_in_name(c)));
         for (name, given) in table.parameters.iter().flatten() {
             let key = format!("problem.parameters.{name}");
             check_name(name).map_err(|message| Fault::at(&key, message).on_key())?;
@@ -70,8 +76,12 @@ impl ProblemSweep {
             key,
             "{cases} problems pass the limit of {MAX_CASES} in a sweep; sweep fewer values"
         );
-        let (is_swept, is_parameter) = (!matches!(given, Sweep::One(_)), !OWN_KEYS.contains(&name));
-        self.0.push(Variable { name: name.into(), values, is_swept, is_parameter });
+        self.0.push(ProblemVariable {
+            name: name.into(),
+            values,
+            is_swept: !matches!(given, Sweep::One(_)),
+            is_parameter: !OWN_KEYS.contains(&name),
+        });
         Ok(())
     }
 
@@ -86,7 +96,7 @@ impl ProblemSweep {
     }
 
     /// Each number's value in one problem.
-    pub(super) fn case(&self, index: usize) -> Vec<(&Variable, &Value)> {
+    pub(super) fn case(&self, index: usize) -> Vec<(&ProblemVariable, &Value)> {
         let mut stride = self.cases();
         let mut chosen = Vec::new();
         for variable in &self.0 {
@@ -98,7 +108,8 @@ impl ProblemSweep {
 }
 
 fn reals(key: &str, given: &Sweep) -> Checked<Vec<Value>> {
-    let values: Vec<Value> = given.values(key, Scale::Real)?.into_iter().map(Value::from).collect();
+    let values: Vec<Value> =
+        given.values(key, RangeOf::Real)?.into_iter().map(Value::from).collect();
     distinct(key, &values)?;
     Ok(values)
 }

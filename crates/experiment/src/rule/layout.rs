@@ -6,14 +6,14 @@ use crate::problem::evaluate;
 use crate::require;
 use crate::shape::by_shape;
 use crate::supplied::{Marked, NOT_SUPPLIED, SUPPLIED, Supplied};
-use crate::values::{Amount, Scale, Sweep, count, distinct, each};
+use crate::values::{Amount, RangeOf, Sweep, count, distinct, each};
 use estimator::Adaptive;
 use knn::rules::{self, NamedRule};
 use knn::{DistanceTies, Ties};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [rule] table")]
 pub struct RuleTable {
     /// The name in tables and legends. The default is that of the votes.
@@ -51,7 +51,7 @@ enum DistanceTiesName {
     Share,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 enum VotesEntry {
     Named(#[schemars(extend("examples" = rule_names()))] String),
@@ -132,7 +132,7 @@ impl RuleTable {
             (self.votes(&format!("{table}.votes"), supplied)?, &format!("{table}.k"));
         let listed = if let Votes::Ranked(weights) = &votes { Some(weights.len()) } else { None };
         let k = self.k.clone().unwrap_or(Sweep::One(Amount::Number(listed.unwrap_or(1) as f64)));
-        let k = each(key, &k.values(key, Scale::Count)?, |key, k| {
+        let k = each(key, &k.values(key, RangeOf::Count)?, |key, k| {
             let fixed = match k {
                 Amount::Number(k) => *k,
                 Amount::Formula(word) if word == "cv" => return Ok(NeighbourCount::Chosen),

@@ -222,7 +222,7 @@ impl RuleSettings {
             Votes::Ranked(weights) => weights.clone(),
             Votes::Formula(text) => {
                 let formula = Formula::parse(text, &["i", "k"], &names(case, Some(m)))
-                    .map_err(|error| Fault::at(&key, &error).inside(error.span))?;
+                    .map_err(|error| Fault::in_formula(&key, error))?;
                 (1..=k).map(|i| formula.value(&[i as f64, k as f64])).collect()
             }
         };

@@ -2,6 +2,7 @@
 
 use crate::saved::Entries;
 use crate::study::Address;
+use common::Estimate;
 use experiment::Experiment;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -44,10 +45,11 @@ impl<'a> OldShards<'a> {
         let bayes = self.bayes_risks[setting.case_index].get_or_init(|| {
             Theory::new(&*setting.case.problem, &setting.costs(), Effort::Quick).bayes_risk()
         });
-        // Moving the replicates up and down in turn puts the error of R* into that of their mean.
-        let shift = bayes.error / 2.0 * (risks.len() as f64).sqrt();
-        let shifts = [shift, -shift].into_iter().cycle();
-        risks.iter().zip(shifts).map(|(risk, shift)| risk - bayes.value + shift).collect()
+        // Stretching the replicates about their mean puts the error of R* into their own.
+        let Estimate { value: mean, std_error } = Estimate::of_few(risks);
+        let stretch =
+            if std_error > 0.0 { libm::hypot(1.0, bayes.error / 2.0 / std_error) } else { 1.0 };
+        risks.iter().map(|risk| mean - bayes.value + stretch * (risk - mean)).collect()
     }
 
     /// The numbers that are stored under the hash of this text.
