@@ -1,4 +1,4 @@
-//! Vector lanes and elementary functions that give the same bits on every processor.
+//! Vector lanes, elementary functions, grids and lattices that give the same bits on every processor.
 //!
 //! A [`Lanes`] holds a fixed number of values, whatever the hardware's width. Code inside
 //! [`vectorised!`] is compiled once for each instruction set, and the best one is picked at run
@@ -15,10 +15,13 @@
 //! ```
 
 mod dispatch;
+mod grid;
+pub mod lattice;
 pub mod math;
 mod scratch;
 mod vector;
 
 pub use dispatch::{LEVEL, WIDTH_VARIABLE, dispatch};
+pub use grid::GridPoints;
 pub use scratch::Scratch;
 pub use vector::{LANES, Lanes, select};

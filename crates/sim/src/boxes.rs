@@ -1,12 +1,56 @@
-//! What searches over nested boxes share: a queue, and the choice of where to cut.
+//! Boxes, each a list of intervals, and what searches over nested boxes share.
 
-use crate::{Generator, Interval};
+use crate::Generator;
 use lanes::{Lanes, lanes};
 use rand::RngExt;
 use std::collections::BTreeMap;
 
+/// The numbers from `low` to `high`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// The least number.
+    pub low: f64,
+    /// The greatest number.
+    pub high: f64,
+}
+
+impl Interval {
+    /// The numbers from 0 to 1.
+    pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
+
+    /// The least interval that holds all of these.
+    pub fn hull(intervals: impl IntoIterator<Item = Self>) -> Self {
+        let empty = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+        let join = |a: Self, b: Self| Self { low: a.low.min(b.low), high: a.high.max(b.high) };
+        intervals.into_iter().fold(empty, join)
+    }
+
+    /// The length.
+    pub fn width(&self) -> f64 {
+        self.high - self.low
+    }
+
+    /// The lower and upper halves.
+    pub fn halves(self) -> [Self; 2] {
+        let middle = self.at(0.5);
+        [Self { high: middle, ..self }, Self { low: middle, ..self }]
+    }
+
+    /// The number that lies `fraction` of the way from `low` to `high`.
+    #[inline(always)]
+    pub fn at(&self, fraction: f64) -> f64 {
+        self.low + fraction * (self.high - self.low)
+    }
+
+    /// The number in the interval that differs from `x` by a whole number of widths.
+    #[inline(always)]
+    pub fn wrap(&self, x: f64) -> f64 {
+        let wrapped = x - self.width() * ((x - self.low) / self.width()).floor();
+        lanes::math::min(self.high, lanes::math::max(self.low, wrapped))
+    }
+}
+
 /// Gives back the item of the highest rank first, and the newest among equals.
-#[derive(Debug)]
 pub(crate) struct Queue<T> {
     items: BTreeMap<(u64, usize), T>,
     pushed: usize,
@@ -33,14 +77,14 @@ impl<T> Queue<T> {
     }
 }
 
-/// A box that is cut along some of its axes only.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Arena<'a> {
-    pub sides: &'a [Interval],
-    pub axes: &'a [usize],
+/// A box that a search cuts along some of its `axes` only.
+#[derive(Clone)]
+pub(crate) struct SearchSpace {
+    pub sides: Vec<Interval>,
+    pub axes: Vec<usize>,
 }
 
-impl Arena<'_> {
+impl SearchSpace {
     /// The fraction of the volume that `region` takes up.
     pub fn share(&self, region: &[Interval]) -> f64 {
         self.axes.iter().map(|&axis| region[axis].width() / self.sides[axis].width()).product()
@@ -54,41 +98,49 @@ impl Arena<'_> {
         mut cost: impl FnMut(&[Interval]) -> f64,
     ) -> Option<[Vec<Interval>; 2]> {
         let length = |axis: usize| region[axis].width() / self.sides[axis].width();
-        let halves = |axis: usize| region[axis].halves();
-        let can_cut =
-            |&axis: &usize| length(axis) > 1e-18 && halves(axis).iter().all(|h| h.width() > 0.0);
+        let can_cut = |&axis: &usize| {
+            length(axis) > 1e-18 && region[axis].halves().iter().all(|half| half.width() > 0.0)
+        };
         let axes = || self.axes.iter().copied().filter(can_cut);
         let mut best = axes().min_by(|&a, &b| length(b).total_cmp(&length(a)))?;
-        let mut trial = region.to_vec();
         if self.axes.len() > 1 {
             // The cap lets one finite half count as progress.
             let mut cost = |region: &[Interval]| cost(region).min(1e300);
             // A smaller gain than a tenth is not worth a sliver of a box.
             let mut least = 0.9 * cost(region);
             for axis in axes() {
-                let [lower, upper] = halves(axis).map(|half| {
-                    trial[axis] = half;
-                    cost(&trial)
-                });
-                trial[axis] = region[axis];
-                if 0.5 * (lower + upper) < least {
-                    (best, least) = (axis, 0.5 * (lower + upper));
+                let [lower, upper] = halves(region, axis);
+                let mean = 0.5 * (cost(&lower) + cost(&upper));
+                if mean < least {
+                    best = axis;
+                    least = mean;
                 }
             }
         }
-        Some(halves(best).map(|half| {
-            trial[best] = half;
-            trial.clone()
-        }))
+        Some(halves(region, best))
     }
 }
 
+/// The lower and upper halves of a box along one axis.
+pub fn halves(region: &[Interval], axis: usize) -> [Vec<Interval>; 2] {
+    region[axis].halves().map(|side| {
+        let mut half = region.to_vec();
+        half[axis] = side;
+        half
+    })
+}
+
+/// The volume of a box.
+pub fn volume(region: &[Interval]) -> f64 {
+    region.iter().map(Interval::width).product()
+}
+
 /// A batch of uniform points in a box.
-pub(crate) fn scatter(region: &[Interval], random: &mut Generator) -> Vec<Lanes> {
+pub fn scatter(region: &[Interval], random: &mut Generator) -> Vec<Lanes> {
     region.iter().map(|side| lanes!(|_lane| side.at(random.random()))).collect()
 }
 
 /// The middle of a box.
-pub(crate) fn centre(region: &[Interval]) -> Vec<f64> {
+pub fn centre(region: &[Interval]) -> Vec<f64> {
     region.iter().map(|side| side.at(0.5)).collect()
 }

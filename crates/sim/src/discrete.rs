@@ -1,9 +1,10 @@
 //! Classes that live on a list of points, so that distances tie.
 
 use crate::error::{checked_priors, point_fault, rescaled_to_one};
+use crate::random::Mixer;
 use crate::{Generator, Problem, ProblemError, Sample, Support};
 use lanes::{LANES, Lanes};
-use rand_distr::{Distribution, weighted::WeightedAliasIndex};
+
 use std::collections::BTreeMap;
 
 /// The largest number of points in a discrete problem. Every sample classifies them all.
@@ -29,7 +30,7 @@ pub struct Discrete {
     /// P_c × probability at index point·C + c.
     masses: Vec<f64>,
     /// Draws an index of `masses`.
-    chooser: WeightedAliasIndex<f64>,
+    chooser: Mixer,
 }
 
 /// Adding zero turns −0 into 0, which is the same place.
@@ -44,8 +45,7 @@ impl Discrete {
         points: Vec<Vec<f64>>,
         classes: &[DiscreteClass],
     ) -> Result<Self, ProblemError> {
-        let priors: Vec<f64> = classes.iter().map(|class| class.prior).collect();
-        let priors = checked_priors(dimension, &priors)?;
+        let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
         let places = checked_places(dimension, &points)?;
         let mut masses = vec![0.0; points.len() * classes.len()];
         for (class, DiscreteClass { probabilities, .. }) in classes.iter().enumerate() {
@@ -54,7 +54,7 @@ impl Discrete {
                 masses[point * classes.len() + class] = priors[class] * probability;
             }
         }
-        let chooser = WeightedAliasIndex::new(masses.clone()).expect("the masses sum to 1");
+        let chooser = Mixer::new(masses.iter().copied());
         Ok(Self { dimension, priors, points: points.concat(), places, masses, chooser })
     }
 }
@@ -132,7 +132,8 @@ impl Problem for Discrete {
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
         let mut sample = Sample::default();
-        for index in (&self.chooser).sample_iter(random).take(count) {
+        for _ in 0..count {
+            let index = self.chooser.pick(random);
             let place = index / self.classes();
             sample.points.extend(&self.points[place * self.dimension..][..self.dimension]);
             sample.labels.push(index % self.classes());

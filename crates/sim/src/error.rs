@@ -1,7 +1,13 @@
-//! Why a problem cannot be built.
+//! The limits and checks that all kinds of problem share, and why a problem cannot be built.
 
 use crate::formula::FormulaError;
-use crate::{MAX_CLASSES, MAX_COMPONENTS, MAX_DIMENSION};
+
+/// The largest dimension of a problem. A set of axes then fits in a `u32`.
+pub const MAX_DIMENSION: usize = 32;
+/// The largest number of classes in a problem. Every point costs C² operations to price.
+pub const MAX_CLASSES: usize = 32;
+/// The largest number of components in one class. Every density evaluates them all.
+pub const MAX_COMPONENTS: usize = 1_000;
 
 /// A fault in the description of a problem.
 ///
@@ -76,12 +82,12 @@ pub(crate) fn check_size(dimension: usize, classes: usize) -> Result<(), Problem
 }
 
 /// Checks what all kinds of problem share, and gives priors that sum to 1 exactly.
-pub(crate) fn checked_priors(dimension: usize, priors: &[f64]) -> Result<Vec<f64>, ProblemError> {
+pub(crate) fn checked_priors(dimension: usize, priors: Vec<f64>) -> Result<Vec<f64>, ProblemError> {
     check_size(dimension, priors.len())?;
     if let Some(class) = priors.iter().position(|prior| !(prior.is_finite() && *prior > 0.0)) {
         return Err(ProblemError::Prior { class, prior: priors[class] });
     }
-    rescaled_to_one(priors).map_err(ProblemError::PriorSum)
+    rescaled_to_one(&priors).map_err(ProblemError::PriorSum)
 }
 
 /// Checks the weights of a class's components, and gives some that sum to 1 exactly.

@@ -18,35 +18,37 @@
 //! # Ok::<(), sim::ProblemError>(())
 //! ```
 
-mod boxes;
+pub mod boxes;
 mod cone;
 mod discrete;
 mod error;
 mod expression;
 pub mod formula;
 mod fourier;
+mod gauss_legendre;
 mod gaussian;
 mod lowest;
 mod marginal;
 mod narrow;
 mod noise;
 mod problem;
-mod quadrature;
+
+mod catalogue;
 mod random;
 mod sampled;
-mod standard;
 mod tape;
 
+pub use boxes::Interval;
+pub use catalogue::{STANDARD_PROBLEMS, StandardProblem, standard};
 pub use common::{Generator, derive_seed, stream};
 pub use cone::ConeMeasure;
 pub use discrete::{Discrete, DiscreteClass, MAX_ATOMS};
-pub use error::{FormulaPlace, ProblemError};
+pub use error::{FormulaPlace, MAX_CLASSES, MAX_COMPONENTS, MAX_DIMENSION, ProblemError};
 pub use expression::{Expression, ExpressionClass};
 pub use fourier::{Fourier, FourierClass, MAX_FREQUENCY, MAX_ROUGHNESS, MAX_WAVES, Wave};
-pub use gaussian::{Gaussian, GaussianClass, MAX_COMPONENTS, Normal};
+pub use gaussian::{Gaussian, GaussianClass, Normal};
 pub use marginal::Marginal;
 pub use noise::LabelNoise;
 pub use problem::*;
 pub use random::tent;
 pub use sampled::{IndependentClass, PosteriorModel, Product, conditioned, independent, posterior};
-pub use standard::{STANDARD_PROBLEMS, StandardProblem, standard};

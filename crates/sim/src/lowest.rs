@@ -3,15 +3,18 @@
 //! Branch and bound either proves that there is none, or closes in on a dip however narrow. Where
 //! its bounds stay too loose for either, as they do in many dimensions, descents take over.
 
-use crate::boxes::{Arena, Queue, centre, scatter};
+use crate::boxes::{Queue, SearchSpace, centre, scatter};
 use crate::error::rounded;
 use crate::{Interval, load_batch, stream};
 use lanes::{LANES, Lanes, lanes};
 
 /// A function on a box.
 pub(crate) trait Landscape {
+    /// The box, and the axes along which it varies.
+    fn space(&self) -> SearchSpace;
+
     /// Whether it repeats beyond the box.
-    const PERIODIC: bool;
+    fn is_periodic(&self) -> bool;
 
     /// The number of terms in it, as a measure of its cost.
     fn size(&self) -> usize;
@@ -23,13 +26,12 @@ pub(crate) trait Landscape {
     fn floor(&mut self, region: &[Interval]) -> f64;
 
     /// Points where a narrow dip may lie, which loose bounds on the rest of it would hide.
-    fn landmarks(&mut self, _: Arena) -> Vec<f64> {
+    fn landmarks(&mut self) -> Vec<f64> {
         Vec::new()
     }
 }
 
 /// A point, and the function's value there.
-#[derive(Clone, Debug)]
 pub(crate) struct Witness {
     pub point: Vec<f64>,
     pub height: f64,
@@ -59,50 +61,49 @@ pub(crate) fn place(preposition: &str, point: &[f64], axes: &[usize]) -> String 
 /// The sweeps over all axes in one descent. A step halves in about two, so they reach rounding.
 const SWEEPS: usize = 100;
 
-/// A point of [`point_below`], rounded for a message.
-pub(crate) fn tidy_point_below<L: Landscape>(
-    landscape: &mut L,
-    arena: Arena,
-    level: f64,
-) -> Option<Witness> {
-    point_below(landscape, arena, level).map(|witness| tidied(landscape, arena, witness))
-}
-
 /// A low point of the landscape that is below `level`, if one can be found.
-pub(crate) fn point_below<L: Landscape>(
-    landscape: &mut L,
-    arena: Arena,
-    level: f64,
-) -> Option<Witness> {
+pub(crate) fn point_below(landscape: &mut dyn Landscape, level: f64) -> Option<Witness> {
+    let SearchSpace { sides, axes } = landscape.space();
     // About a fiftieth of a second, but enough to be of use however long the formula is.
     let evaluations = (2_000_000 / landscape.size().max(1)).clamp(1_000, 20_000);
-    let per_sweep = arena.axes.len().max(1);
-    let open = branch(landscape, arena, level, evaluations / (2 * per_sweep))?;
-    let (n, landmarks) = (arena.sides.len(), landscape.landmarks(arena));
-    let listed = [&open[..]].into_iter().chain(landmarks.chunks(LANES * n)).map(|points| {
-        let mut x = vec![Lanes::ZERO; n];
-        load_batch(points, &mut x);
-        x
-    });
+    let per_sweep = axes.len().max(1);
+    let open = branch(landscape, level, evaluations / (2 * per_sweep))?;
+    let landmarks = landscape.landmarks();
+    let listed =
+        [&open[..]].into_iter().chain(landmarks.chunks(LANES * sides.len())).map(|points| {
+            let mut x = vec![Lanes::ZERO; sides.len()];
+            load_batch(points, &mut x);
+            x
+        });
     let random = &mut stream(0, &[]);
     let scattered = 1..(evaluations / (SWEEPS * per_sweep)).clamp(2, 8);
     listed
-        .chain(scattered.map(|_| scatter(arena.sides, random)))
-        .map(|mut starts| descend(landscape, arena, &mut starts))
+        .chain(scattered.map(|_| scatter(&sides, random)))
+        .map(|mut starts| descend(landscape, &mut starts))
         .find(|witness| witness.height < level)
 }
 
+/// The same for a message: with the fewest decimals that leave it about as low.
+pub(crate) fn tidy_point_below(landscape: &mut dyn Landscape, level: f64) -> Option<Witness> {
+    let witness = point_below(landscape, level)?;
+    let to_decimals = |decimals: usize, x: f64| format!("{x:.decimals$}").parse().unwrap_or(x);
+    let coordinate = |(&x, side): (&f64, Interval)| {
+        lanes!(|decimals| to_decimals(decimals, x).clamp(side.low, side.high))
+    };
+    let x: Vec<Lanes> = witness.point.iter().zip(landscape.space().sides).map(coordinate).collect();
+    let heights = landscape.heights(&x);
+    let enough = witness.height * (1.0 + 1e-3 * witness.height.signum());
+    let lane = heights.iter().position(|&height| height <= enough);
+    Some(lane.map_or(witness, |lane| Witness { point: point_in(&x, lane), height: heights[lane] }))
+}
+
 /// Up to a batch of points worth descending from, or nothing if no point can be below `level`.
-fn branch(
-    landscape: &mut impl Landscape,
-    arena: Arena,
-    level: f64,
-    cuts: usize,
-) -> Option<Vec<f64>> {
-    let n = arena.sides.len();
+fn branch(landscape: &mut dyn Landscape, level: f64, cuts: usize) -> Option<Vec<f64>> {
+    let space = landscape.space();
+    let n = space.sides.len();
     let mut x = vec![Lanes::ZERO; n];
     let mut queue = Queue::new();
-    let (mut fresh, mut centres) = (vec![arena.sides.to_vec()], Vec::new());
+    let (mut fresh, mut centres) = (vec![space.sides.clone()], Vec::new());
     for _ in 0..cuts {
         for region in fresh.drain(..) {
             let depth = level - landscape.floor(&region);
@@ -119,25 +120,27 @@ fn branch(
             }
             centres.clear();
         }
-        let halves = arena.halve(&next?, |half| (level - landscape.floor(half)).max(0.0));
+        let halves = space.halve(&next?, |half| (level - landscape.floor(half)).max(0.0));
         fresh.extend(halves.into_iter().flatten());
     }
-    let open = fresh.iter().chain(queue.iter()).map(Vec::as_slice).chain([arena.sides]);
-    Some(open.take(LANES).flat_map(centre).collect())
+    let open = fresh.iter().chain(queue.iter()).chain([&space.sides]);
+    Some(open.take(LANES).flat_map(|region| centre(region)).collect())
 }
 
 /// Walks each lane downhill, one axis at a time. A step doubles if it helps, or else turns back
 /// and halves. Gives the lowest lane.
-fn descend<L: Landscape>(landscape: &mut L, arena: Arena, x: &mut [Lanes]) -> Witness {
+fn descend(landscape: &mut dyn Landscape, x: &mut [Lanes]) -> Witness {
+    let SearchSpace { sides, axes } = landscape.space();
+    let is_periodic = landscape.is_periodic();
     let mut heights = landscape.heights(x);
     // The first step is no simple fraction of a side, so that it does not follow a wave's period.
     let mut steps = vec![Lanes::splat(0.19); x.len()];
     for _ in 0..SWEEPS {
-        for &axis in arena.axes {
-            let (side, from, step) = (arena.sides[axis], x[axis], steps[axis]);
+        for &axis in &axes {
+            let (side, from, step) = (sides[axis], x[axis], steps[axis]);
             x[axis] = lanes!(|i| {
                 let to = from[i] + step[i] * side.width();
-                if L::PERIODIC { side.wrap(to) } else { to.clamp(side.low, side.high) }
+                if is_periodic { side.wrap(to) } else { to.clamp(side.low, side.high) }
             });
             let trial = landscape.heights(x);
             let helps = |i: usize| trial[i] < heights[i];
@@ -147,20 +150,10 @@ fn descend<L: Landscape>(landscape: &mut L, arena: Arena, x: &mut [Lanes]) -> Wi
         }
     }
     let lane = (0..LANES).fold(0, |best, i| if heights[i] < heights[best] { i } else { best });
-    Witness { point: x.iter().map(|coordinate| coordinate[lane]).collect(), height: heights[lane] }
+    Witness { point: point_in(x, lane), height: heights[lane] }
 }
 
-/// The witness with the fewest decimals that leave it about as low.
-fn tidied(landscape: &mut impl Landscape, arena: Arena, witness: Witness) -> Witness {
-    let to_decimals = |decimals: usize, x: f64| format!("{x:.decimals$}").parse().unwrap_or(x);
-    let coordinate = |(&x, side): (&f64, &Interval)| {
-        lanes!(|decimals| to_decimals(decimals, x).clamp(side.low, side.high))
-    };
-    let x: Vec<Lanes> = witness.point.iter().zip(arena.sides).map(coordinate).collect();
-    let heights = landscape.heights(&x);
-    let enough = witness.height * (1.0 + 1e-3 * witness.height.signum());
-    match heights.iter().position(|&height| height <= enough) {
-        Some(lane) => Witness { point: x.iter().map(|x| x[lane]).collect(), height: heights[lane] },
-        None => witness,
-    }
+/// The point in one lane of a batch.
+pub(crate) fn point_in(x: &[Lanes], lane: usize) -> Vec<f64> {
+    x.iter().map(|coordinate| coordinate[lane]).collect()
 }

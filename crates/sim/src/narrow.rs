@@ -2,7 +2,7 @@
 //!
 //! A faint one hides in the range of a wavy background, but not in its curvature.
 
-use crate::boxes::Arena;
+use crate::boxes::{SearchSpace, volume};
 use crate::{Density, Interval, stream};
 use rand::RngExt;
 use std::f64::consts::TAU;
@@ -18,9 +18,9 @@ const PLACES: usize = 9;
 const FINEST: f64 = 1e-12;
 
 /// Whether some box resists a proof, in this many `cuts`, that it holds nothing narrow.
-pub(crate) fn may_exist(density: &dyn Density, arena: Arena, cuts: usize) -> bool {
-    let Arena { sides, axes } = arena;
-    let mean = sides.iter().map(Interval::width).product::<f64>().recip();
+pub(crate) fn may_exist(density: &dyn Density, space: &SearchSpace, cuts: usize) -> bool {
+    let SearchSpace { sides, axes } = space;
+    let mean = volume(sides).recip();
     let curvature = |region: &[Interval]| {
         let relief = density.relief(region, sides);
         relief.bend / relief.peak.max(mean)
@@ -35,16 +35,14 @@ pub(crate) fn may_exist(density: &dyn Density, arena: Arena, cuts: usize) -> boo
     typical.sort_by(f64::total_cmp);
     let limit = CONTRAST * typical[PLACES / 2].max(GENTLE);
 
+    let is_sharp = |region: &[Interval]| curvature(region) > limit;
     let mut pending = vec![sides.to_vec()];
     for _ in 0..cuts {
-        let Some(region) =
-            std::iter::from_fn(|| pending.pop()).find(|next| curvature(next) > limit)
-        else {
-            return false;
-        };
+        while pending.pop_if(|region| !is_sharp(region)).is_some() {}
+        let Some(region) = pending.pop() else { return false };
         let is_finest =
             axes.iter().any(|&axis| region[axis].width() < FINEST * sides[axis].width());
-        match arena.halve(&region, curvature).filter(|_| !is_finest) {
+        match space.halve(&region, curvature).filter(|_| !is_finest) {
             Some(halves) => pending.extend(halves),
             None if density.enclose(&region).smooth => return true,
             // No box that touches the edge of x^2.5 has a bound, though its neighbours do.

@@ -3,14 +3,10 @@
 //! Lists of points are flat, one point after another. A batch of points is one [`Lanes`] for each
 //! coordinate.
 
-use crate::{Generator, ProblemError};
+use crate::{Generator, Interval, ProblemError};
 use lanes::{LANES, Lanes};
 use nalgebra::DMatrix;
-
-/// The largest dimension of a problem. A set of axes then fits in a `u32`.
-pub const MAX_DIMENSION: usize = 32;
-/// The largest number of classes in a problem. Every point costs C² operations to price.
-pub const MAX_CLASSES: usize = 32;
+use std::f64::consts::TAU;
 
 /// A joint distribution of points and labels.
 ///
@@ -64,7 +60,8 @@ pub trait Problem: Send + Sync + std::fmt::Debug {
     ///
     /// This default waits for the label to turn up, so a kind that allows rare classes replaces it.
     fn sample_class(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
-        let (n, mut kept) = (self.dimension(), Vec::new());
+        let n = self.dimension();
+        let mut kept = Vec::new();
         while kept.len() < count * n {
             let Sample { points, labels } = self.sample(count, random);
             let labelled = points.chunks(n).zip(labels);
@@ -102,17 +99,7 @@ pub trait Problem: Send + Sync + std::fmt::Debug {
 
     /// g_c at `points`: C numbers for each.
     fn joint_at(&self, points: &[f64]) -> Vec<f64> {
-        let n = self.dimension();
-        let mut values = Vec::with_capacity(points.len() / n * self.classes());
-        let (mut x, mut joint) = (vec![Lanes::ZERO; n], vec![Lanes::ZERO; self.classes()]);
-        for batch in points.chunks(n * LANES) {
-            load_batch(batch, &mut x);
-            self.joint(&x, &mut joint);
-            for lane in 0..batch.len() / n {
-                values.extend(joint.iter().map(|g| g[lane]));
-            }
-        }
-        values
+        map_points(points, self.dimension(), self.classes(), &mut |x, joint| self.joint(x, joint))
     }
 
     /// The posteriors at `points`: C numbers for each. They are the priors where f is zero.
@@ -140,6 +127,26 @@ pub fn load_batch(points: &[f64], batch: &mut [Lanes]) {
     for (axis, coordinate) in batch.iter_mut().enumerate() {
         *coordinate = lanes::lanes!(|lane| points[(lane * n).min(points.len() - n) + axis]);
     }
+}
+
+/// Applies a function of batches, with so many `outputs`, to each of the listed points of n coordinates.
+pub(crate) fn map_points(
+    points: &[f64],
+    n: usize,
+    outputs: usize,
+    function: &mut dyn FnMut(&[Lanes], &mut [Lanes]),
+) -> Vec<f64> {
+    let mut values = Vec::with_capacity(points.len() / n * outputs);
+    let mut x = vec![Lanes::ZERO; n];
+    let mut results = vec![Lanes::ZERO; outputs];
+    for batch in points.chunks(n * LANES) {
+        load_batch(batch, &mut x);
+        function(&x, &mut results);
+        for lane in 0..batch.len() / n {
+            values.extend(results.iter().map(|result| result[lane]));
+        }
+    }
+    values
 }
 
 /// Labelled points.
@@ -176,51 +183,6 @@ impl Support<'_> {
     }
 }
 
-/// The numbers from `low` to `high`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    /// The least number.
-    pub low: f64,
-    /// The greatest number.
-    pub high: f64,
-}
-
-impl Interval {
-    /// The numbers from 0 to 1.
-    pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
-
-    /// The least interval that holds all of these.
-    pub fn hull(intervals: impl IntoIterator<Item = Self>) -> Self {
-        let empty = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
-        let join = |a: Self, b: Self| Self { low: a.low.min(b.low), high: a.high.max(b.high) };
-        intervals.into_iter().fold(empty, join)
-    }
-
-    /// The length.
-    pub fn width(&self) -> f64 {
-        self.high - self.low
-    }
-
-    /// The lower and upper halves.
-    pub fn halves(self) -> [Self; 2] {
-        let middle = self.at(0.5);
-        [Self { high: middle, ..self }, Self { low: middle, ..self }]
-    }
-
-    /// The number that lies `fraction` of the way from `low` to `high`.
-    #[inline(always)]
-    pub fn at(&self, fraction: f64) -> f64 {
-        self.low + fraction * (self.high - self.low)
-    }
-
-    /// The number in the interval that differs from `x` by a whole number of widths.
-    #[inline(always)]
-    pub fn wrap(&self, x: f64) -> f64 {
-        let wrapped = x - self.width() * ((x - self.low) / self.width()).floor();
-        lanes::math::min(self.high, lanes::math::max(self.low, wrapped))
-    }
-}
-
 /// One normal term of the mixture f.
 #[derive(Clone, Debug)]
 pub struct Component {
@@ -232,6 +194,25 @@ pub struct Component {
     pub mean: Vec<f64>,
     /// The lower-triangular L with covariance L·Lᵀ.
     pub factor: DMatrix<f64>,
+}
+
+impl Component {
+    /// L⁻¹, which turns offsets from the mean into standard normal ones.
+    pub fn whitening(&self) -> DMatrix<f64> {
+        let n = self.mean.len();
+        self.factor.solve_lower_triangular_unchecked(&DMatrix::identity(n, n))
+    }
+
+    /// Σ⁻¹.
+    pub fn precision(&self) -> DMatrix<f64> {
+        let whitening = self.whitening();
+        whitening.tr_mul(&whitening)
+    }
+
+    /// The logarithm of the density at the mean, without the weight.
+    pub fn ln_peak(&self) -> f64 {
+        (0..self.mean.len()).map(|i| -libm::log(TAU.sqrt() * self.factor[(i, i)].abs())).sum()
+    }
 }
 
 /// One term of the mixture f: a class or, where classes are mixtures of normals, a component.
@@ -262,6 +243,11 @@ pub trait Density: Problem {
 
     /// Writes g_c and its derivatives at a batch of points.
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives);
+
+    /// Δ²g_c at a batch of points, if it has a closed form. Δ is Σ (v·∇)² over the `directions` v.
+    fn bilaplacians(&self, _x: &[Lanes], _directions: &[Vec<f64>]) -> Option<Vec<Lanes>> {
+        None
+    }
 
     /// Bounds that hold on the whole of a box, which may reach past the support's edge or seam.
     fn enclose(&self, region: &[Interval]) -> Enclosure;
@@ -305,7 +291,7 @@ pub trait Chart: Sync {
 }
 
 /// The joint densities and their derivatives at a batch of points.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Derivatives {
     /// g_c at index c.
     pub value: Vec<Lanes>,
@@ -324,7 +310,7 @@ impl Derivatives {
 }
 
 /// What is certain about the densities on a box.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Enclosure {
     /// Bounds on each g_c, over the part of the box that lies in the support.
     pub joint: Vec<Interval>,

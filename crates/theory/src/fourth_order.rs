@@ -11,19 +11,19 @@
 //!
 //! The excess is then Σ_j a_j · Γ(m + 1)/Γ(m + 1 + jε), and a_1 = c₂.
 
-use crate::Computed;
-use crate::integral::{Demands, Domain, Evaluate, Integrand, integrate};
+use crate::integral::{Domain, Integrand, PointBatch};
 use crate::law::{LossExpansion, PosteriorBatch};
+use crate::{Computed, Theory, hypotheses};
 use knn::matrix::product;
-use knn::{Costs, Metric, Vote};
+use knn::{Metric, Vote};
 use lanes::{Lanes, lanes, math, vectorised};
 use nalgebra::DMatrix;
-use rand::RngExt;
-use sim::{Density, Derivatives, Interval};
+use sim::boxes::scatter;
+use sim::{Density, Derivatives, Interval, Support};
 
 /// The aim, as a share of the terms. The differences behind Δ²g allow little more.
 const TOLERANCE: f64 = 1e-9;
-/// Δ²g comes from differences of Δg, at steps of 1, 2 and 4 times this many radians of the
+/// Without a closed form, Δ²g comes from differences of Δg, at steps of 1, 2 and 4 times this many radians of the
 /// densities' waves. Truncation and rounding then each cost about 10⁻¹¹.
 const STEP: f64 = 4e-3;
 
@@ -37,75 +37,110 @@ pub struct NextTerm {
     pub onset: f64,
 }
 
-/// `None` if a density has narrow features, or the vote has too many states. The density must be
-/// smooth and positive on a torus with these `sides`.
-pub(crate) fn next_term(
-    density: &dyn Density,
-    sides: &[Interval],
-    (vote, costs): (&Vote, &Costs),
-    metric: &Metric,
-    effort: f64,
-) -> Option<NextTerm> {
-    let (n, domain) = (density.dimension(), Domain::new(density, Domain::MASS_REACH));
-    let power = 2.0 / n as f64;
-    let expansion =
-        LossExpansion::new(vote, density.classes(), power).filter(|_| !domain.narrow)?;
-    let spread = product(metric.inverse(), &metric.inverse().transpose());
-    let mut integrand = Series {
-        density,
-        costs,
-        expansion,
-        directions: directions(&spread, &density.varying_axes())?,
-        spread,
-        volume: metric.ball_volume(),
-        step: 0.0,
-        effort,
-    };
-    integrand.step = STEP / integrand.wavenumber(sides);
-    let integral = integrate(&domain, &integrand);
-    let (first, mut second) = (integral.computed(0), integral.computed(1));
-    second.error += integral.values[2].abs();
+impl Theory<'_> {
+    /// c₄ at p = 2 with the weights `a`. It is known on a torus where Theorem 1 applies, unless a
+    /// density has narrow features or the vote has over 10⁵ moves between its states.
+    pub fn next_term(&self, vote: &Vote, a: &DMatrix<f64>) -> Option<NextTerm> {
+        let Support::Torus(sides) = self.problem.support() else { return None };
+        let applies = hypotheses::of_problem(self.problem).iter().all(|it| it.holds);
+        let density = self.problem.density().filter(|_| applies)?;
+        let metric = Metric::new(2.0, a).ok()?;
+        let domain = Domain::new(density, Domain::MASS_REACH);
+        let n = density.dimension();
+        let power = 2.0 / n as f64;
+        let expansion = LossExpansion::new(vote, density.classes(), power).filter(|_| !domain.narrow)?;
+        let laplacian = Laplacian::new(density, sides, &metric)?;
+        let volume = metric.ball_volume();
+        let second_moment = 0.5 / (n + 2) as f64;
+        let fourth_moment = second_moment / (4 * (n + 4)) as f64;
 
-    // Γ(m + 1)/Γ(m + 1 + ε) is m^(−ε) (1 − ε(1 + ε)/(2m) + …), and on a line m⁻² − 3m⁻³ + 7m⁻⁴ − ….
-    let c4 = match n {
-        1 => second + first * 7.0,
-        2 => second + first * -1.0,
-        _ => second,
-    };
-    let onset = libm::pow(10.0 * (c4.value / first.value).abs(), 1.0 / power);
-    let least = if n == 2 { 1.0 } else { 5.0 * power * (1.0 + power) };
-    let onset = if first.value.abs() > first.error { onset.max(least) } else { f64::INFINITY };
-    Some(NextTerm { c4, onset })
+        // The outputs are the integrands of a_1 and a_2, what doubling the step does to the latter,
+        // and the sizes of the first two.
+        let evaluate = |PointBatch { x, joint, outputs, at, derivatives, .. }: &mut PointBatch| {
+            let laplacians = laplacian.once(x, derivatives);
+            joint.copy_from_slice(&derivatives.value);
+            let f = at.move_to(joint, self.costs);
+            // r², where the ball's mass is 1.
+            let reach = vectorised!(lanes!(|i| math::pow(f[i] * volume, -power)));
+            let first = tilts(&laplacians, at, reach * ((1.0 + power) * second_moment) / f);
+            let crowding = Lanes::total(&laplacians) * reach * second_moment / f;
+            let [fine, coarse] = laplacian.twice(x, &laplacians, derivatives).map(|values| {
+                let mut second = tilts(&values, at, reach * reach * fourth_moment / f);
+                for (second, first) in second.iter_mut().zip(&first) {
+                    *second = (*second - *first * crowding) * (1.0 + 2.0 * power);
+                }
+                expansion.terms(at, &first, &second).map(|term| term * f)
+            });
+            let sizes = fine.map(|term| term.abs());
+            outputs.copy_from_slice(&[fine[0], fine[1], coarse[1] - fine[1], sizes[0], sizes[1]]);
+        };
+        let places = 6 * laplacian.directions.len() + 1;
+        let integrand = Integrand {
+            theory: *self,
+            outputs: 5,
+            evaluate: &evaluate,
+            scales: &|values| values[3..5].to_vec(),
+            bounds: &|values| [3, 4, 4, 3, 4].map(|size| values[size]).to_vec(),
+            work: (places * density.classes() * (6 * n * n + 100)) as f64 + 2.0 * expansion.work(),
+            has_kinks: false,
+            reads_curvature: true,
+            is_random: false,
+            tolerance: TOLERANCE,
+        };
+        let integral = integrand.over(&domain);
+        let first = integral.computed(0);
+        let mut second = integral.computed(1);
+        second.error += integral.values[2].abs();
+
+        // Γ(m + 1)/Γ(m + 1 + ε) is m^(−ε) (1 − ε(1 + ε)/(2m) + …), and on a line m⁻² − 3m⁻³ + 7m⁻⁴ − ….
+        let c4 = match n {
+            1 => second + first * 7.0,
+            2 => second + first * -1.0,
+            _ => second,
+        };
+        let onset = libm::pow(10.0 * (c4.value / first.value).abs(), 1.0 / power);
+        let least = if n == 2 { 1.0 } else { 5.0 * power * (1.0 + power) };
+        let onset = if first.value.abs() > first.error { onset.max(least) } else { f64::INFINITY };
+        Some(NextTerm { c4, onset })
+    }
 }
 
-/// Vectors v along the varying `axes`, such that Δ = Σ (v·∇)² for a function of those axes.
-fn directions(spread: &DMatrix<f64>, axes: &[usize]) -> Option<Vec<Vec<f64>>> {
-    let factor = spread.select_rows(axes).select_columns(axes).cholesky()?.unpack();
-    let direction = |column: usize| {
-        let mut direction = vec![0.0; spread.nrows()];
-        axes.iter().enumerate().for_each(|(row, &axis)| direction[axis] = factor[(row, column)]);
-        direction
-    };
-    Some((0..axes.len()).map(direction).collect())
-}
-
-/// Its outputs are the integrands of a_1 and a_2, what doubling the step does to the latter, and the
-/// sizes of the first two.
-struct Series<'a> {
+/// The Laplacian Δ in a metric's coordinates.
+struct Laplacian<'a> {
     density: &'a dyn Density,
-    costs: &'a Costs,
-    expansion: LossExpansion,
     /// (AᵀA)⁻¹.
     spread: DMatrix<f64>,
+    /// Vectors v along the varying axes, such that Δ = Σ (v·∇)² for a function of those axes.
     directions: Vec<Vec<f64>>,
-    volume: f64,
+    /// The shortest step of the differences.
     step: f64,
-    effort: f64,
 }
 
-impl Series<'_> {
+impl<'a> Laplacian<'a> {
+    fn new(density: &'a dyn Density, sides: &[Interval], metric: &Metric) -> Option<Self> {
+        let spread = product(metric.inverse(), &metric.inverse().transpose());
+        let axes = density.varying_axes();
+        let factor = spread.select_rows(&axes).select_columns(&axes).cholesky()?.unpack();
+        let mut directions = vec![vec![0.0; sides.len()]; axes.len()];
+        for (direction, column) in directions.iter_mut().zip(factor.column_iter()) {
+            axes.iter().zip(column).for_each(|(&axis, entry)| direction[axis] = *entry);
+        }
+        let mut laplacian = Self { density, spread, directions, step: STEP };
+
+        let derivatives = &mut Derivatives::zeros(density);
+        let values = laplacian.once(&scatter(sides, &mut sim::stream(0, &[])), derivatives);
+        // The radians that a density's waves turn through in a unit of distance, roughly.
+        let wavenumber = |(value, g): (&Lanes, &Lanes)| {
+            let range = g.largest() + (-*g).largest();
+            (value.abs().largest() / range).sqrt()
+        };
+        let wavenumbers = values.iter().zip(&derivatives.value).map(wavenumber);
+        laplacian.step /= wavenumbers.fold(f64::MIN_POSITIVE, f64::max);
+        Some(laplacian)
+    }
+
     /// Δg_c at `x`.
-    fn laplacians(&self, x: &[Lanes], derivatives: &mut Derivatives) -> Vec<Lanes> {
+    fn once(&self, x: &[Lanes], derivatives: &mut Derivatives) -> Vec<Lanes> {
         self.density.derivatives(x, derivatives);
         let hessians = derivatives.hessian.chunks_exact(self.spread.len());
         hessians
@@ -113,32 +148,23 @@ impl Series<'_> {
             .collect()
     }
 
-    /// The radians that the densities' waves turn through in a unit of distance, roughly.
-    fn wavenumber(&self, sides: &[Interval]) -> f64 {
-        let (random, mut derivatives) =
-            (&mut sim::stream(0, &[]), Derivatives::zeros(self.density));
-        let x = Vec::from_iter(sides.iter().map(|side| lanes!(|_lane| side.at(random.random()))));
-        let laplacians = self.laplacians(&x, &mut derivatives);
-        let of_class = |(laplacian, g): (&Lanes, &Lanes)| {
-            let range = g.largest() + (-*g).largest();
-            (laplacian.abs().largest() / range).sqrt()
-        };
-        laplacians.iter().zip(&derivatives.value).map(of_class).fold(f64::MIN_POSITIVE, f64::max)
-    }
-
-    /// Δ²g_c by Richardson's extrapolation, from the two shorter steps and from the two longer.
-    fn bilaplacians(
+    /// Δ²g_c, given Δg_c at the `centre`. Without a closed form it is Richardson's extrapolation,
+    /// from the two shorter steps and from the two longer.
+    fn twice(
         &self,
         x: &[Lanes],
         centre: &[Lanes],
         derivatives: &mut Derivatives,
     ) -> [Vec<Lanes>; 2] {
+        if let Some(exact) = self.density.bilaplacians(x, &self.directions) {
+            return [exact.clone(), exact];
+        }
         let differences = [1.0, 2.0, 4.0].map(|multiple| {
             let (step, mut sums) = (multiple * self.step, vec![Lanes::ZERO; centre.len()]);
             for (direction, sign) in self.directions.iter().flat_map(|v| [(v, 1.0), (v, -1.0)]) {
                 let moved =
                     Vec::from_iter(x.iter().zip(direction).map(|(x, v)| *x + sign * step * v));
-                for (class, there) in self.laplacians(&moved, derivatives).into_iter().enumerate() {
+                for (class, there) in self.once(&moved, derivatives).into_iter().enumerate() {
                     sums[class] += (there - centre[class]) / step / step;
                 }
             }
@@ -155,63 +181,4 @@ impl Series<'_> {
 fn tilts(values: &[Lanes], at: &PosteriorBatch, factor: Lanes) -> Vec<Lanes> {
     let total = Lanes::total(values);
     values.iter().zip(&at.posteriors).map(|(own, eta)| (*own - *eta * total) * factor).collect()
-}
-
-impl Integrand for Series<'_> {
-    fn outputs(&self) -> usize {
-        5
-    }
-
-    fn costs(&self) -> &Costs {
-        self.costs
-    }
-
-    fn bounds(&self, values: &[f64]) -> Vec<f64> {
-        vec![values[3], values[4], values[4], values[3], values[4]]
-    }
-
-    fn demands(&self) -> Demands {
-        let (n, classes) = (self.density.dimension(), self.density.classes());
-        let derivatives = (6 * self.directions.len() + 1) * classes * (6 * n * n + 100);
-        Demands {
-            work: derivatives as f64 + 2.0 * self.expansion.work(),
-            has_kinks: false,
-            reads_curvature: true,
-            is_random: false,
-            tolerance: TOLERANCE,
-            effort: self.effort,
-        }
-    }
-
-    fn scales(&self, values: &[f64]) -> Vec<f64> {
-        values[3..5].to_vec()
-    }
-
-    fn evaluator(&self) -> Box<Evaluate<'_>> {
-        let mut derivatives = Derivatives::zeros(self.density);
-        let mut at = PosteriorBatch::new(self.density.classes());
-        let n = self.density.dimension() as f64;
-        let (power, second_moment) = (2.0 / n, 0.5 / (n + 2.0));
-        let fourth_moment = second_moment / (4.0 * (n + 4.0));
-        Box::new(move |x, _, joint, outputs| {
-            let laplacians = self.laplacians(x, &mut derivatives);
-            joint.copy_from_slice(&derivatives.value);
-            let f = at.move_to(joint, self.costs);
-            // r², where the ball's mass is 1.
-            let reach = lanes!(|i| math::pow(f[i] * self.volume, -power));
-            let first = tilts(&laplacians, &at, reach * ((1.0 + power) * second_moment) / f);
-            let crowding = Lanes::total(&laplacians) * reach * second_moment / f;
-            let [fine, coarse] =
-                self.bilaplacians(x, &laplacians, &mut derivatives).map(|values| {
-                    let betas = tilts(&values, &at, reach * reach * fourth_moment / f);
-                    let second = |(beta, first): (Lanes, &Lanes)| {
-                        (beta - *first * crowding) * (1.0 + 2.0 * power)
-                    };
-                    let second = Vec::from_iter(betas.into_iter().zip(&first).map(second));
-                    self.expansion.terms(&at, &first, &second).map(|term| term * f)
-                });
-            let sizes = fine.map(|term| term.abs());
-            outputs.copy_from_slice(&[fine[0], fine[1], coarse[1] - fine[1], sizes[0], sizes[1]]);
-        })
-    }
 }

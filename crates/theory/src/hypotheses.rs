@@ -1,7 +1,6 @@
 //! The hypotheses of Snapp and Venkatesh's Theorem 1.
 
-use crate::integral::{halves, volume};
-use lanes::Lanes;
+use sim::boxes::{centre, halves, volume};
 use sim::{Density, Interval, Problem, Support};
 
 /// A hypothesis of Theorem 1, as it stands for one problem.
@@ -67,31 +66,33 @@ pub(crate) fn positivity(density: &dyn Density) -> Hypothesis {
     };
     let mean = 1.0 / volume(sides);
     let axes = density.varying_axes();
-    let floor = |part: &[Interval]| density.enclose(part).mixture().low;
-    let mut boxes = vec![(floor(sides), mixture_at_centre(density, sides), sides.to_vec())];
-    let mut least = boxes[0].1;
+    let survey = |region: Vec<Interval>| Candidate {
+        floor: density.enclose(&region).mixture().low,
+        at_centre: density.joint_at(&centre(&region)).iter().sum(),
+        region,
+    };
+    let mut boxes = vec![survey(sides.to_vec())];
+    let mut least = boxes[0].at_centre;
     for _ in 0..MOST_SPLITS {
         // Floors are often all zero, and then the value at the centre leads to the minimum.
-        let promise = |part: usize| boxes[part].0.max(0.0) + boxes[part].1;
-        let open = (0..boxes.len()).filter(|&part| boxes[part].0 <= VANISHING * mean);
+        let promise = |place: usize| boxes[place].floor.max(0.0) + boxes[place].at_centre;
+        let open = (0..boxes.len()).filter(|&place| boxes[place].floor <= VANISHING * mean);
         let Some(next) = open.min_by(|&a, &b| promise(a).total_cmp(&promise(b))) else {
-            let proved = boxes.iter().map(|part| part.0).fold(f64::INFINITY, f64::min);
+            let proved = boxes.iter().map(|it| it.floor).fold(f64::INFINITY, f64::min);
             // Rounding to two digits could add 5%.
             return judged(POSITIVE, true, format!("f is at least {:.1e}", 0.95 * proved));
         };
-        let (_, _, part) = boxes.swap_remove(next);
-        let share = |axis: usize| part[axis].width() / sides[axis].width();
+        let region = boxes.swap_remove(next).region;
+        let share = |axis: usize| region[axis].width() / sides[axis].width();
         let axis = axes.iter().copied().max_by(|&a, &b| share(a).total_cmp(&share(b)));
-        for half in halves(&part, axis.unwrap_or(0)) {
-            let value = mixture_at_centre(density, &half);
-            if value <= VANISHING * mean {
-                let centre: Vec<_> =
-                    half.iter().map(|side| format!("{:.3}", side.at(0.5))).collect();
-                let reason = format!("f all but vanishes near ({})", centre.join(", "));
+        for half in halves(&region, axis.unwrap_or(0)).map(survey) {
+            if half.at_centre <= VANISHING * mean {
+                let place = Vec::from_iter(centre(&half.region).iter().map(|x| format!("{x:.3}")));
+                let reason = format!("f all but vanishes near ({})", place.join(", "));
                 return judged(POSITIVE, false, reason);
             }
-            least = least.min(value);
-            boxes.push((floor(&half), value, half));
+            least = least.min(half.at_centre);
+            boxes.push(half);
         }
     }
     let reason =
@@ -99,9 +100,10 @@ pub(crate) fn positivity(density: &dyn Density) -> Hypothesis {
     judged(POSITIVE, least > CLEARLY_POSITIVE * mean, reason)
 }
 
-fn mixture_at_centre(density: &dyn Density, part: &[Interval]) -> f64 {
-    let centre: Vec<_> = part.iter().map(|side| Lanes::splat(side.at(0.5))).collect();
-    let mut joint = vec![Lanes::ZERO; density.classes()];
-    density.joint(&centre, &mut joint);
-    joint.iter().map(|g| g[0]).sum()
+/// A box in which f may be least.
+struct Candidate {
+    region: Vec<Interval>,
+    /// A lower bound on f there.
+    floor: f64,
+    at_centre: f64,
 }

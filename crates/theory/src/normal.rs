@@ -1,13 +1,12 @@
 //! The algebra of normal components.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DVector;
 use sim::{Component, Interval};
-use std::f64::consts::TAU;
 
 /// How much a component magnifies rounding errors, whatever the units: through its correlations,
 /// and through its distance from the origin.
 pub(crate) fn sensitivity(component: &Component) -> f64 {
-    let precision = precision(component);
+    let precision = component.precision();
     let along = |axis: usize| {
         let variance = component.factor.row(axis).norm_squared();
         let sharpness = precision[(axis, axis)];
@@ -16,23 +15,11 @@ pub(crate) fn sensitivity(component: &Component) -> f64 {
     (0..component.mean.len()).map(along).sum()
 }
 
-/// L⁻¹, which turns a component's offsets into standard normal ones.
-pub(crate) fn whitening(component: &Component) -> DMatrix<f64> {
-    let n = component.mean.len();
-    component.factor.solve_lower_triangular_unchecked(&DMatrix::identity(n, n))
-}
-
-/// Σ⁻¹.
-fn precision(component: &Component) -> DMatrix<f64> {
-    let whitening = whitening(component);
-    whitening.tr_mul(&whitening)
-}
-
 /// The normal density that is proportional to a product of `powers` of components, if there is one.
 pub(crate) fn product_of_powers(powers: [(&Component, f64); 2]) -> Option<Component> {
     let [(first, a), (second, b)] = powers;
-    let pull = precision(second) * b;
-    let total = (precision(first) * a + &pull).cholesky()?;
+    let pull = second.precision() * b;
+    let total = (first.precision() * a + &pull).cholesky()?;
     let origin = DVector::from_column_slice(&first.mean);
     let offset = total.solve(&(pull * (DVector::from_column_slice(&second.mean) - &origin)));
     let mean = (origin + offset).as_slice().to_vec();
@@ -45,15 +32,9 @@ pub(crate) fn span(component: &Component, axis: usize, deviations: f64) -> Inter
     Interval { low: component.mean[axis] - radius, high: component.mean[axis] + radius }
 }
 
-/// The logarithm of the density at the mean, without the weight.
-pub(crate) fn ln_peak(component: &Component) -> f64 {
-    let axes = 0..component.mean.len();
-    axes.map(|i| -libm::log(TAU.sqrt() * component.factor[(i, i)].abs())).sum()
-}
-
 /// The logarithm of the density at `y`, without the weight.
 pub(crate) fn ln_density(component: &Component, y: &[f64]) -> f64 {
     let offset = DVector::from_fn(y.len(), |i, _| y[i] - component.mean[i]);
     let whitened = component.factor.solve_lower_triangular_unchecked(&offset);
-    ln_peak(component) - 0.5 * whitened.norm_squared()
+    component.ln_peak() - 0.5 * whitened.norm_squared()
 }

@@ -1,10 +1,7 @@
 //! All that the theory says about one problem, for one vote or for many.
 
-use crate::curvature::Request;
-use crate::fourth_order::next_term;
-use crate::{Computed, Curvature, Hypothesis, NextTerm, NoCurvature, hypotheses, risk};
-use knn::{Costs, Metric, Vote};
-use nalgebra::DMatrix;
+use crate::{Computed, Curvature, Effort, Hypothesis, NoCurvature, Theory, hypotheses};
+use knn::{Costs, Vote};
 use sim::{Problem, Support};
 
 /// All that Theorem 1 says about one problem and one vote.
@@ -55,53 +52,11 @@ impl Prediction {
     }
 }
 
-/// How long an integral may take. One that converges quickly gets the same digits from either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
-    /// Under a tenth of a second for each method that is tried.
-    Quick,
-    /// About a second for each.
-    Thorough,
-}
-
-impl Effort {
-    fn share(self) -> f64 {
-        match self {
-            Self::Quick => 0.1,
-            Self::Thorough => 1.0,
-        }
-    }
-}
-
-/// The theory of one problem. Votes that are asked about together share their work, so each one's
-/// last digits depend on the others.
-#[derive(Clone, Copy, Debug)]
-pub struct Theory<'a> {
-    problem: &'a dyn Problem,
-    costs: &'a Costs,
-    effort: Effort,
-}
-
-impl<'a> Theory<'a> {
-    /// `costs` has a row for each of the problem's classes.
-    pub fn new(problem: &'a dyn Problem, costs: &'a Costs, effort: Effort) -> Self {
-        Self { problem, costs, effort }
-    }
-
-    /// R* = ∫ f · (the least expected cost of a decision).
-    pub fn bayes_risk(&self) -> Computed {
-        risk::bayes(self.problem, self.costs, self.effort.share())
-    }
-
-    /// R∞ = ∫ f · loss(η, …, η; η), the risk of each vote as the reference sample grows without bound.
-    pub fn limit_risks(&self, votes: &[Vote]) -> Vec<Computed> {
-        risk::limits(self.problem, self.costs, votes, self.effort.share())
-    }
-
+impl Theory<'_> {
     /// R∞, H and the hypotheses for each vote.
     pub fn predictions(&self, votes: &[Vote]) -> Vec<Prediction> {
         let (limits, curvatures) =
-            rayon::join(|| self.limit_risks(votes), || self.curvatures(votes));
+            rayon::join(|| self.limit_risks(votes), || self.curvatures(votes, true));
         let (shared, support) = (hypotheses::of_problem(self.problem), self.problem.support());
         let assemble = |(limit_risk, curvature): (Computed, Result<Curvature, NoCurvature>)| {
             let has_faces = curvature.as_ref().ok().map(Curvature::has_faces);
@@ -118,43 +73,11 @@ impl<'a> Theory<'a> {
         };
         limits.into_iter().zip(curvatures).map(assemble).collect()
     }
-
-    /// c₄ at p = 2 with the weights `a`. It is known on a torus where Theorem 1 applies, unless a
-    /// density has narrow features or the vote has over 10⁵ moves between its states.
-    pub fn next_term(&self, vote: &Vote, a: &DMatrix<f64>) -> Option<NextTerm> {
-        let Support::Torus(sides) = self.problem.support() else { return None };
-        let applies = hypotheses::of_problem(self.problem).iter().all(|it| it.holds);
-        let (density, metric) =
-            (self.problem.density().filter(|_| applies)?, Metric::new(2.0, a).ok()?);
-        next_term(density, sides, (vote, self.costs), &metric, self.effort.share())
-    }
-
-    /// Haste must not pass for divergence, so a vote whose H does not settle gets the full effort.
-    fn curvatures(&self, votes: &[Vote]) -> Vec<Result<Curvature, NoCurvature>> {
-        use NoCurvature::{Divergent, Remote, Unresolved};
-        let Self { problem, costs, effort } = *self;
-        let request = Request { problem, costs, with_faces: true, effort: effort.share() };
-        let mut curvatures = request.curvatures(votes);
-        if effort == Effort::Quick {
-            let is_unsettled =
-                |place: &usize| matches!(curvatures[*place], Err(Divergent | Remote | Unresolved));
-            let places = Vec::from_iter((0..votes.len()).filter(is_unsettled));
-            let unsettled = Vec::from_iter(places.iter().map(|&place| votes[place].clone()));
-            let second_tries = Request { effort: 1.0, ..request }.curvatures(&unsettled);
-            places.into_iter().zip(second_tries).for_each(|(place, it)| curvatures[place] = it);
-        }
-        curvatures
-    }
 }
 
 /// R*, with thorough effort. `costs` has a row for each class.
 pub fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Computed {
     Theory::new(problem, costs, Effort::Thorough).bayes_risk()
-}
-
-/// R∞ for one vote, with thorough effort.
-pub fn limit_risk(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Computed {
-    Theory::new(problem, costs, Effort::Thorough).limit_risks(std::slice::from_ref(vote))[0]
 }
 
 /// R∞, H and the hypotheses for one vote, with thorough effort.

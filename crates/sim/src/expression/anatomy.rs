@@ -6,14 +6,13 @@ use super::cubature::{self, Mean};
 use super::piece::{MOST_TILES, Piece, Tile};
 use super::sampler::{Envelope, Mixture, Sampler};
 use crate::Interval;
-use crate::boxes::Arena;
+
 use crate::formula::FormulaError;
 use crate::lowest::point_below;
 use crate::tape::{Graph, Node, Step, Sum, Unary, axes_of};
 use lanes::math;
 use std::collections::HashMap;
 use std::f64::consts::PI;
-use std::ops::Range;
 
 /// A sampler that accepts less than this share of its proposals is refused, as each point would
 /// take a millisecond.
@@ -22,11 +21,11 @@ const LEAST_ACCEPTANCE: f64 = 1e-4;
 /// A first envelope that accepts less than this is worth improving on.
 const GOOD_ACCEPTANCE: f64 = 0.25;
 
+/// The parts of one formula, with the means that are known so far.
 pub(super) struct Anatomy<'a> {
     graph: &'a mut Graph,
     sides: &'a [Interval],
-    /// The whole formula.
-    pub span: &'a Range<usize>,
+
     means: HashMap<Node, Mean>,
 }
 
@@ -40,8 +39,12 @@ struct Group {
 }
 
 impl<'a> Anatomy<'a> {
-    pub fn new(graph: &'a mut Graph, sides: &'a [Interval], span: &'a Range<usize>) -> Self {
-        Self { graph, sides, span, means: HashMap::new() }
+    pub fn new(graph: &'a mut Graph, sides: &'a [Interval]) -> Self {
+        Self { graph, sides, means: HashMap::new() }
+    }
+
+    fn function(&mut self, value: Sum) -> Piece {
+        Piece::new(self.graph, value, self.sides)
     }
 
     /// The mean of a step over the domain. Its parts share the `work`.
@@ -68,9 +71,7 @@ impl<'a> Anatomy<'a> {
             }
             total
         } else {
-            let mut piece = Piece::new(self.graph, Sum::of(node));
-            let axes = piece.tape.axes();
-            cubature::mean(&mut piece, Arena { sides: self.sides, axes: &axes }, work)?
+            cubature::mean(self.function(Sum::of(node)), work)?
         };
         self.means.insert(node, mean);
         Ok(mean)
@@ -130,14 +131,14 @@ impl<'a> Anatomy<'a> {
 
     /// Roughly the largest value of `exponent`, if that is finite.
     fn top(&mut self, exponent: &Sum) -> Option<f64> {
-        let mut negated = Piece::new(self.graph, -exponent.clone());
+        let mut negated = self.function(-exponent.clone());
         let bound = negated.bound(self.sides);
         // A bound that is off by e¹⁰⁰ at most cannot make anything overflow.
         if bound.width() < 100.0 {
             return Some(-bound.low);
         }
-        let axes = negated.tape.axes();
-        let lowest = point_below(&mut negated, Arena { sides: self.sides, axes: &axes }, f64::MAX)?;
+
+        let lowest = point_below(&mut negated, f64::MAX)?;
         Some(-lowest.height).filter(|top| top.is_finite())
     }
 
@@ -151,14 +152,13 @@ impl<'a> Anatomy<'a> {
             return Ok(Some(Sampler::Independent(Vec::new())));
         }
         // In one or two dimensions, one envelope fits nearly anything closely.
-        let arena = Arena { sides: self.sides, axes: &axes };
-        let mut piece = Piece::new(self.graph, sum.clone());
+
+        let mut piece = self.function(sum.clone());
         let acceptance = |tiles: &[Tile]| {
             let roof: f64 = tiles.iter().map(|tile| tile.share * tile.bound.high.max(0.0)).sum();
             if roof > 0.0 { mean.abs() / roof } else { 0.0 }
         };
-        let mut tiles =
-            if axes.len() <= 2 { piece.partition(arena, work / 32)? } else { Vec::new() };
+        let mut tiles = if axes.len() <= 2 { piece.partition(work / 32)? } else { Vec::new() };
         if acceptance(&tiles) < GOOD_ACCEPTANCE {
             if let Some((_, factors)) = self.factors(node) {
                 let work = work / factors.len();
@@ -170,7 +170,7 @@ impl<'a> Anatomy<'a> {
             }
             // Long tails in the plane take many boxes, and each costs little there.
             let work = if axes.len() <= 2 { work / 2 } else { work / 32 };
-            tiles = piece.partition_into(MOST_TILES, arena, work)?;
+            tiles = piece.partition_into(MOST_TILES, work)?;
         }
         let fits = acceptance(&tiles) > LEAST_ACCEPTANCE;
         Ok(fits.then(|| Sampler::Rejection(Envelope::new(piece.tape, tiles))))
@@ -185,14 +185,14 @@ impl<'a> Anatomy<'a> {
         }
         [1, 3].into_iter().find_map(|fewest_axes| {
             let stands_alone = |&(term, coefficient): &(Node, f64)| {
-                let mut term = Piece::new(self.graph, Sum::of(term) * coefficient);
-                term.tape.axes().len() >= fewest_axes && term.bound(self.sides).low >= 0.0
+                let mut term = self.function(Sum::of(term) * coefficient);
+                term.space.axes.len() >= fewest_axes && term.bound(self.sides).low >= 0.0
             };
             let mut parts: Vec<(Node, f64)> = sum.terms().filter(stands_alone).collect();
             let rest = parts.iter().fold(sum.clone(), |rest, &(term, c)| rest - Sum::of(term) * c);
-            let mut piece = Piece::new(self.graph, rest.clone());
-            let arena = Arena { sides: self.sides, axes: &piece.tape.axes() };
-            if parts.is_empty() || point_below(&mut piece, arena, -1e-12 * mean).is_some() {
+            let mut piece = self.function(rest.clone());
+
+            if parts.is_empty() || point_below(&mut piece, -1e-12 * mean).is_some() {
                 return None;
             }
             parts.push((self.graph.node(rest), 1.0));
@@ -228,6 +228,5 @@ fn merged(groups: &mut Vec<Group>, mask: u32) -> &mut Group {
         union.exponent = union.exponent + group.exponent;
     }
     groups.push(union);
-    let last = groups.len() - 1;
-    &mut groups[last]
+    groups.last_mut().expect("one was just pushed")
 }

@@ -3,10 +3,10 @@
 use super::anatomy::Anatomy;
 use super::piece::{LARGEST, Piece};
 use super::sampler::Sampler;
-use crate::boxes::{Arena, scatter};
+use crate::boxes::scatter;
 use crate::formula::{Formula, FormulaError};
 use crate::lowest::tidy_point_below;
-use crate::tape::{GRACE, Graph, Node, Step, Sum, Unary};
+use crate::tape::{GRACE, Graph, Step, Sum, Unary};
 use crate::{Interval, stream};
 
 /// The operands of its tape that a class may read, in batches, to find its mass: at first, and
@@ -36,13 +36,11 @@ impl Class {
         let span = &formula.span;
         let mut graph = Graph::default();
         let value = graph.compile(formula)?;
-        let mut piece = Piece::new(&mut graph, value.clone());
-        let axes = piece.tape.axes();
-        let arena = Arena { sides, axes: &axes };
+        let mut piece = Piece::new(&mut graph, value.clone(), sides);
 
-        check_operands(&mut graph, &mut piece, sides)?;
+        check_operands(&mut graph, &mut piece)?;
         // A bound on one box costs about as much as a batch of 32 values.
-        let tiles = piece.partition(arena, WORK[0] / 32)?;
+        let tiles = piece.partition(WORK[0] / 32)?;
         // Bounds pass over what is undefined, such as ∞ − ∞ after an overflow.
         let random = &mut stream(0, &[]);
         for tile in &tiles {
@@ -50,59 +48,43 @@ impl Class {
         }
         let size: f64 = tiles.iter().map(|tile| tile.share * tile.bound.magnitude()).sum();
         // A density that touches zero may pass it by rounding.
-        if let Some(witness) = tidy_point_below(&mut piece, arena, -1e-12 * size) {
+        if let Some(witness) = tidy_point_below(&mut piece, -1e-12 * size) {
             piece.check_defined(&witness.point)?;
-            let cause = format!("{}; {NEGATIVE_CURE}", witness.negative(&axes));
+            let cause = format!("{}; {NEGATIVE_CURE}", witness.negative(&piece.space.axes));
             return Err(FormulaError::new(span, cause));
         }
 
         let node = graph.node(value);
         let peak = tiles.iter().map(|tile| tile.bound.high).fold(0.0, f64::max);
-        let mut weigh =
-            |work| Self::weigh(Anatomy::new(&mut graph, sides, span), node, peak, size, work);
-        let class = match weigh(WORK[0])? {
-            Some(class) if class.error <= GOOD_ERROR => Some(class),
-            _ => weigh(WORK[1])?,
-        };
+        for work in WORK {
+            let mut parts = Anatomy::new(&mut graph, sides);
+            let mean = parts.mean(node, work)?;
+            if mean.value <= mean.error.min(1e-12 * peak).max(1.0 / LARGEST) {
+                let cause = "the density has no mass: it is zero, or too small to compute with, all \
+                             over the domain; check the formula against the domain";
+                return Err(FormulaError::new(span, cause));
+            }
+            let error = mean.error / mean.value;
+            let tolerance = if work == WORK[0] { GOOD_ERROR } else { LARGEST_ERROR };
+            if error <= tolerance
+                && let Some(sampler) = parts.sampler(node, work)?
+            {
+                return Ok(Self { mean: mean.value, error, peak, size, sampler });
+            }
+        }
         let cause = "the density is too sharp, or couples too many axes, to normalise and sample \
                      reliably; shrink the domain to where its mass is, or write it as a sum of \
                      products over separate axes";
-        class.ok_or_else(|| FormulaError::new(span, cause))
-    }
-
-    /// Finds the mass and a sampler, unless that takes more `work`.
-    fn weigh(
-        mut anatomy: Anatomy,
-        node: Node,
-        peak: f64,
-        size: f64,
-        work: usize,
-    ) -> Result<Option<Self>, FormulaError> {
-        let mean = anatomy.mean(node, work)?;
-        if mean.value <= mean.error.min(1e-12 * peak).max(1.0 / LARGEST) {
-            let cause = "the density has no mass: it is zero, or too small to compute with, all \
-                         over the domain; check the formula against the domain";
-            return Err(FormulaError::new(anatomy.span, cause));
-        }
-        let error = mean.error / mean.value;
-        let sampler = if error <= LARGEST_ERROR { anatomy.sampler(node, work)? } else { None };
-        Ok(sampler.map(|sampler| Self { mean: mean.value, error, peak, size, sampler }))
+        Err(FormulaError::new(span, cause))
     }
 }
 
 /// Looks for a point where the operand of a root or logarithm is negative, and that branch is taken.
-fn check_operands(
-    graph: &mut Graph,
-    whole: &mut Piece,
-    sides: &[Interval],
-) -> Result<(), FormulaError> {
+fn check_operands(graph: &mut Graph, whole: &mut Piece) -> Result<(), FormulaError> {
     for node in 0..graph.tape.steps.len() {
         if let Step::Apply(Unary::Sqrt | Unary::Ln, operand) = graph.tape.steps[node] {
-            let mut operand = Piece::new(graph, Sum::of(operand));
-            let axes = operand.tape.axes();
-            if let Some(witness) =
-                tidy_point_below(&mut operand, Arena { sides, axes: &axes }, -GRACE)
-            {
+            let mut operand = Piece::new(graph, Sum::of(operand), &whole.space.sides);
+            if let Some(witness) = tidy_point_below(&mut operand, -GRACE) {
                 whole.check_defined(&witness.point)?;
             }
         }

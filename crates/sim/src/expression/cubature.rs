@@ -6,10 +6,10 @@
 //! counts that as error too.
 
 use super::piece::Piece;
-use super::rule::Rule;
-use crate::boxes::{Arena, Queue, scatter};
+use super::rule::{Line, Rule};
+use crate::boxes::{Queue, SearchSpace, scatter};
 use crate::formula::FormulaError;
-use crate::quadrature::gauss_legendre;
+use crate::gauss_legendre::gauss_legendre;
 use crate::tape::{Step, Unary};
 use crate::{Generator, Interval, stream};
 use lanes::{LANES, Lanes, lanes};
@@ -49,31 +49,30 @@ impl Patch {
     }
 }
 
-struct Cubature<'a> {
-    piece: &'a mut Piece,
-    arena: Arena<'a>,
+struct Cubature {
+    piece: Piece,
     /// Fine and coarse: the rule across the lines, and the one along them.
-    rules: [(Rule, Vec<(f64, f64)>); 2],
+    rules: [(Rule, Line); 2],
     random: Generator,
     /// Runs of the tape so far.
     runs: usize,
 }
 
 /// The mean of `piece`. About `work` operands of its tape may be read.
-pub(super) fn mean(piece: &mut Piece, arena: Arena, work: usize) -> Result<Mean, FormulaError> {
+pub(super) fn mean(mut piece: Piece, work: usize) -> Result<Mean, FormulaError> {
     let runs = work / piece.tape.size();
-    let tiles = piece.partition(arena, work / 32)?;
+    let tiles = piece.partition(work / 32)?;
     let is_smooth = tiles.iter().all(|tile| !tile.bound.rough);
-    let across = arena.axes.len().saturating_sub(1);
+    let across = piece.space.axes.len().saturating_sub(1);
     // Lines in many dimensions are many, so each gets fewer nodes.
     let orders = if across < 4 { [8, 5] } else { [5, 4] };
     let rule = |level: usize| (Rule::across(across, level), gauss_legendre(orders[level]));
     let rules = [0, 1].map(rule);
-    let mut cubature = Cubature { piece, arena, rules, random: stream(0, &[]), runs: 0 };
+    let mut cubature = Cubature { piece, rules, random: stream(0, &[]), runs: 0 };
     let guided = cubature.refine(tiles.into_iter().map(|tile| tile.region).collect(), runs)?;
     if is_smooth && across >= 2 && guided.error > 100.0 * TOLERANCE * guided.value.abs() {
         // One grid of high order often does better, and agreement shows that it missed no peak.
-        let whole = whole_grid(piece, arena, runs * LANES);
+        let whole = whole_grid(&mut cubature.piece, runs * LANES);
         if whole.error < guided.error && (whole.value - guided.value).abs() <= guided.error {
             return Ok(whole);
         }
@@ -81,7 +80,7 @@ pub(super) fn mean(piece: &mut Piece, arena: Arena, work: usize) -> Result<Mean,
     Ok(guided)
 }
 
-impl Cubature<'_> {
+impl Cubature {
     fn refine(&mut self, mut fresh: Vec<Vec<Interval>>, runs: usize) -> Result<Mean, FormulaError> {
         let (mut queue, mut done) = (Queue::new(), Vec::new());
         let (mut size, mut error) = (0.0, 0.0);
@@ -96,8 +95,8 @@ impl Cubature<'_> {
             }
             let Some(part) = queue.pop() else { break };
             error -= part.error();
-            self.runs += 2 * self.arena.axes.len();
-            match self.piece.halve(self.arena, &part.region) {
+            self.runs += 2 * self.piece.space.axes.len();
+            match self.piece.halve(&part.region) {
                 Some(halves) => {
                     size -= part.value.abs();
                     fresh.extend(halves);
@@ -114,7 +113,7 @@ impl Cubature<'_> {
     }
 
     fn part(&mut self, region: Vec<Interval>) -> Result<Patch, FormulaError> {
-        let share = self.arena.share(&region);
+        let share = self.piece.space.share(&region);
         // A jump that lies on a face is no concern of this box.
         let inset = |side: &Interval| {
             let margin = (1e-15 * (side.low.abs() + side.high.abs())).min(0.25 * side.width());
@@ -141,20 +140,20 @@ impl Cubature<'_> {
             value: share * fine,
             difference: share * (fine - coarse),
             doubt: if may_hide { unknown / nodes as f64 } else { 0.0 },
-            noise: unknown * self.arena.axes.iter().map(blur).fold(slip, f64::max),
+            noise: unknown * self.piece.space.axes.iter().map(blur).fold(slip, f64::max),
             region,
         })
     }
 
     /// With one axis, full precision is cheap and within reach.
     fn bisections(&self) -> u8 {
-        if self.arena.axes.len() == 1 { 52 } else { 30 }
+        if self.piece.space.axes.len() == 1 { 52 } else { 30 }
     }
 
     /// The place, among the axes, of the one along which most lines cross a jump or kink.
     fn axis_across_breaks(&mut self, region: &[Interval]) -> usize {
         let mut x = scatter(region, &mut self.random);
-        let axes = self.arena.axes;
+        let axes = self.piece.tape.axes();
         let crossings = |&place: &usize| {
             let (axis, kept) = (axes[place], x[axes[place]]);
             let [low, high] = [region[axis].low, region[axis].high]
@@ -173,14 +172,14 @@ impl Cubature<'_> {
         rough: bool,
         level: usize,
     ) -> Result<(f64, bool), FormulaError> {
-        let mut others = self.arena.axes.to_vec();
+        let mut others = self.piece.tape.axes();
         let axis = others.remove(along);
         let (side, end) = (region[axis], Lanes::splat(region[axis].high));
         let mut x: Vec<Lanes> = region.iter().map(|side| Lanes::splat(side.low)).collect();
-        let shift = self.rules[level].0.shift(&mut self.random);
+        let shifts = self.rules[level].0.shifts(&mut self.random);
         let (mut total, mut is_broken) = (Lanes::ZERO, false);
         for batch in 0..self.rules[level].0.len().div_ceil(LANES) {
-            let weights = self.rules[level].0.place(batch, &shift, region, &others, &mut x);
+            let weights = self.rules[level].0.place(batch, &shifts, region, &others, &mut x);
             let mut from = Lanes::splat(side.low);
             for stretch in 1..=STRETCHES {
                 let may_break = rough && stretch < STRETCHES;
@@ -241,21 +240,22 @@ impl Cubature<'_> {
 
 /// The mean by two product rules on the whole domain, of at most `points` nodes: the trapezoid
 /// rule along axes where the function repeats, and Gauss–Legendre along the others.
-fn whole_grid(piece: &mut Piece, arena: Arena, points: usize) -> Mean {
-    let finest = (libm::pow(points as f64, 1.0 / arena.axes.len() as f64) as usize).min(128);
+fn whole_grid(piece: &mut Piece, points: usize) -> Mean {
+    let SearchSpace { sides, axes } = piece.space.clone();
+    let finest = (libm::pow(points as f64, 1.0 / axes.len() as f64) as usize).min(128);
     if finest < 4 {
         return Mean { value: 0.0, error: f64::INFINITY };
     }
-    let mut x = vec![Lanes::ZERO; arena.sides.len()];
+    let mut x = vec![Lanes::ZERO; sides.len()];
     let [fine, coarse] = [finest, finest - finest.div_ceil(8)].map(|order| {
-        let line = |&axis: &usize| match piece.tape.repeats(axis, arena.sides[axis].width()) {
+        let line = |&axis: &usize| match piece.tape.repeats(axis, sides[axis].width()) {
             true => (0..order).map(|j| (j as f64 / order as f64, 1.0 / order as f64)).collect(),
             false => gauss_legendre(order),
         };
-        let rule = Rule::Product(arena.axes.iter().map(line).collect());
+        let rule = Rule::Product(axes.iter().map(line).collect());
         let mut total = Lanes::ZERO;
         for batch in 0..rule.len().div_ceil(LANES) {
-            total += rule.place(batch, &[], arena.sides, arena.axes, &mut x) * piece.value(&x);
+            total += rule.place(batch, &[], &sides, &axes, &mut x) * piece.value(&x);
         }
         total.sum()
     });

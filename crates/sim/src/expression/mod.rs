@@ -3,34 +3,27 @@
 mod anatomy;
 mod class;
 mod cubature;
+mod density;
 mod piece;
 mod probe;
 mod rule;
 mod sampler;
 
-use crate::boxes::Arena;
 use crate::error::checked_priors;
 use crate::formula::{Formula, FormulaError};
-use crate::lowest::place;
+use crate::lowest::{place, point_in};
 use crate::tape::{Bound, Graph, Tape};
-use crate::{
-    Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, ProblemError, Relief,
-    Sample, Support, narrow,
-};
+use crate::{Density, Enclosure, Generator, Interval, Problem, ProblemError, Sample, Support};
 use class::{Class, NEGATIVE_CURE};
 use lanes::{Lanes, lanes, math, vectorised};
-use probe::ExpressionProbe;
-use rand::RngExt;
-use rayon::prelude::*;
+
+use common::parallel;
 use sampler::{Blanks, Mixture};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 /// Bounds are widened by this fraction, which covers the rounding of the last sums.
 const SLACK: f64 = 1e-13;
-
-/// In the search for features, a rarer class counts as if it had this prior, since it may be costly.
-const FAINTEST_PRIOR: f64 = 0.01;
 
 /// A class whose density is a formula.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,8 +74,8 @@ impl Expression {
         classes: &[ExpressionClass],
         parameters: &BTreeMap<String, f64>,
     ) -> Result<Self, ProblemError> {
-        let priors: Vec<f64> = classes.iter().map(|class| class.prior).collect();
-        let priors = checked_priors(domain.len(), &priors)?;
+        let priors =
+            checked_priors(domain.len(), classes.iter().map(|class| class.prior).collect())?;
         checked_volume(&domain)?;
         let parse = |(class, ExpressionClass { density, .. }): (usize, &ExpressionClass)| {
             Formula::parse_in_axes(density, 'x', domain.len(), parameters).map_err(in_class(class))
@@ -91,13 +84,8 @@ impl Expression {
         Self::assemble(domain, periodic, &formulas, Some(priors))
     }
 
-    /// The problem on a box whose g_c are in proportion to these formulas, all by the same factor.
-    pub(crate) fn of_joint(domain: Vec<Interval>, joint: &[Formula]) -> Result<Self, ProblemError> {
-        Self::assemble(domain, false, joint, None)
-    }
-
-    /// Without `priors`, each class has its formula's share of the mass.
-    fn assemble(
+    /// Without `priors`, the g_c are in proportion to the formulas, all by the same factor.
+    pub(crate) fn assemble(
         domain: Vec<Interval>,
         periodic: bool,
         formulas: &[Formula],
@@ -105,8 +93,7 @@ impl Expression {
     ) -> Result<Self, ProblemError> {
         let volume = checked_volume(&domain)?;
         let check = |(c, formula)| Class::new(formula, &domain).map_err(in_class(c));
-        let checked: Vec<_> = formulas.par_iter().enumerate().map(check).collect();
-        let checked = checked.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let checked = parallel::try_map(formulas.iter().enumerate(), check)?;
         let mass: f64 = checked.iter().map(|class| class.mean).sum();
         let priors = priors.unwrap_or_else(|| checked.iter().map(|it| it.mean / mass).collect());
 
@@ -167,27 +154,28 @@ impl Expression {
     ///
     /// Rounding may leave a hair below zero, and a single point, such as 0 in exp(1/x1) on [−1, 0],
     /// may have no finite value. Both count as zero.
-    #[inline(always)]
     fn evaluate(&self, x: &mut [Lanes], values: &mut Vec<Lanes>, joint: &mut [Lanes]) -> Lanes {
-        let inside = self.bring_inside(x);
-        self.tape.evaluate(x, values);
-        for (class, g) in joint.iter_mut().enumerate() {
-            let (value, floor) = (values[self.tape.outputs[class]], self.floors[class]);
-            if value.iter().fold(false, |any, value| any | (*value < floor)) {
-                self.note_negative(class, x, &value);
+        vectorised!({
+            let inside = self.bring_inside(x);
+            self.tape.evaluate(x, values);
+            for (class, g) in joint.iter_mut().enumerate() {
+                let (value, floor) = (values[self.tape.outputs[class]], self.floors[class]);
+                if value.iter().fold(false, |any, value| any | (*value < floor)) {
+                    self.note_negative(class, x, &value);
+                }
+                let value = lanes!(|i| math::max(value[i], 0.0));
+                *g = lanes!(|i| if value[i] < f64::MAX { value[i] } else { 0.0 }) * inside;
             }
-            let value = lanes!(|i| math::max(value[i], 0.0));
-            *g = lanes!(|i| if value[i] < f64::MAX { value[i] } else { 0.0 }) * inside;
-        }
-        inside
+            inside
+        })
     }
 
     #[cold]
     fn note_negative(&self, class: usize, x: &[Lanes], value: &Lanes) {
         self.fault.get_or_init(|| {
             let lane = value.iter().position(|value| *value < self.floors[class]).unwrap_or(0);
-            let point: Vec<f64> = x.iter().map(|coordinate| coordinate[lane]).collect();
-            let (number, place) = (class + 1, place("at", &point, &self.tape.axes()));
+            let number = class + 1;
+            let place = place("at", &point_in(x, lane), &self.tape.axes());
             let cause =
                 format!("the density of class {number} is negative{place}; {NEGATIVE_CURE}");
             ProblemError::Density { class, cause }
@@ -247,27 +235,6 @@ impl Expression {
         self.cover(region, 3, bounds, into);
         into.joint.iter_mut().for_each(|g| g.low = math::min(g.low, g.high));
     }
-
-    /// [`Density::enclose`], and every step's bounds if the box is smooth.
-    fn enclose_steps(&self, region: &[Interval]) -> (Enclosure, Vec<Bound>) {
-        let mut copy = [Interval::UNIT; crate::MAX_DIMENSION];
-        let copy = &mut copy[..region.len()];
-        copy.copy_from_slice(region);
-        let (mut enclosure, mut bounds) =
-            (Enclosure { joint: Vec::new(), smooth: true }, Vec::new());
-        self.enclose_into(copy, &mut bounds, &mut enclosure);
-        (enclosure, bounds)
-    }
-
-    fn uniform_points(&self, count: usize, random: &mut Generator) -> Vec<f64> {
-        let sides = self.sides.iter().cycle().take(count * self.dimension());
-        sides.map(|side| side.at(random.random())).collect()
-    }
-
-    /// How many boxes a search of the domain may halve in a few hundredths of a second.
-    fn affordable_cuts(&self) -> usize {
-        (4_000_000 / (self.tape.size() * (2 * self.tape.axes().len() + 1))).min(10_000) + 1
-    }
 }
 
 fn in_class(class: usize) -> impl Fn(FormulaError) -> ProblemError {
@@ -311,14 +278,13 @@ impl Problem for Expression {
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
         let (mut inside, mut values) = (lanes::Scratch::zeros(0), lanes::Scratch::zeros(0));
         inside.extend_from_slice(x);
-        vectorised!(self.evaluate(&mut inside, &mut values, joint));
+        self.evaluate(&mut inside, &mut values, joint);
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
-        let (mut points, rows) = (self.uniform_points(count, random), Vec::from_iter(0..count));
-        let draw = &mut Blanks { points: &mut points, n: self.dimension(), random };
-        let labels = self.sampler.draw(&rows, draw);
-        Sample { points, labels }
+        let mut draft = Blanks::uniform(&self.sides, count, random);
+        let labels = self.sampler.draw(&Vec::from_iter(0..count), &mut draft);
+        Sample { points: draft.points, labels }
     }
 
     fn density(&self) -> Option<&dyn Density> {
@@ -331,81 +297,5 @@ impl Problem for Expression {
 
     fn audit(&self) -> Result<(), ProblemError> {
         self.fault.get().cloned().map_or(Ok(()), Err)
-    }
-}
-
-impl Density for Expression {
-    fn sample_part(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
-        let (mut points, rows) = (self.uniform_points(count, random), Vec::from_iter(0..count));
-        let draw = &mut Blanks { points: &mut points, n: self.dimension(), random };
-        self.sampler.parts[class].draw(&rows, draw);
-        points
-    }
-
-    fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
-        let mut values = Vec::new();
-        let inside =
-            vectorised!(self.evaluate(&mut x.to_vec(), &mut values, &mut derivatives.value));
-        self.tape.differentiate(&values, self.dimension(), derivatives);
-        if inside != Lanes::ONE {
-            for part in derivatives.gradient.iter_mut().chain(&mut derivatives.hessian) {
-                *part = lanes!(|i| if inside[i] > 0.0 { part[i] } else { 0.0 });
-            }
-        }
-    }
-
-    fn enclose(&self, region: &[Interval]) -> Enclosure {
-        self.enclose_steps(region).0
-    }
-
-    fn relief(&self, region: &[Interval], units: &[Interval]) -> Relief {
-        let (mut enclosure, bounds) = self.enclose_steps(region);
-        let boost = |class: usize| (FAINTEST_PRIOR / self.priors[class]).max(1.0);
-        for (class, g) in enclosure.joint.iter_mut().enumerate() {
-            *g = Interval { low: g.low * boost(class), high: g.high * boost(class) };
-        }
-        Relief::new(&enclosure, || {
-            self.tape.steepness(&bounds, |axis| units[axis].width(), boost).1
-        })
-    }
-
-    fn has_narrow_features(&self) -> bool {
-        let arena = Arena { sides: &self.sides, axes: &self.tape.axes() };
-        narrow::may_exist(self, arena, self.affordable_cuts())
-    }
-
-    fn probe(&self) -> Box<dyn Probe + '_> {
-        Box::new(ExpressionProbe::new(self))
-    }
-
-    fn varying_axes(&self) -> Vec<usize> {
-        self.tape.axes()
-    }
-
-    /// Halves every box that may be rough, until none is left or one is too small to halve.
-    fn is_smooth_inside(&self) -> bool {
-        if self.periodic && !self.walls.is_empty() {
-            return false;
-        }
-        // What is rough at an edge is not inside. A root that vanishes there needs a wide berth for
-        // rounding, but a jump may truly lie that close.
-        let berth = if self.tape.has_branches() { 1e-12 } else { 1e-6 };
-        let mut sides = self.sides.clone();
-        for &axis in &self.walls {
-            sides[axis] =
-                Interval { low: sides[axis].at(berth), high: sides[axis].at(1.0 - berth) };
-        }
-        let axes = self.tape.axes();
-        let arena = Arena { sides: &sides, axes: &axes };
-        let mut pending = vec![sides.clone()];
-        let roughness = |region: &[Interval]| f64::from(!self.enclose(region).smooth);
-        for _ in 0..self.affordable_cuts() {
-            let Some(region) = pending.pop() else { break };
-            if roughness(&region) > 0.0 {
-                let Some(halves) = arena.halve(&region, roughness) else { return false };
-                pending.extend(halves);
-            }
-        }
-        pending.is_empty()
     }
 }

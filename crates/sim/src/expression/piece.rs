@@ -1,9 +1,9 @@
 //! One function on the domain, and the boxes that its bounds cut the domain into.
 
 use crate::Interval;
-use crate::boxes::{Arena, Queue, centre};
+use crate::boxes::{Queue, SearchSpace, centre};
 use crate::formula::FormulaError;
-use crate::lowest::{Landscape, place};
+use crate::lowest::{Landscape, place, point_in};
 use crate::tape::{Bound, Graph, Sum, Tape, axes_of};
 use lanes::{Lanes, lanes};
 
@@ -29,9 +29,10 @@ const UNPROVED: [&str; 2] = [
     "; name each variable as few times as you can, as in (x1 - x2)^2, or cap this part with min or max",
 ];
 
-/// A tape of one output, with the room to run it.
+/// A tape of one output on the domain, with the room to run it.
 pub(super) struct Piece {
     pub tape: Tape,
+    pub space: SearchSpace,
     /// Every step's values from the last run on points.
     pub values: Vec<Lanes>,
     /// Every step's bounds from the last run on a box.
@@ -48,9 +49,11 @@ pub(super) struct Tile {
 }
 
 impl Piece {
-    pub fn new(graph: &mut Graph, value: Sum) -> Self {
+    pub fn new(graph: &mut Graph, value: Sum, sides: &[Interval]) -> Self {
         let node = graph.node(value);
-        Self { tape: graph.tape.extract(&[node]), values: Vec::new(), bounds: Vec::new() }
+        let tape = graph.tape.extract(&[node]);
+        let space = SearchSpace { sides: sides.to_vec(), axes: tape.axes() };
+        Self { tape, space, values: Vec::new(), bounds: Vec::new() }
     }
 
     pub fn value(&mut self, x: &[Lanes]) -> Lanes {
@@ -64,36 +67,38 @@ impl Piece {
     }
 
     /// Cuts `region` where that most narrows the bounds.
-    pub fn halve(&mut self, arena: Arena, region: &[Interval]) -> Option<[Vec<Interval>; 2]> {
-        arena.halve(region, |half| self.bound(half).width())
+    pub fn halve(&mut self, region: &[Interval]) -> Option<[Vec<Interval>; 2]> {
+        self.space().halve(region, |half| self.bound(half).width())
     }
 
     /// Cuts the domain into boxes with finite bounds, always cutting next the box whose bounds
     /// leave the most mass in doubt. So boxes crowd round a peak, however narrow it is.
-    pub fn partition(&mut self, arena: Arena, work: usize) -> Result<Vec<Tile>, FormulaError> {
+    pub fn partition(&mut self, work: usize) -> Result<Vec<Tile>, FormulaError> {
         // In one or two dimensions, so many boxes fit most formulas within a few percent.
-        let enough = [256, 1024].get(arena.axes.len().max(1) - 1).map_or(MOST_TILES, |few| *few);
-        self.partition_into(enough, arena, work)
+        let enough =
+            [256, 1024].get(self.space.axes.len().max(1) - 1).map_or(MOST_TILES, |few| *few);
+        self.partition_into(enough, work)
     }
 
     /// The same, with up to `enough` boxes.
     pub fn partition_into(
         &mut self,
         enough: usize,
-        arena: Arena,
+
         work: usize,
     ) -> Result<Vec<Tile>, FormulaError> {
-        let d = arena.axes.len();
+        let d = self.space.axes.len();
         let affordable = work / (self.tape.size() * (2 * d + 3));
         let wanted = affordable.min(enough).max(16);
         // Poles that only loose bounds see may take many more cuts to rule out.
         let most = (10 * affordable).min(200_000) + 128 * d;
         let (mut queue, mut done) = (Queue::new(), Vec::new());
-        let mut fresh = vec![arena.sides.to_vec()];
+        let mut fresh = vec![self.space.sides.clone()];
         let mut finite_cuts = 0;
         for cuts in 0.. {
             for region in fresh.drain(..) {
-                let tile = Tile { share: arena.share(&region), bound: self.bound(&region), region };
+                let tile =
+                    Tile { share: self.space.share(&region), bound: self.bound(&region), region };
                 let is_finite = tile.bound.magnitude() < LARGEST;
                 let doubt = if is_finite { tile.bound.width() * tile.share } else { f64::INFINITY };
                 queue.push(doubt, (is_finite, tile));
@@ -104,24 +109,24 @@ impl Piece {
                 done.push(tile);
                 break;
             }
-            match self.halve(arena, &tile.region) {
+            match self.halve(&tile.region) {
                 Some(halves) if is_finite || cuts < most => fresh.extend(halves),
-                Some(_) => return Err(self.unbounded(arena, &tile.region, UNPROVED)),
+                Some(_) => return Err(self.unbounded(&tile.region, UNPROVED)),
                 None if is_finite => done.push(tile),
-                None => return Err(self.unbounded(arena, &tile.region, POLE)),
+                None => return Err(self.unbounded(&tile.region, POLE)),
             }
         }
         done.extend(queue.iter().map(|(_, tile)| tile.clone()));
         Ok(done)
     }
 
-    fn unbounded(&mut self, arena: Arena, region: &[Interval], words: [&str; 2]) -> FormulaError {
+    fn unbounded(&mut self, region: &[Interval], words: [&str; 2]) -> FormulaError {
         self.bound(region);
         let culprit = self.tape.culprit(|node| self.bounds[node].magnitude() >= LARGEST);
         // Coordinates that differ from zero by rounding alone are shown as zero.
         let tidy =
             |(x, side): (f64, &Interval)| if x.abs() < 1e-12 * side.width() { 0.0 } else { x };
-        let point: Vec<f64> = centre(region).into_iter().zip(arena.sides).map(tidy).collect();
+        let point: Vec<f64> = centre(region).into_iter().zip(&self.space.sides).map(tidy).collect();
         let place = place("near", &point, &axes_of(self.tape.masks[culprit]));
         FormulaError::new(&self.tape.spans[culprit], words.join(&place))
     }
@@ -130,7 +135,7 @@ impl Piece {
     pub fn defined_value(&mut self, x: &[Lanes]) -> Result<Lanes, FormulaError> {
         let value = self.value(x);
         if let Some(lane) = value.iter().position(|value| value.is_nan()) {
-            self.check_defined(&x.iter().map(|x| x[lane]).collect::<Vec<_>>())?;
+            self.check_defined(&point_in(x, lane))?;
         }
         Ok(value)
     }
@@ -143,7 +148,7 @@ impl Piece {
         }
         let cause = format!(
             "this is undefined{}; guard it with if or max, or shrink the domain",
-            place("at", point, &self.tape.axes())
+            place("at", point, &self.space.axes)
         );
         let culprit = self.tape.culprit(|node| self.values[node][0].is_nan());
         Err(FormulaError::new(&self.tape.spans[culprit], cause))
@@ -152,7 +157,13 @@ impl Piece {
 
 /// Where the function is undefined, it is lowest of all.
 impl Landscape for Piece {
-    const PERIODIC: bool = false;
+    fn space(&self) -> SearchSpace {
+        self.space.clone()
+    }
+
+    fn is_periodic(&self) -> bool {
+        false
+    }
 
     fn size(&self) -> usize {
         self.tape.size()
@@ -169,7 +180,7 @@ impl Landscape for Piece {
 
     /// The extremes of each term that is no polynomial, and of all those of a sum together. Such a
     /// term has tight bounds by itself, so halving towards its extreme finds it however narrow it is.
-    fn landmarks(&mut self, arena: Arena) -> Vec<f64> {
+    fn landmarks(&mut self) -> Vec<f64> {
         let mut guides = Vec::new();
         for terms in self.tape.transcendental_terms().into_iter().rev() {
             guides.extend(terms.iter().map(|term| vec![*term]));
@@ -185,7 +196,7 @@ impl Landscape for Piece {
                 break;
             }
             for sign in [1.0, -1.0] {
-                let mut region = arena.sides.to_vec();
+                let mut region = self.space.sides.clone();
                 for &axis in axes.iter().cycle().take(HALVINGS * axes.len()) {
                     let halves = region[axis].halves();
                     let [lower, upper] = halves.map(|half| {

@@ -1,4 +1,4 @@
-//! Formulas around test points.
+//! Formulas around test points: folded by the tape's identities, or else by plain differences.
 
 use super::{Expression, SLACK};
 use crate::tape::{Bound, Fold};
@@ -21,6 +21,7 @@ pub(super) struct ExpressionProbe<'a> {
     scratch: Scratch,
 }
 
+/// Room to work in, which holds nothing between calls.
 struct Scratch {
     x: Vec<Lanes>,
     values: Vec<Lanes>,
@@ -49,7 +50,7 @@ impl<'a> ExpressionProbe<'a> {
             bends: joint.clone(),
             region: sides.clone(),
             bounds,
-            enclosure: Enclosure { joint: Vec::new(), smooth: true },
+            enclosure: Enclosure::default(),
         };
         let (fold, given) = (Fold::new(tape, !problem.periodic), Vec::new());
         Self { problem, fold, x, inside: Lanes::ONE, given, joint, steepness, scratch }

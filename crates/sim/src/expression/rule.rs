@@ -1,8 +1,8 @@
 //! Nodes and weights for a mean over a box.
 
-use crate::quadrature::gauss_legendre;
+use crate::gauss_legendre::gauss_legendre;
 use crate::{Generator, Interval};
-use lanes::{LANES, Lanes, lanes};
+use lanes::{GridPoints, LANES, Lanes, lanes};
 use rand::RngExt;
 
 /// The number of nodes in a lattice rule. It is prime, and just fills four batches.
@@ -10,11 +10,14 @@ const LATTICE_NODES: usize = 127;
 /// Korobov's multiplier. It generates every non-zero residue, so no two axes repeat or mirror.
 const MULTIPLIER: usize = 29;
 
+/// The nodes and weights of a rule on [0, 1].
+pub(super) type Line = Vec<(f64, f64)>;
+
 pub(super) enum Rule {
-    /// Every combination of these nodes and weights, one list for each axis.
-    Product(Vec<Vec<(f64, f64)>>),
-    /// A randomly shifted lattice under the tent map, with this step along each axis.
-    Lattice(Vec<usize>),
+    /// Every combination of the nodes of these lines, one for each axis and all of one length.
+    Product(Vec<Line>),
+    /// A randomly shifted lattice under the tent map, in so many axes.
+    Lattice(usize),
 }
 
 impl Rule {
@@ -24,11 +27,7 @@ impl Rule {
         const ORDERS: [[usize; 2]; 5] = [[1, 1], [32, 19], [8, 5], [5, 4], [4, 3]];
         match ORDERS.get(axes) {
             Some(orders) => Self::Product(vec![gauss_legendre(orders[level]); axes]),
-            None => {
-                let steps =
-                    std::iter::successors(Some(1), |z| Some(z * MULTIPLIER % LATTICE_NODES));
-                Self::Lattice(steps.take(axes).collect())
-            }
+            None => Self::Lattice(axes),
         }
     }
 
@@ -41,10 +40,10 @@ impl Rule {
     }
 
     /// A fresh randomisation, for [`place`](Self::place).
-    pub fn shift(&self, random: &mut Generator) -> Vec<f64> {
+    pub fn shifts(&self, random: &mut Generator) -> Vec<f64> {
         match self {
             Self::Product(_) => Vec::new(),
-            Self::Lattice(steps) => steps.iter().map(|_| random.random()).collect(),
+            Self::Lattice(axes) => (0..*axes).map(|_| random.random()).collect(),
         }
     }
 
@@ -52,40 +51,33 @@ impl Rule {
     pub fn place(
         &self,
         batch: usize,
-        shift: &[f64],
+        shifts: &[f64],
         region: &[Interval],
         axes: &[usize],
         x: &mut [Lanes],
     ) -> Lanes {
-        let first = batch * LANES;
+        let numbers = lanes!(|i| (batch * LANES + i) as f64);
         let count = self.len();
-        let mut weights = lanes!(|i| f64::from(first + i < count));
+        let mut weights = lanes!(|i| f64::from(numbers[i] < count as f64));
         match self {
             Self::Product(lines) => {
-                let mut stride = 1;
-                for (line, &axis) in lines.iter().zip(axes) {
-                    // Counting spares a division in every lane.
-                    let (mut index, mut repeats) = (first / stride % line.len(), first % stride);
-                    for i in 0..LANES {
-                        x[axis][i] = region[axis].at(line[index].0);
-                        weights[i] *= line[index].1;
-                        repeats += 1;
-                        if repeats == stride {
-                            (index, repeats) =
-                                (if index + 1 < line.len() { index + 1 } else { 0 }, 0);
-                        }
-                    }
-                    stride *= line.len();
-                }
+                let mut points = GridPoints::new(lines.first().map_or(1, Vec::len), numbers);
+                lanes::vectorised!(for (line, &axis) in lines.iter().zip(axes) {
+                    let node = points.next_axis();
+                    x[axis] = lanes!(|i| region[axis].at(line[node[i] as usize].0));
+                    weights *= lanes!(|i| line[node[i] as usize].1);
+                });
                 weights
             }
-            Self::Lattice(steps) => {
-                for ((step, shift), &axis) in steps.iter().zip(shift).zip(axes) {
-                    let step = *step as f64 / count as f64;
+            Self::Lattice(_) => {
+                let mut z = 1;
+                for (shift, &axis) in shifts.iter().zip(axes) {
+                    let step = z as f64 / count as f64;
                     x[axis] = lanes!(|i| {
-                        let turns = (first + i) as f64 * step + shift;
+                        let turns = numbers[i] * step + shift;
                         region[axis].at(2.0 * (turns - lanes::math::round(turns)).abs())
                     });
+                    z = z * MULTIPLIER % count;
                 }
                 weights / count as f64
             }

@@ -1,8 +1,8 @@
 //! Exact sampling from a density that has been taken apart.
 
 use super::piece::Tile;
-use crate::Generator;
 use crate::tape::Tape;
+use crate::{Generator, Interval};
 use lanes::{LANES, Lanes};
 use rand::RngExt;
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
@@ -32,11 +32,19 @@ pub(super) struct Envelope {
     chooser: WeightedAliasIndex<f64>,
 }
 
-/// Points of `n` coordinates, of which those numbered in `rows` are to be drawn.
+/// Points of `n` coordinates that start out uniform on the domain. Samplers redraw some rows of them.
 pub(super) struct Blanks<'a> {
-    pub points: &'a mut [f64],
-    pub n: usize,
-    pub random: &'a mut Generator,
+    pub points: Vec<f64>,
+    n: usize,
+    random: &'a mut Generator,
+}
+
+impl<'a> Blanks<'a> {
+    pub fn uniform(sides: &[Interval], count: usize, random: &'a mut Generator) -> Self {
+        let n = sides.len();
+        let points = sides.iter().cycle().take(count * n).map(|side| side.at(random.random()));
+        Self { points: points.collect(), n, random }
+    }
 }
 
 fn chooser(weights: Vec<f64>) -> WeightedAliasIndex<f64> {
@@ -46,11 +54,11 @@ fn chooser(weights: Vec<f64>) -> WeightedAliasIndex<f64> {
 }
 
 impl Sampler {
-    pub fn draw(&self, rows: &[usize], draw: &mut Blanks) {
+    pub fn draw(&self, rows: &[usize], draft: &mut Blanks) {
         match self {
-            Self::Independent(parts) => parts.iter().for_each(|part| part.draw(rows, draw)),
-            Self::Mixture(mixture) => drop(mixture.draw(rows, draw)),
-            Self::Rejection(envelope) => envelope.draw(rows, draw),
+            Self::Independent(parts) => parts.iter().for_each(|part| part.draw(rows, draft)),
+            Self::Mixture(mixture) => drop(mixture.draw(rows, draft)),
+            Self::Rejection(envelope) => envelope.draw(rows, draft),
         }
     }
 }
@@ -61,12 +69,12 @@ impl Mixture {
     }
 
     /// Draws the rows, and gives the part that each came from.
-    pub fn draw(&self, rows: &[usize], draw: &mut Blanks) -> Vec<usize> {
-        let choices: Vec<usize> = rows.iter().map(|_| self.chooser.sample(draw.random)).collect();
+    pub fn draw(&self, rows: &[usize], draft: &mut Blanks) -> Vec<usize> {
+        let choices: Vec<usize> = rows.iter().map(|_| self.chooser.sample(draft.random)).collect();
         let mut dealt = vec![Vec::new(); self.parts.len()];
         rows.iter().zip(&choices).for_each(|(&row, &part)| dealt[part].push(row));
         for (part, rows) in self.parts.iter().zip(&dealt).filter(|(_, rows)| !rows.is_empty()) {
-            part.draw(rows, draw);
+            part.draw(rows, draft);
         }
         choices
     }

@@ -18,13 +18,9 @@ mod parse;
 mod token;
 
 pub(crate) use function::{Function, Operator};
-use std::collections::BTreeMap;
-use std::ops::Range;
+pub use parse::{MAX_DEPTH, MAX_LENGTH};
 
-/// The longest formula, in bytes. It keeps the checks of a density to seconds.
-pub const MAX_LENGTH: usize = 10_000;
-/// The deepest nesting of brackets, calls, signs and powers. It keeps recursion within any stack.
-pub const MAX_DEPTH: usize = 64;
+use std::ops::Range;
 
 /// A fault in a formula.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -59,26 +55,6 @@ pub(crate) enum Form {
 }
 
 impl Formula {
-    /// Reads `text`. A name is one of the `variables`, or else of the `parameters`, or `pi` or `e`.
-    pub fn parse(
-        text: &str,
-        variables: &[&str],
-        parameters: &BTreeMap<String, f64>,
-    ) -> Result<Self, FormulaError> {
-        parse::parse(text, variables, parameters)
-    }
-
-    /// The same, where the variables are the coordinates, such as `x1` … `xn` for the `letter` x.
-    pub fn parse_in_axes(
-        text: &str,
-        letter: char,
-        dimension: usize,
-        parameters: &BTreeMap<String, f64>,
-    ) -> Result<Self, FormulaError> {
-        let names = Vec::from_iter((1..=dimension).map(|axis| format!("{letter}{axis}")));
-        Self::parse(text, &Vec::from_iter(names.iter().map(String::as_str)), parameters)
-    }
-
     /// 1 less all of these.
     pub(crate) fn one_less(terms: &[Self]) -> Self {
         let terms = terms.iter().map(|term| (Operator::Subtract, term.clone()));
@@ -91,26 +67,16 @@ impl Formula {
         Self { form: Form::Chain(Box::new(start), rest), span }
     }
 
-    /// The number of its parts, itself included.
-    fn size(&self) -> usize {
-        1 + match &self.form {
-            Form::Number(_) | Form::Variable(_) => 0,
+    /// The formulas that it is made of, itself included.
+    fn parts(&self) -> Vec<&Self> {
+        let operands = match &self.form {
+            Form::Number(_) | Form::Variable(_) => Vec::new(),
             Form::Chain(first, rest) => {
-                rest.iter().map(|(_, it)| it.size()).fold(first.size(), |a, b| a + b)
+                rest.iter().map(|(_, next)| next).chain([&**first]).collect()
             }
-            Form::Call(_, arguments) => arguments.iter().map(Self::size).sum(),
-        }
-    }
-
-    fn is_constant(&self) -> bool {
-        match &self.form {
-            Form::Number(_) => true,
-            Form::Variable(_) => false,
-            Form::Chain(first, rest) => {
-                first.is_constant() && rest.iter().all(|(_, next)| next.is_constant())
-            }
-            Form::Call(_, arguments) => arguments.iter().all(Self::is_constant),
-        }
+            Form::Call(_, arguments) => arguments.iter().collect(),
+        };
+        operands.into_iter().flat_map(Self::parts).chain([self]).collect()
     }
 
     /// The value, given a number for each variable. It is NaN where the formula is undefined.

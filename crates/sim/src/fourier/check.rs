@@ -1,9 +1,11 @@
 //! Whether a class's waves make a density.
 
-use super::{Fourier, Wave};
-use crate::boxes::Arena;
+use super::{Fourier, FourierClass, Wave};
+use crate::boxes::SearchSpace;
+use crate::error::checked_priors;
 use crate::lowest::{Landscape, tidy_point_below};
 use crate::{Density, Interval, Problem, ProblemError};
+use common::parallel;
 use lanes::Lanes;
 
 /// The largest number of waves in one class, which the search for negative values checks in a second.
@@ -11,8 +13,20 @@ pub const MAX_WAVES: usize = 1_000;
 /// The most turns that a wave may make along one axis. Its phase then keeps twelve digits.
 pub const MAX_FREQUENCY: u32 = 10_000;
 
+impl Fourier {
+    /// Checks the priors and waves, and that no density goes negative.
+    pub fn new(dimension: usize, classes: &[FourierClass]) -> Result<Self, ProblemError> {
+        let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
+        let waves = classes.iter().map(|class| &class.waves[..]);
+        parallel::try_map(waves.clone().enumerate(), |(class, waves)| {
+            check_class(dimension, class, waves)
+        })?;
+        Ok(Self::assemble(dimension, priors, waves))
+    }
+}
+
 /// Checks each wave, and then that their sum is nowhere below −1.
-pub(super) fn check_class(n: usize, class: usize, waves: &[Wave]) -> Result<(), ProblemError> {
+fn check_class(n: usize, class: usize, waves: &[Wave]) -> Result<(), ProblemError> {
     if waves.len() > MAX_WAVES {
         let cause = format!("a class may have {MAX_WAVES} waves, not {}", waves.len());
         return Err(ProblemError::Density { class, cause });
@@ -23,19 +37,12 @@ pub(super) fn check_class(n: usize, class: usize, waves: &[Wave]) -> Result<(), 
         }
     }
     let mut alone = Fourier::assemble(n, vec![1.0], [waves]);
-    let (sides, axes) = (alone.sides.clone(), alone.varying_axes());
     // A density that touches zero may pass it by rounding.
     let level = -1e-12 * alone.peak;
-    match tidy_point_below(&mut alone, Arena { sides: &sides, axes: &axes }, level) {
-        None => Ok(()),
-        Some(witness) => {
-            let cause = format!(
-                "{}; lower the amplitudes (a sum of 1 or less is always safe)",
-                witness.negative(&axes)
-            );
-            Err(ProblemError::Density { class, cause })
-        }
-    }
+    let Some(witness) = tidy_point_below(&mut alone, level) else { return Ok(()) };
+    let negative = witness.negative(&alone.varying_axes());
+    let cause = format!("{negative}; lower the amplitudes (a sum of 1 or less is always safe)");
+    Err(ProblemError::Density { class, cause })
 }
 
 fn wave_fault(n: usize, wave: &Wave) -> Option<(&'static str, String)> {
@@ -64,7 +71,13 @@ fn wave_fault(n: usize, wave: &Wave) -> Option<(&'static str, String)> {
 
 /// The density of a problem's only class.
 impl Landscape for Fourier {
-    const PERIODIC: bool = true;
+    fn space(&self) -> SearchSpace {
+        SearchSpace { sides: self.sides.clone(), axes: self.varying_axes() }
+    }
+
+    fn is_periodic(&self) -> bool {
+        true
+    }
 
     fn size(&self) -> usize {
         self.modes.len() * (1 + self.dimension() / 8)

@@ -6,14 +6,13 @@ mod families;
 pub use check::{MAX_FREQUENCY, MAX_WAVES};
 pub use families::MAX_ROUGHNESS;
 
-use crate::error::checked_priors;
 use crate::{
-    BallExtent, Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, ProblemError,
-    Sample, Support,
+    BallExtent, Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, Sample,
+    Support,
 };
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use rand::RngExt;
-use rayon::prelude::*;
+
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
@@ -71,33 +70,16 @@ impl Mode {
         let sum = |part: fn(&Term) -> f64| self.terms.iter().map(part).sum();
         libm::hypot(sum(|term| term.cosine), sum(|term| term.sine))
     }
-
-    #[inline(always)]
-    fn cos_sin(&self, x: &[Lanes]) -> (Lanes, Lanes) {
-        let turns = Lanes::combine(&self.frequency, x);
-        (lanes!(|i| math::cos_turns(turns[i])), lanes!(|i| math::sin_turns(turns[i])))
-    }
 }
 
 impl Fourier {
-    /// Checks the priors and waves, and that no density goes negative.
-    pub fn new(dimension: usize, classes: &[FourierClass]) -> Result<Self, ProblemError> {
-        let priors: Vec<f64> = classes.iter().map(|class| class.prior).collect();
-        let priors = checked_priors(dimension, &priors)?;
-        let check =
-            |class: usize| check::check_class(dimension, class, &classes[class].waves).err();
-        match (0..classes.len()).into_par_iter().find_map_first(check) {
-            Some(error) => Err(error),
-            None => Ok(Self::assemble(dimension, priors, classes.iter().map(|c| &c.waves[..]))),
-        }
-    }
-
     /// Gathers the classes' waves by frequency. The frequencies w and −w are one.
     fn assemble<'a>(
         dimension: usize,
         priors: Vec<f64>,
         classes: impl IntoIterator<Item = &'a [Wave]>,
     ) -> Self {
+        // For each frequency and class, the coefficients of the cosine and the sine.
         let mut parts = BTreeMap::<Vec<i32>, BTreeMap<usize, (f64, f64)>>::new();
         for (class, waves) in classes.into_iter().enumerate() {
             for wave in waves {
@@ -129,19 +111,24 @@ impl Fourier {
         Self { sides: vec![Interval::UNIT; dimension], priors, modes, peak }
     }
 
-    /// Writes g_c at `x`, and hands each term's value to `keep`.
+    /// Hands `visit` each term's frequency, its class, its value at `x`, and that a quarter turn on.
     #[inline(always)]
-    fn sum_terms(&self, x: &[Lanes], joint: &mut [Lanes], mut keep: impl FnMut(Lanes)) {
+    fn each_term(&self, x: &[Lanes], mut visit: impl FnMut(&[f64], usize, Lanes, Lanes)) {
+        for Mode { frequency, terms } in &self.modes {
+            let turns = Lanes::combine(frequency, x);
+            let cos = lanes!(|i| math::cos_turns(turns[i]));
+            let sin = lanes!(|i| math::sin_turns(turns[i]));
+            for &Term { class, cosine, sine, .. } in terms {
+                visit(frequency, class, cos * cosine + sin * sine, cos * sine - sin * cosine);
+            }
+        }
+    }
+
+    /// The g_c without their waves.
+    #[inline(always)]
+    fn write_priors(&self, joint: &mut [Lanes]) {
         for (g, &prior) in joint.iter_mut().zip(&self.priors) {
             *g = Lanes::splat(prior);
-        }
-        for mode in &self.modes {
-            let (cos, sin) = mode.cos_sin(x);
-            for term in &mode.terms {
-                let value = cos * term.cosine + sin * term.sine;
-                joint[term.class] += value;
-                keep(value);
-            }
         }
     }
 }
@@ -160,7 +147,14 @@ impl Problem for Fourier {
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
-        vectorised!(self.sum_terms(x, joint, |_| ()));
+        vectorised!({
+            self.write_priors(joint);
+            self.each_term(
+                x,
+                #[inline(always)]
+                |_, class, value, _| joint[class] += value,
+            );
+        });
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
@@ -193,11 +187,10 @@ impl Problem for Fourier {
 
 impl Density for Fourier {
     fn sample_part(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
-        let terms_of =
-            |mode: &Mode| mode.terms.iter().filter(|t| t.class == class).copied().collect();
-        let mode_of =
-            |mode: &Mode| Mode { frequency: mode.frequency.clone(), terms: terms_of(mode) };
-        let modes: Vec<Mode> = self.modes.iter().map(mode_of).collect();
+        let mut modes = self.modes.clone();
+        for mode in &mut modes {
+            mode.terms.retain(|term| term.class == class);
+        }
         let mut priors = vec![0.0; self.classes()];
         priors[class] = self.priors[class];
         Self::of_modes(self.dimension(), priors, modes).sample(count, random).points
@@ -205,24 +198,44 @@ impl Density for Fourier {
 
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
         let n = self.dimension();
-        self.joint(x, &mut derivatives.value);
-        derivatives.gradient.fill(Lanes::ZERO);
-        derivatives.hessian.fill(Lanes::ZERO);
-        vectorised!(for mode in &self.modes {
-            let (cos, sin) = mode.cos_sin(x);
-            let axes = || mode.frequency.iter().enumerate().filter(|(_, w)| **w != 0.0);
-            for term in &mode.terms {
-                let slope = (cos * term.sine - sin * term.cosine) * TAU;
-                let curvature = (cos * term.cosine + sin * term.sine) * (-TAU * TAU);
-                for (i, &w_i) in axes() {
-                    let row = term.class * n + i;
-                    derivatives.gradient[row] += slope * w_i;
-                    for (j, &w_j) in axes() {
-                        derivatives.hessian[row * n + j] += curvature * (w_i * w_j);
+        let Derivatives { value, gradient, hessian } = derivatives;
+        vectorised!({
+            self.write_priors(value);
+            gradient.fill(Lanes::ZERO);
+            hessian.fill(Lanes::ZERO);
+            self.each_term(
+                x,
+                #[inline(always)]
+                |frequency, class, height, ahead| {
+                    value[class] += height;
+                    let slope = ahead * TAU;
+                    let curvature = height * (-TAU * TAU);
+                    let axes = || frequency.iter().enumerate().filter(|(_, w)| **w != 0.0);
+                    for (i, &w_i) in axes() {
+                        let row = class * n + i;
+                        gradient[row] += slope * w_i;
+                        for (j, &w_j) in axes() {
+                            hessian[row * n + j] += curvature * (w_i * w_j);
+                        }
                     }
-                }
-            }
+                },
+            );
         });
+    }
+
+    /// Δ multiplies a wave of frequency w by −Σ (2π v·w)².
+    fn bilaplacians(&self, x: &[Lanes], directions: &[Vec<f64>]) -> Option<Vec<Lanes>> {
+        let mut sums = vec![Lanes::ZERO; self.classes()];
+        vectorised!(self.each_term(
+            x,
+            #[inline(always)]
+            |frequency, class, value, _| {
+                let turns = |v: &Vec<f64>| v.iter().zip(frequency).map(|(v, w)| v * w).sum::<f64>();
+                let factor: f64 = directions.iter().map(|v| (TAU * turns(v)).powi(2)).sum();
+                sums[class] += value * (factor * factor);
+            },
+        ));
+        Some(sums)
     }
 
     fn enclose(&self, region: &[Interval]) -> Enclosure {
@@ -271,7 +284,15 @@ impl Probe for FourierProbe<'_> {
     fn move_to(&mut self, x: &[Lanes], joint: &mut [Lanes]) {
         self.terms.clear();
         vectorised!({
-            self.problem.sum_terms(x, joint, |value| self.terms.push(value));
+            self.problem.write_priors(joint);
+            self.problem.each_term(
+                x,
+                #[inline(always)]
+                |_, class, value, _| {
+                    joint[class] += value;
+                    self.terms.push(value);
+                },
+            );
             self.mixture = Lanes::total(joint);
         });
     }

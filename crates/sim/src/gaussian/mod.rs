@@ -1,7 +1,7 @@
 //! Classes that are normal, or mixtures of normals.
 
+mod covariance;
 mod probe;
-mod shape;
 
 use crate::error::{checked_priors, checked_weights, point_fault};
 use crate::random::{Mixer, standard_normals};
@@ -9,17 +9,10 @@ use crate::{
     Component, Density, Derivatives, Enclosure, Generator, Interval, Part, Probe, Problem,
     ProblemError, Sample, Support,
 };
-use lanes::{Lanes, lanes, math, vectorised};
-use nalgebra::{DMatrix, DVector};
+use covariance::{Family, Member, SLACK, checked_factor};
+use lanes::{Lanes, lanes, vectorised};
+use nalgebra::DMatrix;
 use probe::GaussianProbe;
-use rand_distr::{Distribution, weighted::WeightedAliasIndex};
-use shape::Shape;
-
-/// The largest number of components in one class. Every density evaluates them all.
-pub const MAX_COMPONENTS: usize = 1_000;
-
-/// Bounds are widened by this fraction, which covers the rounding of an exponent up to 700.
-const SLACK: f64 = 1e-11;
 
 /// One normal component of a class.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,82 +42,13 @@ pub struct Gaussian {
     components: Vec<Component>,
     families: Vec<Family>,
     /// Draws an index of `components`.
-    chooser: WeightedAliasIndex<f64>,
-}
-
-/// All the components of one covariance. They share their products with it.
-#[derive(Clone, Debug)]
-struct Family {
-    shape: Shape,
-    members: Vec<Member>,
-}
-
-#[derive(Clone, Debug)]
-struct Member {
-    /// Its place among all the components.
-    part: usize,
-    class: usize,
-    mean: Vec<f64>,
-    /// ln of its part of g_c at the mean.
-    log_peak: f64,
-    /// L⁻¹(μ − μ₀), where μ₀ is the mean of the family's first member.
-    whitened_offset: Vec<f64>,
-    /// Σ⁻¹(μ − μ₀).
-    slope_offset: Vec<f64>,
-}
-
-impl Family {
-    fn add(&mut self, part: usize, Component { class, weight, mean, factor }: &Component) {
-        let origin = self.members.first().map_or(mean, |first| &first.mean);
-        let mut offset = DVector::from_fn(mean.len(), |i, _| mean[i] - origin[i]);
-        factor.solve_lower_triangular_mut(&mut offset);
-        let whitened_offset = offset.as_slice().to_vec();
-        factor.tr_solve_lower_triangular_mut(&mut offset);
-        self.members.push(Member {
-            part,
-            class: *class,
-            mean: mean.clone(),
-            log_peak: self.shape.log_peak + libm::log(*weight),
-            whitened_offset,
-            slope_offset: offset.as_slice().to_vec(),
-        });
-    }
-
-    /// Writes Σ⁻¹(x − μ₀), and each member's squared Mahalanobis distance from `x`.
-    #[inline(always)]
-    fn locate(&self, x: &[Lanes], slope: &mut [Lanes], squares: &mut [Lanes]) {
-        squares.fill(Lanes::ZERO);
-        for axis in 0..x.len() {
-            slope[axis] = x[axis] - self.members[0].mean[axis];
-        }
-        // L⁻¹ is lower triangular, so both products can be made in place, in opposite orders.
-        for axis in (0..x.len()).rev() {
-            slope[axis] = self.shape.whitened(axis, slope);
-        }
-        for axis in 0..x.len() {
-            let z = std::mem::take(&mut slope[axis]);
-            self.shape.add_row(axis, &z, slope);
-            for (square, member) in squares.iter_mut().zip(&self.members) {
-                let z = z - member.whitened_offset[axis];
-                *square += z * z;
-            }
-        }
-    }
-}
-
-impl Member {
-    /// Its part of g_c at a squared Mahalanobis distance.
-    #[inline(always)]
-    fn density(&self, square: f64) -> f64 {
-        math::exp(self.log_peak - 0.5 * square)
-    }
+    chooser: Mixer,
 }
 
 impl Gaussian {
     /// Checks the priors, weights and means, and that each covariance is positive definite.
     pub fn new(dimension: usize, classes: &[GaussianClass]) -> Result<Self, ProblemError> {
-        let priors: Vec<f64> = classes.iter().map(|class| class.prior).collect();
-        let priors = checked_priors(dimension, &priors)?;
+        let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
         let (mut components, mut families) = (Vec::new(), Vec::<Family>::new());
         let mut covariances = Vec::new();
         for (class, GaussianClass { components: normals, .. }) in classes.iter().enumerate() {
@@ -136,27 +60,30 @@ impl Gaussian {
                     return Err(fault("mean", cause));
                 }
                 let known = covariances.iter().position(|known| *known == covariance);
+                let factor = match known {
+                    Some(family) => Ok(families[family].factor.clone()),
+                    None => checked_factor(covariance, dimension),
+                };
+                let term = Component {
+                    class,
+                    weight: priors[class] * weights[component],
+                    mean: mean.clone(),
+                    factor: factor.map_err(|cause| fault("covariance", cause))?,
+                };
                 if known.is_none() {
-                    let shape = Shape::new(covariance, dimension)
-                        .map_err(|cause| fault("covariance", cause))?;
                     covariances.push(covariance);
-                    families.push(Family { shape, members: Vec::new() });
+                    families.push(Family::new(&term).map_err(|cause| fault("covariance", cause))?);
                 }
-                let family = &mut families[known.unwrap_or(covariances.len() - 1)];
-                let factor = family.shape.factor.clone();
-                if (0..dimension).any(|i| mean[i].abs() > 1e10 * factor[(i, i)]) {
+                if (0..dimension).any(|i| mean[i].abs() > 1e10 * term.factor[(i, i)]) {
                     let cause = "the mean is over 10¹⁰ standard deviations from 0, where rounding \
                                  spoils the points; move the origin";
                     return Err(fault("mean", cause.into()));
                 }
-                let weight = priors[class] * weights[component];
-                let component = Component { class, weight, mean: mean.clone(), factor };
-                family.add(components.len(), &component);
-                components.push(component);
+                families[known.unwrap_or(covariances.len() - 1)].add(components.len(), &term);
+                components.push(term);
             }
         }
-        let weights = components.iter().map(|component| component.weight).collect();
-        let chooser = WeightedAliasIndex::new(weights).expect("the weights sum to 1");
+        let chooser = Mixer::new(components.iter().map(|component| component.weight));
         Ok(Self { dimension, priors, components, families, chooser })
     }
 }
@@ -184,7 +111,7 @@ impl Problem for Gaussian {
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
-        self.draw(count, random, |random| self.chooser.sample(random))
+        self.draw(count, random, |random| self.chooser.pick(random))
     }
 
     fn sample_class(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
@@ -209,11 +136,14 @@ impl Gaussian {
     ) -> Sample {
         let n = self.dimension;
         let mut points = standard_normals(count * n, random);
-        let is_diagonal = self.families.iter().all(|family| family.shape.is_diagonal());
+        let is_diagonal = self.families.iter().all(Family::is_diagonal);
         let place = |point: &mut [f64]| {
             let Component { class, mean, factor, .. } = &self.components[choose(random)];
             if is_diagonal {
-                (0..n).for_each(|j| point[j] = mean[j] + point[j] * factor[j * (n + 1)]);
+                let spreads = factor.as_slice().iter().step_by(n + 1);
+                for ((x, mean), spread) in point.iter_mut().zip(mean).zip(spreads) {
+                    *x = mean + *x * spread;
+                }
                 return *class;
             }
             // From the last column back, so that each normal number is read before it is replaced.
@@ -229,14 +159,14 @@ impl Gaussian {
 
     /// Hands `visit` each component, with its family's Σ⁻¹(x − μ₀) and its part of g_c at `x`.
     #[inline(always)]
-    fn each_member(&self, x: &[Lanes], mut visit: impl FnMut(&Shape, &Member, &[Lanes], Lanes)) {
+    fn each_member(&self, x: &[Lanes], mut visit: impl FnMut(&Family, &Member, &[Lanes], Lanes)) {
         let mut scratch = lanes::Scratch::zeros(0);
         vectorised!(for family in &self.families {
             scratch.resize(x.len() + family.members.len(), Lanes::ZERO);
             let (slope, squares) = scratch.split_at_mut(x.len());
             family.locate(x, slope, squares);
             for (member, square) in family.members.iter().zip(squares) {
-                visit(&family.shape, member, slope, lanes!(|i| member.density(square[i])));
+                visit(family, member, slope, lanes!(|i| member.density(square[i])));
             }
         });
     }
@@ -269,7 +199,7 @@ impl Density for Gaussian {
         self.each_member(
             x,
             #[inline(always)]
-            |shape, member, slope, density| {
+            |family, member, slope, density| {
                 value[member.class] += density;
                 for i in 0..n {
                     let row = member.class * n + i;
@@ -277,7 +207,7 @@ impl Density for Gaussian {
                     gradient[row] -= fall;
                     for j in 0..n {
                         hessian[row * n + j] += fall * (slope[j] - member.slope_offset[j])
-                            - density * shape.precision[(j, i)];
+                            - density * family.precision[(j, i)];
                     }
                 }
             },
@@ -286,9 +216,9 @@ impl Density for Gaussian {
 
     fn enclose(&self, region: &[Interval]) -> Enclosure {
         let mut joint = vec![Interval { low: 0.0, high: 0.0 }; self.classes()];
-        for Family { shape, members } in &self.families {
-            for member in members {
-                let squares = shape.squared_distances(region, &member.mean);
+        for family in &self.families {
+            for member in &family.members {
+                let squares = family.squared_distances(region, &member.mean);
                 joint[member.class].low += member.density(squares.high) * (1.0 - SLACK);
                 joint[member.class].high += member.density(squares.low) * (1.0 + SLACK);
             }
@@ -297,6 +227,6 @@ impl Density for Gaussian {
     }
 
     fn probe(&self) -> Box<dyn Probe + '_> {
-        Box::new(GaussianProbe::new(self))
+        Box::new(GaussianProbe::new(&self.families))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! With b = vᵀΣ⁻¹(x − μ) and q = vᵀΣ⁻¹v, a component g folds to g(x) · e^(−q/2) · cosh b.
 
-use super::{Family, Gaussian, SLACK};
+use super::covariance::{Family, SLACK};
 use crate::{BallExtent, Probe};
 use lanes::{Lanes, lanes, math, vectorised};
 
@@ -39,21 +39,21 @@ struct View<'a> {
 }
 
 impl<'a> GaussianProbe<'a> {
-    pub fn new(problem: &'a Gaussian) -> Self {
+    pub fn new(families: &'a [Family]) -> Self {
         let view = |family: &'a Family| View {
             family,
-            slope: vec![Lanes::ZERO; problem.dimension],
+            slope: vec![Lanes::ZERO; family.factor.nrows()],
             squares: vec![Lanes::ZERO; family.members.len()],
             densities: vec![Lanes::ZERO; family.members.len()],
         };
-        Self { views: problem.families.iter().map(view).collect() }
+        Self { views: families.iter().map(view).collect() }
     }
 }
 
 impl View<'_> {
     #[inline(always)]
     fn add_bend(&self, radius: &Lanes, direction: &[Lanes], bend: &mut [Lanes]) {
-        let q = self.family.shape.squared_length(direction) * *radius * *radius;
+        let q = self.family.squared_length(direction) * *radius * *radius;
         let fall = lanes!(|i| math::exp_m1(-0.5 * q[i]));
         let mut along = Lanes::ZERO;
         for (slope, u) in self.slope.iter().zip(direction) {

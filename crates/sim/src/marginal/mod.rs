@@ -3,12 +3,10 @@
 mod parse;
 mod shape;
 
-use crate::formula::FormulaError;
 use crate::random::Mixer;
 use crate::{Generator, Interval};
 use lanes::{Lanes, lanes, math, vectorised};
 use shape::Shape;
-use std::collections::BTreeMap;
 
 /// The law of one coordinate.
 ///
@@ -51,11 +49,6 @@ impl Law {
 }
 
 impl Marginal {
-    /// Reads a named law, whose arguments are formulas in the `parameters`.
-    pub fn parse(text: &str, parameters: &BTreeMap<String, f64>) -> Result<Self, FormulaError> {
-        Ok(Self { terms: parse::terms(text, parameters)? })
-    }
-
     /// Draws `count` independent values.
     pub fn sample(&self, count: usize, random: &mut Generator) -> Vec<f64> {
         let of_term = |term: usize, count, random: &mut Generator| {

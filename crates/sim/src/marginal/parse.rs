@@ -1,6 +1,6 @@
 //! From text such as `gamma(2, 1/a)` to laws.
 
-use super::{Law, Shape};
+use super::{Law, Marginal, Shape};
 use crate::error::{nearest_name, rescaled_to_one, rounded};
 use crate::formula::{Formula, FormulaError, MAX_LENGTH};
 use std::collections::BTreeMap;
@@ -56,31 +56,36 @@ const LAWS: &[Named] = &[
 
 const MIXTURE: &str = "mixture(0.5, normal(0, 1), 0.5, normal(3, 2))";
 
-/// The weight and the law of each term.
-pub(super) fn terms(
-    text: &str,
-    parameters: &BTreeMap<String, f64>,
-) -> Result<Vec<(f64, Law)>, FormulaError> {
-    if text.len() > MAX_LENGTH {
-        return Err(FormulaError::new(&(0..0), format!("a law may be {MAX_LENGTH} bytes long")));
+impl Marginal {
+    /// Reads a named law, whose arguments are formulas in the `parameters`.
+    pub fn parse(text: &str, parameters: &BTreeMap<String, f64>) -> Result<Self, FormulaError> {
+        if text.len() > MAX_LENGTH {
+            return Err(FormulaError::new(
+                &(0..0),
+                format!("a law may be {MAX_LENGTH} bytes long"),
+            ));
+        }
+        let (reader, whole) = (Reader { text, parameters }, 0..text.len());
+        let (name, arguments) = reader.call(&whole)?;
+        if &text[name] != "mixture" {
+            return Ok(Self { terms: vec![(1.0, reader.law(&whole)?)] });
+        } else if arguments.is_empty() || arguments.len() % 2 == 1 {
+            let cause =
+                format!("a mixture takes a weight and a law for each term, as in {MIXTURE}");
+            return Err(FormulaError::new(&whole, cause));
+        }
+        let (mut weights, mut laws) = (Vec::new(), Vec::new());
+        for pair in arguments.chunks(2) {
+            weights.push(reader.number(&pair[0], &Argument("weight", 0.0..=1.0, None))?);
+            laws.push(reader.law(&pair[1])?);
+        }
+        let weights = rescaled_to_one(&weights).map_err(|sum| {
+            FormulaError::new(&whole, format!("the weights sum to {sum}; make them sum to 1"))
+        })?;
+        Ok(Self {
+            terms: weights.into_iter().zip(laws).filter(|(weight, _)| *weight > 0.0).collect(),
+        })
     }
-    let (reader, whole) = (Reader { text, parameters }, 0..text.len());
-    let (name, arguments) = reader.call(&whole)?;
-    if &text[name] != "mixture" {
-        return Ok(vec![(1.0, reader.law(&whole)?)]);
-    } else if arguments.is_empty() || arguments.len() % 2 == 1 {
-        let cause = format!("a mixture takes a weight and a law for each term, as in {MIXTURE}");
-        return Err(FormulaError::new(&whole, cause));
-    }
-    let (mut weights, mut laws) = (Vec::new(), Vec::new());
-    for pair in arguments.chunks(2) {
-        weights.push(reader.number(&pair[0], &Argument("weight", 0.0..=1.0, None))?);
-        laws.push(reader.law(&pair[1])?);
-    }
-    let weights = rescaled_to_one(&weights).map_err(|sum| {
-        FormulaError::new(&whole, format!("the weights sum to {sum}; make them sum to 1"))
-    })?;
-    Ok(weights.into_iter().zip(laws).filter(|(weight, _)| *weight > 0.0).collect())
 }
 
 struct Reader<'a> {

@@ -2,8 +2,8 @@
 
 use crate::formula::Formula;
 use crate::tape::{Graph, Tape};
-use crate::{FormulaPlace, ProblemError, load_batch};
-use lanes::{LANES, Lanes};
+use crate::{FormulaPlace, ProblemError, map_points};
+use lanes::Lanes;
 
 /// Several formulas in the same coordinates.
 #[derive(Clone, Debug)]
@@ -35,15 +35,8 @@ impl Functions {
 
     /// All the formulas' values at each of the listed `points` in turn.
     pub fn at(&self, points: &[f64]) -> Vec<f64> {
-        let (mut x, mut scratch) = (vec![Lanes::ZERO; self.inputs], Vec::new());
-        let mut values = Vec::with_capacity(points.len() / self.inputs * self.tape.outputs.len());
-        for batch in points.chunks(LANES * self.inputs) {
-            load_batch(batch, &mut x);
-            self.tape.evaluate(&x, &mut scratch);
-            for lane in 0..batch.len() / self.inputs {
-                values.extend(self.tape.outputs.iter().map(|&node| scratch[node][lane]));
-            }
-        }
-        values
+        let scratch = &mut Vec::new();
+        let outputs = self.tape.outputs.len();
+        map_points(points, self.inputs, outputs, &mut |x, values| self.evaluate(x, scratch, values))
     }
 }

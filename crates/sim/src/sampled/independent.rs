@@ -36,7 +36,7 @@ pub fn independent(
     dimension: usize,
     classes: &[IndependentClass],
 ) -> Result<Arc<dyn Problem>, ProblemError> {
-    let priors = checked_priors(dimension, &Vec::from_iter(classes.iter().map(|c| c.prior)))?;
+    let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
     let (mut terms, mut mixers) = (Vec::new(), Vec::new());
     for (class, IndependentClass { components, .. }) in classes.iter().enumerate() {
         let weights = checked_weights(class, components.iter().map(|it| it.weight).collect())?;

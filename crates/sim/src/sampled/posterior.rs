@@ -9,8 +9,7 @@ use crate::formula::{Formula, FormulaError};
 use crate::lowest::place;
 use crate::tape::axes_of;
 use crate::{
-    Chart, Expression, FormulaPlace, Generator, MAX_DIMENSION, Marginal, Problem, ProblemError,
-    Sample, Support,
+    Chart, Expression, FormulaPlace, Generator, Marginal, Problem, ProblemError, Sample, Support,
 };
 use lanes::{Lanes, lanes, math, vectorised};
 use rand::RngExt;
@@ -48,7 +47,7 @@ pub fn posterior(
     let PosteriorModel { marginals, map, region, posteriors } = model;
     let (latent, n) = (marginals.len(), map.as_ref().map_or(marginals.len(), Vec::len));
     check_size(n, posteriors.len())?;
-    if !(1..=n.min(MAX_DIMENSION)).contains(&latent) {
+    if !(1..=n).contains(&latent) {
         let cause = format!("a map into {n} dimensions takes from 1 to {n} laws, not {latent}");
         return Err(ProblemError::Setting { field: "marginals", cause });
     }
@@ -162,7 +161,7 @@ impl Posterior {
         let sides = self.marginals.iter().map(Marginal::as_uniform).collect::<Option<_>>()?;
         let is_plain = self.map.is_none() && self.region.is_none();
         (is_plain && self.telling.len() <= MOST_BOX_AXES)
-            .then(|| Expression::of_joint(sides, formulas).ok())?
+            .then(|| Expression::assemble(sides, false, formulas, None).ok())?
     }
 
     /// Points from the marginals, through the map.

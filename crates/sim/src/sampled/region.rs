@@ -4,8 +4,8 @@ use super::functions::Functions;
 use crate::formula::{Formula, FormulaError};
 use crate::lowest::place;
 use crate::{FormulaPlace, Generator, ProblemError};
+use common::parallel;
 use lanes::{Lanes, lanes};
-use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// Proposals are drawn this many at a time, to stay in the cache.
@@ -80,8 +80,7 @@ impl Region {
         };
         let (mut hits, mut batches) = (0.0, 0);
         loop {
-            let counts: Vec<_> = (batches..batches + ROUND).into_par_iter().map(count).collect();
-            hits += counts.into_iter().sum::<Result<f64, _>>()?;
+            hits += parallel::try_map(batches..batches + ROUND, count)?.iter().sum::<f64>();
             batches += ROUND;
             let proposals = batches as usize * BATCH;
             let share = hits / proposals as f64;

@@ -39,13 +39,13 @@ impl Curvature {
         let weights = self.best_weights()?;
         let euclidean =
             BestMetric { p: 2.0, c2: self.c2(2.0, &weights), weights, gain: Computed::ZERO };
-        if !self.has_faces() || self.lengths.len() == 1 {
+        if !self.has_faces() || self.h().nrows() == 1 {
             return Ok(euclidean);
         }
         let (mut p, mut weights) = (2.0, euclidean.weights.clone());
         for _ in 0..TURNS {
             p = self.best_p(&weights);
-            if self.lengths.len() <= MOST_REFINED {
+            if self.h().nrows() <= MOST_REFINED {
                 weights = self.refine(p, weights).ok_or(NoBestWeights::Unbounded)?;
             }
         }
@@ -100,11 +100,11 @@ impl Curvature {
     /// c₂ as a function of A, quickly and to about 10⁻⁴. Its error changes smoothly with p and A, so
     /// it suits a search or a figure.
     pub fn rough_c2(&self, p: f64) -> impl Fn(&DMatrix<f64>) -> f64 {
-        let sphere = Sphere::new(self.lengths.len(), p, &ConeMeasure::new(p), 0);
+        let sphere = Sphere::new(self.h().nrows(), p, &ConeMeasure::new(p), 0);
         move |weights| match (Metric::new(p, weights), self.faces.as_deref()) {
-            (Ok(metric), Some((faces, interior))) => {
-                interior.trace_term(&metric).value
-                    + faces.term_of(&sphere.offsets(metric.inverse()))
+            (Ok(metric), Some((faces, _))) => {
+                self.trace_term(&metric).value
+                    + faces.pulls.matrix.dot(&sphere.offsets(metric.inverse()))
             }
             _ => self.c2(p, weights).value,
         }

@@ -12,13 +12,14 @@
 
 use super::d_n;
 use crate::Computed;
-use crate::integral::{REPLICATES, lattice_coordinate, summarise};
+use crate::integral::{REPLICATES, summarise};
+use common::parallel;
 use knn::Metric;
 use knn::matrix::product;
+use lanes::lattice::LatticePoints;
 use lanes::{LANES, Lanes, lanes, vectorised};
 use nalgebra::DMatrix;
 use rand::RngExt;
-use rayon::prelude::*;
 use sim::ConeMeasure;
 use std::sync::{Arc, Mutex};
 
@@ -85,7 +86,7 @@ fn by_lattice(metric: &Metric) -> Offset {
     let (n, p) = (metric.dimension(), metric.p());
     let cone = ConeMeasure::new(p);
     let replicate = |replicate| Sphere::new(n, p, &cone, replicate).offsets(metric.inverse());
-    Offset::Replicates((0..REPLICATES).into_par_iter().map(replicate).collect())
+    Offset::Replicates(parallel::map(0..REPLICATES, replicate))
 }
 
 /// One replicate's directions, which have the cone measure of the unit L_p sphere.
@@ -103,8 +104,9 @@ impl Sphere {
         let count = DIRECTIONS[n.clamp(2, 4) - 2];
         let mut directions = vec![Lanes::ZERO; n * count / LANES];
         vectorised!(for (batch, direction) in directions.chunks_exact_mut(n).enumerate() {
+            let points = LatticePoints::of_size(count, batch * LANES, 1);
             for (axis, entry) in direction.iter_mut().enumerate() {
-                *entry = lattice_coordinate(count, false, batch * LANES, axis, shifts[axis]);
+                *entry = points.korobov_coordinate(axis, shifts[axis]);
             }
             cone.place(direction);
         });

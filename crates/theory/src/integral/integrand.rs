@@ -1,10 +1,9 @@
 //! What is integrated, and what comes back.
 
-use super::domain::Domain;
-use crate::Computed;
-use knn::Costs;
+use crate::law::PosteriorBatch;
+use crate::{Computed, Theory};
 use lanes::Lanes;
-use sim::Generator;
+use sim::{Derivatives, Generator};
 
 /// The operations that one method may spend: about a second's work.
 const BUDGET: f64 = 6e9;
@@ -12,15 +11,34 @@ const BUDGET: f64 = 6e9;
 const RANDOM_BUDGET: f64 = 2e10;
 /// However cheap a point is, placing it takes about a second at just over 2²² of them.
 const MOST_POINTS: f64 = 4.2e6;
-/// The nodes of a product rule grow too many beyond this dimension.
-const MOST_FIXED_AXES: usize = 3;
 
-/// Takes a batch of points, and writes g_c and the outputs there.
-pub(crate) type Evaluate<'a> = dyn FnMut(&[Lanes], &mut Generator, &mut [Lanes], &mut [Lanes]) + 'a;
+/// A batch of points, with room for what an integrand works out there.
+pub(crate) struct PointBatch {
+    pub x: Vec<Lanes>,
+    /// g_c, which the integrand writes.
+    pub joint: Vec<Lanes>,
+    /// The values that it writes.
+    pub outputs: Vec<Lanes>,
+    pub at: PosteriorBatch,
+    /// It is empty unless the integrand reads curvature.
+    pub derivatives: Derivatives,
+    pub random: Generator,
+}
 
-/// What decides the method and its effort.
-#[derive(Clone, Copy)]
-pub(crate) struct Demands {
+/// Gives a size for each output, given their integrals.
+type Sizes<'a> = &'a (dyn Fn(&[f64]) -> Vec<f64> + Sync);
+
+/// Several functions of x that are integrated together, and what decides the method.
+///
+/// The last output is a *gauge*: the size of what a point could add to the others.
+pub(crate) struct Integrand<'a> {
+    pub theory: Theory<'a>,
+    pub outputs: usize,
+    pub evaluate: &'a (dyn Fn(&mut PointBatch) + Sync),
+    /// What each error is measured against. Outputs past the end do not count.
+    pub scales: Sizes<'a>,
+    /// The most that each output could be, the gauge included.
+    pub bounds: Sizes<'a>,
     /// The rough number of operations for each point.
     pub work: f64,
     /// Whether it has kinks even where the densities are smooth.
@@ -31,60 +49,21 @@ pub(crate) struct Demands {
     pub is_random: bool,
     /// The relative error to aim for where it is within easy reach.
     pub tolerance: f64,
-    /// The share of the budget that it may spend.
-    pub effort: f64,
 }
 
-impl Demands {
-    /// Whether rules with fixed nodes serve it.
-    pub fn suits_fixed_nodes(&self, domain: &Domain) -> bool {
-        !self.is_random && domain.dimension() <= MOST_FIXED_AXES
-    }
-
+impl Integrand<'_> {
     /// The points that one method may take.
     pub fn affordable_points(&self) -> usize {
         let budget = if self.is_random { RANDOM_BUDGET } else { BUDGET };
-        ((budget / self.work).min(MOST_POINTS) * self.effort) as usize
+        ((budget / self.work).min(MOST_POINTS) * self.theory.effort) as usize
     }
 }
 
-/// Several functions of x, to be integrated together.
-///
-/// The last output is a *gauge*: the size of what a point could add to the others.
-pub(crate) trait Integrand: Sync {
-    fn outputs(&self) -> usize;
-
-    fn costs(&self) -> &Costs;
-
-    /// The most that each output could be, the gauge included, given the integrals.
-    fn bounds(&self, values: &[f64]) -> Vec<f64>;
-
-    fn demands(&self) -> Demands;
-
-    /// What each error is measured against, given the integrals. Outputs past the end do not count.
-    fn scales(&self, values: &[f64]) -> Vec<f64>;
-
-    fn evaluator(&self) -> Box<Evaluate<'_>>;
-}
-
 /// The integral of each output, and then of each g_c.
-#[derive(Clone, Debug)]
+
 pub(crate) struct Integral {
     pub values: Vec<f64>,
     pub errors: Vec<f64>,
-}
-
-/// For each class, the most that a decision can cost when that class is the truth.
-pub(crate) fn worst_costs(costs: &Costs) -> Vec<f64> {
-    let classes = || 0..costs.classes();
-    let worst =
-        |truth: usize| classes().map(|d| costs.of_deciding(d)[truth].abs()).fold(0.0, f64::max);
-    classes().map(worst).collect()
-}
-
-/// Σ P_c · the worst cost of class c, which no risk can exceed.
-pub(crate) fn worst_risk(priors: &[f64], costs: &Costs) -> f64 {
-    priors.iter().zip(worst_costs(costs)).map(|(prior, cost)| prior * cost).sum()
 }
 
 /// The largest ratio of an error to its scale.
@@ -97,7 +76,7 @@ impl Integral {
         Computed { value: self.values[output], error: self.errors[output] }
     }
 
-    pub fn relative_error(&self, integrand: &dyn Integrand) -> f64 {
-        worst_ratio(&self.errors, &integrand.scales(&self.values))
+    pub fn relative_error(&self, integrand: &Integrand) -> f64 {
+        worst_ratio(&self.errors, &(integrand.scales)(&self.values))
     }
 }

@@ -4,10 +4,11 @@
 //! missing shows that a peak was missed, and is added to the error.
 
 use super::domain::{Domain, Region};
-use super::integrand::{Evaluate, Integral, Integrand};
+use super::integrand::{Integral, Integrand, PointBatch};
+use crate::law::PosteriorBatch;
+use common::parallel;
 use lanes::{LANES, Lanes, lanes, math, vectorised};
-use rayon::prelude::*;
-use sim::{Generator, Support};
+use sim::{Derivatives, Support};
 
 /// The points that a thread takes at a time: enough to outweigh setting up a worker.
 const BLOCK: usize = 128 * LANES;
@@ -19,12 +20,12 @@ const NEGLIGIBLE_MASS: f64 = 1e-9;
 const SUM_ROUNDING: f64 = 1e-14;
 
 /// An integrand in a domain's coordinates.
-#[derive(Clone, Copy)]
+
 pub(super) struct Quadrature<'a> {
     pub domain: &'a Domain<'a>,
-    pub integrand: &'a dyn Integrand,
+    pub integrand: &'a Integrand<'a>,
     /// How much a unit of each class's mass matters. The mean over the priors is 1.
-    pub importance: &'a [f64],
+    pub importance: Vec<f64>,
 }
 
 /// Weighted sums of each output and each g_c.
@@ -36,35 +37,40 @@ pub(super) struct Totals {
 
 /// One thread's means of evaluating a quadrature.
 pub(super) struct Worker<'a> {
-    pub domain: &'a Domain<'a>,
-    evaluate: Box<Evaluate<'a>>,
-    pub random: Generator,
-    /// The point in the domain's coordinates.
+    quadrature: &'a Quadrature<'a>,
+    /// The points in the domain's coordinates.
     pub y: Vec<Lanes>,
-    /// The point in the problem's coordinates.
-    pub x: Vec<Lanes>,
-    /// The outputs there, and then each g_c.
-    pub values: Vec<Lanes>,
-    pub sums: Vec<Lanes>,
-    pub peak: Lanes,
+    pub batch: PointBatch,
+    sums: Vec<Lanes>,
+    peak: Lanes,
 }
 
 impl<'a> Quadrature<'a> {
-    pub fn width(&self) -> usize {
-        self.integrand.outputs() + self.domain.problem.classes()
+    pub fn new(domain: &'a Domain, integrand: &'a Integrand) -> Self {
+        let worst = integrand.theory.worst_risk().max(f64::MIN_POSITIVE);
+        let importance = integrand.theory.worst_costs().iter().map(|cost| cost / worst).collect();
+        Self { domain, integrand, importance }
     }
 
-    pub fn worker(&self, address: &[u64]) -> Worker<'a> {
-        Worker {
-            domain: self.domain,
-            evaluate: self.integrand.evaluator(),
+    /// The number of integrals: the outputs, and then each g_c.
+    pub fn width(&self) -> usize {
+        self.integrand.outputs + self.importance.len()
+    }
+
+    pub fn worker(&self, address: &[u64]) -> Worker<'_> {
+        let problem = self.domain.problem;
+        let zeros = |count| vec![Lanes::ZERO; count];
+        let derivatives = self.integrand.reads_curvature.then(|| Derivatives::zeros(problem));
+        let batch = PointBatch {
+            x: zeros(problem.dimension()),
+            joint: zeros(problem.classes()),
+            outputs: zeros(self.integrand.outputs),
+            at: PosteriorBatch::new(problem.classes()),
+            derivatives: derivatives.unwrap_or_default(),
             random: sim::stream(0, address),
-            y: vec![Lanes::ZERO; self.domain.dimension()],
-            x: vec![Lanes::ZERO; self.domain.problem.dimension()],
-            values: vec![Lanes::ZERO; self.width()],
-            sums: vec![Lanes::ZERO; self.width()],
-            peak: Lanes::ZERO,
-        }
+        };
+        let y = zeros(self.domain.sides.len());
+        Worker { quadrature: self, y, batch, sums: zeros(self.width()), peak: Lanes::ZERO }
     }
 
     /// Totals what `add` adds for each batch of `points`, given the index of the batch's first.
@@ -73,7 +79,7 @@ impl<'a> Quadrature<'a> {
         &self,
         points: usize,
         address: [u64; 2],
-        add: impl Fn(&mut Worker, usize) + Sync,
+        add: &(dyn Fn(&mut Worker, usize) + Sync),
     ) -> Totals {
         let block = |block: usize| {
             let mut worker = self.worker(&[address[0], address[1], block as u64]);
@@ -85,7 +91,7 @@ impl<'a> Quadrature<'a> {
                 peak: worker.peak.largest(),
             }
         };
-        let blocks: Vec<Totals> = (0..points.div_ceil(BLOCK)).into_par_iter().map(block).collect();
+        let blocks = parallel::map(0..points.div_ceil(BLOCK), block);
         let total = |output: usize| blocks.iter().map(|block| block.sums[output]).sum();
         let peak = blocks.iter().map(|block| block.peak).fold(0.0, f64::max);
         Totals { sums: (0..self.width()).map(total).collect(), peak }
@@ -93,12 +99,12 @@ impl<'a> Quadrature<'a> {
 
     /// How far the classes' masses are from their priors, and their errors, by importance.
     fn mass_gap(&self, integral: &Integral) -> (f64, f64) {
-        let (first, priors) = (self.integrand.outputs(), self.domain.problem.priors());
+        let (first, priors) = (self.integrand.outputs, self.domain.problem.priors());
         if matches!(self.domain.problem.support(), Support::Sampled) {
             // The priors may be estimates themselves, so only their sum is known.
             let most = self.importance.iter().copied().fold(0.0, f64::max);
             let [mass, error] = [&integral.values, &integral.errors].map(|all| &all[first..]);
-            let is_weighed = matches!(self.domain.region, Region::Cube { .. });
+            let is_weighed = matches!(self.domain.region, Region::Cube(_));
             let error = if is_weighed { error.iter().sum() } else { 0.0 };
             return (most * (mass.iter().sum::<f64>() - 1.0).abs(), most * error);
         }
@@ -113,11 +119,11 @@ impl<'a> Quadrature<'a> {
     /// The mass that the method missed, beyond what its own error explains.
     pub fn missing_mass(&self, integral: &Integral) -> f64 {
         let (gap, error) = self.mass_gap(integral);
-        if gap > error.min(MOST_EXPLAINED) + self.normalisation_error() { gap } else { 0.0 }
-    }
-
-    fn normalisation_error(&self) -> f64 {
-        self.domain.problem.normalisation_error()
+        if gap > error.min(MOST_EXPLAINED) + self.domain.problem.normalisation_error() {
+            gap
+        } else {
+            0.0
+        }
     }
 
     /// Whether a method may stop. It goes on while mass is missing, in case more points find it.
@@ -133,9 +139,9 @@ impl<'a> Quadrature<'a> {
             (gap, error) if self.domain.may_hide() => gap + error,
             _ => self.missing_mass(&integral),
         };
-        let share = self.domain.rounding + self.normalisation_error() + missed;
-        let bounds = self.integrand.bounds(&integral.values);
-        let scales = self.integrand.scales(&integral.values);
+        let share = self.domain.rounding + self.domain.problem.normalisation_error() + missed;
+        let bounds = (self.integrand.bounds)(&integral.values);
+        let scales = (self.integrand.scales)(&integral.values);
         for ((error, scale), bound) in integral.errors.iter_mut().zip(scales).zip(bounds) {
             *error += SUM_ROUNDING * scale + share * bound;
         }
@@ -145,30 +151,19 @@ impl<'a> Quadrature<'a> {
 
 impl Worker<'_> {
     pub fn evaluate_at_x(&mut self) {
-        let outputs = self.values.len() - self.domain.problem.classes();
-        let (outputs, joint) = self.values.split_at_mut(outputs);
-        (self.evaluate)(&self.x, &mut self.random, joint, outputs);
+        (self.quadrature.integrand.evaluate)(&mut self.batch);
     }
 
     pub fn evaluate_at_y(&mut self) {
-        self.domain.locate(&self.y, &mut self.x);
+        self.quadrature.domain.locate(&self.y, &mut self.batch.x);
         self.evaluate_at_x();
     }
 
-    /// Takes g_c at x from a list, one point after another.
-    pub fn load_joint(&mut self, joint: &[f64]) {
-        let outputs = self.values.len() - self.domain.problem.classes();
-        sim::load_batch(joint, &mut self.values[outputs..]);
-    }
-
-    pub fn joint(&self) -> &[Lanes] {
-        &self.values[self.values.len() - self.domain.problem.classes()..]
-    }
-
     pub fn add(&mut self, weight: Lanes) {
-        let gauge = &self.values[self.values.len() - self.domain.problem.classes() - 1];
+        let PointBatch { outputs, joint, .. } = &self.batch;
+        let gauge = &outputs[outputs.len() - 1];
         vectorised!({
-            for (sum, value) in self.sums.iter_mut().zip(&self.values) {
+            for (sum, value) in self.sums.iter_mut().zip(outputs.iter().chain(joint)) {
                 *sum += *value * weight;
             }
             self.peak = lanes!(|i| math::max(self.peak[i], gauge[i] * weight[i]));

@@ -2,9 +2,9 @@
 //!
 //! See Trefethen and Weideman, "The exponentially convergent trapezoidal rule" (2014).
 
-use super::{Integral, Quadrature, volume};
-use lanes::{LANES, Lanes, lanes};
-use sim::Interval;
+use super::{Integral, Quadrature};
+use lanes::{GridPoints, lanes, vectorised};
+use sim::boxes::volume;
 
 /// The nodes along each axis at first. Fewer could agree with the next rule by chance.
 const FIRST_SIZE: usize = 11;
@@ -13,19 +13,20 @@ const MOST_POINTS: [usize; 4] = [1, 32_000, 512_000, 8_192_000];
 
 /// Adds nodes until two rules in a row agree. Their sizes are primes, so that no wave fools both.
 /// The last rule gets a quarter of the budget, as those before it add up to the rest.
-pub(super) fn integrate(quadrature: Quadrature, sides: &[Interval]) -> Integral {
-    let demands = quadrature.integrand.demands();
+pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
+    let Quadrature { domain, integrand, .. } = quadrature;
+    let axes = domain.sides.len();
     let mut size = FIRST_SIZE;
-    let mut coarse = trapezoid(quadrature, sides, size);
+    let mut coarse = trapezoid(quadrature, size);
     loop {
         size = next_size(size);
-        let values = trapezoid(quadrature, sides, size);
+        let values = trapezoid(quadrature, size);
         let errors = values.iter().zip(&coarse).map(|(a, b)| (a - b).abs()).collect();
         let integral = Integral { values, errors };
-        let next_points = next_size(size).pow(sides.len() as u32);
-        if sides.is_empty()
-            || next_points > (demands.affordable_points() / 4).min(MOST_POINTS[sides.len()])
-            || quadrature.is_within(&integral, demands.tolerance)
+        let next_points = next_size(size).pow(axes as u32);
+        if axes == 0
+            || next_points > (integrand.affordable_points() / 4).min(MOST_POINTS[axes])
+            || quadrature.is_within(&integral, integrand.tolerance)
         {
             return integral;
         }
@@ -39,23 +40,22 @@ fn next_size(size: usize) -> usize {
     (size * 4 / 3..).find(is_prime).expect("the primes go on")
 }
 
-fn trapezoid(quadrature: Quadrature, sides: &[Interval], size: usize) -> Vec<f64> {
+fn trapezoid(quadrature: &Quadrature, size: usize) -> Vec<f64> {
     // An offset that is no simple fraction keeps the nodes off a problem's zeros and symmetries.
     const OFFSET: f64 = 0.381_966_011_250_105;
+    let sides = &quadrature.domain.sides;
     let points = size.pow(sides.len() as u32);
-    let volume = quadrature.domain.volume * volume(sides);
-    quadrature
-        .sum(points, [0, 0], |worker, first| {
-            let mut index = lanes!(|i| (first + i) as f64);
-            lanes::vectorised!(for (y, side) in worker.y.iter_mut().zip(sides) {
-                let rest = lanes!(|i| lanes::math::round((index[i] + 0.5) / size as f64 - 0.5));
-                *y = lanes!(|i| side.at((index[i] - rest[i] * size as f64 + OFFSET) / size as f64));
-                index = rest;
-            });
-            worker.evaluate_at_y();
-            let mut weight = Lanes::splat(volume / points as f64);
-            weight[(points - first).min(LANES)..].fill(0.0);
-            worker.add(weight);
-        })
-        .sums
+    let weight = quadrature.domain.volume * volume(sides) / points as f64;
+    let totals = quadrature.sum(points, [0, 0], &|worker, first| {
+        let weights = vectorised!({
+            let mut grid = GridPoints::new(size, lanes!(|i| (first + i) as f64));
+            for (y, side) in worker.y.iter_mut().zip(sides) {
+                *y = (grid.next_axis() + OFFSET) / size as f64 * side.width() + side.low;
+            }
+            lanes!(|i| if first + i < points { weight } else { 0.0 })
+        });
+        worker.evaluate_at_y();
+        worker.add(weights);
+    });
+    totals.sums
 }

@@ -14,15 +14,19 @@ mod votes;
 
 use knn::{Costs, Ties, Vote};
 use sim::Problem;
-use theory::{Computed, Prediction};
+use theory::{Computed, Effort, Prediction, Theory};
 
 fn predict(problem: &dyn Problem, k: usize) -> Prediction {
     theory::predict(problem, &Vote::majority(k, Ties::Nearest), &Costs::zero_one(problem.classes()))
 }
 
+fn limit_of(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Computed {
+    Theory::new(problem, costs, Effort::Thorough).limit_risks(std::slice::from_ref(vote))[0]
+}
+
 fn limit_risk(problem: &dyn Problem, k: usize) -> Computed {
     let costs = Costs::zero_one(problem.classes());
-    theory::limit_risk(problem, &Vote::majority(k, Ties::Nearest), &costs)
+    limit_of(problem, &Vote::majority(k, Ties::Nearest), &costs)
 }
 
 fn bayes_risk(problem: &dyn Problem) -> Computed {

@@ -21,7 +21,7 @@ fn a_rare_costly_class_far_away_costs_no_digits() {
     let boundary = 1.0 + libm::log(0.5 / 0.499_999) / 2.0;
     let truth = 0.5 * normal_tail(boundary) + 0.499_999 * normal_tail(2.0 - boundary);
     assert_covers(theory::bayes_risk(&problem, &costly()), truth, 1e-11);
-    let limit = theory::limit_risk(&problem, &nearest(), &costly());
+    let limit = limit_of(&problem, &nearest(), &costly());
     assert!((limit.value - 0.2247995).abs() < 1e-7 && limit.error < 1e-11, "{limit}");
 }
 
@@ -120,7 +120,7 @@ fn a_sampled_vote_allows_for_a_costly_decision_that_it_never_met() {
     let weights = (0..20).map(|rank| if rank == 0 { 100.0 } else { 1.0 }).collect();
     let vote = Vote::weighted(weights, Ties::Nearest).unwrap();
     let costs = Costs::new(vec![vec![0.0, 1.0], vec![1e4, 0.0]]).unwrap();
-    assert_covers(theory::limit_risk(&problem, &vote, &costs), 1.0001e-4, 0.1);
+    assert_covers(limit_of(&problem, &vote, &costs), 1.0001e-4, 0.1);
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn samworths_weights_follow_his_formula_and_come_between_two_majorities() {
     let vote = Vote::samworth(21, 2, Ties::Nearest);
     assert!((vote.weights()[3] - (2.0 - 7.0 / 21.0) / 21.0).abs() < 1e-15);
     let problem = tables::experiment("two-class").0;
-    let weighted = theory::limit_risk(&problem, &vote, &Costs::zero_one(2));
+    let weighted = limit_of(&problem, &vote, &Costs::zero_one(2));
     assert!(weighted.value - weighted.error > limit_risk(&problem, 21).value, "{weighted}");
     assert!(weighted.value + weighted.error < limit_risk(&problem, 11).value, "{weighted}");
 }

@@ -1,7 +1,8 @@
 //! What the densities may do in a patch that their values at its nodes do not show.
 
-use crate::integral::{Quadrature, Region, halves, volume};
+use crate::integral::{Quadrature, Region};
 use crate::normal::span;
+use sim::boxes::{halves, volume};
 use sim::{Component, Density, Enclosure, Interval};
 
 /// A patch must be no wider than this many standard deviations on either side of a normal component
@@ -33,14 +34,14 @@ pub(super) struct Suspicion {
 /// `cuts` lists the axes that can be halved, with the patch's share of each. `joint` has each g_c at
 /// the nodes, and `mass_errors` the error of its integral.
 pub(super) fn suspicion(
-    quadrature: Quadrature,
+    quadrature: &Quadrature,
     sides: &[Interval],
     cuts: &[(usize, f64)],
     joint: &[Vec<f64>],
     mass_errors: &[f64],
 ) -> Option<Suspicion> {
     match &quadrature.domain.region {
-        Region::Normal { components, .. } => {
+        Region::Normal(components) => {
             components.iter().find_map(|component| narrow_component(component, sides, cuts))
         }
         Region::Box { whole, axes, smooth, .. } => {
@@ -53,7 +54,7 @@ pub(super) fn suspicion(
                 .or_else(|| search.tall_peak(&enclosure))
                 .or_else(|| may_jump.then(|| search.low_jump(&enclosure, mass_errors))?)
         }
-        Region::Atoms(_) | Region::Cube { .. } | Region::Sampled => None,
+        _ => None,
     }
 }
 
@@ -70,7 +71,7 @@ fn narrow_component(
 
 /// A patch of a box, whose interval bounds are held against what its nodes saw.
 struct PatchSearch<'a> {
-    quadrature: Quadrature<'a>,
+    quadrature: &'a Quadrature<'a>,
     density: &'a dyn Density,
     whole: &'a [Interval],
     axes: &'a [usize],
@@ -85,15 +86,15 @@ impl PatchSearch<'_> {
     fn narrow_feature(&self) -> Option<Suspicion> {
         let region = self.quadrature.domain.narrow.then(|| self.place(self.sides))?;
         let relief = self.density.relief(&region, &region);
-        let demands = self.quadrature.integrand.demands();
+        let integrand = self.quadrature.integrand;
         let is_hidden = relief.smooth && relief.bend > TRUSTED * self.seen.iter().sum::<f64>();
-        let height = is_hidden.then(|| match demands.reads_curvature {
+        let height = is_hidden.then(|| match integrand.reads_curvature {
             true => self.density.relief(&region, self.whole).bend,
             false => relief.rise.min(relief.bend),
         })?;
         let doubt = (height * volume(&region)).min(1.0);
         let bend = |region: &[Interval]| self.density.relief(region, region).bend;
-        (doubt > demands.tolerance).then(|| self.cut(doubt, bend))?
+        (doubt > integrand.tolerance).then(|| self.cut(doubt, bend))?
     }
 
     /// A peak, which shows as bounds far wider than what the nodes saw.

@@ -6,13 +6,14 @@ mod clenshaw_curtis;
 mod hidden;
 
 use super::integrand::worst_ratio;
-use super::quadrature::Worker;
-use super::{Integral, Quadrature, halves, volume};
+
+use super::{Integral, Quadrature, Region};
 use clenshaw_curtis::ClenshawCurtis;
+use common::parallel;
 use hidden::{Suspicion, suspicion};
-use lanes::{LANES, lanes};
-use rayon::prelude::*;
+use lanes::{GridPoints, LANES, lanes, vectorised};
 use sim::Interval;
+use sim::boxes::{halves, volume};
 
 /// Patches stop at this fraction of a side, where rounding would hide a singularity.
 const FINEST: f64 = 1e-12;
@@ -33,59 +34,54 @@ struct Patch {
 }
 
 struct Adaptive<'a> {
-    quadrature: Quadrature<'a>,
-    whole: &'a [Interval],
+    quadrature: &'a Quadrature<'a>,
     rule: ClenshawCurtis,
-    /// For each point of a patch, its node along each axis.
-    points: Vec<Vec<usize>>,
+    /// The number of points in a patch.
+    points: usize,
 }
 
-pub(super) fn integrate(quadrature: Quadrature, whole: &[Interval]) -> Integral {
-    let rule = ClenshawCurtis::new(DEGREES[whole.len() - 1]);
-    let size = rule.nodes.len();
-    let digits =
-        |point: usize| (0..whole.len() as u32).map(|a| point / size.pow(a) % size).collect();
-    let points: Vec<_> = (0..size.pow(whole.len() as u32)).map(digits).collect();
-    let demands = quadrature.integrand.demands();
+pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
+    let Quadrature { domain, integrand, .. } = quadrature;
+    let rule = ClenshawCurtis::new(DEGREES[domain.sides.len() - 1]);
+    let points = rule.nodes.len().pow(domain.sides.len() as u32);
     // No other method follows this one for the curvature of narrow features, so it gets their budgets.
-    let effort = if demands.reads_curvature && quadrature.domain.narrow { 4 } else { 1 };
-    let budget = (effort * demands.affordable_points() / 2 / points.len()).min(MOST_PATCHES);
-    let adaptive = Adaptive { quadrature, whole, rule, points };
+    let effort = if integrand.reads_curvature && domain.narrow { 4 } else { 1 };
+    let budget = (effort * integrand.affordable_points() / 2 / points).min(MOST_PATCHES);
+    let adaptive = Adaptive { quadrature, rule, points };
 
-    let (mut patches, mut fresh, mut spent) = (Vec::new(), vec![whole.to_vec()], 0);
+    let (mut patches, mut fresh, mut spent) = (Vec::new(), vec![domain.sides.clone()], 0);
     loop {
         spent += fresh.len();
-        let measure = |worker: &mut Worker, sides| adaptive.measure(worker, sides);
-        patches.par_extend(fresh.into_par_iter().map_init(|| quadrature.worker(&[]), measure));
+        patches.extend(parallel::map(fresh, |sides| adaptive.measure(sides)));
         let mut integral = total(&patches, quadrature.width());
-        let mut scales = quadrature.integrand.scales(&integral.values);
+        let mut scales = (integrand.scales)(&integral.values);
         let judged = scales.len();
-        if let super::Region::Cube { .. } = quadrature.domain.region {
+        if let Region::Cube(_) = domain.region {
             // Named laws have kinks and poles that only the masses show, and missing mass joins the error.
-            scales.resize(quadrature.integrand.outputs(), f64::INFINITY);
+            scales.resize(integrand.outputs, f64::INFINITY);
             scales.resize(quadrature.width(), 1.0);
         }
         let doubt: f64 = patches.iter().flat_map(|patch| patch.suspect).map(|s| s.doubt).sum();
-        let settled = worst_ratio(&integral.errors, &scales) + doubt <= demands.tolerance;
+        let settled = worst_ratio(&integral.errors, &scales) + doubt <= integrand.tolerance;
         let worst: Vec<_> =
             patches.iter().map(|patch| adaptive.worst_axis(patch, &scales)).collect();
         let largest = worst.iter().map(|(_, error)| *error).fold(0.0, f64::max);
         let threshold =
-            (largest / NEARLY_WORST).max(demands.tolerance / (4 * patches.len()) as f64);
+            (largest / NEARLY_WORST).max(integrand.tolerance / (4 * patches.len()) as f64);
         fresh = Vec::new();
-        let mut worst = worst.into_iter();
-        patches.retain(|patch| {
-            let rough = worst.next().filter(|(_, error)| !settled && *error >= threshold);
-            let suspect =
-                patch.suspect.filter(|suspect| suspect.doubt == 0.0 && spent < budget / 2);
-            let suspect = suspect.map(|suspect| suspect.axis);
-            let axis =
-                suspect.or(rough.map(|(axis, _)| axis)).filter(|_| spent + fresh.len() < budget);
-            fresh.extend(axis.into_iter().flat_map(|axis| halves(&patch.sides, axis)));
-            axis.is_none()
-        });
+        for (patch, (axis, error)) in std::mem::take(&mut patches).into_iter().zip(worst) {
+            let cut = match patch.suspect {
+                _ if spent + fresh.len() >= budget => None,
+                Some(Suspicion { axis, doubt: 0.0 }) if spent < budget / 2 => Some(axis),
+                _ => (!settled && error >= threshold).then_some(axis),
+            };
+            match cut {
+                Some(axis) => fresh.extend(halves(&patch.sides, axis)),
+                None => patches.push(patch),
+            }
+        }
         if fresh.is_empty() {
-            let bounds = quadrature.integrand.bounds(&integral.values);
+            let bounds = (integrand.bounds)(&integral.values);
             for (error, bound) in integral.errors.iter_mut().zip(&bounds[..judged]) {
                 *error += doubt * bound;
             }
@@ -103,7 +99,7 @@ fn total(patches: &[Patch], width: usize) -> Integral {
 
 impl Adaptive<'_> {
     fn share(&self, sides: &[Interval], axis: usize) -> f64 {
-        sides[axis].width() / self.whole[axis].width()
+        sides[axis].width() / self.quadrature.domain.sides[axis].width()
     }
 
     fn divisible_axes(&self, sides: &[Interval]) -> impl Iterator<Item = usize> {
@@ -121,18 +117,25 @@ impl Adaptive<'_> {
             .unwrap_or((0, 0.0))
     }
 
-    fn measure(&self, worker: &mut Worker, sides: Vec<Interval>) -> Patch {
+    fn measure(&self, sides: Vec<Interval>) -> Patch {
         let ClenshawCurtis { nodes, weights, tails } = &self.rule;
         let volume = self.quadrature.domain.volume * volume(&sides);
-        let mut samples = vec![Vec::with_capacity(self.points.len()); self.quadrature.width()];
-        for batch in self.points.chunks(LANES) {
-            for (axis, side) in sides.iter().enumerate() {
-                let node = |i: usize| nodes[batch[i.min(batch.len() - 1)][axis]];
-                worker.y[axis] = lanes!(|i| side.at(node(i)).min(side.high));
-            }
+        let mut worker = self.quadrature.worker(&[]);
+        let mut samples = vec![Vec::with_capacity(self.points); self.quadrature.width()];
+        for first in (0..self.points).step_by(LANES) {
+            let count = LANES.min(self.points - first);
+            vectorised!({
+                let numbers = lanes!(|i| (first + i.min(count - 1)) as f64);
+                let mut grid = GridPoints::new(nodes.len(), numbers);
+                for (y, side) in worker.y.iter_mut().zip(&sides) {
+                    let node = grid.next_axis();
+                    *y = lanes!(|i| side.at(nodes[node[i] as usize]).min(side.high));
+                }
+            });
             worker.evaluate_at_y();
-            for (samples, values) in samples.iter_mut().zip(&worker.values) {
-                samples.extend_from_slice(&values[..batch.len()]);
+            let values = worker.batch.outputs.iter().chain(&worker.batch.joint);
+            for (samples, values) in samples.iter_mut().zip(values) {
+                samples.extend_from_slice(&values[..count]);
             }
         }
         let (mut values, mut errors) = (Vec::new(), vec![Vec::new(); sides.len()]);
@@ -148,7 +151,7 @@ impl Adaptive<'_> {
         }
         let cuts: Vec<_> =
             self.divisible_axes(&sides).map(|axis| (axis, self.share(&sides, axis))).collect();
-        let first = self.quadrature.integrand.outputs();
+        let first = self.quadrature.integrand.outputs;
         let mass_error = |class: usize| errors.iter().map(|errors| errors[first + class]).sum();
         let mass_errors: Vec<f64> = (0..samples.len() - first).map(mass_error).collect();
         let suspect = suspicion(self.quadrature, &sides, &cuts, &samples[first..], &mass_errors);

@@ -5,7 +5,7 @@
 //! density that sits on it: a *bridge*. A rare component may be costly or sharply curved, and the
 //! draws of the common ones pass it by, so it is an extra too.
 
-use crate::normal::{ln_density, ln_peak, product_of_powers, whitening};
+use crate::normal::{ln_density, product_of_powers};
 use lanes::{Lanes, lanes, math};
 use nalgebra::DMatrix;
 use sim::Component;
@@ -53,7 +53,11 @@ impl Extras {
         let incomplete = too_many || ranked.len() > MOST_EXTRAS;
         let kept = ranked.into_iter().take(MOST_EXTRAS);
         let components: Vec<_> = kept.map(|(_, extra)| Component { weight, ..extra }).collect();
-        Self { whitenings: components.iter().map(whitening).collect(), components, incomplete }
+        Self {
+            whitenings: components.iter().map(Component::whitening).collect(),
+            components,
+            incomplete,
+        }
     }
 
     /// The sum of the weighted densities at `y`.
@@ -69,7 +73,7 @@ impl Extras {
                 }
                 square += z * z;
             }
-            let peak = ln_peak(extra);
+            let peak = extra.ln_peak();
             total += lanes!(|i| math::exp(peak - 0.5 * square[i])) * extra.weight;
         }
         total
@@ -84,7 +88,7 @@ fn bridge(pair: [&Component; 2], tilt: &[f64]) -> Option<(f64, Component)> {
         let s = step as f64 / STEPS as f64;
         let bridge = product_of_powers([(first, s), (second, 1.0 - s)])?;
         let height = |i: usize| ln_weights[i] + ln_density(pair[i], &bridge.mean);
-        Some((s * height(0) + (1.0 - s) * height(1) - ln_peak(&bridge), bridge))
+        Some((s * height(0) + (1.0 - s) * height(1) - bridge.ln_peak(), bridge))
     };
     let least = (1..STEPS).filter_map(at).min_by(|a, b| a.0.total_cmp(&b.0))?;
     (least.0 < libm::log(DISTANT) + ln_weights[0].min(ln_weights[1])).then_some(least)

@@ -3,14 +3,16 @@
 
 mod extras;
 
-use super::domain::Region;
+use super::domain::{Domain, Region};
 use super::quadrature::{Totals, Worker};
-use super::{Integral, Quadrature, volume};
+use super::{Integral, Quadrature};
+use common::parallel;
 use extras::Extras;
+use lanes::lattice::LatticePoints;
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use rand::RngExt;
-use rayon::prelude::*;
-use sim::{Component, Interval, tent};
+use sim::boxes::volume;
+use sim::{Component, tent};
 
 /// Few enough to leave each a fine lattice, and enough to judge their spread.
 pub(crate) const REPLICATES: usize = 16;
@@ -18,8 +20,6 @@ pub(crate) const REPLICATES: usize = 16;
 const STANDARD_ERRORS: f64 = 4.0;
 /// A region that is due this many of the points gets none about as seldom: e⁻⁷ is 1 in 1,100.
 const UNSEEN_POINTS: f64 = 7.0;
-/// Point i of N = 2ʲ is i · (1, a, a², …) / N modulo 1, so each lattice holds the one before.
-const MULTIPLIER: u32 = 17_797;
 /// A replicate's first points. Fewer cost more in set-up than they save.
 const FIRST_SIZE: usize = 512;
 /// The relative error that a lattice can reach in its budget where the integrand has kinks.
@@ -32,55 +32,43 @@ const SAMPLER_COST: usize = 4;
 /// by 2/(n − 2), and this covers half of that even at n = 3, which keeps the variance finite.
 const WIDENING: f64 = 2.5;
 
-/// Where the points come from.
-#[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
-    /// A lattice on a box.
-    Uniform { sides: &'a [Interval], periodic: bool },
-    /// A lattice for each normal component.
-    Normal(&'a [Component]),
-    /// The problem's own sampler, which misses no peak.
-    Sampler,
-    /// Every one of these points. Only a sampled vote makes replicates differ.
-    Atoms(&'a [f64]),
-}
-
 /// Doubles the points of every replicate until the error is small or the work is spent.
-pub(super) fn integrate(quadrature: Quadrature, source: Source) -> Integral {
-    let demands = quadrature.integrand.demands();
+///
+/// The points come from the `source`. It is the domain's own region, or else the problem's sampler,
+/// which misses no peak. On atoms, only a sampled vote makes replicates differ.
+pub(super) fn integrate(quadrature: &Quadrature, source: &Region) -> Integral {
+    let Quadrature { domain, integrand, importance } = quadrature;
     let tolerance =
-        if demands.has_kinks { KINKED_TOLERANCE } else { SMOOTH_LENIENCE * demands.tolerance };
+        if integrand.has_kinks { KINKED_TOLERANCE } else { SMOOTH_LENIENCE * integrand.tolerance };
     let extras = match source {
-        Source::Normal(components) => {
-            let alike = vec![1.0; quadrature.importance.len()];
-            let tilt = if demands.has_kinks { quadrature.importance } else { &alike };
-            Extras::new(components, quadrature.importance, tilt)
+        Region::Normal(components) => {
+            let alike = vec![1.0; importance.len()];
+            let tilt = if integrand.has_kinks { importance } else { &alike };
+            Extras::new(components, importance, tilt)
         }
         _ => Extras::default(),
     };
-    let may_miss = demands.is_random || quadrature.domain.may_hide() || extras.incomplete;
+    let may_miss = integrand.is_random || domain.may_hide() || extras.incomplete;
     let strata = match source {
-        Source::Normal(components) => components.len() + extras.components.len(),
-        Source::Atoms(points) => points.len() / quadrature.domain.problem.dimension(),
+        Region::Normal(components) => components.len() + extras.components.len(),
+        Region::Atoms(points) => points.len() / domain.problem.dimension(),
         _ => 1,
     };
-    let cost = if matches!(source, Source::Sampler) { SAMPLER_COST } else { 1 };
-    let affordable = demands.affordable_points() / (REPLICATES * strata * cost);
+    let cost = if matches!(source, Region::Sampled) { SAMPLER_COST } else { 1 };
+    let affordable = integrand.affordable_points() / (REPLICATES * strata * cost);
     let mut size = match source {
-        Source::Atoms(_) => 1,
+        Region::Atoms(_) => 1,
         _ => 1 << affordable.clamp(LANES, FIRST_SIZE).ilog2(),
     };
     let mut sums = vec![vec![0.0; quadrature.width()]; REPLICATES];
     let (mut done, mut peak) = (0, 0.0);
     loop {
-        let peaks = sums.par_iter_mut().enumerate().map(|(replicate, sums)| {
-            let more =
-                Round { quadrature, extras: &extras, replicate: replicate as u64, done, size };
-            let more = more.sum(source);
+        let round = |replicate| Round { quadrature, extras: &extras, replicate, done, size };
+        let totals = parallel::map(0..REPLICATES as u64, |replicate| round(replicate).sum(source));
+        for (sums, more) in sums.iter_mut().zip(totals) {
             sums.iter_mut().zip(more.sums).for_each(|(sum, more)| *sum += more);
-            more.peak
-        });
-        peak = peaks.reduce(|| 0.0, f64::max).max(peak);
+            peak = more.peak.max(peak);
+        }
         let mut integral = summarise(&sums, size);
         if may_miss {
             let heaviest = common::RareEvent::scoring(peak).allowance((REPLICATES * size) as f64);
@@ -95,8 +83,8 @@ pub(super) fn integrate(quadrature: Quadrature, source: Source) -> Integral {
 
 /// The spread says nothing of a feature or a vote that no point met. This adds what a few points
 /// could bring, if each were as heavy as the `heaviest` so far.
-fn allow_for_unseen(quadrature: Quadrature, integral: &mut Integral, heaviest: f64) {
-    let bounds = quadrature.integrand.bounds(&integral.values);
+fn allow_for_unseen(quadrature: &Quadrature, integral: &mut Integral, heaviest: f64) {
+    let bounds = (quadrature.integrand.bounds)(&integral.values);
     let (gauge, others) = bounds.split_last().expect("the gauge is an output");
     if heaviest > 0.0 {
         for (error, bound) in integral.errors.iter_mut().zip(others) {
@@ -120,7 +108,7 @@ pub(crate) fn summarise(sums: &[Vec<f64>], size: usize) -> Integral {
 
 /// The points that take one replicate from `done` to `size`.
 struct Round<'a> {
-    quadrature: Quadrature<'a>,
+    quadrature: &'a Quadrature<'a>,
     extras: &'a Extras,
     replicate: u64,
     done: usize,
@@ -128,29 +116,31 @@ struct Round<'a> {
 }
 
 impl Round<'_> {
-    fn sum(&self, source: Source) -> Totals {
+    fn sum(&self, source: &Region) -> Totals {
         let Self { quadrature, done, size, .. } = *self;
-        let (problem, n) = (quadrature.domain.problem, quadrature.domain.problem.dimension());
+        let Domain { problem, sides, .. } = quadrature.domain;
+        let n = problem.dimension();
         let address = [self.replicate, size as u64];
         match source {
-            Source::Uniform { sides, periodic } => {
+            Region::Box { .. } | Region::Cube(_) => {
+                let periodic = matches!(source, Region::Box { periodic: true, .. });
                 let shifts = self.shifts(0);
-                let widths = volume(sides);
-                quadrature.sum(size - done, address, |worker, first| {
+                let weight = Lanes::splat(quadrature.domain.volume * volume(sides));
+                quadrature.sum(size - done, address, &|worker, first| {
                     vectorised!(for (axis, side) in sides.iter().enumerate() {
                         let u = self.coordinate(first, axis, &shifts);
                         let u = if periodic { u } else { lanes!(|i| tent(u[i])) };
                         worker.y[axis] = u * side.width() + side.low;
                     });
                     worker.evaluate_at_y();
-                    worker.add(Lanes::splat(quadrature.domain.volume * widths));
+                    worker.add(weight);
                 })
             }
-            Source::Normal(components) => {
+            Region::Normal(components) => {
                 let strata = || components.iter().chain(&self.extras.components);
                 let shifts: Vec<_> =
                     (0..strata().count()).map(|index| self.shifts(index)).collect();
-                quadrature.sum(size - done, address, |worker, first| {
+                quadrature.sum(size - done, address, &|worker, first| {
                     for (component, shifts) in strata().zip(&shifts) {
                         let weight = self.place_normal(worker, component, first, shifts);
                         worker.evaluate_at_y();
@@ -160,25 +150,28 @@ impl Round<'_> {
                     }
                 })
             }
-            Source::Sampler => {
+            Region::Sampled => {
                 // The problem may be a Python function, which is quick only on many points at once.
                 let points = problem.sample(size - done, &mut sim::stream(2, &address)).points;
                 let is_sampled = matches!(quadrature.domain.region, Region::Sampled);
                 let (joint, classes) =
                     (is_sampled.then(|| problem.joint_at(&points)), problem.classes());
-                quadrature.sum(size - done, address, |worker, first| {
-                    sim::load_batch(&points[first * n..][..LANES * n], &mut worker.x);
+                quadrature.sum(size - done, address, &|worker, first| {
+                    sim::load_batch(&points[first * n..][..LANES * n], &mut worker.batch.x);
                     if let Some(joint) = &joint {
-                        worker.load_joint(&joint[first * classes..][..LANES * classes]);
+                        sim::load_batch(
+                            &joint[first * classes..][..LANES * classes],
+                            &mut worker.batch.joint,
+                        );
                     }
                     worker.evaluate_at_x();
                     add_over_mixture(worker, Lanes::ONE, Lanes::ZERO);
                 })
             }
-            Source::Atoms(points) => {
+            Region::Atoms(points) => {
                 let (atoms, visits) = (points.len() / n, points.len() / n * (size - done));
-                quadrature.sum(visits, address, |worker, first| {
-                    for (axis, x) in worker.x.iter_mut().enumerate() {
+                quadrature.sum(visits, address, &|worker, first| {
+                    for (axis, x) in worker.batch.x.iter_mut().enumerate() {
                         *x = lanes!(|i| points[(first + i) % atoms * n + axis]);
                     }
                     worker.evaluate_at_x();
@@ -191,13 +184,17 @@ impl Round<'_> {
     /// A shift for each axis, and a spare one so that the axes pair up.
     fn shifts(&self, stratum: usize) -> Vec<f64> {
         let mut random = sim::stream(1, &[self.replicate, stratum as u64]);
-        (0..=self.quadrature.domain.dimension()).map(|_| random.random()).collect()
+        (0..=self.quadrature.domain.sides.len()).map(|_| random.random()).collect()
     }
 
     /// One coordinate of a batch of points. Those that a doubling adds have odd indices.
     #[inline(always)]
     fn coordinate(&self, first: usize, axis: usize, shifts: &[f64]) -> Lanes {
-        lattice_coordinate(self.size, self.done > 0, first, axis, shifts[axis])
+        let points = match self.done {
+            0 => LatticePoints::of_size(self.size, first, 1),
+            _ => LatticePoints::of_size(self.size, 2 * first + 1, 2),
+        };
+        points.korobov_coordinate(axis, shifts[axis])
     }
 
     /// Draws y from a widened component by Box and Muller's map, and gives the weight that undoes the
@@ -239,28 +236,10 @@ impl Round<'_> {
     }
 }
 
-/// One coordinate of a batch of the `size` points of a shifted lattice, or of its odd points.
-#[inline(always)]
-pub(crate) fn lattice_coordinate(
-    size: usize,
-    odd_only: bool,
-    first: usize,
-    axis: usize,
-    shift: f64,
-) -> Lanes {
-    let (odd, step) = (u32::from(odd_only), 1.0 / size as f64);
-    let (generator, mask) = (MULTIPLIER.wrapping_pow(axis as u32), size as u32 - 1);
-    lanes!(|i| {
-        let index = ((first + i) as u32) << odd | odd;
-        let u = f64::from((index.wrapping_mul(generator) & mask) as i32) * step + shift;
-        if u < 1.0 { u } else { u - 1.0 }
-    })
-}
-
 /// Adds the values at points that were drawn from f plus an `extra` density.
 fn add_over_mixture(worker: &mut Worker, weight: Lanes, extra: Lanes) {
     let weight = vectorised!({
-        let mixture = Lanes::total(worker.joint()) + extra;
+        let mixture = Lanes::total(&worker.batch.joint) + extra;
         lanes!(|i| if mixture[i] > 1e-300 { weight[i] / mixture[i] } else { 0.0 })
     });
     worker.add(weight);

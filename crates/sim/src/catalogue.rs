@@ -1,7 +1,7 @@
 //! The literature's standard problems, and one of our own, by name.
 
 use crate::error::{check_size, nearest_name};
-use crate::quadrature::gauss_legendre;
+use crate::gauss_legendre::gauss_legendre;
 use crate::{Fourier, Gaussian, GaussianClass, Normal, Problem, ProblemError};
 use nalgebra::{DMatrix, DVector};
 use std::sync::Arc;

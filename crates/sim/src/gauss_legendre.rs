@@ -1,7 +1,4 @@
-//! Gauss–Legendre rules.
-//!
-//! A library's nodes differ from these in their last bits. Those bits reach the optimal weights of
-//! formulas, by whose hash a shard of format 1 names its cells.
+//! Gauss–Legendre rules, whose n nodes integrate every polynomial of degree under 2n.
 
 use lanes::math;
 

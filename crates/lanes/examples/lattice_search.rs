@@ -1,4 +1,4 @@
-//! Finds the generating vector in `src/uniforms.rs`, one component at a time.
+//! Finds the generating vector in `src/lattice.rs`, one component at a time.
 //!
 //! Each component minimises the worst-case error for periodic functions with square-integrable
 //! mixed derivatives, over every power of two from 2⁵ to 2²² points at once (Cools, Kuo and
@@ -30,7 +30,7 @@ fn badness(products: &[f64], component: u32, top_level: u32) -> f64 {
 }
 
 fn main() {
-    let mut random = sim::stream(0, &[]);
+    let mut random = common::stream(0, &[]);
     let mut products = vec![1.0; 1 << LEVELS.end()];
     for index in 0..COMPONENTS {
         // Low bits decide the small lattices, so each round keeps the best and varies higher bits.

@@ -4,23 +4,18 @@
 //! differs from it only within the span of μ and of Σ − I. Across that span, every component is the
 //! same standard normal.
 
-use super::{Domain, Region};
-use crate::normal::{sensitivity, span};
 use nalgebra::{DMatrix, DVector};
-use sim::{Component, Interval, Problem};
-use std::f64::consts::TAU;
+use sim::Component;
 
 /// A difference under this share of the largest is rounding error: a few hundred times ε.
 const NEGLIGIBLE: f64 = 1e-13;
 
-pub(super) fn domain<'a>(
-    problem: &'a dyn Problem,
-    components: &[Component],
-    reach: f64,
-) -> Domain<'a> {
-    let (n, first) = (problem.dimension(), &components[0]);
+/// Those directions as the columns of a basis, and the components in its coordinates. The origin is
+/// the first component's mean.
+pub(super) fn project(components: &[Component]) -> (DMatrix<f64>, Vec<Component>) {
+    let first = &components[0];
     let whitened: Vec<_> = components.iter().map(|component| whiten(component, first)).collect();
-    let directions = varying_directions(&whitened, n);
+    let directions = varying_directions(&whitened, first.mean.len());
     let project = |(component, (mean, root)): (&Component, &(DVector<f64>, DMatrix<f64>))| {
         // QR of a square root gives the Cholesky factor without squaring the condition number.
         let root = root.tr_mul(&directions);
@@ -28,24 +23,8 @@ pub(super) fn domain<'a>(
         let mean = directions.tr_mul(mean).as_slice().to_vec();
         Component { mean, factor, ..*component }
     };
-    let projected: Vec<_> = components.iter().zip(&whitened).map(project).collect();
-    let side =
-        |axis| Interval::hull(projected.iter().map(|component| span(component, axis, reach)));
     let basis = first.factor.transpose().tr_mul(&directions);
-    let flat = (n - directions.ncols()) as f64;
-    Domain {
-        problem,
-        origin: first.mean.clone(),
-        basis: basis.row_iter().map(|row| row.iter().copied().collect()).collect(),
-        volume: first.factor.diagonal().product() * libm::pow(TAU, flat / 2.0),
-        lengths: first.factor.row_iter().map(|row| row.norm()).collect(),
-        narrow: false,
-        rounding: f64::EPSILON * components.iter().map(sensitivity).fold(1.0, f64::max),
-        region: Region::Normal {
-            sides: (0..directions.ncols()).map(side).collect(),
-            components: projected,
-        },
-    }
+    (basis, components.iter().zip(&whitened).map(project).collect())
 }
 
 /// The mean and a square root of the covariance, in coordinates that make `standard` standard.

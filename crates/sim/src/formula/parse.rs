@@ -8,36 +8,66 @@
 //! operand    = number | name | name "(" comparison { "," comparison } ")" | "(" comparison ")"
 //!            | name "[" comparison "]"
 //! ```
-
-mod indices;
+//!
+//! Sums and products, such as `sum(x[i]^2)` and `prod(j, 2, n, xj)`, are written out as they are
+//! read, by reading the term once for each value of its index.
 
 use super::token::{Token, tokens};
-use super::{Form, Formula, FormulaError, Function, MAX_DEPTH, MAX_LENGTH, Operator};
+use super::{Form, Formula, FormulaError, Function, Operator};
 use crate::error::nearest_name;
 use std::collections::BTreeMap;
 use std::f64::consts::{E, PI};
 use std::ops::Range;
 
+/// The longest formula, in bytes. It keeps the checks of a density to seconds.
+pub const MAX_LENGTH: usize = 10_000;
+/// The deepest nesting of brackets, calls, signs and powers. It keeps recursion within any stack.
+pub const MAX_DEPTH: usize = 64;
+
+const SERIES: [(&str, Operator); 2] = [("sum", Operator::Add), ("prod", Operator::Multiply)];
+
+/// Sums and products may write out this many tokens: enough for a double sum over 32 axes.
+const MOST_REREAD: usize = 100_000;
+
 type Parsed = Result<Formula, FormulaError>;
 
 const CONSTANTS: [(&str, f64); 3] = [("pi", PI), ("π", PI), ("e", E)];
 
-pub(super) fn parse(text: &str, variables: &[&str], parameters: &BTreeMap<String, f64>) -> Parsed {
-    if text.len() > MAX_LENGTH {
-        let length = text.len();
-        let cause = format!("a formula may be {MAX_LENGTH} bytes long, and this one has {length}");
-        return Err(FormulaError::new(&(0..0), cause));
+impl Formula {
+    /// Reads `text`. A name is one of the `variables`, or else of the `parameters`, or `pi` or `e`.
+    pub fn parse(
+        text: &str,
+        variables: &[&str],
+        parameters: &BTreeMap<String, f64>,
+    ) -> Result<Self, FormulaError> {
+        if text.len() > MAX_LENGTH {
+            let length = text.len();
+            let cause =
+                format!("a formula may be {MAX_LENGTH} bytes long, and this one has {length}");
+            return Err(FormulaError::new(&(0..0), cause));
+        }
+        if text.trim().is_empty() {
+            return Err(FormulaError::new(&(0..text.len()), "the formula is empty"));
+        }
+        let (tokens, indices) = (tokens(text)?, Vec::new());
+        let mut parser =
+            Parser { text, tokens, next: 0, depth: 0, variables, parameters, indices, reread: 0 };
+        let formula = parser.comparison()?;
+        match parser.take() {
+            (Token::End, _) => Ok(formula),
+            (token, span) => Err(parser.misplaced(token, &span)),
+        }
     }
-    if text.trim().is_empty() {
-        return Err(FormulaError::new(&(0..text.len()), "the formula is empty"));
-    }
-    let (tokens, indices) = (tokens(text)?, Vec::new());
-    let mut parser =
-        Parser { text, tokens, next: 0, depth: 0, variables, parameters, indices, reread: 0 };
-    let formula = parser.comparison()?;
-    match parser.take() {
-        (Token::End, _) => Ok(formula),
-        (token, span) => Err(parser.misplaced(token, &span)),
+
+    /// The same, where the variables are the coordinates, such as `x1` … `xn` for the `letter` x.
+    pub fn parse_in_axes(
+        text: &str,
+        letter: char,
+        dimension: usize,
+        parameters: &BTreeMap<String, f64>,
+    ) -> Result<Self, FormulaError> {
+        let names = Vec::from_iter((1..=dimension).map(|axis| format!("{letter}{axis}")));
+        Self::parse(text, &Vec::from_iter(names.iter().map(String::as_str)), parameters)
     }
 }
 
@@ -97,7 +127,7 @@ impl<'a> Parser<'a> {
         let span = self.tokens[start].1.start..left.span.end;
         if links.len() > 1 {
             // The copies count towards the length, as nested chains would double it each time.
-            self.count_reread(links.iter().map(|(_, link)| link.size()).sum(), &span)?;
+            self.count_reread(links.iter().map(|(_, link)| link.parts().len()).sum(), &span)?;
             return Ok(Formula::chain(1.0, links, span));
         }
         Ok(links.pop().map_or(left, |(_, only)| only))
@@ -169,12 +199,12 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: &str, span: &Range<usize>) -> Parsed {
-        if let Some((_, operator)) = indices::SERIES.iter().find(|series| series.0 == name) {
+        if let Some((_, operator)) = SERIES.iter().find(|series| series.0 == name) {
             return self.series(*operator, span);
         }
         let Some(function) = Function::named(name) else {
             let names = Function::NAMED.map(|entry| entry.0).into_iter();
-            let names = Vec::from_iter(names.chain(indices::SERIES.map(|series| series.0)));
+            let names = Vec::from_iter(names.chain(SERIES.map(|series| series.0)));
             let cure = match (self.meaning(name), nearest_name(name, names.iter().copied())) {
                 (Some(_), _) => format!("to multiply, write {name}*(…)"),
                 (None, Some(nearest)) => format!("did you mean `{nearest}`?"),
@@ -240,6 +270,117 @@ impl<'a> Parser<'a> {
             _ => format!("an operator is missing before `{text}`; to multiply, write *"),
         };
         FormulaError::new(span, cause)
+    }
+
+    /// `sum(term)` over i from 1 to the number of axes, or `sum(index, from, to, term)`.
+    fn series(&mut self, operator: Operator, name: &Range<usize>) -> Parsed {
+        let (_, open) = self.take();
+        let (index, from, to) = self.range(name)?;
+        let (start, mut terms) = (self.next, Vec::new());
+        for value in from..=to {
+            self.next = start;
+            self.indices.push((index, value as f64));
+            terms.push((operator, self.comparison()?));
+            self.indices.pop();
+            self.count_reread(self.next - start, name)?;
+        }
+        if terms.is_empty() {
+            self.skip_term();
+        }
+        if self.peek() == Token::Comma {
+            return Err(self.usage(name));
+        }
+        let span = name.start..self.close(&open)?;
+        Ok(Formula::chain(f64::from(operator == Operator::Multiply), terms, span))
+    }
+
+    /// The index, and its first and last values.
+    fn range(&mut self, name: &Range<usize>) -> Result<(&'a str, i32, i32), FormulaError> {
+        let ahead = self.tokens.get(self.next + 1).map(|(token, _)| *token);
+        let (Token::Name(index), Some(Token::Comma)) = (self.peek(), ahead) else {
+            let is_axis = |name: &&&str| name.ends_with(|c: char| c.is_ascii_digit());
+            return match self.variables.iter().filter(is_axis).count() {
+                0 => Err(self.usage(name)),
+                axes => Ok(("i", 1, axes as i32)),
+            };
+        };
+        self.next += 2;
+        let mut ends = [0; 2];
+        for end in &mut ends {
+            *end = self.whole_number()?;
+            if self.take().0 != Token::Comma {
+                return Err(self.usage(name));
+            }
+        }
+        Ok((index, ends[0], ends[1]))
+    }
+
+    fn usage(&self, name: &Range<usize>) -> FormulaError {
+        let text = &self.text[name.clone()];
+        let cause = format!("write {text}(x[i]^2) over all the axes, or {text}(i, from, to, term)");
+        FormulaError::new(name, cause)
+    }
+
+    /// Passes over the term of an empty range, whose indices may mean nothing.
+    fn skip_term(&mut self) {
+        let mut depth = 0;
+        while self.peek() != Token::End && (depth > 0 || self.peek() != Token::Close) {
+            let (token, _) = self.take();
+            depth += i32::from(token == Token::Open) - i32::from(token == Token::Close);
+        }
+    }
+
+    fn count_reread(&mut self, tokens: usize, span: &Range<usize>) -> Result<(), FormulaError> {
+        self.reread += tokens;
+        if self.reread > MOST_REREAD {
+            let cause =
+                format!("written out, this passes the limit of {MOST_REREAD} symbols; shorten it");
+            return Err(FormulaError::new(span, cause));
+        }
+        Ok(())
+    }
+
+    fn whole_number(&mut self) -> Result<i32, FormulaError> {
+        let formula = self.comparison()?;
+        let is_constant =
+            formula.parts().iter().all(|part| !matches!(part.form, Form::Variable(_)));
+        let value = is_constant.then(|| formula.value(&[]));
+        let cause = "an index must be a whole number that is the same at every point";
+        let whole = value.filter(|value| value.fract() == 0.0).map(|value| value as i32);
+        whole.ok_or_else(|| FormulaError::new(&formula.span, cause))
+    }
+
+    /// `x[i + 1]`.
+    fn indexed(&mut self, letter: &str, span: &Range<usize>) -> Parsed {
+        let (token, open) = self.take();
+        if self.axis(letter, 1.0).is_none() {
+            return Err(self.misplaced(token, &open));
+        }
+        let number = self.whole_number()?;
+        let (Token::CloseSquare, close) = self.take() else {
+            return Err(FormulaError::new(&open, "this `[` is never closed; add a `]`"));
+        };
+        let span = span.start..close.end;
+        match self.axis(letter, f64::from(number)) {
+            Some(form) => Ok(Formula { form, span }),
+            None => {
+                let cause = format!("this reaches {letter}[{number}], and there is no such axis");
+                Err(FormulaError::new(&span, cause))
+            }
+        }
+    }
+
+    /// `xi` or `x_i`, where i is an index.
+    fn subscripted(&self, name: &str) -> Option<Form> {
+        let (letter, index) = name.split_at_checked(1)?;
+        let index = index.strip_prefix('_').unwrap_or(index);
+        let open = self.indices.iter().rfind(|open| open.0 == index).map(|open| open.1);
+        self.axis(letter, open.or(self.parameters.get(index).copied().filter(|_| index == "i"))?)
+    }
+
+    fn axis(&self, letter: &str, number: f64) -> Option<Form> {
+        let name = format!("{letter}{number}");
+        self.variables.iter().position(|variable| *variable == name).map(Form::Variable)
     }
 }
 

@@ -1,0 +1,102 @@
+//! What the theory and the engines may know of formulas: derivatives, bounds and smoothness.
+
+use super::Expression;
+use super::probe::ExpressionProbe;
+use super::sampler::Blanks;
+use crate::boxes::SearchSpace;
+use crate::tape::Bound;
+use crate::{Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, Relief, narrow};
+use lanes::{Lanes, lanes};
+
+/// In the search for features, a rarer class counts as if it had this prior, since it may be costly.
+const FAINTEST_PRIOR: f64 = 0.01;
+
+impl Expression {
+    /// [`Density::enclose`], and every step's bounds if the box is smooth.
+    fn enclose_steps(&self, region: &[Interval]) -> (Enclosure, Vec<Bound>) {
+        let mut enclosure = Enclosure::default();
+        let mut bounds = Vec::new();
+        self.enclose_into(&mut region.to_vec(), &mut bounds, &mut enclosure);
+        (enclosure, bounds)
+    }
+
+    fn search_space(&self) -> SearchSpace {
+        SearchSpace { sides: self.sides.clone(), axes: self.tape.axes() }
+    }
+
+    /// How many boxes a search of the domain may halve in a few hundredths of a second.
+    fn affordable_cuts(&self) -> usize {
+        (4_000_000 / (self.tape.size() * (2 * self.tape.axes().len() + 1))).min(10_000) + 1
+    }
+}
+
+impl Density for Expression {
+    fn sample_part(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
+        let mut draft = Blanks::uniform(&self.sides, count, random);
+        self.sampler.parts[class].draw(&Vec::from_iter(0..count), &mut draft);
+        draft.points
+    }
+
+    fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
+        let mut values = Vec::new();
+        let inside = self.evaluate(&mut x.to_vec(), &mut values, &mut derivatives.value);
+        self.tape.differentiate(&values, self.dimension(), derivatives);
+        if inside != Lanes::ONE {
+            for part in derivatives.gradient.iter_mut().chain(&mut derivatives.hessian) {
+                *part = lanes!(|i| if inside[i] > 0.0 { part[i] } else { 0.0 });
+            }
+        }
+    }
+
+    fn enclose(&self, region: &[Interval]) -> Enclosure {
+        self.enclose_steps(region).0
+    }
+
+    fn relief(&self, region: &[Interval], units: &[Interval]) -> Relief {
+        let (mut enclosure, bounds) = self.enclose_steps(region);
+        let boost = |class: usize| (FAINTEST_PRIOR / self.priors[class]).max(1.0);
+        for (class, g) in enclosure.joint.iter_mut().enumerate() {
+            *g = Interval { low: g.low * boost(class), high: g.high * boost(class) };
+        }
+        Relief::new(&enclosure, || {
+            self.tape.steepness(&bounds, |axis| units[axis].width(), boost).1
+        })
+    }
+
+    fn has_narrow_features(&self) -> bool {
+        narrow::may_exist(self, &self.search_space(), self.affordable_cuts())
+    }
+
+    fn probe(&self) -> Box<dyn Probe + '_> {
+        Box::new(ExpressionProbe::new(self))
+    }
+
+    fn varying_axes(&self) -> Vec<usize> {
+        self.tape.axes()
+    }
+
+    /// Halves every box that may be rough, until none is left or one is too small to halve.
+    fn is_smooth_inside(&self) -> bool {
+        if self.periodic && !self.walls.is_empty() {
+            return false;
+        }
+        // What is rough at an edge is not inside. A root that vanishes there needs a wide berth for
+        // rounding, but a jump may truly lie that close.
+        let berth = if self.tape.has_branches() { 1e-12 } else { 1e-6 };
+        let mut space = self.search_space();
+        for &axis in &self.walls {
+            let side = self.sides[axis];
+            space.sides[axis] = Interval { low: side.at(berth), high: side.at(1.0 - berth) };
+        }
+        let mut pending = vec![space.sides.clone()];
+        let roughness = |region: &[Interval]| f64::from(!self.enclose(region).smooth);
+        for _ in 0..self.affordable_cuts() {
+            let Some(region) = pending.pop() else { break };
+            if roughness(&region) > 0.0 {
+                let Some(halves) = space.halve(&region, roughness) else { return false };
+                pending.extend(halves);
+            }
+        }
+        pending.is_empty()
+    }
+}

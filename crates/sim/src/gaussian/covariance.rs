@@ -1,0 +1,181 @@
+//! The normal components that have one covariance Σ = L·Lᵀ, and so share their products with it.
+
+use crate::error::rounded;
+use crate::{Component, Interval};
+use lanes::{Lanes, math};
+use nalgebra::{DMatrix, DVector};
+
+/// Bounds are widened by this fraction, which covers the rounding of an exponent up to 700.
+pub(super) const SLACK: f64 = 1e-11;
+
+/// A checked covariance, and its components.
+#[derive(Clone, Debug)]
+pub(super) struct Family {
+    pub members: Vec<Member>,
+    /// L.
+    pub factor: DMatrix<f64>,
+    /// Σ⁻¹.
+    pub precision: DMatrix<f64>,
+    /// ln of the normal density at its mean.
+    log_peak: f64,
+    /// The non-zero entries of each row of L⁻¹, with their columns. A diagonal Σ has one in a row.
+    whitening: Vec<Vec<(usize, f64)>>,
+}
+
+/// One component, as its covariance sees it.
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    /// Its place among all the components.
+    pub part: usize,
+    pub class: usize,
+    pub mean: Vec<f64>,
+    /// ln of its part of g_c at the mean.
+    log_peak: f64,
+    /// L⁻¹(μ − μ₀), where μ₀ is the mean of the family's first member.
+    whitened_offset: Vec<f64>,
+    /// Σ⁻¹(μ − μ₀).
+    pub slope_offset: Vec<f64>,
+}
+
+impl Member {
+    /// Its part of g_c at a squared Mahalanobis distance.
+    #[inline(always)]
+    pub fn density(&self, square: f64) -> f64 {
+        math::exp(self.log_peak - 0.5 * square)
+    }
+}
+
+impl Family {
+    /// The covariance of `component`, with no members yet, or why it cannot be computed with.
+    pub fn new(component: &Component) -> Result<Self, String> {
+        let precision = component.precision();
+        let log_peak = component.ln_peak();
+        let factor = component.factor.clone();
+        if log_peak.abs() > 300.0 || precision.amax() > 1e100 || factor.amax() > 1e50 {
+            return Err("the variances are too far from 1 to compute with; change the units".into());
+        }
+        let inverse = component.whitening();
+        let entries = |i| (0..=i).map(|j| (j, inverse[(i, j)])).filter(|e| e.1 != 0.0).collect();
+        let whitening = (0..inverse.nrows()).map(entries).collect();
+        Ok(Self { members: Vec::new(), factor, precision, log_peak, whitening })
+    }
+
+    /// `part` is the component's place among all the problem's.
+    pub fn add(&mut self, part: usize, Component { class, weight, mean, factor }: &Component) {
+        let origin = self.members.first().map_or(mean, |first| &first.mean);
+        let mut offset = DVector::from_fn(mean.len(), |i, _| mean[i] - origin[i]);
+        factor.solve_lower_triangular_mut(&mut offset);
+        let whitened_offset = offset.as_slice().to_vec();
+        factor.tr_solve_lower_triangular_mut(&mut offset);
+        self.members.push(Member {
+            part,
+            class: *class,
+            mean: mean.clone(),
+            log_peak: self.log_peak + libm::log(*weight),
+            whitened_offset,
+            slope_offset: offset.as_slice().to_vec(),
+        });
+    }
+
+    /// Writes Σ⁻¹(x − μ₀), and each member's squared Mahalanobis distance from `x`.
+    #[inline(always)]
+    pub fn locate(&self, x: &[Lanes], slope: &mut [Lanes], squares: &mut [Lanes]) {
+        squares.fill(Lanes::ZERO);
+        for axis in 0..x.len() {
+            slope[axis] = x[axis] - self.members[0].mean[axis];
+        }
+        // L⁻¹ is lower triangular, so both products can be made in place, in opposite orders.
+        for axis in (0..x.len()).rev() {
+            slope[axis] = self.whitened(axis, slope);
+        }
+        for axis in 0..x.len() {
+            let z = std::mem::take(&mut slope[axis]);
+            for &(column, entry) in &self.whitening[axis] {
+                slope[column] += z * entry;
+            }
+            for (square, member) in squares.iter_mut().zip(&self.members) {
+                let z = z - member.whitened_offset[axis];
+                *square += z * z;
+            }
+        }
+    }
+
+    pub fn is_diagonal(&self) -> bool {
+        self.whitening.iter().all(|row| row.len() == 1)
+    }
+
+    /// Coordinate `axis` of L⁻¹v.
+    #[inline(always)]
+    fn whitened(&self, axis: usize, v: &[Lanes]) -> Lanes {
+        let mut total = Lanes::ZERO;
+        for &(column, entry) in &self.whitening[axis] {
+            total += v[column] * entry;
+        }
+        total
+    }
+
+    /// vᵀΣ⁻¹v.
+    #[inline(always)]
+    pub fn squared_length(&self, v: &[Lanes]) -> Lanes {
+        let mut total = Lanes::ZERO;
+        for axis in 0..v.len() {
+            let z = self.whitened(axis, v);
+            total += z * z;
+        }
+        total
+    }
+
+    /// Bounds on (x − mean)ᵀΣ⁻¹(x − mean) over a box. They are attained if Σ is diagonal.
+    pub fn squared_distances(&self, region: &[Interval], mean: &[f64]) -> Interval {
+        let mut squares = Interval { low: 0.0, high: 0.0 };
+        for row in &self.whitening {
+            let (mut low, mut high) = (0.0, 0.0);
+            for &(j, entry) in row {
+                let ends = [region[j].low, region[j].high].map(|x| (x - mean[j]) * entry);
+                low += ends[0].min(ends[1]);
+                high += ends[0].max(ends[1]);
+            }
+            let (nearest, farthest) = (low.max(-high).max(0.0), high.max(-low));
+            squares.low += nearest * nearest;
+            squares.high += farthest * farthest;
+        }
+        squares
+    }
+}
+
+/// L, or why `covariance` is not a symmetric positive definite matrix of this size.
+pub(super) fn checked_factor(covariance: &DMatrix<f64>, n: usize) -> Result<DMatrix<f64>, String> {
+    let (rows, columns) = covariance.shape();
+    if (rows, columns) != (n, n) {
+        return Err(format!("the covariance must be {n} × {n}, not {rows} × {columns}"));
+    }
+    if let Some(bad) = covariance.iter().find(|entry| !entry.is_finite()) {
+        return Err(format!("the covariance must hold finite numbers, not {bad}"));
+    }
+    for i in 0..n {
+        let (variance, row) = (covariance[(i, i)], i + 1);
+        if variance <= 0.0 {
+            return Err(format!(
+                "the covariance is not positive definite: the variance in row {row} is \
+                 {variance}, and must be above 0"
+            ));
+        }
+        for j in 0..i {
+            let (below, above, column) = (covariance[(i, j)], covariance[(j, i)], j + 1);
+            if (below - above).abs() > 1e-9 * (variance * covariance[(j, j)]).sqrt() {
+                let (below, above) = (rounded(below), rounded(above));
+                return Err(format!(
+                    "the covariance is not symmetric: row {row}, column {column} is {below}, but \
+                     row {column}, column {row} is {above}; make them equal"
+                ));
+            }
+        }
+    }
+    // Each squared pivot is the variance that the earlier axes leave unexplained.
+    let is_firm =
+        |l: &DMatrix<f64>| (0..n).all(|i| l[(i, i)] * l[(i, i)] > 1e-13 * covariance[(i, i)]);
+    let cause = "the covariance is not positive definite: some direction has a variance of 0 or \
+                 less; shrink the entries off the diagonal";
+    let factor = covariance.clone().cholesky().map(|cholesky| cholesky.unpack());
+    factor.filter(is_firm).ok_or(cause.into())
+}
