@@ -6,6 +6,7 @@
 //! ```
 
 mod allowance;
+mod computed;
 mod error;
 mod estimate;
 pub mod files;
@@ -18,6 +19,7 @@ mod value;
 pub mod wording;
 
 pub use allowance::RareEvent;
+pub use computed::Computed;
 pub use error::{Error, Mistake, OrCannot, Result};
 pub use estimate::{Estimate, column_means};
 pub use least_squares::LeastSquares;

@@ -1,12 +1,12 @@
 //! The literature's standard problems, and one of our own, by name.
 
-use crate::error::{check_size, nearest_name};
+use crate::error::{check_size, suggestion};
 use crate::gauss_legendre::gauss_legendre;
 use crate::{Fourier, Gaussian, GaussianClass, Normal, Problem, ProblemError};
 use nalgebra::{DMatrix, DVector};
 use std::sync::Arc;
 
-type Built = Result<Arc<dyn Problem>, ProblemError>;
+type BuiltProblem = Result<Arc<dyn Problem>, ProblemError>;
 
 /// A problem that [`standard`] knows.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ pub struct StandardProblem {
     pub dimension: usize,
     /// Whether it exists in other dimensions too.
     pub any_dimension: bool,
-    build: fn(usize) -> Built,
+    build: fn(usize) -> BuiltProblem,
 }
 
 const FUKUNAGA: &str = "Fukunaga 1990, Introduction to Statistical Pattern Recognition";
@@ -116,10 +116,7 @@ pub const STANDARD_PROBLEMS: &[StandardProblem] = &[
 pub fn standard(name: &str, dimension: Option<usize>) -> Result<Arc<dyn Problem>, ProblemError> {
     let Some(problem) = STANDARD_PROBLEMS.iter().find(|problem| problem.name == name) else {
         let names: Vec<&str> = STANDARD_PROBLEMS.iter().map(|problem| problem.name).collect();
-        let cure = match nearest_name(name, names.iter().copied()) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => format!("the names are {}", names.join(", ")),
-        };
+        let cure = suggestion(name, "the names", &names);
         let cause = format!("no standard problem is named `{name}`; {cure}");
         return Err(ProblemError::Setting { field: "name", cause });
     };
@@ -157,11 +154,11 @@ fn blend(n: usize, crests: (usize, usize)) -> Vec<Normal> {
     gauss_legendre(32).into_iter().map(component).collect()
 }
 
-fn pair(normals: [Normal; 2]) -> Built {
+fn pair(normals: [Normal; 2]) -> BuiltProblem {
     equally_likely(normals.map(|normal| vec![normal]))
 }
 
-fn equally_likely<const C: usize>(classes: [Vec<Normal>; C]) -> Built {
+fn equally_likely<const C: usize>(classes: [Vec<Normal>; C]) -> BuiltProblem {
     let n = classes[0][0].mean.len();
     let classes = classes.map(|components| GaussianClass { prior: 1.0 / C as f64, components });
     Ok(Arc::new(Gaussian::new(n, &classes)?))

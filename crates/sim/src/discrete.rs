@@ -1,7 +1,7 @@
 //! Classes that live on a list of points, so that distances tie.
 
-use crate::error::{checked_priors, point_fault, rescaled_to_one};
-use crate::random::Mixer;
+use crate::error::{check_point, checked_priors, rescaled_to_one};
+use crate::random::WeightedChoice;
 use crate::{Generator, Problem, ProblemError, Sample, Support};
 use lanes::{LANES, Lanes};
 
@@ -30,7 +30,7 @@ pub struct Discrete {
     /// P_c × probability at index point·C + c.
     masses: Vec<f64>,
     /// Draws an index of `masses`.
-    chooser: Mixer,
+    chooser: WeightedChoice,
 }
 
 /// Adding zero turns −0 into 0, which is the same place.
@@ -54,7 +54,7 @@ impl Discrete {
                 masses[point * classes.len() + class] = priors[class] * probability;
             }
         }
-        let chooser = Mixer::new(masses.iter().copied());
+        let chooser = WeightedChoice::new(masses.iter().copied());
         Ok(Self { dimension, priors, points: points.concat(), places, masses, chooser })
     }
 }
@@ -70,15 +70,13 @@ fn checked_places(
     }
     let mut places = BTreeMap::new();
     for (place, point) in points.iter().enumerate() {
-        let fault = |cause| Err(ProblemError::Points { point: Some(place), cause });
-        if let Some(cause) = point_fault("a point", point, dimension) {
-            return fault(cause);
-        }
+        let fault = |cause| ProblemError::Points { point: Some(place), cause };
+        check_point("a point", point, dimension).map_err(fault)?;
         if let Some(first) = places.insert(point.iter().copied().map(bits).collect(), place) {
             let first = first + 1;
-            return fault(format!(
+            return Err(fault(format!(
                 "this repeats point {first}; list it once, and add up its probabilities"
-            ));
+            )));
         }
     }
     Ok(places)

@@ -122,24 +122,24 @@ pub(crate) fn rounded(number: f64) -> f64 {
     format!("{number:.8e}").parse().unwrap_or(number)
 }
 
-/// Why `numbers` are not the coordinates of a point, if they are not.
-pub(crate) fn point_fault(what: &str, numbers: &[f64], dimension: usize) -> Option<String> {
+/// Checks that `numbers` are the coordinates of a point.
+pub(crate) fn check_point(what: &str, numbers: &[f64], dimension: usize) -> Result<(), String> {
     if numbers.len() != dimension {
         let count = numbers.len();
-        return Some(format!("{what} needs {dimension} numbers, one for each axis, not {count}"));
+        return Err(format!("{what} needs {dimension} numbers, one for each axis, not {count}"));
     }
-    let bad = numbers.iter().find(|number| !number.is_finite())?;
-    Some(format!("{what} must hold finite numbers, not {bad}"))
+    let bad = numbers.iter().find(|number| !number.is_finite());
+    bad.map_or(Ok(()), |bad| Err(format!("{what} must hold finite numbers, not {bad}")))
 }
 
-/// The known name that `name` is most likely a slip for.
-pub(crate) fn nearest_name<'a>(
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+/// "did you mean `…`?" if `name` is likely a slip for a `known` name, and otherwise those names,
+/// which are `what`, such as "the laws".
+pub(crate) fn suggestion(name: &str, what: &str, known: &[&str]) -> String {
     let name = name.to_lowercase();
-    let distances =
-        known.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
-    let (distance, nearest) = distances.min_by_key(|(distance, _)| *distance)?;
-    (2 * distance <= name.len().max(nearest.len())).then_some(nearest)
+    let distance = |known: &&&str| strsim::osa_distance(&name, &known.to_lowercase());
+    let is_near = |known: &&&str| 2 * distance(known) <= name.len().max(known.len());
+    match known.iter().min_by_key(distance).filter(is_near) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("{what} are {}", known.join(", ")),
+    }
 }

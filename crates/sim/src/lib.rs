@@ -29,7 +29,7 @@ mod gauss_legendre;
 mod gaussian;
 mod lowest;
 mod marginal;
-mod narrow;
+
 mod noise;
 mod problem;
 

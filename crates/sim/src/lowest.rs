@@ -32,12 +32,12 @@ pub(crate) trait Landscape {
 }
 
 /// A point, and the function's value there.
-pub(crate) struct Witness {
+pub(crate) struct LowPoint {
     pub point: Vec<f64>,
     pub height: f64,
 }
 
-impl Witness {
+impl LowPoint {
     /// Says that a density has this negative value.
     pub fn negative(&self, axes: &[usize]) -> String {
         let height: f64 = format!("{:.2e}", self.height).parse().unwrap_or(self.height);
@@ -62,7 +62,7 @@ pub(crate) fn place(preposition: &str, point: &[f64], axes: &[usize]) -> String 
 const SWEEPS: usize = 100;
 
 /// A low point of the landscape that is below `level`, if one can be found.
-pub(crate) fn point_below(landscape: &mut dyn Landscape, level: f64) -> Option<Witness> {
+pub(crate) fn point_below(landscape: &mut dyn Landscape, level: f64) -> Option<LowPoint> {
     let SearchSpace { sides, axes } = landscape.space();
     // About a fiftieth of a second, but enough to be of use however long the formula is.
     let evaluations = (2_000_000 / landscape.size().max(1)).clamp(1_000, 20_000);
@@ -80,21 +80,21 @@ pub(crate) fn point_below(landscape: &mut dyn Landscape, level: f64) -> Option<W
     listed
         .chain(scattered.map(|_| scatter(&sides, random)))
         .map(|mut starts| descend(landscape, &mut starts))
-        .find(|witness| witness.height < level)
+        .find(|lowest| lowest.height < level)
 }
 
 /// The same for a message: with the fewest decimals that leave it about as low.
-pub(crate) fn tidy_point_below(landscape: &mut dyn Landscape, level: f64) -> Option<Witness> {
-    let witness = point_below(landscape, level)?;
+pub(crate) fn tidy_point_below(landscape: &mut dyn Landscape, level: f64) -> Option<LowPoint> {
+    let lowest = point_below(landscape, level)?;
     let to_decimals = |decimals: usize, x: f64| format!("{x:.decimals$}").parse().unwrap_or(x);
     let coordinate = |(&x, side): (&f64, Interval)| {
         lanes!(|decimals| to_decimals(decimals, x).clamp(side.low, side.high))
     };
-    let x: Vec<Lanes> = witness.point.iter().zip(landscape.space().sides).map(coordinate).collect();
+    let x: Vec<Lanes> = lowest.point.iter().zip(landscape.space().sides).map(coordinate).collect();
     let heights = landscape.heights(&x);
-    let enough = witness.height * (1.0 + 1e-3 * witness.height.signum());
+    let enough = lowest.height * (1.0 + 1e-3 * lowest.height.signum());
     let lane = heights.iter().position(|&height| height <= enough);
-    Some(lane.map_or(witness, |lane| Witness { point: point_in(&x, lane), height: heights[lane] }))
+    Some(lane.map_or(lowest, |lane| LowPoint { point: point_in(&x, lane), height: heights[lane] }))
 }
 
 /// Up to a batch of points worth descending from, or nothing if no point can be below `level`.
@@ -129,7 +129,7 @@ fn branch(landscape: &mut dyn Landscape, level: f64, cuts: usize) -> Option<Vec<
 
 /// Walks each lane downhill, one axis at a time. A step doubles if it helps, or else turns back
 /// and halves. Gives the lowest lane.
-fn descend(landscape: &mut dyn Landscape, x: &mut [Lanes]) -> Witness {
+fn descend(landscape: &mut dyn Landscape, x: &mut [Lanes]) -> LowPoint {
     let SearchSpace { sides, axes } = landscape.space();
     let is_periodic = landscape.is_periodic();
     let mut heights = landscape.heights(x);
@@ -150,7 +150,7 @@ fn descend(landscape: &mut dyn Landscape, x: &mut [Lanes]) -> Witness {
         }
     }
     let lane = (0..LANES).fold(0, |best, i| if heights[i] < heights[best] { i } else { best });
-    Witness { point: point_in(x, lane), height: heights[lane] }
+    LowPoint { point: point_in(x, lane), height: heights[lane] }
 }
 
 /// The point in one lane of a batch.

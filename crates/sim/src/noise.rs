@@ -6,10 +6,11 @@
 //! noisy problem and corrected costs serve every engine and all of the theory.
 
 use crate::error::rescaled_to_one;
-use crate::random::Mixer;
+use crate::random::WeightedChoice;
 use crate::{
     BallExtent, Chart, Component, Density, Derivatives, Enclosure, Gaussian, GaussianClass,
-    Generator, Interval, Normal, Part, Probe, Problem, ProblemError, Relief, Sample, Support,
+    Generator, Interval, MixturePart, Normal, Probe, Problem, ProblemError, Relief, Sample,
+    Support,
 };
 use lanes::{Lanes, vectorised};
 use nalgebra::{DMatrix, DVector};
@@ -84,7 +85,7 @@ impl LabelNoise {
             return Ok(Arc::new(Gaussian::new(clean.dimension(), &classes)?));
         }
         let recorders =
-            self.chances.row_iter().map(|row| Mixer::new(row.iter().copied())).collect();
+            self.chances.row_iter().map(|row| WeightedChoice::new(row.iter().copied())).collect();
         Ok(Arc::new(Noisy { clean, noise: self.clone(), priors, recorders }))
     }
 
@@ -106,7 +107,7 @@ struct Noisy {
     noise: LabelNoise,
     priors: Vec<f64>,
     /// For each true class, the choice of the recorded one.
-    recorders: Vec<Mixer>,
+    recorders: Vec<WeightedChoice>,
 }
 
 impl Noisy {
@@ -162,7 +163,7 @@ impl Problem for Noisy {
 
 /// The mixture f, its parts and its shape are the clean problem's.
 impl Density for Noisy {
-    fn parts(&self) -> Vec<Part> {
+    fn parts(&self) -> Vec<MixturePart> {
         self.clean_density().parts()
     }
 

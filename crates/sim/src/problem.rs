@@ -5,7 +5,7 @@
 
 use crate::{Generator, Interval, ProblemError};
 use lanes::{LANES, Lanes};
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 use std::f64::consts::TAU;
 
 /// A joint distribution of points and labels.
@@ -203,6 +203,12 @@ impl Component {
         self.factor.solve_lower_triangular_unchecked(&DMatrix::identity(n, n))
     }
 
+    /// L⁻¹(x − μ).
+    pub fn whitened(&self, x: &[f64]) -> DVector<f64> {
+        let offset = DVector::from_fn(x.len(), |i, _| x[i] - self.mean[i]);
+        self.factor.solve_lower_triangular_unchecked(&offset)
+    }
+
     /// Σ⁻¹.
     pub fn precision(&self) -> DMatrix<f64> {
         let whitening = self.whitening();
@@ -217,7 +223,7 @@ impl Component {
 
 /// One term of the mixture f: a class or, where classes are mixtures of normals, a component.
 #[derive(Clone, Copy, Debug)]
-pub struct Part {
+pub struct MixturePart {
     /// The class that it belongs to.
     pub class: usize,
     /// Its share of f.
@@ -227,8 +233,8 @@ pub struct Part {
 /// The densities of a continuous problem.
 pub trait Density: Problem {
     /// The terms that f is the sum of.
-    fn parts(&self) -> Vec<Part> {
-        self.priors().iter().enumerate().map(|(class, &mass)| Part { class, mass }).collect()
+    fn parts(&self) -> Vec<MixturePart> {
+        self.priors().iter().enumerate().map(|(class, &mass)| MixturePart { class, mass }).collect()
     }
 
     /// Writes each part's term of f at a batch of points.
@@ -306,6 +312,12 @@ impl Derivatives {
     pub fn zeros(problem: &dyn Problem) -> Self {
         let zeros = |order| vec![Lanes::ZERO; problem.classes() * problem.dimension().pow(order)];
         Self { value: zeros(0), gradient: zeros(1), hessian: zeros(2) }
+    }
+
+    /// Sets the gradients and Hessians to zero.
+    pub(crate) fn clear(&mut self) {
+        self.gradient.fill(Lanes::ZERO);
+        self.hessian.fill(Lanes::ZERO);
     }
 }
 

@@ -32,12 +32,12 @@ pub(crate) fn open_uniforms(random: &mut Generator) -> Lanes {
 
 /// A random choice among the parts of a mixture. With one part it takes no random numbers.
 #[derive(Clone, Debug)]
-pub(crate) struct Mixer {
+pub(crate) struct WeightedChoice {
     parts: usize,
     chooser: WeightedAliasIndex<f64>,
 }
 
-impl Mixer {
+impl WeightedChoice {
     /// The weights are finite and not negative, and some are above zero.
     pub fn new(weights: impl Iterator<Item = f64>) -> Self {
         let weights = Vec::from_iter(weights);

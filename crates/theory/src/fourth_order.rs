@@ -48,7 +48,8 @@ impl Theory<'_> {
         let domain = Domain::new(density, Domain::MASS_REACH);
         let n = density.dimension();
         let power = 2.0 / n as f64;
-        let expansion = LossExpansion::new(vote, density.classes(), power).filter(|_| !domain.narrow)?;
+        let expansion =
+            LossExpansion::new(vote, density.classes(), power).filter(|_| !domain.narrow)?;
         let laplacian = Laplacian::new(density, sides, &metric)?;
         let volume = metric.ball_volume();
         let second_moment = 0.5 / (n + 2) as f64;

@@ -33,7 +33,7 @@
 //! ```
 
 pub mod bounds;
-mod computed;
+
 mod curvature;
 mod fourth_order;
 mod hypotheses;
@@ -45,7 +45,7 @@ mod normal_pair;
 mod prediction;
 mod risk;
 
-pub use computed::Computed;
+pub use common::Computed;
 pub use curvature::{BestMetric, Curvature, Definiteness, NoBestWeights, NoCurvature, d_n};
 pub use fourth_order::NextTerm;
 pub use hypotheses::Hypothesis;

@@ -34,7 +34,5 @@ pub(crate) fn span(component: &Component, axis: usize, deviations: f64) -> Inter
 
 /// The logarithm of the density at `y`, without the weight.
 pub(crate) fn ln_density(component: &Component, y: &[f64]) -> f64 {
-    let offset = DVector::from_fn(y.len(), |i, _| y[i] - component.mean[i]);
-    let whitened = component.factor.solve_lower_triangular_unchecked(&offset);
-    component.ln_peak() - 0.5 * whitened.norm_squared()
+    component.ln_peak() - 0.5 * component.whitened(y).norm_squared()
 }

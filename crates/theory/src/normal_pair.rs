@@ -8,7 +8,7 @@ use crate::Computed;
 use crate::normal::sensitivity;
 use knn::Costs;
 use knn::matrix::{eigenpairs, product};
-use nalgebra::DVector;
+
 use sim::{Problem, Support};
 use std::f64::consts::PI;
 
@@ -32,8 +32,7 @@ pub(crate) fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Option<Compute
     // Along these axes the first class is standard, and the second has independent coordinates.
     let root = first.factor.solve_lower_triangular(&second.factor)?;
     let (axes, variances) = eigenpairs(product(&root, &root.transpose()));
-    let offset = DVector::from_fn(root.nrows(), |i, _| second.mean[i] - first.mean[i]);
-    let offset = first.factor.solve_lower_triangular(&offset)?;
+    let offset = first.whitened(&second.mean);
     let means = Vec::from_iter(axes.column_iter().map(|axis| axis.dot(&offset)));
 
     // Each axis brings λ^((1 − s)/2) D^(−1/2) exp(−s(1 − s) μ²/(2D)), where D = s + (1 − s)λ.

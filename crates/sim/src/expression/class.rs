@@ -1,8 +1,8 @@
 //! From one class's formula to a checked, normalised density.
 
-use super::anatomy::Anatomy;
-use super::piece::{LARGEST, Piece};
-use super::sampler::Sampler;
+use super::decomposition::Decomposition;
+use super::function::{DomainFunction, LARGEST};
+use super::sampler::DensitySampler;
 use crate::boxes::scatter;
 use crate::formula::{Formula, FormulaError};
 use crate::lowest::tidy_point_below;
@@ -19,7 +19,7 @@ const LARGEST_ERROR: f64 = 1e-3;
 pub(super) const NEGATIVE_CURE: &str = "raise it, or clip it with max(0, …)";
 
 /// What is known about a class's formula.
-pub(super) struct Class {
+pub(super) struct CheckedDensity {
     /// Its mean over the domain.
     pub mean: f64,
     /// The relative error of that mean.
@@ -28,36 +28,36 @@ pub(super) struct Class {
     pub peak: f64,
     /// The mean of the bounds on its magnitude, which sets the scale of its rounding errors.
     pub size: f64,
-    pub sampler: Sampler,
+    pub sampler: DensitySampler,
 }
 
-impl Class {
+impl CheckedDensity {
     pub fn new(formula: &Formula, sides: &[Interval]) -> Result<Self, FormulaError> {
         let span = &formula.span;
         let mut graph = Graph::default();
         let value = graph.compile(formula)?;
-        let mut piece = Piece::new(&mut graph, value.clone(), sides);
+        let mut function = DomainFunction::new(&mut graph, value.clone(), sides);
 
-        check_operands(&mut graph, &mut piece)?;
+        check_operands(&mut graph, &mut function)?;
         // A bound on one box costs about as much as a batch of 32 values.
-        let tiles = piece.partition(WORK[0] / 32)?;
+        let boxes = function.partition(WORK[0] / 32)?;
         // Bounds pass over what is undefined, such as ∞ − ∞ after an overflow.
         let random = &mut stream(0, &[]);
-        for tile in &tiles {
-            piece.defined_value(&scatter(&tile.region, random))?;
+        for cell in &boxes {
+            function.defined_value(&scatter(&cell.region, random))?;
         }
-        let size: f64 = tiles.iter().map(|tile| tile.share * tile.bound.magnitude()).sum();
+        let size: f64 = boxes.iter().map(|cell| cell.share * cell.bound.magnitude()).sum();
         // A density that touches zero may pass it by rounding.
-        if let Some(witness) = tidy_point_below(&mut piece, -1e-12 * size) {
-            piece.check_defined(&witness.point)?;
-            let cause = format!("{}; {NEGATIVE_CURE}", witness.negative(&piece.space.axes));
+        if let Some(lowest) = tidy_point_below(&mut function, -1e-12 * size) {
+            function.check_defined(&lowest.point)?;
+            let cause = format!("{}; {NEGATIVE_CURE}", lowest.negative(&function.space.axes));
             return Err(FormulaError::new(span, cause));
         }
 
         let node = graph.node(value);
-        let peak = tiles.iter().map(|tile| tile.bound.high).fold(0.0, f64::max);
+        let peak = boxes.iter().map(|cell| cell.bound.high).fold(0.0, f64::max);
         for work in WORK {
-            let mut parts = Anatomy::new(&mut graph, sides);
+            let mut parts = Decomposition::new(&mut graph, sides);
             let mean = parts.mean(node, work)?;
             if mean.value <= mean.error.min(1e-12 * peak).max(1.0 / LARGEST) {
                 let cause = "the density has no mass: it is zero, or too small to compute with, all \
@@ -80,12 +80,12 @@ impl Class {
 }
 
 /// Looks for a point where the operand of a root or logarithm is negative, and that branch is taken.
-fn check_operands(graph: &mut Graph, whole: &mut Piece) -> Result<(), FormulaError> {
+fn check_operands(graph: &mut Graph, whole: &mut DomainFunction) -> Result<(), FormulaError> {
     for node in 0..graph.tape.steps.len() {
         if let Step::Apply(Unary::Sqrt | Unary::Ln, operand) = graph.tape.steps[node] {
-            let mut operand = Piece::new(graph, Sum::of(operand), &whole.space.sides);
-            if let Some(witness) = tidy_point_below(&mut operand, -GRACE) {
-                whole.check_defined(&witness.point)?;
+            let mut operand = DomainFunction::new(graph, Sum::of(operand), &whole.space.sides);
+            if let Some(lowest) = tidy_point_below(&mut operand, -GRACE) {
+                whole.check_defined(&lowest.point)?;
             }
         }
     }

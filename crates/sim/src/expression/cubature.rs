@@ -5,21 +5,15 @@
 //! error is halved next. A box whose bounds leave room for something that the nodes did not see
 //! counts that as error too.
 
-use super::piece::Piece;
-use super::rule::{Line, Rule};
+use super::function::DomainFunction;
+use super::rule::{BoxRule, LineRule};
 use crate::boxes::{Queue, SearchSpace, scatter};
 use crate::formula::FormulaError;
 use crate::gauss_legendre::gauss_legendre;
 use crate::tape::{Step, Unary};
 use crate::{Generator, Interval, stream};
+use common::Computed;
 use lanes::{LANES, Lanes, lanes};
-
-/// A mean, with an estimate of its absolute error.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Mean {
-    pub value: f64,
-    pub error: f64,
-}
 
 /// The relative error at which refinement stops: what rounding leaves of a long sum.
 const TOLERANCE: f64 = 1e-14;
@@ -31,7 +25,7 @@ const STRETCHES: usize = 4;
 
 /// One box's part of the mean.
 #[derive(Default)]
-struct Patch {
+struct BoxMean {
     region: Vec<Interval>,
     value: f64,
     /// The fine rule less the coarse one.
@@ -42,7 +36,7 @@ struct Patch {
     noise: f64,
 }
 
-impl Patch {
+impl BoxMean {
     /// The error that halving can cure.
     fn error(&self) -> f64 {
         (self.difference.abs() + self.doubt - self.noise).max(0.0)
@@ -50,29 +44,29 @@ impl Patch {
 }
 
 struct Cubature {
-    piece: Piece,
+    function: DomainFunction,
     /// Fine and coarse: the rule across the lines, and the one along them.
-    rules: [(Rule, Line); 2],
+    rules: [(BoxRule, LineRule); 2],
     random: Generator,
     /// Runs of the tape so far.
     runs: usize,
 }
 
-/// The mean of `piece`. About `work` operands of its tape may be read.
-pub(super) fn mean(mut piece: Piece, work: usize) -> Result<Mean, FormulaError> {
-    let runs = work / piece.tape.size();
-    let tiles = piece.partition(work / 32)?;
-    let is_smooth = tiles.iter().all(|tile| !tile.bound.rough);
-    let across = piece.space.axes.len().saturating_sub(1);
+/// The mean of `function`. About `work` operands of its tape may be read.
+pub(super) fn mean(mut function: DomainFunction, work: usize) -> Result<Computed, FormulaError> {
+    let runs = work / function.tape.size();
+    let boxes = function.partition(work / 32)?;
+    let is_smooth = boxes.iter().all(|cell| !cell.bound.rough);
+    let across = function.space.axes.len().saturating_sub(1);
     // Lines in many dimensions are many, so each gets fewer nodes.
     let orders = if across < 4 { [8, 5] } else { [5, 4] };
-    let rule = |level: usize| (Rule::across(across, level), gauss_legendre(orders[level]));
+    let rule = |level: usize| (BoxRule::across(across, level), gauss_legendre(orders[level]));
     let rules = [0, 1].map(rule);
-    let mut cubature = Cubature { piece, rules, random: stream(0, &[]), runs: 0 };
-    let guided = cubature.refine(tiles.into_iter().map(|tile| tile.region).collect(), runs)?;
+    let mut cubature = Cubature { function, rules, random: stream(0, &[]), runs: 0 };
+    let guided = cubature.refine(boxes.into_iter().map(|cell| cell.region).collect(), runs)?;
     if is_smooth && across >= 2 && guided.error > 100.0 * TOLERANCE * guided.value.abs() {
         // One grid of high order often does better, and agreement shows that it missed no peak.
-        let whole = whole_grid(&mut cubature.piece, runs * LANES);
+        let whole = whole_grid(&mut cubature.function, runs * LANES);
         if whole.error < guided.error && (whole.value - guided.value).abs() <= guided.error {
             return Ok(whole);
         }
@@ -81,7 +75,11 @@ pub(super) fn mean(mut piece: Piece, work: usize) -> Result<Mean, FormulaError> 
 }
 
 impl Cubature {
-    fn refine(&mut self, mut fresh: Vec<Vec<Interval>>, runs: usize) -> Result<Mean, FormulaError> {
+    fn refine(
+        &mut self,
+        mut fresh: Vec<Vec<Interval>>,
+        runs: usize,
+    ) -> Result<Computed, FormulaError> {
         let (mut queue, mut done) = (Queue::new(), Vec::new());
         let (mut size, mut error) = (0.0, 0.0);
         for cuts in 0.. {
@@ -95,8 +93,8 @@ impl Cubature {
             }
             let Some(part) = queue.pop() else { break };
             error -= part.error();
-            self.runs += 2 * self.piece.space.axes.len();
-            match self.piece.halve(&part.region) {
+            self.runs += 2 * self.function.space.axes.len();
+            match self.function.halve(&part.region) {
                 Some(halves) => {
                     size -= part.value.abs();
                     fresh.extend(halves);
@@ -105,28 +103,31 @@ impl Cubature {
             }
         }
         let parts = || queue.iter().chain(&done);
-        let total = |term: fn(&Patch) -> f64| parts().map(term).sum::<f64>();
+        let total = |term: fn(&BoxMean) -> f64| parts().map(term).sum::<f64>();
         // The boxes' errors have a part in common, and a part that is as good as random.
         let scatter = parts().flat_map(|part| [part.difference, part.doubt]).fold(0.0, libm::hypot);
         let error = total(|part| part.difference).abs() + 2.0 * scatter + total(|part| part.noise);
-        Ok(Mean { value: total(|part| part.value), error: error + TOLERANCE * size })
+        Ok(Computed { value: total(|part| part.value), error: error + TOLERANCE * size })
     }
 
-    fn part(&mut self, region: Vec<Interval>) -> Result<Patch, FormulaError> {
-        let share = self.piece.space.share(&region);
+    fn part(&mut self, region: Vec<Interval>) -> Result<BoxMean, FormulaError> {
+        let share = self.function.space.share(&region);
         // A jump that lies on a face is no concern of this box.
         let inset = |side: &Interval| {
             let margin = (1e-15 * (side.low.abs() + side.high.abs())).min(0.25 * side.width());
             Interval { low: side.low + margin, high: side.high - margin }
         };
         let inside: Vec<Interval> = region.iter().map(inset).collect();
-        let bound = self.piece.bound(&inside);
+        let bound = self.function.bound(&inside);
         self.runs += 2;
         if bound.width() == 0.0 {
-            return Ok(Patch { region, value: share * bound.low, ..Patch::default() });
+            return Ok(BoxMean { region, value: share * bound.low, ..BoxMean::default() });
         }
-        let (_, bend) =
-            self.piece.tape.steepness(&self.piece.bounds, |axis| region[axis].width(), |_| 1.0);
+        let (_, bend) = self.function.tape.steepness(
+            &self.function.bounds,
+            |axis| region[axis].width(),
+            |_| 1.0,
+        );
         let along = if bound.rough { self.axis_across_breaks(&inside) } else { 0 };
         let (fine, is_broken) = self.by_lines(&inside, along, bound.rough, 0)?;
         let (coarse, _) = self.by_lines(&inside, along, bound.rough, 1)?;
@@ -136,24 +137,24 @@ impl Cubature {
         let unknown = share * bound.width();
         let blur = |&axis: &usize| 1.0 - inside[axis].width() / region[axis].width();
         let slip = if is_broken { libm::exp2(-f64::from(self.bisections())) } else { 0.0 };
-        Ok(Patch {
+        Ok(BoxMean {
             value: share * fine,
             difference: share * (fine - coarse),
             doubt: if may_hide { unknown / nodes as f64 } else { 0.0 },
-            noise: unknown * self.piece.space.axes.iter().map(blur).fold(slip, f64::max),
+            noise: unknown * self.function.space.axes.iter().map(blur).fold(slip, f64::max),
             region,
         })
     }
 
     /// With one axis, full precision is cheap and within reach.
     fn bisections(&self) -> u8 {
-        if self.piece.space.axes.len() == 1 { 52 } else { 30 }
+        if self.function.space.axes.len() == 1 { 52 } else { 30 }
     }
 
     /// The place, among the axes, of the one along which most lines cross a jump or kink.
     fn axis_across_breaks(&mut self, region: &[Interval]) -> usize {
         let mut x = scatter(region, &mut self.random);
-        let axes = self.piece.tape.axes();
+        let axes = self.function.tape.axes();
         let crossings = |&place: &usize| {
             let (axis, kept) = (axes[place], x[axes[place]]);
             let [low, high] = [region[axis].low, region[axis].high]
@@ -172,7 +173,7 @@ impl Cubature {
         rough: bool,
         level: usize,
     ) -> Result<(f64, bool), FormulaError> {
-        let mut others = self.piece.tape.axes();
+        let mut others = self.function.tape.axes();
         let axis = others.remove(along);
         let (side, end) = (region[axis], Lanes::splat(region[axis].high));
         let mut x: Vec<Lanes> = region.iter().map(|side| Lanes::splat(side.low)).collect();
@@ -187,7 +188,7 @@ impl Cubature {
                 let scale = weights * (to - from) / side.width();
                 for &(node, weight) in &self.rules[level].1 {
                     x[axis] = from + (to - from) * node;
-                    total += self.piece.defined_value(&x)? * scale * weight;
+                    total += self.function.defined_value(&x)? * scale * weight;
                 }
                 self.runs += self.rules[level].1.len();
                 if to == end {
@@ -220,10 +221,10 @@ impl Cubature {
     /// A number that changes whenever a step switches branch, with `x[axis]` moved to `at`.
     fn branches(&mut self, x: &mut [Lanes], axis: usize, at: Lanes) -> Lanes {
         x[axis] = at;
-        self.piece.value(x);
+        self.function.value(x);
         self.runs += 1;
-        let (values, mut code) = (&self.piece.values, Lanes::ZERO);
-        for (node, step) in self.piece.tape.steps.iter().enumerate() {
+        let (values, mut code) = (&self.function.values, Lanes::ZERO);
+        for (node, step) in self.function.tape.steps.iter().enumerate() {
             let side = |gap: Lanes| lanes!(|i| f64::from(gap[i] > 0.0));
             let branch = match *step {
                 Step::Apply(Unary::Abs | Unary::Positive, a) => side(values[a]),
@@ -240,24 +241,24 @@ impl Cubature {
 
 /// The mean by two product rules on the whole domain, of at most `points` nodes: the trapezoid
 /// rule along axes where the function repeats, and Gauss–Legendre along the others.
-fn whole_grid(piece: &mut Piece, points: usize) -> Mean {
-    let SearchSpace { sides, axes } = piece.space.clone();
+fn whole_grid(function: &mut DomainFunction, points: usize) -> Computed {
+    let SearchSpace { sides, axes } = function.space.clone();
     let finest = (libm::pow(points as f64, 1.0 / axes.len() as f64) as usize).min(128);
     if finest < 4 {
-        return Mean { value: 0.0, error: f64::INFINITY };
+        return Computed { value: 0.0, error: f64::INFINITY };
     }
     let mut x = vec![Lanes::ZERO; sides.len()];
     let [fine, coarse] = [finest, finest - finest.div_ceil(8)].map(|order| {
-        let line = |&axis: &usize| match piece.tape.repeats(axis, sides[axis].width()) {
+        let line = |&axis: &usize| match function.tape.repeats(axis, sides[axis].width()) {
             true => (0..order).map(|j| (j as f64 / order as f64, 1.0 / order as f64)).collect(),
             false => gauss_legendre(order),
         };
-        let rule = Rule::Product(axes.iter().map(line).collect());
+        let rule = BoxRule::Product(axes.iter().map(line).collect());
         let mut total = Lanes::ZERO;
         for batch in 0..rule.len().div_ceil(LANES) {
-            total += rule.place(batch, &[], &sides, &axes, &mut x) * piece.value(&x);
+            total += rule.place(batch, &[], &sides, &axes, &mut x) * function.value(&x);
         }
         total.sum()
     });
-    Mean { value: fine, error: (fine - coarse).abs() + 10.0 * TOLERANCE * fine.abs() }
+    Computed { value: fine, error: (fine - coarse).abs() + 10.0 * TOLERANCE * fine.abs() }
 }

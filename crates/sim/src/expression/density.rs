@@ -1,11 +1,11 @@
 //! What the theory and the engines may know of formulas: derivatives, bounds and smoothness.
 
-use super::Expression;
 use super::probe::ExpressionProbe;
-use super::sampler::Blanks;
+use super::sampler::DraftPoints;
+use super::{Expression, narrow};
 use crate::boxes::SearchSpace;
 use crate::tape::Bound;
-use crate::{Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, Relief, narrow};
+use crate::{Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, Relief};
 use lanes::{Lanes, lanes};
 
 /// In the search for features, a rarer class counts as if it had this prior, since it may be costly.
@@ -32,7 +32,7 @@ impl Expression {
 
 impl Density for Expression {
     fn sample_part(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
-        let mut draft = Blanks::uniform(&self.sides, count, random);
+        let mut draft = DraftPoints::uniform(&self.sides, count, random);
         self.sampler.parts[class].draw(&Vec::from_iter(0..count), &mut draft);
         draft.points
     }

@@ -1,25 +1,25 @@
 //! Class densities typed as formulas, on a box or a torus.
 
-mod anatomy;
 mod class;
 mod cubature;
+mod decomposition;
 mod density;
-mod piece;
+mod function;
+mod narrow;
 mod probe;
 mod rule;
 mod sampler;
 
 use crate::error::checked_priors;
-use crate::formula::{Formula, FormulaError};
+use crate::formula::{Formula, FormulaError, Parameters};
 use crate::lowest::{place, point_in};
 use crate::tape::{Bound, Graph, Tape};
 use crate::{Density, Enclosure, Generator, Interval, Problem, ProblemError, Sample, Support};
-use class::{Class, NEGATIVE_CURE};
+use class::{CheckedDensity, NEGATIVE_CURE};
 use lanes::{Lanes, lanes, math, vectorised};
 
 use common::parallel;
-use sampler::{Blanks, Mixture};
-use std::collections::BTreeMap;
+use sampler::{DraftPoints, SamplerMixture};
 use std::sync::OnceLock;
 
 /// Bounds are widened by this fraction, which covers the rounding of the last sums.
@@ -55,7 +55,7 @@ pub struct Expression {
     /// The axes past whose ends the formulas do not hold: all on a box, and on a torus those along
     /// which some formula does not repeat.
     walls: Vec<usize>,
-    sampler: Mixture,
+    sampler: SamplerMixture,
     /// An upper bound on f.
     peak: f64,
     normalisation_error: f64,
@@ -72,7 +72,7 @@ impl Expression {
         domain: Vec<Interval>,
         periodic: bool,
         classes: &[ExpressionClass],
-        parameters: &BTreeMap<String, f64>,
+        parameters: &Parameters,
     ) -> Result<Self, ProblemError> {
         let priors =
             checked_priors(domain.len(), classes.iter().map(|class| class.prior).collect())?;
@@ -92,7 +92,7 @@ impl Expression {
         priors: Option<Vec<f64>>,
     ) -> Result<Self, ProblemError> {
         let volume = checked_volume(&domain)?;
-        let check = |(c, formula)| Class::new(formula, &domain).map_err(in_class(c));
+        let check = |(c, formula)| CheckedDensity::new(formula, &domain).map_err(in_class(c));
         let checked = parallel::try_map(formulas.iter().enumerate(), check)?;
         let mass: f64 = checked.iter().map(|class| class.mean).sum();
         let priors = priors.unwrap_or_else(|| checked.iter().map(|it| it.mean / mass).collect());
@@ -117,7 +117,7 @@ impl Expression {
         let tape = graph.tape.extract(&outputs);
         let is_wall = |&axis: &usize| !(periodic && tape.repeats(axis, domain[axis].width()));
         let walls = (0..domain.len()).filter(is_wall).collect();
-        let sampler = Mixture::new(priors.clone(), samplers);
+        let sampler = SamplerMixture::new(priors.clone(), samplers);
         Ok(Self {
             sides: domain,
             periodic,
@@ -282,7 +282,7 @@ impl Problem for Expression {
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
-        let mut draft = Blanks::uniform(&self.sides, count, random);
+        let mut draft = DraftPoints::uniform(&self.sides, count, random);
         let labels = self.sampler.draw(&Vec::from_iter(0..count), &mut draft);
         Sample { points: draft.points, labels }
     }

@@ -1,13 +1,13 @@
 //! Formulas around test points: folded by the tape's identities, or else by plain differences.
 
 use super::{Expression, SLACK};
-use crate::tape::{Bound, Fold};
+use crate::tape::{Bound, FoldedTape};
 use crate::{BallExtent, Enclosure, Interval, Probe, Problem};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 
 pub(super) struct ExpressionProbe<'a> {
     problem: &'a Expression,
-    fold: Fold<'a>,
+    fold: FoldedTape<'a>,
     /// The test points, brought inside the domain.
     x: Vec<Lanes>,
     /// 1 in the lanes whose test point is in the support.
@@ -18,12 +18,9 @@ pub(super) struct ExpressionProbe<'a> {
     joint: Vec<Lanes>,
     /// Bounds on f's first and second derivatives along any unit vector. They may be infinite.
     steepness: (f64, f64),
-    scratch: Scratch,
-}
 
-/// Room to work in, which holds nothing between calls.
-struct Scratch {
-    x: Vec<Lanes>,
+    // The rest is room to work in, and holds nothing between calls.
+    moved: Vec<Lanes>,
     values: Vec<Lanes>,
     ends: [Vec<Lanes>; 2],
     bends: Vec<Lanes>,
@@ -42,18 +39,24 @@ impl<'a> ExpressionProbe<'a> {
             true => (f64::INFINITY, f64::INFINITY),
             false => tape.steepness(&bounds, |_| 1.0, |_| 1.0),
         };
-        let (x, joint) = (vec![Lanes::ZERO; sides.len()], vec![Lanes::ZERO; problem.classes()]);
-        let scratch = Scratch {
-            x: x.clone(),
+        let x = vec![Lanes::ZERO; sides.len()];
+        let joint = vec![Lanes::ZERO; problem.classes()];
+        Self {
+            problem,
+            fold: FoldedTape::new(tape, !problem.periodic),
+            inside: Lanes::ONE,
+            given: Vec::new(),
+            steepness,
+            moved: x.clone(),
             values: Vec::new(),
             ends: [joint.clone(), joint.clone()],
             bends: joint.clone(),
             region: sides.clone(),
             bounds,
             enclosure: Enclosure::default(),
-        };
-        let (fold, given) = (Fold::new(tape, !problem.periodic), Vec::new());
-        Self { problem, fold, x, inside: Lanes::ONE, given, joint, steepness, scratch }
+            x,
+            joint,
+        }
     }
 
     /// The test points, for work that allows for edges and seams itself.
@@ -93,7 +96,7 @@ impl<'a> ExpressionProbe<'a> {
             let serves = lanes!(|i| f64::from(!periodic & (even[i].abs() <= *peak)));
             let cut = select(&serves, &cut, &Lanes::splat(f64::NAN));
             let bend = lanes!(|i| if kept[i] == 1.0 { even[i] } else { cut[i] });
-            self.scratch.bends[class] = select(&self.inside, &bend, &Lanes::splat(f64::NAN));
+            self.bends[class] = select(&self.inside, &bend, &Lanes::splat(f64::NAN));
         }
     }
 
@@ -101,10 +104,9 @@ impl<'a> ExpressionProbe<'a> {
     fn evaluate_ends(&mut self, radius: &Lanes, direction: &[Lanes]) {
         vectorised!(for (end, sign) in [1.0, -1.0].into_iter().enumerate() {
             for axis in 0..direction.len() {
-                self.scratch.x[axis] = self.points()[axis] + *radius * direction[axis] * sign;
+                self.moved[axis] = self.points()[axis] + *radius * direction[axis] * sign;
             }
-            let Scratch { x, values, ends, .. } = &mut self.scratch;
-            self.problem.evaluate(x, values, &mut ends[end]);
+            self.problem.evaluate(&mut self.moved, &mut self.values, &mut self.ends[end]);
         });
     }
 
@@ -112,11 +114,10 @@ impl<'a> ExpressionProbe<'a> {
     fn bound_by_intervals(&mut self, lane: usize, radius: f64, reach: &BallExtent) -> f64 {
         for axis in 0..self.x.len() {
             let (x, reach) = (self.points()[axis][lane], radius * reach.axes[axis]);
-            self.scratch.region[axis] = Interval { low: x - reach, high: x + reach };
+            self.region[axis] = Interval { low: x - reach, high: x + reach };
         }
-        let Scratch { region, bounds, enclosure, .. } = &mut self.scratch;
-        self.problem.enclose_into(region, bounds, enclosure);
-        enclosure.mixture().high
+        self.problem.enclose_into(&mut self.region, &mut self.bounds, &mut self.enclosure);
+        self.enclosure.mixture().high
     }
 }
 
@@ -142,17 +143,17 @@ impl Probe for ExpressionProbe<'_> {
             bend.fill(Lanes::ZERO);
             for direction in directions.chunks_exact(n) {
                 self.fold_bends(radius, direction);
-                let trouble = Lanes::total(&self.scratch.bends) * 0.0;
+                let trouble = Lanes::total(&self.bends) * 0.0;
                 if trouble.sum().is_nan() {
                     self.evaluate_ends(radius, direction);
-                    let Scratch { ends: [ahead, behind], bends, .. } = &mut self.scratch;
-                    for (c, folded) in bends.iter_mut().enumerate() {
+                    let [ahead, behind] = &self.ends;
+                    for (c, folded) in self.bends.iter_mut().enumerate() {
                         let plain = (ahead[c] + behind[c]) * 0.5 - self.joint[c];
                         *folded =
                             lanes!(|i| if trouble[i].is_nan() { plain[i] } else { folded[i] });
                     }
                 }
-                for (total, folded) in bend.iter_mut().zip(&self.scratch.bends) {
+                for (total, folded) in bend.iter_mut().zip(&self.bends) {
                     *total += *folded * share;
                 }
             }

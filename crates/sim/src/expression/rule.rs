@@ -11,16 +11,16 @@ const LATTICE_NODES: usize = 127;
 const MULTIPLIER: usize = 29;
 
 /// The nodes and weights of a rule on [0, 1].
-pub(super) type Line = Vec<(f64, f64)>;
+pub(super) type LineRule = Vec<(f64, f64)>;
 
-pub(super) enum Rule {
+pub(super) enum BoxRule {
     /// Every combination of the nodes of these lines, one for each axis and all of one length.
-    Product(Vec<Line>),
+    Product(Vec<LineRule>),
     /// A randomly shifted lattice under the tent map, in so many axes.
     Lattice(usize),
 }
 
-impl Rule {
+impl BoxRule {
     /// The fine (`level` 0) or coarse (1) rule for a small box with this many axes.
     pub fn across(axes: usize, level: usize) -> Self {
         // Each fine rule fills a whole number of batches, or nearly so.

@@ -1,6 +1,6 @@
 //! Exact sampling from a density that has been taken apart.
 
-use super::piece::Tile;
+use super::function::BoundedBox;
 use crate::tape::Tape;
 use crate::{Generator, Interval};
 use lanes::{LANES, Lanes};
@@ -9,18 +9,18 @@ use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 
 /// Redraws some coordinates of points that start out uniform.
 #[derive(Clone, Debug)]
-pub(super) enum Sampler {
+pub(super) enum DensitySampler {
     /// Each part draws its own axes. With no parts, the points stay uniform.
-    Independent(Vec<Sampler>),
-    Mixture(Mixture),
+    Independent(Vec<DensitySampler>),
+    Mixture(SamplerMixture),
     Rejection(Envelope),
 }
 
 /// Gives each point to one of its parts.
 #[derive(Clone, Debug)]
-pub(super) struct Mixture {
+pub(super) struct SamplerMixture {
     chooser: WeightedAliasIndex<f64>,
-    pub parts: Vec<Sampler>,
+    pub parts: Vec<DensitySampler>,
 }
 
 /// Rejection under a roof of boxes, each as high as the function's certain bound on it.
@@ -28,18 +28,18 @@ pub(super) struct Mixture {
 pub(super) struct Envelope {
     tape: Tape,
     axes: Vec<usize>,
-    tiles: Vec<Tile>,
+    boxes: Vec<BoundedBox>,
     chooser: WeightedAliasIndex<f64>,
 }
 
 /// Points of `n` coordinates that start out uniform on the domain. Samplers redraw some rows of them.
-pub(super) struct Blanks<'a> {
+pub(super) struct DraftPoints<'a> {
     pub points: Vec<f64>,
     n: usize,
     random: &'a mut Generator,
 }
 
-impl<'a> Blanks<'a> {
+impl<'a> DraftPoints<'a> {
     pub fn uniform(sides: &[Interval], count: usize, random: &'a mut Generator) -> Self {
         let n = sides.len();
         let points = sides.iter().cycle().take(count * n).map(|side| side.at(random.random()));
@@ -53,8 +53,8 @@ fn chooser(weights: Vec<f64>) -> WeightedAliasIndex<f64> {
         .expect("a density that is sampled has a finite mass above zero")
 }
 
-impl Sampler {
-    pub fn draw(&self, rows: &[usize], draft: &mut Blanks) {
+impl DensitySampler {
+    pub fn draw(&self, rows: &[usize], draft: &mut DraftPoints) {
         match self {
             Self::Independent(parts) => parts.iter().for_each(|part| part.draw(rows, draft)),
             Self::Mixture(mixture) => drop(mixture.draw(rows, draft)),
@@ -63,13 +63,13 @@ impl Sampler {
     }
 }
 
-impl Mixture {
-    pub fn new(weights: Vec<f64>, parts: Vec<Sampler>) -> Self {
+impl SamplerMixture {
+    pub fn new(weights: Vec<f64>, parts: Vec<DensitySampler>) -> Self {
         Self { chooser: chooser(weights), parts }
     }
 
     /// Draws the rows, and gives the part that each came from.
-    pub fn draw(&self, rows: &[usize], draft: &mut Blanks) -> Vec<usize> {
+    pub fn draw(&self, rows: &[usize], draft: &mut DraftPoints) -> Vec<usize> {
         let choices: Vec<usize> = rows.iter().map(|_| self.chooser.sample(draft.random)).collect();
         let mut dealt = vec![Vec::new(); self.parts.len()];
         rows.iter().zip(&choices).for_each(|(&row, &part)| dealt[part].push(row));
@@ -81,23 +81,23 @@ impl Mixture {
 }
 
 impl Envelope {
-    pub fn new(tape: Tape, mut tiles: Vec<Tile>) -> Self {
-        tiles.retain(|tile| tile.bound.high > 0.0);
-        let chooser = chooser(tiles.iter().map(|tile| tile.share * tile.bound.high).collect());
-        Self { axes: tape.axes(), tape, tiles, chooser }
+    pub fn new(tape: Tape, mut boxes: Vec<BoundedBox>) -> Self {
+        boxes.retain(|cell| cell.bound.high > 0.0);
+        let chooser = chooser(boxes.iter().map(|cell| cell.share * cell.bound.high).collect());
+        Self { axes: tape.axes(), tape, boxes, chooser }
     }
 
-    fn draw(&self, mut rows: &[usize], Blanks { points, n, random }: &mut Blanks) {
+    fn draw(&self, mut rows: &[usize], DraftPoints { points, n, random }: &mut DraftPoints) {
         let (mut x, mut values) = (vec![Lanes::ZERO; *n], Vec::new());
         let mut heights = Lanes::ZERO;
         while !rows.is_empty() {
             let proposals = LANES.min(2 * rows.len() + 2);
             for lane in 0..proposals {
-                let tile = &self.tiles[self.chooser.sample(random)];
+                let cell = &self.boxes[self.chooser.sample(random)];
                 for &axis in &self.axes {
-                    x[axis][lane] = tile.region[axis].at(random.random());
+                    x[axis][lane] = cell.region[axis].at(random.random());
                 }
-                heights[lane] = tile.bound.high * random.random::<f64>();
+                heights[lane] = cell.bound.high * random.random::<f64>();
             }
             self.tape.evaluate(&x, &mut values);
             let density = &values[self.tape.outputs[0]];

@@ -18,7 +18,7 @@ mod parse;
 mod token;
 
 pub(crate) use function::{Function, Operator};
-pub use parse::{MAX_DEPTH, MAX_LENGTH};
+pub use parse::{MAX_DEPTH, MAX_LENGTH, Parameters};
 
 use std::ops::Range;
 
@@ -41,12 +41,12 @@ impl FormulaError {
 /// A well-formed formula, or a part of one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Formula {
-    pub(crate) form: Form,
+    pub(crate) form: Syntax,
     pub(crate) span: Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Form {
+pub(crate) enum Syntax {
     Number(f64),
     Variable(usize),
     /// Operators applied from left to right. It is flat, so that a long sum is not a deep tree.
@@ -63,18 +63,18 @@ impl Formula {
 
     /// A number, with each operator and operand applied in turn.
     fn chain(start: f64, rest: Vec<(Operator, Self)>, span: Range<usize>) -> Self {
-        let start = Self { form: Form::Number(start), span: span.clone() };
-        Self { form: Form::Chain(Box::new(start), rest), span }
+        let start = Self { form: Syntax::Number(start), span: span.clone() };
+        Self { form: Syntax::Chain(Box::new(start), rest), span }
     }
 
     /// The formulas that it is made of, itself included.
     fn parts(&self) -> Vec<&Self> {
         let operands = match &self.form {
-            Form::Number(_) | Form::Variable(_) => Vec::new(),
-            Form::Chain(first, rest) => {
+            Syntax::Number(_) | Syntax::Variable(_) => Vec::new(),
+            Syntax::Chain(first, rest) => {
                 rest.iter().map(|(_, next)| next).chain([&**first]).collect()
             }
-            Form::Call(_, arguments) => arguments.iter().collect(),
+            Syntax::Call(_, arguments) => arguments.iter().collect(),
         };
         operands.into_iter().flat_map(Self::parts).chain([self]).collect()
     }
@@ -82,14 +82,14 @@ impl Formula {
     /// The value, given a number for each variable. It is NaN where the formula is undefined.
     pub fn value(&self, variables: &[f64]) -> f64 {
         match &self.form {
-            Form::Number(number) => *number,
-            Form::Variable(index) => variables[*index],
-            Form::Chain(first, rest) => {
+            Syntax::Number(number) => *number,
+            Syntax::Variable(index) => variables[*index],
+            Syntax::Chain(first, rest) => {
                 rest.iter().fold(first.value(variables), |total, (operator, next)| {
                     operator.value(total, next.value(variables))
                 })
             }
-            Form::Call(function, arguments) => {
+            Syntax::Call(function, arguments) => {
                 let values: Vec<f64> = arguments.iter().map(|a| a.value(variables)).collect();
                 function.value(&values)
             }

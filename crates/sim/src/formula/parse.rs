@@ -13,9 +13,8 @@
 //! read, by reading the term once for each value of its index.
 
 use super::token::{Token, tokens};
-use super::{Form, Formula, FormulaError, Function, Operator};
-use crate::error::nearest_name;
-use std::collections::BTreeMap;
+use super::{Formula, FormulaError, Function, Operator, Syntax};
+use crate::error::suggestion;
 use std::f64::consts::{E, PI};
 use std::ops::Range;
 
@@ -29,6 +28,9 @@ const SERIES: [(&str, Operator); 2] = [("sum", Operator::Add), ("prod", Operator
 /// Sums and products may write out this many tokens: enough for a double sum over 32 axes.
 const MOST_REREAD: usize = 100_000;
 
+/// Named numbers that formulas may use.
+pub type Parameters = std::collections::BTreeMap<String, f64>;
+
 type Parsed = Result<Formula, FormulaError>;
 
 const CONSTANTS: [(&str, f64); 3] = [("pi", PI), ("π", PI), ("e", E)];
@@ -38,7 +40,7 @@ impl Formula {
     pub fn parse(
         text: &str,
         variables: &[&str],
-        parameters: &BTreeMap<String, f64>,
+        parameters: &Parameters,
     ) -> Result<Self, FormulaError> {
         if text.len() > MAX_LENGTH {
             let length = text.len();
@@ -64,7 +66,7 @@ impl Formula {
         text: &str,
         letter: char,
         dimension: usize,
-        parameters: &BTreeMap<String, f64>,
+        parameters: &Parameters,
     ) -> Result<Self, FormulaError> {
         let names = Vec::from_iter((1..=dimension).map(|axis| format!("{letter}{axis}")));
         Self::parse(text, &Vec::from_iter(names.iter().map(String::as_str)), parameters)
@@ -77,7 +79,7 @@ struct Parser<'a> {
     next: usize,
     depth: usize,
     variables: &'a [&'a str],
-    parameters: &'a BTreeMap<String, f64>,
+    parameters: &'a Parameters,
     /// The index of each sum or product that is open, with its value in the term being read.
     indices: Vec<(&'a str, f64)>,
     /// The tokens that sums and products have read so far.
@@ -110,7 +112,7 @@ impl<'a> Parser<'a> {
         }
         let Some((_, last)) = rest.last() else { return Ok(first) };
         let span = first.span.start..last.span.end;
-        Ok(Formula { form: Form::Chain(Box::new(first), rest), span })
+        Ok(Formula { form: Syntax::Chain(Box::new(first), rest), span })
     }
 
     /// a < b < c stands for (a < b) * (b < c).
@@ -154,7 +156,7 @@ impl<'a> Parser<'a> {
             Some(_) => {
                 let operand = self.signed()?;
                 let span = first.start..operand.span.end;
-                Formula { form: Form::Call(Function::Negate, vec![operand]), span }
+                Formula { form: Syntax::Call(Function::Negate, vec![operand]), span }
             }
             None => {
                 let base = self.operand()?;
@@ -170,7 +172,7 @@ impl<'a> Parser<'a> {
 
     fn operand(&mut self) -> Parsed {
         match self.take() {
-            (Token::Number(number), span) => Ok(Formula { form: Form::Number(number), span }),
+            (Token::Number(number), span) => Ok(Formula { form: Syntax::Number(number), span }),
             (Token::Name(name), span) if self.peek() == Token::Open => self.call(name, &span),
             (Token::Name(name), span) if self.peek() == Token::OpenSquare => {
                 self.indexed(name, &span)
@@ -205,10 +207,9 @@ impl<'a> Parser<'a> {
         let Some(function) = Function::named(name) else {
             let names = Function::NAMED.map(|entry| entry.0).into_iter();
             let names = Vec::from_iter(names.chain(SERIES.map(|series| series.0)));
-            let cure = match (self.meaning(name), nearest_name(name, names.iter().copied())) {
-                (Some(_), _) => format!("to multiply, write {name}*(…)"),
-                (None, Some(nearest)) => format!("did you mean `{nearest}`?"),
-                (None, None) => format!("the functions are {}", names.join(", ")),
+            let cure = match self.meaning(name) {
+                Some(_) => format!("to multiply, write {name}*(…)"),
+                None => suggestion(name, "the functions", &names),
             };
             return Err(FormulaError::new(span, format!("`{name}` is not a function; {cure}")));
         };
@@ -223,7 +224,7 @@ impl<'a> Parser<'a> {
         if !counts.contains(&arguments.len()) {
             return Err(FormulaError::new(&span, format!("`{name}` takes {in_words}")));
         }
-        Ok(Formula { form: Form::Call(function, arguments), span })
+        Ok(Formula { form: Syntax::Call(function, arguments), span })
     }
 
     /// Takes the bracket that matches `open`, and gives where it ends.
@@ -235,12 +236,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn meaning(&self, name: &str) -> Option<Form> {
+    fn meaning(&self, name: &str) -> Option<Syntax> {
         let variable = self.variables.iter().position(|variable| *variable == name);
         let constant = || CONSTANTS.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
-        let number = || self.parameters.get(name).copied().or_else(constant).map(Form::Number);
+        let number = || self.parameters.get(name).copied().or_else(constant).map(Syntax::Number);
         let index = self.indices.iter().rfind(|index| index.0 == name);
-        index.map(|index| Form::Number(index.1)).or(variable.map(Form::Variable)).or_else(number)
+        index
+            .map(|index| Syntax::Number(index.1))
+            .or(variable.map(Syntax::Variable))
+            .or_else(number)
     }
 
     fn unknown(&self, name: &str) -> String {
@@ -252,10 +256,8 @@ impl<'a> Parser<'a> {
             self.variables.iter().copied().chain(parameters).chain(["pi", "e"]).collect();
         // x3 in the plane is no slip for x1: the list says more.
         let is_numbered = name.ends_with(|c: char| c.is_ascii_digit()) && name.starts_with('x');
-        match nearest_name(name, names.iter().copied()).filter(|_| !is_numbered) {
-            Some(nearest) => format!("`{name}` is not defined; did you mean `{nearest}`?"),
-            None => format!("`{name}` is not defined; the names here are {}", names.join(", ")),
-        }
+        let slip = if is_numbered { "" } else { name };
+        format!("`{name}` is not defined; {}", suggestion(slip, "the names here", &names))
     }
 
     /// The fault of a token that stands where an operator should.
@@ -343,7 +345,7 @@ impl<'a> Parser<'a> {
     fn whole_number(&mut self) -> Result<i32, FormulaError> {
         let formula = self.comparison()?;
         let is_constant =
-            formula.parts().iter().all(|part| !matches!(part.form, Form::Variable(_)));
+            formula.parts().iter().all(|part| !matches!(part.form, Syntax::Variable(_)));
         let value = is_constant.then(|| formula.value(&[]));
         let cause = "an index must be a whole number that is the same at every point";
         let whole = value.filter(|value| value.fract() == 0.0).map(|value| value as i32);
@@ -371,20 +373,20 @@ impl<'a> Parser<'a> {
     }
 
     /// `xi` or `x_i`, where i is an index.
-    fn subscripted(&self, name: &str) -> Option<Form> {
+    fn subscripted(&self, name: &str) -> Option<Syntax> {
         let (letter, index) = name.split_at_checked(1)?;
         let index = index.strip_prefix('_').unwrap_or(index);
         let open = self.indices.iter().rfind(|open| open.0 == index).map(|open| open.1);
         self.axis(letter, open.or(self.parameters.get(index).copied().filter(|_| index == "i"))?)
     }
 
-    fn axis(&self, letter: &str, number: f64) -> Option<Form> {
+    fn axis(&self, letter: &str, number: f64) -> Option<Syntax> {
         let name = format!("{letter}{number}");
-        self.variables.iter().position(|variable| *variable == name).map(Form::Variable)
+        self.variables.iter().position(|variable| *variable == name).map(Syntax::Variable)
     }
 }
 
 fn joined(left: Formula, operator: Operator, right: Formula) -> Formula {
     let span = left.span.start..right.span.end;
-    Formula { form: Form::Chain(Box::new(left), vec![(operator, right)]), span }
+    Formula { form: Syntax::Chain(Box::new(left), vec![(operator, right)]), span }
 }

@@ -1,6 +1,7 @@
 //! From text to numbers, names and symbols.
 
-use super::{FormulaError, Operator};
+use super::FormulaError;
+use super::function::Operator::{self, *};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,29 +18,24 @@ pub(super) enum Token<'a> {
 }
 
 /// Longer symbols come before their prefixes. Typeset ones let a formula be pasted from a paper.
-const SYMBOLS: [(&str, Token); 22] = [
-    ("**", Token::Operator(Operator::Power)),
-    ("<=", Token::Operator(Operator::AtMost)),
-    (">=", Token::Operator(Operator::AtLeast)),
-    ("==", Token::Operator(Operator::Equal)),
-    ("!=", Token::Operator(Operator::Unequal)),
-    ("+", Token::Operator(Operator::Add)),
-    ("-", Token::Operator(Operator::Subtract)),
-    ("−", Token::Operator(Operator::Subtract)),
-    ("*", Token::Operator(Operator::Multiply)),
-    ("×", Token::Operator(Operator::Multiply)),
-    ("·", Token::Operator(Operator::Multiply)),
-    ("/", Token::Operator(Operator::Divide)),
-    ("^", Token::Operator(Operator::Power)),
-    ("<", Token::Operator(Operator::Less)),
-    ("≤", Token::Operator(Operator::AtMost)),
-    (">", Token::Operator(Operator::Greater)),
-    ("≥", Token::Operator(Operator::AtLeast)),
-    ("(", Token::Open),
-    (")", Token::Close),
-    ("[", Token::OpenSquare),
-    ("]", Token::CloseSquare),
-    (",", Token::Comma),
+const OPERATORS: [(&str, Operator); 17] = [
+    ("**", Power),
+    ("<=", AtMost),
+    (">=", AtLeast),
+    ("==", Equal),
+    ("!=", Unequal),
+    ("+", Add),
+    ("-", Subtract),
+    ("−", Subtract),
+    ("*", Multiply),
+    ("×", Multiply),
+    ("·", Multiply),
+    ("/", Divide),
+    ("^", Power),
+    ("<", Less),
+    ("≤", AtMost),
+    (">", Greater),
+    ("≥", AtLeast),
 ];
 
 /// The tokens with their places. The last is [`Token::End`].
@@ -57,10 +53,19 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Formu
         } else if first.is_alphabetic() || first == '_' {
             let length = run(rest, |c| c.is_alphabetic() || c.is_ascii_digit() || c == '_');
             (Token::Name(&rest[..length]), length)
-        } else if let Some((symbol, token)) = SYMBOLS.iter().find(|s| rest.starts_with(s.0)) {
-            (*token, symbol.len())
+        } else if let Some((symbol, operator)) = OPERATORS.iter().find(|it| rest.starts_with(it.0))
+        {
+            (Token::Operator(*operator), symbol.len())
         } else {
-            return Err(fault(first.len_utf8(), stray(first)));
+            let token = match first {
+                '(' => Token::Open,
+                ')' => Token::Close,
+                '[' => Token::OpenSquare,
+                ']' => Token::CloseSquare,
+                ',' => Token::Comma,
+                _ => return Err(fault(first.len_utf8(), stray(first))),
+            };
+            (token, 1)
         };
         tokens.push((token, start..start + length));
         rest = rest[length..].trim_start();

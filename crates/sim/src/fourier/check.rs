@@ -39,8 +39,8 @@ fn check_class(n: usize, class: usize, waves: &[Wave]) -> Result<(), ProblemErro
     let mut alone = Fourier::assemble(n, vec![1.0], [waves]);
     // A density that touches zero may pass it by rounding.
     let level = -1e-12 * alone.peak;
-    let Some(witness) = tidy_point_below(&mut alone, level) else { return Ok(()) };
-    let negative = witness.negative(&alone.varying_axes());
+    let Some(lowest) = tidy_point_below(&mut alone, level) else { return Ok(()) };
+    let negative = lowest.negative(&alone.varying_axes());
     let cause = format!("{negative}; lower the amplitudes (a sum of 1 or less is always safe)");
     Err(ProblemError::Density { class, cause })
 }

@@ -50,12 +50,12 @@ pub struct Fourier {
 #[derive(Clone, Debug)]
 struct Mode {
     frequency: Vec<f64>,
-    terms: Vec<Term>,
+    terms: Vec<WaveTerm>,
 }
 
 /// The part cosine · cos 2πw·x + sine · sin 2πw·x of one class's g_c.
 #[derive(Clone, Copy, Debug)]
-struct Term {
+struct WaveTerm {
     class: usize,
     cosine: f64,
     sine: f64,
@@ -67,7 +67,7 @@ struct Term {
 impl Mode {
     /// The amplitude of this frequency in f.
     fn mixture_amplitude(&self) -> f64 {
-        let sum = |part: fn(&Term) -> f64| self.terms.iter().map(part).sum();
+        let sum = |part: fn(&WaveTerm) -> f64| self.terms.iter().map(part).sum();
         libm::hypot(sum(|term| term.cosine), sum(|term| term.sine))
     }
 }
@@ -93,7 +93,7 @@ impl Fourier {
         }
         let term = |(class, (cosine, sine))| {
             let (height, crest) = (libm::hypot(cosine, sine), libm::atan2(sine, cosine) / TAU);
-            Term { class, cosine, sine, height, crest }
+            WaveTerm { class, cosine, sine, height, crest }
         };
         let modes: Vec<Mode> = parts
             .into_iter()
@@ -118,7 +118,7 @@ impl Fourier {
             let turns = Lanes::combine(frequency, x);
             let cos = lanes!(|i| math::cos_turns(turns[i]));
             let sin = lanes!(|i| math::sin_turns(turns[i]));
-            for &Term { class, cosine, sine, .. } in terms {
+            for &WaveTerm { class, cosine, sine, .. } in terms {
                 visit(frequency, class, cos * cosine + sin * sine, cos * sine - sin * cosine);
             }
         }
@@ -198,11 +198,10 @@ impl Density for Fourier {
 
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
         let n = self.dimension();
+        derivatives.clear();
         let Derivatives { value, gradient, hessian } = derivatives;
         vectorised!({
             self.write_priors(value);
-            gradient.fill(Lanes::ZERO);
-            hessian.fill(Lanes::ZERO);
             self.each_term(
                 x,
                 #[inline(always)]
@@ -244,7 +243,7 @@ impl Density for Fourier {
             let axes = || mode.frequency.iter().zip(region);
             let centre: f64 = axes().map(|(w, side)| w * side.at(0.5)).sum();
             let spread: f64 = axes().map(|(w, side)| w.abs() * side.width() / 2.0).sum();
-            for &Term { class, height, crest, .. } in &mode.terms {
+            for &WaveTerm { class, height, crest, .. } in &mode.terms {
                 let from_crest = (centre - crest - math::round(centre - crest)).abs();
                 joint[class].low += height * math::cos_turns((from_crest + spread).min(0.5));
                 joint[class].high += height * math::cos_turns((from_crest - spread).max(0.0));

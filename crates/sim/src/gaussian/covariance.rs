@@ -3,41 +3,40 @@
 use crate::error::rounded;
 use crate::{Component, Interval};
 use lanes::{Lanes, math};
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 /// Bounds are widened by this fraction, which covers the rounding of an exponent up to 700.
 pub(super) const SLACK: f64 = 1e-11;
 
 /// A checked covariance, and its components.
 #[derive(Clone, Debug)]
-pub(super) struct Family {
-    pub members: Vec<Member>,
-    /// L.
-    pub factor: DMatrix<f64>,
+pub(super) struct SharedCovariance {
+    /// The first of them, whose mean is μ₀.
+    pub first: Component,
+    pub members: Vec<NormalTerm>,
     /// Σ⁻¹.
     pub precision: DMatrix<f64>,
-    /// ln of the normal density at its mean.
-    log_peak: f64,
+
     /// The non-zero entries of each row of L⁻¹, with their columns. A diagonal Σ has one in a row.
     whitening: Vec<Vec<(usize, f64)>>,
 }
 
 /// One component, as its covariance sees it.
 #[derive(Clone, Debug)]
-pub(super) struct Member {
+pub(super) struct NormalTerm {
     /// Its place among all the components.
     pub part: usize,
     pub class: usize,
     pub mean: Vec<f64>,
     /// ln of its part of g_c at the mean.
     log_peak: f64,
-    /// L⁻¹(μ − μ₀), where μ₀ is the mean of the family's first member.
+    /// L⁻¹(μ − μ₀).
     whitened_offset: Vec<f64>,
     /// Σ⁻¹(μ − μ₀).
     pub slope_offset: Vec<f64>,
 }
 
-impl Member {
+impl NormalTerm {
     /// Its part of g_c at a squared Mahalanobis distance.
     #[inline(always)]
     pub fn density(&self, square: f64) -> f64 {
@@ -45,35 +44,29 @@ impl Member {
     }
 }
 
-impl Family {
-    /// The covariance of `component`, with no members yet, or why it cannot be computed with.
-    pub fn new(component: &Component) -> Result<Self, String> {
-        let precision = component.precision();
-        let log_peak = component.ln_peak();
-        let factor = component.factor.clone();
-        if log_peak.abs() > 300.0 || precision.amax() > 1e100 || factor.amax() > 1e50 {
+impl SharedCovariance {
+    /// The covariance of its `first` component, with no members yet, or why it cannot be computed with.
+    pub fn new(first: Component) -> Result<Self, String> {
+        let precision = first.precision();
+        if first.ln_peak().abs() > 300.0 || precision.amax() > 1e100 || first.factor.amax() > 1e50 {
             return Err("the variances are too far from 1 to compute with; change the units".into());
         }
-        let inverse = component.whitening();
+        let inverse = first.whitening();
         let entries = |i| (0..=i).map(|j| (j, inverse[(i, j)])).filter(|e| e.1 != 0.0).collect();
         let whitening = (0..inverse.nrows()).map(entries).collect();
-        Ok(Self { members: Vec::new(), factor, precision, log_peak, whitening })
+        Ok(Self { first, members: Vec::new(), precision, whitening })
     }
 
     /// `part` is the component's place among all the problem's.
     pub fn add(&mut self, part: usize, Component { class, weight, mean, factor }: &Component) {
-        let origin = self.members.first().map_or(mean, |first| &first.mean);
-        let mut offset = DVector::from_fn(mean.len(), |i, _| mean[i] - origin[i]);
-        factor.solve_lower_triangular_mut(&mut offset);
-        let whitened_offset = offset.as_slice().to_vec();
-        factor.tr_solve_lower_triangular_mut(&mut offset);
-        self.members.push(Member {
+        let whitened = self.first.whitened(mean);
+        self.members.push(NormalTerm {
             part,
             class: *class,
             mean: mean.clone(),
-            log_peak: self.log_peak + libm::log(*weight),
-            whitened_offset,
-            slope_offset: offset.as_slice().to_vec(),
+            log_peak: self.first.ln_peak() + libm::log(*weight),
+            slope_offset: factor.tr_solve_lower_triangular_unchecked(&whitened).data.into(),
+            whitened_offset: whitened.data.into(),
         });
     }
 
@@ -82,7 +75,7 @@ impl Family {
     pub fn locate(&self, x: &[Lanes], slope: &mut [Lanes], squares: &mut [Lanes]) {
         squares.fill(Lanes::ZERO);
         for axis in 0..x.len() {
-            slope[axis] = x[axis] - self.members[0].mean[axis];
+            slope[axis] = x[axis] - self.first.mean[axis];
         }
         // L⁻¹ is lower triangular, so both products can be made in place, in opposite orders.
         for axis in (0..x.len()).rev() {

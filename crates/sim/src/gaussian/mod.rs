@@ -3,13 +3,13 @@
 mod covariance;
 mod probe;
 
-use crate::error::{checked_priors, checked_weights, point_fault};
-use crate::random::{Mixer, standard_normals};
+use crate::error::{check_point, checked_priors, checked_weights};
+use crate::random::{WeightedChoice, standard_normals};
 use crate::{
-    Component, Density, Derivatives, Enclosure, Generator, Interval, Part, Probe, Problem,
+    Component, Density, Derivatives, Enclosure, Generator, Interval, MixturePart, Probe, Problem,
     ProblemError, Sample, Support,
 };
-use covariance::{Family, Member, SLACK, checked_factor};
+use covariance::{NormalTerm, SLACK, SharedCovariance, checked_factor};
 use lanes::{Lanes, lanes, vectorised};
 use nalgebra::DMatrix;
 use probe::GaussianProbe;
@@ -40,28 +40,26 @@ pub struct Gaussian {
     dimension: usize,
     priors: Vec<f64>,
     components: Vec<Component>,
-    families: Vec<Family>,
+    families: Vec<SharedCovariance>,
     /// Draws an index of `components`.
-    chooser: Mixer,
+    chooser: WeightedChoice,
 }
 
 impl Gaussian {
     /// Checks the priors, weights and means, and that each covariance is positive definite.
     pub fn new(dimension: usize, classes: &[GaussianClass]) -> Result<Self, ProblemError> {
         let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
-        let (mut components, mut families) = (Vec::new(), Vec::<Family>::new());
+        let (mut components, mut families) = (Vec::new(), Vec::<SharedCovariance>::new());
         let mut covariances = Vec::new();
         for (class, GaussianClass { components: normals, .. }) in classes.iter().enumerate() {
             let weights = checked_weights(class, normals.iter().map(|it| it.weight).collect())?;
             for (component, Normal { mean, covariance, .. }) in normals.iter().enumerate() {
                 let fault =
                     |field, cause| ProblemError::Component { class, component, field, cause };
-                if let Some(cause) = point_fault("the mean", mean, dimension) {
-                    return Err(fault("mean", cause));
-                }
+                check_point("the mean", mean, dimension).map_err(|cause| fault("mean", cause))?;
                 let known = covariances.iter().position(|known| *known == covariance);
                 let factor = match known {
-                    Some(family) => Ok(families[family].factor.clone()),
+                    Some(family) => Ok(families[family].first.factor.clone()),
                     None => checked_factor(covariance, dimension),
                 };
                 let term = Component {
@@ -72,7 +70,10 @@ impl Gaussian {
                 };
                 if known.is_none() {
                     covariances.push(covariance);
-                    families.push(Family::new(&term).map_err(|cause| fault("covariance", cause))?);
+                    families.push(
+                        SharedCovariance::new(term.clone())
+                            .map_err(|cause| fault("covariance", cause))?,
+                    );
                 }
                 if (0..dimension).any(|i| mean[i].abs() > 1e10 * term.factor[(i, i)]) {
                     let cause = "the mean is over 10¹⁰ standard deviations from 0, where rounding \
@@ -83,7 +84,7 @@ impl Gaussian {
                 components.push(term);
             }
         }
-        let chooser = Mixer::new(components.iter().map(|component| component.weight));
+        let chooser = WeightedChoice::new(components.iter().map(|component| component.weight));
         Ok(Self { dimension, priors, components, families, chooser })
     }
 }
@@ -117,7 +118,7 @@ impl Problem for Gaussian {
     fn sample_class(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
         let first = self.components.partition_point(|component| component.class < class);
         let own = self.components[first..].iter().take_while(|component| component.class == class);
-        let mixer = Mixer::new(own.map(|component| component.weight));
+        let mixer = WeightedChoice::new(own.map(|component| component.weight));
         self.draw(count, random, |random| first + mixer.pick(random)).points
     }
 
@@ -136,7 +137,7 @@ impl Gaussian {
     ) -> Sample {
         let n = self.dimension;
         let mut points = standard_normals(count * n, random);
-        let is_diagonal = self.families.iter().all(Family::is_diagonal);
+        let is_diagonal = self.families.iter().all(SharedCovariance::is_diagonal);
         let place = |point: &mut [f64]| {
             let Component { class, mean, factor, .. } = &self.components[choose(random)];
             if is_diagonal {
@@ -159,7 +160,11 @@ impl Gaussian {
 
     /// Hands `visit` each component, with its family's Σ⁻¹(x − μ₀) and its part of g_c at `x`.
     #[inline(always)]
-    fn each_member(&self, x: &[Lanes], mut visit: impl FnMut(&Family, &Member, &[Lanes], Lanes)) {
+    fn each_member(
+        &self,
+        x: &[Lanes],
+        mut visit: impl FnMut(&SharedCovariance, &NormalTerm, &[Lanes], Lanes),
+    ) {
         let mut scratch = lanes::Scratch::zeros(0);
         vectorised!(for family in &self.families {
             scratch.resize(x.len() + family.members.len(), Lanes::ZERO);
@@ -173,8 +178,11 @@ impl Gaussian {
 }
 
 impl Density for Gaussian {
-    fn parts(&self) -> Vec<Part> {
-        self.components.iter().map(|each| Part { class: each.class, mass: each.weight }).collect()
+    fn parts(&self) -> Vec<MixturePart> {
+        self.components
+            .iter()
+            .map(|each| MixturePart { class: each.class, mass: each.weight })
+            .collect()
     }
 
     fn part_terms(&self, x: &[Lanes], terms: &mut [Lanes]) {
@@ -192,10 +200,9 @@ impl Density for Gaussian {
     /// With s = Σ⁻¹(x − μ), a component g has the gradient −g·s and the Hessian g·(s·sᵀ − Σ⁻¹).
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
         let n = self.dimension;
+        derivatives.clear();
         let Derivatives { value, gradient, hessian } = derivatives;
-        for part in [&mut *value, gradient, hessian] {
-            part.fill(Lanes::ZERO);
-        }
+        value.fill(Lanes::ZERO);
         self.each_member(
             x,
             #[inline(always)]

@@ -2,7 +2,7 @@
 //!
 //! With b = vᵀΣ⁻¹(x − μ) and q = vᵀΣ⁻¹v, a component g folds to g(x) · e^(−q/2) · cosh b.
 
-use super::covariance::{Family, SLACK};
+use super::covariance::{SLACK, SharedCovariance};
 use crate::{BallExtent, Probe};
 use lanes::{Lanes, lanes, math, vectorised};
 
@@ -24,12 +24,12 @@ fn cosh_m1(square: f64) -> f64 {
 }
 
 pub(super) struct GaussianProbe<'a> {
-    views: Vec<View<'a>>,
+    views: Vec<CovarianceProbe<'a>>,
 }
 
 /// One family as seen from the test points.
-struct View<'a> {
-    family: &'a Family,
+struct CovarianceProbe<'a> {
+    family: &'a SharedCovariance,
     /// Σ⁻¹(x − μ₀).
     slope: Vec<Lanes>,
     /// Each member's squared Mahalanobis distance.
@@ -39,10 +39,10 @@ struct View<'a> {
 }
 
 impl<'a> GaussianProbe<'a> {
-    pub fn new(families: &'a [Family]) -> Self {
-        let view = |family: &'a Family| View {
+    pub fn new(families: &'a [SharedCovariance]) -> Self {
+        let view = |family: &'a SharedCovariance| CovarianceProbe {
             family,
-            slope: vec![Lanes::ZERO; family.factor.nrows()],
+            slope: vec![Lanes::ZERO; family.first.mean.len()],
             squares: vec![Lanes::ZERO; family.members.len()],
             densities: vec![Lanes::ZERO; family.members.len()],
         };
@@ -50,7 +50,7 @@ impl<'a> GaussianProbe<'a> {
     }
 }
 
-impl View<'_> {
+impl CovarianceProbe<'_> {
     #[inline(always)]
     fn add_bend(&self, radius: &Lanes, direction: &[Lanes], bend: &mut [Lanes]) {
         let q = self.family.squared_length(direction) * *radius * *radius;
@@ -106,7 +106,7 @@ impl Probe for GaussianProbe<'_> {
     fn move_to(&mut self, x: &[Lanes], joint: &mut [Lanes]) {
         vectorised!({
             joint.fill(Lanes::ZERO);
-            for View { family, slope, squares, densities } in &mut self.views {
+            for CovarianceProbe { family, slope, squares, densities } in &mut self.views {
                 family.locate(x, slope, squares);
                 for (j, member) in family.members.iter().enumerate() {
                     let square = squares[j];

@@ -1,12 +1,12 @@
 //! The law of one coordinate, as papers name it: `normal(0, 1)`, `t(5)`, or a mixture of such.
 
 mod parse;
-mod shape;
+mod standard;
 
-use crate::random::Mixer;
+use crate::random::WeightedChoice;
 use crate::{Generator, Interval};
 use lanes::{Lanes, lanes, math, vectorised};
-use shape::Shape;
+use standard::StandardLaw;
 
 /// The law of one coordinate.
 ///
@@ -25,9 +25,11 @@ pub struct Marginal {
 }
 
 /// The law of location + scale · Z, where Z has a standard shape.
+///
+/// Saved work knows a problem by its `Debug` text, so these names and the shapes' must stay.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Law {
-    shape: Shape,
+    shape: StandardLaw,
     location: f64,
     scale: f64,
 }
@@ -59,7 +61,11 @@ impl Marginal {
         };
         match self.terms[..] {
             [_] => of_term(0, count, random),
-            _ => Mixer::new(self.terms.iter().map(|term| term.0)).draw(count, 1, random, of_term).0,
+            _ => {
+                WeightedChoice::new(self.terms.iter().map(|term| term.0))
+                    .draw(count, 1, random, of_term)
+                    .0
+            }
         }
     }
 
@@ -85,14 +91,15 @@ impl Marginal {
     /// The mean and the standard deviation, if it is normal.
     pub(crate) fn as_normal(&self) -> Option<(f64, f64)> {
         match self.terms[..] {
-            [(_, Law { shape: Shape::Normal, location, scale })] => Some((location, scale)),
+            [(_, Law { shape: StandardLaw::Normal, location, scale })] => Some((location, scale)),
             _ => None,
         }
     }
 
     /// The interval, if it is uniform.
     pub(crate) fn as_uniform(&self) -> Option<Interval> {
-        matches!(self.terms[..], [(_, Law { shape: Shape::Uniform, .. })]).then(|| self.support())
+        matches!(self.terms[..], [(_, Law { shape: StandardLaw::Uniform, .. })])
+            .then(|| self.support())
     }
 }
 

@@ -1,9 +1,9 @@
 //! From text such as `gamma(2, 1/a)` to laws.
 
-use super::{Law, Marginal, Shape};
-use crate::error::{nearest_name, rescaled_to_one, rounded};
-use crate::formula::{Formula, FormulaError, MAX_LENGTH};
-use std::collections::BTreeMap;
+use super::standard::StandardLaw::{self, *};
+use super::{Law, Marginal};
+use crate::error::{rescaled_to_one, rounded, suggestion};
+use crate::formula::{Formula, FormulaError, MAX_LENGTH, Parameters};
 use std::ops::{Range, RangeInclusive};
 
 /// An argument: its name, the values that it may take, and its default if it may be left out.
@@ -20,52 +20,51 @@ const MOST_REMOTE: f64 = 1e10;
 
 const LOCATION: Argument = Argument("location", ANY, Some(0.0));
 const SCALE: Argument = Argument("scale", SPREAD, Some(1.0));
+const SHAPE_ARGUMENT: Argument = Argument("shape", SHAPE, None);
 const DEGREES: Argument = Argument("degrees", SHAPE, None);
 
 /// A law's name, its arguments, and the shape, location and scale that they give.
-type Named = (&'static str, &'static [Argument], fn(&[f64]) -> (Shape, f64, f64));
+type NamedLaw = (&'static str, &'static [Argument], fn(&[f64]) -> (StandardLaw, f64, f64));
 
-const LAWS: &[Named] = &[
+const LAWS: &[NamedLaw] = &[
     ("normal", &[Argument("mean", ANY, Some(0.0)), Argument("sd", SPREAD, Some(1.0))], |a| {
-        (Shape::Normal, a[0], a[1])
+        (Normal, a[0], a[1])
     }),
     ("uniform", &[Argument("low", ANY, Some(0.0)), Argument("high", ANY, Some(1.0))], |a| {
-        (Shape::Uniform, a[0], a[1] - a[0])
+        (Uniform, a[0], a[1] - a[0])
     }),
-    ("laplace", &[LOCATION, SCALE], |a| (Shape::Laplace, a[0], a[1])),
-    ("logistic", &[LOCATION, SCALE], |a| (Shape::Logistic, a[0], a[1])),
-    ("gumbel", &[LOCATION, SCALE], |a| (Shape::Gumbel, a[0], a[1])),
-    ("cauchy", &[LOCATION, SCALE], |a| (Shape::Cauchy, a[0], a[1])),
-    ("t", &[DEGREES, LOCATION, SCALE], |a| (Shape::Student(a[0]), a[1], a[2])),
-    ("exponential", &[Argument("rate", SPREAD, Some(1.0))], |a| {
-        (Shape::Weibull(1.0), 0.0, 1.0 / a[0])
-    }),
-    ("gamma", &[Argument("shape", SHAPE, None), SCALE], |a| (Shape::Gamma(a[0]), 0.0, a[1])),
-    ("chi2", &[DEGREES], |a| (Shape::Gamma(0.5 * a[0]), 0.0, 2.0)),
+    ("laplace", &[LOCATION, SCALE], |a| (Laplace, a[0], a[1])),
+    ("logistic", &[LOCATION, SCALE], |a| (Logistic, a[0], a[1])),
+    ("gumbel", &[LOCATION, SCALE], |a| (Gumbel, a[0], a[1])),
+    ("cauchy", &[LOCATION, SCALE], |a| (Cauchy, a[0], a[1])),
+    ("t", &[DEGREES, LOCATION, SCALE], |a| (Student(a[0]), a[1], a[2])),
+    ("exponential", &[Argument("rate", SPREAD, Some(1.0))], |a| (Weibull(1.0), 0.0, 1.0 / a[0])),
+    ("gamma", &[SHAPE_ARGUMENT, SCALE], |a| (Gamma(a[0]), 0.0, a[1])),
+    ("chi2", &[DEGREES], |a| (Gamma(0.5 * a[0]), 0.0, 2.0)),
     ("beta", &[Argument("a", SHAPE, None), Argument("b", SHAPE, None)], |a| {
-        (Shape::Beta(a[0], a[1]), 0.0, 1.0)
+        (Beta(a[0], a[1]), 0.0, 1.0)
     }),
     (
         "lognormal",
         &[Argument("mu", -60.0..=60.0, Some(0.0)), Argument("sigma", 1e-9..=10.0, Some(1.0))],
-        |a| (Shape::LogNormal(a[1]), 0.0, libm::exp(a[0])),
+        |a| (LogNormal(a[1]), 0.0, libm::exp(a[0])),
     ),
-    ("pareto", &[Argument("shape", SHAPE, None), SCALE], |a| (Shape::Pareto(a[0]), 0.0, a[1])),
-    ("weibull", &[Argument("shape", SHAPE, None), SCALE], |a| (Shape::Weibull(a[0]), 0.0, a[1])),
+    ("pareto", &[SHAPE_ARGUMENT, SCALE], |a| (Pareto(a[0]), 0.0, a[1])),
+    ("weibull", &[SHAPE_ARGUMENT, SCALE], |a| (Weibull(a[0]), 0.0, a[1])),
 ];
 
 const MIXTURE: &str = "mixture(0.5, normal(0, 1), 0.5, normal(3, 2))";
 
 impl Marginal {
     /// Reads a named law, whose arguments are formulas in the `parameters`.
-    pub fn parse(text: &str, parameters: &BTreeMap<String, f64>) -> Result<Self, FormulaError> {
+    pub fn parse(text: &str, parameters: &Parameters) -> Result<Self, FormulaError> {
         if text.len() > MAX_LENGTH {
             return Err(FormulaError::new(
                 &(0..0),
                 format!("a law may be {MAX_LENGTH} bytes long"),
             ));
         }
-        let (reader, whole) = (Reader { text, parameters }, 0..text.len());
+        let (reader, whole) = (LawReader { text, parameters }, 0..text.len());
         let (name, arguments) = reader.call(&whole)?;
         if &text[name] != "mixture" {
             return Ok(Self { terms: vec![(1.0, reader.law(&whole)?)] });
@@ -88,12 +87,12 @@ impl Marginal {
     }
 }
 
-struct Reader<'a> {
+struct LawReader<'a> {
     text: &'a str,
-    parameters: &'a BTreeMap<String, f64>,
+    parameters: &'a Parameters,
 }
 
-impl Reader<'_> {
+impl LawReader<'_> {
     /// The places of the name and of each argument in `name(a, b)`, or in a bare `name`.
     fn call(&self, span: &Range<usize>) -> Result<(Range<usize>, Vec<Range<usize>>), FormulaError> {
         let span = self.trimmed(span.clone());
@@ -137,10 +136,9 @@ impl Reader<'_> {
         let name = self.text[place.clone()].to_lowercase();
         let Some((_, arguments, build)) = LAWS.iter().find(|law| law.0 == name) else {
             let names = Vec::from_iter(LAWS.iter().map(|law| law.0));
-            let cause = match nearest_name(&name, names.iter().copied()) {
-                _ if name == "mixture" => "mixtures do not nest; list every term in one".into(),
-                Some(nearest) => format!("`{name}` is not a law; did you mean `{nearest}`?"),
-                None => format!("`{name}` is not a law; the laws are {}", names.join(", ")),
+            let cause = match &*name {
+                "mixture" => "mixtures do not nest; list every term in one".into(),
+                _ => format!("`{name}` is not a law; {}", suggestion(&name, "the laws", &names)),
             };
             return Err(FormulaError::new(&place, cause));
         };

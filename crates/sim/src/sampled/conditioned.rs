@@ -4,11 +4,11 @@
 //! dropped, label and all, if it falls outside. So the posteriors are exactly those of the points
 //! that are kept, and the error of a mass only moves a prior.
 
-use super::region::{Mass, Region, proposals};
-use crate::random::Mixer;
+use super::region::{Region, proposals};
+use crate::formula::Parameters;
+use crate::random::WeightedChoice;
 use crate::{FormulaPlace, Generator, Problem, ProblemError, Sample, Support};
 use lanes::Lanes;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The relative error to which a region's mass is sought. It moves a prior of ½ by 0.0005.
@@ -21,32 +21,36 @@ const MASS_ERROR: f64 = 2e-3;
 pub fn conditioned(
     base: Arc<dyn Problem>,
     regions: &[Option<&str>],
-    parameters: &BTreeMap<String, f64>,
+    parameters: &Parameters,
 ) -> Result<Arc<dyn Problem>, ProblemError> {
     if regions.iter().all(Option::is_none) {
         return Ok(base);
     }
     let condition = |class: usize| {
-        let Some(text) = regions.get(class).copied().flatten() else { return Ok(None) };
-        let region =
-            Region::new(text, base.dimension(), parameters, FormulaPlace::Region(Some(class)))?;
-        let mass =
-            region.mass(MASS_ERROR, |count, random| base.sample_class(class, count, random))?;
-        Ok(Some((region, mass)))
+        let owner = FormulaPlace::Region(Some(class));
+        let propose = |count, random: &mut Generator| base.sample_class(class, count, random);
+        let read =
+            |text| Region::new(text, base.dimension(), parameters, owner, MASS_ERROR, &propose);
+        regions.get(class).copied().flatten().map(read).transpose()
     };
     let regions = (0..base.classes()).map(condition).collect::<Result<Vec<_>, _>>()?;
-    let share = |class: usize| regions[class].as_ref().map_or(1.0, |(_, mass)| mass.share);
+    let share = |class: usize| regions[class].as_ref().map_or(1.0, |region| region.share);
     let odds = Vec::from_iter(base.priors().iter().enumerate().map(|(c, prior)| prior / share(c)));
     let acceptance = odds.iter().sum::<f64>().recip();
-    Ok(Arc::new(Conditioned { classes: Mixer::new(odds.into_iter()), acceptance, base, regions }))
+    Ok(Arc::new(Conditioned {
+        classes: WeightedChoice::new(odds.into_iter()),
+        acceptance,
+        base,
+        regions,
+    }))
 }
 
 #[derive(Debug)]
 struct Conditioned {
     base: Arc<dyn Problem>,
-    regions: Vec<Option<(Region, Mass)>>,
+    regions: Vec<Option<Region>>,
     /// Chooses a proposal's class.
-    classes: Mixer,
+    classes: WeightedChoice,
     acceptance: f64,
 }
 
@@ -66,8 +70,8 @@ impl Problem for Conditioned {
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
         self.base.joint(x, joint);
         for (g, condition) in joint.iter_mut().zip(&self.regions) {
-            if let Some((region, mass)) = condition {
-                *g *= region.indicator(x) / mass.share;
+            if let Some(region) = condition {
+                *g *= region.indicator(x) / region.share;
             }
         }
     }
@@ -77,9 +81,9 @@ impl Problem for Conditioned {
         while sample.labels.len() < count {
             let size = proposals(count - sample.labels.len(), self.acceptance);
             let (labels, counts) = self.classes.choose(size, random);
-            let of_class = |(class, condition): (usize, &Option<(Region, Mass)>)| {
+            let of_class = |(class, condition): (usize, &Option<Region>)| {
                 let points = self.base.sample_class(class, counts[class], random);
-                let inside = condition.as_ref().map(|(region, _)| region.holds(&points));
+                let inside = condition.as_ref().map(|region| region.holds(&points));
                 (points, inside, 0)
             };
             let mut drawn = Vec::from_iter(self.regions.iter().enumerate().map(of_class));
@@ -99,7 +103,7 @@ impl Problem for Conditioned {
 
     /// A prior P moves by P(1 − P) times its mass's relative error, and a risk by about as much.
     fn normalisation_error(&self) -> f64 {
-        let errors = self.regions.iter().flatten().map(|(_, mass)| mass.relative_error);
+        let errors = self.regions.iter().flatten().map(|region| region.relative_error);
         errors.fold(self.base.normalisation_error(), f64::max)
     }
 }

@@ -1,9 +1,9 @@
 //! Classes whose coordinates are independent, and mixtures of such.
 
-use super::stretch::{Stretch, bounded_exp};
+use super::cube::{AxisMap, place_all, weigh_by};
 use crate::error::{checked_priors, checked_weights};
 use crate::marginal::scale_to_largest;
-use crate::random::Mixer;
+use crate::random::WeightedChoice;
 use crate::{
     Chart, Gaussian, GaussianClass, Generator, Marginal, Normal, Problem, ProblemError, Sample,
     Support,
@@ -40,7 +40,7 @@ pub fn independent(
     let (mut terms, mut mixers) = (Vec::new(), Vec::new());
     for (class, IndependentClass { components, .. }) in classes.iter().enumerate() {
         let weights = checked_weights(class, components.iter().map(|it| it.weight).collect())?;
-        mixers.push((terms.len(), Mixer::new(weights.iter().copied())));
+        mixers.push((terms.len(), WeightedChoice::new(weights.iter().copied())));
         for (component, (Product { marginals, .. }, weight)) in
             components.iter().zip(weights).enumerate()
         {
@@ -55,20 +55,20 @@ pub fn independent(
                 });
             }
             let ln_weight = libm::log(priors[class] * weight);
-            terms.push(Term { class, ln_weight, marginals: marginals.clone() });
+            terms.push(ProductTerm { class, ln_weight, marginals: marginals.clone() });
         }
     }
     let normals = classes.iter().map(as_normals).collect::<Option<Vec<_>>>();
     if let Some(gaussian) = normals.and_then(|normals| Gaussian::new(dimension, &normals).ok()) {
         return Ok(Arc::new(gaussian));
     }
-    let laws = |axis: usize| terms.iter().map(move |term: &Term| &term.marginals[axis]);
-    let telling = (0..dimension)
+    let laws = |axis: usize| terms.iter().map(move |term: &ProductTerm| &term.marginals[axis]);
+    let informative = (0..dimension)
         .filter(|&axis| laws(axis).any(|law| *law != terms[0].marginals[axis]))
-        .map(|axis| (axis, Stretch::new(laws(axis))))
+        .map(|axis| AxisMap::new(axis, laws(axis)))
         .collect();
-    let classes = Mixer::new(priors.iter().copied());
-    Ok(Arc::new(Independent { priors, classes, mixers, terms, telling }))
+    let classes = WeightedChoice::new(priors.iter().copied());
+    Ok(Arc::new(Independent { priors, classes, mixers, terms, informative }))
 }
 
 fn as_normals(class: &IndependentClass) -> Option<GaussianClass> {
@@ -99,16 +99,16 @@ pub(super) fn sample_product(
 #[derive(Debug)]
 struct Independent {
     priors: Vec<f64>,
-    classes: Mixer,
+    classes: WeightedChoice,
     /// For each class, the place of its first term, and the choice among its terms.
-    mixers: Vec<(usize, Mixer)>,
-    terms: Vec<Term>,
+    mixers: Vec<(usize, WeightedChoice)>,
+    terms: Vec<ProductTerm>,
     /// The axes along which some laws differ. The others cancel from the posteriors.
-    telling: Vec<(usize, Stretch)>,
+    informative: Vec<AxisMap>,
 }
 
 #[derive(Debug)]
-struct Term {
+struct ProductTerm {
     class: usize,
     /// ln of its share of f.
     ln_weight: f64,
@@ -116,14 +116,12 @@ struct Term {
 }
 
 impl Independent {
-    /// Writes each g_c over the largest term, and gives ln of that term. `coordinate` gives x along
-    /// a telling axis, from its place among them and its place among all.
-    fn weigh(&self, coordinate: impl Fn(usize, usize) -> Lanes, joint: &mut [Lanes]) -> Lanes {
+    /// Writes each g_c over the largest term, and gives ln of that term.
+    fn weigh(&self, x: &[Lanes], joint: &mut [Lanes]) -> Lanes {
         let mut terms = Vec::from_iter(self.terms.iter().map(|term| Lanes::splat(term.ln_weight)));
-        for (place, &(axis, _)) in self.telling.iter().enumerate() {
-            let x = coordinate(place, axis);
+        for &AxisMap { axis, .. } in &self.informative {
             for (total, term) in terms.iter_mut().zip(&self.terms) {
-                vectorised!(*total += term.marginals[axis].ln_density(&x));
+                vectorised!(*total += term.marginals[axis].ln_density(&x[axis]));
             }
         }
         let top = scale_to_largest(&mut terms);
@@ -147,7 +145,7 @@ impl Problem for Independent {
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
-        self.weigh(|_, axis| x[axis], joint);
+        self.weigh(x, joint);
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
@@ -172,15 +170,12 @@ impl Problem for Independent {
 
 impl Chart for Independent {
     fn axes(&self) -> usize {
-        self.telling.len()
+        self.informative.len()
     }
 
     fn joint(&self, u: &[Lanes], joint: &mut [Lanes]) {
-        let (x, ln_slopes): (Vec<_>, Vec<_>) =
-            self.telling.iter().zip(u).map(|((_, stretch), u)| stretch.place(u)).unzip();
-        let top = self.weigh(|place, _| x[place], joint);
-        let height = bounded_exp(&(top + Lanes::total(&ln_slopes)));
-        joint.iter_mut().for_each(|g| *g *= height);
+        let (x, ln_jacobian) = place_all(&self.informative, u, self.dimension());
+        weigh_by(self.weigh(&x, joint) + ln_jacobian, joint);
     }
 
     fn may_hide_jumps(&self) -> bool {

@@ -1,11 +1,11 @@
 //! Problems that are known by their samplers and their posteriors.
 
 mod conditioned;
+mod cube;
 mod functions;
 mod independent;
 mod posterior;
 mod region;
-mod stretch;
 
 pub use conditioned::conditioned;
 pub use independent::{IndependentClass, Product, independent};

@@ -1,11 +1,11 @@
 //! A law for the points, and a formula for each class's chance at a point.
 
+use super::cube::{AxisMap, place_all, weigh_by};
 use super::functions::Functions;
 use super::independent::sample_product;
 use super::region::{Region, proposals};
-use super::stretch::{Stretch, bounded_exp};
 use crate::error::{check_size, rounded};
-use crate::formula::{Formula, FormulaError};
+use crate::formula::{Formula, FormulaError, Parameters};
 use crate::lowest::place;
 use crate::tape::axes_of;
 use crate::{
@@ -13,7 +13,6 @@ use crate::{
 };
 use lanes::{Lanes, lanes, math, vectorised};
 use rand::RngExt;
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 /// The points that check the formulas at first, and put the priors within about 0.004.
@@ -42,7 +41,7 @@ pub struct PosteriorModel {
 /// which more engines and more of the theory serve.
 pub fn posterior(
     model: &PosteriorModel,
-    parameters: &BTreeMap<String, f64>,
+    parameters: &Parameters,
 ) -> Result<Arc<dyn Problem>, ProblemError> {
     let PosteriorModel { marginals, map, region, posteriors } = model;
     let (latent, n) = (marginals.len(), map.as_ref().map_or(marginals.len(), Vec::len));
@@ -59,9 +58,11 @@ pub fn posterior(
             chances.tape.axes().into_iter().map(|axis| map.tape.masks[map.tape.outputs[axis]]);
         axes_of(masks.fold(0, |all, mask| all | mask))
     };
-    let telling = map.as_ref().map_or_else(|| chances.tape.axes(), read_by).into_iter();
+    let informative = map.as_ref().map_or_else(|| chances.tape.axes(), read_by).into_iter();
     let mut problem = Posterior {
-        telling: telling.map(|axis| (axis, Stretch::new([&marginals[axis]].into_iter()))).collect(),
+        informative: informative
+            .map(|axis| AxisMap::new(axis, [&marginals[axis]].into_iter()))
+            .collect(),
         marginals: marginals.clone(),
         dimension: n,
         map,
@@ -72,10 +73,11 @@ pub fn posterior(
         fault: OnceLock::new(),
     };
     if let Some(text) = region {
-        let region = Region::new(text, n, parameters, FormulaPlace::Region(None))?;
-        let mass = region.mass(MASS_ERROR, |count, random| problem.propose(count, random));
+        let propose = |count, random: &mut Generator| problem.propose(count, random);
+        let region =
+            Region::new(text, n, parameters, FormulaPlace::Region(None), MASS_ERROR, &propose);
         problem.audit()?;
-        problem.region = Some((region, mass?.share));
+        problem.region = Some(region?);
     }
     let pilot = problem.sample(PILOT, &mut crate::stream(0, &[]));
     problem.audit()?;
@@ -92,7 +94,7 @@ pub fn posterior(
 fn read_map(
     texts: &[String],
     latent: usize,
-    parameters: &BTreeMap<String, f64>,
+    parameters: &Parameters,
 ) -> Result<Functions, ProblemError> {
     let read = |(axis, text): (usize, &String)| {
         let mut names = parameters.clone();
@@ -114,7 +116,7 @@ fn read_map(
 fn read_posteriors(
     texts: &[Option<String>],
     dimension: usize,
-    parameters: &BTreeMap<String, f64>,
+    parameters: &Parameters,
 ) -> Result<(Vec<Formula>, Option<usize>), ProblemError> {
     let (mut formulas, mut rest) = (Vec::new(), None);
     for (class, text) in texts.iter().enumerate() {
@@ -142,13 +144,12 @@ struct Posterior {
     marginals: Vec<Marginal>,
     dimension: usize,
     map: Option<Functions>,
-    /// With the share of the proposals that it holds.
-    region: Option<(Region, f64)>,
+    region: Option<Region>,
     chances: Functions,
     /// The class that takes the rest.
     rest: Option<usize>,
     /// The laws that the chances depend on.
-    telling: Vec<(usize, Stretch)>,
+    informative: Vec<AxisMap>,
     /// These are estimates, which nothing exact depends on.
     priors: Vec<f64>,
     /// The first fault at any point that was drawn.
@@ -160,7 +161,7 @@ impl Posterior {
     fn as_box(&self, formulas: &[Formula]) -> Option<Expression> {
         let sides = self.marginals.iter().map(Marginal::as_uniform).collect::<Option<_>>()?;
         let is_plain = self.map.is_none() && self.region.is_none();
-        (is_plain && self.telling.len() <= MOST_BOX_AXES)
+        (is_plain && self.informative.len() <= MOST_BOX_AXES)
             .then(|| Expression::assemble(sides, false, formulas, None).ok())?
     }
 
@@ -183,10 +184,10 @@ impl Posterior {
     }
 
     fn points(&self, count: usize, random: &mut Generator) -> Vec<f64> {
-        let Some((region, share)) = &self.region else { return self.propose(count, random) };
+        let Some(region) = &self.region else { return self.propose(count, random) };
         let (n, mut kept) = (self.dimension, Vec::new());
         while kept.len() < count * n {
-            let points = self.propose(proposals(count - kept.len() / n, *share), random);
+            let points = self.propose(proposals(count - kept.len() / n, region.share), random);
             let inside = points.chunks(n).zip(region.holds(&points)).filter(|(_, inside)| *inside);
             kept.extend(inside.flat_map(|(point, _)| point));
         }
@@ -287,22 +288,19 @@ impl Problem for Posterior {
 
 impl Chart for Posterior {
     fn axes(&self) -> usize {
-        self.telling.len()
+        self.informative.len()
     }
 
     fn joint(&self, u: &[Lanes], joint: &mut [Lanes]) {
-        let (mut x, mut log) = (vec![Lanes::ZERO; self.dimension], Lanes::ZERO);
-        for ((axis, stretch), u) in self.telling.iter().zip(u) {
-            let (coordinate, ln_slope) = stretch.place(u);
-            log += self.marginals[*axis].ln_density(&coordinate) + ln_slope;
-            x[*axis] = coordinate;
+        let (mut x, mut ln_density) = place_all(&self.informative, u, self.dimension);
+        for &AxisMap { axis, .. } in &self.informative {
+            ln_density += self.marginals[axis].ln_density(&x[axis]);
         }
         if let Some(map) = &self.map {
             map.evaluate(&x.clone(), &mut Vec::new(), &mut x);
         }
         Problem::joint(self, &x, joint);
-        let height = bounded_exp(&log);
-        joint.iter_mut().for_each(|g| *g *= height);
+        weigh_by(ln_density, joint);
     }
 
     fn may_hide_jumps(&self) -> bool {

@@ -1,15 +1,14 @@
 //! The set of points where a condition holds, and sampling within it by rejection.
 
 use super::functions::Functions;
-use crate::formula::{Formula, FormulaError};
+use crate::formula::{Formula, FormulaError, Parameters};
 use crate::lowest::place;
 use crate::{FormulaPlace, Generator, ProblemError};
 use common::parallel;
 use lanes::{Lanes, lanes};
-use std::collections::BTreeMap;
 
 /// Proposals are drawn this many at a time, to stay in the cache.
-pub(super) const BATCH: usize = 2048;
+const BATCH: usize = 2048;
 /// The batches that threads share between one count of the hits and the next: a millisecond or two.
 const ROUND: u64 = 32;
 /// A region with less of the mass than this takes too long to sample.
@@ -17,64 +16,39 @@ const LEAST_MASS: f64 = 1e-3;
 /// The most proposals that finding a mass may take: under a second in ten dimensions.
 const MOST_PROPOSALS: usize = 1 << 24;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Region {
     condition: Functions,
-    dimension: usize,
-    place: FormulaPlace,
-    length: usize,
-}
-
-/// The share of some law that lies in a region.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Mass {
+    /// The share of the proposals that fall inside.
     pub share: f64,
     /// Its standard error, as a fraction of it.
     pub relative_error: f64,
 }
 
 impl Region {
-    /// `text` is a condition on `x1` … `xn`. It holds where its value is above 0.
+    /// Reads a condition on `x1` … `xn`, and counts the points of `propose` that meet it, until the
+    /// relative error of their share is below `aim`.
     pub fn new(
         text: &str,
         dimension: usize,
-        parameters: &BTreeMap<String, f64>,
-        place: FormulaPlace,
+        parameters: &Parameters,
+        owner: FormulaPlace,
+        aim: f64,
+        propose: &(dyn Fn(usize, &mut Generator) -> Vec<f64> + Sync),
     ) -> Result<Self, ProblemError> {
         let formula = Formula::parse_in_axes(text, 'x', dimension, parameters);
         let condition =
-            Functions::new(&[formula.map_err(|it| place.fault(it))?], dimension, |_| place)?;
-        Ok(Self { condition, dimension, place, length: text.len() })
-    }
-
-    /// 1 in the lanes whose point is inside, and 0 in the others.
-    pub fn indicator(&self, x: &[Lanes]) -> Lanes {
-        let mut value = [Lanes::ZERO];
-        self.condition.evaluate(x, &mut Vec::new(), &mut value);
-        lanes!(|i| f64::from(value[0][i] > 0.0))
-    }
-
-    /// Whether each of the listed points is inside.
-    pub fn holds(&self, points: &[f64]) -> impl Iterator<Item = bool> + use<> {
-        self.condition.at(points).into_iter().map(|value| value > 0.0)
-    }
-
-    /// Counts the points of `propose` that fall inside, until the relative error is below `aim`.
-    pub fn mass(
-        &self,
-        aim: f64,
-        propose: impl Fn(usize, &mut Generator) -> Vec<f64> + Sync,
-    ) -> Result<Mass, ProblemError> {
-        let fault = |cause| self.place.fault(FormulaError::new(&(0..self.length), cause));
+            Functions::new(&[formula.map_err(|it| owner.fault(it))?], dimension, |_| owner)?;
+        let fault = |cause| owner.fault(FormulaError::new(&(0..text.len()), cause));
         let count = |batch: u64| {
             let points = propose(BATCH, &mut crate::stream(0, &[batch]));
-            let values = self.condition.at(&points);
+            let values = condition.at(&points);
             match values.iter().position(|value| *value != 0.0 && *value != 1.0) {
                 None => Ok(values.iter().sum::<f64>()),
                 Some(odd) => Err(fault(format!(
                     "this is {}{}, but a condition is true or false; compare two numbers, as in x1 > 0",
                     if values[odd].is_nan() { "undefined" } else { "neither 0 nor 1" },
-                    place("at", &points[odd * self.dimension..], &self.condition.tape.axes()),
+                    place("at", &points[odd * dimension..], &condition.tape.axes()),
                 ))),
             }
         };
@@ -93,9 +67,21 @@ impl Region {
             // One miss is allowed for, in case none was seen.
             let relative_error = ((1.0 - share + 1.0 / hits) / hits).sqrt();
             if relative_error <= aim || proposals >= MOST_PROPOSALS {
-                return Ok(Mass { share, relative_error });
+                return Ok(Self { condition, share, relative_error });
             }
         }
+    }
+
+    /// 1 in the lanes whose point is inside, and 0 in the others.
+    pub fn indicator(&self, x: &[Lanes]) -> Lanes {
+        let mut value = [Lanes::ZERO];
+        self.condition.evaluate(x, &mut Vec::new(), &mut value);
+        lanes!(|i| f64::from(value[0][i] > 0.0))
+    }
+
+    /// Whether each of the listed points is inside.
+    pub fn holds(&self, points: &[f64]) -> impl Iterator<Item = bool> + use<> {
+        self.condition.at(points).into_iter().map(|value| value > 0.0)
     }
 }
 

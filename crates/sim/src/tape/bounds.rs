@@ -5,7 +5,7 @@
 //! 1 − x at exactly 0 on an edge. The other functions are rounded outwards.
 
 use super::unary::times;
-use super::{Node, Step, Tape, Unary};
+use super::{Step, StepIndex, Tape, Unary};
 use crate::Interval;
 use lanes::math::{max, min};
 use std::f64::consts::TAU;
@@ -112,7 +112,7 @@ impl Unary {
 
 /// The operand that a `Max` or `Choose` takes on the whole box, if it is always the same.
 #[inline(always)]
-fn winner(step: &Step, bounds: &[Bound]) -> Option<Node> {
+fn winner(step: &Step, bounds: &[Bound]) -> Option<StepIndex> {
     match *step {
         Step::Max([a, b]) if bounds[a].low > bounds[b].high => Some(a),
         Step::Max([a, b]) if bounds[b].low > bounds[a].high => Some(b),
@@ -196,7 +196,7 @@ impl Tape {
                     }
                 }
                 Step::Product([a, b]) => {
-                    let scaled = |a: Node, b: Node| {
+                    let scaled = |a: StepIndex, b: StepIndex| {
                         let factor = bounds[b].magnitude();
                         (times(sizes[a].0, factor), times(sizes[a].1, factor))
                     };
@@ -213,7 +213,7 @@ impl Tape {
             };
             sizes.push((min(size.0, f64::INFINITY), min(size.1, f64::INFINITY)));
         }
-        let weighed = |(output, &node): (usize, &Node)| {
+        let weighed = |(output, &node): (usize, &StepIndex)| {
             (sizes[node].0 * weight(output), sizes[node].1 * weight(output))
         };
         self.outputs.iter().enumerate().map(weighed).fold((0.0, 0.0), add)

@@ -1,7 +1,7 @@
 //! The language's operators and functions, in terms of the few steps that tapes have.
 
 use super::{Graph, Step, Sum, Unary};
-use crate::formula::{Form, Formula, FormulaError, Function, Operator};
+use crate::formula::{Formula, FormulaError, Function, Operator, Syntax};
 use std::f64::consts::{LOG2_E, LOG10_E};
 use std::ops::Range;
 
@@ -16,9 +16,9 @@ impl Graph {
     pub fn compile(&mut self, formula: &Formula) -> Compiled {
         let span = &formula.span;
         match &formula.form {
-            Form::Number(number) => self.within(span, |_| Sum::from(*number)),
-            Form::Variable(axis) => self.within(span, |graph| graph.step(Step::Axis(*axis))),
-            Form::Chain(first, rest) => {
+            Syntax::Number(number) => self.within(span, |_| Sum::from(*number)),
+            Syntax::Variable(axis) => self.within(span, |graph| graph.step(Step::Axis(*axis))),
+            Syntax::Chain(first, rest) => {
                 let mut total = self.compile(first)?;
                 for (operator, next) in rest {
                     let (span, next) = (first.span.start..next.span.end, self.compile(next)?);
@@ -26,8 +26,8 @@ impl Graph {
                 }
                 Ok(total)
             }
-            Form::Call(Function::If, parts) => self.choose(span, parts),
-            Form::Call(function, arguments) => {
+            Syntax::Call(Function::If, parts) => self.choose(span, parts),
+            Syntax::Call(function, arguments) => {
                 let arguments = arguments.iter().map(|argument| self.compile(argument));
                 let arguments = arguments.collect::<Result<_, _>>()?;
                 self.within(span, |graph| graph.call(*function, arguments))
@@ -180,7 +180,7 @@ impl Graph {
     /// If `formula` is a comparison, with this compiled `value`: what is above zero where it holds.
     fn margin(&self, formula: &Formula, value: &Sum) -> Option<Sum> {
         use Operator::{AtLeast, AtMost, Greater, Less};
-        let Form::Chain(_, rest) = &formula.form else { return None };
+        let Syntax::Chain(_, rest) = &formula.form else { return None };
         let (node, sign) = value.terms().next()?;
         let (Less | AtMost | Greater | AtLeast, Step::Apply(Unary::Positive, gap)) =
             (rest[0].0, &self.tape.steps[node])

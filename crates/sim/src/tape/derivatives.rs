@@ -10,8 +10,7 @@ impl Tape {
     pub fn differentiate(&self, values: &[Lanes], n: usize, derivatives: &mut Derivatives) {
         let count = self.steps.len();
         let axes = self.axes();
-        derivatives.gradient.fill(Lanes::ZERO);
-        derivatives.hessian.fill(Lanes::ZERO);
+        derivatives.clear();
         let mut slopes = vec![[Lanes::ZERO; 2]; count];
         let mut firsts = vec![vec![Lanes::ZERO; count]; axes.len()];
         let mut second = vec![Lanes::ZERO; count];

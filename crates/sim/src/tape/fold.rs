@@ -8,11 +8,11 @@
 //! Where no identity serves, because a jump or kink lies between the points or the step is long,
 //! the even part is NaN. That reaches the outputs only through branches that are taken.
 
-use super::{Node, Step, Tape, Unary};
+use super::{Step, StepIndex, Tape, Unary};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
 
 /// A tape's state around a batch of points.
-pub(crate) struct Fold<'a> {
+pub(crate) struct FoldedTape<'a> {
     tape: &'a Tape,
     needs: Vec<Needs>,
     /// Each step's value at the points, which [`Tape::evaluate`] writes.
@@ -35,7 +35,7 @@ struct Needs {
     dip: bool,
 }
 
-impl<'a> Fold<'a> {
+impl<'a> FoldedTape<'a> {
     /// The outputs' odd parts are found only `with_odds`.
     pub fn new(tape: &'a Tape, with_odds: bool) -> Self {
         let mut needs = vec![Needs::default(); tape.steps.len()];
@@ -83,12 +83,12 @@ impl<'a> Fold<'a> {
     }
 
     #[inline(always)]
-    fn parts(&self, node: Node) -> [Lanes; 3] {
+    fn parts(&self, node: StepIndex) -> [Lanes; 3] {
         [self.centres[node], self.evens[node], self.odds[node]]
     }
 
     #[inline(always)]
-    fn spread_curved(&mut self, node: Node, step: &Step) {
+    fn spread_curved(&mut self, node: StepIndex, step: &Step) {
         (self.evens[node], self.odds[node]) = match *step {
             Step::Product([a, b]) => {
                 let ([a, a_even, a_odd], [b, b_even, b_odd]) = (self.parts(a), self.parts(b));

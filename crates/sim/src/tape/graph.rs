@@ -3,7 +3,7 @@
 //! Values are handled as [`Sum`]s, which become steps only when something other than adding or
 //! scaling is done to them. So `2*pi*(2*x1 + x2) + 1` is one step.
 
-use super::{Node, Step, Sum, Tape, Unary};
+use super::{Step, StepIndex, Sum, Tape, Unary};
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 use std::ops::{Add, Mul, Neg, Range, Sub};
@@ -15,7 +15,7 @@ impl From<f64> for Sum {
 }
 
 impl Sum {
-    pub fn of(node: Node) -> Self {
+    pub fn of(node: StepIndex) -> Self {
         Self { constant: 0.0, nodes: vec![node], coefficients: vec![1.0] }
     }
 
@@ -28,11 +28,11 @@ impl Sum {
     }
 
     /// The node and coefficient, if it has no other part.
-    pub fn as_multiple(&self) -> Option<(Node, f64)> {
+    pub fn as_multiple(&self) -> Option<(StepIndex, f64)> {
         self.terms().next().filter(|_| self.nodes.len() == 1 && self.constant == 0.0)
     }
 
-    fn add_term(&mut self, node: Node, coefficient: f64) {
+    fn add_term(&mut self, node: StepIndex, coefficient: f64) {
         let place = self.nodes.binary_search(&node).unwrap_or_else(|place| {
             self.nodes.insert(place, node);
             self.coefficients.insert(place, 0.0);
@@ -93,7 +93,7 @@ impl Sub for Sum {
 pub(crate) struct Graph {
     pub tape: Tape,
     /// Each step's place, by its debug text, which spells out every bit of its numbers.
-    places: HashMap<String, Node>,
+    places: HashMap<String, StepIndex>,
     /// The bytes of the formula that new steps come from.
     pub(super) span: Range<usize>,
     /// What the conditions around the part being compiled say is not negative.
@@ -107,7 +107,7 @@ impl Graph {
     }
 
     /// The step that has this value.
-    pub fn node(&mut self, sum: Sum) -> Node {
+    pub fn node(&mut self, sum: Sum) -> StepIndex {
         match sum.as_multiple() {
             Some((node, 1.0)) => node,
             _ => self.step(Step::Sum(sum)).nodes[0],

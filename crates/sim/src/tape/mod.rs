@@ -10,7 +10,7 @@ mod seam;
 mod unary;
 
 pub(crate) use bounds::Bound;
-pub(crate) use fold::Fold;
+pub(crate) use fold::FoldedTape;
 pub(crate) use graph::Graph;
 pub(crate) use unary::{GRACE, Unary};
 
@@ -18,30 +18,30 @@ use lanes::{Lanes, lanes, select, vectorised};
 use std::ops::Range;
 
 /// The place of a step on its tape.
-pub(crate) type Node = usize;
+pub(crate) type StepIndex = usize;
 
 /// One step. Its operands come before it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Step {
     Axis(usize),
     Sum(Sum),
-    Product([Node; 2]),
-    Apply(Unary, Node),
-    Max([Node; 2]),
+    Product([StepIndex; 2]),
+    Apply(Unary, StepIndex),
+    Max([StepIndex; 2]),
     /// The second operand where the first is 1, and the third where it is 0.
-    Choose([Node; 3]),
+    Choose([StepIndex; 3]),
 }
 
 /// constant + Σ coefficient · node, with the nodes in ascending order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Sum {
     pub constant: f64,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<StepIndex>,
     pub coefficients: Vec<f64>,
 }
 
 impl Step {
-    pub fn operands(&self) -> &[Node] {
+    pub fn operands(&self) -> &[StepIndex] {
         match self {
             Self::Axis(_) => &[],
             Self::Sum(sum) => &sum.nodes,
@@ -51,7 +51,7 @@ impl Step {
         }
     }
 
-    fn operands_mut(&mut self) -> &mut [Node] {
+    fn operands_mut(&mut self) -> &mut [StepIndex] {
         match self {
             Self::Axis(_) => &mut [],
             Self::Sum(sum) => &mut sum.nodes,
@@ -64,7 +64,7 @@ impl Step {
 
 impl Sum {
     #[inline(always)]
-    pub fn terms(&self) -> impl Iterator<Item = (Node, f64)> {
+    pub fn terms(&self) -> impl Iterator<Item = (StepIndex, f64)> {
         self.nodes.iter().copied().zip(self.coefficients.iter().copied())
     }
 
@@ -87,7 +87,7 @@ pub(crate) struct Tape {
     pub masks: Vec<u32>,
     /// The bytes of the formula that each step comes from.
     pub spans: Vec<Range<usize>>,
-    pub outputs: Vec<Node>,
+    pub outputs: Vec<StepIndex>,
 }
 
 /// The axes whose bits are set.
@@ -96,7 +96,7 @@ pub(crate) fn axes_of(mask: u32) -> Vec<usize> {
 }
 
 impl Tape {
-    fn push(&mut self, step: Step, span: Range<usize>) -> Node {
+    fn push(&mut self, step: Step, span: Range<usize>) -> StepIndex {
         let own = if let Step::Axis(axis) = step { 1 << axis } else { 0 };
         self.masks.push(step.operands().iter().fold(own, |mask, &node| mask | self.masks[node]));
         self.steps.push(step);
@@ -105,7 +105,7 @@ impl Tape {
     }
 
     /// A tape of only the steps that `outputs` need.
-    pub fn extract(&self, outputs: &[Node]) -> Self {
+    pub fn extract(&self, outputs: &[StepIndex]) -> Self {
         let mut needed = vec![false; self.steps.len()];
         outputs.iter().for_each(|&node| needed[node] = true);
         for node in (0..needed.len()).rev() {
@@ -142,7 +142,7 @@ impl Tape {
     }
 
     /// The terms of a step, or the step itself if it is no sum.
-    pub fn as_sum(&self, node: Node) -> Sum {
+    pub fn as_sum(&self, node: StepIndex) -> Sum {
         match &self.steps[node] {
             Step::Sum(sum) => sum.clone(),
             _ => Sum::of(node),
@@ -155,7 +155,7 @@ impl Tape {
     }
 
     /// For each sum, its terms that are not polynomials in the coordinates.
-    pub fn transcendental_terms(&self) -> Vec<Vec<(Node, f64)>> {
+    pub fn transcendental_terms(&self) -> Vec<Vec<(StepIndex, f64)>> {
         let (mut is_polynomial, mut sums) = (Vec::<bool>::new(), Vec::new());
         for step in &self.steps {
             if let Step::Sum(sum) = step {
@@ -194,7 +194,7 @@ impl Tape {
     }
 
     /// The innermost step that makes the first output bad.
-    pub fn culprit(&self, is_bad: impl Fn(Node) -> bool) -> Node {
+    pub fn culprit(&self, is_bad: impl Fn(StepIndex) -> bool) -> StepIndex {
         let mut node = self.outputs[0];
         while let Some(&operand) = self.steps[node].operands().iter().find(|&&node| is_bad(node)) {
             node = operand;

@@ -11,7 +11,7 @@
 //! The *pull* P_i holds the problem and the vote, and the [offset](super::offset) e holds the metric.
 
 use super::NoCurvature;
-use super::matrix::{MatrixIntegral, MatrixIntegrand, Task, finite};
+use super::matrix::{MatrixIntegral, MatrixIntegrand, MatrixTask, finite};
 use super::offset::Offsets;
 use crate::Computed;
 use crate::integral::{Domain, PointBatch};
@@ -28,13 +28,13 @@ const SETTLED: f64 = 5e-2;
 
 /// The pulls of one vote.
 #[derive(Clone, Debug)]
-pub(super) struct Faces {
+pub(super) struct FaceTerm {
     /// Column i is P_i.
     pub pulls: MatrixIntegral,
     offsets: Arc<Offsets>,
 }
 
-impl Faces {
+impl FaceTerm {
     /// c2_edges.
     pub fn term(&self, metric: &Metric) -> Computed {
         self.offsets.of(metric).times(&self.pulls.matrix, &self.pulls.error)
@@ -60,11 +60,11 @@ pub(super) fn check(density: &dyn Density, sides: &[Interval]) -> Result<(), NoC
 
 /// Each vote's pulls, or `None` where they are zero. Errors are judged beside the `interiors` too.
 pub(super) fn integrals(
-    task: Task,
+    task: MatrixTask,
     sides: &[Interval],
     interiors: &[Result<MatrixIntegral, NoCurvature>],
     offsets: &Arc<Offsets>,
-) -> Vec<Result<Option<Faces>, NoCurvature>> {
+) -> Vec<Result<Option<FaceTerm>, NoCurvature>> {
     let axes = task.density.varying_axes();
     let entries = axes.iter().flat_map(|&face| axes.iter().map(move |&slope| (slope, face)));
     let entries = &Vec::from_iter(entries);
@@ -80,7 +80,7 @@ pub(super) fn integrals(
             return Err(NoCurvature::Divergent);
         }
         let is_zero = pulls.can_show_zero() && pulls.matrix.abs() <= pulls.error;
-        Ok((!is_zero).then(|| Faces { pulls, offsets: offsets.clone() }))
+        Ok((!is_zero).then(|| FaceTerm { pulls, offsets: offsets.clone() }))
     };
     let domain = Domain::new(task.density, Domain::MASS_REACH);
     task.integrate(integrand, &domain, None).into_iter().map(judge).collect()
@@ -89,8 +89,8 @@ pub(super) fn integrals(
 /// Writes each vote's pulls along the varying `axes`, and the size of their terms.
 ///
 /// Each point of the box stands for its images on the faces, so that one integral serves them all.
-fn evaluate(task: Task, sides: &[Interval], axes: &[usize], batch: &mut PointBatch) {
-    let Task { theory, density, group, .. } = task;
+fn evaluate(task: MatrixTask, sides: &[Interval], axes: &[usize], batch: &mut PointBatch) {
+    let MatrixTask { theory, density, group, .. } = task;
     let PointBatch { x, random, joint, outputs, at, derivatives } = batch;
     let n = sides.len();
     density.joint(x, joint);

@@ -1,6 +1,6 @@
 //! From votes to their matrices H: what can be refused at once is, and the rest is integrated.
 
-use super::matrix::Task;
+use super::matrix::MatrixTask;
 use super::{Curvature, NoCurvature, faces, interior, tails};
 use crate::law::{MAX_EXACT_K, VoteGroup};
 use crate::{Effort, Theory, hypotheses};
@@ -12,18 +12,18 @@ use std::sync::Arc;
 /// Votes share an integral until it has this many outputs, which fill a megabyte of cache.
 const MOST_OUTPUTS: usize = 2048;
 
-type Found = Result<Curvature, NoCurvature>;
+type MaybeCurvature = Result<Curvature, NoCurvature>;
 
 impl Curvature {
     /// Integrates H for this vote. `costs` has a row for each of the problem's classes.
-    pub fn new(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Found {
+    pub fn new(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> MaybeCurvature {
         Theory::new(problem, costs, Effort::Thorough)
             .curvatures(slice::from_ref(vote), true)
             .remove(0)
     }
 
     /// H as the paper prints it, without a box's faces.
-    pub fn of_interior(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> Found {
+    pub fn of_interior(problem: &dyn Problem, vote: &Vote, costs: &Costs) -> MaybeCurvature {
         Theory::new(problem, costs, Effort::Thorough)
             .curvatures(slice::from_ref(vote), false)
             .remove(0)
@@ -32,7 +32,7 @@ impl Curvature {
 
 impl Theory<'_> {
     /// H for each vote.
-    pub(crate) fn curvatures(mut self, votes: &[Vote], with_faces: bool) -> Vec<Found> {
+    pub(crate) fn curvatures(mut self, votes: &[Vote], with_faces: bool) -> Vec<MaybeCurvature> {
         use NoCurvature::*;
         let support = self.problem.support();
         let refuse_all = |reason| vec![Err(reason); votes.len()];
@@ -75,7 +75,7 @@ impl Theory<'_> {
         density: &dyn Density,
         votes: &[Vote],
         with_faces: bool,
-    ) -> Vec<Found> {
+    ) -> Vec<MaybeCurvature> {
         let axes = density.varying_axes().len();
         let most = MOST_OUTPUTS / (axes * (axes + 1) / 2 + 1);
         let groups = VoteGroup::of_slopes(votes, density.classes(), density.dimension(), most);
@@ -83,7 +83,7 @@ impl Theory<'_> {
         let offsets = Arc::default();
         VoteGroup::gather(&groups, |group, share| {
             let theory = Self { effort: self.effort * share, ..self };
-            let task = Task { theory, density, group, is_positive };
+            let task = MatrixTask { theory, density, group, is_positive };
             let interiors = interior::integrals(task);
             let faces = match density.support() {
                 Support::Box(sides) if with_faces && interiors.iter().any(Result::is_ok) => {

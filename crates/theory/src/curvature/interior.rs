@@ -1,7 +1,7 @@
 //! K = (n + 2)/(24 n) ∫ f^(−2/n) Σ_c s_c (∇²g_c − η_c ∇²f) dx, and whether it converges.
 
 use super::NoCurvature;
-use super::matrix::{MatrixIntegral, MatrixIntegrand, Task, finite};
+use super::matrix::{MatrixIntegral, MatrixIntegrand, MatrixTask, finite};
 use crate::integral::{Domain, PointBatch};
 
 use lanes::{Lanes, lanes, math, vectorised};
@@ -22,8 +22,8 @@ const ROUGHLY_SETTLED: f64 = 5e-2;
 const SETTLED_SIZE: f64 = 0.2;
 
 /// K for each vote of the task.
-pub(super) fn integrals(task: Task) -> Vec<Result<MatrixIntegral, NoCurvature>> {
-    let Task { theory, density, group, is_positive } = task;
+pub(super) fn integrals(task: MatrixTask) -> Vec<Result<MatrixIntegral, NoCurvature>> {
+    let MatrixTask { theory, density, group, is_positive } = task;
     let n = density.dimension();
     let votes = group.members.len();
     let normal = matches!(density.support(), Support::Space(_));
@@ -70,8 +70,8 @@ pub(super) fn integrals(task: Task) -> Vec<Result<MatrixIntegral, NoCurvature>> 
 }
 
 /// Writes each vote's `entries` of the integrand, and the size of their terms in units of `lengths`.
-fn evaluate(task: Task, entries: &[(usize, usize)], lengths: &[f64], batch: &mut PointBatch) {
-    let Task { theory, density, group, .. } = task;
+fn evaluate(task: MatrixTask, entries: &[(usize, usize)], lengths: &[f64], batch: &mut PointBatch) {
+    let MatrixTask { theory, density, group, .. } = task;
     let PointBatch { x, random, joint, outputs, at, derivatives } = batch;
     let n = lengths.len();
     // In the tails of normals on a line, a floor would diverge where H does not.

@@ -13,7 +13,7 @@ const CERTAIN_OF_ZERO: f64 = 1e-5;
 
 /// Votes whose matrices are integrated together.
 #[derive(Clone, Copy)]
-pub(super) struct Task<'a> {
+pub(super) struct MatrixTask<'a> {
     pub theory: Theory<'a>,
     pub density: &'a dyn Density,
     pub group: &'a VoteGroup,
@@ -53,7 +53,7 @@ pub(super) struct MatrixIntegrand<'a> {
     pub tolerance: f64,
 }
 
-impl Task<'_> {
+impl MatrixTask<'_> {
     /// The operations for a point, if it visits so many `places` and each vote sums so many `terms`.
     pub fn work(&self, places: usize, terms: usize) -> f64 {
         let n = self.density.dimension();

@@ -15,7 +15,7 @@ pub use refusals::{Definiteness, NoBestWeights, NoCurvature};
 pub use trace::d_n;
 
 use crate::Computed;
-use faces::Faces;
+use faces::FaceTerm;
 use knn::Metric;
 use knn::matrix::unit_determinant_root;
 use matrix::MatrixIntegral;
@@ -29,12 +29,12 @@ pub struct Curvature {
     h: MatrixIntegral,
     scale: f64,
     /// Where the faces add to c₂: their term, and the H of the interior alone.
-    faces: Option<Box<(Faces, Curvature)>>,
+    faces: Option<Box<(FaceTerm, Curvature)>>,
 }
 
 impl Curvature {
     /// From the interior's K, for a vote of k neighbours.
-    fn from_integrals(mut h: MatrixIntegral, faces: Option<Faces>, k: usize) -> Self {
+    fn from_integrals(mut h: MatrixIntegral, faces: Option<FaceTerm>, k: usize) -> Self {
         let k = k as f64;
         let n = h.lengths.len() as f64;
         let ln_ratio = libm::lgamma(k + 1.0 + 2.0 / n) - 2.0 * libm::lgamma((k + 1.0) / 2.0);

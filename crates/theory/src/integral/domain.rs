@@ -12,7 +12,7 @@ const MOST_FIXED_AXES: usize = 3;
 /// The map x = origin + basis · y. The other, *flat*, directions are integrated in closed form.
 pub(crate) struct Domain<'a> {
     pub problem: &'a dyn Problem,
-    pub region: Region<'a>,
+    pub extent: Extent<'a>,
     /// The range of each coordinate of y. In all of space, next to nothing lies outside it.
     pub sides: Vec<Interval>,
     origin: Vec<f64>,
@@ -29,7 +29,7 @@ pub(crate) struct Domain<'a> {
 }
 
 /// Where y ranges.
-pub(crate) enum Region<'a> {
+pub(crate) enum Extent<'a> {
     /// These points x.
     Atoms(&'a [f64]),
     /// The problem's `whole` box, along some of its `axes`.
@@ -52,23 +52,23 @@ impl<'a> Domain<'a> {
             Support::Torus(sides) => Self::of_box(problem, sides, true),
             Support::Box(sides) => Self::of_box(problem, sides, false),
             Support::Space(components) => Self::of_normals(problem, components, reach),
-            Support::Atoms(points) => Self::plain(problem, Region::Atoms(points), &[]),
-            Support::Sampled => Self::plain(problem, Region::Sampled, &[]),
+            Support::Atoms(points) => Self::plain(problem, Extent::Atoms(points), &[]),
+            Support::Sampled => Self::plain(problem, Extent::Sampled, &[]),
         }
     }
 
     /// The cube of the problem's chart, if it has one.
     pub fn of_chart(problem: &'a dyn Problem) -> Option<Self> {
         let chart = problem.chart()?;
-        Some(Self::plain(problem, Region::Cube(chart), &Vec::from_iter(0..chart.axes())))
+        Some(Self::plain(problem, Extent::Cube(chart), &Vec::from_iter(0..chart.axes())))
     }
 
-    /// A region in which y is these `axes` of x, each from 0 to 1.
-    fn plain(problem: &'a dyn Problem, region: Region<'a>, axes: &[usize]) -> Self {
+    /// A domain in which y is these `axes` of x, each from 0 to 1.
+    fn plain(problem: &'a dyn Problem, extent: Extent<'a>, axes: &[usize]) -> Self {
         let n = problem.dimension();
         Self {
             problem,
-            region,
+            extent,
             sides: vec![Interval::UNIT; axes.len()],
             origin: vec![0.0; n],
             basis: (0..n).map(|i| axes.iter().map(|&j| f64::from(i == j)).collect()).collect(),
@@ -83,8 +83,8 @@ impl<'a> Domain<'a> {
         let density = problem.density().expect("a problem on a box has densities");
         let axes = density.varying_axes();
         let smooth = density.is_smooth_inside();
-        let region = Region::Box { whole, axes: axes.clone(), periodic, smooth };
-        let mut domain = Self::plain(problem, region, &axes);
+        let extent = Extent::Box { whole, axes: axes.clone(), periodic, smooth };
+        let mut domain = Self::plain(problem, extent, &axes);
         domain.sides = axes.iter().map(|&axis| whole[axis]).collect();
         domain.lengths = whole.iter().map(Interval::width).collect();
         domain.narrow = smooth && density.has_narrow_features();
@@ -108,7 +108,7 @@ impl<'a> Domain<'a> {
         Self {
             problem,
             sides: (0..basis.ncols()).map(side).collect(),
-            region: Region::Normal(projected),
+            extent: Extent::Normal(projected),
             origin: mean.clone(),
             basis: basis.row_iter().map(|row| row.iter().copied().collect()).collect(),
             volume: factor.diagonal().product() * libm::pow(TAU, flat / 2.0),
@@ -120,24 +120,24 @@ impl<'a> Domain<'a> {
 
     /// Writes g_c at x. Sampled points come with theirs, which is left as it is.
     pub fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
-        match &self.region {
-            Region::Cube(chart) => chart.joint(&x[..self.sides.len()], joint),
-            Region::Sampled => {}
+        match &self.extent {
+            Extent::Cube(chart) => chart.joint(&x[..self.sides.len()], joint),
+            Extent::Sampled => {}
             _ => self.problem.joint(x, joint),
         }
     }
 
     /// Whether a formula may have a narrow feature or a jump that falls between all the points.
     pub fn may_hide(&self) -> bool {
-        use Region::{Box, Cube, Sampled};
-        self.narrow || matches!(self.region, Box { smooth: false, .. } | Cube(_) | Sampled)
+        use Extent::{Box, Cube, Sampled};
+        self.narrow || matches!(self.extent, Box { smooth: false, .. } | Cube(_) | Sampled)
     }
 
     /// Whether rules with fixed nodes serve it.
     pub fn suits_fixed_nodes(&self) -> bool {
-        match self.region {
-            Region::Atoms(_) | Region::Sampled => false,
-            Region::Cube(chart) if chart.may_hide_jumps() => false,
+        match self.extent {
+            Extent::Atoms(_) | Extent::Sampled => false,
+            Extent::Cube(chart) if chart.may_hide_jumps() => false,
             _ => self.sides.len() <= MOST_FIXED_AXES,
         }
     }
@@ -145,8 +145,8 @@ impl<'a> Domain<'a> {
     /// The factor that an integral needs if its integrand goes as f to this `power` along the flat
     /// directions.
     pub fn flat_gain(&self, power: f64) -> f64 {
-        match self.region {
-            Region::Normal(_) => {
+        match self.extent {
+            Extent::Normal(_) => {
                 libm::pow(power, (self.sides.len() as f64 - self.origin.len() as f64) / 2.0)
             }
             _ => 1.0,

@@ -12,7 +12,7 @@ pub(crate) use domain::Domain;
 pub(crate) use integrand::{Integral, Integrand, PointBatch, worst_ratio};
 pub(crate) use randomised::{REPLICATES, summarise};
 
-use domain::Region;
+use domain::Extent;
 use quadrature::Quadrature;
 
 impl Integrand<'_> {
@@ -27,11 +27,11 @@ impl Integrand<'_> {
             return quadrature.with_all_errors(adaptive::integrate(quadrature));
         }
         let smooth_torus =
-            matches!(domain.region, Region::Box { periodic: true, smooth: true, .. });
+            matches!(domain.extent, Extent::Box { periodic: true, smooth: true, .. });
         let trapezoid = || trapezoid::integrate(quadrature);
         let adaptive = || adaptive::integrate(quadrature);
-        let lattice = || randomised::integrate(quadrature, &domain.region);
-        let sampler = || randomised::integrate(quadrature, &Region::Sampled);
+        let lattice = || randomised::integrate(quadrature, &domain.extent);
+        let sampler = || randomised::integrate(quadrature, &Extent::Sampled);
         // Each method, whether it suits, and the error of an earlier one that makes it needless. That is
         // about the least error that the method itself reaches within its budget.
         let methods: [(&dyn Fn() -> Integral, bool, f64); 5] = [
@@ -45,7 +45,7 @@ impl Integrand<'_> {
             (&adaptive, fixed_nodes && dimension > 1 && has_kinks, 1e-4),
             (
                 &sampler,
-                matches!(domain.region, Region::Box { .. }),
+                matches!(domain.extent, Extent::Box { .. }),
                 if is_random { 0.1 } else { 2e-3 },
             ),
         ];

@@ -29,13 +29,8 @@ pub(super) fn project(components: &[Component]) -> (DMatrix<f64>, Vec<Component>
 
 /// The mean and a square root of the covariance, in coordinates that make `standard` standard.
 fn whiten(component: &Component, standard: &Component) -> (DVector<f64>, DMatrix<f64>) {
-    let offset =
-        DVector::from_column_slice(&component.mean) - DVector::from_column_slice(&standard.mean);
-    let factor = &standard.factor;
-    (
-        factor.solve_lower_triangular_unchecked(&offset),
-        factor.solve_lower_triangular_unchecked(&component.factor),
-    )
+    let root = standard.factor.solve_lower_triangular_unchecked(&component.factor);
+    (standard.whitened(&component.mean), root)
 }
 
 /// Orthonormal columns that span every difference between components, the largest first.

@@ -3,14 +3,14 @@
 //! Every method also integrates each g_c, whose integral is known to be the prior. Mass that is
 //! missing shows that a peak was missed, and is added to the error.
 
-use super::domain::{Domain, Region};
+use super::domain::{Domain, Extent};
 use super::integrand::{Integral, Integrand, PointBatch};
 use crate::law::PosteriorBatch;
 use common::parallel;
 use lanes::{LANES, Lanes, lanes, math, vectorised};
 use sim::{Derivatives, Support};
 
-/// The points that a thread takes at a time: enough to outweigh setting up a worker.
+/// The points that a thread takes at a time: enough to outweigh setting up an evaluator.
 const BLOCK: usize = 128 * LANES;
 /// A wild error must not excuse a missed peak, so it explains no more missing mass than this.
 const MOST_EXPLAINED: f64 = 0.03;
@@ -36,7 +36,7 @@ pub(super) struct Totals {
 }
 
 /// One thread's means of evaluating a quadrature.
-pub(super) struct Worker<'a> {
+pub(super) struct Evaluator<'a> {
     quadrature: &'a Quadrature<'a>,
     /// The points in the domain's coordinates.
     pub y: Vec<Lanes>,
@@ -57,7 +57,7 @@ impl<'a> Quadrature<'a> {
         self.integrand.outputs + self.importance.len()
     }
 
-    pub fn worker(&self, address: &[u64]) -> Worker<'_> {
+    pub fn evaluator(&self, address: &[u64]) -> Evaluator<'_> {
         let problem = self.domain.problem;
         let zeros = |count| vec![Lanes::ZERO; count];
         let derivatives = self.integrand.reads_curvature.then(|| Derivatives::zeros(problem));
@@ -70,7 +70,7 @@ impl<'a> Quadrature<'a> {
             random: sim::stream(0, address),
         };
         let y = zeros(self.domain.sides.len());
-        Worker { quadrature: self, y, batch, sums: zeros(self.width()), peak: Lanes::ZERO }
+        Evaluator { quadrature: self, y, batch, sums: zeros(self.width()), peak: Lanes::ZERO }
     }
 
     /// Totals what `add` adds for each batch of `points`, given the index of the batch's first.
@@ -79,16 +79,16 @@ impl<'a> Quadrature<'a> {
         &self,
         points: usize,
         address: [u64; 2],
-        add: &(dyn Fn(&mut Worker, usize) + Sync),
+        add: &(dyn Fn(&mut Evaluator, usize) + Sync),
     ) -> Totals {
         let block = |block: usize| {
-            let mut worker = self.worker(&[address[0], address[1], block as u64]);
+            let mut evaluator = self.evaluator(&[address[0], address[1], block as u64]);
             for first in (block * BLOCK..points.min((block + 1) * BLOCK)).step_by(LANES) {
-                add(&mut worker, first);
+                add(&mut evaluator, first);
             }
             Totals {
-                sums: worker.sums.iter().map(Lanes::sum).collect(),
-                peak: worker.peak.largest(),
+                sums: evaluator.sums.iter().map(Lanes::sum).collect(),
+                peak: evaluator.peak.largest(),
             }
         };
         let blocks = parallel::map(0..points.div_ceil(BLOCK), block);
@@ -104,7 +104,7 @@ impl<'a> Quadrature<'a> {
             // The priors may be estimates themselves, so only their sum is known.
             let most = self.importance.iter().copied().fold(0.0, f64::max);
             let [mass, error] = [&integral.values, &integral.errors].map(|all| &all[first..]);
-            let is_weighed = matches!(self.domain.region, Region::Cube(_));
+            let is_weighed = matches!(self.domain.extent, Extent::Cube(_));
             let error = if is_weighed { error.iter().sum() } else { 0.0 };
             return (most * (mass.iter().sum::<f64>() - 1.0).abs(), most * error);
         }
@@ -149,7 +149,7 @@ impl<'a> Quadrature<'a> {
     }
 }
 
-impl Worker<'_> {
+impl Evaluator<'_> {
     pub fn evaluate_at_x(&mut self) {
         (self.quadrature.integrand.evaluate)(&mut self.batch);
     }

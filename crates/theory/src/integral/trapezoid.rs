@@ -46,16 +46,16 @@ fn trapezoid(quadrature: &Quadrature, size: usize) -> Vec<f64> {
     let sides = &quadrature.domain.sides;
     let points = size.pow(sides.len() as u32);
     let weight = quadrature.domain.volume * volume(sides) / points as f64;
-    let totals = quadrature.sum(points, [0, 0], &|worker, first| {
+    let totals = quadrature.sum(points, [0, 0], &|evaluator, first| {
         let weights = vectorised!({
             let mut grid = GridPoints::new(size, lanes!(|i| (first + i) as f64));
-            for (y, side) in worker.y.iter_mut().zip(sides) {
+            for (y, side) in evaluator.y.iter_mut().zip(sides) {
                 *y = (grid.next_axis() + OFFSET) / size as f64 * side.width() + side.low;
             }
             lanes!(|i| if first + i < points { weight } else { 0.0 })
         });
-        worker.evaluate_at_y();
-        worker.add(weights);
+        evaluator.evaluate_at_y();
+        evaluator.add(weights);
     });
     totals.sums
 }

@@ -6,7 +6,7 @@
 use crate::Cell;
 use lanes::{Lanes, vectorised};
 use rand::{RngExt, seq::SliceRandom};
-use sim::{Density, Generator, Part};
+use sim::{Density, Generator, MixturePart};
 
 /// A part is rare if it deserves this many times the test points that f gives it. Below that, f
 /// alone costs little precision, and spares the extra searches.
@@ -25,7 +25,7 @@ pub(crate) struct Strata {
 impl Strata {
     pub fn new(cell: &Cell, density: &dyn Density) -> Self {
         let parts = density.parts();
-        let stake = |part: &Part| part.mass * cell.largest_cost(part.class);
+        let stake = |part: &MixturePart| part.mass * cell.largest_cost(part.class);
         let stakes: Vec<f64> = parts.iter().map(stake).collect();
         let (total, equal) = (stakes.iter().sum::<f64>(), (parts.len() as f64).recip());
         let share = |stake: &f64| if total > 0.0 { 0.5 * (stake / total + equal) } else { equal };

@@ -1,6 +1,6 @@
 //! What the densities may do in a patch that their values at its nodes do not show.
 
-use crate::integral::{Quadrature, Region};
+use crate::integral::{Extent, Quadrature};
 use crate::normal::span;
 use sim::boxes::{halves, volume};
 use sim::{Component, Density, Enclosure, Interval};
@@ -40,11 +40,11 @@ pub(super) fn suspicion(
     joint: &[Vec<f64>],
     mass_errors: &[f64],
 ) -> Option<Suspicion> {
-    match &quadrature.domain.region {
-        Region::Normal(components) => {
+    match &quadrature.domain.extent {
+        Extent::Normal(components) => {
             components.iter().find_map(|component| narrow_component(component, sides, cuts))
         }
-        Region::Box { whole, axes, smooth, .. } => {
+        Extent::Box { whole, axes, smooth, .. } => {
             let density = quadrature.domain.problem.density()?;
             let seen = joint.iter().map(|values| range(values)).collect();
             let search = PatchSearch { quadrature, density, whole, axes, sides, cuts, seen };

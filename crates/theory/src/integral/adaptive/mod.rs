@@ -7,7 +7,7 @@ mod hidden;
 
 use super::integrand::worst_ratio;
 
-use super::{Integral, Quadrature, Region};
+use super::{Extent, Integral, Quadrature};
 use clenshaw_curtis::ClenshawCurtis;
 use common::parallel;
 use hidden::{Suspicion, suspicion};
@@ -33,7 +33,7 @@ struct Patch {
     suspect: Option<Suspicion>,
 }
 
-struct Adaptive<'a> {
+struct PatchRule<'a> {
     quadrature: &'a Quadrature<'a>,
     rule: ClenshawCurtis,
     /// The number of points in a patch.
@@ -47,7 +47,7 @@ pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
     // No other method follows this one for the curvature of narrow features, so it gets their budgets.
     let effort = if integrand.reads_curvature && domain.narrow { 4 } else { 1 };
     let budget = (effort * integrand.affordable_points() / 2 / points).min(MOST_PATCHES);
-    let adaptive = Adaptive { quadrature, rule, points };
+    let adaptive = PatchRule { quadrature, rule, points };
 
     let (mut patches, mut fresh, mut spent) = (Vec::new(), vec![domain.sides.clone()], 0);
     loop {
@@ -56,7 +56,7 @@ pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
         let mut integral = total(&patches, quadrature.width());
         let mut scales = (integrand.scales)(&integral.values);
         let judged = scales.len();
-        if let Region::Cube(_) = domain.region {
+        if let Extent::Cube(_) = domain.extent {
             // Named laws have kinks and poles that only the masses show, and missing mass joins the error.
             scales.resize(integrand.outputs, f64::INFINITY);
             scales.resize(quadrature.width(), 1.0);
@@ -97,7 +97,7 @@ fn total(patches: &[Patch], width: usize) -> Integral {
     Integral { values: (0..width).map(value).collect(), errors: (0..width).map(error).collect() }
 }
 
-impl Adaptive<'_> {
+impl PatchRule<'_> {
     fn share(&self, sides: &[Interval], axis: usize) -> f64 {
         sides[axis].width() / self.quadrature.domain.sides[axis].width()
     }
@@ -120,20 +120,20 @@ impl Adaptive<'_> {
     fn measure(&self, sides: Vec<Interval>) -> Patch {
         let ClenshawCurtis { nodes, weights, tails } = &self.rule;
         let volume = self.quadrature.domain.volume * volume(&sides);
-        let mut worker = self.quadrature.worker(&[]);
+        let mut evaluator = self.quadrature.evaluator(&[]);
         let mut samples = vec![Vec::with_capacity(self.points); self.quadrature.width()];
         for first in (0..self.points).step_by(LANES) {
             let count = LANES.min(self.points - first);
             vectorised!({
                 let numbers = lanes!(|i| (first + i.min(count - 1)) as f64);
                 let mut grid = GridPoints::new(nodes.len(), numbers);
-                for (y, side) in worker.y.iter_mut().zip(&sides) {
+                for (y, side) in evaluator.y.iter_mut().zip(&sides) {
                     let node = grid.next_axis();
                     *y = lanes!(|i| side.at(nodes[node[i] as usize]).min(side.high));
                 }
             });
-            worker.evaluate_at_y();
-            let values = worker.batch.outputs.iter().chain(&worker.batch.joint);
+            evaluator.evaluate_at_y();
+            let values = evaluator.batch.outputs.iter().chain(&evaluator.batch.joint);
             for (samples, values) in samples.iter_mut().zip(values) {
                 samples.extend_from_slice(&values[..count]);
             }

@@ -3,8 +3,8 @@
 
 mod extras;
 
-use super::domain::{Domain, Region};
-use super::quadrature::{Totals, Worker};
+use super::domain::{Domain, Extent};
+use super::quadrature::{Evaluator, Totals};
 use super::{Integral, Quadrature};
 use common::parallel;
 use extras::Extras;
@@ -36,12 +36,12 @@ const WIDENING: f64 = 2.5;
 ///
 /// The points come from the `source`. It is the domain's own region, or else the problem's sampler,
 /// which misses no peak. On atoms, only a sampled vote makes replicates differ.
-pub(super) fn integrate(quadrature: &Quadrature, source: &Region) -> Integral {
+pub(super) fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
     let Quadrature { domain, integrand, importance } = quadrature;
     let tolerance =
         if integrand.has_kinks { KINKED_TOLERANCE } else { SMOOTH_LENIENCE * integrand.tolerance };
     let extras = match source {
-        Region::Normal(components) => {
+        Extent::Normal(components) => {
             let alike = vec![1.0; importance.len()];
             let tilt = if integrand.has_kinks { importance } else { &alike };
             Extras::new(components, importance, tilt)
@@ -50,21 +50,22 @@ pub(super) fn integrate(quadrature: &Quadrature, source: &Region) -> Integral {
     };
     let may_miss = integrand.is_random || domain.may_hide() || extras.incomplete;
     let strata = match source {
-        Region::Normal(components) => components.len() + extras.components.len(),
-        Region::Atoms(points) => points.len() / domain.problem.dimension(),
+        Extent::Normal(components) => components.len() + extras.components.len(),
+        Extent::Atoms(points) => points.len() / domain.problem.dimension(),
         _ => 1,
     };
-    let cost = if matches!(source, Region::Sampled) { SAMPLER_COST } else { 1 };
+    let cost = if matches!(source, Extent::Sampled) { SAMPLER_COST } else { 1 };
     let affordable = integrand.affordable_points() / (REPLICATES * strata * cost);
     let mut size = match source {
-        Region::Atoms(_) => 1,
+        Extent::Atoms(_) => 1,
         _ => 1 << affordable.clamp(LANES, FIRST_SIZE).ilog2(),
     };
     let mut sums = vec![vec![0.0; quadrature.width()]; REPLICATES];
     let (mut done, mut peak) = (0, 0.0);
     loop {
-        let round = |replicate| Round { quadrature, extras: &extras, replicate, done, size };
-        let totals = parallel::map(0..REPLICATES as u64, |replicate| round(replicate).sum(source));
+        let doubling = |replicate| Doubling { quadrature, extras: &extras, replicate, done, size };
+        let totals =
+            parallel::map(0..REPLICATES as u64, |replicate| doubling(replicate).sum(source));
         for (sums, more) in sums.iter_mut().zip(totals) {
             sums.iter_mut().zip(more.sums).for_each(|(sum, more)| *sum += more);
             peak = more.peak.max(peak);
@@ -107,7 +108,7 @@ pub(crate) fn summarise(sums: &[Vec<f64>], size: usize) -> Integral {
 }
 
 /// The points that take one replicate from `done` to `size`.
-struct Round<'a> {
+struct Doubling<'a> {
     quadrature: &'a Quadrature<'a>,
     extras: &'a Extras,
     replicate: u64,
@@ -115,67 +116,68 @@ struct Round<'a> {
     size: usize,
 }
 
-impl Round<'_> {
-    fn sum(&self, source: &Region) -> Totals {
+impl Doubling<'_> {
+    fn sum(&self, source: &Extent) -> Totals {
         let Self { quadrature, done, size, .. } = *self;
         let Domain { problem, sides, .. } = quadrature.domain;
         let n = problem.dimension();
         let address = [self.replicate, size as u64];
         match source {
-            Region::Box { .. } | Region::Cube(_) => {
-                let periodic = matches!(source, Region::Box { periodic: true, .. });
+            Extent::Box { .. } | Extent::Cube(_) => {
+                let periodic = matches!(source, Extent::Box { periodic: true, .. });
                 let shifts = self.shifts(0);
                 let weight = Lanes::splat(quadrature.domain.volume * volume(sides));
-                quadrature.sum(size - done, address, &|worker, first| {
+                quadrature.sum(size - done, address, &|evaluator, first| {
                     vectorised!(for (axis, side) in sides.iter().enumerate() {
                         let u = self.coordinate(first, axis, &shifts);
                         let u = if periodic { u } else { lanes!(|i| tent(u[i])) };
-                        worker.y[axis] = u * side.width() + side.low;
+                        evaluator.y[axis] = u * side.width() + side.low;
                     });
-                    worker.evaluate_at_y();
-                    worker.add(weight);
+                    evaluator.evaluate_at_y();
+                    evaluator.add(weight);
                 })
             }
-            Region::Normal(components) => {
+            Extent::Normal(components) => {
                 let strata = || components.iter().chain(&self.extras.components);
                 let shifts: Vec<_> =
                     (0..strata().count()).map(|index| self.shifts(index)).collect();
-                quadrature.sum(size - done, address, &|worker, first| {
+                quadrature.sum(size - done, address, &|evaluator, first| {
                     for (component, shifts) in strata().zip(&shifts) {
-                        let weight = self.place_normal(worker, component, first, shifts);
-                        worker.evaluate_at_y();
-                        let extra =
-                            vectorised!(self.extras.density(&worker.y) / quadrature.domain.volume);
-                        add_over_mixture(worker, weight, extra);
+                        let weight = self.place_normal(evaluator, component, first, shifts);
+                        evaluator.evaluate_at_y();
+                        let extra = vectorised!(
+                            self.extras.density(&evaluator.y) / quadrature.domain.volume
+                        );
+                        add_over_mixture(evaluator, weight, extra);
                     }
                 })
             }
-            Region::Sampled => {
+            Extent::Sampled => {
                 // The problem may be a Python function, which is quick only on many points at once.
                 let points = problem.sample(size - done, &mut sim::stream(2, &address)).points;
-                let is_sampled = matches!(quadrature.domain.region, Region::Sampled);
+                let is_sampled = matches!(quadrature.domain.extent, Extent::Sampled);
                 let (joint, classes) =
                     (is_sampled.then(|| problem.joint_at(&points)), problem.classes());
-                quadrature.sum(size - done, address, &|worker, first| {
-                    sim::load_batch(&points[first * n..][..LANES * n], &mut worker.batch.x);
+                quadrature.sum(size - done, address, &|evaluator, first| {
+                    sim::load_batch(&points[first * n..][..LANES * n], &mut evaluator.batch.x);
                     if let Some(joint) = &joint {
                         sim::load_batch(
                             &joint[first * classes..][..LANES * classes],
-                            &mut worker.batch.joint,
+                            &mut evaluator.batch.joint,
                         );
                     }
-                    worker.evaluate_at_x();
-                    add_over_mixture(worker, Lanes::ONE, Lanes::ZERO);
+                    evaluator.evaluate_at_x();
+                    add_over_mixture(evaluator, Lanes::ONE, Lanes::ZERO);
                 })
             }
-            Region::Atoms(points) => {
+            Extent::Atoms(points) => {
                 let (atoms, visits) = (points.len() / n, points.len() / n * (size - done));
-                quadrature.sum(visits, address, &|worker, first| {
-                    for (axis, x) in worker.batch.x.iter_mut().enumerate() {
+                quadrature.sum(visits, address, &|evaluator, first| {
+                    for (axis, x) in evaluator.batch.x.iter_mut().enumerate() {
                         *x = lanes!(|i| points[(first + i) % atoms * n + axis]);
                     }
-                    worker.evaluate_at_x();
-                    worker.add(lanes!(|i| f64::from(first + i < visits)));
+                    evaluator.evaluate_at_x();
+                    evaluator.add(lanes!(|i| f64::from(first + i < visits)));
                 })
             }
         }
@@ -201,15 +203,15 @@ impl Round<'_> {
     /// widening. Wide draws serve f^(1 − 2/n), and make the integrand vanish at the lattice's edge.
     fn place_normal(
         &self,
-        worker: &mut Worker,
+        evaluator: &mut Evaluator,
         component: &Component,
         first: usize,
         shifts: &[f64],
     ) -> Lanes {
-        let dimension = worker.y.len();
+        let dimension = evaluator.y.len();
         let variance = 1.0 + WIDENING / self.quadrature.domain.problem.dimension() as f64;
         let height = component.weight * libm::pow(variance, dimension as f64 / 2.0);
-        let z = &mut worker.y;
+        let z = &mut evaluator.y;
         vectorised!({
             for axis in (0..dimension).step_by(2) {
                 let u = self.coordinate(first, axis, shifts);
@@ -237,10 +239,10 @@ impl Round<'_> {
 }
 
 /// Adds the values at points that were drawn from f plus an `extra` density.
-fn add_over_mixture(worker: &mut Worker, weight: Lanes, extra: Lanes) {
+fn add_over_mixture(evaluator: &mut Evaluator, weight: Lanes, extra: Lanes) {
     let weight = vectorised!({
-        let mixture = Lanes::total(&worker.batch.joint) + extra;
+        let mixture = Lanes::total(&evaluator.batch.joint) + extra;
         lanes!(|i| if mixture[i] > 1e-300 { weight[i] / mixture[i] } else { 0.0 })
     });
-    worker.add(weight);
+    evaluator.add(weight);
 }

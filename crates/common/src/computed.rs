@@ -10,8 +10,10 @@ pub struct Computed {
 }
 
 impl Computed {
-    pub(crate) const ZERO: Self = Self { value: 0.0, error: 0.0 };
-    pub(crate) const NAN: Self = Self { value: f64::NAN, error: f64::NAN };
+    /// Exactly zero.
+    pub const ZERO: Self = Self { value: 0.0, error: 0.0 };
+    /// No number.
+    pub const NAN: Self = Self { value: f64::NAN, error: f64::NAN };
 
     /// The value, down to the place of the error's first digit.
     pub fn digits(&self) -> String {

@@ -12,7 +12,7 @@ use lanes::{Lanes, lanes};
 pub(super) const LARGEST: f64 = 1e280;
 
 /// The boxes of a partition, which bounds its memory to some tens of megabytes.
-pub(super) const MOST_TILES: usize = 100_000;
+pub(super) const MOST_BOXES: usize = 100_000;
 
 /// A landmark is placed to 2⁻⁴⁸ of each side, which is as fine as rounding allows.
 const HALVINGS: usize = 48;
@@ -30,7 +30,7 @@ const UNPROVED: [&str; 2] = [
 ];
 
 /// A tape of one output on the domain, with the room to run it.
-pub(super) struct Piece {
+pub(super) struct DomainFunction {
     pub tape: Tape,
     pub space: SearchSpace,
     /// Every step's values from the last run on points.
@@ -41,14 +41,14 @@ pub(super) struct Piece {
 
 /// A box of a partition.
 #[derive(Clone, Debug)]
-pub(super) struct Tile {
+pub(super) struct BoundedBox {
     pub region: Vec<Interval>,
     /// Its fraction of the domain's volume.
     pub share: f64,
     pub bound: Bound,
 }
 
-impl Piece {
+impl DomainFunction {
     pub fn new(graph: &mut Graph, value: Sum, sides: &[Interval]) -> Self {
         let node = graph.node(value);
         let tape = graph.tape.extract(&[node]);
@@ -73,10 +73,10 @@ impl Piece {
 
     /// Cuts the domain into boxes with finite bounds, always cutting next the box whose bounds
     /// leave the most mass in doubt. So boxes crowd round a peak, however narrow it is.
-    pub fn partition(&mut self, work: usize) -> Result<Vec<Tile>, FormulaError> {
+    pub fn partition(&mut self, work: usize) -> Result<Vec<BoundedBox>, FormulaError> {
         // In one or two dimensions, so many boxes fit most formulas within a few percent.
         let enough =
-            [256, 1024].get(self.space.axes.len().max(1) - 1).map_or(MOST_TILES, |few| *few);
+            [256, 1024].get(self.space.axes.len().max(1) - 1).map_or(MOST_BOXES, |few| *few);
         self.partition_into(enough, work)
     }
 
@@ -86,7 +86,7 @@ impl Piece {
         enough: usize,
 
         work: usize,
-    ) -> Result<Vec<Tile>, FormulaError> {
+    ) -> Result<Vec<BoundedBox>, FormulaError> {
         let d = self.space.axes.len();
         let affordable = work / (self.tape.size() * (2 * d + 3));
         let wanted = affordable.min(enough).max(16);
@@ -97,26 +97,29 @@ impl Piece {
         let mut finite_cuts = 0;
         for cuts in 0.. {
             for region in fresh.drain(..) {
-                let tile =
-                    Tile { share: self.space.share(&region), bound: self.bound(&region), region };
-                let is_finite = tile.bound.magnitude() < LARGEST;
-                let doubt = if is_finite { tile.bound.width() * tile.share } else { f64::INFINITY };
-                queue.push(doubt, (is_finite, tile));
+                let cell = BoundedBox {
+                    share: self.space.share(&region),
+                    bound: self.bound(&region),
+                    region,
+                };
+                let is_finite = cell.bound.magnitude() < LARGEST;
+                let doubt = if is_finite { cell.bound.width() * cell.share } else { f64::INFINITY };
+                queue.push(doubt, (is_finite, cell));
             }
-            let Some((is_finite, tile)) = queue.pop() else { break };
+            let Some((is_finite, cell)) = queue.pop() else { break };
             finite_cuts += usize::from(is_finite);
-            if is_finite && (finite_cuts > wanted || tile.bound.width() == 0.0) {
-                done.push(tile);
+            if is_finite && (finite_cuts > wanted || cell.bound.width() == 0.0) {
+                done.push(cell);
                 break;
             }
-            match self.halve(&tile.region) {
+            match self.halve(&cell.region) {
                 Some(halves) if is_finite || cuts < most => fresh.extend(halves),
-                Some(_) => return Err(self.unbounded(&tile.region, UNPROVED)),
-                None if is_finite => done.push(tile),
-                None => return Err(self.unbounded(&tile.region, POLE)),
+                Some(_) => return Err(self.unbounded(&cell.region, UNPROVED)),
+                None if is_finite => done.push(cell),
+                None => return Err(self.unbounded(&cell.region, POLE)),
             }
         }
-        done.extend(queue.iter().map(|(_, tile)| tile.clone()));
+        done.extend(queue.iter().map(|(_, cell)| cell.clone()));
         Ok(done)
     }
 
@@ -156,7 +159,7 @@ impl Piece {
 }
 
 /// Where the function is undefined, it is lowest of all.
-impl Landscape for Piece {
+impl Landscape for DomainFunction {
     fn space(&self) -> SearchSpace {
         self.space.clone()
     }

@@ -2,14 +2,15 @@
 //!
 //! The parts are integrated and sampled one by one, which keeps many dimensions exact and cheap.
 
-use super::cubature::{self, Mean};
-use super::piece::{MOST_TILES, Piece, Tile};
-use super::sampler::{Envelope, Mixture, Sampler};
+use super::cubature;
+use super::function::{BoundedBox, DomainFunction, MOST_BOXES};
+use super::sampler::{DensitySampler, Envelope, SamplerMixture};
 use crate::Interval;
 
 use crate::formula::FormulaError;
 use crate::lowest::point_below;
-use crate::tape::{Graph, Node, Step, Sum, Unary, axes_of};
+use crate::tape::{Graph, Step, StepIndex, Sum, Unary, axes_of};
+use common::Computed;
 use lanes::math;
 use std::collections::HashMap;
 use std::f64::consts::PI;
@@ -22,50 +23,48 @@ const LEAST_ACCEPTANCE: f64 = 1e-4;
 const GOOD_ACCEPTANCE: f64 = 0.25;
 
 /// The parts of one formula, with the means that are known so far.
-pub(super) struct Anatomy<'a> {
+pub(super) struct Decomposition<'a> {
     graph: &'a mut Graph,
     sides: &'a [Interval],
 
-    means: HashMap<Node, Mean>,
+    means: HashMap<StepIndex, Computed>,
 }
 
 /// Factors that share axes with each other and with no other factor.
 #[derive(Default)]
-struct Group {
+struct CoupledFactors {
     mask: u32,
-    factors: Vec<Node>,
+    factors: Vec<StepIndex>,
     /// The group also has the factor exp(exponent).
     exponent: Sum,
 }
 
-impl<'a> Anatomy<'a> {
+impl<'a> Decomposition<'a> {
     pub fn new(graph: &'a mut Graph, sides: &'a [Interval]) -> Self {
         Self { graph, sides, means: HashMap::new() }
     }
 
-    fn function(&mut self, value: Sum) -> Piece {
-        Piece::new(self.graph, value, self.sides)
+    fn function(&mut self, value: Sum) -> DomainFunction {
+        DomainFunction::new(self.graph, value, self.sides)
     }
 
     /// The mean of a step over the domain. Its parts share the `work`.
-    pub fn mean(&mut self, node: Node, work: usize) -> Result<Mean, FormulaError> {
+    pub fn mean(&mut self, node: StepIndex, work: usize) -> Result<Computed, FormulaError> {
         if let Some(mean) = self.means.get(&node) {
             return Ok(*mean);
         }
         let mean = if let Some(value) = self.closed_form(node) {
-            Mean { value, error: f64::EPSILON }
+            Computed { value, error: f64::EPSILON }
         } else if let Step::Sum(sum) = self.graph.tape.steps[node].clone() {
-            let mut total = Mean { value: sum.constant, error: 0.0 };
+            let mut total = Computed { value: sum.constant, error: 0.0 };
             for (term, coefficient) in sum.terms() {
-                let Mean { value, error } = self.mean(term, work / sum.nodes.len())?;
-                total.value += coefficient * value;
-                total.error += coefficient.abs() * error;
+                total = total + self.mean(term, work / sum.nodes.len())? * coefficient;
             }
             total
         } else if let Some((scale, factors)) = self.factors(node) {
-            let mut total = Mean { value: scale, error: 0.0 };
+            let mut total = Computed { value: scale, error: 0.0 };
             for &factor in &factors {
-                let Mean { value, error } = self.mean(factor, work / factors.len())?;
+                let Computed { value, error } = self.mean(factor, work / factors.len())?;
                 total.error = total.error * (value.abs() + error) + total.value.abs() * error;
                 total.value *= value;
             }
@@ -78,7 +77,7 @@ impl<'a> Anatomy<'a> {
     }
 
     /// The mean of a plane wave.
-    fn closed_form(&self, node: Node) -> Option<f64> {
+    fn closed_form(&self, node: StepIndex) -> Option<f64> {
         let steps = &self.graph.tape.steps;
         let Step::Apply(Unary::Cos { phase }, operand) = steps[node] else { return None };
         let turns = self.graph.tape.as_sum(operand);
@@ -93,7 +92,7 @@ impl<'a> Anatomy<'a> {
     }
 
     /// The step as a number times two or more steps that share no axis, if it is of that form.
-    fn factors(&mut self, node: Node) -> Option<(f64, Vec<Node>)> {
+    fn factors(&mut self, node: StepIndex) -> Option<(f64, Vec<StepIndex>)> {
         let (mut groups, mut logarithm) = (Vec::new(), 0.0);
         let masks = &self.graph.tape.masks;
         let mut pending = vec![node];
@@ -118,7 +117,7 @@ impl<'a> Anatomy<'a> {
             return None;
         }
         let mut nodes = Vec::new();
-        for Group { factors, exponent, .. } in groups {
+        for CoupledFactors { factors, exponent, .. } in groups {
             // Each exponential is scaled to peak near 1, or it might overflow on its own.
             let top = self.top(&exponent)?;
             logarithm += top;
@@ -144,55 +143,61 @@ impl<'a> Anatomy<'a> {
 
     /// Draws points in proportion to the size of a step that never changes sign. Gives nothing if no
     /// envelope that this `work` affords is close enough.
-    pub fn sampler(&mut self, node: Node, work: usize) -> Result<Option<Sampler>, FormulaError> {
+    pub fn sampler(
+        &mut self,
+        node: StepIndex,
+        work: usize,
+    ) -> Result<Option<DensitySampler>, FormulaError> {
         let mean = self.mean(node, work)?.value;
         let axes = axes_of(self.graph.tape.masks[node]);
         let sum = self.graph.tape.as_sum(node) * mean.signum();
         if axes.is_empty() {
-            return Ok(Some(Sampler::Independent(Vec::new())));
+            return Ok(Some(DensitySampler::Independent(Vec::new())));
         }
         // In one or two dimensions, one envelope fits nearly anything closely.
 
-        let mut piece = self.function(sum.clone());
-        let acceptance = |tiles: &[Tile]| {
-            let roof: f64 = tiles.iter().map(|tile| tile.share * tile.bound.high.max(0.0)).sum();
+        let mut function = self.function(sum.clone());
+        let acceptance = |boxes: &[BoundedBox]| {
+            let roof: f64 = boxes.iter().map(|cell| cell.share * cell.bound.high.max(0.0)).sum();
             if roof > 0.0 { mean.abs() / roof } else { 0.0 }
         };
-        let mut tiles = if axes.len() <= 2 { piece.partition(work / 32)? } else { Vec::new() };
-        if acceptance(&tiles) < GOOD_ACCEPTANCE {
+        let mut boxes = if axes.len() <= 2 { function.partition(work / 32)? } else { Vec::new() };
+        if acceptance(&boxes) < GOOD_ACCEPTANCE {
             if let Some((_, factors)) = self.factors(node) {
                 let work = work / factors.len();
                 let samplers = factors.into_iter().map(|factor| self.sampler(factor, work));
-                return Ok(samplers.collect::<Result<Option<_>, _>>()?.map(Sampler::Independent));
+                return Ok(samplers
+                    .collect::<Result<Option<_>, _>>()?
+                    .map(DensitySampler::Independent));
             }
             if let Some(parts) = self.summands(node, &sum, mean.abs()).filter(|_| axes.len() > 2) {
                 return self.mixture(parts, work);
             }
             // Long tails in the plane take many boxes, and each costs little there.
             let work = if axes.len() <= 2 { work / 2 } else { work / 32 };
-            tiles = piece.partition_into(MOST_TILES, work)?;
+            boxes = function.partition_into(MOST_BOXES, work)?;
         }
-        let fits = acceptance(&tiles) > LEAST_ACCEPTANCE;
-        Ok(fits.then(|| Sampler::Rejection(Envelope::new(piece.tape, tiles))))
+        let fits = acceptance(&boxes) > LEAST_ACCEPTANCE;
+        Ok(fits.then(|| DensitySampler::Rejection(Envelope::new(function.tape, boxes))))
     }
 
     /// Multiples of steps that add up to `sum` and are each nowhere negative, if some are found.
     /// The terms that may be negative stay with the constant and, if need be, with all that have
     /// few axes.
-    fn summands(&mut self, node: Node, sum: &Sum, mean: f64) -> Option<Vec<(Node, f64)>> {
+    fn summands(&mut self, node: StepIndex, sum: &Sum, mean: f64) -> Option<Vec<(StepIndex, f64)>> {
         if let Some(multiple) = sum.as_multiple() {
             return (multiple.0 != node).then(|| vec![multiple]);
         }
         [1, 3].into_iter().find_map(|fewest_axes| {
-            let stands_alone = |&(term, coefficient): &(Node, f64)| {
+            let stands_alone = |&(term, coefficient): &(StepIndex, f64)| {
                 let mut term = self.function(Sum::of(term) * coefficient);
                 term.space.axes.len() >= fewest_axes && term.bound(self.sides).low >= 0.0
             };
-            let mut parts: Vec<(Node, f64)> = sum.terms().filter(stands_alone).collect();
+            let mut parts: Vec<(StepIndex, f64)> = sum.terms().filter(stands_alone).collect();
             let rest = parts.iter().fold(sum.clone(), |rest, &(term, c)| rest - Sum::of(term) * c);
-            let mut piece = self.function(rest.clone());
+            let mut function = self.function(rest.clone());
 
-            if parts.is_empty() || point_below(&mut piece, -1e-12 * mean).is_some() {
+            if parts.is_empty() || point_below(&mut function, -1e-12 * mean).is_some() {
                 return None;
             }
             parts.push((self.graph.node(rest), 1.0));
@@ -202,26 +207,27 @@ impl<'a> Anatomy<'a> {
 
     fn mixture(
         &mut self,
-        parts: Vec<(Node, f64)>,
+        parts: Vec<(StepIndex, f64)>,
         work: usize,
-    ) -> Result<Option<Sampler>, FormulaError> {
+    ) -> Result<Option<DensitySampler>, FormulaError> {
         let work = work / parts.len();
         let (mut weights, mut samplers) = (Vec::new(), Vec::new());
         for (term, coefficient) in parts {
-            let Mean { value, error } = self.mean(term, work)?;
+            let Computed { value, error } = self.mean(term, work)?;
             if coefficient * value > 0.0 && value.abs() > error {
                 let Some(sampler) = self.sampler(term, work)? else { return Ok(None) };
                 weights.push(coefficient * value);
                 samplers.push(sampler);
             }
         }
-        Ok((!weights.is_empty()).then(|| Sampler::Mixture(Mixture::new(weights, samplers))))
+        Ok((!weights.is_empty())
+            .then(|| DensitySampler::Mixture(SamplerMixture::new(weights, samplers))))
     }
 }
 
 /// The one group that takes the place of all those that share an axis with `mask`.
-fn merged(groups: &mut Vec<Group>, mask: u32) -> &mut Group {
-    let mut union = Group { mask, ..Group::default() };
+fn merged(groups: &mut Vec<CoupledFactors>, mask: u32) -> &mut CoupledFactors {
+    let mut union = CoupledFactors { mask, ..CoupledFactors::default() };
     for group in groups.extract_if(.., |group| group.mask & mask != 0) {
         union.mask |= group.mask;
         union.factors.extend(group.factors);

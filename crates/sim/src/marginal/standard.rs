@@ -8,7 +8,7 @@ use std::f64::consts::{LN_2, PI, TAU};
 
 /// A law, up to its location and scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum StandardLaw {
     Normal,
     /// On [0, 1].
     Uniform,
@@ -32,7 +32,7 @@ fn ln(z: f64) -> f64 {
     math::ln(math::max(z, f64::MIN_POSITIVE))
 }
 
-impl Shape {
+impl StandardLaw {
     pub fn support(self) -> Interval {
         let from = |low| Interval { low, high: f64::INFINITY };
         match self {
