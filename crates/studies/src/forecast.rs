@@ -6,7 +6,7 @@ use crate::plan::Plan;
 use crate::saved::{Session, Shard};
 use crate::study::simulation::GROUP_CELLS;
 use common::{Error, Observer, Result};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 /// The trial's length: enough for most cells to show their noise, and short enough to wait for.
@@ -16,36 +16,45 @@ const LONGEST_STEP: f64 = 2.0;
 /// Drawing and storing the results takes about this many seconds.
 const PUBLISHING: f64 = 0.3;
 
-/// Notes how the work goes, and ends it when the trial is over.
+/// The work that was done by some time, and the whole of it, in seconds by the formulas.
+#[derive(Clone, Copy)]
+struct Reading {
+    time: Instant,
+    done: f64,
+    total: f64,
+}
+
+/// Keeps the first reading and the latest, and ends the work when the trial is over.
+///
+/// The first comes after the planning, which says nothing of the pace.
+#[derive(Default)]
 struct Stopwatch {
-    start: Instant,
-    /// At the first report and at the latest: the time, the work done and the whole work.
-    reports: Mutex<Vec<[f64; 3]>>,
+    first: OnceLock<Reading>,
+    latest: Mutex<Option<Reading>>,
 }
 
 impl Observer for Stopwatch {
     fn progress(&self, _: &str, done: f64, total: f64) {
-        if let Ok(mut reports) = self.reports.lock() {
-            reports.truncate(1);
-            reports.push([self.start.elapsed().as_secs_f64(), done, total]);
+        let reading = Reading { time: Instant::now(), done, total };
+        self.first.get_or_init(|| reading);
+        if let Ok(mut latest) = self.latest.lock() {
+            *latest = Some(reading);
         }
     }
 
     fn is_cancelled(&self) -> bool {
-        // The first report comes after the planning, which says nothing of the pace.
-        let first = self.reports.lock().ok().and_then(|reports| reports.first().copied());
-        first.is_some_and(|[time, ..]| {
-            self.start.elapsed().as_secs_f64() - time > TRIAL.as_secs_f64()
-        })
+        self.first.get().is_some_and(|first| first.time.elapsed() > TRIAL)
     }
 }
 
 impl Plan {
     /// The time by the clock that a shard will take from scratch. Nothing is read or written.
     pub fn forecast(&self, shard: Shard) -> Result<Duration> {
-        let (costs, addresses) = (self.study.costs(), self.study.addresses());
+        let costs = self.study.costs();
+        let addresses = self.study.addresses();
         let mut cells = shard.cells(&costs);
         cells.sort_by_cached_key(|&cell| addresses[cell].sharing_order());
+        // The trial runs the middle group of cells, which are neither the cheapest nor the dearest.
         let sample = &cells[cells.len().saturating_sub(GROUP_CELLS) / 2..];
         let sample = &sample[..sample.len().min(GROUP_CELLS)];
         let cost = |cells: &[usize]| cells.iter().map(|&cell| costs[cell]).sum::<f64>();
@@ -63,15 +72,16 @@ impl Plan {
 
     /// The seconds that these cells take, or would take at the pace of their trial.
     fn try_out(&self, cells: &[usize]) -> Result<f64> {
-        let watch = Stopwatch { start: Instant::now(), reports: Mutex::default() };
+        let watch = Stopwatch::default();
+        let start = Instant::now();
         let measured = self.study.measure(cells, &mut Session::new(self.experiment(), &watch));
-        let elapsed = watch.start.elapsed().as_secs_f64();
-        match (measured, watch.reports.into_inner().as_deref()) {
-            (Ok(_), _) => Ok(elapsed),
-            (Err(Error::Cancelled(_)), Ok(&[[start, at_first, _], [end, done, total]])) => {
-                Ok(elapsed + (total - done) * (end - start) / (done - at_first))
+        let elapsed = start.elapsed().as_secs_f64();
+        match (measured, watch.first.get(), watch.latest.into_inner()) {
+            (Err(Error::Cancelled(_)), Some(first), Ok(Some(latest))) => {
+                let pace = (latest.time - first.time).as_secs_f64() / (latest.done - first.done);
+                Ok(elapsed + (latest.total - latest.done) * pace)
             }
-            (Err(error), _) => Err(error),
+            (measured, ..) => measured.map(|_| elapsed),
         }
     }
 }

@@ -7,7 +7,6 @@ use crate::table::Table;
 use common::files::{read_if_plain, spreadsheet_text};
 use common::{Observer, Result, Value, ensure};
 use figure::{Figure, Picture};
-use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -51,10 +50,7 @@ impl Record {
 
     fn drawings(&self) -> Result<Files> {
         let figures = &self.styled_figures();
-        let pictures: Vec<Picture> = figures
-            .par_iter()
-            .map(Figure::draw)
-            .collect::<Result<_, _>>()
+        let pictures = common::parallel::try_map(figures, Figure::draw)
             .map_err(|error| common::Error::unusable(error.to_string()))?;
         let report = (REPORT_FILE.into(), crate::report::page(self, &pictures).into_bytes());
         let contents =

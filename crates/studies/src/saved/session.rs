@@ -4,7 +4,6 @@ use super::Journal;
 use common::{Observer, Result};
 use estimator::{ALGORITHM_VERSION, Goal, Job, Measurement, Tally};
 use experiment::Experiment;
-use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
@@ -161,7 +160,7 @@ impl<'a> Session<'a> {
                 continue;
             }
             let start = Instant::now();
-            all.par_extend((first..count.min(first + wave_size)).into_par_iter().map(&measure));
+            all.extend(common::parallel::map(first..count.min(first + wave_size), &measure));
             self.experiment.audit()?;
             self.save(key, &&all[first..])?;
             is_new = true;

@@ -101,7 +101,7 @@ pub struct ShardFile {
 
 impl ShardFile {
     /// The version of the layout that this release writes.
-    pub const FORMAT_VERSION: u32 = 3;
+    pub const FORMAT_VERSION: u32 = 4;
     pub(super) const NAMES: [&str; 2] = [DESCRIPTION_FILE, MEASUREMENTS_FILE];
 
     /// The finished shard in `folder`.

@@ -2,3 +2,4 @@
 
 mod check;
 mod claims;
+mod study_keys;

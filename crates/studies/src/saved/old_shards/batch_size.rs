@@ -1,14 +1,15 @@
 //! The trials in one batch of the first release, which its sums must be divided by.
 
 use crate::study::Address;
-use knn::{Ties, Vote};
+use knn::Vote;
+use knn::counting::{Question, VoteStates};
 use sim::Support;
-use std::collections::BTreeMap;
 
 const LANES: u64 = 32;
 
 pub fn trials(cell: &Address, is_local: bool) -> u64 {
-    let (problem, rule) = (&cell.setting().case.problem, cell.setting().rule_at(cell.m));
+    let problem = &cell.setting().case.problem;
+    let rule = cell.setting().rule_at(cell.m);
     let transitions = || transitions(rule.as_vote()?, problem.classes());
     match (is_local, problem.support()) {
         (false, Support::Atoms(atoms)) => (atoms.len() / problem.dimension()) as u64,
@@ -38,49 +39,28 @@ fn test_points(cell: &Address, transitions: Option<usize>) -> u64 {
 
 /// The transitions of the smallest machine that counts the vote, unless it was too large to use.
 fn transitions(vote: &Vote, classes: usize) -> Option<usize> {
-    // A standing is the bits of each class's total, and the classes in order of appearance.
-    let mut standings = vec![(vec![0u64; classes], Vec::new())];
-    let (mut levels, mut work) = (Vec::new(), 0);
-    for weight in vote.weights() {
-        work += standings.len() * classes * classes;
-        if work > 400_000 {
-            return None;
-        }
-        let (mut following, mut moves) = (BTreeMap::new(), Vec::new());
-        for (standing, label) in standings.iter().flat_map(|s| (0..classes).map(move |c| (s, c))) {
-            let (mut totals, mut order) = standing.clone();
-            totals[label] = (f64::from_bits(totals[label]) + weight).to_bits();
-            if vote.ties() == Ties::Nearest && !order.contains(&label) {
-                order.push(label);
-            }
-            moves.push(number(&mut following, (totals, order)));
-        }
-        let mut numbered = Vec::from_iter(following);
-        numbered.sort_by_key(|(_, number)| *number);
-        standings = numbered.into_iter().map(|(standing, _)| standing).collect();
-        levels.push(moves);
-    }
-
-    // From the last label back, standings with the same future become one state.
-    let (mut outcomes, mut open, mut states) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
-    for (totals, order) in standings {
-        let mut chances = Vec::from_iter(totals.into_iter().map(f64::from_bits));
-        vote.settle(&mut chances, order);
-        states.push(number(&mut outcomes, Vec::from_iter(chances.into_iter().map(f64::to_bits))));
-    }
-    for (level, moves) in levels.iter().enumerate().rev() {
-        let state = |moves: &[usize]| {
-            let next = Vec::from_iter(moves.iter().map(|&standing| states[standing]));
-            let is_settled = next[0] < outcomes.len() && next.iter().all(|state| *state == next[0]);
-            if is_settled { next[0] } else { outcomes.len() + number(&mut open, (level, next)) }
-        };
-        states = moves.chunks(classes).map(state).collect();
-    }
-    Some(open.len() * classes).filter(|count| *count <= 20_000)
+    let states = VoteStates::new(vote, classes, Question::WhoWins, 400_000 / classes)?;
+    Some(states.transitions()).filter(|count| *count <= 20_000)
 }
 
-/// The place of `item` among the distinct items, in order of appearance.
-fn number<T: Ord>(seen: &mut BTreeMap<T, usize>, item: T) -> usize {
-    let next = seen.len();
-    *seen.entry(item).or_insert(next)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use knn::Ties::{Nearest, Random};
+
+    /// The largest k that the first release counted exactly, and its transitions there.
+    #[test]
+    fn votes_are_counted_as_the_first_release_counted_them() {
+        let largest = [
+            (Nearest, 2, 199, 20_000),
+            (Nearest, 3, 28, 17_943),
+            (Nearest, 5, 8, 10_110),
+            (Random, 4, 21, 18_240),
+            (Random, 32, 2, 1056),
+        ];
+        for (ties, classes, k, count) in largest {
+            assert_eq!(transitions(&Vote::majority(k, ties), classes), Some(count));
+            assert_eq!(transitions(&Vote::majority(k + 1, ties), classes), None);
+        }
+    }
 }

@@ -2,12 +2,14 @@
 //!
 //! They say nothing else, so reading them takes that release's descriptions and batch sizes. A
 //! description holds the problem's fingerprint and every bit of the weight matrix, which come from
-//! H or from the search for a metric. A cell whose bits have since moved is measured afresh.
+//! H or from today's search for a metric: the sample `stored/1/best-metric` guards the order of its
+//! sums. A cell whose bits have since moved is measured afresh.
 
 use super::batch_size;
 use super::numbers::OldShards;
 use crate::study::{Address, Setting, best_metric};
-use common::{Error, Estimate};
+use common::{Cancelled, Estimate};
+use estimator::{Measurement, Stop};
 use knn::{DistanceTies, Ties};
 use serde_json::{Value as Json, json};
 
@@ -17,11 +19,11 @@ pub fn measurement(old: &OldShards, address: &Address) -> Option<Json> {
     if old.sample_width().is_some() {
         samples(old, address)
     } else if old.experiment.study == "best-metric" {
-        // The search is played again on what it measured then.
+        // The search is played again on what it measured then, and stops at a cell that it lacks.
         let winner = best_metric::find(old.experiment, address, |cells, looseness, stream| {
             let found =
                 |cell| serde_json::from_value(simulated(old, cell, looseness, stream)?).ok();
-            cells.iter().map(found).collect::<Option<_>>().ok_or(Error::unusable(String::new()))
+            cells.iter().map(found).collect::<Option<_>>().ok_or(Cancelled.into())
         });
         Some(json!(winner.ok()?))
     } else {
@@ -98,24 +100,29 @@ fn simulated(old: &OldShards, address: &Address, looseness: f64, stream: u64) ->
     let relative_error = normalisation + 16.0 * f64::EPSILON;
 
     let Estimate { value, std_error: spread } = Estimate::of_few(&excesses);
-    let (size, sampling) = (value.abs(), &old.experiment.sampling);
+    let size = value.abs();
     let error = libm::hypot(spread, rounding + relative_error * size);
-    let stop = match spread > 0.0 {
-        true if error <= looseness * sampling.precision * size => "precise",
-        true if 2.0 * spread < error => "rounding",
-        _ if sampling.max_trials.is_none() && (spread == 0.0 || size < 4.0 * error) => "near_zero",
-        _ => "capped",
+    let sampling = &old.experiment.sampling;
+    let stop = if spread > 0.0 && error <= looseness * sampling.precision * size {
+        Stop::Precise
+    } else if spread > 0.0 && 2.0 * spread < error {
+        Stop::Rounding
+    } else if sampling.max_trials.is_none() && (spread == 0.0 || size < 4.0 * error) {
+        Stop::NearZero
+    } else {
+        Stop::Capped
     };
-    let measurement = json!({
-        "excesses": excesses,
-        "risks": risks,
-        "regrets": old.regrets(address, &excesses, &risks),
-        "trials": trials * REPLICATES,
-        "stop": stop,
-        "rounding": rounding,
-        "relative_error": relative_error,
-    });
-    Some(json!({ "engine": engine, "matrix": matrix, "measurement": measurement }))
+    let measurement = Measurement {
+        excesses,
+        risks,
+        regrets: Vec::new(),
+        allowances: Default::default(),
+        trials: trials * REPLICATES,
+        stop,
+        rounding,
+        relative_error,
+    };
+    Some(old.simulated(address, engine, matrix, measurement))
 }
 
 /// The most batches that every replicate has sums for, and those sums of the excess and its baseline.

@@ -2,6 +2,7 @@
 
 use super::numbers::{OldShards, estimate};
 use crate::study::Address;
+use estimator::{Measurement, Stop};
 use knn::DistanceTies;
 use serde_json::{Value as Json, json};
 
@@ -24,10 +25,12 @@ pub fn measurement(old: &OldShards, address @ Address { metric, m, .. }: &Addres
         let numbers = old.numbers(&cell.to_string())?;
         let (coordinates, mut rest) = numbers.split_at_checked(n * (n + 1))?;
         let mut next = || simulated(old, address, &mut rest, &[]);
-        let coordinates = Json::from_iter(coordinates.chunks(2).map(estimate));
-        Some(
-            json!({ "coordinates": coordinates, "measured": next()?, "plain": next()?, "predicted": next() }),
-        )
+        Some(json!({
+            "coordinates": Json::from_iter(coordinates.chunks(2).map(estimate)),
+            "measured": next()?,
+            "plain": next()?,
+            "predicted": next(),
+        }))
     } else {
         let numbers = old.numbers(&format!("{place} {} {} {m}", metric.p, metric.weights))?;
         simulated(old, address, &mut &numbers[..], address.matrix().as_slice())
@@ -44,17 +47,16 @@ fn simulated(
     let &[engine, stop, trials, rounding, relative_error, count] = numbers.split_off(..6)? else {
         return None;
     };
-    let excesses = numbers.split_off(..count as usize)?;
-    let risks = numbers.split_off(..count as usize)?;
-    let measurement = json!({
-        "excesses": excesses,
-        "risks": risks,
-        "regrets": old.regrets(address, excesses, risks),
-        "trials": trials as u64,
-        "stop": (["precise", "capped", "near_zero", "rounding"].get(stop as usize)?),
-        "rounding": rounding,
-        "relative_error": relative_error,
-    });
-    let engine = ["direct", "local"].get(engine as usize)?;
-    Some(json!({ "engine": engine, "matrix": matrix, "measurement": measurement }))
+    let stops = [Stop::Precise, Stop::Capped, Stop::NearZero, Stop::Rounding];
+    let measurement = Measurement {
+        excesses: numbers.split_off(..count as usize)?.into(),
+        risks: numbers.split_off(..count as usize)?.into(),
+        regrets: Vec::new(),
+        allowances: Default::default(),
+        trials: trials as u64,
+        stop: *stops.get(stop as usize)?,
+        rounding,
+        relative_error,
+    };
+    Some(old.simulated(address, ["direct", "local"].get(engine as usize)?, matrix, measurement))
 }

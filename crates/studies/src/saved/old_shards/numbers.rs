@@ -2,7 +2,7 @@
 
 use crate::saved::Entries;
 use crate::study::Address;
-use common::Estimate;
+use estimator::Measurement;
 use experiment::Experiment;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -36,20 +36,28 @@ impl<'a> OldShards<'a> {
         Self { experiment, survey, entries, bayes_risks }
     }
 
-    /// Each replicate's regret. They held none, so it is the excess over R*, or the risk less R*.
-    pub fn regrets(&self, address: &Address, excesses: &[f64], risks: &[f64]) -> Vec<f64> {
+    /// A measurement of R_m as today's shards hold it, given one without regrets.
+    ///
+    /// A regret is the excess where that is over R*, and otherwise the risk less R*.
+    pub fn simulated(
+        &self,
+        address: &Address,
+        engine: &str,
+        matrix: &[f64],
+        mut measurement: Measurement,
+    ) -> Json {
         let setting = address.setting();
-        if setting.fixed_vote().is_none() {
-            return excesses.into();
+        if setting.fixed_vote().is_some() {
+            let bayes = self.bayes_risks[setting.case_index].get_or_init(|| {
+                Theory::new(&*setting.case.problem, &setting.costs(), Effort::Quick).bayes_risk()
+            });
+            measurement.regrets = measurement.risks.iter().map(|risk| risk - bayes.value).collect();
+            // A numerical error is a bound, so half of it is a standard error that covers.
+            measurement.allowances.regret = bayes.error / 2.0;
+        } else {
+            measurement.regrets = measurement.excesses.clone();
         }
-        let bayes = self.bayes_risks[setting.case_index].get_or_init(|| {
-            Theory::new(&*setting.case.problem, &setting.costs(), Effort::Quick).bayes_risk()
-        });
-        // Stretching the replicates about their mean puts the error of R* into their own.
-        let Estimate { value: mean, std_error } = Estimate::of_few(risks);
-        let stretch =
-            if std_error > 0.0 { libm::hypot(1.0, bayes.error / 2.0 / std_error) } else { 1.0 };
-        risks.iter().map(|risk| mean - bayes.value + stretch * (risk - mean)).collect()
+        json!({ "engine": engine, "matrix": matrix, "measurement": measurement })
     }
 
     /// The numbers that are stored under the hash of this text.

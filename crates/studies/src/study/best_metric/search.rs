@@ -133,12 +133,12 @@ fn minimise(
         let floor = 1e-3 * hessian.amax() + f64::MIN_POSITIVE;
         let inverse = map_eigenvalues(hessian, |value| value.abs().max(floor).recip());
         // Each coordinate's slope is the difference of the cells on either side.
-        let sides =
-            Vec::from_iter(measured[..2 * coordinates].iter().map(Measurement::excess_replicates));
+        let sides = Vec::from_iter(measured.iter().map(Measurement::excess_replicates));
+        let slope = |pair: &[Replicates]| Replicates::combination(&[1.0, -1.0], pair);
+        let slopes = Vec::from_iter(sides.chunks(2).take(coordinates).map(slope));
         let step_along = |i: usize| {
-            let weights = inverse.row(i) * (0.5 * width);
-            let signed = Vec::from_iter(weights.iter().flat_map(|weight| [-weight, *weight]));
-            Replicates::combination(&signed, &sides).mean()
+            let uphill = Replicates::combination(inverse.row(i).transpose().as_slice(), &slopes);
+            Replicates::combination(&[-0.5 * width], &[uphill]).mean()
         };
         let steps = Vec::from_iter((0..coordinates).map(step_along));
         let step = DVector::from_fn(coordinates, |i, _| steps[i].value);
