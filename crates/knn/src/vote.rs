@@ -159,6 +159,13 @@ impl Vote {
         &self.weights
     }
 
+    /// Each rank's share of the vote, where there are only this many `voters`.
+    pub fn shares(&self, voters: usize) -> Vec<f64> {
+        let weights = &self.weights[..voters.min(self.weights.len())];
+        let total: f64 = weights.iter().sum();
+        weights.iter().map(|weight| weight / total).collect()
+    }
+
     /// Whether every rank has the same weight.
     pub fn is_majority(&self) -> bool {
         self.weights.iter().all(|weight| *weight == self.weights[0])

@@ -1,23 +1,22 @@
 //! Measures the coverage and width of the intervals that are made from a table.
 //!
 //! Tables are drawn from problems whose risks are found by classifying fresh rows. Run it with
-//! `cargo run --release -p estimator --example table_coverage`; it prints Markdown tables.
+//! `cargo run --release -p learn --example table_coverage`; it prints Markdown tables.
 
 #![expect(clippy::print_stdout)]
 
 use common::Unobserved;
 use learn::{
-    Bounded, Criterion, Dataset, Distance, Map, Rules, default_ks, evaluate, learning_curves,
-    predict,
+    Bounded, Dataset, Distance, HeldOut, Learning, NewRows, RuleAnswers, Rules, Scaling, Transform,
+    default_ks, evaluate, learning_curves,
 };
-use rayon::prelude::*;
 use sim::{Fourier, Problem};
 use std::error::Error;
 use std::sync::Arc;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
-const STANDARD: Distance = Distance { map: Map::Standard, p: 2.0 };
+const STANDARD: Distance = Distance { scaling: Scaling::Standard, metric: Learning::Plain, p: 2.0 };
 const KS: [usize; 2] = [1, 5];
 /// Each size of table, and how many are drawn from each problem.
 const TABLES: [(usize, u64); 3] = [(200, 40), (1000, 20), (4000, 8)];
@@ -70,18 +69,19 @@ fn trials_of(problem: &dyn Problem, rows: usize, count: u64) -> Result<Vec<Trial
     let (bayes_risk, far) = (bayes_risk(problem), mean_risks(problem, 10 * rows)?);
     let one = |seed: u64| -> Result<Vec<Trial>> {
         let data = table(problem, rows, seed)?;
-        let (ks, held_out) = (default_ks(&data), STANDARD.held_out(&data, &Unobserved)?);
+        let ks = default_ks(&data);
+        let held_out = HeldOut::new(&data, &STANDARD, &Unobserved)?;
         let truths = true_errors(problem, &data, &ks, FRESH_ROWS, seed)?;
-        let evaluation =
-            evaluate(&data, &held_out, &Rules::majority(&ks), &Criterion::Error, &Unobserved)?;
-        let curves = learning_curves(&data, &STANDARD, &Rules::majority(&KS), None, &Unobserved)?;
+        let evaluation = evaluate(&held_out, &Rules::majority(&data, &ks)?, &Unobserved)?;
+        let curves =
+            learning_curves(&data, &STANDARD, &Rules::majority(&data, &KS)?, None, &Unobserved)?;
         let trial = |column, interval: Option<Bounded>, truth: f64| Trial {
             column,
             outcome: interval.map(|i| ((i.low..=i.high).contains(&truth), i.high - i.low)),
         };
         let rules = evaluation.rules.iter().zip(&truths);
         let mut trials: Vec<_> =
-            rules.map(|(rule, &truth)| trial(0, Some(rule.error), truth)).collect();
+            rules.map(|(rule, &truth)| trial(0, Some(rule.score.error), truth)).collect();
         trials.push(trial(1, Some(evaluation.corrected_error), truths[evaluation.best]));
         for (curve, &truth) in curves.curves.into_iter().zip(&far) {
             trials.push(trial(2, curve.forecast.ok().map(|f| f.at(10.0 * rows as f64)), truth));
@@ -90,7 +90,7 @@ fn trials_of(problem: &dyn Problem, rows: usize, count: u64) -> Result<Vec<Trial
         trials.push(trial(3, Some(Bounded { value: high, low, high }), bayes_risk));
         Ok(trials)
     };
-    Ok((0..count).into_par_iter().map(one).collect::<Result<Vec<_>>>()?.concat())
+    Ok(common::parallel::try_map(0..count, one)?.concat())
 }
 
 /// For each column: coverage, mean width in points, and the share of intervals that were declined.
@@ -123,15 +123,20 @@ fn true_errors(
     seed: u64,
 ) -> Result<Vec<f64>> {
     let fresh = problem.sample(fresh_rows, &mut sim::stream(seed, &[1, data.rows() as u64])).points;
-    let (geometry, rules) = (STANDARD.geometry(data, &Unobserved)?, Rules::majority(ks));
-    let decided =
-        predict(data, &geometry, (&rules, &Criterion::Error), (&fresh, &[]), &Unobserved)?;
+    let points = &knn::Rows::new(data.dimension(), fresh.clone());
+    let transform = Transform::fit(&STANDARD, data)?;
+    let decided = NewRows { points, truths: &[], groups: None }.classify(
+        data,
+        &transform,
+        &Rules::majority(data, ks)?,
+        &Unobserved,
+    )?;
     let posteriors = problem.posteriors(&fresh);
-    let error = |labels: &Vec<u16>| {
+    let error = |RuleAnswers { labels, .. }: &RuleAnswers| {
         let each = posteriors.chunks_exact(problem.classes()).zip(labels);
         each.map(|(eta, &label)| 1.0 - eta[usize::from(label)]).sum::<f64>() / fresh_rows as f64
     };
-    Ok(decided.labels.iter().map(error).collect())
+    Ok(decided.iter().map(error).collect())
 }
 
 /// R_m for each of [`KS`].

@@ -1,8 +1,10 @@
 //! What a user can ask of the reports. Every front end fills these, and their comments are the help.
 
-use crate::MAX_CHOICES;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use knn::rules::{self, NamedRule};
+
+/// The most values of k, and of m, in one call.
+pub const MAX_CHOICES: usize = 200;
 
 /// Whole numbers from 1 up, ascending and without repeats. Under this name, clap takes them for one value.
 pub type Counts = Vec<usize>;
@@ -24,7 +26,7 @@ pub struct CurveSizes {
 pub struct Condensing {
     /// Which rows to keep
     #[arg(long)]
-    pub method: crate::Method,
+    pub method: crate::CondensingMethod,
 }
 
 /// Reads a list of numbers and ranges, such as `1-5,10,1e3`.
@@ -63,4 +65,20 @@ pub fn parse_exponent(text: &str) -> Result<f64, &'static str> {
 pub fn vote_parser() -> impl TypedValueParser<Value = NamedRule> {
     let names = rules::ALL.iter().map(|rule| PossibleValue::new(rule.name).help(rule.summary));
     PossibleValuesParser::new(names).map(|name| rules::named(&name).unwrap_or_default())
+}
+
+/// Values of k or m from 1 to `most`, ascending and without repeats. There must be one.
+pub(crate) fn ascending(name: &str, values: &[usize], most: usize) -> common::Result<Counts> {
+    let mut values = values.to_vec();
+    values.sort_unstable();
+    values.dedup();
+    dataset::check_limit(&format!("values of {name}"), values.len(), MAX_CHOICES)?;
+    for end in [values.first(), values.last()] {
+        let value = end.unwrap_or(&0);
+        common::ensure!(
+            (1..=most).contains(value),
+            "{name} is {value}, but with this many rows it must be from 1 to {most}"
+        );
+    }
+    Ok(values)
 }

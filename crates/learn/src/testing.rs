@@ -1,6 +1,6 @@
 //! Small tables and brute force, for tests.
 
-use super::{Criterion, Dataset, Evaluation, Geometry, HeldOut, Rules, evaluate};
+use crate::{Dataset, Distance, Evaluation, HeldOut, Learning, Rules, Scaling, evaluate};
 use common::Unobserved;
 use knn::{Rule, Ties, Vote, Voter};
 use rand::RngExt;
@@ -20,15 +20,30 @@ pub fn drawn(problem: &dyn sim::Problem, rows: usize, seed: u64) -> Dataset {
     Dataset::new(problem.dimension(), &sample.points, &sample.labels).unwrap()
 }
 
-/// The deleted estimates of majority votes, on the columns as they are.
-pub fn deleted(data: &Dataset, ks: &[usize]) -> Evaluation {
-    let held_out = HeldOut::each(data, Geometry::unscaled(data, 2.0).unwrap());
-    evaluate(data, &held_out, &Rules::majority(ks), &Criterion::Error, &Unobserved).unwrap()
+/// The Euclidean distance on the columns as they are.
+pub const UNSCALED: Distance = Distance { scaling: Scaling::None, metric: Learning::Plain, p: 2.0 };
+
+pub fn unscaled(data: &Dataset) -> HeldOut {
+    HeldOut::new(data, &UNSCALED, &Unobserved).unwrap()
+}
+
+/// The deleted estimates of majority votes.
+pub fn deleted(data: &Dataset, distance: &Distance, ks: &[usize]) -> Evaluation {
+    let held_out = HeldOut::new(data, distance, &Unobserved).unwrap();
+    evaluate(&held_out, &Rules::majority(data, ks).unwrap(), &Unobserved).unwrap()
+}
+
+/// Stops the work at its first chance.
+pub struct Impatient;
+
+impl common::Observer for Impatient {
+    fn is_cancelled(&self) -> bool {
+        true
+    }
 }
 
 pub fn squared_distance(data: &Dataset, a: usize, b: usize) -> f64 {
-    let point = |row: usize| &data.points()[row * data.dimension()..][..data.dimension()];
-    point(a).iter().zip(point(b)).map(|(x, y)| (x - y) * (x - y)).sum()
+    data.points().row(a).zip(data.points().row(b)).map(|(x, y)| (x - y) * (x - y)).sum()
 }
 
 /// Whether the `k` nearest of the `reference` rows misclassify `row`. No distances may be tied.

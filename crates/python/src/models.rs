@@ -5,21 +5,21 @@ use crate::columns::Columns;
 use crate::shown::json;
 use crate::watch::{exception, watched};
 use common::files::stream_atomically;
-use learn::reports::{self, MetricFile};
+use learn::MetricFile;
 use pyo3::prelude::*;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
 /// A fitted classifier.
 #[pyclass(frozen, module = "knn_risk._native")]
-pub struct Model(pub reports::Model);
+pub struct Model(pub learn::Model);
 
 #[pymethods]
 impl Model {
     #[new]
     fn new(py: Python, bytes: &[u8]) -> PyResult<Self> {
         let bytes = bytes.to_vec();
-        watched(py, move |_| reports::Model::from_bytes(&bytes, "the pickled model").map(Self))
+        watched(py, move |_| learn::Model::from_bytes(&bytes, "the pickled model").map(Self))
     }
 
     fn __getnewargs__(&self) -> PyResult<(Cow<'_, [u8]>,)> {
@@ -30,7 +30,7 @@ impl Model {
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        watched(py, move |_| reports::Model::load(&path).map(Self))
+        watched(py, move |_| learn::Model::load(&path).map(Self))
     }
 
     fn save(this: Py<Self>, py: Python, path: PathBuf) -> PyResult<()> {

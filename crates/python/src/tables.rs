@@ -7,7 +7,7 @@ use crate::models::{Metric, Model};
 use crate::shown::{Shown, json, shown};
 use crate::watch::{Watch, watched};
 use common::{Message, Observer, OptionName, Result};
-use learn::classifier::Settings;
+use learn::Learning;
 use learn::options::{Condensing, CurveSizes};
 use learn::reports::{Aim, Input, Options};
 use pyo3::prelude::*;
@@ -27,7 +27,7 @@ impl Labelled {
         options.roles.label = Some(self.label);
         options.roles.group = self.group;
         if let Some(metric) = self.metric {
-            options.metric = Some(metric.get().0.clone());
+            options.settings.metric = Some(Learning::Saved(metric.get().0.clone().into()));
         }
         let input = Input::new(self.columns.frame()?, &options, watch)?;
         // The command says this in its summary, which nobody sees inside a pipeline.
@@ -89,14 +89,13 @@ pub fn fit(
 ) -> PyResult<(Model, Shown, Vec<usize>)> {
     watched(py, move |watch| {
         let aim: Aim = keywords.parse()?;
-        let mut settings = Settings { skip_trial, ..keywords.parse()? };
-        let input =
-            table.input(Options { roles: keywords.parse()?, ..Options::default() }, watch)?;
+        let mut options: Options = keywords.parse()?;
+        options.settings.skip_trial = skip_trial;
+        let input = table.input(options, watch)?;
         let tabular::Table { schema, labels, rows, .. } = &input.table;
-        settings.criterion = aim.criterion(&schema.classes)?.unwrap_or_default();
         let mut examples = vec![0; schema.classes.len()];
         labels.iter().zip(&rows.indices).for_each(|(&class, &row)| examples[class] = row);
-        let (model, report) = input.fit(&settings, &**watch)?;
+        let (model, report) = input.fit(&aim, &**watch)?;
         Ok((Model(model), shown(&report)?, examples))
     })
 }

@@ -9,8 +9,7 @@ use anyhow::Result;
 use clap::Parser;
 use common::Unobserved;
 use experiment::Experiment;
-use learn::reports::Model;
-use learn::{Criterion, Dataset, Distance, Map, Rules, evaluate, learn_metric, learning_curves};
+use learn::{Dataset, Distance, HeldOut, Model, Rules, evaluate, learn_metric, learning_curves};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use studies::Plan;
@@ -48,13 +47,19 @@ fn main() -> Result<()> {
         Plan::new(Experiment::load(&file)?)?.run(&Unobserved)?;
     } else {
         let data = Dataset::new(points.len() / labels.len(), &points, &labels)?;
-        let (distance, rules) = (Distance { map: Map::Standard, p: 2.0 }, Rules::majority(&k));
+        let distance = Distance::default();
         match work {
             Work::Evaluate => {
-                let held_out = distance.held_out(&data, &Unobserved)?;
-                evaluate(&data, &held_out, &rules, &Criterion::Error, &Unobserved)?;
+                let held_out = HeldOut::new(&data, &distance, &Unobserved)?;
+                evaluate(&held_out, &Rules::majority(&data, &k)?, &Unobserved)?;
             }
-            Work::Curve => drop(learning_curves(&data, &distance, &rules, Some(&m), &Unobserved)?),
+            Work::Curve => drop(learning_curves(
+                &data,
+                &distance,
+                &Rules::majority(&data, &k)?,
+                Some(&m),
+                &Unobserved,
+            )?),
             _ => drop(learn_metric(&data, &Unobserved)?),
         }
     }
@@ -76,7 +81,7 @@ fn predict(Model { schema, classifier }: &Model, table: &Path) -> Result<()> {
         }
         println!("{}", start.elapsed().as_secs_f64() / count as f64);
     }
-    let votes = classifier.recipe().panels().iter().flat_map(|panel| &panel.votes);
+    let votes = classifier.recipe().views.iter().flat_map(|view| &view.votes);
     println!("{}", votes.map(|vote| vote.k).max().unwrap_or(0));
     Ok(())
 }

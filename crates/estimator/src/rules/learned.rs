@@ -1,8 +1,8 @@
 //! A vote under the metric that is learned from the sample at hand.
 
 use common::Unobserved;
+use dataset::{Dataset, learn_metric};
 use knn::{Metric, Model, Rule, Space, TieOrder, Vote, Voter};
-use learn::{Dataset, learn_metric};
 
 pub(super) struct LearnedMetricVote {
     pub vote: Vote,

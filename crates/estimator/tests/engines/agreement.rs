@@ -177,7 +177,7 @@ fn a_profile_settles_ties_for_the_nearest_point() {
 /// With one neighbour, every way to weigh votes decides alike.
 #[test]
 fn the_direct_engine_serves_any_rule() {
-    let rule = Arc::new(knn::rules::ByDistance::linear(1, Ties::Nearest));
+    let rule = Arc::new(knn::rules::ByDistance::dudani(1, Ties::Nearest));
     let cell = Cell { rule, baseline: Baseline::Bayes, ..euclidean(triangles(1), 1, 10) };
     let regret = run(&cell, Engine::Direct, &trials(1 << 16), 1).excess();
     assert_near(regret, 1.0 / 3.0 - 0.25 + triangle_excess(10.0), 0.03);

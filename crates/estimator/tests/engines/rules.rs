@@ -156,8 +156,8 @@ fn metrics_from_the_sample() {
     assert_follows(adaptive(Adaptive::Learned, 3), Engine::Direct, 400, |sample| {
         let points = Vec::from_iter(sample.iter().flat_map(|(x, _)| [x[0], x[1]]));
         let labels = Vec::from_iter(sample.iter().map(|(_, label)| *label));
-        let data = learn::Dataset::new(2, &points, &labels).unwrap();
-        let a = learn::learn_metric(&data, &Unobserved).unwrap().matrix;
+        let data = dataset::Dataset::new(2, &points, &labels).unwrap();
+        let a = dataset::learn_metric(&data, &Unobserved).unwrap().matrix;
         let metric = Matrix2::from_iterator((a.transpose() * a).iter().copied());
         move |sample: &Sample, x: &Point| majority(&ranked(sample, x, &metric), 3)
     });

@@ -46,7 +46,7 @@ impl<'a> Neighbourhood<'a> {
 
     /// Writes the chance that the rule decides each class. With no neighbours, it guesses.
     pub fn decide(&self, rule: &dyn Rule, chances: &mut [f64]) {
-        self.ask(rule, chances, Rule::decide);
+        self.ask(rule, chances, |rule, voters, chances| rule.decide(voters, chances));
     }
 
     /// The class that the rule most likely decides. Of several, it is the first.
@@ -59,20 +59,24 @@ impl<'a> Neighbourhood<'a> {
     /// The rule's probability of each class.
     pub fn probabilities(&self, rule: &dyn Rule) -> Vec<f64> {
         let mut probabilities = vec![0.0; self.model.classes()];
-        self.ask(rule, &mut probabilities, Rule::probabilities);
+        self.ask(rule, &mut probabilities, |rule, voters, shares| {
+            rule.probabilities(voters, shares)
+        });
         probabilities
     }
 
-    fn ask<'r>(
+    fn ask(
         &self,
-        rule: &'r dyn Rule,
+        rule: &dyn Rule,
         answer: &mut [f64],
-        question: impl Fn(&'r (dyn Rule + 'r), &[Voter], &mut [f64]),
+        question: impl Fn(&dyn Rule, &[Voter], &mut [f64]),
     ) {
         let Self { model, query, neighbours, uniform, .. } = *self;
         if neighbours.is_empty() {
             return answer.fill(1.0 / answer.len() as f64);
         }
+        let vote = rule.vote_by_position(model, query, neighbours);
+        let rule = vote.as_ref().map_or(rule, |vote| vote);
         let (ties, reach) = match model.order {
             TieOrder::Shared => (DistanceTies::Share, Reach::WithTies(rule.k())),
             TieOrder::Uniforms(_) => (DistanceTies::Random, Reach::WithTies(rule.k())),

@@ -53,6 +53,17 @@ pub trait Rule: Send + Sync {
         None
     }
 
+    /// For a rule that goes by where its `neighbours` lie, and not only by how far: the vote by rank
+    /// that is held among them, in place of [`decide`](Self::decide). Its weights sum to 1.
+    fn vote_by_position(
+        &self,
+        _model: &Model,
+        _query: &[f64],
+        _neighbours: &[Neighbour],
+    ) -> Option<Vote> {
+        None
+    }
+
     /// The rule's vote, if its [`own_neighbours`](Self::own_neighbours) is the nearest rows in a norm that
     /// depends on the query alone. It then has that vote's limit R∞.
     fn vote_in_own_metric(&self) -> Option<&Vote> {

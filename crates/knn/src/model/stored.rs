@@ -87,11 +87,23 @@ impl Model {
 
     /// The coordinates of a row.
     pub fn point(&self, row: usize) -> &[f64] {
-        self.index
-            .point(self.locations.as_ref().map_or(row, |locations| locations.location_of(row)))
+        self.index.point(self.stored_at(row))
     }
 
-    /// The distinct points and each row's seed, if ties are drawn.
+    /// The exponent of the metric.
+    pub fn p(&self) -> f64 {
+        self.index.space.metric().p()
+    }
+
+    /// Writes the step from `query` to a row, as the metric's matrix maps it.
+    pub fn displacement(&self, row: usize, query: &[f64], step: &mut [f64]) {
+        self.index.space.displacement(&self.index.read(self.stored_at(row)), query, step);
+    }
+
+    fn stored_at(&self, row: usize) -> usize {
+        self.locations.as_ref().map_or(row, |locations| locations.location_of(row))
+    }
+
     pub(super) fn locations(&self) -> Option<(&Locations, &[u64])> {
         let TieOrder::Drawn(seeds) = &self.order else { return None };
         Some((self.locations.as_ref()?, seeds))

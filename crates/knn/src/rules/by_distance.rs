@@ -21,7 +21,7 @@ impl ByDistance {
     }
 
     /// Weights that fall linearly from the nearest distance to the k-th, unless those are equal.
-    pub fn linear(k: usize, ties: Ties) -> Self {
+    pub fn dudani(k: usize, ties: Ties) -> Self {
         let weight = |own, near, far: f64| {
             // Equal distances may have been moved apart, but by far less than this.
             let is_spread = far - near > 1e-9 * far + f64::MIN_POSITIVE;
@@ -30,16 +30,23 @@ impl ByDistance {
         Self { k, ties, weight }
     }
 
+    /// Weights that fall linearly from the query to just past the k-th distance, so that a lone
+    /// neighbour still counts.
+    pub fn triangular(k: usize, ties: Ties) -> Self {
+        let weight = |own, _, far: f64| if far.is_normal() { 1.01 - own / far } else { 1.0 };
+        Self { k, ties, weight }
+    }
+
     fn count(&self, voters: &[Voter], totals: &mut [f64]) {
         let (near, far) = (voters[0].distance, voters[voters.len() - 1].distance);
-        let mut seats = self.k;
+        let mut places = self.k;
         totals.fill(0.0);
         for tied in voters.chunk_by(|a, b| a.distance == b.distance) {
-            let taken = seats.min(tied.len());
+            let taken = places.min(tied.len());
             let weight =
                 (self.weight)(tied[0].distance, near, far) * (taken as f64 / tied.len() as f64);
             tied.iter().for_each(|voter| totals[voter.label] += weight);
-            seats -= taken;
+            places -= taken;
         }
     }
 }
@@ -82,13 +89,16 @@ mod tests {
     }
 
     #[test]
-    fn weights_follow_their_formulas_and_tied_voters_share_the_last_seat() {
-        let [inverse, linear] =
-            [ByDistance::inverse, ByDistance::linear].map(|rule| rule(3, Ties::Nearest));
+    fn weights_follow_their_formulas_and_tied_voters_share_the_last_place() {
+        let [inverse, dudani, linear] =
+            [ByDistance::inverse, ByDistance::dudani, ByDistance::triangular]
+                .map(|rule| rule(3, Ties::Nearest));
         assert_eq!(first_class(inverse, &[(1.0, 0), (2.0, 1), (4.0, 1)]), 1.0 / 1.75);
         assert_eq!(first_class(inverse, &[(1.0, 0), (2.0, 1), (4.0, 1), (4.0, 0)]), 1.125 / 1.75);
         assert_eq!(first_class(inverse, &[(0.0, 0), (5e-324, 1), (1e-9, 1)]), 0.5);
-        assert_eq!(first_class(linear, &[(1.0, 0), (3.0, 1), (5.0, 1)]), 1.0 / 1.5);
-        assert_eq!(first_class(linear, &[(2.0, 0), (2.0, 1), (2.0, 1)]), 1.0 / 3.0);
+        assert_eq!(first_class(dudani, &[(1.0, 0), (3.0, 1), (5.0, 1)]), 1.0 / 1.5);
+        assert_eq!(first_class(dudani, &[(2.0, 0), (2.0, 1), (2.0, 1)]), 1.0 / 3.0);
+        let falling = first_class(linear, &[(1.0, 0), (2.0, 1), (4.0, 1)]);
+        assert!((falling - 0.76 / 1.28).abs() < 1e-15);
     }
 }

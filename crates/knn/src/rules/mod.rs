@@ -4,11 +4,13 @@
 
 mod by_distance;
 mod chosen_k;
+mod kriging;
 mod local_k;
 mod named;
 
 pub use by_distance::ByDistance;
 pub use chosen_k::ChosenK;
+pub use kriging::Kriging;
 pub use local_k::LocalK;
 pub use named::{Maker, NamedRule};
 
@@ -37,9 +39,23 @@ pub const ALL: &[NamedRule] = &[
     NamedRule::new(
         "dudani",
         "Weights that fall linearly to 0 at the k-th distance",
-        |k, _, ties| Arc::new(ByDistance::linear(k, ties)),
+        |k, _, ties| Arc::new(ByDistance::dudani(k, ties)),
     ),
+    LINEAR,
+    KRIGING,
 ];
+
+/// The vote of [`ByDistance::triangular`].
+pub const LINEAR: NamedRule =
+    NamedRule::new("linear", "Weights of 1.01 − distance / the k-th distance", |k, _, ties| {
+        Arc::new(ByDistance::triangular(k, ties))
+    });
+
+/// The vote of [`Kriging`].
+pub const KRIGING: NamedRule =
+    NamedRule::new("kriging", "Linear, less for rows in a clump or behind others", |k, _, ties| {
+        Arc::new(Kriging::new(k, ties))
+    });
 
 /// The rule with this name.
 pub fn named(name: &str) -> Option<NamedRule> {

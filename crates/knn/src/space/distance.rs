@@ -47,6 +47,14 @@ impl Space {
         self.distance_within(x, y, f64::INFINITY)
     }
 
+    /// Writes A(x − y); on a torus, for the shift that makes it shortest.
+    pub(crate) fn displacement(&self, x: &[f64], y: &[f64], image: &mut [f64]) {
+        with_vector(x.len(), |offset| {
+            self.offset(x, y, f64::INFINITY, offset);
+            self.metric.weigh(offset, image);
+        });
+    }
+
     /// Half the least ‖Az‖_p over lattice shifts z ≠ 0: no ball of this radius overlaps itself.
     ///
     /// It is infinite off a torus, and a lower bound where the exact value is too costly.

@@ -1,6 +1,6 @@
 //! Mixing the candidates' votes, and turning the mixture into probabilities.
 
-use super::settings::Candidates;
+use super::candidates::Candidates;
 use lanes::{math, vectorised};
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
@@ -16,9 +16,8 @@ const POWERS: [f64; 8] = [0.5, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0, 3.0];
 const POWER_PENALTY: f64 = 3.0;
 
 /// What each candidate made of a row that was held out.
-pub(super) struct Case {
-    /// Its group or, without groups, its row.
-    pub group: usize,
+pub struct HeldRow {
+    pub row: usize,
     pub truth: usize,
     /// For each candidate, each class's share of its vote.
     pub shares: Vec<f32>,
@@ -26,49 +25,49 @@ pub(super) struct Case {
 
 /// A class's probability is ∝ (its share of the vote + `floor` × its prior) ^ `power`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Calibration {
+pub struct Calibration {
     priors: Vec<f64>,
     floor: f64,
     power: f64,
 }
 
-pub(super) struct Blend {
+pub struct Blend {
     /// For each distance, each vote's weight. They sum to 1.
     pub weights: DVector<f64>,
     pub calibration: Calibration,
 }
 
 impl Blend {
-    /// The blend with the least Brier score on the cases, calibrated for the least log loss.
-    pub fn new(candidates: &Candidates, cases: &[&Case], priors: &[f64]) -> Self {
-        let weights = best_weights(candidates, cases, priors.len());
-        let mixed: Vec<f64> = cases.iter().flat_map(|case| mix(&weights, case)).collect();
-        Self { calibration: Calibration::new(&mixed, cases, priors), weights }
+    /// The blend with the least Brier score on the rows, calibrated for the least log loss.
+    pub fn new(candidates: &Candidates, rows: &[&HeldRow], priors: &[f64]) -> Self {
+        let weights = best_weights(candidates, rows, priors.len());
+        let mixed: Vec<f64> = rows.iter().flat_map(|row| mix(&weights, row)).collect();
+        Self { calibration: Calibration::new(&mixed, rows, priors), weights }
     }
 
-    pub fn probabilities(&self, case: &Case) -> Vec<f64> {
-        let mut shares = Vec::from_iter(mix(&self.weights, case));
+    pub fn probabilities(&self, row: &HeldRow) -> Vec<f64> {
+        let mut shares = Vec::from_iter(mix(&self.weights, row));
         self.calibration.apply(&mut shares);
         shares
     }
 }
 
-fn mix(weights: &DVector<f64>, case: &Case) -> impl Iterator<Item = f64> {
-    let classes = case.shares.len() / weights.len();
+fn mix(weights: &DVector<f64>, row: &HeldRow) -> impl Iterator<Item = f64> {
+    let classes = row.shares.len() / weights.len();
     (0..classes).map(move |class| {
-        let shares = case.shares[class..].iter().step_by(classes);
+        let shares = row.shares[class..].iter().step_by(classes);
         shares.zip(weights).map(|(share, weight)| f64::from(*share) * weight).sum()
     })
 }
 
 /// This is stacking with weights that are not negative (Breiman 1996).
-fn best_weights(candidates: &Candidates, cases: &[&Case], classes: usize) -> DVector<f64> {
+fn best_weights(candidates: &Candidates, rows: &[&HeldRow], classes: usize) -> DVector<f64> {
     let (count, votes) = (candidates.count(), candidates.votes.len());
     // For weights that sum to 1, the summed Brier score is wᵀ G w, with G the errors' products.
     let (mut products, mut errors) = (DMatrix::zeros(count, count), Vec::new());
-    for case in cases {
-        errors.clone_from(&case.shares);
-        errors.iter_mut().skip(case.truth).step_by(classes).for_each(|share| *share -= 1.0);
+    for row in rows {
+        errors.clone_from(&row.shares);
+        errors.iter_mut().skip(row.truth).step_by(classes).for_each(|share| *share -= 1.0);
         for (i, ours) in errors.chunks_exact(classes).enumerate() {
             for (j, theirs) in errors.chunks_exact(classes).enumerate().take(i + 1) {
                 products[(i, j)] +=
@@ -82,7 +81,8 @@ fn best_weights(candidates: &Candidates, cases: &[&Case], classes: usize) -> DVe
         let share = votes as f64 / allowed.len() as f64;
         let usual = |i, _| if i % votes == 0 && allowed.contains(&i) { share } else { 0.0 };
         let weights = least_on_simplex(&products, &DVector::from_fn(count, usual), &allowed);
-        let kept = weights.map(|weight| if weight < LEAST_WEIGHT { 0.0 } else { weight });
+        let least = LEAST_WEIGHT.min(weights.max());
+        let kept = weights.map(|weight| if weight < least { 0.0 } else { weight });
         &kept / kept.sum()
     };
     let all = Vec::from_iter(0..count);
@@ -116,17 +116,16 @@ fn least_on_simplex(
 }
 
 impl Calibration {
-    /// With no cases, the shares are left as they are.
-    fn new(mixed: &[f64], cases: &[&Case], priors: &[f64]) -> Self {
+    /// With no rows, the shares are left as they are.
+    fn new(mixed: &[f64], rows: &[&HeldRow], priors: &[f64]) -> Self {
         let (classes, mut best) = (priors.len(), (f64::INFINITY, 0.0, 1.0));
         let (mut logs, mut raised) = (mixed.to_vec(), mixed.to_vec());
-        let each_prior = priors.repeat(cases.len());
-        for floor in FLOORS.into_iter().filter(|_| !cases.is_empty()) {
+        let each_prior = priors.repeat(rows.len());
+        for floor in FLOORS.into_iter().filter(|_| !rows.is_empty()) {
             vectorised!(for ((log, share), prior) in logs.iter_mut().zip(mixed).zip(&each_prior) {
                 *log = math::ln(math::max(*share, 0.0) + floor * prior);
             });
-            let of_truths =
-                logs.chunks_exact(classes).zip(cases).map(|(logs, case)| logs[case.truth]);
+            let of_truths = logs.chunks_exact(classes).zip(rows).map(|(logs, row)| logs[row.truth]);
             let of_truths: f64 = of_truths.sum();
             for power in POWERS {
                 let of_totals: f64 = vectorised!({

@@ -1,17 +1,38 @@
-//! What a classifier says of new rows.
+//! The fitted classifier, and what it says of new rows.
 
-use super::assessment::Answer;
-use super::vote::Voters;
-use super::{Assessment, Classifier};
-use crate::dataset::check_rows;
-use crate::{Bounded, DataError};
-use common::Observer;
-use knn::{Neighbourhood, Rows};
+use super::weights::neighbour_weights;
+use super::{Recipe, View};
+use crate::{Score, Scorer, least};
+use common::{Observer, Result, ensure, parallel};
+use dataset::check_sizes;
+use dataset::ranking::Reference;
+use knn::{Costs, Neighbourhood, Rows, Ties};
+
+/// A fitted classifier. Classes have the labels that its [`Dataset`](crate::Dataset) was given.
+#[derive(Clone, Debug)]
+pub struct Classifier {
+    pub(super) recipe: Recipe,
+    pub(crate) examples: Examples,
+    losses: Costs,
+    /// For each of the recipe's views, the examples' images and the rule of each vote.
+    references: Vec<Reference>,
+}
+
+/// The rows that vote.
+#[derive(Clone, Debug)]
+pub struct Examples {
+    /// Their points, unscaled.
+    pub rows: Rows,
+    /// Their labels.
+    pub labels: Vec<usize>,
+    /// The number by which each is known: at first, its place in the table.
+    pub numbers: Vec<usize>,
+}
 
 /// A row that took part in a decision.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Decider {
-    /// Its [number](super::Examples::numbers).
+    /// Its [number](Examples::numbers).
     pub row: usize,
     /// Its class.
     pub label: usize,
@@ -19,26 +40,72 @@ pub struct Decider {
     pub weight: f64,
 }
 
-/// Examples, each with its weight. One may come more than once.
-type Ballot = Vec<(usize, f64)>;
-
 impl Classifier {
+    /// Makes a classifier from its parts, which must fit together.
+    pub fn new(recipe: Recipe, examples: Examples) -> Result<Self> {
+        let Examples { rows, labels, numbers } = &examples;
+        let classes = recipe.calibration.classes();
+        let are_labelled = [labels.len(), numbers.len()] == [rows.len(); 2]
+            && labels.iter().all(|label| *label < classes);
+        ensure!(are_labelled && recipe.fits(rows), "the recipe does not fit the examples");
+        check_sizes(rows)?;
+        let losses =
+            recipe.losses.clone().map_or_else(|| Some(Costs::zero_one(classes)), Costs::new);
+        let losses = losses.unwrap_or(Costs::zero_one(0));
+        ensure!(losses.classes() == classes, "the losses do not fit the classes");
+        let reference = |View { transform, votes }: &View| -> Result<_> {
+            let images = transform.apply(rows);
+            let rules =
+                votes.iter().map(|part| part.vote.rule(part.k, rows.width(), Ties::Nearest));
+            let space = transform.space(&images)?;
+            Ok(Reference::new(&space, &images, labels.clone(), classes, &Vec::from_iter(rules)))
+        };
+        let references = parallel::try_map(&recipe.views, reference)?;
+        Ok(Self { recipe, examples, losses, references })
+    }
+
+    /// What fitting chose and learned.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// The rows that vote, in an order that depends on their content alone.
+    pub fn examples(&self) -> &Examples {
+        &self.examples
+    }
+
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.losses.classes()
+    }
+
     /// The probability of each class, for one row after another.
-    pub fn probabilities(
-        &self,
-        rows: &Rows,
-        observer: &dyn Observer,
-    ) -> Result<Vec<f64>, DataError> {
+    pub fn probabilities(&self, rows: &Rows, observer: &dyn Observer) -> Result<Vec<f64>> {
         let classes = self.classes();
         let mut probabilities = vec![0.0; rows.len() * classes];
-        self.poll(rows, observer, |row, ballots| {
+        self.weigh(rows, observer, &mut |row, views| {
             let shares = &mut probabilities[row * classes..][..classes];
-            for &(example, weight) in ballots.iter().flatten() {
+            for &(example, weight) in views.iter().copied().flatten() {
                 shares[self.examples.labels[example]] += weight;
             }
             self.recipe.calibration.apply(shares);
         })?;
         Ok(probabilities)
+    }
+
+    /// The class with the least expected cost under these probabilities. Of several, it is the first.
+    pub fn decide(&self, probabilities: &[f64]) -> usize {
+        // Sums of the same terms in another order can differ by this share, which must not part a tie.
+        const ROUNDING: f64 = 1e-13;
+        if self.recipe.losses.is_none() {
+            return least(probabilities.iter().map(|probability| -probability));
+        }
+        let expected =
+            (0..probabilities.len()).map(|class| self.losses.expected(class, probabilities));
+        let lower = |best: (usize, f64), next: (usize, f64)| {
+            if next.1 < best.1 - ROUNDING * best.1.abs() { next } else { best }
+        };
+        expected.enumerate().reduce(lower).map_or(0, |(class, _)| class)
     }
 
     /// For each row, the `count` examples with the most weight in its vote, heaviest first.
@@ -47,17 +114,17 @@ impl Classifier {
         rows: &Rows,
         count: usize,
         observer: &dyn Observer,
-    ) -> Result<Vec<Vec<Decider>>, DataError> {
+    ) -> Result<Vec<Vec<Decider>>> {
         let mut lists = Vec::with_capacity(rows.len());
-        self.poll(rows, observer, |_, ballots| {
-            let mut ballot = ballots.concat();
-            ballot.sort_by_key(|(example, _)| *example);
+        self.weigh(rows, observer, &mut |_, views| {
+            let mut weighted = views.concat();
+            weighted.sort_by_key(|(example, _)| *example);
             let merge = |votes: &[(usize, f64)]| Decider {
                 row: self.examples.numbers[votes[0].0],
                 label: self.examples.labels[votes[0].0],
                 weight: votes.iter().map(|(_, weight)| weight).sum(),
             };
-            let mut deciders: Vec<_> = ballot.chunk_by(|a, b| a.0 == b.0).map(merge).collect();
+            let mut deciders: Vec<_> = weighted.chunk_by(|a, b| a.0 == b.0).map(merge).collect();
             deciders.sort_by(|a, b| b.weight.total_cmp(&a.weight));
             lists.push(deciders[..count.min(deciders.len())].to_vec());
         })?;
@@ -66,108 +133,76 @@ impl Classifier {
 
     /// Scores the [`probabilities`](Self::probabilities) of new rows against any `truths` that they
     /// have. A class that the classifier does not know has a label past its own.
-    pub fn assess(
+    pub fn score(
         &self,
         probabilities: &[f64],
         truths: &[Option<usize>],
         groups: Option<&[usize]>,
-    ) -> Option<Assessment> {
+    ) -> Option<Score> {
+        let scorer = Scorer::new_rows(truths, groups, &self.losses);
         let rows = probabilities.chunks_exact(self.classes()).zip(truths);
-        let answer = |(probabilities, truth): (_, &Option<usize>)| {
-            Some(Answer { truth: (*truth)?, probabilities })
-        };
-        let answers: Vec<_> = rows.filter_map(answer).collect();
-        let labelled = |groups: &[usize]| {
-            Vec::from_iter(
-                groups.iter().zip(truths).filter_map(|(group, truth)| truth.and(Some(*group))),
-            )
-        };
-        let groups = groups.map(labelled);
-        (!answers.is_empty()).then(|| {
-            Assessment::new(&answers, &self.losses, groups.as_deref(), Bounded::of_new_rows)
-        })
+        self.score_by(&scorer, rows.filter_map(|(row, truth)| truth.and(Some(row))))
     }
 
-    /// Whether more of these rows are among the examples than chance explains, so that their error
-    /// would flatter. A new row meets its twin about as often as an example does.
-    pub fn has_seen(&self, rows: &Rows) -> bool {
-        // Fewer seen rows than this share move an error by little.
-        const NEGLIGIBLE: f64 = 0.02;
-        // Standard errors, at which chance gives a false alarm about once in 30,000 tables.
-        const SURPRISE: f64 = 4.0;
-        let mut ours = row_hashes(&self.examples.rows);
-        ours.sort_unstable();
-        let twins = ours.chunk_by(|a, b| a == b).map(<[_]>::len).filter(|size| *size > 1);
-        let (examples, count) = (ours.len() as f64, rows.len() as f64);
-        // Twins come in pairs, so they are worth half as many trials.
-        let chance =
-            Bounded::of_trials(twins.sum::<usize>() as f64 / examples, examples / 2.0, SURPRISE);
-        let seen = row_hashes(rows).iter().filter(|hash| ours.binary_search(hash).is_ok()).count();
-        let spread = (chance.value * (1.0 - chance.value) / count).sqrt();
-        let most =
-            if chance.value > 0.0 { chance.high + SURPRISE * spread } else { SURPRISE / examples };
-        seen > 1 && seen as f64 / count > most + NEGLIGIBLE
+    /// Takes the probabilities of each row that is scored.
+    pub(super) fn score_by<'a>(
+        &self,
+        scorer: &Scorer,
+        rows: impl Iterator<Item = &'a [f64]>,
+    ) -> Option<Score> {
+        let mut answers = scorer.blank(scorer.truths.last()?.0 + 1);
+        for (&(row, truth), probabilities) in scorer.truths.iter().zip(rows) {
+            answers.decided[row] = self.decide(probabilities) as u16;
+            for (label, &probability) in probabilities.iter().enumerate() {
+                answers.add_probability(label, probability, truth);
+            }
+        }
+        Some(scorer.score(&answers))
     }
 
-    /// Hands each row in turn to `count`, with the ballot of each panel.
-    fn poll(
+    /// Hands each row in turn to `count`, with its weighted examples under each view.
+    fn weigh(
         &self,
         rows: &Rows,
         observer: &dyn Observer,
-        mut count: impl FnMut(usize, &[Ballot]),
-    ) -> Result<(), DataError> {
-        if rows.width() != self.examples.rows.width() {
-            return Err(DataError::Shape);
-        }
-        check_rows(rows)?;
-        let (mut done, mut ballots) = (0, Vec::new());
+        count: &mut dyn FnMut(usize, &[&[(usize, f64)]]),
+    ) -> Result<()> {
+        ensure!(
+            rows.width() == self.examples.rows.width(),
+            "the new rows must have the table's columns"
+        );
+        check_sizes(rows)?;
+        let mut done = 0;
         for run in rows.runs() {
             observer.progress("predict", done as f64, rows.len() as f64);
             let run = Rows::new(run.width(), run.to_vec());
-            let of_panels = (0..self.views.len()).map(|panel| self.ballots(panel, &run, observer));
-            let mut of_panels = of_panels.collect::<Result<Vec<_>, _>>()?;
+            let mut found = Vec::new();
+            for (view, reference) in self.recipe.views.iter().zip(&self.references) {
+                let weigh = |_, near: &Neighbourhood| {
+                    let mut weighted =
+                        Vec::from_iter(near.neighbours.iter().map(|near| (near.index, 0.0)));
+                    for (vote, rule) in view.votes.iter().zip(&reference.rules) {
+                        for ((_, sum), own) in
+                            weighted.iter_mut().zip(neighbour_weights(&**rule, near))
+                        {
+                            *sum += vote.weight * own;
+                        }
+                    }
+                    observer.proceed().map(|()| weighted)
+                };
+                let queries = view.transform.apply(&run);
+                found.push(reference.model.try_around(
+                    queries.as_slice(),
+                    &[],
+                    reference.depth(),
+                    weigh,
+                )?);
+            }
             for row in 0..run.len() {
-                ballots.clear();
-                ballots.extend(of_panels.iter_mut().map(|all| std::mem::take(&mut all[row])));
-                count(done + row, &ballots);
+                count(done + row, &Vec::from_iter(found.iter().map(|view| &view[row][..])));
             }
             done += run.len();
         }
         Ok(())
     }
-
-    fn ballots(
-        &self,
-        panel: usize,
-        rows: &Rows,
-        observer: &dyn Observer,
-    ) -> Result<Vec<Ballot>, DataError> {
-        let ((images, model), panel) = (&self.views[panel], &self.recipe.panels[panel]);
-        let (queries, p) = (panel.images(rows), panel.viewpoint.p);
-        let ballot = |_, near: &Neighbourhood| {
-            observer.proceed()?;
-            let mut ballot: Ballot = near.neighbours.iter().map(|near| (near.index, 0.0)).collect();
-            let voters = Voters { query: near.query, neighbours: near.neighbours, rows: images, p };
-            for vote in &panel.votes {
-                let weights = vote.vote.weights(&voters, vote.k);
-                ballot
-                    .iter_mut()
-                    .zip(weights)
-                    .for_each(|((_, sum), own)| *sum += vote.weight * own);
-            }
-            Ok(ballot)
-        };
-        let depth = panel.votes.iter().map(|vote| vote.k).max().unwrap_or(1);
-        model.try_around(queries.as_slice(), &[], depth, ballot)
-    }
-}
-
-/// Single precision lets a row keep its hash when it is saved again.
-fn row_hashes(rows: &Rows) -> Vec<u64> {
-    let (mut hashes, mut bytes) = (Vec::with_capacity(rows.len()), vec![[0; 4]; rows.width()]);
-    rows.for_each(|_, point| {
-        bytes.iter_mut().zip(point).for_each(|(bytes, x)| *bytes = (*x as f32).to_le_bytes());
-        hashes.push(xxhash_rust::xxh3::xxh3_64(bytes.as_flattened()));
-    });
-    hashes
 }

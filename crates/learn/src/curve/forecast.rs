@@ -3,7 +3,7 @@
 //! A table rarely pins a down. So the law is fitted for each a on a grid, and the fits are averaged
 //! with weights that say how well each one explains the curve's bend.
 
-use crate::{Bounded, Evaluation};
+use crate::Bounded;
 use common::{Estimate, LeastSquares, column_means};
 use nalgebra::DMatrix;
 
@@ -33,7 +33,7 @@ const ROWS_PER_AXIS: f64 = 1.5;
 
 /// Why a curve is not extrapolated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unsupported {
+pub enum NoForecast {
     /// The table is too small, or too small for this k.
     #[error(
         "it takes at least {MIN_ROWS} rows, in {MIN_GROUPS} groups if any, and 12 rows for each neighbour"
@@ -62,7 +62,7 @@ pub struct Forecast {
     /// The largest measured size, and the risk there.
     last: (f64, f64),
     dimension: f64,
-    laws: Vec<Law>,
+    laws: Vec<PowerLaw>,
     /// For each replicate, ln R at the largest size and its slope in ln m.
     in_logs: Vec<Vec<f64>>,
     is_outdone: bool,
@@ -70,7 +70,7 @@ pub struct Forecast {
 
 /// The fit for one exponent.
 #[derive(Clone, Debug)]
-struct Law {
+struct PowerLaw {
     exponent: f64,
     weight: f64,
     /// For each replicate, the risk at the largest size and its slope in ln m.
@@ -84,18 +84,18 @@ impl Forecast {
         dimension: usize,
         rows: usize,
         mut measured: Vec<(usize, Vec<f64>)>,
-    ) -> Result<Self, Unsupported> {
+    ) -> Result<Self, NoForecast> {
         // Until m is well above k, the vote is not local and the curve follows no law.
         measured.retain(|(m, _)| *m >= 3 * k);
         if rows < MIN_ROWS || measured.len() < MIN_SIZES || measured[0].1.len() < MIN_GROUPS {
-            return Err(Unsupported::FewRows);
+            return Err(NoForecast::FewRows);
         }
         let of_group = |group: usize| measured.iter().map(|(_, values)| values[group]).collect();
         let replicates: Vec<Vec<f64>> = (0..measured[0].1.len()).map(of_group).collect();
         let means = column_means(&replicates);
         let last = (measured[measured.len() - 1].0 as f64, means[means.len() - 1].value);
         if last.1 * (rows as f64) < MIN_ERRORS {
-            return Err(Unsupported::FewErrors);
+            return Err(NoForecast::FewErrors);
         }
         let logs: Vec<f64> = measured.iter().map(|(m, _)| libm::log(*m as f64 / last.0)).collect();
         let dimension = dimension as f64;
@@ -103,26 +103,24 @@ impl Forecast {
         let law = |step: u32| {
             // The grid is finer at the flat end, where the exponent matters most.
             let along = f64::from(step) / f64::from(EXPONENTS - 1);
-            Law::new(flattest + (STEEPEST - flattest) * along * along.sqrt(), &logs, &replicates)
+            PowerLaw::new(
+                flattest + (STEEPEST - flattest) * along * along.sqrt(),
+                &logs,
+                &replicates,
+            )
         };
-        let laws: Vec<Law> = (0..EXPONENTS).filter_map(law).collect();
-        let fits = laws.iter().any(Law::fits);
+        let laws: Vec<PowerLaw> = (0..EXPONENTS).filter_map(law).collect();
+        let fits = laws.iter().any(PowerLaw::fits);
         let in_logs =
-            line_in_logs(&logs, &means, &replicates).filter(|_| fits).ok_or(Unsupported::Shape)?;
+            line_in_logs(&logs, &means, &replicates).filter(|_| fits).ok_or(NoForecast::Shape)?;
         Ok(Self { last, dimension, laws, in_logs, is_outdone: false })
     }
 
-    /// Withdraws a limit that other evidence contradicts: a bound on the Bayes risk, or the usual
-    /// rules in the curve's metric and in a learned one.
-    pub(super) fn checked(
-        self,
-        bayes_risk: f64,
-        metrics: Option<(&Evaluation, &Evaluation)>,
-    ) -> Self {
+    /// Withdraws a limit that other evidence contradicts: a bound on the Bayes risk, or a learned
+    /// metric in which the usual rules clearly outdo those in the curve's.
+    pub(super) fn checked(self, bayes_risk: f64, is_outdone: bool) -> Self {
         // No k has a limit above twice the Bayes risk (Cover and Hart 1967).
         let is_too_high = self.limit().is_ok_and(|limit| limit.value > 2.0 * bayes_risk);
-        let is_outdone = metrics
-            .is_some_and(|(own, learned)| learned.corrected_error.high < own.corrected_error.value);
         Self { is_outdone: is_too_high || is_outdone, ..self }
     }
 
@@ -132,17 +130,17 @@ impl Forecast {
     }
 
     /// R∞ with a 90% interval, if the curve shows where it ends.
-    pub fn limit(&self) -> Result<Bounded, Unsupported> {
+    pub fn limit(&self) -> Result<Bounded, NoForecast> {
         if self.is_outdone {
-            return Err(Unsupported::Outdone);
+            return Err(NoForecast::Outdone);
         } else if libm::pow(self.last.0, 1.0 / self.dimension) < ROWS_PER_AXIS {
-            return Err(Unsupported::Sparse);
+            return Err(NoForecast::Sparse);
         }
         // In the end the exponent is 2/n for smooth densities, and 1/n at a sharp boundary.
         let laws = self.laws.iter().filter(|law| law.exponent * self.dimension >= 1.0);
         let limit = self.averaged(laws.clone(), f64::INFINITY);
-        let is_seen = laws.clone().any(Law::fits) && limit.low > limit.high / 4.0;
-        if is_seen { Ok(limit) } else { Err(Unsupported::NoLimit) }
+        let is_seen = laws.clone().any(PowerLaw::fits) && limit.low > limit.high / 4.0;
+        if is_seen { Ok(limit) } else { Err(NoForecast::NoLimit) }
     }
 
     /// The risk under R_m = c · m^(−a), the fastest fall that a power law has, at e^`log` times the rows.
@@ -153,10 +151,10 @@ impl Forecast {
         Estimate { value: 1.0, std_error: doubt }.scaled(libm::exp(value))
     }
 
-    fn averaged<'a>(&self, laws: impl Iterator<Item = &'a Law>, m: f64) -> Bounded {
+    fn averaged<'a>(&self, laws: impl Iterator<Item = &'a PowerLaw>, m: f64) -> Bounded {
         let log = libm::log(m / self.last.0);
         let to_zero = self.to_zero(log);
-        let risk = |law: &Law| {
+        let risk = |law: &PowerLaw| {
             let way = decayed(law.exponent, log);
             let each: Vec<f64> = law.coefficients.iter().map(|c| c[0] + c[1] * way).collect();
             let Estimate { value, std_error } = Estimate::of_mean(&each);
@@ -170,7 +168,7 @@ impl Forecast {
     }
 }
 
-impl Law {
+impl PowerLaw {
     /// `logs` are ln(m / largest m).
     fn new(exponent: f64, logs: &[f64], replicates: &[Vec<f64>]) -> Option<Self> {
         // The law holds best at the large sizes.

@@ -4,8 +4,9 @@
 //! rank j, and e_j is the chance of an error given that. Only w_j depends on m.
 
 use super::diagram::Diagram;
-use crate::Dataset;
-use crate::ranking::{Member, Ranking};
+use dataset::Dataset;
+use dataset::ranking::Ranking;
+use knn::counting::RunningMajority;
 use rand::RngExt;
 use std::sync::OnceLock;
 
@@ -40,19 +41,18 @@ fn rank_weights(others: usize, k: usize, m: usize) -> Vec<f64> {
 }
 
 /// Averages the errors of majority votes at several sizes.
-pub struct Averager {
-    votes: Vec<Counter>,
+pub struct SubsetAverager {
+    votes: Vec<SubsetCounter>,
     /// The sizes, ascending.
     sizes: Vec<usize>,
     /// For each size, the ranks of the nearest rows in some random subsets.
     pools: Vec<OnceLock<Vec<Vec<u32>>>>,
     others: usize,
-    classes: usize,
     draws: usize,
 }
 
 /// Counts the subsets in which one k errs.
-struct Counter {
+struct SubsetCounter {
     k: usize,
     /// The rank weights of each size from k up.
     weights: Vec<Vec<f64>>,
@@ -63,7 +63,7 @@ struct Counter {
     diagrams: Vec<OnceLock<Option<Diagram>>>,
 }
 
-impl Averager {
+impl SubsetAverager {
     /// The length of the rankings that these values of k and sizes need.
     pub fn depth(others: usize, ks: &[usize], sizes: &[usize]) -> usize {
         let deepest =
@@ -79,7 +79,7 @@ impl Averager {
                 sizes.iter().filter(|&&m| k <= m).map(|&m| rank_weights(others, k, m)).collect();
             let depth = weights.iter().map(Vec::len).max()?;
             let budget = COUNTING_BUDGET / (place * place / 16).max(1) / (rows * depth);
-            Some(Counter {
+            Some(SubsetCounter {
                 k,
                 weights,
                 depth,
@@ -92,7 +92,6 @@ impl Averager {
             sizes: sizes.into(),
             pools: sizes.iter().map(|_| OnceLock::new()).collect(),
             others,
-            classes,
             draws: (DRAWING_BUDGET / rows).clamp(DRAWS.0, DRAWS.1),
         }
     }
@@ -105,13 +104,14 @@ impl Averager {
     }
 
     /// The row's error in each cell, and whether every subset was counted.
-    pub fn errors(&self, row: Member, ranking: &Ranking) -> Vec<(f64, bool)> {
-        let (classes, arrivals) = self.renumbered(row, &ranking.members);
+    pub fn errors(&self, row: usize, ranking: &Ranking) -> Vec<(f64, bool)> {
+        let own = ranking.data.labels()[row];
+        let (classes, arrivals) = renumbered(own, ranking);
         let (mut errors, mut drawn) = (Vec::new(), None);
         for vote in &self.votes {
             let count = arrivals.partition_point(|&rank| rank < vote.depth) + 1;
             let by_rank = match vote.k {
-                1 => Some(nearest_errors(row, ranking, vote.depth)),
+                1 => Some(nearest_errors(own, ranking, vote.depth)),
                 _ => vote
                     .diagram(count)
                     .map(|diagram| diagram.losing_fractions(&classes[..vote.depth])),
@@ -120,7 +120,7 @@ impl Averager {
                 errors.extend(
                     vote.weights
                         .iter()
-                        .map(|weights| (crate::dot(weights, &by_rank[..weights.len()]), true)),
+                        .map(|weights| (dot(weights, &by_rank[..weights.len()]), true)),
                 );
             } else {
                 let drawn: &Vec<Vec<f64>> =
@@ -136,39 +136,17 @@ impl Averager {
         errors
     }
 
-    /// The members' classes, numbered as they appear after the row's own, and the rank at which each appears.
-    fn renumbered(&self, row: Member, members: &[Member]) -> (Vec<u16>, Vec<usize>) {
-        let (mut numbers, mut arrivals) = (vec![None; self.classes], Vec::new());
-        numbers[row.class as usize] = Some(0);
-        let number = |(rank, member): (usize, &Member)| {
-            *numbers[member.class as usize].get_or_insert_with(|| {
-                arrivals.push(rank);
-                arrivals.len() as u16
-            })
-        };
-        (members.iter().enumerate().map(number).collect(), arrivals)
-    }
-
     /// For each size, an unbiased estimate of the error of every k, from one walk down each subset.
-    fn drawn(&self, row: Member, classes: &[u16], count: usize) -> Vec<Vec<f64>> {
+    fn drawn(&self, row: usize, classes: &[u16], count: usize) -> Vec<Vec<f64>> {
         let of_size = |size: usize| {
             let pool = self.pools[size].get_or_init(|| self.pool(self.sizes[size]));
-            let (mut losses, mut standings) = (vec![0_u32; pool[0].len()], vec![0; count]);
-            for draw in 0..self.draws {
-                // A standing packs the votes over the nearness of the first voter, so the largest wins.
-                let mut lead = 0_u64;
-                standings.fill(0);
-                for ((&rank, lost), nearness) in pool
-                    [(row.row as usize * self.draws + draw) % pool.len()]
-                .iter()
-                .zip(&mut losses)
-                .zip((0..1 << 32).rev())
-                {
-                    let standing = &mut standings
-                        [usize::from(classes[(rank as usize).min(classes.len() - 1)])];
-                    *standing = (1 << 32) + if *standing == 0 { nearness } else { *standing };
-                    lead = lead.max(*standing);
-                    *lost += u32::from(lead != standings[0]);
+            let mut losses = vec![0_u32; pool[0].len()];
+            let mut majority = RunningMajority::new(count);
+            for draw in row * self.draws..(row + 1) * self.draws {
+                majority.reset();
+                for (&rank, lost) in pool[draw % pool.len()].iter().zip(&mut losses) {
+                    majority.add(classes[(rank as usize).min(classes.len() - 1)].into());
+                    *lost += u32::from(!majority.wins(0));
                 }
             }
             losses.into_iter().map(|lost| f64::from(lost) / self.draws as f64).collect()
@@ -193,7 +171,7 @@ impl Averager {
     }
 }
 
-impl Counter {
+impl SubsetCounter {
     fn diagram(&self, classes: usize) -> Option<&Diagram> {
         let build = || {
             let subsets: f64 =
@@ -209,17 +187,42 @@ impl Counter {
     }
 }
 
-/// The chance that the row at each rank is of another class, over the ways to break ties.
-fn nearest_errors(row: Member, ranking: &Ranking, depth: usize) -> Vec<f64> {
-    let mut errors: Vec<f64> = ranking.members[..depth]
-        .iter()
-        .map(|member| f64::from(member.class != row.class))
-        .collect();
+/// The ranked rows' classes, numbered as they appear after the `own`, and the rank at which each appears.
+fn renumbered(own: usize, ranking: &Ranking) -> (Vec<u16>, Vec<usize>) {
+    let mut numbers = vec![None; ranking.data.classes()];
+    let mut arrivals = Vec::new();
+    numbers[own] = Some(0);
+    let classes = ranking.rows.iter().enumerate().map(|(rank, near)| {
+        *numbers[near.class].get_or_insert_with(|| {
+            arrivals.push(rank);
+            arrivals.len() as u16
+        })
+    });
+    (classes.collect(), arrivals)
+}
+
+/// The chance that the row at each rank is not of the `own` class, over the ways to break ties.
+fn nearest_errors(own: usize, ranking: &Ranking, depth: usize) -> Vec<f64> {
+    let mut errors =
+        Vec::from_iter(ranking.rows[..depth].iter().map(|near| f64::from(near.class != own)));
     for tie in ranking.ties.iter().filter(|tie| tie.ranks.start < depth) {
-        errors[tie.ranks.start..tie.ranks.end.min(depth)]
-            .fill(tie.chance_against(row.class as usize));
+        errors[tie.ranks.start..tie.ranks.end.min(depth)].fill(tie.chance_against(own));
     }
     errors
+}
+
+/// Σ a_i b_i, summed in eight fixed lanes so that it vectorises.
+#[inline(always)]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..8 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
+    ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest
 }
 
 #[cfg(test)]
@@ -242,12 +245,11 @@ mod tests {
     fn drawing_subsets_agrees_with_counting_them() {
         let mut random = common::stream(1, &[]);
         let classes: Vec<u16> = (0..200).map(|_| random.random_range(0..4)).collect();
-        let averager = Averager::new(&crate::testing::grid(201, 1, 9, 4, 1), &[6], &[50], 2000);
+        let averager =
+            SubsetAverager::new(&crate::testing::grid(201, 1, 9, 4, 1), &[6], &[50], 2000);
         let by_rank = averager.votes[0].diagram(4).unwrap().losing_fractions(&classes);
         let exact: f64 = averager.votes[0].weights[0].iter().zip(by_rank).map(|(w, e)| w * e).sum();
-        let draws: Vec<f64> = (0..100)
-            .map(|row| averager.drawn(Member { row, class: 0 }, &classes, 4)[0][5])
-            .collect();
+        let draws: Vec<f64> = (0..100).map(|row| averager.drawn(row, &classes, 4)[0][5]).collect();
         assert!(Estimate::of_mean(&draws).sigmas_above(exact).abs() < 4.5);
     }
 }

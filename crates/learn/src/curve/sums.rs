@@ -1,14 +1,34 @@
 //! The errors of one rule at one size, summed in bins of rows whose spread gives a standard error.
 
-use super::CurvePoint;
 use common::Estimate;
+use std::collections::BTreeMap;
 use std::f64::consts::SQRT_2;
 
 /// The number of bins. Their spread is then known to 9%.
 pub const BINS: usize = 64;
 
+/// The risk of one rule at one size.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct CurvePoint {
+    /// The number of neighbours.
+    pub k: usize,
+    /// The number of reference rows.
+    pub m: usize,
+    /// The estimate of R_m.
+    pub risk: f64,
+    /// Its standard error, which covers the luck of the table and any sampling.
+    pub std_error: f64,
+    /// Whether it averages over every row and every subset, and is not sampled.
+    pub exact: bool,
+    /// The number of rows that were held out in turn.
+    pub rows_held_out: usize,
+}
+
+/// The errors at each k and m.
+pub type Cells = BTreeMap<(usize, usize), ErrorSums>;
+
 #[derive(Clone, Debug)]
-pub struct Sums {
+pub struct ErrorSums {
     /// The sum and number of the errors in each bin.
     bins: [(f64, usize); BINS],
     /// The sum, over the errors, of the number of reference rows.
@@ -18,7 +38,7 @@ pub struct Sums {
     pub is_exact: bool,
 }
 
-impl Sums {
+impl ErrorSums {
     pub fn new(is_exact: bool) -> Self {
         Self { bins: [(0.0, 0); BINS], references: 0, repeats: 1, is_exact }
     }
@@ -55,10 +75,15 @@ impl Sums {
 
     /// At small m the table's luck acts on the held-out and the reference rows alike, so the
     /// variance is taken from twice the bins' at m = `others` up to three times.
-    pub fn point(&self, others: usize) -> CurvePoint {
+    pub fn point(&self, k: usize, others: usize) -> CurvePoint {
         let widening = (1.5 - 0.5 * self.m() as f64 / others as f64).sqrt();
-        let std_error = widening * Estimate::of_mean(&self.replicates()).std_error;
-        let risk = Estimate { value: self.mean(), std_error };
-        CurvePoint { m: self.m(), risk, is_exact: self.is_exact, rows: self.rows() }
+        CurvePoint {
+            k,
+            m: self.m(),
+            risk: self.mean(),
+            std_error: widening * Estimate::of_mean(&self.replicates()).std_error,
+            exact: self.is_exact,
+            rows_held_out: self.rows(),
+        }
     }
 }

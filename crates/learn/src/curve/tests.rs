@@ -1,11 +1,12 @@
+use super::measure::fitted_sizes;
 use super::*;
-use crate::Map;
-use crate::testing::{deleted, drawn, errs, grid, squared_distance};
+use crate::testing::{UNSCALED, deleted, drawn, errs, grid, squared_distance, unscaled};
+use crate::{Dataset, Rules};
 use common::Unobserved;
 
 fn curves(data: &Dataset, ks: &[usize], sizes: Option<&[usize]>) -> LearningCurves {
-    let distance = Distance { map: Map::Unscaled, p: 2.0 };
-    learning_curves(data, &distance, &Rules::majority(ks), sizes, &Unobserved).unwrap()
+    learning_curves(data, &UNSCALED, &Rules::majority(data, ks).unwrap(), sizes, &Unobserved)
+        .unwrap()
 }
 
 /// The mean of `error` over every row and every m-subset of the others.
@@ -27,8 +28,8 @@ fn it_equals_enumeration_of_all_subsets() {
             assert_eq!(curve.points.len(), 11 - curve.k);
             for point in curve.points {
                 let error = |row, rows: Vec<_>| errs(&data, row, rows.into_iter(), curve.k).into();
-                assert!((point.risk.value - enumerated(11, point.m, error)).abs() < 1e-13);
-                assert!(point.is_exact);
+                assert!((point.risk - enumerated(11, point.m, error)).abs() < 1e-13);
+                assert!(point.exact);
             }
         }
     }
@@ -45,17 +46,17 @@ fn with_ties_one_neighbour_also_averages_over_tie_breaks() {
         wrong.count() as f64 / rows.len() as f64
     };
     for point in &curves(&data, &[1], None).curves[0].points {
-        assert!((point.risk.value - enumerated(11, point.m, error)).abs() < 1e-13);
+        assert!((point.risk - enumerated(11, point.m, error)).abs() < 1e-13);
     }
 }
 
 #[test]
 fn the_curve_ends_at_the_deleted_estimate() {
     let (data, ks) = (grid(120, 3, 4, 9, 1), [1, 4, 15]);
-    let deleted = deleted(&data, &ks);
+    let deleted = deleted(&data, &UNSCALED, &ks);
     for (curve, rule) in curves(&data, &ks, Some(&[119])).curves.iter().zip(deleted.rules) {
-        assert!((curve.points[0].risk.value - rule.error.value).abs() < 1e-13);
-        assert_eq!(curve.points[0].is_exact, curve.k < 15);
+        assert!((curve.points[0].risk - rule.score.error.value).abs() < 1e-13);
+        assert_eq!(curve.points[0].exact, curve.k < 15);
     }
 }
 
@@ -63,14 +64,13 @@ fn the_curve_ends_at_the_deleted_estimate() {
 #[test]
 fn blocks_estimate_the_exact_curve() {
     let data = drawn(&*sim::standard("normals", Some(2)).unwrap(), 700, 1);
-    let held_out = HeldOut::each(&data, Geometry::unscaled(&data, 2.0).unwrap());
-    let jury = Jury::new(&data, &Rules::majority(&[3]), &Criterion::Error, 3).unwrap();
-    let sampled =
-        blocks::measure(&data, &held_out, &jury, &[10], &Unobserved).unwrap()[&(3, 10)].point(699);
-    assert_eq!((sampled.m, sampled.rows), (10, 700));
+    let rules = Rules::majority(&data, &[3]).unwrap();
+    let cells = blocks::measure(&unscaled(&data), &rules, &[10], &Unobserved).unwrap();
+    let sampled = cells[&(3, 10)].point(3, 699);
+    assert_eq!((sampled.m, sampled.rows_held_out), (10, 700));
     let exact = &curves(&data, &[3], Some(&[10])).curves[0].points[0];
-    assert!(exact.is_exact && !sampled.is_exact);
-    assert!(sampled.risk.sigmas_above(exact.risk.value).abs() < 4.5);
+    assert!(exact.exact && !sampled.exact);
+    assert!((sampled.risk - exact.risk).abs() < 4.5 * sampled.std_error);
 }
 
 #[test]
@@ -88,10 +88,10 @@ fn a_known_power_law_is_recovered() {
 #[test]
 fn no_forecast_is_made_without_support() {
     let forecast = |data: &Dataset| curves(data, &[1], None).curves.remove(0).forecast.err();
-    assert_eq!(forecast(&grid(50, 2, 1000, 2, 1)), Some(Unsupported::FewRows));
+    assert_eq!(forecast(&grid(50, 2, 1000, 2, 1)), Some(NoForecast::FewRows));
     let apart: Vec<f64> = (0..200).map(|row| f64::from(row + row % 2 * 1000)).collect();
     let labels: Vec<usize> = (0..200).map(|row| row % 2).collect();
-    assert_eq!(forecast(&Dataset::new(1, &apart, &labels).unwrap()), Some(Unsupported::FewErrors));
+    assert_eq!(forecast(&Dataset::new(1, &apart, &labels).unwrap()), Some(NoForecast::FewErrors));
 }
 
 #[test]

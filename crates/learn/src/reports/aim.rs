@@ -1,7 +1,7 @@
 //! What the user wants a rule chosen for.
 
-use crate::{Criterion, Error, Result};
-use common::ensure;
+use crate::Criterion;
+use common::{Error, Result, ensure};
 use knn::Costs;
 
 /// The largest cost. Ratios past it would be lost in a vote's rounding.
@@ -51,7 +51,7 @@ impl Aim {
             // A class's name may itself hold a comma.
             let each = || list.split(',').map(|entry| price(entry, classes)).collect();
             let prices = price(list, classes).map(|price| vec![price]).or_else(each).ok_or_else(|| {
-                let names = super::text::some_of(classes.iter().map(|name| format!("{name:?}")));
+                let names = super::text::quoted(classes);
                 Error::unusable(format!(
                     "cannot read the costs {list}; give TRUE=COST or TRUE:DECIDED=COST, with a cost from 0 to \
                      {MAX_COST:e} and classes among {names}"

@@ -1,21 +1,21 @@
 //! The rows that the nearest-neighbour rule needs.
 
-use super::text::{aligned, rate, some_of};
+use super::text::{aligned, quoted, rate};
 use super::{Input, Report};
-use crate::{Method, Result, condense};
-use common::Observer;
+use crate::{CondensingMethod, Criterion, NewRows, Rules, Transform};
+use common::{Observer, Result, ensure};
 use serde::Serialize;
 use std::fmt;
 
 /// The kept rows, and how they do.
 #[derive(Clone, Debug, Serialize)]
 pub struct Condensation {
-    method: Method,
+    method: CondensingMethod,
     kept: usize,
     kept_by_class: Vec<usize>,
     fewest_possible: Option<usize>,
     classes_kept_whole: Vec<String>,
-    rules: Vec<RuleRow>,
+    rules: Vec<CondensedRule>,
     /// The index of each kept row in the frame, in order.
     #[serde(skip)]
     pub rows: Vec<usize>,
@@ -25,7 +25,7 @@ pub struct Condensation {
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct RuleRow {
+struct CondensedRule {
     k: usize,
     error_on_table: f64,
 }
@@ -34,37 +34,49 @@ impl Input {
     /// Chooses rows, and tries them on the whole table.
     pub fn condense(
         &self,
-        method: Method,
+        method: CondensingMethod,
         observer: &dyn Observer,
     ) -> Result<Report<Condensation>> {
-        let (table, geometry) = (&self.table, self.distance.geometry(&self.data, observer)?);
-        let found = condense(&self.data, &geometry, method, &self.rules([1]), observer)?;
-        let mut classes: Vec<(String, usize)> =
-            table.schema.classes.iter().map(|name| (name.clone(), 0)).collect();
-        common::ensure!(
-            found.spared.len() < classes.len(),
-            "every row is outvoted by its neighbours, so none would be kept"
-        );
-        let mut kept_by_class = vec![0; classes.len()];
-        table.labels.iter().for_each(|&label| classes[label].1 += 1);
-        found.kept.iter().for_each(|&row| kept_by_class[table.labels[row]] += 1);
+        let Self { data, table, .. } = self;
+        let names = &table.schema.classes;
+        let transform = Transform::fit(&self.distance, data)?;
+        let (mut kept, fewest_possible) = method.choose(data, &transform, observer)?;
+        observer.proceed()?;
+        ensure!(!kept.is_empty(), "every row is outvoted by its neighbours, so none would be kept");
+        let chosen = data.subset(&kept).label_sizes();
+        kept.extend((0..data.rows()).filter(|&row| chosen[data.label_of(row)] == 0));
+        kept.sort_unstable();
+        let reference = data.subset(&kept);
+
+        let mut ks = self.settings.k.clone().unwrap_or(vec![1]);
+        ks.retain(|&k| k <= kept.len().min(data.fewest_others()));
+        let mut errors = Vec::new();
+        if !ks.is_empty() {
+            let rules =
+                Rules::new(data, self.settings.votes.unwrap_or_default(), &ks, Criterion::Error)?;
+            let truths = &Vec::from_iter((0..data.rows()).map(|row| Some(data.label_of(row))));
+            let whole = NewRows { points: data.points(), truths, groups: None };
+            for (&k, answers) in
+                rules.ks.iter().zip(whole.classify(&reference, &transform, &rules, observer)?)
+            {
+                errors.extend(
+                    answers.error.map(|error| CondensedRule { k, error_on_table: error.value }),
+                );
+            }
+        }
+        let mut rows =
+            Vec::from_iter(kept.iter().map(|&row| table.rows.indices[data.given_row(row)]));
+        rows.sort_unstable();
+        let kept_whole = names.iter().zip(chosen).filter(|(_, chosen)| *chosen == 0);
         Ok(self.report(Condensation {
             method,
-            kept: found.kept.len(),
-            kept_by_class,
-            fewest_possible: found.fewest_possible,
-            classes_kept_whole: found
-                .spared
-                .iter()
-                .map(|&class| classes[class].0.clone())
-                .collect(),
-            rules: found
-                .errors
-                .iter()
-                .map(|&(k, error_on_table)| RuleRow { k, error_on_table })
-                .collect(),
-            rows: found.kept.iter().map(|&row| table.rows.indices[row]).collect(),
-            classes,
+            kept: kept.len(),
+            kept_by_class: reference.label_sizes(),
+            fewest_possible,
+            classes_kept_whole: kept_whole.map(|(name, _)| name.clone()).collect(),
+            rules: errors,
+            rows,
+            classes: names.iter().cloned().zip(data.label_sizes()).collect(),
         }))
     }
 }
@@ -86,7 +98,7 @@ impl fmt::Display for Condensation {
             None => {}
         }
         if !self.classes_kept_whole.is_empty() {
-            let names = some_of(self.classes_kept_whole.iter().map(|name| format!("{name:?}")));
+            let names = quoted(&self.classes_kept_whole);
             write!(
                 out,
                 "\nEvery row of {names} is outvoted, so they are all kept, lest the class be lost."

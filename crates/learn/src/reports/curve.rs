@@ -2,8 +2,8 @@
 
 use super::text::{aligned, rate, span};
 use super::{Input, Report};
-use crate::{Bounded, Curve, Forecast, Result, Unsupported, learning_curves};
-use common::{Estimate, Observer, ensure};
+use crate::{Bounded, Criterion, Curve, CurvePoint, Forecast, NoForecast, learning_curves};
+use common::{Estimate, Observer, Result, ensure};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use serde::Serialize;
 use std::fmt;
@@ -22,7 +22,7 @@ struct UpperBound {
 /// The learning curves, their extrapolations, and a bound on the Bayes risk.
 #[derive(Clone, Debug, Serialize)]
 pub struct Curves {
-    curve: Vec<Measured>,
+    curve: Vec<CurvePoint>,
     extrapolation: Vec<Extrapolated>,
     limit_risk: Vec<Extrapolated>,
     not_extrapolated: Vec<Withheld>,
@@ -33,16 +33,6 @@ pub struct Curves {
     /// The table's size, and the largest to extrapolate to.
     #[serde(skip)]
     ahead: [f64; 2],
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Measured {
-    k: usize,
-    m: usize,
-    risk: f64,
-    std_error: f64,
-    exact: bool,
-    rows_held_out: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -77,9 +67,9 @@ impl Input {
              extrapolate with --to {largest}",
             rows - 1
         );
-        let rules =
-            self.rules([1, 5].into_iter().filter(|&k| k <= largest.min(self.data.fewest_others())));
-        let k = rules.ks.iter().copied().max().unwrap_or(1);
+        let most = largest.min(self.data.fewest_others());
+        let rules = self.rules(if most < 5 { &[1] } else { &[1, 5] }, Criterion::Error)?;
+        let k = rules.ks[rules.ks.len() - 1];
         ensure!(
             k <= largest,
             "--k {k} needs at least {k} reference rows, but m is at most {largest}"
@@ -108,21 +98,14 @@ impl Input {
 
 impl Curves {
     fn add(&mut self, Curve { k, points, forecast }: Curve, targets: &[usize]) {
-        self.curve.extend(points.into_iter().map(|point| Measured {
-            k,
-            m: point.m,
-            risk: point.risk.value,
-            std_error: point.risk.std_error,
-            exact: point.is_exact,
-            rows_held_out: point.rows,
-        }));
+        self.curve.extend(points);
         let extrapolated =
             |m, Bounded { value, low, high }| Extrapolated { k, m, risk: value, low, high };
         if let Ok(forecast) = &forecast {
             self.extrapolation
                 .extend(targets.iter().map(|&m| extrapolated(Some(m), forecast.at(m as f64))));
         }
-        match forecast.as_ref().map_err(Unsupported::clone).and_then(Forecast::limit) {
+        match forecast.as_ref().map_err(NoForecast::clone).and_then(Forecast::limit) {
             Ok(limit) => self.limit_risk.push(extrapolated(None, limit)),
             Err(reason) => self.not_extrapolated.push(Withheld { k, reason: reason.to_string() }),
         }
@@ -154,7 +137,7 @@ impl Curves {
                 );
                 layers.extend([Layer::Band(series.clone()), Layer::Dashed(series)]);
             }
-            let measured = |at: &Measured| {
+            let measured = |at: &CurvePoint| {
                 point(
                     at.m as f64,
                     at.risk,

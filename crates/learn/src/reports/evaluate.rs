@@ -1,15 +1,21 @@
 //! How good each rule is, and which one to use.
 
-use super::text::{aligned, bounded, points, rate, some_of, span};
+use super::csv_file::write_predictions;
+use super::scores::{NewRowCounts, as_rate, expect};
+use super::text::{aligned, bounded, points, quoted, rate, span};
 use super::{Aim, Input, Report};
+use crate::leaks::are_seen;
 use crate::{
-    Bounded, Criterion, Evaluation, Geometry, HeldOut, Result, Rules, Z_95, default_ks, evaluate,
-    predict,
+    Bounded, Criterion, Evaluation, HeldOut, NewRows, RuleAnswers, RuleScore, Rules, Transform,
 };
+use crate::{default_ks, evaluate, least};
 use common::wording::counted;
-use common::{Estimate, Observer};
+use common::{Estimate, Observer, Result, ensure};
+use knn::Rows;
 use serde::Serialize;
+use std::collections::HashSet;
 use std::fmt;
+use std::io::{self, Write};
 use tabular::NewTable;
 
 /// A confusion matrix with more classes than this is left to the JSON.
@@ -20,11 +26,13 @@ const WIDEST_HEADING: usize = 60;
 /// The rules' errors, and the rule to use.
 #[derive(Clone, Debug, Serialize)]
 pub struct Recommendation {
-    rules: Vec<RuleRow>,
+    rules: Vec<EvaluatedRule>,
     /// The same rules with their votes balanced, where the plain ones hide behind a majority.
-    balanced_rules: Option<Vec<RuleRow>>,
+    balanced_rules: Option<Vec<EvaluatedRule>>,
     majority_error: f64,
-    chosen_by: &'static str,
+    /// What it was chosen for.
+    #[serde(rename = "chosen_by")]
+    pub criterion: Criterion,
     /// The number of neighbours to use.
     pub recommended_k: usize,
     /// The error to expect of it.
@@ -35,27 +43,21 @@ pub struct Recommendation {
     pub beats_guessing: bool,
     classes_never_found: Vec<String>,
     confusion: Vec<Vec<f64>>,
-    rows_held_out: usize,
-    test: Option<Tested>,
-    /// What it was chosen for.
-    #[serde(skip)]
-    pub criterion: Criterion,
-    /// The label that it decides for each row of the test table.
-    #[serde(skip)]
-    pub predictions: Vec<u16>,
+    pub(super) rows_held_out: usize,
+    test: Option<TestResult>,
     #[serde(skip)]
     pub(super) held_out: HeldOut,
     #[serde(skip)]
     classes: Vec<String>,
     #[serde(skip)]
-    majority: usize,
-    /// The least loss of always deciding one class, and that class.
+    commonest: usize,
+    /// The class whose constant decision loses least, and that loss.
     #[serde(skip)]
-    constant: (f64, usize),
+    constant: (usize, f64),
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct RuleRow {
+struct EvaluatedRule {
     k: usize,
     deleted_error: f64,
     interval: Interval,
@@ -72,33 +74,18 @@ struct RuleRow {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(super) struct Interval {
-    pub low: f64,
-    pub high: f64,
+struct Interval {
+    low: f64,
+    high: f64,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Tested {
-    rows: usize,
-    dropped_rows: usize,
-    filled_cells: usize,
+struct TestResult {
+    #[serde(flatten)]
+    counts: NewRowCounts,
     error: Option<Bounded>,
-}
-
-/// A second table, ready to be classified.
-struct Test<'a> {
-    table: &'a NewTable,
-    points: Vec<f64>,
-    geometry: Geometry,
-}
-
-/// How the rules fare under one criterion.
-struct Contest {
-    criterion: Criterion,
-    evaluation: Evaluation,
-    rows: Vec<RuleRow>,
-    predictions: Vec<u16>,
-    test_error: Option<Bounded>,
+    #[serde(skip)]
+    labels: Vec<u16>,
 }
 
 impl Input {
@@ -109,154 +96,132 @@ impl Input {
         test: Option<&NewTable>,
         observer: &dyn Observer,
     ) -> Result<Report<Recommendation>> {
-        let (data, classes) = (&self.data, &self.table.schema.classes);
+        let data = &self.data;
+        let classes = &self.table.schema.classes;
         let wanted = aim.criterion(classes)?;
         let mut notes = Vec::new();
-        let test = test.map(|table| self.prepare(table, &mut notes, observer)).transpose()?;
+        let prepared = test.map(|table| self.prepare(table, &mut notes)).transpose()?;
         let mut notes = observer.warn_of(&notes);
-        let (rules, held_out) =
-            (self.rules(default_ks(data)), self.distance.held_out(data, observer)?);
-        let contest =
-            |criterion| self.contest(&held_out, &rules, criterion, test.as_ref(), observer);
+        let mut rules = self.rules(&default_ks(data), wanted.clone().unwrap_or_default())?;
+        let held_out = HeldOut::new(data, &self.distance, observer)?;
+        let try_rules = |rules: &Rules| -> Result<_> {
+            let evaluation = evaluate(&held_out, rules, observer)?;
+            let mut answers = Vec::new();
+            if let Some((table, (points, transform))) = test.zip(prepared.as_ref()) {
+                let groups = table.groups.as_ref().map(|groups| &groups.of_row[..]);
+                let new_rows = NewRows { points, truths: &table.labels, groups };
+                answers = new_rows.classify(data, transform, rules, observer)?;
+            }
+            Ok((self.rule_rows(rules, &evaluation, &answers), evaluation, answers))
+        };
 
-        let first = contest(wanted.clone().unwrap_or(Criterion::Error))?;
-        let is_hiding = wanted.is_none() && first.evaluation.hides_behind_the_majority();
-        let rules = first.rows.clone();
-        let Contest { criterion, evaluation, rows, predictions, test_error } =
-            if is_hiding { contest(Criterion::Balanced)? } else { first };
+        let (rows, mut evaluation, mut answers) = try_rules(&rules)?;
+        let mut balanced_rules = None;
+        if wanted.is_none() && evaluation.hides_behind_the_majority() {
+            rules = self.rules(&rules.ks, Criterion::Balanced)?;
+            let rows;
+            (rows, evaluation, answers) = try_rules(&rules)?;
+            balanced_rules = Some(rows);
+        }
 
-        let sizes = data.class_sizes();
-        let most = sizes.iter().copied().max().unwrap_or(0);
-        let Bounded { value, low, high } = evaluation.corrected_loss;
+        let Evaluation { best, corrected_error, corrected_loss, ref scorer, .. } = evaluation;
+        let score = evaluation.best_score();
+        let criterion = rules.criterion;
         let mut report = self.report(Recommendation {
-            rules,
-            balanced_rules: is_hiding.then_some(rows),
-            majority_error: (data.rows() - most) as f64 / data.rows() as f64,
-            chosen_by: criterion.name(),
-            recommended_k: evaluation.rules[evaluation.best].k,
-            corrected_error: evaluation.corrected_error,
+            rules: rows,
+            balanced_rules,
+            majority_error: score.majority_error,
+            recommended_k: rules.ks[best],
+            corrected_error,
             corrected_balanced_error: matches!(criterion, Criterion::Balanced | Criterion::Auc)
-                .then_some(Bounded { value, low, high: high.min(1.0) }),
-            corrected_cost: matches!(criterion, Criterion::Costs(_))
-                .then_some(evaluation.corrected_loss),
-            beats_guessing: evaluation.is_useful(),
-            classes_never_found: evaluation
-                .never_found()
-                .map(|class| classes[class].clone())
-                .collect(),
-            confusion: evaluation.confusion,
-            rows_held_out: held_out.rows(),
-            test: test.map(|Test { table: NewTable { rows, .. }, .. }| Tested {
-                rows: rows.lines.len(),
-                dropped_rows: rows.dropped,
-                filled_cells: rows.filled_cells(),
-                error: test_error,
-            }),
+                .then_some(as_rate(corrected_loss)),
+            corrected_cost: matches!(criterion, Criterion::Costs(_)).then_some(corrected_loss),
             criterion,
-            predictions,
+            beats_guessing: evaluation.beats_guessing(),
+            classes_never_found: score
+                .never_found
+                .iter()
+                .map(|&label| classes[label].clone())
+                .collect(),
+            confusion: evaluation.confusion(),
+            rows_held_out: score.rows,
+            test: test.map(|table| {
+                let RuleAnswers { labels, error } = answers.swap_remove(best);
+                TestResult { counts: NewRowCounts::of(table), error, labels }
+            }),
             held_out,
             classes: classes.clone(),
-            majority: (0..sizes.len())
-                .filter(|&class| sizes[class] == most)
-                .map(|class| data.given_label(class))
-                .min()
-                .unwrap_or(0),
-            constant: evaluation.constant,
+            commonest: least(scorer.sizes.iter().map(|&size| -(size as f64))),
+            constant: (least(scorer.constant_losses()), score.constant_loss),
         });
         report.summary.warnings.append(&mut notes);
         Ok(report)
     }
 
-    fn prepare<'a>(
+    /// A test table's points, and a transform that has not seen them.
+    fn prepare(
         &self,
-        table: &'a NewTable,
+        table: &NewTable,
         notes: &mut Vec<common::Message>,
-        observer: &dyn Observer,
-    ) -> Result<Test<'a>> {
-        let (name, points) = (&table.rows.name, table.rows.points.clone().into_doubles());
+    ) -> Result<(Rows, Transform)> {
+        let name = &table.rows.name;
+        let points = Rows::new(self.data.dimension(), table.rows.points.clone().into_doubles());
+        let mut distance = self.distance.clone();
         notes.extend(table.rows.notes.iter().cloned());
-        if let (Some(ours), Some(theirs)) = (&self.table.groups, &table.groups) {
-            let known: std::collections::HashSet<&String> = ours.names.iter().collect();
-            let shared = theirs.names.iter().filter(|group| known.contains(group)).count();
-            common::ensure!(
-                shared == 0 || !table.is_labelled(),
-                "{name} shares {} in {:?} with the first table, so its error is not that on new groups; split the \
-                 rows by group, or give --ignore and --independent in place of --group",
-                counted(shared, "group"),
-                ours.column
-            );
+        if table.is_labelled() {
+            if let (Some(ours), Some(theirs)) = (&self.table.groups, &table.groups) {
+                let known: HashSet<&String> = ours.names.iter().collect();
+                let shared = theirs.names.iter().filter(|group| known.contains(group)).count();
+                ensure!(
+                    shared == 0,
+                    "{name} shares {} in {:?} with the first table, so its error is not that on new groups; split the \
+                     rows by group, or give --ignore and --independent in place of --group",
+                    counted(shared, "group"),
+                    ours.column
+                );
+            }
+            if are_seen(&points, self.data.points()) {
+                notes.push(format!("{name} repeats rows of the first table, so its error is less than that on new rows").into());
+            }
+            if distance.has_seen_new(&points) {
+                distance = distance.afresh();
+                notes.push(format!("the metric was learned from rows of {name}, so they are classified in one learned from the first table alone").into());
+            }
         }
-        let distance = if table.is_labelled() {
-            self.distance.blind_to(&points)
-        } else {
-            self.distance.clone()
-        };
-        if distance != self.distance {
-            notes.push(format!("the metric was learned from rows of {name}, so they are classified in one learned from the first table alone").into());
-        }
-        Ok(Test { table, points, geometry: distance.geometry(&self.data, observer)? })
+        Ok((points, Transform::fit(&distance, &self.data)?))
     }
 
-    fn contest(
+    fn rule_rows(
         &self,
-        held_out: &HeldOut,
         rules: &Rules,
-        criterion: Criterion,
-        test: Option<&Test>,
-        observer: &dyn Observer,
-    ) -> Result<Contest> {
+        evaluation: &Evaluation,
+        tested: &[RuleAnswers],
+    ) -> Vec<EvaluatedRule> {
         let data = &self.data;
-        let evaluation = evaluate(data, held_out, rules, &criterion, observer)?;
-        let (mut predictions, mut test_errors) = (Vec::new(), Vec::new());
-        if let Some(Test { table, points, geometry }) = test {
-            let mut found =
-                predict(data, geometry, (rules, &criterion), (points, &table.labels), observer)?;
-            predictions = found.labels.swap_remove(evaluation.best);
-            let groups = table.groups.as_ref().map(|groups| {
-                groups
-                    .of_row
-                    .iter()
-                    .zip(&table.labels)
-                    .filter_map(|(group, label)| label.and(Some(*group)))
-            });
-            let groups: Option<Vec<usize>> = groups.map(Iterator::collect);
-            let errors = found.errors.iter().filter(|errors| !errors.is_empty());
-            test_errors = errors
-                .map(|errors| Bounded::of_new_rows(errors, groups.as_deref(), Z_95))
-                .collect();
-        }
-
-        // Chebyshev's inequality on Rogers and Wagner's (7), for a fixed rule and independent rows.
         let is_guaranteed = data.groups().is_none()
-            && criterion == Criterion::Error
+            && rules.criterion == Criterion::Error
             && !self.distance.has_seen(data);
-        let guarantee = |k: usize, error: f64| {
-            let margin = (knn::deleted_mean_squared_error(k, data.rows()) / 0.05).sqrt();
-            is_guaranteed.then(|| Interval {
-                low: (error - margin).max(0.0),
-                high: (error + margin).min(1.0),
-            })
+        let row = |(index, RuleScore { k, score, gap }): (usize, &RuleScore)| {
+            let Bounded { value, low, high } = score.error;
+            // Chebyshev's inequality on Rogers and Wagner's (7), for a fixed rule and independent rows.
+            let margin = (knn::deleted_mean_squared_error(*k, data.rows()) / 0.05).sqrt();
+            let guarantee =
+                Interval { low: (value - margin).max(0.0), high: (value + margin).min(1.0) };
+            EvaluatedRule {
+                k: *k,
+                deleted_error: value,
+                interval: Interval { low, high },
+                guarantee: is_guaranteed.then_some(guarantee),
+                balanced_error: score.balanced_error,
+                auc: score.auc,
+                cost: matches!(rules.criterion, Criterion::Costs(_)).then_some(score.loss.value),
+                above_best: gap.value,
+                above_best_std_error: gap.std_error,
+                test_error: tested.get(index).and_then(|answers| Some(answers.error?.value)),
+                is_best: index == evaluation.best,
+            }
         };
-        let rows = evaluation.rules.iter().enumerate().map(|(index, rule)| RuleRow {
-            k: rule.k,
-            deleted_error: rule.error.value,
-            interval: Interval { low: rule.error.low, high: rule.error.high },
-            guarantee: guarantee(rule.k, rule.error.value),
-            balanced_error: rule.balanced_error,
-            auc: rule.auc,
-            cost: matches!(criterion, Criterion::Costs(_)).then_some(rule.loss),
-            above_best: rule.gap.value,
-            above_best_std_error: rule.gap.std_error,
-            test_error: test_errors.get(index).map(|error| error.value),
-            is_best: index == evaluation.best,
-        });
-        Ok(Contest {
-            rows: rows.collect(),
-            test_error: test_errors.get(evaluation.best).copied(),
-            predictions,
-            criterion,
-            evaluation,
-        })
+        evaluation.rules.iter().enumerate().map(row).collect()
     }
 }
 
@@ -266,7 +231,7 @@ impl fmt::Display for Recommendation {
         writeln!(
             out,
             "Always deciding {:?} errs on {}.\n",
-            self.classes[self.majority],
+            self.classes[self.commonest],
             rate(self.majority_error)
         )?;
         if let Some(rules) = &self.balanced_rules {
@@ -278,7 +243,8 @@ impl fmt::Display for Recommendation {
             )?;
         }
         writeln!(out, "{}\n", self.verdict())?;
-        if let Some(Tested { rows, error, filled_cells, .. }) = &self.test {
+        if let Some(TestResult { counts, error, .. }) = &self.test {
+            let NewRowCounts { rows, filled_cells, .. } = counts;
             let filled = if *filled_cells > 0 {
                 format!(", with {} filled in,", counted(*filled_cells, "cell"))
             } else {
@@ -298,33 +264,38 @@ impl fmt::Display for Recommendation {
 }
 
 impl Recommendation {
+    /// Writes the line of each row of the `test` table, its predicted label, and any actual one.
+    pub fn write_predictions(&self, test: &NewTable, file: &mut dyn Write) -> io::Result<()> {
+        let labels = &self.test.as_ref().ok_or(io::ErrorKind::InvalidInput)?.labels;
+        write_predictions(file, test, Vec::new(), &|row| (labels[row].into(), Vec::new()))
+    }
+
     fn verdict(&self) -> String {
-        let (k, rules) = (self.recommended_k, self.balanced_rules.as_ref().unwrap_or(&self.rules));
-        let (constant, class) = self.constant;
-        let (how, loss, rival) = match (self.corrected_balanced_error, self.corrected_cost) {
-            (Some(error), _) => (
+        let k = self.recommended_k;
+        let rules = self.balanced_rules.as_ref().unwrap_or(&self.rules);
+        let (class, constant) = self.constant;
+        let always = format!("always deciding {:?}", self.classes[class]);
+        let (how, rival) = match self.criterion {
+            Criterion::Error => ("", always),
+            Criterion::Costs(_) => {
+                (" with the decision of least cost", format!("{always}, which costs {constant:.4}"))
+            }
+            _ => (
                 " with balanced votes",
-                format!("a balanced error of {} and\n", bounded(error)),
                 format!("guessing, whose balanced error is {}", rate(constant)),
             ),
-            (_, Some(Bounded { value, low, high })) => (
-                " with the decision of least cost",
-                format!("a cost of {value:.4} a row ({low:.4} to {high:.4}) and\n"),
-                format!("always deciding {:?}, which costs {constant:.4}", self.classes[class]),
-            ),
-            _ => ("", String::new(), format!("always deciding {:?}", self.classes[class])),
         };
         let opening = match self.beats_guessing {
             true => format!("Recommended: k = {k}{how}."),
             false => format!("No rule is clearly better than {rival}.\nThe best is k = {k}{how}."),
         };
         let correction = if rules.len() > 1 { ", corrected for the choice of k" } else { "" };
-        let mut verdict = format!(
-            "{opening} Expect {loss}an error of {}{correction}.",
-            bounded(self.corrected_error)
-        );
+        let error = self.corrected_error;
+        let loss = self.corrected_balanced_error.or(self.corrected_cost).unwrap_or(error);
+        let mut verdict =
+            format!("{opening} {}{correction}.", expect(&self.criterion, error, loss));
         if !self.classes_never_found.is_empty() {
-            let names = some_of(self.classes_never_found.iter().map(|name| format!("{name:?}")));
+            let names = quoted(&self.classes_never_found);
             verdict += &format!("\nIt finds no row of {names}, and is of no use there.");
         }
         if self.beats_guessing && rules.len() > 1 && rules[rules.len() - 1].is_best {
@@ -359,8 +330,8 @@ impl Recommendation {
     }
 }
 
-fn rules_table(rules: &[RuleRow]) -> String {
-    let cells = |rule: &RuleRow| {
+fn rules_table(rules: &[EvaluatedRule]) -> String {
+    let cells = |rule: &EvaluatedRule| {
         let gap = Estimate { value: rule.above_best, std_error: rule.above_best_std_error };
         [
             ("k", Some(rule.k.to_string())),

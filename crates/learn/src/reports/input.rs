@@ -1,11 +1,11 @@
 //! What every report starts from: a table that is screened and encoded, and a distance.
 
-use super::MetricFile;
 use super::text::some_of;
-use crate::options::{Counts, parse_counts, parse_exponent, vote_parser};
-use crate::{Dataset, Distance, Map, Result, Rules, group_copies};
+use crate::{
+    Criterion, Dataset, Distance, Learning, MetricFile, Rules, Scaling, Settings, group_copies,
+};
 use common::wording::{counted, exponent};
-use common::{Observer, Value};
+use common::{Observer, Result, Value};
 use knn::rules::NamedRule;
 use serde::Serialize;
 use std::fmt;
@@ -14,25 +14,9 @@ use tabular::{Filled, Frame, LeftOut, Numbers, Roles, Table};
 /// How to use a table.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Options {
-    /// Numbers of neighbours, such as 1,3,5 or 1-25
-    #[arg(long, value_name = "LIST", value_parser = parse_counts)]
-    pub k: Option<Counts>,
-
-    /// How the neighbours vote [default: equal]
-    #[arg(long, value_name = "RULE", value_parser = vote_parser())]
-    pub votes: Option<NamedRule>,
-
-    /// The exponent of the norm, from 1 to inf [default: 2]
-    #[arg(long, value_parser = parse_exponent)]
-    pub p: Option<f64>,
-
-    /// How the columns are made alike [default: standard]
-    #[arg(long)]
-    pub scale: Option<Scale>,
-
-    /// Measure distance with the JSON that learn-metric printed, in place of any scale
-    #[arg(long, value_name = "FILE", value_parser = |path: &str| MetricFile::load(path.as_ref()))]
-    pub metric: Option<MetricFile>,
+    /// The distance and the votes.
+    #[command(flatten)]
+    pub settings: Settings,
 
     /// What the columns are for.
     #[command(flatten)]
@@ -42,19 +26,8 @@ pub struct Options {
 impl Options {
     /// The file that the metric was read from.
     pub fn metric_path(&self) -> Option<&std::path::Path> {
-        self.metric.as_ref().map(|file| file.name.as_ref())
+        Some(self.settings.metric.as_ref()?.saved()?.name.as_ref())
     }
-}
-
-/// How the columns are scaled.
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub enum Scale {
-    /// Each is divided by its standard deviation.
-    Standard,
-    /// They are taken as they are.
-    None,
-    /// Each row is divided by its length, so that rows are compared by their angle.
-    Cosine,
 }
 
 /// A table, ready for any report.
@@ -68,8 +41,7 @@ pub struct Input {
     pub distance: Distance,
     /// What was read, and what was done to it.
     pub summary: Summary,
-    votes: NamedRule,
-    ks: Option<Vec<usize>>,
+    pub(super) settings: Settings,
 }
 
 /// What was read, and what was done to it.
@@ -100,6 +72,8 @@ pub struct Summary {
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct GivenRule {
     scale: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metric: Option<&'static str>,
     p: Value,
     votes: &'static str,
     metric_learned_from_these_rows: bool,
@@ -121,33 +95,16 @@ pub struct Report<Findings> {
 impl Input {
     /// Screens and encodes a frame. The observer is warned of anything odd in it.
     pub fn new(frame: Frame, options: &Options, observer: &dyn Observer) -> Result<Self> {
-        let roles = &options.roles;
-        let p = options.p.unwrap_or(2.0);
-        let votes = options.votes.unwrap_or_default();
-        let (map, scale, columns) =
-            match (&options.metric, options.scale.unwrap_or(Scale::Standard)) {
-                (Some(file), _) => (file.map(), "metric", format!("the matrix in {}", file.name)),
-                (_, Scale::Standard) => {
-                    (Map::Standard, "standard", "standardised columns (--scale standard)".into())
-                }
-                (_, Scale::None) => {
-                    (Map::Unscaled, "none", "unscaled columns (--scale none)".into())
-                }
-                (_, Scale::Cosine) => {
-                    (Map::Cosine, "cosine", "rows of length 1 (--scale cosine)".into())
-                }
-            };
+        let Options { settings, roles } = options;
+        let distance = settings.distance(Distance::default());
         let mut table =
-            Table::new(frame, roles, options.metric.as_ref().map(MetricFile::encoding))?;
+            Table::new(frame, roles, distance.metric.saved().map(MetricFile::encoding))?;
         let warnings = observer.warn_of(&table.rows.notes);
         let (schema, groups) = (&table.schema, table.groups.as_ref());
         let points = shared_rows(&mut table.rows, schema.encoding.dimension());
         let data =
             Dataset::of_rows(&points, &table.labels, groups.map(|groups| &groups.of_row[..]))?;
-        let (mut data, distance) =
-            (data.with_widths(&schema.encoding.widths())?, Distance { map, p });
-        // Groups would not change whether the metric has seen the rows, nor their order.
-        let is_seen = distance.has_seen(&data);
+        let mut data = data.with_widths(&schema.encoding.widths())?;
         let copied_rows =
             if roles.independent { None } else { group_copies(&mut data, &distance, observer)? };
 
@@ -173,26 +130,23 @@ impl Input {
             group: schema.group.clone(),
             groups: groups.map(|groups| groups.names.len()),
             copied_rows,
-            rule: Some(GivenRule {
-                scale,
-                p: p.into(),
-                votes: votes.name,
-                metric_learned_from_these_rows: is_seen,
-                distance: format!("p = {} on {columns}", exponent(p)),
-            }),
+            rule: Some(GivenRule::new(&distance, settings.votes.unwrap_or_default(), &data)),
             assumes,
             warnings,
             given_columns: schema.encoding.columns().len(),
         };
-        Ok(Self { table, data, distance, summary, votes, ks: options.k.clone() })
+        Ok(Self { table, data, distance, summary, settings: settings.clone() })
     }
 
     /// The rules that were asked for, with these values of k if none were.
-    pub(super) fn rules(&self, default: impl IntoIterator<Item = usize>) -> Rules {
-        Rules {
-            ks: self.ks.clone().unwrap_or_else(|| default.into_iter().collect()),
-            votes: self.votes,
-        }
+    pub(super) fn rules(&self, usual_ks: &[usize], criterion: Criterion) -> Result<Rules> {
+        let Settings { k, votes, .. } = &self.settings;
+        Rules::new(
+            &self.data,
+            votes.unwrap_or_default(),
+            k.as_deref().unwrap_or(usual_ks),
+            criterion,
+        )
     }
 
     /// Puts findings under this table's summary.
@@ -249,6 +203,39 @@ impl fmt::Display for Summary {
         }
         self.rule.iter().try_for_each(|rule| rule.fmt(out))?;
         write!(out, "Every estimate assumes that {}.", self.assumes)
+    }
+}
+
+impl GivenRule {
+    fn new(distance: &Distance, votes: NamedRule, data: &Dataset) -> Self {
+        let mut scale = distance.scaling.name();
+        let mut metric = None;
+        let scaled = match distance.scaling {
+            Scaling::Standard => "standardised columns",
+            Scaling::None => "unscaled columns",
+            Scaling::Ranks => "the columns' ranks",
+            Scaling::Cosine => "rows of length 1",
+        };
+        let mut columns = format!("{scaled} (--scale {scale})");
+        match &distance.metric {
+            Learning::Plain => {}
+            Learning::Saved(file) => {
+                scale = "metric";
+                columns = format!("the matrix in {}", file.name);
+            }
+            learned => {
+                metric = Some(learned.name());
+                columns += &format!(", times the learned {}", learned.name());
+            }
+        }
+        Self {
+            scale,
+            metric,
+            p: distance.p.into(),
+            votes: votes.name,
+            metric_learned_from_these_rows: distance.has_seen(data),
+            distance: format!("p = {} on {columns}", exponent(distance.p)),
+        }
     }
 }
 

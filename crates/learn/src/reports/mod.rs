@@ -16,19 +16,24 @@
 
 mod aim;
 mod condense;
+mod csv_file;
 mod curve;
+mod each_row;
 mod evaluate;
+mod fit;
 mod input;
 mod learn_metric;
-mod model;
-mod rows;
+mod predict;
+mod scores;
 pub mod text;
 
 pub use aim::{Aim, Measure};
 pub use condense::Condensation;
 pub use curve::Curves;
+pub use each_row::{RowAnswer, RowAnswers};
 pub use evaluate::Recommendation;
-pub use input::{Input, Options, Report, Scale, Summary};
-pub use learn_metric::{MetricFile, MetricReport};
-pub use model::{Choices, Model, Predictions, Scores};
-pub use rows::RowAnswers;
+pub use fit::FitReport;
+pub use input::{Input, Options, Report, Summary};
+pub use learn_metric::MetricReport;
+pub use predict::Predictions;
+pub use scores::ScoreReport;

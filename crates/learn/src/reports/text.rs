@@ -39,6 +39,11 @@ pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
+/// The first of some names, in quotes.
+pub fn quoted(names: &[String]) -> String {
+    some_of(names.iter().map(|name| format!("{name:?}")))
+}
+
 /// Rows of cells as lines of text, with each column aligned on the right.
 pub fn aligned<Row: IntoIterator<Item = String>>(
     headings: &[impl AsRef<str>],

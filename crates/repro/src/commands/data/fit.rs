@@ -1,12 +1,11 @@
 //! `repro fit`.
 
+use super::arguments::TableArguments;
 use super::destination::Destination;
 use crate::terminal::Terminal;
 use common::Result;
-use learn::classifier::Settings;
-use learn::reports::{Aim, Input, Options};
+use learn::reports::Aim;
 use std::path::PathBuf;
-use tabular::{Layout, Roles};
 
 /// Choose a classifier for a labelled table, save it, and estimate its error
 ///
@@ -15,10 +14,6 @@ use tabular::{Layout, Roles};
 #[command(after_help = "Example:\n  repro fit wine.csv --out wine.model\n  \
     repro predict wine.model new.csv --out labels.csv")]
 pub struct Fit {
-    /// A table with a column of classes (CSV, Excel, Parquet, ARFF, .npz), or - for standard input
-    #[arg(value_name = "DATA")]
-    path: PathBuf,
-
     /// The file to save the classifier in
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -28,33 +23,18 @@ pub struct Fit {
     force: bool,
 
     #[command(flatten)]
-    settings: Settings,
-
-    #[command(flatten)]
     aim: Aim,
 
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-
     #[command(flatten)]
-    roles: Roles,
-
-    #[command(flatten)]
-    layout: Layout,
+    table: TableArguments,
 }
 
 impl Fit {
     pub fn run(mut self) -> Result<()> {
-        let destination = Destination::new(&self.out, self.force, &[&self.path])?;
+        let destination = Destination::new(&self.out, self.force, &self.table.sources())?;
         let terminal = Terminal::new();
-        self.layout.keep_missing_words = self.roles.exact_labels;
-        let options = Options { roles: self.roles, ..Options::default() };
-        let input = Input::new(tabular::read(&self.path, &self.layout)?, &options, &terminal)?;
-        self.settings.criterion =
-            self.aim.criterion(&input.table.schema.classes)?.unwrap_or_default();
-        let (model, report) = input.fit(&self.settings, &terminal)?;
+        let (model, report) = self.table.load(&terminal)?.fit(&self.aim, &terminal)?;
         destination.write(|file| model.write(file))?;
-        terminal.report(&report, self.json)
+        terminal.report(&report, self.table.json)
     }
 }

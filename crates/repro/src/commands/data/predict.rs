@@ -3,8 +3,8 @@
 use super::destination::Destination;
 use crate::terminal::Terminal;
 use common::{Result, ensure};
+use learn::Model;
 use learn::options::parse_count;
-use learn::reports::Model;
 use std::path::PathBuf;
 use tabular::Layout;
 

@@ -123,7 +123,7 @@ fn damaged_and_newer_models_are_refused() {
     }
     let with = |at: usize, byte: u8| [&good[..at], &[byte], &good[at + 1..]].concat();
     assert_says(&refusal(&with(good.len() - 2000, !good[good.len() - 2000])), &["checksum"]);
-    assert_says(&refusal(&with(16, 2)), &["format 2", "upgrade"]);
+    assert_says(&refusal(&with(16, 3)), &["format 3", "upgrade"]);
     assert_says(&folder.refuse("predict t.csv new.csv"), &["t.csv is not a model"]);
 }
 

@@ -25,7 +25,7 @@ pub struct LocalRules;
 fn score(trial: &Trial) -> Vec<Scores> {
     let (n, own) = (trial.setup.problem.dimension(), trial.rules());
     let rivals = own.iter().zip(&trial.address.settings).map(|(rule, setting)| {
-        (Vote::samworth(rule.k(), n, setting.rule.ties), ByDistance::linear(rule.k(), Ties::Random))
+        (Vote::samworth(rule.k(), n, setting.rule.ties), ByDistance::dudani(rule.k(), Ties::Random))
     });
     let rivals = Vec::from_iter(rivals);
     let rules = own

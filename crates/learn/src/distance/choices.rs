@@ -1,0 +1,127 @@
+//! A way to measure distance, before it is fitted to a table.
+
+use super::MetricFile;
+use common::{Result, ensure};
+use dataset::Dataset;
+use knn::Rows;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The columns are scaled, then mapped by what is learned, and then the L_p norm is taken.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Distance {
+    /// How the columns are made alike.
+    pub scaling: Scaling,
+    /// How much of the metric is learned.
+    pub metric: Learning,
+    /// The exponent.
+    #[serde(deserialize_with = "infinite_if_null")]
+    pub p: f64,
+}
+
+/// How the columns are made alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scaling {
+    /// They keep their units.
+    None,
+    /// Each is divided by its standard deviation.
+    Standard,
+    /// Each is replaced by its ranks, so that no skew or outlier matters.
+    Ranks,
+    /// Each row is divided by its length, so that rows are compared by their angle.
+    Cosine,
+}
+
+impl Scaling {
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Standard => "standard",
+            Self::Ranks => "ranks",
+            Self::Cosine => "cosine",
+        }
+    }
+}
+
+/// How much of the metric is learned.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Learning {
+    /// Nothing.
+    Plain,
+    /// A weight for each column.
+    Weights,
+    /// The matrix of [`learn_metric`](dataset::learn_metric).
+    Matrix,
+    /// Nothing now: a matrix that was learned before takes the place of the scaling.
+    Saved(#[serde(skip)] Arc<MetricFile>),
+}
+
+impl Learning {
+    /// Reads a kind's name, or else the file with this path.
+    pub fn parse(text: &str) -> Result<Self> {
+        let named =
+            [Self::Plain, Self::Weights, Self::Matrix].into_iter().find(|kind| kind.name() == text);
+        let path = Path::new(text);
+        ensure!(
+            named.is_some() || path.exists(),
+            "must be plain, weights, matrix or a file, and there is no file {text}"
+        );
+        named.map_or_else(|| Ok(Self::Saved(MetricFile::load(path)?.into())), Ok)
+    }
+
+    /// The file, if it is one.
+    pub fn saved(&self) -> Option<&MetricFile> {
+        if let Self::Saved(file) = self { Some(file) } else { None }
+    }
+
+    /// What users call it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Weights => "weights",
+            Self::Matrix => "matrix",
+            Self::Saved(_) => "saved",
+        }
+    }
+}
+
+impl Default for Distance {
+    fn default() -> Self {
+        Self { scaling: Scaling::Standard, metric: Learning::Plain, p: 2.0 }
+    }
+}
+
+impl Distance {
+    /// The distance that `learn-metric` learns, with this exponent.
+    pub fn learned(p: f64) -> Self {
+        Self { metric: Learning::Matrix, p, ..Self::default() }
+    }
+
+    /// Whether it is learned from these rows or many of them, so that it would flatter them.
+    pub fn has_seen(&self, data: &Dataset) -> bool {
+        match &self.metric {
+            Learning::Plain => false,
+            Learning::Weights | Learning::Matrix => true,
+            Learning::Saved(file) => file.provenance.has_seen(data, file.to_matrix().as_slice()),
+        }
+    }
+
+    /// Whether it is a saved matrix that would flatter these new rows.
+    pub fn has_seen_new(&self, rows: &Rows) -> bool {
+        self.metric.saved().is_some_and(|file| file.provenance.overlaps(rows))
+    }
+
+    /// What to learn in its place, for rows that it has seen.
+    pub fn afresh(&self) -> Self {
+        if let Learning::Saved(_) = self.metric { Self::learned(self.p) } else { self.clone() }
+    }
+}
+
+/// JSON has no infinity, and writes it as null.
+fn infinite_if_null<'a, D: serde::Deserializer<'a>>(from: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or(f64::INFINITY))
+}

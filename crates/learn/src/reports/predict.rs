@@ -1,0 +1,134 @@
+//! What a model says of a new table.
+
+use super::csv_file::write_predictions;
+use super::input::shared_rows;
+use super::scores::{NewRowCounts, ScoreReport};
+use super::text::{bounded, some_of};
+use crate::Model;
+use crate::classifier::Decider;
+use crate::leaks::are_seen;
+use common::files::spreadsheet_text;
+use common::wording::counted;
+use common::{Observer, Result};
+use serde::Serialize;
+use std::fmt;
+use std::io::{self, Write};
+use tabular::NewTable;
+
+/// The answer for each row of a new table, and their scores if it has labels.
+#[derive(Clone, Debug, Serialize)]
+pub struct Predictions {
+    #[serde(flatten)]
+    counts: NewRowCounts,
+    /// The model's classes.
+    pub classes: Vec<String>,
+    /// The number of rows for which each class was decided.
+    decided: Vec<usize>,
+    /// How the answers match the table's labels, unless it has none or the model has seen its rows.
+    pub scores: Option<ScoreReport>,
+    warnings: Vec<String>,
+    /// The class that is decided for each row.
+    #[serde(skip)]
+    pub labels: Vec<usize>,
+    /// The probability of each class, for one row after another.
+    #[serde(skip)]
+    pub probabilities: Vec<f64>,
+    /// For each row, the lines of the first table that weighed most, if they were asked for.
+    #[serde(skip)]
+    pub deciders: Vec<Vec<Decider>>,
+    #[serde(skip)]
+    table: NewTable,
+}
+
+impl Model {
+    /// Classifies a table that the model's schema has encoded, and names some `deciders` of each row.
+    pub fn predict(
+        &self,
+        mut table: NewTable,
+        deciders: usize,
+        observer: &dyn Observer,
+    ) -> Result<Predictions> {
+        let (classifier, mut warnings) = (&self.classifier, table.rows.notes.clone());
+        let rows = shared_rows(&mut table.rows, self.schema.encoding.dimension());
+        let is_seen = table.is_labelled() && are_seen(&rows, &classifier.examples().rows);
+        if is_seen {
+            warnings.push(format!(
+                "the model was fitted on rows of {}, so its labels are not scored; `repro fit` gave the error to expect",
+                table.rows.name
+            ).into());
+        }
+        let warnings = observer.warn_of(&warnings);
+
+        let probabilities = classifier.probabilities(&rows, observer)?;
+        let each = probabilities.chunks_exact(classifier.classes());
+        let labels: Vec<usize> =
+            each.map(|probabilities| classifier.decide(probabilities)).collect();
+        let mut decided = vec![0; classifier.classes()];
+        labels.iter().for_each(|&label| decided[label] += 1);
+        let groups = table.groups.as_ref().map(|groups| &groups.of_row[..]);
+        let score = classifier.score(&probabilities, &table.labels, groups).filter(|_| !is_seen);
+        Ok(Predictions {
+            counts: NewRowCounts::of(&table),
+            classes: self.schema.classes.clone(),
+            decided,
+            scores: score.map(|score| ScoreReport::new(score, &table.classes)),
+            warnings,
+            labels,
+            probabilities,
+            deciders: if deciders > 0 {
+                classifier.deciders(&rows, deciders, observer)?
+            } else {
+                Vec::new()
+            },
+            table,
+        })
+    }
+}
+
+impl Predictions {
+    /// Writes each row's line, predicted label, any actual one, probabilities and deciders, as CSV.
+    pub fn write(&self, file: &mut dyn Write) -> io::Result<()> {
+        let classes = self.classes.len();
+        let mut headings =
+            Vec::from_iter(self.classes.iter().map(|name| format!("probability_{name}")));
+        for rank in 1..=self.deciders.iter().map(Vec::len).max().unwrap_or(0) {
+            headings
+                .extend(["line", "label", "weight"].map(|part| format!("decider_{rank}_{part}")));
+        }
+        write_predictions(file, &self.table, headings, &|row| {
+            let mut cells = Vec::from_iter(
+                self.probabilities[row * classes..][..classes].iter().map(f64::to_string),
+            );
+            for Decider { row, label, weight } in self.deciders.get(row).into_iter().flatten() {
+                cells.extend([
+                    row.to_string(),
+                    spreadsheet_text(&self.classes[*label]),
+                    weight.to_string(),
+                ]);
+            }
+            (self.labels[row], cells)
+        })
+    }
+}
+
+impl fmt::Display for Predictions {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = self.decided.iter().zip(&self.classes).filter(|(count, _)| **count > 0);
+        let counts = some_of(counts.map(|(count, name)| format!("{count} as {name:?}")));
+        let NewRowCounts { rows, dropped_rows, filled_cells } = self.counts;
+        write!(out, "Classified {}: {counts}.", counted(rows, "row"))?;
+        if dropped_rows > 0 {
+            write!(out, "\nLeft out {}.", counted(dropped_rows, "incomplete row"))?;
+        }
+        if filled_cells > 0 {
+            write!(
+                out,
+                "\nFilled in {} from the first table.",
+                counted(filled_cells, "missing cell")
+            )?;
+        }
+        let Some(scores) = &self.scores else { return Ok(()) };
+        let rows = counted(scores.score.rows, "labelled row");
+        write!(out, "\n\nOn the {rows} it errs on {}.\n{scores}", bounded(scores.score.error))
+    }
+}

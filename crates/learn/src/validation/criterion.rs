@@ -1,0 +1,51 @@
+//! What a rule is chosen for, and the decision that follows from it.
+
+use common::{Result, ensure};
+use dataset::Dataset;
+use knn::Costs;
+
+/// What a good rule does.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Criterion {
+    /// It errs on few rows.
+    #[default]
+    Error,
+    /// It errs little on each class, however small. Each vote is divided by its class's size.
+    Balanced,
+    /// It ranks each class's rows above the others. It decides as for the balanced error.
+    Auc,
+    /// Its errors cost little. It decides the class with the least expected cost. The classes are
+    /// numbered as the table's labels were given.
+    #[serde(rename = "cost")]
+    Costs(#[serde(skip)] Costs),
+}
+
+impl Criterion {
+    /// The loss of each decision on this table, by its given labels.
+    pub fn losses(&self, data: &Dataset) -> Result<Costs> {
+        let sizes = data.label_sizes();
+        match self {
+            Self::Error => Ok(Costs::zero_one(sizes.len())),
+            Self::Costs(costs) => {
+                ensure!(
+                    costs.classes() == sizes.len() && costs.largest() > 0.0,
+                    "the costs need a row for each class, and some mistake that is not free"
+                );
+                Ok(costs.clone())
+            }
+            Self::Balanced | Self::Auc => {
+                let even =
+                    data.rows() as f64 / sizes.iter().filter(|size| **size > 0).count() as f64;
+                let of_deciding = |decided: usize| {
+                    let mut losses =
+                        Vec::from_iter(sizes.iter().map(|&size| even / size.max(1) as f64));
+                    losses[decided] = 0.0;
+                    losses
+                };
+                Ok(Costs::new((0..sizes.len()).map(of_deciding).collect())
+                    .expect("they are square"))
+            }
+        }
+    }
+}
