@@ -40,12 +40,9 @@ pub fn short(number: f64) -> String {
     }
 }
 
-/// The parts of a label between its commas. A comma inside brackets belongs to a formula.
-pub fn parts(label: &str) -> Vec<String> {
-    let mut depth = 0;
-    let is_gap = |c: char| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        c == ',' && depth == 0
-    };
-    label.split(is_gap).map(|part| part.trim().into()).collect()
+/// At most so many of the items, evenly spread from the first to the last.
+pub fn spread<T>(items: Vec<T>, most: usize) -> Vec<T> {
+    let count = items.len();
+    let is_kept = |at| count <= most || (0..most).any(|step| step * (count - 1) / (most - 1) == at);
+    items.into_iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, item)| item).collect()
 }

@@ -13,7 +13,7 @@ const COLUMN_GAP: f64 = 12.0;
 
 /// A label, and the layers of one colour that carry it.
 struct Entry<'a> {
-    label: &'a str,
+    label: &'a crate::Label,
     colour: Option<usize>,
     layers: Vec<&'a Layer>,
 }
@@ -59,8 +59,8 @@ impl<'a> Legend<'a> {
         let mut legend = Self { entries: Vec::new(), is_cut: false };
         for layer in panels.iter().flat_map(|panel| &panel.layers) {
             let Some(series) = layer.series() else { continue };
-            let (label, colour) = (series.label.as_str(), series.colour);
-            if label.is_empty() || (series.points.is_empty() && !matches!(layer, Layer::Dots(_))) {
+            let (label, colour) = (&series.label, series.colour);
+            if label.is_empty() || (series.points.is_empty() && layer.is_measured()) {
                 continue;
             }
             let is_full = legend.entries.len() == MAX_ENTRIES;
@@ -76,8 +76,9 @@ impl<'a> Legend<'a> {
 
     /// Draws in as few rows as fit in `room`, and gives the bottom.
     pub fn draw(&self, canvas: &mut Canvas, left: f64, top: f64, room: f64) -> f64 {
-        let wrap = |label| Paragraph::new(label, SMALL_SIZE, room - SAMPLE_WIDTH - GAP, 2);
-        let mut items = Vec::from_iter(self.entries.iter().map(|e| (wrap(e.label), &e.layers[..])));
+        let wrap = |label: &str| Paragraph::new(label, SMALL_SIZE, room - SAMPLE_WIDTH - GAP, 2);
+        let mut items =
+            Vec::from_iter(self.entries.iter().map(|e| (wrap(&e.label.typeset()), &e.layers[..])));
         if self.is_cut {
             items.push((wrap("and more"), &[]));
         }

@@ -8,6 +8,7 @@ mod encode;
 mod error;
 mod font;
 mod formula;
+mod label;
 mod layers;
 mod legend;
 mod marker;
@@ -26,5 +27,6 @@ mod text;
 
 pub use error::Error;
 pub use formula::{Level, runs, typeset};
+pub use label::{Label, Phrase};
 pub use model::*;
 pub use page::Picture;

@@ -1,5 +1,6 @@
 //! A figure as plain data. Every number in it is finite.
 
+use crate::label::Label;
 use serde::{Deserialize, Serialize};
 
 /// One picture, with one or more panels.
@@ -19,7 +20,7 @@ pub struct Figure {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     /// The heading, which may be empty.
-    pub title: String,
+    pub title: Label,
     /// The horizontal axis.
     pub x: Axis,
     /// The vertical axis.
@@ -33,6 +34,9 @@ pub struct Panel {
 pub struct Axis {
     /// What it measures.
     pub label: String,
+    /// The key of the results that it runs over, such as `m`, if it is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
     /// Whether it is logarithmic. Points that are not positive are then left out.
     pub log: bool,
     /// Positions and texts that replace the usual ticks.
@@ -42,7 +46,7 @@ pub struct Axis {
     pub range: Option<(f64, f64)>,
 }
 
-/// One thing drawn in a panel.
+/// One thing drawn in a panel. All but measurements are in the legend even without points, as a key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Layer {
@@ -50,7 +54,7 @@ pub enum Layer {
     Points(Series),
     /// Markers and error bars, joined by a thin line.
     JoinedPoints(Series),
-    /// Small dots, for a cloud of points. Even without any, it is in the legend, as a key to regions.
+    /// Small dots, for a cloud of points.
     Dots(Series),
     /// A prominent star at each point.
     Stars(Series),
@@ -70,7 +74,7 @@ pub enum Layer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Series {
     /// The entry in the legend; none if empty.
-    pub label: String,
+    pub label: Label,
     /// An index into the palette, or `None` for a neutral grey.
     pub colour: Option<usize>,
     /// The points.
@@ -111,7 +115,7 @@ impl Figure {
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>) -> Self {
-        Self { label: label.into(), log: false, ticks: Vec::new(), range: None }
+        Self { label: label.into(), key: None, log: false, ticks: Vec::new(), range: None }
     }
 
     /// A logarithmic axis.
@@ -120,10 +124,17 @@ impl Axis {
     }
 }
 
+impl Layer {
+    /// Whether it marks points one by one, as measurements are.
+    pub fn is_measured(&self) -> bool {
+        matches!(self, Self::Points(_) | Self::JoinedPoints(_))
+    }
+}
+
 impl Series {
     /// A series of those `points` that are finite.
     pub fn new(
-        label: impl Into<String>,
+        label: impl Into<Label>,
         colour: impl Into<Option<usize>>,
         points: impl IntoIterator<Item = Point>,
     ) -> Self {

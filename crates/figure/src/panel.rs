@@ -182,8 +182,8 @@ impl<'a> PanelLayout<'a> {
         // Only a range that was asked for may leave points out in silence.
         let is_lost = |Point(x, y, _): &&Point| panel.x.loses(*x) || panel.y.loses(*y);
         let title = match markers.filter(is_lost).count() {
-            0 => panel.title.clone(),
-            lost => format!("{} ({lost} at or below 0 not shown)", panel.title),
+            0 => panel.title.typeset(),
+            lost => format!("{} ({lost} at or below 0 not shown)", panel.title.typeset()),
         };
         let heading = Paragraph::new(&title, LABEL_SIZE, heading_room, 3);
         let x = Ruler::new(x, &panel.x, width, X_TICK_SPACING);

@@ -7,7 +7,7 @@ fn figure(panels: Vec<Panel>) -> Figure {
 }
 
 fn panel(axis: &Axis, layers: Vec<Layer>) -> Panel {
-    Panel { title: String::new(), x: axis.clone(), y: axis.clone(), layers }
+    Panel { title: "".into(), x: axis.clone(), y: axis.clone(), layers }
 }
 
 /// The colours of a PNG's pixels, and its width.

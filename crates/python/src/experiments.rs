@@ -62,8 +62,8 @@ impl Source {
 type Parted = (Shown, Vec<String>);
 
 fn parted(mut record: Record) -> Result<Parted> {
-    let figures = std::mem::take(&mut record.outcome.figures);
-    let figures = figures.iter().map(json).collect::<Result<_>>()?;
+    let figures = record.styled_figures().iter().map(json).collect::<Result<_>>()?;
+    record.outcome.figures.clear();
     Ok((shown(&record)?, figures))
 }
 

@@ -2,6 +2,8 @@
 
 pub mod check;
 mod claim;
+pub mod figures;
+mod format_1;
 pub mod outcome;
 pub mod picked;
 mod plot;

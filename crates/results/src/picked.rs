@@ -1,6 +1,6 @@
 //! The file against the headings of its study's tables.
 
-use crate::table::{Role, Table};
+use crate::table::{Column, Factor, Role, Table};
 use common::{Result, Value};
 use experiment::{Checked, Experiment, Fault, Pick, require, suggest};
 
@@ -82,8 +82,7 @@ fn find_column<'t>(
             let (file, cure) = (table.file_name(), suggest(name, &Vec::from_iter(keys)));
             return Err(Fault::at(key, format!("{file} has no column `{name}`; {cure}")).on_key());
         };
-        let listed =
-            values_of(experiment, name).filter(|_| table.columns[column].role == Role::Key);
+        let listed = values_of(experiment, &table.columns[column]);
         require!(
             listed.is_none_or(|all| all.iter().any(|other| other.is_like(value))),
             key,
@@ -94,18 +93,22 @@ fn find_column<'t>(
 }
 
 /// The values in a column, if the file lists them.
-fn values_of(experiment: &Experiment, column: &str) -> Option<Vec<Value>> {
-    let swept = experiment.swept.iter().position(|name| name == column);
-    Some(match column {
-        "k" if experiment.rules.iter().all(|rule| rule.is_k_given) => {
-            experiment.rules.iter().map(|rule| rule.k.label()).collect()
+fn values_of(experiment: &Experiment, column: &Column) -> Option<Vec<Value>> {
+    let Experiment { swept, cases, rules, p, sampling, .. } = experiment;
+    let Role::Key(factor) = column.role else { return None };
+    Some(match factor {
+        Factor::Parameter => {
+            let at = swept.iter().position(|name| *name == column.name)?;
+            cases.iter().map(|case| case.parameters[at].clone()).collect()
         }
-        "rule" if experiment.compares_rules() => {
-            experiment.rules.iter().map(|rule| rule.name.as_str().into()).collect()
+        Factor::Rule | Factor::Rival => {
+            rules.iter().map(|rule| rule.name.as_str().into()).collect()
         }
-        "m" => experiment.sampling.m.iter().map(|&m| m.into()).collect(),
-        "p" => experiment.p.iter().map(|&p| p.into()).collect(),
-        _ => swept
-            .map(|at| experiment.cases.iter().map(|case| case.parameters[at].clone()).collect())?,
+        Factor::Neighbours if rules.iter().all(|rule| rule.is_k_given) => {
+            rules.iter().map(|rule| rule.k.label()).collect()
+        }
+        Factor::Exponent => p.iter().map(|&p| p.into()).collect(),
+        Factor::Size => sampling.m.iter().map(|&m| m.into()).collect(),
+        _ => return None,
     })
 }

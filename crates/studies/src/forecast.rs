@@ -4,7 +4,7 @@
 
 use crate::plan::Plan;
 use crate::saved::{Session, Shard};
-use crate::study::simulation::GROUP_CELLS;
+use crate::tasks::simulation::GROUP_CELLS;
 use common::{Error, Observer, Result};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};

@@ -1,28 +1,31 @@
 //! Runs nearest-neighbour experiments and compares prediction with measurement.
 //!
 //! An [`Experiment`] names a study. Its [`Plan`] is a list of cells, which a run measures. The study
-//! turns the measurements into an [`outcome`]: tables, figures and claims. Nothing is printed, and
+//! turns the measurements into [`results`]: tables, figures and claims. Nothing is printed, and
 //! nothing is written unless a folder is given.
 //!
 //! ```
-//! use experiment::Experiment;
-//! use studies::Plan;
+//! use studies::{Experiment, Plan};
 //!
 //! let value = serde_json::json!({ "problem": { "kind": "ripples" }, "sampling": { "m": 1e6 } });
 //! let plan = Plan::new(Experiment::from_value("ripples", &value)?)?;
-//! let record = plan.run(&common::Unobserved)?;
+//! let record = plan.run(&studies::Unobserved)?;
 //! assert_eq!(record.outcome.tables[0].name, "risk");
 //! println!("{record}");
-//! # Ok::<(), common::Error>(())
+//! # Ok::<(), studies::Error>(())
 //! ```
 
 mod check;
 mod forecast;
+mod framework;
 mod plan;
 pub mod predictions;
+mod questions;
 pub mod saved;
-mod study;
+mod tasks;
 
 pub use check::check;
+pub use common::{Error, Mistake, Observer, Result, Unobserved};
+pub use experiment::Experiment;
 pub use plan::{Plan, SavedWork};
-pub use study::{schema, study_names};
+pub use questions::{schema, study_names};

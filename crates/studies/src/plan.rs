@@ -1,7 +1,8 @@
 //! An experiment that is ready to run: in memory, into a folder, or one shard at a time.
 
+use crate::framework::{Planned, Setting};
+use crate::questions;
 use crate::saved::{self, CellCounts, Entries, Session, Shard, ShardFile};
-use crate::study::{self, Planned, Setting};
 use common::{Observer, Result};
 use experiment::Experiment;
 use results::outcome::Record;
@@ -35,8 +36,8 @@ impl Plan {
         mut experiment: Experiment,
         settings: &[Arc<Setting>],
     ) -> Result<Self> {
-        experiment.resolve_study_keys(&study::key_sets())?;
-        let study = study::plan(&experiment, settings)?;
+        experiment.resolve_study_keys(&questions::key_sets())?;
+        let study = questions::plan(&experiment, settings)?;
         experiment.audit()?;
         check_headings(&experiment, &study.tables(&experiment))?;
         Ok(Self { experiment, study })

@@ -1,7 +1,8 @@
 //! What the theory says of an experiment, as `repro theory` shows it in text or as JSON.
 
+use crate::framework::{Predicted, Setting, TheoryDepth};
 use crate::saved::Session;
-use crate::study::{Predicted, Setting, onset};
+use crate::tasks::simulation::onset;
 use common::wording::{exponent, rounded, size};
 use common::{Observer, Result, Value};
 use experiment::Experiment;
@@ -10,7 +11,6 @@ use nalgebra::DMatrix;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 use theory::{Computed, Curvature, Effort, Scope};
 
 /// Short simulations take some seconds for each setting, so with more settings than this only the
@@ -94,48 +94,42 @@ impl Predictions {
     /// simulations find out.
     pub fn new(experiment: &Experiment, observer: &dyn Observer) -> Result<Self> {
         let settings = Setting::all(experiment);
-        let predicted =
-            Predicted::all(&Vec::from_iter(settings.iter().map(Arc::as_ref)), Effort::Thorough);
+        let predicted = Predicted::all(&settings, TheoryDepth::Everything, Effort::Thorough);
         experiment.audit()?;
         let mut session = Session::new(experiment, observer);
-        let describe = |(index, (setting, predicted))| {
+        let mut described = Vec::new();
+        for (index, predicted) in predicted.iter().enumerate() {
             let may_search =
                 settings.len() <= MOST_SEARCHED || [0, settings.len() - 1].contains(&index);
-            describe(setting, predicted, may_search, &mut session)
-        };
+            described.push(describe(predicted, may_search, &mut session)?);
+        }
         Ok(Self {
             title: experiment.title.clone(),
-            settings: settings
-                .iter()
-                .zip(&predicted)
-                .enumerate()
-                .map(describe)
-                .collect::<Result<_>>()?,
+            settings: described,
             mistake: Setting::ensure_optimal_exists(experiment, &settings).err(),
         })
     }
 }
 
 fn describe(
-    setting: &Arc<Setting>,
-    predicted: &Predicted,
+    predicted @ Predicted { setting, .. }: &Predicted,
     may_search: bool,
     session: &mut Session,
 ) -> Result<SettingPredictions> {
     let experiment = session.experiment;
     let mut all = SettingPredictions {
-        label: setting.label(),
-        parameters: experiment.swept.iter().cloned().zip(setting.case.parameters.clone()).collect(),
+        label: setting.label().to_string(),
+        parameters: setting.parameters(experiment),
         k: Some(setting.rule.k.label()),
         bayes_risk: Some(predicted.bayes_risk.into()),
+        limit_risk: predicted.limit_risk.map(Into::into),
         ..SettingPredictions::default()
     };
     let Some(prediction) = &predicted.prediction else {
         all.notes.push("Theorem 1 is for a fixed vote by rank, so the excess is over R*.".into());
         return Ok(all);
     };
-    (all.limit_risk, all.theorem_applies) =
-        (Some(prediction.limit_risk.into()), prediction.applies());
+    all.theorem_applies = prediction.applies();
     all.c2_basis = prediction.scope.map(|scope| scope.to_string());
     all.hypotheses.extend(prediction.hypotheses.iter().map(|each| Hypothesis {
         statement: each.statement.to_string(),

@@ -102,18 +102,20 @@ fn figures_hold_every_curve_on_an_axis_that_suits_it() {
     let excess = |sizes: &str| {
         let rule = "[rule]\nk = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 'm^0.5']";
         let (folder, _) = run("", &format!("{rule}\n[sampling]\nm = {sizes}\nmax_trials = 64"));
-        let figures = Record::load(&folder.path("out")).unwrap().outcome.figures;
+        let figures = Record::load(&folder.path("out")).unwrap().styled_figures();
         figures.into_iter().find(|figure| figure.name == "excess").unwrap().panels
     };
     let panels = excess("[10, 20]");
     let names = |panel: &figure::Panel| {
         let points = panel.layers.iter().filter(|layer| matches!(layer, Layer::Points(_)));
-        Vec::from_iter(points.map(|layer| layer.series().unwrap().label.clone()))
+        Vec::from_iter(points.map(|layer| layer.series().unwrap().label.to_string()))
     };
     let over_limit = panels.iter().filter(|panel| panel.y.label.contains("R∞")).flat_map(names);
     assert!(over_limit.eq((1..=10).map(|k| format!("k = {k}"))));
-    assert!(panels[2].y.label.contains("R*") && panels[2].title.contains("k = m^0.5"));
+    assert!(panels[2].y.label.contains("R*") && panels[2].title.to_string().contains("k = m^0.5"));
     assert!(
-        excess("10").iter().all(|panel| panel.x.label.is_empty() && panel.title.contains("m = 10"))
+        excess("10")
+            .iter()
+            .all(|panel| panel.x.label.is_empty() && panel.title.to_string().contains("m = 10"))
     );
 }

@@ -62,3 +62,24 @@ fn results_of_every_format_open_and_a_newer_one_is_refused() {
     folder.write("old/result.json", newer);
     assert!(folder.refuse("plot old").contains("install a newer repro"));
 }
+
+/// Format 1 kept labels as text, and with one m it stored the curves side by side.
+#[test]
+fn results_of_format_1_are_restyled_and_typeset_as_they_were() {
+    let folder = Folder::new();
+    let sample = repository("crates/repro/tests/stored/1/result-one-size.json");
+    let text = std::fs::read_to_string(sample).unwrap();
+    let record: serde_json::Value = serde_json::from_str(&text).unwrap();
+    folder.write("old/result.json", text);
+    let style =
+        "[figure.excess]\nseries = ['k = 3']\nlabels = { equal = 'plain', 'm = 25' = 'few' }";
+    folder.write("a.toml", format!("{}{style}", record["source"].as_str().unwrap()));
+    folder.succeed("plot old --experiment a.toml");
+    let svg = folder.read("old/excess.svg");
+    assert!(svg.contains("plain") && svg.contains("few") && !svg.contains("k = 1"), "{svg}");
+
+    let released = std::fs::read_to_string(repository("crates/repro/tests/stored/1/one-size.md"));
+    let tables =
+        ["risk", "rules", "coefficients"].map(|name| folder.succeed(&format!("table old {name}")));
+    assert_eq!(tables.concat(), released.unwrap());
+}

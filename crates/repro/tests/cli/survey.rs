@@ -24,13 +24,12 @@ fn number(row: &BTreeMap<String, String>, column: &str) -> f64 {
 }
 
 /// Allows 4.5 standard errors. Over the fewer than 30 uses, the false-alarm rate is under 10⁻³.
+/// The error itself must be under 6% of the truth, or 0.002 if that is zero.
 #[track_caller]
 fn assert_near(row: &BTreeMap<String, String>, column: &str, truth: f64) {
-    let miss = (number(row, column) - truth).abs();
-    assert!(
-        miss <= 1e-15 + 4.5 * number(row, &format!("{column}_std_error")),
-        "{row:?} misses {truth}"
-    );
+    let error = number(row, &format!("{column}_std_error"));
+    assert!(error < if truth == 0.0 { 0.002 } else { 0.06 * truth.abs() }, "{row:?} is vague");
+    assert!((number(row, column) - truth).abs() <= 4.5 * error, "{row:?} misses {truth}");
 }
 
 /// The verdict in the row of the table of claims whose source holds this text.
@@ -68,7 +67,7 @@ fn on_pure_noise_each_estimate_has_its_known_error() {
 #[test]
 fn both_tie_rules_are_exact_on_the_example_and_have_their_own_limits() {
     let folder =
-        run("ties", ATOMS, "[sampling]\nm = 150\nreplicates = 64\n[survey]\ntest_points = 100");
+        run("ties", ATOMS, "[sampling]\nm = 150\nreplicates = 400\n[survey]\ntest_points = 100");
     assert_eq!([verdict(&folder, "attached"), verdict(&folder, "Stone")], ["confirmed"; 2]);
     let rows = read_csv(&folder.path("out/ties.csv"));
     assert_eq!(rows.len(), 2);
@@ -107,7 +106,7 @@ fn condensing_keeps_one_point_of_each_class_that_is_an_atom() {
 #[test]
 fn on_pure_noise_one_kept_point_misses_as_a_fair_coin_does() {
     // It decides the commoner class everywhere, so its error on the sample is ½ − |B/m − ½|.
-    let rest = "[sampling]\nm = 50\nreplicates = 1000\n[survey]\nkept = 1\ntest_points = 2";
+    let rest = "[sampling]\nm = 50\nreplicates = 1000\n[survey]\nkept = 1\ntest_points = 1000";
     let folder = run("condensed-bound", NOISE, rest);
     assert_near(&read_csv(&folder.path("out/deviations.csv"))[0], "mse", 0.25 / 50.0);
 }
@@ -127,7 +126,10 @@ fn an_error_covers_samples_that_no_replicate_was_like() {
         let folder = run("convergence", &apart(prior), &rest);
         let row = &read_csv(&folder.path("out/convergence.csv"))[0];
         let truth = prior * (1.0 - prior).powi(m) + (1.0 - prior) * prior.powi(m);
-        assert!((number(row, "risk") - truth).abs() < 2.0 * number(row, "risk_std_error"));
+        let error = number(row, "risk_std_error");
+        assert!((number(row, "risk") - truth).abs() < 2.0 * error, "{row:?}");
+        // What one more replicate in a hundred could add at most.
+        assert!(error < 0.01, "{row:?}");
         assert!(number(row, "variance_std_error") > 0.0);
     }
 }

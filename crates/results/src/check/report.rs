@@ -13,7 +13,7 @@ const LISTED: usize = 10;
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     /// Each experiment.
-    pub experiments: Vec<Checked>,
+    pub experiments: Vec<ExperimentCheck>,
     /// How many numbers were compared in all.
     pub compared: usize,
     /// How many standard errors each may be off.
@@ -22,7 +22,7 @@ pub struct Report {
 
 /// How one experiment fared.
 #[derive(Clone, Debug, Serialize)]
-pub struct Checked {
+pub struct ExperimentCheck {
     /// Its name.
     pub name: String,
     /// How many numbers were compared.
@@ -41,7 +41,7 @@ impl Report {
         let compared = all.iter().map(|(_, evidence)| evidence.comparisons.len()).sum();
         let judge = |(name, evidence): (String, Evidence)| {
             let threshold = threshold(compared, evidence.replicates);
-            Checked {
+            ExperimentCheck {
                 name,
                 compared: evidence.comparisons.len(),
                 sensitivity: sensitivity(&evidence.comparisons, threshold),
@@ -62,16 +62,16 @@ impl Report {
 fn sensitivity(comparisons: &[Comparison], threshold: f64) -> Option<(String, [f64; 2])> {
     let is_measured = |each: &&Comparison| each.fresh.std_error > 0.0 && each.expected.value != 0.0;
     let measured = || comparisons.iter().filter(is_measured);
-    let main = measured().find(|each| each.quantity == "excess").or(measured().next())?;
+    let main = measured().find(|each| !each.is_by_product).or(measured().next())?;
     let alike = measured().filter(|each| each.quantity == main.quantity);
-    let shifts = alike.map(|each| each.allowance(threshold) / each.expected.value.abs());
+    let shifts = alike.map(|each| each.largest_gap(threshold) / each.expected.value.abs());
     let widen = |[least, most]: [f64; 2], shift: f64| [least.min(shift), most.max(shift)];
     Some((main.quantity.clone(), shifts.fold([f64::INFINITY, 0.0], widen)))
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Checked { name, compared, sensitivity, failures, newer } in &self.experiments {
+        for ExperimentCheck { name, compared, sensitivity, failures, newer } in &self.experiments {
             let status = if failures.is_empty() { "ok" } else { "FAILED" };
             write!(out, "{name}: {status}, {} compared", counted(*compared, "number"))?;
             if let Some((quantity, shifts)) = sensitivity {

@@ -3,7 +3,7 @@
 //! Near its threshold a verdict may be undecided on one seed and decided on another. So each is
 //! held to its own margin, and that margin to the fresh one. No two seeds give opposite verdicts.
 
-use super::cells::ERROR_FACTOR;
+use super::comparison::ERROR_FACTOR;
 use crate::outcome::{DECISIVE, Outcome, Status, Verdict};
 use crate::table::Role;
 use common::Value;

@@ -1,6 +1,6 @@
 //! The table of claims.
 
-use super::paper::markdown_character;
+use super::markup::markdown_character;
 use crate::outcome::{Claim, Record};
 
 const HEADING: &str = "\

@@ -1,20 +1,13 @@
 //! A table of results as LaTeX or Markdown, with each number rounded to its error.
 
-use crate::outcome::Record;
-use crate::table::{Role, Table};
+use super::markup::{Entry, Markup};
+use crate::outcome::{Record, is_votes_formula};
+use crate::table::{Column, Factor, Role, Table};
 use common::wording::rounded;
 use common::{Error, Estimate, Result, Value, ensure};
 use experiment::suggest;
-use figure::{Level, runs, typeset};
-
-/// A language for tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Markup {
-    /// A `tabular` environment that needs no package.
-    Latex,
-    /// A table as GitHub reads it.
-    Markdown,
-}
+use figure::typeset;
+use indexmap::{IndexMap, IndexSet};
 
 /// What to take from a table.
 #[derive(Clone, Debug, Default)]
@@ -23,14 +16,6 @@ pub struct Selection {
     pub columns: Vec<String>,
     /// A key whose values become columns, such as `m`.
     pub across: Option<String>,
-}
-
-/// One entry of a typeset table.
-#[derive(Clone, Debug, PartialEq)]
-enum Entry {
-    Text(String),
-    /// Digits, perhaps with ±, and the power of ten that they are in.
-    Number(String, i32),
 }
 
 impl Record {
@@ -72,7 +57,7 @@ impl Record {
                 [headings].into_iter().chain(table.rows.iter().map(row)).collect()
             }
         };
-        Ok(if markup == Markup::Latex { latex(&lines) } else { markdown(&lines) })
+        Ok(markup.table(&lines))
     }
 
     /// The headings and rows, with a column of the first result for each value of `key`.
@@ -89,46 +74,40 @@ impl Record {
                 .into_iter()
                 .filter(|&at| at != key && is_worth_showing(table, at)),
         );
-        let (mut values, mut rows) = (Vec::new(), Vec::<(Vec<Entry>, Vec<Entry>)>::new());
+        let values = IndexSet::<_>::from_iter(table.rows.iter().map(|row| row[key].to_string()));
+        let mut lines = IndexMap::new();
         for row in &table.rows {
             let name = Vec::from_iter(others.iter().map(|&at| self.entry(table, row, at)));
-            let column = place_of(&mut values, |value| *value == &row[key], || &row[key]);
-            let line =
-                place_of(&mut rows, |(known, _)| *known == name, || (name.clone(), Vec::new()));
-            let cells = &mut rows[line].1;
-            cells.resize(cells.len().max(column + 1), Entry::Text(String::new()));
-            cells[column] = self.entry(table, row, results[0]);
+            let blank = || vec![Entry::Text(String::new()); values.len()];
+            let column = values.get_index_of(&row[key].to_string()).unwrap_or(0);
+            lines.entry(name).or_insert_with(blank)[column] = self.entry(table, row, results[0]);
         }
         let named = values
             .iter()
             .map(|value| Entry::Text(format!("{} = {value}", table.columns[key].name)));
-        let headings = Vec::from_iter(others.iter().map(|&at| heading(table, at)).chain(named));
-        let width = headings.len();
-        let line = |(name, cells): (Vec<Entry>, Vec<Entry>)| {
-            name.into_iter()
-                .chain(cells)
-                .chain(std::iter::repeat(Entry::Text(String::new())))
-                .take(width)
-                .collect()
-        };
-        Ok([headings].into_iter().chain(rows.into_iter().map(line)).collect())
+        let headings = others.iter().map(|&at| heading(table, at)).chain(named).collect();
+        let lines = lines.into_iter().map(|(name, cells)| [name, cells].concat());
+        Ok([headings].into_iter().chain(lines).collect())
     }
 
     fn entry(&self, table: &Table, row: &[Value], column: usize) -> Entry {
-        let (name, role) = (&table.columns[column].name, &table.columns[column].role);
-        let numerical = table.position(&format!("{name}_error")).and_then(|at| row[at].number());
+        let role = table.columns[column].role;
+        let is_rule = matches!(role, Role::Key(Factor::Rule | Factor::Rival));
+        let is_k = matches!(role, Role::Key(Factor::Neighbours) | Role::BestK);
         match (&row[column], table.estimate_at(row, column)) {
-            (Value::Text(text), _) if text == "inf" => Entry::Text("∞".into()),
-            (Value::Text(text), _) if name.ends_with('k') || self.is_formula(text) => {
+            (Value::Text(text), _)
+                if is_k || (is_rule && is_votes_formula(&self.experiment, text)) =>
+            {
                 Entry::Text(typeset(text))
             }
+            (Value::Text(text), _) if text == "inf" && !is_rule => Entry::Text("∞".into()),
             (_, Some(estimate)) if estimate.std_error > 0.0 && estimate.std_error.is_finite() => {
                 to_its_error(estimate)
             }
             (Value::Number(number), _) if !role.is_key() => {
                 // Six digits serve any paper, unless the numerical error spoils some.
-                let known =
-                    numerical.map_or(6.0, |error| libm::log10(number.abs() / error).floor());
+                let digits = |error: f64| libm::log10(number.abs() / error).floor();
+                let known = table.error_at(row, column).map_or(6.0, digits);
                 plain(&Value::from(rounded(*number, (known as usize).clamp(1, 6))).to_string())
             }
             (value @ (Value::Number(_) | Value::Integer(_)), _) => plain(&value.to_string()),
@@ -137,45 +116,28 @@ impl Record {
     }
 }
 
-/// The place of the last item that `is_it`, which is added if there is none.
-fn place_of<T>(items: &mut Vec<T>, is_it: impl Fn(&T) -> bool, new: impl Fn() -> T) -> usize {
-    items.iter().rposition(is_it).unwrap_or_else(|| {
-        items.push(new());
-        items.len() - 1
-    })
-}
-
 fn heading(table: &Table, column: usize) -> Entry {
     Entry::Text(table.columns[column].name.replace('_', " "))
 }
 
 /// Errors join their estimates, and what every row shares or only tells how it was made is left out.
 fn is_worth_showing(table: &Table, column: usize) -> bool {
-    const BOOKKEEPING: [&str; 6] =
-        ["trials", "engine", "stopped", "neighbours", "simulated_risk", "matrix"];
-    let (name, role) = (&table.columns[column].name, &table.columns[column].role);
+    let Column { role, is_aside, .. } = table.columns[column];
     let mut values = table.rows.iter().map(|row| &row[column]);
-    let same_as = |other: &str| {
-        table
-            .position(other)
-            .is_some_and(|at| at != column && table.rows.iter().all(|row| row[at] == row[column]))
+    let is_comparison = table.columns.iter().any(|other| other.role == Role::Key(Factor::Rival));
+    let repeats = |later: usize| {
+        let other = &table.columns[later];
+        let is_shown = other.role == Role::Measurement && !other.is_aside;
+        is_shown && table.rows.iter().all(|row| row[later] == row[column])
     };
     match role {
         // A comparison means nothing without its two sides.
-        Role::Key
-            if table.position("against").is_some() && ["rule", "against"].contains(&&**name) =>
-        {
-            true
-        }
-        Role::Key | Role::Choice => {
+        Role::Key(Factor::Rule | Factor::Rival) if is_comparison => true,
+        Role::Key(_) | Role::Choice => {
             table.rows.len() == 1 || values.any(|value| *value != table.rows[0][column])
         }
-        _ if name.ends_with("_error")
-            || BOOKKEEPING.contains(&name.as_str())
-            || same_as("regret") =>
-        {
-            false
-        }
+        Role::Error => false,
+        _ if is_aside || (column + 1..table.columns.len()).any(repeats) => false,
         _ => values.any(|value| *value != Value::Missing),
     }
 }
@@ -206,123 +168,6 @@ fn to_its_error(Estimate { value, std_error }: Estimate) -> Entry {
             format!("{:.places$} ± {:.places$}", value / unit, std_error / unit),
             power,
         ),
-    }
-}
-
-fn is_numeric(lines: &[Vec<Entry>], column: usize) -> bool {
-    lines.iter().any(|line| matches!(line[column], Entry::Number(..)))
-}
-
-/// Such as "(1.2 ± 0.3) × 10⁻⁵", given the markup's way to multiply by a power.
-fn with_power(digits: &str, power: i32, times: impl Fn(i32) -> String) -> String {
-    match (power, digits.contains('±')) {
-        (0, _) => digits.into(),
-        (_, true) => format!("({digits}){}", times(power)),
-        (_, false) => format!("{digits}{}", times(power)),
-    }
-}
-
-/// Text with each character escaped, and its powers and indices between these marks.
-fn marked_up(
-    text: &str,
-    escape: fn(char) -> String,
-    raised: [&str; 2],
-    lowered: [&str; 2],
-) -> String {
-    let run = |(level, run): (Level, &str)| {
-        let [open, close] = match level {
-            Level::Line => [""; 2],
-            Level::Raised => raised,
-            Level::Lowered => lowered,
-        };
-        format!("{open}{}{close}", String::from_iter(run.chars().map(escape)))
-    };
-    runs(text).into_iter().map(run).collect()
-}
-
-fn markdown(lines: &[Vec<Entry>]) -> String {
-    let entry = |entry: &Entry| match entry {
-        Entry::Text(text) => {
-            marked_up(text, markdown_character, ["<sup>", "</sup>"], ["<sub>", "</sub>"])
-        }
-        Entry::Number(digits, power) => {
-            with_power(digits, *power, |power| format!(" × 10<sup>{power}</sup>")).replace('-', "−")
-        }
-    };
-    let mut rows = Vec::from_iter(lines.iter().map(|line| Vec::from_iter(line.iter().map(entry))));
-    let rule = |column| if is_numeric(lines, column) { "---:" } else { "---" }.to_string();
-    rows.insert(1, (0..lines[0].len()).map(rule).collect());
-    Vec::from_iter(rows.iter().map(|row| format!("| {} |", row.join(" | ")))).join("\n")
-}
-
-/// Keeps a character from being read as Markdown or HTML, or from leaving its cell.
-pub fn markdown_character(c: char) -> String {
-    match c {
-        '\\' | '|' | '*' | '_' | '`' | '<' | '[' | '&' | '~' | '$' => format!("\\{c}"),
-        _ if c.is_control() => " ".into(),
-        _ => c.into(),
-    }
-}
-
-fn latex(lines: &[Vec<Entry>]) -> String {
-    let entry = |entry: &Entry| match entry {
-        Entry::Text(text) => {
-            marked_up(text, latex_character, ["\\textsuperscript{", "}"], ["\\textsubscript{", "}"])
-        }
-        Entry::Number(digits, power) => {
-            format!(
-                "${}$",
-                with_power(digits, *power, |power| format!(" \\times 10^{{{power}}}"))
-                    .replace('±', "\\pm")
-            )
-        }
-    };
-    let line = |line: &Vec<Entry>| Vec::from_iter(line.iter().map(entry)).join(" & ") + " \\\\\n";
-    let sides = String::from_iter(
-        (0..lines[0].len()).map(|at| if is_numeric(lines, at) { 'r' } else { 'l' }),
-    );
-    let (headings, rows) = (line(&lines[0]), String::from_iter(lines[1..].iter().map(line)));
-    format!(
-        "\\begin{{tabular}}{{{sides}}}\n\\hline\n{headings}\\hline\n{rows}\\hline\n\\end{{tabular}}"
-    )
-}
-
-/// A character as plain pdflatex sets it. One that it has no way to set is shown by its number.
-fn latex_character(c: char) -> String {
-    const GREEK: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi \
-                         mathit{o} pi rho varsigma sigma tau upsilon varphi chi psi omega";
-    const SIGNS: [(char, &str); 16] = [
-        ('∞', "\\infty"),
-        ('→', "\\to"),
-        ('≤', "\\le"),
-        ('≥', "\\ge"),
-        ('−', "-"),
-        ('·', "\\cdot"),
-        ('√', "\\surd"),
-        ('∝', "\\propto"),
-        ('±', "\\pm"),
-        ('×', "\\times"),
-        ('\\', "\\backslash"),
-        ('<', "<"),
-        ('>', ">"),
-        ('|', "|"),
-        ('~', "\\sim"),
-        ('^', "\\hat{\\ }"),
-    ];
-    if let Some((_, sign)) = SIGNS.iter().find(|(known, _)| *known == c) {
-        return format!("${sign}$");
-    }
-    match c {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
-        // Braces keep these from joining their neighbours, or the line break before them.
-        '[' | '*' | '-' | '`' | '\'' => format!("{{{c}}}"),
-        '"' => "\\texttt{\"}".into(),
-        'α'..='ω' => {
-            format!("$\\{}$", GREEK.split(' ').nth(c as usize - 'α' as usize).unwrap_or("mu"))
-        }
-        _ if c.is_control() => " ".into(),
-        _ if c.is_ascii() || (('À'..='ÿ').contains(&c) && !"ÐÞðþ".contains(c)) => c.into(),
-        _ => format!("{{[U+{:04X}]}}", u32::from(c)),
     }
 }
 

@@ -1,13 +1,18 @@
 //! The JSON files that are kept: written so that diffs are readable, and read by format version.
 
 use common::{Error, OrCannot, Result, ensure};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use std::path::Path;
 
 /// Reads a JSON file that carries a format version, and refuses one past the `newest`.
-pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+///
+/// `parse` takes the version and the file's bytes.
+pub fn read_versioned<T>(
+    path: &Path,
+    newest: u32,
+    parse: fn(u32, &[u8]) -> serde_json::Result<T>,
+) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
         format_version: u32,
@@ -22,7 +27,7 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T
         format_version <= newest,
         "{shown} has format version {format_version}, and this repro reads up to {newest}; install a newer repro"
     );
-    serde_json::from_slice(&bytes).map_err(damaged)
+    parse(format_version, &bytes).map_err(damaged)
 }
 
 /// Indented JSON in which a row of plain values takes one line, so that diffs are readable.

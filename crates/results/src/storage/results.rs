@@ -28,7 +28,10 @@ impl Record {
 
     pub(super) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(RESULT_FILE);
-        let record: Self = read_versioned(&path, FORMAT_VERSION)?;
+        let record: Self = read_versioned(&path, FORMAT_VERSION, |version, bytes| match version {
+            1 => crate::format_1::read(serde_json::from_slice(bytes)?),
+            _ => serde_json::from_slice(bytes),
+        })?;
         let is_plain =
             |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         let is_whole =

@@ -116,7 +116,9 @@ impl ShardFile {
     }
 
     pub(super) fn read(folder: &Path) -> Result<Self> {
-        read_versioned(&folder.join(DESCRIPTION_FILE), Self::FORMAT_VERSION)
+        read_versioned(&folder.join(DESCRIPTION_FILE), Self::FORMAT_VERSION, |_, bytes| {
+            serde_json::from_slice(bytes)
+        })
     }
 
     /// What the shard in `folder` measured.

@@ -66,11 +66,21 @@ impl Runs {
     }
 }
 
-fn changed(value: &Value) -> Value {
-    value
-        .number()
-        .filter(|number| number.is_finite())
-        .map_or("other".into(), |number| Value::from(1e4 * (number.abs() + 1.0)))
+/// A cell moved by little more than two runs can differ: 25 of their errors, or 10⁻⁴ of itself.
+fn changed(table: &Table, fresh: &Table, row: &[Value], position: usize) -> Value {
+    let Some(number) = row[position].number().filter(|number| number.is_finite()) else {
+        return "other".into();
+    };
+    let error = |table: &Table, row: &[Value]| table.error_at(row, position).unwrap_or(0.0);
+    let twin = fresh.rows.iter().find(|twin| fresh.row_name(twin) == table.row_name(row));
+    let noise = match table.columns[position].role {
+        // Errors may differ a thousandfold between runs.
+        Role::Error => return (1e4 * (number + 1.0)).into(),
+        Role::Count => (number + REPLICATES as f64).sqrt(),
+        Role::Share => (number + 1.0).sqrt() / (REPLICATES as f64).sqrt(),
+        _ => error(table, row) + twin.map_or(0.0, |twin| error(fresh, twin)),
+    };
+    (number + 25.0 * noise + 1e-4 * number.abs() + 1e-9).into()
 }
 
 /// Each honest pair of runs passes at the check's own false-alarm rate.
@@ -86,21 +96,19 @@ fn every_edit_to_every_studys_tables_is_caught() {
             let rows_vary = ours.columns.iter().any(|column| column.role == Role::Choice);
             for (position, column) in table.columns.iter().enumerate() {
                 let heading = format!("{name}.{}", column.name);
-                let set = |value: fn(&Value) -> Value| {
+                let set = |value: &dyn Fn(&[Value]) -> Value| {
                     runs.catches(|tables| {
-                        tables[at]
-                            .rows
-                            .iter_mut()
-                            .for_each(|row| row[position] = value(&row[position]));
+                        tables[at].rows.iter_mut().for_each(|row| row[position] = value(row));
                     })
                 };
                 let is_filled = table.rows.iter().any(|row| row[position] != Value::Missing);
-                let is_declared = NOT_COMPARABLE.contains(&heading.as_str());
-                let is_compared = is_filled && !is_declared && !rows_vary;
-                let [alone, forged] = set(changed);
+                let depends_on_seed =
+                    matches!(column.role, Role::Trials | Role::BestK | Role::Detail);
+                let is_compared = is_filled && !depends_on_seed && !rows_vary;
+                let [alone, forged] = set(&|row| changed(table, ours, row, position));
                 assert!(alone && (forged || !is_compared), "{study}: changed {heading}");
-                let [alone, forged] = set(|_| Value::Missing);
-                let may_be_blank = !is_compared || matches!(column.role, Role::PossibleFit(_));
+                let [alone, forged] = set(&|_| Value::Missing);
+                let may_be_blank = !is_compared || column.role.may_be_missing();
                 assert!(
                     (alone || !is_filled) && (forged || may_be_blank),
                     "{study}: blank {heading}"

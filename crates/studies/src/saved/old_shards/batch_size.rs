@@ -1,6 +1,6 @@
 //! The trials in one batch of the first release, which its sums must be divided by.
 
-use crate::study::Address;
+use crate::framework::Address;
 use knn::Vote;
 use knn::counting::{Question, VoteStates};
 use sim::Support;

@@ -7,7 +7,8 @@
 
 use super::batch_size;
 use super::numbers::OldShards;
-use crate::study::{Address, Setting, best_metric};
+use crate::framework::{Address, Setting};
+use crate::questions::best_metric;
 use common::{Cancelled, Estimate};
 use estimator::{Measurement, Stop};
 use knn::{DistanceTies, Ties};

@@ -1,7 +1,7 @@
 //! Shards of release 0.2.0, which hold each cell's finished numbers under the hash of its place.
 
 use super::numbers::{OldShards, estimate};
-use crate::study::Address;
+use crate::framework::Address;
 use estimator::{Measurement, Stop};
 use knn::DistanceTies;
 use serde_json::{Value as Json, json};

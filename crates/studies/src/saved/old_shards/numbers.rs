@@ -1,7 +1,7 @@
 //! What formats 1 and 2 have in common: lists of doubles, whose meaning lies in their order.
 
+use crate::framework::Address;
 use crate::saved::Entries;
-use crate::study::Address;
 use estimator::Measurement;
 use experiment::Experiment;
 use serde::Deserialize;

@@ -3,7 +3,7 @@
 //! Format 1 names a cell by every bit of them, and so rests on the bits of the interior H and of
 //! the densities' normalisation. The samples `stored/1/optimal-*` guard those.
 
-use crate::study::Setting;
+use crate::framework::Setting;
 use experiment::Experiment;
 use nalgebra::DMatrix;
 use std::sync::Arc;

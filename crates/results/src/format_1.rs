@@ -1,0 +1,92 @@
+//! Reads a `result.json` of format 1.
+//!
+//! That format told only five roles apart, and kept labels as plain text. What it left unsaid is
+//! read here from the names that its releases used, so that nothing else has to go by a name.
+
+use crate::figures::{size_axis, typed_parts};
+use crate::outcome::{Record, is_votes_formula};
+use crate::table::{Column, Factor, Role};
+use figure::{Label, Panel};
+use serde_json::{Value as Json, json};
+
+const ASIDES: [&str; 6] = ["trials", "engine", "stopped", "neighbours", "simulated_risk", "matrix"];
+
+pub fn read(mut json: Json) -> serde_json::Result<Record> {
+    let experiment = json["experiment"].clone();
+    let label = &|text: &str| label(text, &experiment);
+    for old in items(&mut json, "tables").flat_map(|table| items(table, "columns")) {
+        *old = json!(column(old["name"].as_str().unwrap_or_default(), &old["role"]));
+    }
+    for panel in items(&mut json, "figures").flat_map(|figure| items(figure, "panels")) {
+        split_label(panel.get_mut("title"), label);
+        let layers = items(panel, "layers").filter_map(Json::as_object_mut);
+        for series in layers.flatten().map(|(_, layer)| layer) {
+            if series.get("points").is_some() {
+                split_label(series.get_mut("label"), label);
+            }
+        }
+    }
+    let mut record: Record = serde_json::from_value(json)?;
+    let m = experiment["sampling"]["m"][0].as_f64().unwrap_or(1.0);
+    for panel in record.outcome.figures.iter_mut().flat_map(|figure| &mut figure.panels) {
+        if panel.x.label.is_empty() {
+            restore_size_axis(panel, m, label);
+        }
+    }
+    Ok(record)
+}
+
+fn items<'a>(json: &'a mut Json, key: &str) -> impl Iterator<Item = &'a mut Json> + use<'a> {
+    json.get_mut(key).and_then(Json::as_array_mut).into_iter().flatten()
+}
+
+fn column(name: &str, old_role: &Json) -> Column {
+    let std_error = old_role["estimate"].as_str();
+    let role = match (old_role.as_str(), name) {
+        (Some("key"), "rule") => Role::Key(Factor::Rule),
+        (Some("key"), "against") => Role::Key(Factor::Rival),
+        (Some("key"), "k" | "against_k") => Role::Key(Factor::Neighbours),
+        (Some("key"), _) => Role::Key(Factor::Other),
+        (Some("choice"), _) => Role::Choice,
+        (Some("exact"), _) => Role::Exact,
+        (None, _) => Role::Measurement,
+        (_, "k" | "against_k") => Role::BestK,
+        _ if name.ends_with("_error") => Role::Error,
+        _ => Role::Detail,
+    };
+    Column {
+        name: name.into(),
+        role,
+        error: Some(std_error.map_or(format!("{name}_error"), String::from)),
+        is_aside: ASIDES.contains(&name),
+        is_by_product: false,
+    }
+}
+
+fn split_label(json: Option<&mut Json>, label: &dyn Fn(&str) -> Label) {
+    if let Some(json) = json {
+        *json = json!(label(json.as_str().unwrap_or_default()));
+    }
+}
+
+fn label(text: &str, experiment: &Json) -> Label {
+    let add = |label: Label, part: &str| {
+        label.and(Label::new(part, part.starts_with("k = ") || is_votes_formula(experiment, part)))
+    };
+    typed_parts(text).fold(Label::default(), add)
+}
+
+/// With one sample size, curves were stored side by side, with their names under the axis.
+fn restore_size_axis(panel: &mut Panel, m: f64, label: &dyn Fn(&str) -> Label) {
+    let ticks = std::mem::replace(&mut panel.x, size_axis()).ticks;
+    for layer in &mut panel.layers {
+        let is_measured = layer.is_measured();
+        let Some(series) = layer.series_mut() else { continue };
+        for point in &mut series.points {
+            let name =
+                ticks.iter().find(|(x, name)| is_measured && *x == point.0 && !name.is_empty());
+            series.label = name.map_or(series.label.clone(), |(_, name)| label(name));
+            point.0 = m;
+        }
+    }
+}

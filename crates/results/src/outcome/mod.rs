@@ -1,0 +1,10 @@
+//! What a study found. It is the content of `result.json`, and all that figures and reports need.
+
+mod overview;
+mod record;
+mod verdict;
+
+pub use overview::Overview;
+pub use record::{FORMAT_VERSION, Outcome, Record};
+pub(crate) use record::{digest, is_votes_formula};
+pub use verdict::{Claim, DECISIVE, Status, Verdict};

@@ -1,0 +1,17 @@
+//! What every study is made of: settings → addresses → tasks → rows → tables.
+
+mod address;
+mod keys;
+mod planned;
+mod predicted;
+mod rows;
+mod setting;
+mod study;
+
+pub use address::{Address, NamedMetric, spaced, ties_name};
+pub use keys::Key;
+pub use planned::{Planned, StudyEntry};
+pub use predicted::{Predicted, TheoryDepth};
+pub use rows::{AllRows, MOST_LINES, Row, Trend};
+pub use setting::Setting;
+pub use study::{Study, Task};

@@ -1,0 +1,256 @@
+//! The study `"best-metric"`: the p and A with the least risk at each finite m, found by simulation.
+
+mod search;
+
+pub use search::{Winner, find};
+
+use super::prelude::*;
+use super::shared::logarithm::logarithm;
+use crate::framework::{Address, AllRows, NamedMetric, Task};
+use crate::saved::Session;
+use crate::tasks::simulation::goal;
+use estimator::{Goal, Stop};
+use nalgebra::DMatrix;
+
+/// The stencil grows with the fourth power of the dimension.
+const MAX_DIMENSION: usize = 6;
+/// The winner is at the paper's limit if 1/p and ln A are this near it: 4% in p, and 2% in A.
+const NEAR: f64 = 0.02;
+
+pub struct BestMetricStudy;
+
+/// The search in one setting at one m. Its address has the metric that it starts from.
+pub struct MetricSearch {
+    address: Address,
+    seconds: f64,
+    step_seconds: f64,
+}
+
+/// The experiment's goal, with this factor on its precision.
+fn loosened(experiment: &Experiment, looseness: f64) -> Goal {
+    Goal { precision: looseness * experiment.sampling.precision, ..goal(experiment) }
+}
+
+impl Task for MetricSearch {
+    type Measurement = Winner;
+    type Reading = Winner;
+
+    fn address(&self) -> &Address {
+        &self.address
+    }
+
+    fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    fn step_seconds(&self) -> f64 {
+        self.step_seconds
+    }
+
+    fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Winner>> {
+        let experiment = session.experiment;
+        let mut measure = |addresses: Vec<Address>, looseness: f64, stream| {
+            let cells = Simulation::all(experiment, addresses, Baseline::Limit)?;
+            Simulation::measure_to(
+                &Vec::from_iter(&cells),
+                &loosened(experiment, looseness),
+                stream,
+                session,
+            )
+        };
+        tasks.iter().map(|task| find(experiment, &task.address, &mut measure)).collect()
+    }
+
+    fn rows(_: &Experiment, measured: Vec<(&Self, Winner)>) -> Vec<SearchRow> {
+        let row = |(Self { address, .. }, winner): (&Self, _)| {
+            Row::new(address, &address.settings[0], winner)
+        };
+        measured.into_iter().map(row).collect()
+    }
+}
+
+impl Study for BestMetricStudy {
+    type Task = MetricSearch;
+
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Result<(Self, Vec<MetricSearch>)> {
+        if experiment.p != [2.0] || experiment.weights.iter().any(|each| each.name() != "identity")
+        {
+            let message = "this study searches for the metric; remove this table";
+            return Err(experiment.error_at("metric", message));
+        }
+        let mut addresses = Vec::new();
+        for setting in settings {
+            let n = setting.dimension();
+            if !(2..=MAX_DIMENSION).contains(&n)
+                || matches!(setting.case.problem.support(), sim::Support::Atoms(_))
+            {
+                let message = format!(
+                    "the search for a metric takes a continuous problem of dimension 2 to {MAX_DIMENSION}"
+                );
+                return Err(experiment.error_at("problem.dimension", message));
+            }
+            let start = NamedMetric::new(&setting.case, 3.0, "identity", &DMatrix::identity(n, n))
+                .map_err(|error| experiment.error_at("problem", error))?;
+            addresses
+                .extend(experiment.sampling.m.iter().map(|&m| Address::new(setting, &start, m)));
+        }
+        let search = |start: Simulation| {
+            let each = |looseness| start.seconds_to(&loosened(experiment, looseness));
+            let seconds = search::seconds(start.address().setting().dimension(), each);
+            MetricSearch {
+                address: start.address().clone(),
+                seconds,
+                step_seconds: start.step_seconds(),
+            }
+        };
+        let starts = Simulation::all(experiment, addresses, Baseline::Limit)?;
+        Ok((Self, starts.into_iter().map(search).collect()))
+    }
+
+    fn tables(&self, rows: &AllRows<Winner>) -> Vec<Table> {
+        let caption = "The best metric at each m. Gains are fractions of the other metric's excess, \
+                       measured on fresh random numbers.";
+        let keys = [Key::OF_SETTING, &[Key::Size]].concat();
+        let table = rows
+            .keyed(Columns::new("best", caption, &rows.all), &keys, |row| row)
+            .detail("p", |row| Some(row.best_metric()?.0))
+            .possible_fit("inverse_p", Row::inverse_p)
+            .possible_fit("distance_from_optimal", Row::distance)
+            .with_errors_named("distance_std_error")
+            .possible_fit("excess", |row| Some(row.winner()?.measured.measurement.excess()))
+            .with_errors_named("std_error")
+            .possible_fit("gain_over_identity", Row::gain_over_identity)
+            .possible_fit("gain_over_optimal", Row::gain_over_optimal)
+            .detail("matrix", |row| Some(matrix_text(&row.best_metric()?.1)))
+            .aside();
+        vec![table.table()]
+    }
+
+    fn conclude(&self, rows: &AllRows<Winner>) -> Outcome {
+        let mut outcome = Outcome {
+            tables: self.tables(rows),
+            figures: vec![figure(rows)],
+            ..Outcome::default()
+        };
+        for row in &rows.all {
+            let Some(winner) = row.winner() else {
+                let cause = "the excess cannot be told from zero, so no metric is best";
+                outcome.summary.push(format!(
+                    "{}: at {} {cause}.",
+                    row.setting.label(),
+                    row.size_label()
+                ));
+                continue;
+            };
+            let mut warn = |what| outcome.warnings.push(format!("[{}] {what}", row.label()));
+            if winner.measured.measurement.stop != Stop::Precise {
+                warn("stopped short of the precision");
+            }
+            if winner.is_at_the_edge() {
+                warn("ended at the edge of the search; rescale the problem's axes");
+            }
+            if rows.is_at_largest(row) {
+                tell(row, winner, &mut outcome);
+            }
+        }
+        outcome
+    }
+}
+
+/// What one search found.
+type SearchRow = Row<Winner>;
+
+impl SearchRow {
+    /// Without an excess to reduce, the search only returns its starting point, and none is kept.
+    fn winner(&self) -> Option<&Winner> {
+        let excess = self.measured.plain.measurement.excess();
+        (excess.sigmas_above(0.0).abs() > DECISIVE).then_some(&self.measured)
+    }
+
+    fn best_metric(&self) -> Option<(f64, DMatrix<f64>)> {
+        Some(self.winner()?.metric(self.setting.dimension()))
+    }
+
+    fn inverse_p(&self) -> Option<Estimate> {
+        Some(self.winner()?.coordinates[0])
+    }
+
+    /// The distance from the predicted A, in the coordinates of ln A.
+    fn distance(&self) -> Option<Estimate> {
+        let found = &self.winner().filter(|winner| winner.predicted.is_some())?.coordinates[1..];
+        let gaps = found.iter().zip(logarithm(self.setting.best_weights().as_ref().ok()?));
+        let squares = gaps.map(|(found, predicted)| (found.value - predicted).powi(2));
+        let variance = found.iter().map(|found| found.std_error.powi(2)).sum::<f64>();
+        Some(Estimate { value: squares.sum::<f64>().sqrt(), std_error: variance.sqrt() })
+    }
+
+    /// How much less excess the winner has than `other`, as a fraction of the latter's.
+    fn gain(&self, other: &Measurement) -> Option<Estimate> {
+        let gain = other.excess_over(&self.winner()?.measured.measurement);
+        Some(gain.scaled(other.excess().value.abs().recip()))
+    }
+
+    fn gain_over_identity(&self) -> Option<Estimate> {
+        self.gain(&self.winner()?.plain.measurement)
+    }
+
+    fn gain_over_optimal(&self) -> Option<Estimate> {
+        self.gain(&self.winner()?.predicted.as_ref()?.measurement)
+    }
+}
+
+fn figure(rows: &AllRows<Winner>) -> Figure {
+    let panel = |title: &str, y: &str, limit: f64, quantity: fn(&SearchRow) -> Option<Estimate>| {
+        let mut chart = Chart::default();
+        for row in rows.all.iter().filter(|row| quantity(row).is_some()) {
+            chart.curve(title, "the paper's limit").dashed(row.size(), limit);
+            chart.curve(title, row.setting.label()).measured(row.size(), quantity(row));
+        }
+        chart.against_size(Axis::linear(y))
+    };
+    let gain = |row: &SearchRow| Some(row.gain_over_optimal()?.scaled(100.0));
+    let panels = [
+        panel("The best p", "1/p", 0.5, Row::inverse_p),
+        panel("The best A", "distance of ln A from the prediction", 0.0, Row::distance),
+        panel("Its gain over p = 2, AᵀA ∝ H", "less excess (%)", 0.0, gain),
+    ]
+    .concat();
+    let caption = "The winner of a search by simulation. Its gain is measured on fresh random \
+                   numbers. Bars are 95% intervals.";
+    Figure::new("best-metric", "The best metric at each sample size", caption, panels)
+}
+
+/// Describes the winner at the largest m.
+fn tell(row @ Row { setting, m, .. }: &SearchRow, winner: &Winner, outcome: &mut Outcome) {
+    let (label, inverse_p) = (setting.label(), winner.coordinates[0].value);
+    let saving = percent(row.gain_over_identity().map_or(0.0, |gain| gain.value));
+    let found = format!(
+        "{label}: at m = {} the best metric has p = {}",
+        size(*m),
+        exponent(inverse_p.recip())
+    );
+    let Some((distance, gain)) = row.distance().zip(row.gain_over_optimal()) else {
+        let reason = setting.best_weights().err();
+        outcome.diagnosis.extend(reason.map(|reason| format!("For {label}, {reason}.")));
+        outcome
+            .summary
+            .push(format!("{found}, and {saving} less excess than the plain Euclidean row."));
+        return;
+    };
+    let measured = format!("{found}, and ln A is {distance} from the prediction");
+    outcome
+        .summary
+        .push(format!("{measured}. It has {saving} less excess than the plain Euclidean metric."));
+    let is_near =
+        onset::is_local(setting, *m) && (inverse_p - 0.5).abs() < NEAR && distance.value < NEAR;
+    outcome.claims.push(Claim::new(
+        "Snapp and Venkatesh, abstract",
+        "The best metric tends to p = 2 with AᵀA ∝ H as m grows",
+        measured,
+        format!("it gains {gain} of the predicted metric's excess"),
+        Status::illustrated_if(is_near),
+    ));
+}

@@ -1,0 +1,58 @@
+//! The questions that an experiment can ask, each a [`Study`](crate::framework::Study).
+//!
+//! Saved work, shards, checks and the report come with that. To add one, give it a line in [`ALL`].
+
+mod best_k;
+pub mod best_metric;
+mod curvature;
+mod prelude;
+mod risk;
+mod shared;
+mod survey;
+
+use crate::framework::{Planned, Setting, StudyEntry};
+use common::Result;
+use experiment::{Experiment, KeySet, suggest};
+use std::sync::Arc;
+
+const ALL: &[StudyEntry] = &[
+    StudyEntry::of::<risk::RiskStudy>("risk"),
+    StudyEntry::of::<best_k::BestK>("best-k"),
+    StudyEntry::of::<curvature::CurvatureStudy>("curvature"),
+    StudyEntry::of::<best_metric::BestMetricStudy>("best-metric"),
+    StudyEntry::of::<survey::TieRules>("ties"),
+    StudyEntry::of::<survey::LocalRules>("local-rules"),
+    StudyEntry::of::<survey::CoverHart>("cover-hart"),
+    StudyEntry::of::<survey::Convergence>("convergence"),
+    StudyEntry::of::<survey::Consistency>("consistency"),
+    StudyEntry::of::<survey::ErrorEstimates>("error-estimates"),
+    StudyEntry::of::<survey::CondensingMethods>("condensing"),
+    StudyEntry::of::<survey::CondensedBound>("condensed-bound"),
+];
+
+/// Plans the study that the experiment names.
+pub fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<Box<dyn Planned>> {
+    let study = &experiment.study;
+    let Some(entry) = ALL.iter().find(|entry| entry.name == study) else {
+        let message = format!("unknown study `{study}`; {}", suggest(study, &study_names()));
+        return Err(experiment.error_at("study", message));
+    };
+    (entry.plan)(experiment, settings)
+}
+
+/// The name of every study.
+pub fn study_names() -> Vec<&'static str> {
+    ALL.iter().map(|entry| entry.name).collect()
+}
+
+/// The keys of `[survey]`. A file may set those of any study, so that it can serve several.
+pub fn key_sets() -> Vec<KeySet> {
+    ALL.iter().flat_map(|entry| entry.keys.concat()).collect()
+}
+
+/// The JSON Schema of experiment files, in the draft that TOML editors read.
+pub fn schema() -> serde_json::Value {
+    let mut schema = experiment::schema(&key_sets());
+    schema["properties"]["study"]["enum"] = study_names().into();
+    schema
+}

@@ -1,0 +1,164 @@
+//! Condensing and editing: the points kept, against the true risk.
+
+use super::regions;
+use super::verdict::{claim, least, standard_errors};
+use crate::questions::prelude::*;
+use crate::tasks::samples::refusals::require_one_neighbour;
+use common::RareEvent;
+use estimator::survey::{Condensed, Condensing};
+use theory::bounds::condensed_tail_useful_from;
+
+/// Up to here, the selective rule's table of pairs always fits in its memory.
+const MOST_POINTS: u64 = 10_000;
+const METHODS: std::ops::Range<usize> = 0..Condensing::ALL.len();
+
+/// What one method makes of one sample.
+#[derive(Serialize, Deserialize)]
+pub struct Remainder {
+    /// The points kept.
+    kept: f64,
+    /// The 1-NN risk on them.
+    risk: f64,
+    /// How many more points are kept than a proved lower bound.
+    gap: f64,
+}
+
+type Remainders = [Remainder; Condensing::ALL.len()];
+
+pub struct CondensingMethods;
+
+fn condense(trial: &Trial, method: Condensing) -> Remainder {
+    let Condensed { kept, gap } = trial.condensed(method);
+    let risk = trial.risks(&trial.setup.classifier(&kept), &trial.rules())[0].risk.value;
+    Remainder { kept: kept.size() as f64, risk, gap: gap as f64 }
+}
+
+impl Study for CondensingMethods {
+    type Task = Samples<Remainders>;
+
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        if experiment.sampling.m.iter().any(|&m| m > MOST_POINTS) {
+            let cause = "the selective rule solves a set cover for each sample";
+            return Err(
+                experiment.error_at("sampling.m", format!("{cause}; keep m to {MOST_POINTS}"))
+            );
+        }
+        require_one_neighbour(experiment)?;
+        let mut probe = Probe::new(|trial| vec![Condensing::ALL.map(|way| condense(trial, way))]);
+        // The five methods pass over the sample about thirty times in all.
+        probe.searches = [30.0, 5.0, 0.0];
+        Ok((Self, probe.tasks(experiment, settings)?))
+    }
+
+    fn tables(&self, rows: &SampleRows<Remainders>) -> Vec<Table> {
+        let caption = "The points that each method keeps, the 1-NN risk on them, and its change from \
+                   keeping all.";
+        let table = rows
+            .table_by("condensing", caption, |_| METHODS)
+            .key("method", |(_, method)| name(method))
+            .measured("kept", |(row, method)| kept(row, method))
+            .measured("risk", |(row, method)| risk(row, method))
+            .measured("change", |(row, method)| change(row, method))
+            .detail("largest_gap", |(row, method)| {
+                (Condensing::ALL[method] == Condensing::Selective).then(|| gap(row, method))
+            })
+            .detail("bound_useful_from", |(row, method)| {
+                let kept = kept(row, method).value.round() as usize;
+                condensed_tail_useful_from(row.setting.dimension(), kept, 0.1)
+            });
+        vec![table.table()]
+    }
+
+    fn conclude(&self, rows: &SampleRows<Remainders>) -> Outcome {
+        let warning = |row: &SampleRow<Remainders>| {
+            let gap = METHODS.map(|method| gap(row, method)).fold(0.0, f64::max);
+            let cause = format!("a selective subset may hold {gap} more points than the smallest");
+            (gap > 0.0).then(|| format!("At {}, {cause}.", row.label()))
+        };
+        let summary = rows.summary(|trend| {
+            let row = trend.last;
+            let each = METHODS.skip(1).map(|method| {
+                let (kept, risk) = (kept(row, method).value, risk(row, method).value);
+                format!("{} keeps {kept:.0} at a risk of {risk:.4}", name(method))
+            });
+            let each = Vec::from_iter(each).join("; ");
+            format!("{}: the whole sample's risk is {}; {each}.", row.label(), risk(row, 0))
+        });
+        Outcome {
+            summary,
+            claims: vec![improvement(rows)],
+            warnings: rows.all.iter().filter_map(warning).collect(),
+            tables: self.tables(rows),
+            figures: vec![trade_off(rows), regions::picture(rows)],
+            ..Outcome::default()
+        }
+    }
+}
+
+fn name(method: usize) -> &'static str {
+    Condensing::ALL[method].name()
+}
+
+fn kept(row: &SampleRow<Remainders>, method: usize) -> Estimate {
+    // A replicate that none of these was like keeps at least one point more or less.
+    let event = (method > 0).then(|| RareEvent::scoring(1.0));
+    row.widened(row.mean(|all| all[method].kept), event.into_iter())
+}
+
+fn risk(row: &SampleRow<Remainders>, method: usize) -> Estimate {
+    row.mean_risk(|all| all[method].risk)
+}
+
+fn change(row: &SampleRow<Remainders>, method: usize) -> Estimate {
+    let change = row.mean(|all| all[method].risk - all[0].risk);
+    if method == 0 { change } else { row.covering(change, 1) }
+}
+
+fn gap(row: &SampleRow<Remainders>, method: usize) -> f64 {
+    row.largest(|all| all[method].gap)
+}
+
+/// On each problem at the largest m, some method must lower the risk. The sparest such one is quoted.
+fn improvement(rows: &SampleRows<Remainders>) -> Claim {
+    let gain = |row: &SampleRow<Remainders>, method| -change(row, method).sigmas_above(0.0);
+    let best = |row: &SampleRow<Remainders>| {
+        let clear = METHODS.skip(1).filter(|&method| gain(row, method) >= DECISIVE);
+        let sparest = clear.min_by(|&a, &b| kept(row, a).value.total_cmp(&kept(row, b).value));
+        sparest.unwrap_or_else(|| least(METHODS.skip(1), |method| -gain(row, method)).0)
+    };
+    let (row, margin) =
+        least(rows.trends().into_iter().map(|trend| trend.last), |row| gain(row, best(row)));
+    let mut measured = format!(
+        "At {}, {} keeps {}% of the points and changes the risk by {}",
+        row.label(),
+        name(best(row)),
+        short(100.0 * kept(row, best(row)).value / row.size()),
+        change(row, best(row)),
+    );
+    for method in METHODS.filter(|&method| gain(row, method) <= -DECISIVE) {
+        measured += &format!("; {} raises it by {}", name(method), change(row, method));
+    }
+    let stated = "Condensing, properly done, reduces computation and improves performance";
+    // The statement rests on limits, which a small sample cannot speak for.
+    let status = if row.is_large() { Status::of_margin(margin) } else { Status::Undecided };
+    claim("condensing and editing", stated, measured, standard_errors(margin), status)
+}
+
+fn trade_off(rows: &SampleRows<Remainders>) -> Figure {
+    let mut risks = Chart::default();
+    let mut sizes = Chart::default();
+    for (row, method) in rows.all.iter().flat_map(|row| METHODS.map(move |method| (row, method))) {
+        let kept = kept(row, method);
+        risks.curve(row.trend_label(), name(method)).measured(kept.value, risk(row, method));
+        sizes.curve(row.trend_label(), name(method)).measured(row.size(), kept);
+    }
+    let against_kept = risks.panels(Axis::log("points kept"), Axis::linear("mean risk"));
+    let against_m = sizes.against_size(Axis::log("points kept"));
+    let panels = against_kept.into_iter().zip(against_m).flat_map(<[_; 2]>::from).collect();
+    Figure::new(
+        "condensing",
+        "Points kept, against the true risk",
+        "Each line follows one method as the sample grows.",
+        panels,
+    )
+}

@@ -1,0 +1,224 @@
+//! (4): the limit risk against the Bayes risk, over many problems.
+
+use super::verdict::{claim, least, shown};
+use crate::questions::prelude::*;
+use crate::tasks::samples::refusals::require_fixed_vote;
+use std::collections::BTreeSet;
+use theory::bounds::{alpha, cover_hart, worst_posterior};
+
+pub struct CoverHart;
+
+impl Study for CoverHart {
+    type Task = Samples<f64>;
+    const THEORY: TheoryDepth = TheoryDepth::Limits;
+
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        if let Some(rule) = experiment.rules.iter().find(|rule| !rule.votes.are_equal()) {
+            let message = "Cover and Hart's bounds are for equal votes; remove `votes`";
+            return Err(experiment.error_at(&rule.key_of("votes"), message));
+        }
+        require_fixed_vote(experiment, settings)?;
+        let probe = Probe::new(|trial| trial.own_risks(|each| each.risk.value));
+        Ok((Self, probe.tasks(experiment, settings)?))
+    }
+
+    fn tables(&self, rows: &SampleRows<f64>) -> Vec<Table> {
+        vec![table(rows), alpha_table(&[])]
+    }
+
+    fn conclude(&self, rows: &SampleRows<f64>) -> Outcome {
+        let lasts = Vec::from_iter(rows.trends().into_iter().map(|trend| trend.last));
+        let (tables, figures, claims) =
+            (vec![table(rows)], vec![limits_figure(&lasts)], claims(&lasts));
+        let line =
+            |claim: &Claim| format!("{}: {}. {}.", claim.stated, claim.status, claim.measured);
+        let summary = claims.iter().map(line).collect();
+        let mut outcome = Outcome { summary, claims, tables, figures, ..Outcome::default() };
+        if lasts.iter().any(|row| row.k() > 1) {
+            add_alpha(&lasts, &mut outcome);
+        }
+        outcome
+    }
+}
+
+fn table(rows: &SampleRows<f64>) -> Table {
+    let caption =
+        "The simulated risk beside its computed limit, the Bayes risk and the upper bound.";
+    rows.table("limits", caption)
+        .measured("risk", risk)
+        .exact("limit_risk", limit)
+        .exact("bayes_risk", Row::bayes_risk)
+        .exact("bound", |row| match (row.k(), classes(row)) {
+            (1, classes) => Some(cover_hart(row.bayes_risk(), classes)),
+            (k, 2) => Some(alpha(k) * row.bayes_risk()),
+            _ => None,
+        })
+        .table()
+}
+
+fn risk(row: &SampleRow<f64>) -> Estimate {
+    row.mean_risk(|risk| *risk)
+}
+
+fn limit(row: &SampleRow<f64>) -> f64 {
+    row.limit().value
+}
+
+fn classes(row: &SampleRow<f64>) -> usize {
+    row.problem().classes()
+}
+
+/// The most that numerical error can move the limit against a bound whose slope is at most 2.
+fn numerical_error(row: &SampleRow<f64>) -> f64 {
+    row.limit().error + 2.0 * row.predicted().bayes_risk.error
+}
+
+fn claims(rows: &[&SampleRow<f64>]) -> Vec<Claim> {
+    // `room` is by how much a row's limit is inside the bound.
+    let judge = |place: &str,
+                 stated: &str,
+                 applies: &dyn Fn(&SampleRow<f64>) -> bool,
+                 room: &dyn Fn(&SampleRow<f64>) -> f64| {
+        let rows = Vec::from_iter(rows.iter().copied().filter(|row| applies(row)));
+        let total = rows.len();
+        let broken = rows.iter().filter(|row| room(row) < -numerical_error(row)).count();
+        let attained = rows.iter().filter(|row| room(row).abs() <= numerical_error(row)).count();
+        // Among those that attain a bound, a larger gap between the two risks says more.
+        let closeness = |row: &SampleRow<f64>| room(row) - 1e-9 * (limit(row) - row.bayes_risk());
+        let (row, _) = (total > 0).then(|| least(rows, closeness))?;
+        let measured = format!(
+            "Of {total} cases, {broken} break it and {attained} attain it. At {}, L* = {:.4} and L = {:.4}; \
+             simulation at m = {} gives {}",
+            row.trend_label(),
+            row.bayes_risk(),
+            limit(row),
+            row.m,
+            shown(risk(row)),
+        );
+        let size =
+            if broken == 0 && attained > 0 { "attained".into() } else { short(room(row).abs()) };
+        let margin = format!("{size}, with a numerical error of {:.0e}", numerical_error(row));
+        Some(claim(
+            place,
+            stated,
+            measured,
+            margin,
+            if broken > 0 { Status::Contradicted } else { Status::Confirmed },
+        ))
+    };
+    let single = |row: &SampleRow<f64>| row.k() == 1;
+    let claims = [
+        judge("(4), lower bound", "L* ≤ L", &|_| true, &|row| limit(row) - row.bayes_risk()),
+        judge(
+            "(4), for C classes",
+            "For k = 1, L ≤ L*(2 − C L*/(C − 1)), which is (4) when C = 2",
+            &single,
+            &|row| cover_hart(row.bayes_risk(), classes(row)) - limit(row),
+        ),
+        judge(
+            "(4), as printed",
+            "For k = 1, L ≤ 2L*(1 − L*) with more than two classes too",
+            &|row| single(row) && classes(row) > 2,
+            &|row| cover_hart(row.bayes_risk(), 2) - limit(row),
+        ),
+        judge(
+            "(4), for any k",
+            "With two classes, L ≤ α_k L*, where α_k falls to 1",
+            &|row| !single(row) && classes(row) == 2,
+            &|row| alpha(row.k()) * row.bayes_risk() - limit(row),
+        ),
+    ];
+    claims.into_iter().flatten().collect()
+}
+
+fn limits_figure(rows: &[&SampleRow<f64>]) -> Figure {
+    let ks = BTreeSet::from_iter(rows.iter().map(|row| row.k()));
+    let panel = |count: usize| {
+        let chance = 1.0 - 1.0 / count as f64;
+        let line = |label: &str, end: f64, y: &dyn Fn(f64) -> f64| {
+            let xs = (0..=50).map(|step| end * f64::from(step) / 50.0);
+            Series::new(label, None, xs.map(|x| Point::at(x, y(x))))
+        };
+        let mut layers = vec![
+            Layer::Line(line("bounds for k = 1", chance, &|x| cover_hart(x, count))),
+            Layer::Line(line("", chance, &|x| x)),
+        ];
+        if count > 2 {
+            layers.push(Layer::Dashed(line("2L*(1 − L*)", chance, &|x| cover_hart(x, 2))));
+        }
+        for (colour, &k) in ks.iter().enumerate() {
+            let chosen = rows.iter().filter(|row| (classes(row), row.k()) == (count, k));
+            let points = chosen.map(|row| Point::at(row.bayes_risk(), limit(row)));
+            layers.push(Layer::Points(Series::new(format!("k = {k}"), colour, points)));
+        }
+        let (x, y) = (Axis::linear("Bayes risk L*"), Axis::linear("limit risk L"));
+        Panel { title: format!("{count} classes").into(), x, y, layers }
+    };
+    let counts = BTreeSet::from_iter(rows.iter().map(|row| classes(row)));
+    Figure::new(
+        "limits",
+        "The limit risk lies between Cover and Hart's bounds",
+        "Each marker is one problem's computed limit risk and Bayes risk.",
+        counts.into_iter().map(panel).collect(),
+    )
+}
+
+fn alpha_table(ratios: &[(usize, Option<f64>)]) -> Table {
+    let caption = "The sharp two-class α_k, the posterior that attains it, and the highest L/L* among the problems.";
+    Columns::new("alpha", caption, ratios.iter().copied())
+        .key("k", |(k, _)| k)
+        .exact("alpha", |(k, _)| alpha(k))
+        .exact("worst_posterior", |(k, _)| if k > 2 { worst_posterior(k) } else { 0.0 })
+        .exact("highest_ratio", |(_, ratio)| ratio)
+        .table()
+}
+
+/// α_k, beside the highest L/L* among the problems.
+fn add_alpha(rows: &[&SampleRow<f64>], outcome: &mut Outcome) {
+    let ks = BTreeSet::from_iter(rows.iter().map(|row| row.k()));
+    let (mut ratios, mut computed, mut simulated) = (Vec::new(), Vec::new(), Vec::new());
+    for &k in &ks {
+        let usable = rows
+            .iter()
+            .copied()
+            .filter(|row| row.k() == k && row.bayes_risk() > 100.0 * numerical_error(row));
+        let highest = usable
+            .max_by(|a, b| (limit(a) / a.bayes_risk()).total_cmp(&(limit(b) / b.bayes_risk())));
+        ratios.push((k, highest.map(|row| limit(row) / row.bayes_risk())));
+        let Some(row) = highest else { continue };
+        computed.push(Point::at(k as f64, limit(row) / row.bayes_risk()));
+        simulated.push(Point::measured(k as f64, risk(row).scaled(1.0 / row.bayes_risk())));
+        if limit(row) > alpha(k) * row.bayes_risk() + numerical_error(row) && classes(row) > 2 {
+            outcome.summary.push(format!(
+                "The two-class α_{k} = {:.4} does not serve {} classes: L/L* = {:.4} at {}.",
+                alpha(k),
+                classes(row),
+                limit(row) / row.bayes_risk(),
+                row.trend_label(),
+            ));
+        }
+    }
+    let largest = ks.last().copied().unwrap_or(1).max(9);
+    let odd =
+        std::iter::successors(Some(1), |k| Some((k + 2 + k / 8) | 1)).take_while(|k| *k < largest);
+    let sharp = odd.chain([largest]).map(|k| Point::at(k as f64, alpha(k)));
+    let layers = vec![
+        Layer::Line(Series::new("sharp two-class bound α", None, sharp)),
+        Layer::Stars(Series::new("highest among the problems", 1, computed)),
+        Layer::Points(Series::new("the same, simulated", 0, simulated)),
+    ];
+    let panel = Panel {
+        title: "".into(),
+        x: Axis::log("neighbours k"),
+        y: Axis::linear("limit risk / Bayes risk"),
+        layers,
+    };
+    let caption = "The line joins α_k at odd k. An even k has the α of the odd k below it.";
+    outcome.tables.push(alpha_table(&ratios));
+    outcome.figures.push(Figure::new(
+        "alpha",
+        "The factor over the Bayes risk falls to 1 as k grows",
+        caption,
+        vec![panel],
+    ));
+}

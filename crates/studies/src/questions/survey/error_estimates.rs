@@ -1,0 +1,194 @@
+//! (7): how well the deleted, holdout and resubstitution estimates find L_m.
+
+use super::tail_rate;
+use super::tails::{DeviationKeys, Tails};
+use super::verdict::{claim, least, standard_errors};
+use crate::questions::prelude::*;
+use crate::tasks::samples::refusals::require_neighbours;
+use estimator::survey::squared_miss;
+use theory::bounds::deleted_mean_squared_error;
+
+/// One sample's L_m, and its own estimates of that.
+#[derive(Serialize, Deserialize)]
+pub struct Guesses {
+    risk: Estimate,
+    deleted: f64,
+    holdout: f64,
+    resubstitution: f64,
+}
+
+type Estimator = fn(&Guesses) -> f64;
+
+const DELETED: Estimator = |guesses| guesses.deleted;
+const ESTIMATORS: [(&str, Estimator); 3] = [
+    ("deleted", DELETED),
+    ("holdout", |guesses| guesses.holdout),
+    ("resubstitution", |guesses| guesses.resubstitution),
+];
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct HoldoutKeys {
+    /// For "error-estimates": the share of the sample that the holdout estimate tests on.
+    holdout: f64,
+}
+
+impl Default for HoldoutKeys {
+    fn default() -> Self {
+        Self { holdout: 1.0 / 3.0 }
+    }
+}
+
+impl StudyKeys for HoldoutKeys {
+    fn check(&self) -> Checked<()> {
+        require!(
+            self.holdout > 0.0 && self.holdout < 1.0,
+            "survey.holdout",
+            "holdout is a share of the sample; give one between 0 and 1"
+        );
+        Ok(())
+    }
+}
+
+pub struct ErrorEstimates {
+    tails: Tails<Guesses>,
+}
+
+/// The points that the holdout estimate builds its rule from, when it holds out this share.
+fn training_size(holdout: f64, m: usize) -> usize {
+    m - ((m as f64 * holdout).round() as usize).max(1)
+}
+
+fn guess(trial @ Trial { setup, sample, .. }: &Trial, holdout: f64) -> Vec<Guesses> {
+    let (rules, classifier) = (trial.rules(), setup.classifier(sample));
+    let split = training_size(holdout, sample.size());
+    let (training, held) = (sample.select(0..split), sample.select(split..sample.size()));
+    let holdout = setup.classifier(&training).errors_on(&rules, &held);
+    let (own, risks) = (classifier.own_errors(&rules), trial.risks(&classifier, &rules));
+    let each = |rule: usize| Guesses {
+        risk: risks[rule].risk,
+        deleted: own[rule].deleted,
+        holdout: holdout[rule],
+        resubstitution: own[rule].resubstitution,
+    };
+    (0..rules.len()).map(each).collect()
+}
+
+impl Study for ErrorEstimates {
+    type Task = Samples<Guesses>;
+    const KEYS: &[KeySet] = &[KeySet::of::<HoldoutKeys>(), KeySet::of::<DeviationKeys>()];
+
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        let HoldoutKeys { holdout } = experiment.study_keys();
+        require_neighbours(experiment, settings, "holdout", |m| training_size(holdout, m))?;
+        let mut probe = Probe::new(move |trial| guess(trial, holdout));
+        (probe.is_of_single_samples, probe.settings) = (true, format!("holdout {holdout}"));
+        let epsilons = experiment.study_keys::<DeviationKeys>().epsilon.0;
+        let tails = Tails { epsilons, guess: |each: &Guesses| (each.deleted, each.risk) };
+        Ok((Self { tails }, probe.tasks(experiment, settings)?))
+    }
+
+    fn tables(&self, rows: &SampleRows<Guesses>) -> Vec<Table> {
+        vec![table(rows), self.tails.table(rows), tail_rate::table(rows, &[])]
+    }
+
+    fn conclude(&self, rows: &SampleRows<Guesses>) -> Outcome {
+        let mut outcome = self.tails.conclude(rows);
+        let summary = rows.summary(|trend| {
+            let (row, m) = (trend.last, trend.last.size());
+            let [deleted, holdout, resubstitution] =
+                ESTIMATORS.map(|(_, of)| mse(row, of).scaled(m));
+            let [bound, holdout, resubstitution] =
+                [m * bound(row), holdout.value, resubstitution.value].map(short);
+            format!(
+                "{}: m × mean squared error is {deleted} deleted (at most {bound} by (7)), \
+                 {holdout} holdout and {resubstitution} resubstitution.",
+                row.label()
+            )
+        });
+        outcome.summary.splice(..0, summary);
+        outcome.tables.insert(0, table(rows));
+        outcome.figures.splice(..0, figures(rows));
+        let stated =
+            "For the deleted estimate, E(L̂ − L_m)² ≤ (2k + ¼)/m + 2k√(2k + ¼)/m^1.5 + k²/m²";
+        let errors = rows.all.iter().map(|row| (row, row.label(), mse(row, DELETED)));
+        outcome.claims.insert(0, rogers_wagner("(7)", stated, &errors.collect::<Vec<_>>()));
+        tail_rate::add(rows, &self.tails, &mut outcome);
+        outcome
+    }
+}
+
+fn table(rows: &SampleRows<Guesses>) -> Table {
+    let caption = "The bias and mean squared error of each estimate of L_m.";
+    rows.table_by("estimates", caption, |_| ESTIMATORS)
+        .key("estimator", |(_, (name, _))| name)
+        .measured("mse", |(row, (_, of))| mse(row, of))
+        .measured("bias", |(row, (_, of))| bias(row, of))
+        .exact("bound", |(row, (name, _))| (name == "deleted").then(|| bound(row)))
+        .table()
+}
+
+fn bias(row: &SampleRow<Guesses>, of: Estimator) -> Estimate {
+    row.mean_risk(|guesses| of(guesses) - guesses.risk.value)
+}
+
+fn mse(row: &SampleRow<Guesses>, of: Estimator) -> Estimate {
+    row.mean_square(|guesses| squared_miss(of(guesses), guesses.risk))
+}
+
+pub fn bound<T>(row: &SampleRow<T>) -> f64 {
+    deleted_mean_squared_error(row.k(), row.m as usize)
+}
+
+/// The verdict on (7), given each row's name and mean squared error.
+pub fn rogers_wagner<T>(
+    place: &str,
+    stated: &str,
+    errors: &[(&SampleRow<T>, Label, Estimate)],
+) -> Claim {
+    let ((row, name, mse), _) = least(errors, |(row, _, mse)| -mse.value / bound(row));
+    let (_, margin) = least(errors, |(row, _, mse)| -mse.sigmas_above(bound(row)));
+    let measured = format!(
+        "The mean squared error is at most {:.1}% of the bound: {mse} against {} at {name}",
+        100.0 * mse.value / bound(row),
+        short(bound(row)),
+    );
+    claim(place, stated, measured, standard_errors(margin), Status::of_margin(margin))
+}
+
+fn figures(rows: &SampleRows<Guesses>) -> [Figure; 3] {
+    let mut chart = Chart::default();
+    for row in &rows.all {
+        let m = row.size();
+        let curve = chart.curve(row.context(), row.setting.rule_label());
+        curve.measured(m, mse(row, DELETED).scaled(m)).dashed(m, m * bound(row));
+    }
+    let against_bound = chart.against_size(Axis::log("m × mean squared error"));
+    let compared = |y: Axis, quantity: fn(&SampleRow<Guesses>, Estimator) -> Estimate| {
+        let mut chart = Chart::default();
+        for (row, (name, of)) in rows.all.iter().flat_map(|row| ESTIMATORS.map(|it| (row, it))) {
+            chart.curve(row.trend_label(), name).measured(row.size(), quantity(row, of));
+        }
+        chart.against_size(y)
+    };
+    [
+        Figure::new(
+            "deleted-estimate",
+            "The deleted estimate's error, and Rogers and Wagner's bound (dashed)",
+            "The mean squared error of the deleted estimate of L_m, times m, below the bound (7).",
+            against_bound,
+        ),
+        Figure::new(
+            "mean-squared-error",
+            "Three estimates of the risk: mean squared error",
+            "How far each estimate falls from the true risk of the same sample.",
+            compared(Axis::log("mean squared error"), mse),
+        ),
+        Figure::new(
+            "bias",
+            "Three estimates of the risk: bias",
+            "The mean of each estimate less the true risk of the same sample.",
+            compared(Axis::linear("bias"), bias),
+        ),
+    ]
+}

@@ -1,0 +1,86 @@
+//! The rate B with which P(|L̂ − L_m| ≥ ε) falls like A·e^(−mB), and how it depends on the dimension.
+
+use super::tails::{Tails, reaches};
+use super::verdict::{claim, least, standard_errors};
+use crate::questions::prelude::*;
+
+/// A tail that was seen fewer times than this has a logarithm that is far from normal.
+const LEAST_COUNT: usize = 20;
+
+/// The slope of −ln P against m, from the first size to the last one at which the tail was seen.
+pub struct TailRate<'a, T> {
+    last: &'a SampleRow<T>,
+    epsilon: f64,
+    rate: Estimate,
+}
+
+impl<'a, T> TailRate<'a, T> {
+    /// A replicate's samples are nested, so the error comes from each one's effect on both ends.
+    fn new(trend: SampleTrend<'a, T>, tails: &Tails<T>, epsilon: f64) -> Option<Self> {
+        let seen = |row: &'a SampleRow<T>| {
+            let hit = |each: &T| f64::from(reaches((tails.guess)(each), 0.0, epsilon));
+            let hits = Vec::from_iter(row.samples().iter().map(hit));
+            let count: f64 = hits.iter().sum();
+            (count >= LEAST_COUNT as f64).then(|| (row, count / hits.len() as f64, hits))
+        };
+        let mut seen = trend.rows.iter().map_while(seen);
+        let ((first, early, first_hits), (last, late, last_hits)) = (seen.next()?, seen.last()?);
+        let fall =
+            |(first, last): (&f64, &f64)| libm::log(early / late) + first / early - last / late;
+        let falls = Vec::from_iter(first_hits.iter().zip(&last_hits).map(fall));
+        let rate = Estimate::of_mean(&falls).scaled(((last.m - first.m) as f64).recip());
+        Some(Self { last, epsilon, rate })
+    }
+
+    fn name(&self) -> String {
+        format!("{} at {}, ε = {}", self.rate, self.last.trend_label(), self.epsilon)
+    }
+}
+
+pub fn table<T>(rows: &SampleRows<T>, rates: &[TailRate<T>]) -> Table {
+    let caption = "The rate B at which each tail falls with m, as A·exp(−mB) does.";
+    rows.keyed(Columns::new("tail-rates", caption, rates), Key::OF_TREND, |rate| rate.last)
+        .key("epsilon", |rate| rate.epsilon)
+        .possible_fit("rate", |rate| Some(rate.rate))
+        .table()
+}
+
+/// Adds a table, a figure and a claim, if the file fixes ε and has sizes enough to show a rate.
+pub fn add<T>(rows: &SampleRows<T>, tails: &Tails<T>, outcome: &mut Outcome) {
+    let of_trend =
+        |trend| tails.epsilons.iter().filter_map(move |&it| TailRate::new(trend, tails, it));
+    let rates = Vec::from_iter(rows.trends().into_iter().flat_map(of_trend));
+    if rates.is_empty() {
+        return;
+    }
+    let (lowest, _) = least(&rates, |it| it.rate.value);
+    let (highest, _) = least(&rates, |it| -it.rate.value);
+    let (_, margin) = least(&rates, |it| it.rate.sigmas_above(0.0));
+    let measured = format!("The measured B runs from {} to {}", lowest.name(), highest.name());
+    let stated =
+        "P(|L̂ − L_m| ≥ ε) is at most A·exp(−mB), where B > 0 depends on the dimension and ε";
+    let status = Status::illustrated_if(margin >= DECISIVE);
+    outcome.summary.push(format!("The tails fall like A·exp(−mB). {measured}."));
+    let margin = format!("B is above 0 by {}", standard_errors(margin));
+    outcome.claims.push(claim("exponential tails", stated, measured, margin, status));
+    outcome.tables.push(table(rows, &rates));
+    outcome.figures.extend(figure(rows, &rates));
+}
+
+/// B against the dimension, where the file sweeps nothing else and has one metric.
+fn figure<T>(rows: &SampleRows<T>, rates: &[TailRate<T>]) -> Option<Figure> {
+    let experiment = rows.experiment;
+    if experiment.swept != ["dimension"] || experiment.compares_metrics() {
+        return None;
+    }
+    let mut chart = Chart::default();
+    for TailRate { last, epsilon, rate } in rates {
+        let n = last.setting.dimension() as f64;
+        chart.curve("", "2 exp(−2mε²)").dashed(n, 2.0);
+        let label = last.setting.rule_label().and(format!("ε = {epsilon}"));
+        chart.curve("", label).measured(n, rate.scaled(epsilon.powi(-2)));
+    }
+    let panels = chart.panels(Axis::log("dimension n"), Axis::linear("B / ε²"));
+    let caption = "The slope of −ln P(|L̂ − L_m| ≥ ε) against m, over ε². Bars are 95% intervals.";
+    Some(Figure::new("tail-rates", "How fast the deleted estimate's tails fall", caption, panels))
+}

@@ -1,0 +1,255 @@
+//! P(|L̂ − L_m| ≥ ε) for the deleted estimate, against Chebyshev's bound and 2 exp(−2mε²).
+
+use super::verdict::{claim, least};
+use crate::questions::prelude::*;
+use estimator::survey::Proportion;
+use theory::bounds::{deleted_tail, hoeffding_tail};
+
+/// The chance of calling a true bound contradicted, over all of an experiment's comparisons.
+const FALSE_ALARMS: f64 = 1e-3;
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct DeviationKeys {
+    /// For "error-estimates" and "condensed-bound": a list of deviations ε. The defaults are ten
+    /// steps of 0.25/√m, and 0.1.
+    pub epsilon: NumberList,
+}
+
+impl StudyKeys for DeviationKeys {
+    fn check(&self) -> Checked<()> {
+        self.epsilon.check("survey.epsilon", |key, epsilon| {
+            require!(
+                (1e-9..=1.0).contains(epsilon),
+                key,
+                "ε is a difference between two error rates; give one from 1e-9 to 1"
+            );
+            Ok(())
+        })
+    }
+}
+
+/// How often a deviation reached ε.
+#[derive(Clone, Copy)]
+pub struct Exceedances {
+    pub seen: Proportion,
+    /// Those that reach it even if each L_m is three standard errors nearer than it was measured.
+    certain: Proportion,
+    /// Those that reach it if each is three standard errors farther.
+    possible: Proportion,
+}
+
+/// How a measured tail stands to a bound.
+#[derive(Clone, Copy, PartialEq)]
+enum TailStanding {
+    /// The bound is 1 or more.
+    Vacuous,
+    Holds,
+    Fails,
+    Unresolved,
+    /// The bound is so small that even a count of zero would not show it to hold.
+    TooRare,
+}
+
+impl TailStanding {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Vacuous => "vacuous",
+            Self::Holds => "holds",
+            Self::Fails => "fails",
+            Self::Unresolved => "unresolved",
+            Self::TooRare => "too rare",
+        }
+    }
+}
+
+/// Whether an estimate misses L_m by ε, were L_m so many standard errors farther off.
+pub fn reaches((guess, risk): (f64, Estimate), sigmas: f64, epsilon: f64) -> bool {
+    // An estimate is a multiple of 1/m, so a deviation can equal ε but for rounding.
+    (guess - risk.value).abs() + sigmas * risk.std_error >= epsilon - 1e-12
+}
+
+impl Exceedances {
+    /// From each replicate's estimate and L_m.
+    pub fn count<T>(
+        row: &SampleRow<T>,
+        guess: impl Fn(&T) -> (f64, Estimate),
+        epsilon: f64,
+    ) -> Self {
+        let reach = |sigmas: f64| {
+            Proportion::of(row.samples().iter().map(|each| reaches(guess(each), sigmas, epsilon)))
+        };
+        Self { seen: reach(0.0), certain: reach(-3.0), possible: reach(3.0) }
+    }
+
+    /// Exact binomial tests, as one of so many `comparisons`.
+    fn against(&self, bound: f64, comparisons: usize) -> TailStanding {
+        if bound >= 1.0 {
+            TailStanding::Vacuous
+        } else if self.certain.chance_of_at_least(bound) * (comparisons as f64) < FALSE_ALARMS {
+            TailStanding::Fails
+        } else if self.possible.chance_of_at_most(bound) < FALSE_ALARMS {
+            TailStanding::Holds
+        } else if (Proportion { count: 0, ..self.seen }).chance_of_at_most(bound) >= FALSE_ALARMS {
+            TailStanding::TooRare
+        } else {
+            TailStanding::Unresolved
+        }
+    }
+}
+
+/// A measured tail, and a bound on it.
+pub struct BoundedTail {
+    /// Such as "k = 1, m = 400, ε = 0.1".
+    pub name: String,
+    pub tail: Exceedances,
+    pub bound: f64,
+}
+
+/// The verdict on a tail bound. It is confirmed if it holds in most of the comparisons that
+/// could show it, and the others do not lean against it.
+pub fn tail_claim(place: &str, stated: &str, comparisons: &[BoundedTail]) -> Claim {
+    let evidence = |each: &BoundedTail| each.tail.against(each.bound, comparisons.len());
+    let having = |wanted| comparisons.iter().filter(move |each| evidence(each) == wanted);
+    let [holds, fails, unresolved] =
+        [TailStanding::Holds, TailStanding::Fails, TailStanding::Unresolved]
+            .map(|wanted| having(wanted).count());
+    let all = holds + fails + unresolved;
+    let describe = |BoundedTail { name, tail, bound }: &BoundedTail| {
+        let (share, (low, high)) = (short(tail.seen.share()), tail.seen.interval());
+        let (low, high, bound) = (short(low), short(high), short(*bound));
+        format!("at {name} the tail is {share} ({low} to {high}) against {bound}")
+    };
+    let excess_chance = |each: &BoundedTail| each.tail.certain.chance_of_at_least(each.bound);
+    let (measured, margin, status) = if fails > 0 {
+        let (worst, chance) = least(having(TailStanding::Fails), excess_chance);
+        let measured = format!(
+            "It fails in {fails} of {all} comparisons and holds in {holds}; {}",
+            describe(worst)
+        );
+        (measured, format!("exact p = {chance:.0e}"), Status::Contradicted)
+    } else if holds > 0 {
+        let (closest, _) =
+            least(having(TailStanding::Holds), |each| each.bound / each.tail.seen.interval().1);
+        let chance = closest.tail.possible.chance_of_at_most(closest.bound).max(1e-99);
+        let leans = comparisons.iter().any(|each| excess_chance(each) < 0.01);
+        let measured = format!(
+            "It holds in {holds} of {all} comparisons and fails in none; {}",
+            describe(closest)
+        );
+        let status =
+            if holds >= unresolved && !leans { Status::Confirmed } else { Status::Undecided };
+        (measured, format!("exact p ≤ {chance:.0e}"), status)
+    } else if comparisons.iter().any(|each| each.bound < 1.0) {
+        (
+            "The replicates are too few to resolve any comparison".into(),
+            "none".into(),
+            Status::Undecided,
+        )
+    } else {
+        ("The bound is 1 or more in every comparison".into(), "none".into(), Status::Undecided)
+    };
+    claim(place, stated, measured, margin, status)
+}
+
+/// The tails of an estimate of L_m.
+pub struct Tails<T> {
+    /// The deviations ε. Without any, they are ten steps of 0.25/√m, half the noise of a fair coin.
+    pub epsilons: Vec<f64>,
+    /// A replicate's estimate, and its L_m.
+    pub guess: fn(&T) -> (f64, Estimate),
+}
+
+/// Chebyshev's bound, and the conjectured one.
+fn bounds<T>(row: &SampleRow<T>, epsilon: f64) -> [f64; 2] {
+    [deleted_tail(row.k(), row.m as usize, epsilon), hoeffding_tail(row.m as usize, epsilon)]
+}
+
+impl<T> Tails<T> {
+    fn of(&self, row: &SampleRow<T>) -> Vec<(f64, Exceedances)> {
+        let mut epsilons = self.epsilons.clone();
+        if epsilons.is_empty() {
+            epsilons.extend((1..=10).map(|step| f64::from(step) / (4.0 * (row.size()).sqrt())));
+        }
+        epsilons.sort_by(f64::total_cmp);
+        let count = |epsilon| (epsilon, Exceedances::count(row, self.guess, epsilon));
+        epsilons.into_iter().map(count).collect()
+    }
+
+    pub fn table(&self, rows: &SampleRows<T>) -> Table {
+        let caption =
+            "How often the deleted estimate misses L_m by ε or more, with exact 95% intervals.";
+        let comparisons = rows.all.first().map_or(0, |row| self.of(row).len() * rows.all.len());
+        rows.table_by("tails", caption, |row| self.of(row))
+            .key("epsilon", |(_, (epsilon, _))| epsilon)
+            .column("count", Role::Count, |(_, (_, tail))| tail.seen.count)
+            .column("tail", Role::Share, |(_, (_, tail))| tail.seen.share())
+            .column("low", Role::Share, |(_, (_, tail))| tail.seen.interval().0)
+            .column("high", Role::Share, |(_, (_, tail))| tail.seen.interval().1)
+            .exact("chebyshev_bound", |(row, (epsilon, _))| bounds(row, epsilon)[0])
+            .exact("conjectured_bound", |(row, (epsilon, _))| bounds(row, epsilon)[1])
+            .detail("conjecture", |(row, (epsilon, tail))| {
+                tail.against(bounds(row, epsilon)[1], comparisons).name()
+            })
+            .table()
+    }
+
+    pub fn conclude(&self, rows: &SampleRows<T>) -> Outcome {
+        let (mut chebyshev, mut conjectured) = (Vec::new(), Vec::new());
+        for row in &rows.all {
+            for (epsilon, tail) in self.of(row) {
+                let (name, [proved, suggested]) =
+                    (format!("{}, ε = {}", row.label(), short(epsilon)), bounds(row, epsilon));
+                chebyshev.push(BoundedTail { name: name.clone(), tail, bound: proved });
+                conjectured.push(BoundedTail { name, tail, bound: suggested });
+            }
+        }
+        let claims = vec![
+            tail_claim(
+                "(7), with Chebyshev's inequality",
+                "P(|L̂ − L_m| ≥ ε) is at most (7) over ε²",
+                &chebyshev,
+            ),
+            tail_claim(
+                "Penrod and Wagner's suggestion",
+                "P(|L̂ − L_m| ≥ ε) is generally at most 2 exp(−2mε²)",
+                &conjectured,
+            ),
+        ];
+
+        let panels = rows.trends().into_iter().map(|trend| self.panel(trend.last)).collect();
+        let title = "How often the deleted estimate misses by ε or more";
+        let caption = "Measured tails at the largest m, with exact 95% intervals. A tail that was never seen is left out.";
+        Outcome {
+            summary: vec![format!(
+                "The bound 2 exp(−2mε²) is {}. {}.",
+                claims[1].status, claims[1].measured
+            )],
+            claims,
+            tables: vec![self.table(rows)],
+            figures: vec![Figure::new("tails", title, caption, panels)],
+            ..Outcome::default()
+        }
+    }
+
+    fn panel(&self, row: &SampleRow<T>) -> Panel {
+        let tails = self.of(row);
+        let (low, high) = (0.9 * tails[0].0, 1.02 * tails[tails.len() - 1].0);
+        let line = |label, which: usize| {
+            let epsilons = (0..=60).map(|step| low + (high - low) * f64::from(step) / 60.0);
+            let points =
+                epsilons.map(|epsilon| Point::at(epsilon, bounds(row, epsilon)[which].min(1.0)));
+            Layer::Dashed(Series::new(label, which + 1, points))
+        };
+        let points = tails
+            .iter()
+            .map(|(epsilon, tail)| Point(*epsilon, tail.seen.share(), Some(tail.seen.interval())));
+        let measured = Layer::Points(Series::new("measured", 0, points));
+        Panel {
+            title: row.label(),
+            x: Axis::linear("deviation ε"),
+            y: Axis::log("tail probability"),
+            layers: vec![line("Chebyshev", 0), line("2 exp(−2mε²)", 1), measured],
+        }
+    }
+}

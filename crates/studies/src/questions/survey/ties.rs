@@ -1,0 +1,165 @@
+//! Equally distant points: attached uniforms, against Stone's shared votes.
+
+use super::verdict::claim;
+use crate::questions::prelude::*;
+use crate::tasks::samples::refusals::require_fixed_vote;
+use knn::{DistanceTies, Neighbour, Rule, Ties, Vote};
+
+pub struct TieRules;
+
+impl Study for TieRules {
+    type Task = Samples<f64>;
+    const THEORY: TheoryDepth = TheoryDepth::Limits;
+
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+        require_fixed_vote(experiment, settings)?;
+        let mut probe = Probe::new(|trial| trial.own_risks(|each| each.risk.value));
+        probe.needs_both_distance_ties = true;
+        Ok((Self, probe.tasks(experiment, settings)?))
+    }
+
+    fn tables(&self, rows: &SampleRows<f64>) -> Vec<Table> {
+        vec![example_table(&[]), table(rows)]
+    }
+
+    fn conclude(&self, rows: &SampleRows<f64>) -> Outcome {
+        let mut outcome = papers_example();
+        outcome.summary.extend(rows.summary(|trend| {
+            let row = trend.last;
+            let limit = short(row.limit().value);
+            format!("{}: the mean risk is {}, and its limit is {limit}.", row.label(), risk(row))
+        }));
+        outcome.tables.push(table(rows));
+        let mut chart = Chart::default();
+        for row in &rows.all {
+            let curve = chart.curve(row.context(), row.setting.rule_label());
+            curve.measured(row.size(), risk(row)).dashed(row.size(), row.limit().value);
+        }
+        outcome.figures.push(Figure::new(
+            "risk",
+            "The risk under each tie rule, and its limit (dashed)",
+            "On atoms, every point on the test point's atom shares the votes, so the risk tends to R*.",
+            chart.against_size(Axis::linear("mean risk")),
+        ));
+        outcome
+    }
+}
+
+fn table(rows: &SampleRows<f64>) -> Table {
+    rows.table("ties", "The mean risk under each rule for equally distant points.")
+        .measured("risk", risk)
+        .exact("limit_risk", |row| row.limit().value)
+        .table()
+}
+
+fn risk(row: &SampleRow<f64>) -> Estimate {
+    row.mean_risk(|risk| *risk)
+}
+
+/// The survey's example: k = 5, and the points in places 4 to 9 are equally distant.
+///
+/// Of the first three points, two are in class A and one is in B. Of the six, `allies` are in B and
+/// the rest in C. So B draws level with A when its allies bring exactly one vote.
+#[derive(Clone, Copy)]
+struct Example {
+    ties: DistanceTies,
+    /// Whether B has the nearest point, and so wins a tied vote.
+    nearest: bool,
+    allies: usize,
+}
+
+impl Example {
+    /// B's chance of winning, over all 720 orders of the six points' uniforms.
+    fn measured(self) -> f64 {
+        let [a, b, c] = [0, 1, 2];
+        let first = if self.nearest { [b, a, a] } else { [a, a, b] };
+        let labels = Vec::from_iter(
+            first.into_iter().chain((0..6).map(|i| if i < self.allies { b } else { c })),
+        );
+        let neighbours =
+            Vec::from_iter((0..9).map(|index| Neighbour { index, distance: index.min(3) as f64 }));
+        let (vote, mut voters, mut chances) =
+            (Vote::majority(5, Ties::Nearest), Vec::new(), [0.0; 3]);
+        let mut wins = 0.0;
+        for mut order in 0..720 {
+            let mut uniforms = Vec::from_iter((1..=9).map(|rank| f64::from(rank) / 10.0));
+            for place in 1..6 {
+                uniforms.swap(3 + place, 3 + order % (place + 1));
+                order /= place + 1;
+            }
+            self.ties.voters(&neighbours, 5, &labels, 0.0, &uniforms, &mut voters);
+            vote.decide(&voters, &mut chances);
+            wins += chances[b];
+        }
+        wins / 720.0
+    }
+
+    /// The same chance, from the survey's words.
+    fn stated(self) -> f64 {
+        let pairs = |count: usize| (count * count.saturating_sub(1) / 2) as f64 / 15.0;
+        match (self.ties, self.nearest) {
+            // Each of the six has a third of a vote.
+            (DistanceTies::Share, true) => f64::from(self.allies >= 3),
+            (DistanceTies::Share, false) => f64::from(self.allies > 3),
+            // Two of the six have a vote each.
+            (DistanceTies::Random, true) => 1.0 - pairs(6 - self.allies),
+            (DistanceTies::Random, false) => pairs(self.allies),
+        }
+    }
+}
+
+/// Takes each example with the name of its nearest class.
+fn example_table(examples: &[(&str, Example)]) -> Table {
+    let caption = "Class B's chance of winning, when `allies` of six tied points that share two votes are in B.";
+    Columns::new("example", caption, examples)
+        .key("distance_ties", |(_, example)| crate::framework::ties_name(example.ties))
+        .key("nearest_class", |(class, _)| *class)
+        .key("allies", |(_, example)| example.allies)
+        .exact("chance", |(_, example)| example.measured())
+        .exact("stated", |(_, example)| example.stated())
+        .table()
+}
+
+fn papers_example() -> Outcome {
+    let mut claims = Vec::new();
+    let mut chart = Chart::scatter();
+    let mut all = Vec::new();
+    let rules = [
+        (DistanceTies::Random, "attached uniforms", "two of them get one vote each"),
+        (DistanceTies::Share, "Stone's shared votes", "each gets a third of a vote"),
+    ];
+    for (ties, title, effect) in rules {
+        let mut worst = 0.0f64;
+        for (nearest, class) in [(true, "B"), (false, "A")] {
+            let curve = chart.curve(title, format!("{class} is nearest"));
+            for example in (0..=6).map(|allies| Example { ties, nearest, allies }) {
+                let chance = example.measured();
+                all.push((class, example));
+                worst = worst.max((chance - example.stated()).abs());
+                curve.dashed(example.allies as f64, example.stated());
+                curve.points.push(Point::at(example.allies as f64, chance));
+            }
+        }
+        claims.push(claim(
+            &format!("ties, by {title}"),
+            &format!("With k = 5 and six points tied for places 4 to 9, {effect}. A tied vote goes to the nearest"),
+            format!("In 14 labellings and all 720 orders of the uniforms, the chance of a decision is off by at most {}", short(worst)),
+            "no sampling error".into(),
+            if worst < 1e-12 { Status::Confirmed } else { Status::Contradicted },
+        ));
+    }
+    let panels =
+        chart.panels(Axis::linear("tied points in class B"), Axis::linear("chance that B wins"));
+    let caption = "The first three points give A two votes and B one. Markers are the classifier's \
+                   decisions, and dashes follow from the survey's words.";
+    Outcome {
+        summary: claims
+            .iter()
+            .map(|claim| format!("{}: {}.", claim.source, claim.status))
+            .collect(),
+        claims,
+        tables: vec![example_table(&all)],
+        figures: vec![Figure::new("example", "Six tied points share two votes", caption, panels)],
+        ..Outcome::default()
+    }
+}

@@ -1,0 +1,8 @@
+//! Something measured on each of many independent reference samples.
+
+mod means;
+pub mod refusals;
+mod task;
+
+pub use means::{SampleRow, SampleRows, SampleTrend};
+pub use task::{Probe, Samples, Trial};

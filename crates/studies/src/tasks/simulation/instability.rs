@@ -1,0 +1,67 @@
+//! Classification instability: the chance that two independent samples decide differently.
+
+use crate::framework::{Address, ties_name};
+use crate::saved::Session;
+use common::{Estimate, RareEvent, Result};
+use estimator::survey::{Moments, Setup};
+use estimator::timing::{self, NANOSECOND};
+use knn::Rule;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The samples that meet the same test points. Eight make 28 pairs from eight searches.
+const SAMPLES: usize = 8;
+/// The test points of each such group. Their noise is then about that of the samples.
+const TESTS: usize = 256;
+/// The most coordinates, m·n, in one sample: a thousand such samples take some minutes.
+pub const MOST_COORDINATES: u64 = 2_000_000;
+
+/// The groups of samples that `sampling.replicates` pays for, and enough to give an honest error.
+fn groups(replicates: usize) -> usize {
+    replicates.div_ceil(SAMPLES).max(estimator::REPLICATES)
+}
+
+/// The rough processor seconds for one cell.
+pub fn seconds(address: &Address, replicates: usize) -> f64 {
+    let sample = timing::instability_sample(address.m, address.setting().k_at(address.m), TESTS);
+    NANOSECOND * sample * (groups(replicates) * SAMPLES) as f64
+}
+
+/// The instability at each address. Those that differ only in their rule share samples and searches.
+pub fn measure(addresses: &[&Address], session: &mut Session) -> Result<Vec<Estimate>> {
+    let mut alike = BTreeMap::<_, Vec<usize>>::new();
+    for (at, address) in addresses.iter().enumerate() {
+        let matrix = Vec::from_iter(address.matrix().iter().map(|entry| entry.to_bits()));
+        let metric = (address.metric.p.to_bits(), matrix, ties_name(address.distance_ties));
+        alike.entry((address.setting().case_index, address.m, metric)).or_default().push(at);
+    }
+    let (experiment, counts, mut found) = (session.experiment, session.counts, BTreeMap::new());
+    for members in alike.into_values() {
+        let settings = members.iter().map(|&at| addresses[at].settings[0].clone()).collect();
+        let all @ Address { metric, distance_ties, m, .. } =
+            &Address { settings, ..addresses[members[0]].clone() };
+        let rules = Vec::from_iter(all.settings.iter().map(|setting| setting.rule_at(*m)));
+        let rules: Vec<&dyn Rule> = rules.iter().map(Arc::as_ref).collect();
+        let setup = Setup {
+            problem: &*all.setting().case.problem,
+            space: &metric.space,
+            distance_ties: *distance_ties,
+        };
+        let count = groups(experiment.sampling.replicates);
+        let seconds = members.iter().map(|&at| seconds(addresses[at], count * SAMPLES)).sum();
+        let group = |group: usize| {
+            let mut random = sim::stream(experiment.seed, &[2, group as u64]);
+            setup.instability(&rules, *m as usize, SAMPLES, TESTS, &mut random)
+        };
+        let groups =
+            session.replicates(&format!("{}; instability", all.work()), count, seconds, group)?;
+        for (rule, at) in members.into_iter().enumerate() {
+            let mean = Moments::from_iter(groups.iter().map(|group| group[rule])).mean();
+            let disagreement = RareEvent::scoring(1.0);
+            found.insert(at, mean.allowing(disagreement.allowance((count * TESTS) as f64)));
+        }
+    }
+    // These are parts of cells that are counted already.
+    session.counts = counts;
+    Ok(found.into_values().collect())
+}
