@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from . import _native
 from ._reports import Report, Result
-from ._supplied import CheckedProblem, Decider, Problem
+from ._supplied import CheckedClassifier, CheckedProblem, Problem
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -71,7 +71,7 @@ class _Value:
     name: str = "experiment"
     value: Any = None
     problem: CheckedProblem | None = None
-    rules: dict[str, Decider] = field(default_factory=dict)
+    rules: dict[str, CheckedClassifier] = field(default_factory=dict)
 
     def supply_problem(self, problem: Any) -> Any:
         if not isinstance(problem, Problem):
@@ -88,7 +88,7 @@ class _Value:
         name = str(table.pop("name", type(classifier).__name__))
         if others := table.keys() - {"cost"}:
             raise ValueError(f"the rule {name!r} is a classifier, and takes no {min(others)!r}")
-        self.rules[name] = Decider(name, classifier)
+        self.rules[name] = CheckedClassifier(name, classifier)
         return {**table, "name": name, "votes": "supplied"}
 
 

@@ -92,9 +92,9 @@ class CheckedProblem:
         drawn = self._problem.sample(count, np.random.default_rng(seed))
         points, labels = drawn if isinstance(drawn, tuple) and len(drawn) == 2 else (drawn, None)
         points = np.array(points, dtype=float)
-        return self._matrix(
-            "sample", points[:, None] if points.ndim == 1 else points, count
-        ), labels
+        if points.ndim == 1:
+            points = points[:, None]
+        return self._matrix("sample", points, count), labels
 
     def _matrix(self, function: str, array: Floats, rows: int) -> Floats:
         width = self._widths.setdefault(function, array.shape[1]) if array.ndim == 2 else "columns"
@@ -110,7 +110,7 @@ class CheckedProblem:
         return np.ascontiguousarray(array)
 
 
-class Decider:
+class CheckedClassifier:
     """Fits a fresh copy of a classifier to a sample, and classifies test points with it."""
 
     def __init__(self, name: str, classifier: Any) -> None:
@@ -129,13 +129,13 @@ class Decider:
         # Most classifiers refuse a single class, which a small sample may well have.
         if labels.min() == labels.max() or len(queries) == 0:
             return np.full(len(queries), labels[0])
-        classifier, known = self._copy(), np.unique(labels)
+        classifier = self._copy()
         if self._unseeded:
             # A seed from the sample differs between samples, and is the same in every run.
             classifier.set_params(**dict.fromkeys(self._unseeded, zlib.crc32(points.data)))
         classifier.fit(points, labels)
         what = f"the predictions of the rule {self._name!r}"
-        return _classes(what, classifier.predict(queries), len(queries), known)
+        return _classes(what, classifier.predict(queries), len(queries), np.unique(labels))
 
 
 def _classes(what: str, given: ArrayLike, count: int, known: Indices) -> Indices:

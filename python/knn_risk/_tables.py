@@ -74,8 +74,9 @@ def evaluate(
     >>> report["corrected_error"]["high"] < 0.1
     True
     """
-    options = dict(k=k, votes=votes, p=p, scale=scale, choose_by=choose_by, costs=costs)
-    return Report(_native.evaluate(*_request(X, y, groups, metric, **options, **checked(roles))))
+    options = {"k": k, "votes": votes, "p": p, "scale": scale, **checked(roles)}
+    request = _request(X, y, groups, metric, choose_by=choose_by, costs=costs, **options)
+    return Report(_native.evaluate(*request))
 
 
 def curve(
@@ -110,6 +111,6 @@ def curve(
     >>> report.tables["curve"]["risk"].is_monotonic_decreasing
     True
     """
-    options = dict(m=m, to=to, k=k, votes=votes, p=p, scale=scale)
-    shown, figure = _native.curve(*_request(X, y, groups, metric, **options, **checked(roles)))
+    options = {"k": k, "votes": votes, "p": p, "scale": scale, **checked(roles)}
+    shown, figure = _native.curve(*_request(X, y, groups, metric, m=m, to=to, **options))
     return Report(shown, [figure])

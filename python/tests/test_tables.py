@@ -37,6 +37,62 @@ def test_groups_are_held_out_as_by_scikit_learn() -> None:
         assert len(report["columns"]) == X.shape[1]
 
 
+def _with_subjects() -> tuple[pd.DataFrame, Any]:
+    rng = np.random.default_rng(0)
+    patient = np.arange(120) // 4
+    return pd.DataFrame({"x": rng.normal(size=120), "patient id": patient}), patient % 2
+
+
+def _with_cells(**cells: Any) -> tuple[pd.DataFrame, Any]:
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({name: [*rng.normal(size=59), cell] for name, cell in cells.items()})
+    return X, np.arange(60) % 2
+
+
+@pytest.mark.filterwarnings("ignore:dropped 1 incomplete row")
+@pytest.mark.parametrize(
+    ("table", "remedies"),
+    [
+        (_with_subjects(), ['groups="patient id"', "independent=True"]),
+        (
+            _with_cells(a=-999, b=9999),
+            ['missing=["-999", "b=9999"], drop_incomplete=True', 'keep="a,b"'],
+        ),
+        (
+            _with_cells(a="tall", b=0.5),
+            ['missing="tall"', "drop_incomplete=True", 'ignore="a"'],
+        ),
+    ],
+)
+def test_remedies_are_keywords_that_work(table: tuple[Any, Any], remedies: list[str]) -> None:
+    with pytest.raises(ValueError) as refusal:
+        knn_risk.evaluate(*table)
+    assert "--" not in str(refusal.value)
+    for remedy in remedies:
+        assert remedy in str(refusal.value)
+        assert knn_risk.evaluate(*table, **eval(f"dict({remedy})"))["rules"]
+
+
+def test_a_remedy_that_python_lacks_is_not_offered() -> None:
+    with pytest.raises(ValueError, match='only one class, "a"; add rows of another$'):
+        knn_risk.evaluate([[0.5], [1.5]], ["a", "a"])
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({"k": []}, ValueError, "k must be a whole number"),
+        ({"k": [1, 2.5]}, ValueError, "k must be a whole number"),
+        ({"scale": "unit"}, ValueError, "unknown scale `unit`.*cosine"),
+        ({"choose_by": "auc", "costs": {0: 2}}, ValueError, "not by both"),
+        ({"label": "x0"}, TypeError, "unexpected keyword argument 'label'"),
+    ],
+)
+def test_bad_options_are_refused_by_their_keywords(options: Any, error: Any, words: str) -> None:
+    with pytest.raises(error, match=words):
+        knn_risk.evaluate(*load_wine(return_X_y=True), **options)
+
+
 def test_a_metric_never_flatters_its_own_rows() -> None:
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(100, 30)), rng.integers(0, 2, 100)

@@ -3,8 +3,9 @@
 use super::templates::{TEMPLATES, Template};
 use crate::terminal::say;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use common::{OrCannot, Result, ensure};
-use std::io::{self, ErrorKind, Write};
+use common::files::write_atomically;
+use common::{Result, ensure};
+use std::fs;
 
 const SCHEMA_FILE: &str = "repro.schema.json";
 
@@ -34,43 +35,38 @@ impl Init {
             return Ok(());
         }
         let Template { name, text, .. } = self.template;
-        let is_script = self.template.is_script();
-        let (file, text, next) = match is_script {
-            true => (format!("{name}.sh"), (*text).into(), format!("./{name}.sh FILE SHARDS")),
-            false => (
-                format!("{name}.toml"),
-                format!("#:schema ./{SCHEMA_FILE}\n{text}"),
-                format!("repro run {name}.toml"),
-            ),
-        };
-        ensure!(
-            create(&file, &text, is_script)?,
-            "{file} exists already; rename or remove it first"
-        );
-        if !is_script {
-            create(SCHEMA_FILE, &format!("{:#}\n", studies::schema()), false)?;
+        if self.template.is_script() {
+            let file = format!("{name}.sh");
+            create(&file, text)?;
+            #[cfg(unix)]
+            common::OrCannot::or_cannot(make_executable(&file), "write", file.as_ref())?;
+            say(format_args!("Wrote {file}. Edit it, then: ./{file} FILE SHARDS"));
+        } else {
+            let file = format!("{name}.toml");
+            create(&file, &format!("#:schema ./{SCHEMA_FILE}\n{text}"))?;
+            if is_free(SCHEMA_FILE) {
+                create(SCHEMA_FILE, &format!("{:#}\n", studies::schema()))?;
+            }
+            say(format_args!("Wrote {file}. Edit it, then: repro run {file}"));
         }
-        say(format_args!("Wrote {file}. Edit it, then: {next}"));
         Ok(())
     }
 }
 
-/// Writes a whole file into the current folder, unless the name is taken. Says whether it did.
-fn create(name: &str, text: &str, is_executable: bool) -> Result<bool> {
-    let write = || -> io::Result<()> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(match is_executable {
-            true => 0o777,
-            false => 0o666,
-        }));
-        let mut file = builder.tempfile_in(".")?;
-        file.write_all(text.as_bytes())?;
-        file.persist_noclobber(name)?;
-        Ok(())
-    };
-    match write() {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        result => result.map(|()| true).or_cannot("write", name.as_ref()),
-    }
+/// Whether nothing has this name, not even a link that leads nowhere.
+fn is_free(name: &str) -> bool {
+    fs::symlink_metadata(name).is_err()
+}
+
+fn create(name: &str, text: &str) -> Result<()> {
+    ensure!(is_free(name), "{name} exists already; rename or remove it first");
+    write_atomically(name.as_ref(), text.as_bytes())
+}
+
+/// Lets whoever may read a file run it.
+#[cfg(unix)]
+fn make_executable(name: &str) -> std::io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let mode = fs::metadata(name)?.permissions().mode();
+    fs::set_permissions(name, PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
 }

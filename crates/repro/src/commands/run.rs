@@ -86,7 +86,8 @@ impl Run {
 
     fn estimate(&self, plan: &Plan) -> Result<()> {
         let shard = self.shard.unwrap_or(Shard { index: 1, count: 1 });
-        let (name, threads) = (&plan.experiment().name, rayon::current_num_threads());
+        let name = &plan.experiment().name;
+        let threads = rayon::current_num_threads();
         let time = HumanDuration(plan.forecast(shard)?.max(Duration::from_secs(1)));
         let cells = plan.cells(shard);
         say(format_args!(
