@@ -9,8 +9,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import check_array, column_or_1d
 
-from . import _native
-
 
 @dataclass
 class Texts:
@@ -41,16 +39,6 @@ class Columns:
             name += "_"
         self.texts.append(_texts(len(self.names) + len(self.texts), name, cells))
         return name
-
-
-@dataclass
-class Labelled:
-    """Columns, the names of those that hold the classes and the groups, and any learned metric."""
-
-    columns: Columns
-    label: str
-    group: str | None
-    metric: _native.Metric | None
 
 
 def as_table(X: Any) -> Any:
@@ -129,27 +117,3 @@ def spelled(value: Any) -> str:
     ):
         return str(int(value))
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def labelled(table: Any, y: Any, groups: Any, metric: _native.Metric | None = None) -> Labelled:
-    given = columns(table, column_names(table))
-
-    def add(cells: Any, default: str) -> str:
-        name = getattr(cells, "name", None)
-        heading = name.strip() if isinstance(name, str) else ""
-        return given.add(heading or default, as_vector(cells))
-
-    group: str | None
-    if isinstance(groups, str | None):
-        group = groups
-    elif _is_column_of(table, groups):
-        # A column of X that names the groups must not also be measured.
-        group = groups.name
-    else:
-        group = add(groups, "group")
-    return Labelled(given, add(y, "label"), group, metric)
-
-
-def _is_column_of(table: Any, cells: Any) -> bool:
-    name = getattr(cells, "name", None)
-    return name in (headings(table) or []) and bool(table[name].equals(cells))

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,9 +19,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _columns, _native
-from ._columns import Columns, Labelled
-from ._options import Codes, Costs, Measure, Names, Scale, keywords, missing_codes
+from ._columns import Columns
+from ._options import Codes, Costs, Counts, Learning, Measure, Names, Scale, missing_codes
 from ._reports import Report
+from ._request import Request
 
 
 class _OnTable(BaseEstimator):
@@ -30,7 +32,8 @@ class _OnTable(BaseEstimator):
     _names: list[str] | None = None
     _is_fitted = False
 
-    def _labelled(self, X: Any, y: Any, groups: Any) -> tuple[Labelled, Any]:
+    def _request(self, kind: type, X: Any, y: Any, groups: Any, **changes: Any) -> Request:
+        """The options are the parameters of our own ``kind``, since a subclass may take others."""
         table = _columns.as_table(X)
         y = _columns.as_vector(y)
         if y.dtype.kind not in "iubU":
@@ -41,12 +44,8 @@ class _OnTable(BaseEstimator):
         self._is_fitted = False
         validate_data(self, table, skip_check_array=True)
         self._names = _columns.column_names(table)
-        return _columns.labelled(table, y, groups), y
-
-    def _keywords(self, kind: type, **changes: Any) -> object:
-        """The parameters of one of our classes, since a user's subclass may take others."""
         options = {name: getattr(self, name) for name in inspect.signature(kind).parameters}
-        return keywords(self._names or [], exact_labels=True, **options | changes)
+        return Request(table, y, groups, exact_labels=True, **options | changes)
 
     def _columns(self, X: Any) -> Columns:
         check_is_fitted(self)
@@ -73,12 +72,14 @@ class NeighborsClassifier(ClassifierMixin, _OnTable):
 
     Parameters
     ----------
-    k : int, optional
-        The number of neighbours.
-    votes : {"equal", "linear", "kriging"}, optional
+    k : int or ints, optional
+        The number of neighbours. Several are blended.
+    votes : str, optional
+        How they vote, such as "equal", "linear" or "kriging".
     scale : {"standard", "ranks", "cosine", "none"}, optional
-    metric : {"matrix", "weights", "plain"}, optional
-        What is learned: a whole matrix, a weight for each column, or nothing.
+    metric : {"matrix", "weights", "plain"} or LearnedMetric, optional
+        What is learned: a whole matrix, a weight for each column, or nothing. A LearnedMetric
+        must be fitted or loaded, and replaces ``scale``.
     p : float, optional
         The exponent of the norm, from 1 to inf.
     choose_by : {"error", "balanced", "auc"}, optional
@@ -110,11 +111,11 @@ class NeighborsClassifier(ClassifierMixin, _OnTable):
 
     def __init__(
         self,
-        k: int | None = None,
+        k: Counts | None = None,
         *,
-        votes: Literal["equal", "linear", "kriging"] | None = None,
-        scale: Literal["standard", "ranks", "cosine", "none"] | None = None,
-        metric: Literal["matrix", "weights", "plain"] | None = None,
+        votes: str | None = None,
+        scale: Scale | None = None,
+        metric: "Learning | LearnedMetric | None" = None,
         p: float | None = None,
         choose_by: Measure | None = None,
         costs: Costs | None = None,
@@ -141,14 +142,17 @@ class NeighborsClassifier(ClassifierMixin, _OnTable):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Makes the open choices. Rows with the same value in ``groups`` are held out together."""
-        is_fixed = all(given is not None for given in (self.k, self.votes, self.scale, self.metric))
-        skips_trial = is_fixed and not self.assess
+        choices = (self.k, self.votes, self.scale, self.metric)
+        is_open = any(choice is None for choice in choices) or isinstance(self.k, Iterable)
+        skip_trial = not (is_open or self.assess)
         # Rows that depend on each other mislead only what is chosen, learned or quoted.
-        is_plain = skips_trial and self.metric == "plain"
-        table, y = self._labelled(X, y, groups)
-        options = self._keywords(NeighborsClassifier, independent=self.independent or is_plain)
-        model, shown, examples = _native.fit(table, options, skips_trial)
-        if len(examples) != len(table.columns.texts[-1].values):
+        independent = self.independent or (skip_trial and self.metric == "plain")
+        y = _columns.as_vector(y)
+        request = self._request(
+            NeighborsClassifier, X, y, groups, skip_trial=skip_trial, independent=independent
+        )
+        model, shown, examples = _native.fit(request)
+        if len(examples) != len(request.columns.texts[-1].values):
             raise ValueError("some labels in y are blank, or differ only in spelling; rename them")
         self._keep(model, np.asarray(y)[examples])
         self.report_ = Report(shown)
@@ -239,8 +243,7 @@ class LearnedMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnTable)
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learns A. Rows with the same value in ``groups`` teach it nothing about each other."""
-        table, _ = self._labelled(X, y, groups)
-        return self._keep(_native.learn_metric(table, self._keywords(LearnedMetric)))
+        return self._keep(_native.learn_metric(self._request(LearnedMetric, X, y, groups)))
 
     def _keep(self, metric: _native.Metric) -> Self:
         self._metric = metric
@@ -317,8 +320,7 @@ class Condenser(_OnTable):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Chooses the rows."""
-        table, _ = self._labelled(X, y, groups)
-        shown, self.sample_indices_ = _native.condense(table, self._keywords(Condenser))
+        shown, self.sample_indices_ = _native.condense(self._request(Condenser, X, y, groups))
         self.report_ = Report(shown)
         self._is_fitted = True
         return self

@@ -10,7 +10,8 @@ Names: TypeAlias = str | int | Iterable[str | int]
 Codes: TypeAlias = str | float | Iterable[str | float] | Mapping[str | int, str | float]
 Costs: TypeAlias = Mapping[Any, float]
 Counts: TypeAlias = int | Iterable[int]
-Scale = Literal["standard", "none", "cosine"]
+Scale = Literal["standard", "none", "ranks", "cosine"]
+Learning = Literal["plain", "weights", "matrix"]
 Measure = Literal["error", "balanced", "auc"]
 
 

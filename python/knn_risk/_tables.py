@@ -3,23 +3,13 @@
 from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _native
-from ._columns import Labelled, as_table, column_names, labelled
-from ._options import Costs, Counts, Measure, Roles, Scale, checked, keywords
+from ._columns import as_table
+from ._options import Costs, Counts, Learning, Measure, Roles, Scale, checked
 from ._reports import Report
+from ._request import Request
 
 if TYPE_CHECKING:
     from ._estimators import LearnedMetric
-
-
-def _request(
-    X: Any, y: Any, groups: Any, metric: "LearnedMetric | None", **options: Any
-) -> tuple[Labelled, object]:
-    """The table and the keywords, as the compiled module takes them."""
-    if metric is not None and not hasattr(metric, "_metric"):
-        raise TypeError("metric must be a LearnedMetric that is fitted or loaded")
-    table = as_table(X)
-    learned = None if metric is None else metric._metric
-    return labelled(table, y, groups, learned), keywords(column_names(table), **options)
 
 
 def evaluate(
@@ -31,7 +21,7 @@ def evaluate(
     votes: str = "equal",
     p: float = 2,
     scale: Scale = "standard",
-    metric: "LearnedMetric | None" = None,
+    metric: "Learning | LearnedMetric | None" = None,
     choose_by: Measure | None = None,
     costs: Costs | None = None,
     **roles: Unpack[Roles],
@@ -52,9 +42,10 @@ def evaluate(
         How the neighbours vote, such as "equal", "distance" or "samworth".
     p : float
         The exponent of the norm, from 1 to inf.
-    scale : {"standard", "none", "cosine"}
-    metric : LearnedMetric, optional
-        Replaces ``scale``. One that has seen these rows is learned again for each fold.
+    scale : {"standard", "none", "ranks", "cosine"}
+    metric : {"plain", "weights", "matrix"} or LearnedMetric, optional
+        What is learned for each fold: nothing, a weight for each column, or a whole matrix. A
+        LearnedMetric replaces ``scale``, and is learned again if it has seen these rows.
     choose_by : {"error", "balanced", "auc"}, optional
     costs : dict, optional
         ``{"ill": 5}`` prices each missed row of a class, and ``{("ill", "well"): 5}`` one mistake.
@@ -74,9 +65,11 @@ def evaluate(
     >>> report["corrected_error"]["high"] < 0.1
     True
     """
-    options = {"k": k, "votes": votes, "p": p, "scale": scale, **checked(roles)}
-    request = _request(X, y, groups, metric, choose_by=choose_by, costs=costs, **options)
-    return Report(_native.evaluate(*request))
+    options: dict[str, Any] = {"k": k, "votes": votes, "p": p, "scale": scale, "metric": metric}
+    request = Request(
+        as_table(X), y, groups, choose_by=choose_by, costs=costs, **options, **checked(roles)
+    )
+    return Report(_native.evaluate(request))
 
 
 def curve(
@@ -90,7 +83,7 @@ def curve(
     votes: str = "equal",
     p: float = 2,
     scale: Scale = "standard",
-    metric: "LearnedMetric | None" = None,
+    metric: "Learning | LearnedMetric | None" = None,
     **roles: Unpack[Roles],
 ) -> Report:
     """Shows how the error falls with more rows, as ``repro curve`` does.
@@ -111,6 +104,7 @@ def curve(
     >>> report.tables["curve"]["risk"].is_monotonic_decreasing
     True
     """
-    options = {"k": k, "votes": votes, "p": p, "scale": scale, **checked(roles)}
-    shown, figure = _native.curve(*_request(X, y, groups, metric, m=m, to=to, **options))
+    options: dict[str, Any] = {"k": k, "votes": votes, "p": p, "scale": scale, "metric": metric}
+    request = Request(as_table(X), y, groups, m=m, to=to, **options, **checked(roles))
+    shown, figure = _native.curve(request)
     return Report(shown, [figure])

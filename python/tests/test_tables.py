@@ -17,7 +17,8 @@ def test_reports_are_the_commands(repro: Callable[[str], str], trees: pd.DataFra
     X, y = trees.drop(columns="kind"), trees["kind"]
     report = knn_risk.evaluate(X, y, k=[5, 1], p=1, votes="distance", ignore="girth")
     line = "evaluate trees.csv --k 1,5 --p 1 --votes distance --ignore girth"
-    assert (f"{report}\n", dict(report)) == (repro(line), json.loads(repro(f"{line} --json")))
+    assert f"{report}\n" == repro(line).replace("--scale standard", 'scale="standard"')
+    assert dict(report) == json.loads(repro(f"{line} --json"))
     assert report.tables["rules"]["interval_high"].tolist() == [
         rule["interval"]["high"] for rule in report["rules"]
     ]
@@ -91,6 +92,17 @@ def test_a_remedy_that_python_lacks_is_not_offered() -> None:
 def test_bad_options_are_refused_by_their_keywords(options: Any, error: Any, words: str) -> None:
     with pytest.raises(error, match=words):
         knn_risk.evaluate(*load_wine(return_X_y=True), **options)
+
+
+def test_every_table_function_takes_every_metric() -> None:
+    X, y = load_wine(return_X_y=True)
+    assert knn_risk.evaluate(X, y, metric="matrix", k=5)["metric_learned_from_these_rows"]
+    learned = knn_risk.LearnedMetric().fit(X[::2], y[::2])
+    classifier = knn_risk.NeighborsClassifier([3, 5], votes="dudani", metric=learned)
+    blend = classifier.fit(X[1::2], y[1::2]).report_["blend"]
+    assert {(vote["vote"], vote["metric"]) for vote in blend} == {("dudani", "saved")}
+    with pytest.raises(TypeError, match="fitted or loaded"):
+        knn_risk.evaluate(X, y, metric=knn_risk.LearnedMetric())
 
 
 def test_a_metric_never_flatters_its_own_rows() -> None:

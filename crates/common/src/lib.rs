@@ -25,5 +25,5 @@ pub use estimate::{Estimate, column_means};
 pub use least_squares::LeastSquares;
 pub use observer::{Cancelled, Observer, Unobserved};
 pub use random::{Generator, derive_seed, stream};
-pub use remedy::{Argument, Message, OptionName, Spelling};
+pub use remedy::{Message, OptionName, Spelling, Suggestion};
 pub use value::{Value, canonical};

@@ -39,8 +39,8 @@ pub enum OptionName {
 
 impl OptionName {
     /// The option with a value.
-    pub fn with(self, value: impl ToString) -> Argument {
-        Argument { option: self, value: Some(value.to_string()) }
+    pub fn with(self, value: impl ToString) -> Suggestion {
+        Suggestion { option: self, value: Some(value.to_string()) }
     }
 
     /// Its name in lower case, with this `separator` between the words.
@@ -58,29 +58,29 @@ impl OptionName {
 
 /// An option as it is suggested.
 #[derive(Clone, Debug)]
-pub struct Argument {
+pub struct Suggestion {
     /// Which it is.
     pub option: OptionName,
     /// A switch has no value, and nor has an option whose value only the user knows.
     pub value: Option<String>,
 }
 
-impl From<OptionName> for Argument {
+impl From<OptionName> for Suggestion {
     fn from(option: OptionName) -> Self {
         Self { option, value: None }
     }
 }
 
-/// How a front end writes arguments that are given together. It gives nothing if it lacks one.
-pub type Spelling = fn(&[Argument]) -> Option<String>;
+/// How a front end writes options that are given together. It gives nothing if it lacks one.
+pub type Spelling = fn(&[Suggestion]) -> Option<String>;
 
 /// The spelling for a Rust program, which sets fields.
-pub fn as_fields(arguments: &[Argument]) -> Option<String> {
-    let field = |Argument { option, value }: &Argument| match value {
+pub fn as_fields(suggestions: &[Suggestion]) -> Option<String> {
+    let field = |Suggestion { option, value }: &Suggestion| match value {
         Some(value) => format!("{} = {value}", option.joined_by('_')),
         None => option.joined_by('_'),
     };
-    Some(Vec::from_iter(arguments.iter().map(field)).join(", "))
+    Some(Vec::from_iter(suggestions.iter().map(field)).join(", "))
 }
 
 /// An error or a warning: its cause, and then its remedies, the likeliest first.
@@ -90,8 +90,8 @@ pub struct Message {
     pub cause: String,
     /// A remedy that needs no option, such as "mend it".
     by_hand: Option<Box<str>>,
-    /// Arguments that can be given together, and what they achieve.
-    remedies: Vec<(Vec<Argument>, &'static str)>,
+    /// Options that can be given together, and what they achieve.
+    remedies: Vec<(Vec<Suggestion>, &'static str)>,
 }
 
 impl<Cause: Into<String>> From<Cause> for Message {
@@ -106,14 +106,14 @@ impl Message {
         Self { by_hand: Some(remedy.into()), ..self }
     }
 
-    /// Adds a remedy, which reads "give `argument` `purpose`". The purpose may be empty.
-    pub fn give(self, argument: impl Into<Argument>, purpose: &'static str) -> Self {
-        self.give_together(vec![argument.into()], purpose)
+    /// Adds a remedy, which reads "give `suggestion` `purpose`". The purpose may be empty.
+    pub fn give(self, suggestion: impl Into<Suggestion>, purpose: &'static str) -> Self {
+        self.give_together(vec![suggestion.into()], purpose)
     }
 
-    /// Adds a remedy that takes several arguments.
-    pub fn give_together(mut self, arguments: Vec<Argument>, purpose: &'static str) -> Self {
-        self.remedies.push((arguments, purpose));
+    /// Adds a remedy that takes several options.
+    pub fn give_together(mut self, suggestions: Vec<Suggestion>, purpose: &'static str) -> Self {
+        self.remedies.push((suggestions, purpose));
         self
     }
 
@@ -125,9 +125,9 @@ impl Message {
             text += &format!("; {remedy}");
             lead = ", or give";
         }
-        for (arguments, purpose) in &self.remedies {
-            if let Some(arguments) = spelling(arguments) {
-                text += format!("{lead} {arguments} {purpose}").trim_end();
+        for (suggestions, purpose) in &self.remedies {
+            if let Some(suggestions) = spelling(suggestions) {
+                text += format!("{lead} {suggestions} {purpose}").trim_end();
                 lead = ", or";
             }
         }

@@ -80,10 +80,7 @@ impl Model {
                 "{name} is damaged: {cause}; copy it again, or run `repro fit` again"
             ))
         };
-        ensure!(
-            bytes.starts_with(SIGNATURE),
-            "{name} is not a model; `repro fit DATA --out MODEL` writes one"
-        );
+        ensure!(bytes.starts_with(SIGNATURE), "{name} is not a model; `repro fit` writes one");
         let (content, checksum) =
             bytes.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
         let mut rest = content.get(SIGNATURE.len()..).unwrap_or_default();

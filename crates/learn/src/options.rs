@@ -23,7 +23,7 @@ pub struct CurveSizes {
 
 /// How a table is condensed.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Condensing {
+pub struct CondenseOptions {
     /// Which rows to keep
     #[arg(long)]
     pub method: crate::CondensingMethod,

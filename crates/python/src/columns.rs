@@ -7,7 +7,7 @@ use tabular::{Frame, Numbers};
 
 /// The columns of an array or a data frame, as `knn_risk/_columns.py` gives them.
 #[derive(FromPyObject)]
-pub struct Columns {
+pub struct PyColumns {
     rows: usize,
     /// Of the columns of numbers.
     names: Vec<String>,
@@ -28,7 +28,7 @@ struct TextColumn {
     codes: Vec<isize>,
 }
 
-impl Columns {
+impl PyColumns {
     pub fn frame(self) -> Result<Frame> {
         let mut frame = Frame::of_numbers("X", self.rows, &self.names, self.numbers)?;
         for TextColumn { place, name, is_categorical, values, codes } in &self.texts {

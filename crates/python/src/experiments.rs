@@ -1,7 +1,7 @@
 //! Experiments, from a file or a dict.
 
 use crate::shown::{Shown, json, shown};
-use crate::supplied::{Classifier, Sampler};
+use crate::supplied::{PyProblem, PyRule};
 use crate::watch::{Watch, watched};
 use common::{Error, Observer, Result};
 use experiment::{Experiment, Supplied};
@@ -47,10 +47,10 @@ impl Source {
             Self::Value { name, value, problem, rules } => {
                 let mut supplied = Supplied::default();
                 if let Some(functions) = problem {
-                    supplied.problem = Some(Arc::new(Sampler::new(functions, watch)?));
+                    supplied.problem = Some(Arc::new(PyProblem::new(functions, watch)?));
                 }
                 for (name, function) in rules {
-                    supplied.rules.insert(name, Arc::new(Classifier::new(function, watch)));
+                    supplied.rules.insert(name, Arc::new(PyRule::new(function, watch)));
                 }
                 Experiment::with_supplied(&name, &value, &supplied)?
             }

@@ -4,7 +4,7 @@
 use clap::error::{ContextKind, ContextValue};
 use clap::{Args, Command};
 use common::OptionName::*;
-use common::{Argument, Error, Result};
+use common::{Error, Result, Suggestion};
 use pyo3::FromPyObject;
 
 /// Each keyword with its value as text, from `knn_risk/_options.py`. A switch has no value.
@@ -49,9 +49,9 @@ fn refusal(keyword: &str, value: &str, error: clap::Error) -> String {
 }
 
 /// Python's [`Spelling`](common::Spelling). It reads no files, and its labels are always `y`.
-pub fn as_keywords(arguments: &[Argument]) -> Option<String> {
+pub fn as_keywords(suggestions: &[Suggestion]) -> Option<String> {
     let mut keywords = Vec::new();
-    for repeats in arguments.chunk_by(|a, b| a.option == b.option) {
+    for repeats in suggestions.chunk_by(|a, b| a.option == b.option) {
         let option = repeats[0].option;
         let name = option.joined_by('_');
         let values: Vec<&String> = repeats.iter().flat_map(|repeat| &repeat.value).collect();

@@ -21,8 +21,8 @@ mod _native {
     #[pymodule_export]
     use crate::{
         experiments::{draw, load, run, theory},
-        models::{Metric, Model},
-        search::Index,
+        models::{PyMetric, PyModel},
+        search::PyIndex,
         tables::{condense, curve, evaluate, fit, learn_metric},
         watch::library_seconds,
     };

@@ -1,7 +1,7 @@
 //! What is fitted to a table. Each pickles as the file that the command writes.
 
 use crate::arrays::Array;
-use crate::columns::Columns;
+use crate::columns::PyColumns;
 use crate::shown::json;
 use crate::watch::{exception, watched};
 use common::files::stream_atomically;
@@ -11,11 +11,11 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 /// A fitted classifier.
-#[pyclass(frozen, module = "knn_risk._native")]
-pub struct Model(pub learn::Model);
+#[pyclass(frozen, module = "knn_risk._native", name = "Model")]
+pub struct PyModel(pub learn::Model);
 
 #[pymethods]
-impl Model {
+impl PyModel {
     #[new]
     fn new(py: Python, bytes: &[u8]) -> PyResult<Self> {
         let bytes = bytes.to_vec();
@@ -46,7 +46,7 @@ impl Model {
     fn predict(
         this: Py<Self>,
         py: Python,
-        columns: Columns,
+        columns: PyColumns,
     ) -> PyResult<(Array<usize>, Array<f64>)> {
         watched(py, move |watch| {
             let Self(model) = this.get();
@@ -57,11 +57,11 @@ impl Model {
 }
 
 /// A matrix, with the encoding of its columns.
-#[pyclass(frozen, module = "knn_risk._native")]
-pub struct Metric(pub MetricFile);
+#[pyclass(frozen, module = "knn_risk._native", name = "Metric")]
+pub struct PyMetric(pub MetricFile);
 
 #[pymethods]
-impl Metric {
+impl PyMetric {
     #[new]
     fn new(json: &str) -> PyResult<Self> {
         MetricFile::parse("the pickled metric", json).map(Self).map_err(exception)
@@ -92,7 +92,12 @@ impl Metric {
     }
 
     /// The rows' features, less their means in the first table.
-    fn centred(&self, py: Python, columns: Columns, missing: Vec<String>) -> PyResult<Array<f64>> {
+    fn centred(
+        &self,
+        py: Python,
+        columns: PyColumns,
+        missing: Vec<String>,
+    ) -> PyResult<Array<f64>> {
         let encoding = self.0.encoding();
         watched(py, move |_| {
             Ok(Array::matrix(encoding.centred(columns.frame()?, &missing)?, encoding.dimension()))

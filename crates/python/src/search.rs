@@ -3,7 +3,7 @@
 use crate::arrays::{self, Array};
 use crate::watch::watched;
 use common::{Error, Observer, Result, ensure};
-use knn::{Metric, Neighbour, Queries, Reach, Rows, Space};
+use knn::{Index, Metric, Neighbour, Queries, Reach, Rows, Space};
 use pyo3::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -15,9 +15,9 @@ const MAX_NEIGHBOURS: usize = 1 << 30;
 const QUERIES_PER_REPORT: usize = 256;
 
 /// Points arranged for search.
-#[pyclass(frozen, module = "knn_risk._native")]
-pub struct Index {
-    index: knn::Index,
+#[pyclass(frozen, module = "knn_risk._native", name = "Index")]
+pub struct PyIndex {
+    index: Index,
     rows: usize,
     width: usize,
 }
@@ -34,7 +34,7 @@ fn check<T: Copy + Into<f64>>(name: &str, numbers: &[T], width: usize) -> Result
 }
 
 #[pymethods]
-impl Index {
+impl PyIndex {
     #[new]
     fn new(points: &Bound<PyAny>, p: f64, periods: Option<Vec<f64>>) -> PyResult<Self> {
         let (rows, width): (usize, usize) = points.getattr("shape")?.extract()?;
@@ -51,7 +51,7 @@ impl Index {
                     check("points", &all, width).map(|()| Rows::new(width, all))
                 }
             };
-            Ok(Self { index: knn::Index::of_rows(&space, &points?), rows, width })
+            Ok(Self { index: Index::of_rows(&space, &points?), rows, width })
         })
     }
 

@@ -19,14 +19,14 @@ const SURPRISE: f64 = 6.0;
 
 /// A problem that is known by a sampler of points and their posteriors.
 #[derive(Debug)]
-pub struct Sampler {
+pub struct PyProblem {
     functions: Py<PyAny>,
     watch: Arc<Watch>,
     dimension: usize,
     priors: Vec<f64>,
 }
 
-impl Sampler {
+impl PyProblem {
     pub fn new(functions: Py<PyAny>, watch: &Arc<Watch>) -> Result<Self> {
         let (dimension, classes, posteriors, labels) = watch.call(|py| {
             let pilot = functions.bind(py).call_method1("pilot", (PILOT_POINTS,))?;
@@ -78,7 +78,7 @@ fn agree(labels: &[usize], class: usize, chances: &[f64]) -> bool {
     passes(|_| 1.0) && passes(|chance| 2.0 * chance - 1.0)
 }
 
-impl Problem for Sampler {
+impl Problem for PyProblem {
     fn dimension(&self) -> usize {
         self.dimension
     }
@@ -124,18 +124,18 @@ impl Problem for Sampler {
 }
 
 /// A function from a sample's points and labels, and some test points, to the classes that it decides.
-pub struct Classifier {
+pub struct PyRule {
     function: Py<PyAny>,
     watch: Arc<Watch>,
 }
 
-impl Classifier {
+impl PyRule {
     pub fn new(function: Py<PyAny>, watch: &Arc<Watch>) -> Self {
         Self { function, watch: watch.clone() }
     }
 }
 
-impl Rule for Classifier {
+impl Rule for PyRule {
     fn k(&self) -> usize {
         1
     }

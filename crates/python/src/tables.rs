@@ -1,29 +1,33 @@
 //! The table commands, on a labelled array or data frame.
 
 use crate::arrays::Array;
-use crate::columns::Columns;
+use crate::columns::PyColumns;
 use crate::keywords::Keywords;
-use crate::models::{Metric, Model};
+use crate::models::{PyMetric, PyModel};
 use crate::shown::{Shown, json, shown};
 use crate::watch::{Watch, watched};
 use common::{Message, Observer, OptionName, Result};
 use learn::Learning;
-use learn::options::{Condensing, CurveSizes};
-use learn::reports::{Aim, Input, Options};
+use learn::options::CondenseOptions;
+use learn::reports::{Input, Options};
 use pyo3::prelude::*;
 use tabular::LeftOut;
 
-/// Columns with labels, and the options that are objects and not text.
+/// A labelled table, and what is asked of it.
 #[derive(FromPyObject)]
-pub struct Labelled {
-    columns: Columns,
+pub struct Request {
+    columns: PyColumns,
     label: String,
     group: Option<String>,
-    metric: Option<Py<Metric>>,
+    metric: Option<Py<PyMetric>>,
+    skip_trial: bool,
+    keywords: Keywords,
 }
 
-impl Labelled {
-    fn input(self, mut options: Options, watch: &Watch) -> Result<Input> {
+impl Request {
+    fn input(self, watch: &Watch) -> Result<Input> {
+        let mut options: Options = self.keywords.parse()?;
+        options.settings.skip_trial = self.skip_trial;
         options.roles.label = Some(self.label);
         options.roles.group = self.group;
         if let Some(metric) = self.metric {
@@ -40,62 +44,49 @@ impl Labelled {
 }
 
 #[pyfunction]
-pub fn evaluate(py: Python, table: Labelled, keywords: Keywords) -> PyResult<Shown> {
+pub fn evaluate(py: Python, request: Request) -> PyResult<Shown> {
     watched(py, move |watch| {
-        let aim = keywords.parse()?;
-        shown(&table.input(keywords.parse()?, watch)?.evaluate(&aim, None, &**watch)?)
+        let aim = request.keywords.parse()?;
+        shown(&request.input(watch)?.evaluate(&aim, None, &**watch)?)
     })
 }
 
 /// The report, and its figure's JSON.
 #[pyfunction]
-pub fn curve(py: Python, table: Labelled, keywords: Keywords) -> PyResult<(Shown, String)> {
+pub fn curve(py: Python, request: Request) -> PyResult<(Shown, String)> {
     watched(py, move |watch| {
-        let CurveSizes { m, to } = keywords.parse()?;
-        let report =
-            table.input(keywords.parse()?, watch)?.curves(m.as_deref(), to.as_deref(), &**watch)?;
+        let sizes = request.keywords.parse()?;
+        let report = request.input(watch)?.curves(sizes, &**watch)?;
         Ok((shown(&report)?, json(&report.findings.figure())?))
     })
 }
 
 /// The report, and the kept rows.
 #[pyfunction]
-pub fn condense(
-    py: Python,
-    table: Labelled,
-    keywords: Keywords,
-) -> PyResult<(Shown, Array<usize>)> {
+pub fn condense(py: Python, request: Request) -> PyResult<(Shown, Array<usize>)> {
     watched(py, move |watch| {
-        let Condensing { method } = keywords.parse()?;
-        let report = table.input(keywords.parse()?, watch)?.condense(method, &**watch)?;
+        let CondenseOptions { method } = request.keywords.parse()?;
+        let report = request.input(watch)?.condense(method, &**watch)?;
         Ok((shown(&report)?, Array::list(report.findings.rows)))
     })
 }
 
 #[pyfunction]
-pub fn learn_metric(py: Python, table: Labelled, keywords: Keywords) -> PyResult<Metric> {
-    watched(py, move |watch| {
-        table.input(keywords.parse()?, watch)?.metric_file(&**watch).map(Metric)
-    })
+pub fn learn_metric(py: Python, request: Request) -> PyResult<PyMetric> {
+    watched(py, move |watch| request.input(watch)?.metric_file(&**watch).map(PyMetric))
 }
 
 /// The model, its report, and a row of each of its classes.
 #[pyfunction]
-pub fn fit(
-    py: Python,
-    table: Labelled,
-    keywords: Keywords,
-    skip_trial: bool,
-) -> PyResult<(Model, Shown, Vec<usize>)> {
+pub fn fit(py: Python, request: Request) -> PyResult<(PyModel, Shown, Vec<usize>)> {
     watched(py, move |watch| {
-        let aim: Aim = keywords.parse()?;
-        let mut options: Options = keywords.parse()?;
-        options.settings.skip_trial = skip_trial;
-        let input = table.input(options, watch)?;
-        let tabular::Table { schema, labels, rows, .. } = &input.table;
-        let mut examples = vec![0; schema.classes.len()];
-        labels.iter().zip(&rows.indices).for_each(|(&class, &row)| examples[class] = row);
+        let aim = request.keywords.parse()?;
+        let input = request.input(watch)?;
         let (model, report) = input.fit(&aim, &**watch)?;
-        Ok((Model(model), shown(&report)?, examples))
+        let mut examples = vec![0; model.schema.classes.len()];
+        for (&class, &row) in input.table.labels.iter().zip(&input.table.rows.indices) {
+            examples[class] = row;
+        }
+        Ok((PyModel(model), shown(&report)?, examples))
     })
 }

@@ -1,10 +1,10 @@
 //! The libraries' remedies, as flags that can be pasted into a shell.
 
-use common::Argument;
+use common::Suggestion;
 
 /// The command's [`Spelling`](common::Spelling).
-pub fn as_flags(arguments: &[Argument]) -> Option<String> {
-    let flag = |Argument { option, value }: &Argument| {
+pub fn as_flags(suggestions: &[Suggestion]) -> Option<String> {
+    let flag = |Suggestion { option, value }: &Suggestion| {
         let name = option.joined_by('-');
         match value {
             None => format!("--{name}"),
@@ -13,7 +13,7 @@ pub fn as_flags(arguments: &[Argument]) -> Option<String> {
             Some(value) => format!("--{name} {}", shell_word(value)),
         }
     };
-    Some(Vec::from_iter(arguments.iter().map(flag)).join(" "))
+    Some(Vec::from_iter(suggestions.iter().map(flag)).join(" "))
 }
 
 /// A user's text as one word, which no shell expands.
@@ -29,8 +29,8 @@ mod tests {
 
     #[test]
     fn a_remedy_can_be_pasted_into_a_shell() {
-        let arguments = [Missing.with("-9 9"), Group.with("it's $(x)"), DropIncomplete.into()];
+        let suggestions = [Missing.with("-9 9"), Group.with("it's $(x)"), DropIncomplete.into()];
         let line = r"--missing='-9 9' --group 'it'\''s $(x)' --drop-incomplete";
-        assert_eq!(as_flags(&arguments).unwrap(), line);
+        assert_eq!(as_flags(&suggestions).unwrap(), line);
     }
 }

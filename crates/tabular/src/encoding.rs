@@ -1,7 +1,7 @@
 //! How a frame's columns become the coordinates of points.
 
 use crate::cells::ColumnKind;
-use crate::frame::Cells;
+use crate::frame::ColumnCells;
 use crate::place::{Result, quoted};
 use crate::{Frame, MAX_MAGNITUDE, Numbers, Records};
 use common::Message;
@@ -125,7 +125,7 @@ impl SourceColumn {
 }
 
 impl Encoding {
-    /// Takes these columns as plain numbers. It is yet to be fitted by a [`Table`](crate::Table).
+    /// Takes these columns as plain numbers. It is yet to be fitted by a [`LabelledTable`](crate::LabelledTable).
     pub fn of_numbers(columns: &[String]) -> Self {
         let source = |name: &String| SourceColumn { name: name.clone(), coding: Coding::Numbers };
         Self { sources: columns.iter().map(source).collect(), summaries: Vec::new() }
@@ -272,7 +272,7 @@ impl Encoding {
     /// The features as they stand. Where they are a part of the frame's block, that is moved.
     fn gather(&self, frame: &mut Frame, columns: &[usize], rows: &[usize]) -> Numbers {
         let slot = |(source, &column): (&SourceColumn, &usize)| match frame.columns[column].cells {
-            Cells::Slot(slot) if source.coding == Coding::Numbers => Some(slot),
+            ColumnCells::Slot(slot) if source.coding == Coding::Numbers => Some(slot),
             _ => None,
         };
         let slots: Option<Vec<usize>> = self.sources.iter().zip(columns).map(slot).collect();
@@ -385,7 +385,7 @@ fn check_reading(frame: &mut Frame, source: &SourceColumn, column: usize) -> Res
         }
         _ => {}
     }
-    if let Cells::Spelled(texts, meaning) = &frame.columns[column].cells
+    if let ColumnCells::Spelled(texts, meaning) = &frame.columns[column].cells
         && let Some(doubt) = &meaning.doubt
     {
         let row = texts.codes.iter().position(|&code| code as usize == doubt.text);
@@ -401,8 +401,8 @@ fn check_reading(frame: &mut Frame, source: &SourceColumn, column: usize) -> Res
 /// Why a cell with this `value` cannot be used.
 fn bad_cell(frame: &Frame, column: usize, row: usize, value: f64) -> Message {
     let text = match frame.columns[column].cells {
-        Cells::Slot(_) => format!("{value:e}"),
-        Cells::Spelled(..) => frame.text(column, row).into_owned(),
+        ColumnCells::Slot(_) => format!("{value:e}"),
+        ColumnCells::Spelled(..) => frame.text(column, row).into_owned(),
     };
     let cause = match (text.parse::<f64>(), frame.kind(column)) {
         (Ok(value), _) if value.is_finite() => {

@@ -14,7 +14,7 @@ use std::ops::Range;
 pub struct Frame {
     pub(crate) name: String,
     pub(crate) rows: usize,
-    pub(crate) columns: Vec<Column>,
+    pub(crate) columns: Vec<FrameColumn>,
     pub(crate) block: Numbers,
     pub(crate) block_width: usize,
     pub(crate) notation: Notation,
@@ -28,17 +28,17 @@ pub struct Frame {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Column {
+pub(crate) struct FrameColumn {
     /// Its heading, or "column 3" without one.
     pub name: String,
     pub has_heading: bool,
     /// Its place in the file, from 1.
     pub number: usize,
-    pub cells: Cells,
+    pub cells: ColumnCells,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Cells {
+pub(crate) enum ColumnCells {
     /// Plain numbers, which are this column of the block.
     Slot(usize),
     /// Anything else.
@@ -75,7 +75,7 @@ impl Frame {
             Self { rows, block: numbers, block_width: headings.len(), ..Self::empty(name) };
         frame.check_size(frame.block.len(), headings.len())?;
         for (slot, heading) in headings.iter().enumerate() {
-            frame.push(heading.as_ref(), slot + 1, Cells::Slot(slot));
+            frame.push(heading.as_ref(), slot + 1, ColumnCells::Slot(slot));
         }
         Ok(frame)
     }
@@ -137,19 +137,19 @@ impl Frame {
     }
 
     /// Cells that are kept as their texts, with what those mean.
-    pub(crate) fn spelled(&self, texts: Texts) -> Cells {
+    pub(crate) fn spelled(&self, texts: Texts) -> ColumnCells {
         let meaning = Meaning::of(&texts, self.notation);
-        Cells::Spelled(texts, meaning)
+        ColumnCells::Spelled(texts, meaning)
     }
 
     /// Adds the column that has this `number` in its file. A heading that is taken gets the number too.
-    pub(crate) fn push(&mut self, heading: &str, number: usize, cells: Cells) {
+    pub(crate) fn push(&mut self, heading: &str, number: usize, cells: ColumnCells) {
         let name = match heading {
             "" => format!("column {number}"),
             _ if self.named(heading).is_some() => format!("{heading} (column {number})"),
             _ => heading.into(),
         };
-        self.columns.push(Column { name, has_heading: !heading.is_empty(), number, cells });
+        self.columns.push(FrameColumn { name, has_heading: !heading.is_empty(), number, cells });
     }
 
     pub(crate) fn name_of(&self, column: usize) -> &str {
@@ -162,8 +162,8 @@ impl Frame {
 
     pub(crate) fn kind(&self, column: usize) -> ColumnKind {
         match &self.columns[column].cells {
-            Cells::Slot(_) => ColumnKind::Numbers,
-            Cells::Spelled(_, meaning) => meaning.kind,
+            ColumnCells::Slot(_) => ColumnKind::Numbers,
+            ColumnCells::Spelled(_, meaning) => meaning.kind,
         }
     }
 
@@ -171,8 +171,8 @@ impl Frame {
     #[inline]
     pub(crate) fn value(&self, column: usize, row: usize) -> f64 {
         match &self.columns[column].cells {
-            Cells::Slot(slot) => self.block.get(row * self.block_width + slot),
-            Cells::Spelled(texts, meaning) => meaning.values[texts.codes[row] as usize],
+            ColumnCells::Slot(slot) => self.block.get(row * self.block_width + slot),
+            ColumnCells::Spelled(texts, meaning) => meaning.values[texts.codes[row] as usize],
         }
     }
 
@@ -190,14 +190,16 @@ impl Frame {
     pub(crate) fn key(&self, column: usize, row: usize) -> Option<u64> {
         let value = Some(self.value(column, row)).filter(|value| !value.is_nan())?;
         match &self.columns[column].cells {
-            Cells::Slot(_) => Some(value.to_bits()),
-            Cells::Spelled(texts, _) => Some(texts.codes[row].into()),
+            ColumnCells::Slot(_) => Some(value.to_bits()),
+            ColumnCells::Spelled(texts, _) => Some(texts.codes[row].into()),
         }
     }
 
     pub(crate) fn text(&self, column: usize, row: usize) -> Cow<'_, str> {
         match (&self.columns[column].cells, self.value(column, row)) {
-            (Cells::Spelled(texts, _), _) => texts.names[texts.codes[row] as usize].as_str().into(),
+            (ColumnCells::Spelled(texts, _), _) => {
+                texts.names[texts.codes[row] as usize].as_str().into()
+            }
             (_, value) if value.is_nan() => "".into(),
             (_, value) if matches!(self.block, Numbers::Single(_)) => {
                 (value as f32).to_string().into()
@@ -209,8 +211,8 @@ impl Frame {
     /// A column's cells as the names of categories, missing ones included.
     pub(crate) fn categories(&self, column: usize) -> Texts {
         match &self.columns[column].cells {
-            Cells::Slot(_) => Texts::of((0..self.rows).map(|row| self.text(column, row))),
-            Cells::Spelled(texts, _) => texts.renamed(category),
+            ColumnCells::Slot(_) => Texts::of((0..self.rows).map(|row| self.text(column, row))),
+            ColumnCells::Spelled(texts, _) => texts.renamed(category),
         }
     }
 
@@ -221,7 +223,7 @@ impl Frame {
             doubt: None,
             ..Meaning::of(&texts, self.notation)
         };
-        self.columns[column].cells = Cells::Spelled(texts, meaning);
+        self.columns[column].cells = ColumnCells::Spelled(texts, meaning);
     }
 
     /// Empties the cells that hold a code. Each is `VALUE`, or `COLUMN=VALUE` for one column.
@@ -241,7 +243,7 @@ impl Frame {
     fn empty_cells(&mut self, column: usize, code: &str) {
         let value = numerals::value(code);
         match &self.columns[column].cells {
-            &Cells::Slot(slot) => {
+            &ColumnCells::Slot(slot) => {
                 let is_single = matches!(self.block, Numbers::Single(_));
                 let stored =
                     value.map(|value| if is_single { f64::from(value as f32) } else { value });
@@ -251,7 +253,7 @@ impl Frame {
                     }
                 }
             }
-            Cells::Spelled(texts, _) => {
+            ColumnCells::Spelled(texts, _) => {
                 let is_code = |cell: &str| {
                     cell == code || (value.is_some() && numerals::value(cell) == value)
                 };

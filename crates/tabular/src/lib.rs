@@ -1,16 +1,16 @@
 //! Users' tables: typed columns, the readers that make them, and their encoding as numbers.
 //!
 //! A [`Frame`] comes from a file, through [`read`], or from arrays. [`Roles`] say what its columns
-//! are for, and make it a [`Table`] of numeric rows and labels. The table's [`Schema`] can be saved,
+//! are for, and make it a [`LabelledTable`] of numeric rows and labels. The table's [`Schema`] can be saved,
 //! and turns later frames into rows of the same kind.
 //!
 //! ```
-//! use tabular::{Frame, Numbers, Roles, Table};
+//! use tabular::{Frame, Numbers, Roles, LabelledTable};
 //!
 //! let frame = Frame::of_numbers("trees", 3, &["height"], Numbers::Double(vec![10.0, f64::NAN, 30.0]))?
 //!     .with_texts("soil", ["clay", "sand", "clay"])?
 //!     .with_texts("kind", ["oak", "elm", "oak"])?;
-//! let table = Table::new(frame, &Roles::default(), None)?;
+//! let table = LabelledTable::new(frame, &Roles::default(), None)?;
 //! assert_eq!(table.schema.encoding.features(), ["height", "soil=sand"]);
 //! assert_eq!(table.rows.points.into_doubles(), [10.0, 0.0, 20.0, 1.0, 30.0, 0.0]);
 //! assert_eq!(table.labels, [1, 0, 1]);
@@ -35,10 +35,10 @@ pub use formats::{read, read_text};
 pub use frame::{Frame, Records};
 pub use groups::Groups;
 pub use numbers::Numbers;
-pub use options::{Layout, Roles};
+pub use options::{Layout, OddRows, Roles};
 pub use schema::{NewTable, Schema};
 pub use screen::LeftOut;
-pub use table::Table;
+pub use table::LabelledTable;
 
 /// The most rows.
 pub const MAX_ROWS: usize = 10_000_000;

@@ -35,6 +35,14 @@ pub struct Roles {
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     pub missing: Vec<String>,
 
+    /// What becomes of odd rows.
+    #[command(flatten)]
+    pub odd_rows: OddRows,
+}
+
+/// What becomes of odd rows, in a first table and in later ones.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct OddRows {
     /// Leave out rows with a cell that is missing or unreadable
     #[arg(long)]
     pub drop_incomplete: bool,

@@ -3,7 +3,7 @@
 use crate::groups::GroupColumn;
 use crate::labels::Labels;
 use crate::place::{Result, quoted};
-use crate::{EncodedRows, Encoding, Frame, Groups, Layout, MAX_CLASSES, screen};
+use crate::{EncodedRows, Encoding, Frame, Groups, Layout, MAX_CLASSES, OddRows, screen};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -56,14 +56,14 @@ impl NewTable {
 
 impl Schema {
     /// Reads another file, whose numbers and dates are written as the first one's were, and encodes it.
-    pub fn read(&self, path: &Path, layout: &Layout, drop_incomplete: bool) -> Result<NewTable> {
-        let mut layout =
-            Layout { day_first: layout.day_first.or(self.day_first), ..layout.clone() };
+    pub fn read(&self, path: &Path, mut layout: Layout, odd_rows: OddRows) -> Result<NewTable> {
+        layout.keep_missing_words = odd_rows.exact_labels;
+        layout.day_first = layout.day_first.or(self.day_first);
         if let (None, Some(is_comma)) = (layout.decimal_mark(), self.decimal_comma) {
             layout.decimal_comma = is_comma;
             layout.decimal_point = !is_comma;
         }
-        self.apply(crate::read(path, &layout)?, drop_incomplete)
+        self.apply(crate::read(path, &layout)?, odd_rows.drop_incomplete)
     }
 
     /// Encodes another frame, with or without labels. Its missing cells are filled from the first.

@@ -2,18 +2,18 @@
 
 use crate::cells::{ColumnKind, DecimalMark};
 use crate::encoding::SourceColumn;
-use crate::frame::Cells;
+use crate::frame::ColumnCells;
 use crate::groups::GroupColumn;
 use crate::labels::{self, Labels};
 use crate::place::{Result, quoted};
 use crate::screen::{self, Screen};
-use crate::{EncodedRows, Encoding, Frame, Groups, LeftOut, Roles, Schema};
+use crate::{EncodedRows, Encoding, Frame, Groups, LeftOut, OddRows, Roles, Schema};
 use common::Message;
 use common::OptionName::{Delimiter, ExactLabels};
 
 /// Labelled rows, in the frame's order.
 #[derive(Clone, Debug)]
-pub struct Table {
+pub struct LabelledTable {
     /// How the rows were made, and how to make more like them.
     pub schema: Schema,
     /// The rows.
@@ -26,7 +26,7 @@ pub struct Table {
     pub left_out: Vec<LeftOut>,
 }
 
-impl Table {
+impl LabelledTable {
     /// Encodes a frame. What would make an estimate untrue is left out, or else refused.
     ///
     /// A saved metric has `fixed` which columns and categories are used.
@@ -41,13 +41,14 @@ impl Table {
         let group = roles.group.as_ref().map(|name| frame.find(name)).transpose()?;
         let (label, mut columns) = label_and_features(&frame, roles, group)?;
 
+        let OddRows { drop_incomplete, exact_labels } = roles.odd_rows;
         // A dash is a class beside a plus.
         let is_class = |name: &str, all: &[String]| {
-            roles.exact_labels || (name == "-" && all.iter().any(|other| other == "+"))
+            exact_labels || (name == "-" && all.iter().any(|other| other == "+"))
         };
         let labels = Labels::read(&frame, label, is_class);
         let rows = labelled_rows(&mut frame, label, &labels, &columns);
-        labels.check(&frame, label, &rows, roles.exact_labels)?;
+        labels.check(&frame, label, &rows, exact_labels)?;
 
         let kept = frame.find_all(&roles.keep)?;
         let screen = Screen { frame: &frame, rows: &rows, labels: &labels, label, kept: &kept };
@@ -67,7 +68,7 @@ impl Table {
         });
         let groups = group.map(|column| GroupColumn::read(&mut frame, column));
 
-        let mut rows = encoding.encode(&mut frame, &columns, &rows, roles.drop_incomplete)?;
+        let mut rows = encoding.encode(&mut frame, &columns, &rows, drop_incomplete)?;
         encoding.summaries = encoding.summarise(&rows.points);
         let name = |column: usize| frame.name_of(column).to_owned();
         let kept: Vec<String> = kept.into_iter().map(name).collect();
@@ -78,7 +79,7 @@ impl Table {
         labels::check_count(frame.place_of_column(label), &classes)?;
         rows.notes.extend(note_on_lone_class(&classes, &labels));
         let notations = columns.iter().filter_map(|&column| match &frame.columns[column].cells {
-            Cells::Spelled(_, meaning) if meaning.kind != ColumnKind::Categories => {
+            ColumnCells::Spelled(_, meaning) if meaning.kind != ColumnKind::Categories => {
                 Some(meaning.notation)
             }
             _ => None,

@@ -68,7 +68,7 @@ impl Learning {
         let path = Path::new(text);
         ensure!(
             named.is_some() || path.exists(),
-            "must be plain, weights, matrix or a file, and there is no file {text}"
+            "must be plain, weights, matrix or a file that exists"
         );
         named.map_or_else(|| Ok(Self::Saved(MetricFile::load(path)?.into())), Ok)
     }

@@ -44,9 +44,7 @@ impl MetricFile {
     /// Checks the text of a file. Messages call it by this `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let file: Self = serde_json::from_str(text).map_err(|error| {
-            Error::unusable(format!(
-                "{name} is not what `repro learn-metric DATA --json` prints: {error}"
-            ))
+            Error::unusable(format!("{name} is not the JSON of `repro learn-metric`: {error}"))
         })?;
         let width = file.columns.len();
         ensure!(

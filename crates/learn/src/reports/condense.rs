@@ -114,7 +114,7 @@ impl fmt::Display for Condensation {
             let errors = aligned(&["k", "error"], errors);
             write!(
                 out,
-                "\n\nTheir error on this table, which chose them; for new rows, use evaluate --test:\n{errors}"
+                "\n\nTheir error on this table, which chose them; for new rows, evaluate them on a test table:\n{errors}"
             )?;
         }
         Ok(())

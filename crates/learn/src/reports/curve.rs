@@ -2,8 +2,9 @@
 
 use super::text::{aligned, rate, span};
 use super::{Input, Report};
+use crate::options::CurveSizes;
 use crate::{Bounded, Criterion, Curve, CurvePoint, Forecast, NoForecast, learning_curves};
-use common::{Estimate, Observer, Result, ensure};
+use common::{Estimate, Message, Observer, OptionName, Result, ensure};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
 use serde::Serialize;
 use std::fmt;
@@ -52,35 +53,41 @@ struct Withheld {
 }
 
 impl Input {
-    /// Measures the risk at `sizes`, and extrapolates it to `targets`. Both ascend, and have defaults.
+    /// Measures the risk at some sizes, and extrapolates it to others.
     pub fn curves(
         &self,
-        sizes: Option<&[usize]>,
-        targets: Option<&[usize]>,
+        CurveSizes { m, to }: CurveSizes,
         observer: &dyn Observer,
     ) -> Result<Report<Curves>> {
         let rows = self.data.rows();
-        let largest = sizes.and_then(|sizes| sizes.last().copied()).unwrap_or(rows - 1);
-        ensure!(
-            largest < rows,
-            "--m {largest} is too large: one of the {rows} rows is held out, so at most {} remain; \
-             extrapolate with --to {largest}",
-            rows - 1
-        );
+        let largest = m.iter().flatten().copied().max().unwrap_or(rows - 1);
+        if largest >= rows {
+            let cause = format!(
+                "m = {largest} is too large: one of the {rows} rows is held out, so at most {} remain",
+                rows - 1
+            );
+            return Err(Message::from(cause)
+                .give(OptionName::To.with(largest), "to extrapolate")
+                .into());
+        }
         let most = largest.min(self.data.fewest_others());
         let rules = self.rules(if most < 5 { &[1] } else { &[1, 5] }, Criterion::Error)?;
         let k = rules.ks[rules.ks.len() - 1];
         ensure!(
             k <= largest,
-            "--k {k} needs at least {k} reference rows, but m is at most {largest}"
+            "k = {k} needs at least {k} reference rows, but m is at most {largest}"
         );
-        let targets = targets.map_or(vec![2 * rows, 10 * rows], Vec::from);
-        ensure!(
-            targets.iter().all(|m| (rows..=FARTHEST * rows).contains(m)),
-            "--to must be from the table's {rows} rows to {FARTHEST} times that; measure smaller sizes with --m"
-        );
+        let targets = to.unwrap_or(vec![2 * rows, 10 * rows]);
+        if !targets.iter().all(|m| (rows..=FARTHEST * rows).contains(m)) {
+            let cause = format!(
+                "a size to extrapolate to must be from the table's {rows} rows to {FARTHEST} times that"
+            );
+            return Err(Message::from(cause)
+                .give(OptionName::M, "to measure smaller sizes")
+                .into());
+        }
 
-        let found = learning_curves(&self.data, &self.distance, &rules, sizes, observer)?;
+        let found = learning_curves(&self.data, &self.distance, &rules, m.as_deref(), observer)?;
         let mut curves = Curves {
             curve: Vec::new(),
             extrapolation: Vec::new(),

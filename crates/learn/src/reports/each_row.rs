@@ -8,7 +8,7 @@ use common::files::spreadsheet_text;
 use common::{Observer, Result};
 use dataset::ranking::Ranking;
 use std::io::{self, Write};
-use tabular::Table;
+use tabular::LabelledTable;
 
 /// The nearest rows that are named for each row. Their agreement with it also breaks ties in doubt.
 const NEAREST_SHOWN: usize = 5;
@@ -16,7 +16,7 @@ const NEAREST_SHOWN: usize = 5;
 /// The answer for each held-out row of a table.
 #[derive(Clone, Debug)]
 pub struct RowAnswers<'a> {
-    table: &'a Table,
+    table: &'a LabelledTable,
     /// The answers, from the row whose own label is the least probable.
     pub answers: Vec<RowAnswer>,
 }
@@ -78,7 +78,7 @@ impl Input {
 impl RowAnswers<'_> {
     /// Writes each row's line, labels and probabilities, and the lines of its nearest rows.
     pub fn write(&self, file: &mut dyn Write) -> io::Result<()> {
-        let Table { schema, rows, labels, .. } = self.table;
+        let LabelledTable { schema, rows, labels, .. } = self.table;
         let name = |label: usize| spreadsheet_text(&schema.classes[label]);
         let line = |row: &usize| rows.lines[*row].to_string();
         let width = self.answers.iter().map(|answer| answer.nearest.len()).max().unwrap_or(0);

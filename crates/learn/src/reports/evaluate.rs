@@ -9,8 +9,9 @@ use crate::{
     Bounded, Criterion, Evaluation, HeldOut, NewRows, RuleAnswers, RuleScore, Rules, Transform,
 };
 use crate::{default_ks, evaluate, least};
+use common::OptionName::{ChooseBy, Ignore, Independent};
 use common::wording::counted;
-use common::{Estimate, Observer, Result, ensure};
+use common::{Estimate, Message, Observer, Result, Spelling};
 use knn::Rows;
 use serde::Serialize;
 use std::collections::HashSet;
@@ -54,6 +55,8 @@ pub struct Recommendation {
     /// The class whose constant decision loses least, and that loss.
     #[serde(skip)]
     constant: (usize, f64),
+    #[serde(skip)]
+    spelling: Spelling,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -153,17 +156,14 @@ impl Input {
             classes: classes.clone(),
             commonest: least(scorer.sizes.iter().map(|&size| -(size as f64))),
             constant: (least(scorer.constant_losses()), score.constant_loss),
+            spelling: observer.spelling(),
         });
         report.summary.warnings.append(&mut notes);
         Ok(report)
     }
 
     /// A test table's points, and a transform that has not seen them.
-    fn prepare(
-        &self,
-        table: &NewTable,
-        notes: &mut Vec<common::Message>,
-    ) -> Result<(Rows, Transform)> {
+    fn prepare(&self, table: &NewTable, notes: &mut Vec<Message>) -> Result<(Rows, Transform)> {
         let name = &table.rows.name;
         let points = Rows::new(self.data.dimension(), table.rows.points.clone().into_doubles());
         let mut distance = self.distance.clone();
@@ -172,13 +172,18 @@ impl Input {
             if let (Some(ours), Some(theirs)) = (&self.table.groups, &table.groups) {
                 let known: HashSet<&String> = ours.names.iter().collect();
                 let shared = theirs.names.iter().filter(|group| known.contains(group)).count();
-                ensure!(
-                    shared == 0,
-                    "{name} shares {} in {:?} with the first table, so its error is not that on new groups; split the \
-                     rows by group, or give --ignore and --independent in place of --group",
-                    counted(shared, "group"),
-                    ours.column
-                );
+                if shared > 0 {
+                    let cause = format!(
+                        "{name} shares {} in {:?} with the first table, so its error is not that on new groups",
+                        counted(shared, "group"),
+                        ours.column
+                    );
+                    let ungrouped = vec![Ignore.with(&ours.column), Independent.into()];
+                    return Err(Message::from(cause)
+                        .by_hand("split the rows by group")
+                        .give_together(ungrouped, "in place of the groups")
+                        .into());
+                }
             }
             if are_seen(&points, self.data.points()) {
                 notes.push(format!("{name} repeats rows of the first table, so its error is less than that on new rows").into());
@@ -235,12 +240,13 @@ impl fmt::Display for Recommendation {
             rate(self.majority_error)
         )?;
         if let Some(rules) = &self.balanced_rules {
-            writeln!(
-                out,
+            let note = Message::from(
                 "The best of these hardly beats that, or never finds a class. So k is chosen by the balanced error,\n\
-                 with each vote divided by the size of its class (--choose-by error keeps the plain vote):\n{}\n",
-                rules_table(rules)
-            )?;
+                 with each vote divided by the size of its class",
+            );
+            let note =
+                note.give(ChooseBy.with("error"), "to keep the plain vote").worded(self.spelling);
+            writeln!(out, "{note}:\n{}\n", rules_table(rules))?;
         }
         writeln!(out, "{}\n", self.verdict())?;
         if let Some(TestResult { counts, error, .. }) = &self.test {
@@ -299,7 +305,7 @@ impl Recommendation {
             verdict += &format!("\nIt finds no row of {names}, and is of no use there.");
         }
         if self.beats_guessing && rules.len() > 1 && rules[rules.len() - 1].is_best {
-            verdict += "\nThat is the largest k tried, so a larger --k may do better.";
+            verdict += "\nThat is the largest k tried, so a larger one may do better.";
         }
         verdict
     }
@@ -307,7 +313,7 @@ impl Recommendation {
     fn confusion(&self) -> String {
         let names = &self.classes;
         if names.len() > MOST_CLASSES_SHOWN {
-            return "The confusion matrix is too wide to show; --json has it.".into();
+            return "The confusion matrix is too wide to show; the JSON has it.".into();
         }
         let is_numbered =
             names.iter().map(|name| name.chars().count() + 2).sum::<usize>() > WIDEST_HEADING;

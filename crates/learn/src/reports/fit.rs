@@ -5,8 +5,9 @@ use super::text::aligned;
 use super::{Aim, Input, Report};
 use crate::classifier::WeightedVote;
 use crate::{Classifier, Criterion, Distance, Model, Score};
+use common::OptionName::{ChooseBy, Costs};
 use common::wording::{exponent, percent};
-use common::{Observer, Result};
+use common::{Message, Observer, Result, Spelling};
 use serde::Serialize;
 use std::fmt;
 
@@ -20,6 +21,8 @@ pub struct FitReport {
     blend: Vec<BlendedVote>,
     /// How it fared on held-out rows, unless there were too few.
     pub held_out: Option<ScoreReport>,
+    #[serde(skip)]
+    spelling: Spelling,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -47,7 +50,8 @@ impl Input {
         }
         blend.sort_by(|a, b| b.vote.weight.total_cmp(&a.vote.weight));
         let held_out = recipe.score.clone().map(|score| ScoreReport::new(score, &schema.classes));
-        let mut report = self.report(FitReport { chosen_by, blend, held_out });
+        let mut report =
+            self.report(FitReport { chosen_by, blend, held_out, spelling: observer.spelling() });
         report.summary.rule = None;
         Ok((Model { schema, classifier }, report))
     }
@@ -72,20 +76,20 @@ impl fmt::Display for FitReport {
             return write!(out, "There are too few rows to choose by, or to estimate an error.");
         };
         let Score { rows, error, loss, balanced_error, .. } = held_out.score;
-        writeln!(
+        write!(
             out,
             "{} on new rows.\nThat is from {rows} rows, each held out of every choice.\n{held_out}",
             expect(&self.chosen_by, error, loss)
         )?;
         if !held_out.beats_guessing {
-            writeln!(out, "It is not clearly better than always deciding one class.")?;
+            write!(out, "\nIt is not clearly better than always deciding one class.")?;
         }
         if self.chosen_by == Criterion::Error && balanced_error > (LOPSIDED * error.high).max(0.2) {
-            writeln!(
-                out,
-                "To find more of the smaller classes, give --choose-by balanced or --costs."
-            )?;
+            let note = Message::from("It misses much of the smaller classes")
+                .give(ChooseBy.with("balanced"), "")
+                .give(Costs, "to find more");
+            write!(out, "\n{}.", note.worded(self.spelling))?;
         }
-        write!(out, "\nClassify new rows with `repro predict MODEL DATA --out FILE`.")
+        Ok(())
     }
 }

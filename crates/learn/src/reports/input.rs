@@ -5,11 +5,11 @@ use crate::{
     Criterion, Dataset, Distance, Learning, MetricFile, Rules, Scaling, Settings, group_copies,
 };
 use common::wording::{counted, exponent};
-use common::{Observer, Result, Value};
+use common::{Message, Observer, OptionName, Result, Spelling, Value};
 use knn::rules::NamedRule;
 use serde::Serialize;
 use std::fmt;
-use tabular::{Filled, Frame, LeftOut, Numbers, Roles, Table};
+use tabular::{Filled, Frame, LabelledTable, LeftOut, Numbers, Roles};
 
 /// How to use a table.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -34,7 +34,7 @@ impl Options {
 #[derive(Clone, Debug)]
 pub struct Input {
     /// The table. Its points have moved to `data`.
-    pub table: Table,
+    pub table: LabelledTable,
     /// Its rows in canonical order, with their groups.
     pub data: Dataset,
     /// The distance between them.
@@ -66,6 +66,8 @@ pub struct Summary {
     pub(super) warnings: Vec<String>,
     #[serde(skip)]
     given_columns: usize,
+    #[serde(skip)]
+    spelling: Spelling,
 }
 
 /// The distance and the votes that were asked for.
@@ -98,9 +100,10 @@ impl Input {
         let Options { settings, roles } = options;
         let distance = settings.distance(Distance::default());
         let mut table =
-            Table::new(frame, roles, distance.metric.saved().map(MetricFile::encoding))?;
+            LabelledTable::new(frame, roles, distance.metric.saved().map(MetricFile::encoding))?;
         let warnings = observer.warn_of(&table.rows.notes);
-        let (schema, groups) = (&table.schema, table.groups.as_ref());
+        let schema = &table.schema;
+        let groups = table.groups.as_ref();
         let points = shared_rows(&mut table.rows, schema.encoding.dimension());
         let data =
             Dataset::of_rows(&points, &table.labels, groups.map(|groups| &groups.of_row[..]))?;
@@ -118,6 +121,7 @@ impl Input {
             }
             _ => "the rows are independent, and new rows are drawn as they were".into(),
         };
+        let spelling = observer.spelling();
         let summary = Summary {
             rows: data.rows(),
             dropped_rows: table.rows.dropped,
@@ -130,10 +134,16 @@ impl Input {
             group: schema.group.clone(),
             groups: groups.map(|groups| groups.names.len()),
             copied_rows,
-            rule: Some(GivenRule::new(&distance, settings.votes.unwrap_or_default(), &data)),
+            rule: Some(GivenRule::new(
+                &distance,
+                settings.votes.unwrap_or_default(),
+                &data,
+                spelling,
+            )),
             assumes,
             warnings,
             given_columns: schema.encoding.columns().len(),
+            spelling,
         };
         Ok(Self { table, data, distance, summary, settings: settings.clone() })
     }
@@ -181,7 +191,9 @@ impl fmt::Display for Summary {
                     .iter()
                     .map(|LeftOut { column, reason }| format!("{column:?} ({reason})")),
             );
-            writeln!(out, "Left out: {columns}. --keep COLUMN keeps one.")?;
+            let remedy = OptionName::Keep.with("COLUMN");
+            let note = Message::from(format!("Left out: {columns}")).give(remedy, "to keep one");
+            writeln!(out, "{}.", note.worded(self.spelling))?;
         }
         if self.filled_cells > 0 {
             let columns = some_of(
@@ -207,7 +219,7 @@ impl fmt::Display for Summary {
 }
 
 impl GivenRule {
-    fn new(distance: &Distance, votes: NamedRule, data: &Dataset) -> Self {
+    fn new(distance: &Distance, votes: NamedRule, data: &Dataset, spelling: Spelling) -> Self {
         let mut scale = distance.scaling.name();
         let mut metric = None;
         let scaled = match distance.scaling {
@@ -216,7 +228,8 @@ impl GivenRule {
             Scaling::Ranks => "the columns' ranks",
             Scaling::Cosine => "rows of length 1",
         };
-        let mut columns = format!("{scaled} (--scale {scale})");
+        let option = spelling(&[OptionName::Scale.with(scale)]).unwrap_or_default();
+        let mut columns = format!("{scaled} ({option})");
         match &distance.metric {
             Learning::Plain => {}
             Learning::Saved(file) => {

@@ -125,7 +125,7 @@ impl fmt::Display for MetricReport {
             let rows = matrix.iter().map(|row| row.iter().map(|entry| format!("{entry:.3e}")));
             writeln!(out, "\n{title}:\n{}", aligned(&names, rows))?;
         }
-        write!(out, "\nSave A and H with --json, and give that file to --metric.")
+        Ok(())
     }
 }
 

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 /// is 1 if a figure is off.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro check experiments/plane.toml")]
-pub struct Check {
+pub struct CheckCommand {
     /// Experiment files [default: experiments/*.toml]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -27,7 +27,7 @@ pub struct Check {
     seed: Option<u64>,
 }
 
-impl Check {
+impl CheckCommand {
     pub fn run(self) -> Result<u8> {
         let mut subjects = Vec::new();
         for file in self.files()? {

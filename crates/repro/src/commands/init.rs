@@ -12,7 +12,7 @@ const SCHEMA_FILE: &str = "repro.schema.json";
 /// Write a commented experiment file, or a Slurm script, into the current folder
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro init gaussian && repro run gaussian.toml")]
-pub struct Init {
+pub struct InitCommand {
     /// A kind of problem, a study, `finding` or `slurm`
     #[arg(default_value = "fourier", value_parser = template_parser())]
     template: &'static Template,
@@ -28,7 +28,7 @@ fn template_parser() -> impl TypedValueParser<Value = &'static Template> {
     })
 }
 
-impl Init {
+impl InitCommand {
     pub fn run(self) -> Result<()> {
         if self.list {
             TEMPLATES.iter().for_each(|each| say(format_args!("{:17}{}", each.name, each.about)));

@@ -10,7 +10,7 @@ use std::time::Instant;
 /// Join shards into the results of a single run
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro merge parts/shard-* --out merged")]
-pub struct Merge {
+pub struct MergeCommand {
     /// The folders that `repro run --shard` wrote
     #[arg(required = true, value_name = "DIR")]
     shards: Vec<PathBuf>,
@@ -24,7 +24,7 @@ pub struct Merge {
     experiment: Option<PathBuf>,
 }
 
-impl Merge {
+impl MergeCommand {
     pub fn run(self) -> Result<()> {
         let wanted = self.experiment.as_deref().map(Experiment::load).transpose()?;
         let start = Instant::now();

@@ -34,22 +34,22 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Reproduce(reproduce::Reproduce),
-    Run(run::Run),
-    Theory(theory::Theory),
-    Check(check::Check),
-    Plot(plot::Plot),
-    Table(table::Table),
-    Merge(merge::Merge),
-    Claims(claims::Claims),
-    Fit(data::fit::Fit),
-    Predict(data::predict::Predict),
-    Evaluate(data::evaluate::Evaluate),
-    Curve(data::curve::Curve),
-    LearnMetric(data::learn_metric::LearnMetric),
-    Condense(data::condense::Condense),
-    Sample(data::sample::Sample),
-    Init(init::Init),
+    Reproduce(reproduce::ReproduceCommand),
+    Run(run::RunCommand),
+    Theory(theory::TheoryCommand),
+    Check(check::CheckCommand),
+    Plot(plot::PlotCommand),
+    Table(table::TableCommand),
+    Merge(merge::MergeCommand),
+    Claims(claims::ClaimsCommand),
+    Fit(data::fit::FitCommand),
+    Predict(data::predict::PredictCommand),
+    Evaluate(data::evaluate::EvaluateCommand),
+    Curve(data::curve::CurveCommand),
+    LearnMetric(data::learn_metric::LearnMetricCommand),
+    Condense(data::condense::CondenseCommand),
+    Sample(data::sample::SampleCommand),
+    Init(init::InitCommand),
 
     /// Print the JSON Schema of experiment files, which gives editors completion
     #[command(after_help = "Example:\n  repro schema > repro.schema.json")]

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 /// To restyle them, edit the [figure.NAME] tables of the experiment file, and name that file.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro plot results/plane\n  repro plot experiments/plane.toml")]
-pub struct Plot {
+pub struct PlotCommand {
     /// Folders that hold a result.json, or experiment files whose results are in results/NAME
     #[arg(required = true, value_name = "DIR|FILE")]
     sources: Vec<PathBuf>,
@@ -21,7 +21,7 @@ pub struct Plot {
     experiment: Option<PathBuf>,
 }
 
-impl Plot {
+impl PlotCommand {
     pub fn run(self) -> Result<()> {
         let shared = self.experiment.as_deref().map(Experiment::load).transpose()?;
         for source in self.sources {

@@ -1,6 +1,6 @@
 //! `repro reproduce`.
 
-use super::run::Run;
+use super::run::RunCommand;
 use crate::terminal::{Terminal, warn};
 use common::files::{read_if_plain, write_atomically};
 use common::{OrCannot, Result};
@@ -25,9 +25,9 @@ const HEADLINE: [(&str, &str); 6] = [
 /// unless files of those names are there. The results of an edited copy are set aside first.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mkdir finding && cd finding && repro reproduce")]
-pub struct Reproduce {}
+pub struct ReproduceCommand {}
 
-impl Reproduce {
+impl ReproduceCommand {
     pub fn run(self) -> Result<()> {
         let folder = Path::new("experiments");
         std::fs::create_dir_all(folder).or_cannot("create", folder)?;
@@ -49,6 +49,6 @@ impl Reproduce {
                 .set_aside(is_edited, &Terminal::new())?;
             Ok(experiment)
         };
-        Run::default().run_all(HEADLINE.iter().map(unpack).collect::<Result<Vec<_>>>()?)
+        RunCommand::default().run_all(HEADLINE.iter().map(unpack).collect::<Result<Vec<_>>>()?)
     }
 }

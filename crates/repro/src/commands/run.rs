@@ -15,7 +15,7 @@ use studies::{Plan, SavedWork};
 /// Run experiments, continuing from any saved work
 #[derive(Default, clap::Args)]
 #[command(after_help = "Example:\n  repro init fourier && repro run fourier.toml --out first-try")]
-pub struct Run {
+pub struct RunCommand {
     /// Experiment files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -45,7 +45,7 @@ pub struct Run {
     quiet: bool,
 }
 
-impl Run {
+impl RunCommand {
     pub fn run(self) -> Result<()> {
         let experiments = self.files.iter().map(|file| Experiment::load(file));
         self.run_all(experiments.collect::<Result<_, _>>()?)

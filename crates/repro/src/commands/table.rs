@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Example:\n  repro table results/plane risk --format latex --across m > risk.tex"
 )]
-pub struct Table {
+pub struct TableCommand {
     /// A folder that holds a result.json
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -38,7 +38,7 @@ enum Format {
     Latex,
 }
 
-impl Table {
+impl TableCommand {
     pub fn run(self) -> Result<()> {
         let Self { folder, name, format, columns, across } = self;
         let markup = match format {

@@ -9,7 +9,7 @@ use studies::predictions::Predictions;
 /// Print R*, R∞, H, the best A and c2, and whether the theorem applies
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro theory experiments/plane.toml")]
-pub struct Theory {
+pub struct TheoryCommand {
     /// An experiment file
     file: PathBuf,
 
@@ -18,7 +18,7 @@ pub struct Theory {
     json: bool,
 }
 
-impl Theory {
+impl TheoryCommand {
     pub fn run(self) -> Result<()> {
         let terminal = Terminal::new();
         let predictions = Predictions::new(&Experiment::load(&self.file)?, &terminal)?;

@@ -66,7 +66,7 @@ impl Record {
         let results = Vec::from_iter(columns.iter().copied().filter(|column| !is_key(column)));
         ensure!(
             is_key(&key) && !results.is_empty(),
-            "--across takes a key such as m, and needs a column of results"
+            "only a key such as m can go across, and it needs a column of results"
         );
         let others = Vec::from_iter(
             table

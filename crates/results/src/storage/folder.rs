@@ -8,7 +8,7 @@ use super::places::{Places, RESULT_FILE, UNFINISHED};
 use super::seal::{is_ours, is_picture, is_sealed};
 use crate::outcome::Record;
 use common::files::{read_if_plain, write_atomically};
-use common::{Error, Observer, OrCannot, Result, ensure};
+use common::{Error, Message, Observer, OptionName, OrCannot, Result};
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -47,8 +47,7 @@ impl Folder {
         let mut earlier = None;
         if places.of(RESULT_FILE).exists() {
             let stored = Record::read(&places.results).map_err(|cause| {
-                let cure = "move it, or choose another --out";
-                Error::unusable(format!("this run would replace result.json; {cure}: {cause}"))
+                elsewhere(format!("this run would replace result.json: {cause}"), "move it")
             })?;
             owned.extend(stored.file_names());
             let stored_places = Places::of_stored(&places.results, &stored);
@@ -81,12 +80,13 @@ impl Folder {
         } else {
             is_listed
         };
-        ensure!(
-            may_replace || !path.exists(),
-            "{} was not written by repro, or has been edited since, and would be replaced; move \
-             it, or choose another --out",
-            path.display()
-        );
+        if !may_replace && path.exists() {
+            let shown = path.display();
+            let cause = format!(
+                "{shown} was not written by repro, or has been edited since, and would be replaced"
+            );
+            return Err(elsewhere(cause, "move it"));
+        }
         Ok(())
     }
 
@@ -183,15 +183,20 @@ impl Folder {
 
 fn lock_error(error: TryLockError, folder: &Path) -> Error {
     let shown = folder.display();
-    Error::unusable(match error {
+    match error {
         TryLockError::WouldBlock => {
-            format!("another run is writing to {shown}; wait for it, or choose another --out")
+            elsewhere(format!("another run is writing to {shown}"), "wait for it")
         }
-        TryLockError::Error(cause) => format!(
-            "cannot lock {shown}: {cause}; its file system must support file locks, which keep two \
-             runs apart, so choose an --out on another, or have it mounted with locks"
+        TryLockError::Error(cause) => elsewhere(
+            format!("cannot lock {shown}, to keep two runs apart: {cause}"),
+            "have its file system mounted with file locks",
         ),
-    })
+    }
+}
+
+/// A refusal that can be mended by hand, or avoided by writing elsewhere.
+fn elsewhere(cause: String, by_hand: &str) -> Error {
+    Message::from(cause).by_hand(by_hand).give(OptionName::Out, "to write elsewhere").into()
 }
 
 fn remove(path: &Path) -> Result<()> {

@@ -71,7 +71,7 @@ fn complete_set<'a>(
     for place in folders {
         match ShardFile::load(place) {
             Ok(shard) if is_unwanted(&shard) => faults.push(format!(
-                "{} is from another file or seed than --experiment gives; run it again",
+                "{} is from another file or seed than the one asked for; run it again",
                 place.display()
             )),
             Ok(shard) => loaded.push((place.as_path(), shard)),
@@ -114,9 +114,7 @@ fn complete_set<'a>(
         }
     }
     let missing = (1..=count).filter(|index| !set.contains_key(index));
-    faults.extend(missing.map(|index| {
-        format!("shard {index}/{count} is missing; run it with --shard {index}/{count}")
-    }));
+    faults.extend(missing.map(|index| format!("shard {index}/{count} is missing; run it")));
     ensure!(faults.is_empty(), "cannot merge:\n  {}", faults.join("\n  "));
     Ok(set.into_values().collect())
 }

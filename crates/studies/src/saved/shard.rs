@@ -109,7 +109,7 @@ impl ShardFile {
         Places::all_in(folder).ensure_finished()?;
         ensure!(
             folder.join(DESCRIPTION_FILE).exists(),
-            "{} holds no {DESCRIPTION_FILE}; name the folders that --shard wrote, such as results/NAME/shard-*",
+            "{} holds no {DESCRIPTION_FILE}; name the folders of shards, such as results/NAME/shard-*",
             folder.display()
         );
         Self::read(folder)

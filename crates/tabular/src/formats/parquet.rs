@@ -1,7 +1,7 @@
 //! Parquet files, as pandas and R write them. A column of lists becomes several of numbers.
 
 use crate::cells::Gatherer;
-use crate::frame::Cells;
+use crate::frame::ColumnCells;
 use crate::place::{Place, Result};
 use crate::{Frame, MAX_COLUMNS, MAX_ROWS, Numbers};
 use chrono::DateTime;
@@ -77,10 +77,10 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Result<Frame> {
 
     frame.block_width = frame.block.len() / frame.rows.max(1);
     place.limit(frame.block_width.max(fields.len()), MAX_COLUMNS, "columns")?;
-    let mut slots = (0..).map(Cells::Slot);
+    let mut slots = (0..).map(ColumnCells::Slot);
     for (field, target) in fields.iter().zip(targets) {
         let heading = field.name();
-        let columns: Vec<(String, Cells)> = match target {
+        let columns: Vec<(String, ColumnCells)> = match target {
             CellStore::Slot => [heading.into()].into_iter().zip(&mut slots).collect(),
             CellStore::Slots(width) => (1..=width.unwrap_or(0))
                 .map(|at| format!("{heading}{at}"))

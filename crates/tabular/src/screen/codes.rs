@@ -3,8 +3,8 @@
 use crate::encoding::{Coding, FeatureSummary, SourceColumn};
 use crate::place::{Place, Result};
 use crate::{EncodedRows, Encoding};
-use common::Argument;
 use common::OptionName::{DropIncomplete, Keep, Missing};
+use common::Suggestion;
 
 /// A code lies at least this many times the range of the other values away from them.
 const REMOTENESS: f64 = 2.0;
@@ -97,11 +97,11 @@ pub fn ask_about_codes(
     codes.sort_unstable();
     codes.dedup();
     columns.dedup();
-    let mut arguments: Vec<Argument> = codes.iter().map(|code| Missing.with(code)).collect();
-    arguments.push(DropIncomplete.into());
+    let mut suggestions: Vec<Suggestion> = codes.iter().map(|code| Missing.with(code)).collect();
+    suggestions.push(DropIncomplete.into());
     Err(question
         .give_together(
-            arguments,
+            suggestions,
             "to leave such rows out, or the same without the last to fill them in",
         )
         .give(Keep.with(columns.join(",")), "if it is real"))

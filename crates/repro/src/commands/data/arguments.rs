@@ -32,7 +32,7 @@ impl TableArguments {
 
     /// Reads the table.
     pub fn load(&mut self, terminal: &Terminal) -> Result<Input> {
-        self.layout.keep_missing_words = self.options.roles.exact_labels;
+        self.layout.keep_missing_words = self.options.roles.odd_rows.exact_labels;
         terminal.progress("reading the table", 0.0, 1.0);
         Input::new(tabular::read(&self.path, &self.layout)?, &self.options, terminal)
     }

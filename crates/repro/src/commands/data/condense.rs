@@ -4,7 +4,7 @@ use super::arguments::TableArguments;
 use super::destination::Destination;
 use crate::terminal::Terminal;
 use common::{Result, ensure};
-use learn::options::Condensing;
+use learn::options::CondenseOptions;
 use std::path::PathBuf;
 
 const BINARY_ENDINGS: [&str; 6] = ["xlsx", "xls", "ods", "parquet", "npz", "gz"];
@@ -15,9 +15,9 @@ const BINARY_ENDINGS: [&str; 6] = ["xlsx", "xls", "ods", "parquet", "npz", "gz"]
 /// tried on the whole table, with k = 1 without --k.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro condense iris.csv --method hart --out kept.csv")]
-pub struct Condense {
+pub struct CondenseCommand {
     #[command(flatten)]
-    condensing: Condensing,
+    condensing: CondenseOptions,
 
     /// Where to write them
     #[arg(long, value_name = "FILE")]
@@ -31,7 +31,7 @@ pub struct Condense {
     table: TableArguments,
 }
 
-impl Condense {
+impl CondenseCommand {
     pub fn run(mut self) -> Result<()> {
         let ending = self.out.extension().unwrap_or_default();
         ensure!(

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 /// The curve is the average over all subsets of each size. Without --k, it is for k = 1 and 5.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro curve iris.csv --k 1 --m 10,100 --figure curve.svg")]
-pub struct Curve {
+pub struct CurveCommand {
     #[command(flatten)]
     sizes: CurveSizes,
 
@@ -28,7 +28,7 @@ pub struct Curve {
     table: TableArguments,
 }
 
-impl Curve {
+impl CurveCommand {
     pub fn run(mut self) -> Result<()> {
         let mut figure = None;
         if let Some(path) = &self.figure {
@@ -42,8 +42,7 @@ impl Curve {
             figure = Some((is_png, Destination::new(path, self.force, &self.table.sources())?));
         }
         let terminal = Terminal::new();
-        let CurveSizes { m, to } = self.sizes;
-        let report = self.table.load(&terminal)?.curves(m.as_deref(), to.as_deref(), &terminal)?;
+        let report = self.table.load(&terminal)?.curves(self.sizes, &terminal)?;
         if let Some((is_png, destination)) = figure {
             let picture = report.findings.figure().draw().map_err(Error::unusable)?;
             let bytes = if is_png { picture.png } else { picture.svg.into_bytes() };

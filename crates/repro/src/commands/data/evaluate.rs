@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro evaluate iris.csv --k 1,3,5\n  \
     repro evaluate train.csv --test new.csv --predictions labels.csv")]
-pub struct Evaluate {
+pub struct EvaluateCommand {
     /// A second table to classify, with or without labels
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
@@ -37,7 +37,7 @@ pub struct Evaluate {
     table: TableArguments,
 }
 
-impl Evaluate {
+impl EvaluateCommand {
     pub fn run(mut self) -> Result<()> {
         let mut sources = self.table.sources();
         sources.extend(self.test.as_deref());
@@ -56,8 +56,7 @@ impl Evaluate {
         let schema = &input.table.schema;
         let mut test = None;
         if let Some(path) = &self.test {
-            let table =
-                schema.read(path, &self.table.layout, self.table.options.roles.drop_incomplete)?;
+            let table = schema.read(path, self.table.layout, self.table.options.roles.odd_rows)?;
             ensure!(
                 table.is_labelled() || predictions.is_some(),
                 "{} has no labels in a column {:?} to score; give --predictions FILE to classify it",

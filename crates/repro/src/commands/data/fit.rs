@@ -2,7 +2,7 @@
 
 use super::arguments::TableArguments;
 use super::destination::Destination;
-use crate::terminal::Terminal;
+use crate::terminal::{Terminal, say};
 use common::Result;
 use learn::reports::Aim;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro fit wine.csv --out wine.model\n  \
     repro predict wine.model new.csv --out labels.csv")]
-pub struct Fit {
+pub struct FitCommand {
     /// The file to save the classifier in
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -29,12 +29,16 @@ pub struct Fit {
     table: TableArguments,
 }
 
-impl Fit {
+impl FitCommand {
     pub fn run(mut self) -> Result<()> {
         let destination = Destination::new(&self.out, self.force, &self.table.sources())?;
         let terminal = Terminal::new();
         let (model, report) = self.table.load(&terminal)?.fit(&self.aim, &terminal)?;
         destination.write(|file| model.write(file))?;
-        terminal.report(&report, self.table.json)
+        terminal.report(&report, self.table.json)?;
+        if !self.table.json {
+            say("\nClassify new rows with `repro predict MODEL DATA --out FILE`.");
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use common::{Result, ensure};
 use learn::Model;
 use learn::options::parse_count;
 use std::path::PathBuf;
-use tabular::Layout;
+use tabular::{Layout, OddRows};
 
 /// Classify a table with a saved model
 ///
@@ -14,7 +14,7 @@ use tabular::Layout;
 /// part in that, and the predictions are scored against it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro predict wine.model new.csv --out labels.csv --explain 3")]
-pub struct Predict {
+pub struct PredictCommand {
     /// A file that `repro fit` saved
     model: PathBuf,
 
@@ -34,13 +34,8 @@ pub struct Predict {
     #[arg(long, value_name = "N", requires = "out", value_parser = parse_count)]
     explain: Option<usize>,
 
-    /// Leave out rows with a cell that is missing or unreadable
-    #[arg(long)]
-    drop_incomplete: bool,
-
-    /// Take every label as a class, even "NA"
-    #[arg(long)]
-    exact_labels: bool,
+    #[command(flatten)]
+    odd_rows: OddRows,
 
     /// Print JSON
     #[arg(long)]
@@ -50,14 +45,13 @@ pub struct Predict {
     layout: Layout,
 }
 
-impl Predict {
+impl PredictCommand {
     pub fn run(self) -> Result<()> {
         let open = |path: &PathBuf| Destination::new(path, self.force, &[&self.model, &self.path]);
         let destination = self.out.as_ref().map(open).transpose()?;
         let terminal = Terminal::new();
         let model = Model::load(&self.model)?;
-        let layout = Layout { keep_missing_words: self.exact_labels, ..self.layout };
-        let table = model.schema.read(&self.path, &layout, self.drop_incomplete)?;
+        let table = model.schema.read(&self.path, self.layout, self.odd_rows)?;
         ensure!(
             table.is_labelled() || destination.is_some(),
             "{} has no labels in a column {:?} to score; give --out FILE to classify it",

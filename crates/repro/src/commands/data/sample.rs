@@ -6,7 +6,7 @@ use common::{Error, Observer, OrCannot, Result, Value, ensure};
 use experiment::{Case, Experiment};
 use learn::options::parse_count;
 use rayon::prelude::*;
-use sim::Sample as Block;
+use sim::Sample;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use tabular::MAX_ROWS;
@@ -19,7 +19,7 @@ const HELD_NUMBERS: usize = 1 << 25;
 /// Draw a labelled table from an experiment's problem, where the truth is known
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  repro sample plane.toml --rows 5000 | repro curve -")]
-pub struct Sample {
+pub struct SampleCommand {
     /// An experiment file
     file: PathBuf,
 
@@ -44,7 +44,7 @@ pub struct Sample {
     force: bool,
 }
 
-impl Sample {
+impl SampleCommand {
     pub fn run(self) -> Result<()> {
         ensure!(self.rows <= MAX_ROWS, "{} rows are past the limit of {MAX_ROWS}", self.rows);
         let experiment = Experiment::load(&self.file)?;
@@ -97,7 +97,7 @@ impl Sample {
 fn write_rows(
     file: &mut dyn Write,
     dimension: usize,
-    blocks: impl Iterator<Item = Block>,
+    blocks: impl Iterator<Item = Sample>,
     rows: usize,
 ) -> io::Result<()> {
     (1..=dimension).try_for_each(|axis| write!(file, "x{axis},"))?;

@@ -6,11 +6,11 @@ pub mod survey;
 use super::foreign::{refusal, text_format};
 use crate::cells::numerals::{is_large_and_unmarked, plain, sure_mark};
 use crate::cells::{DecimalMark, Gatherer, Notation, is_missing};
-use crate::frame::Cells;
+use crate::frame::ColumnCells;
 use crate::place::{Place, Result, quoted};
 use crate::{Frame, Layout, MAX_ROWS, Numbers, Records};
 use common::Message;
-use records::{Dialect, Record, Splitter};
+use records::{Dialect, Splitter, TextRecord};
 use survey::{SAMPLED_RECORDS, TextPlan, find_delimiter};
 
 pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
@@ -36,7 +36,7 @@ pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
 /// is read again as texts, whose meaning is then settled by the whole column.
 pub fn read_rows(name: &str, text: String, plan: &TextPlan, layout: &Layout) -> Result<Frame> {
     let rows = || Splitter::new(&text, plan.dialect).from(plan.start).of_width(plan.shape.width);
-    let sample: Vec<Record> =
+    let sample: Vec<TextRecord> =
         rows().take(SAMPLED_RECORDS).filter(|record| !plan.shape.is_comment(record)).collect();
     let mut reader = RowReader {
         text: &text,
@@ -63,7 +63,7 @@ pub fn read_rows(name: &str, text: String, plan: &TextPlan, layout: &Layout) -> 
 }
 
 /// The decimal mark of most of the numbers that can be read in only one way.
-fn usual_mark(sample: &[Record]) -> Option<DecimalMark> {
+fn usual_mark(sample: &[TextRecord]) -> Option<DecimalMark> {
     let cells = sample.iter().flat_map(|record| &record.cells);
     let marks: Vec<DecimalMark> =
         cells.filter_map(|cell| sure_mark(cell)).take(SAMPLED_RECORDS).collect();
@@ -101,7 +101,7 @@ impl RowReader<'_> {
             (0..plan.columns.len()).partition(|&column| self.are_plain[column]);
         let mut gatherers: Vec<Gatherer> = spelled.iter().map(|_| Gatherer::default()).collect();
         let (mut frame, mut block, mut spans) = (Frame::empty(name), Vec::new(), Vec::new());
-        let (mut record, mut prose) = (Record::default(), Vec::new());
+        let (mut record, mut prose) = (TextRecord::default(), Vec::new());
         let mut spellings = vec![(false, false); plan.columns.len()];
         let header = plan
             .header
@@ -150,7 +150,7 @@ impl RowReader<'_> {
             day_first: layout.day_first,
         };
         (frame.block, frame.block_width) = (Numbers::Double(block), plain.len());
-        let (mut slots, mut gatherers) = ((0..).map(Cells::Slot), gatherers.into_iter());
+        let (mut slots, mut gatherers) = ((0..).map(ColumnCells::Slot), gatherers.into_iter());
         for ((heading, position), &is_plain) in plan.columns.iter().zip(&self.are_plain) {
             let cells = if is_plain {
                 slots.next()
@@ -170,7 +170,7 @@ impl RowReader<'_> {
     }
 
     /// How a record's cells fail to match the columns, if they do.
-    fn misfit(&self, record: &Record) -> Option<Message> {
+    fn misfit(&self, record: &TextRecord) -> Option<Message> {
         let TextPlan { columns, shape, dialect, .. } = self.plan;
         let (count, needed) =
             (record.cells.len(), columns.last().map_or(0, |(_, at)| shape.width.min(at + 1)));

@@ -14,7 +14,7 @@ pub struct Dialect {
 
 /// A record that is not blank.
 #[derive(Clone, Debug, Default)]
-pub struct Record<'a> {
+pub struct TextRecord<'a> {
     /// Its place in the text, without its line end.
     pub span: Range<usize>,
     /// Its first line, from 1.
@@ -22,7 +22,7 @@ pub struct Record<'a> {
     pub cells: Vec<Cow<'a, str>>,
 }
 
-impl Record<'_> {
+impl TextRecord<'_> {
     /// The cell at a position, which is empty past the last.
     #[inline]
     pub fn cell(&self, position: usize) -> &str {
@@ -74,7 +74,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// Reads the next record into the room of the last, unless the text is at its end.
-    pub fn read(&mut self, record: &mut Record<'a>) -> bool {
+    pub fn read(&mut self, record: &mut TextRecord<'a>) -> bool {
         while self.offset < self.text.len() {
             let rest = &self.text[self.offset..];
             let line =
@@ -152,10 +152,10 @@ impl<'a> Splitter<'a> {
 }
 
 impl<'a> Iterator for Splitter<'a> {
-    type Item = Record<'a>;
+    type Item = TextRecord<'a>;
 
-    fn next(&mut self) -> Option<Record<'a>> {
-        let mut record = Record::default();
+    fn next(&mut self) -> Option<TextRecord<'a>> {
+        let mut record = TextRecord::default();
         self.read(&mut record).then_some(record)
     }
 }

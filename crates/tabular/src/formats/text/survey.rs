@@ -1,6 +1,6 @@
 //! Telling from a text's first records what separates its cells, and where its header and data start.
 
-use super::records::{Dialect, Record, Splitter};
+use super::records::{Dialect, Splitter, TextRecord};
 use crate::MAX_COLUMNS;
 use crate::cells::is_missing;
 use crate::cells::numerals::{is_number, value};
@@ -51,8 +51,8 @@ pub fn find_delimiter(text: &str) -> u8 {
 }
 
 /// The records that do not start with #, unless the data's own rows do.
-fn without_remarks(mut sample: Vec<Record>) -> Vec<Record> {
-    let is_marked = |record: &Record| record.cell(0).starts_with('#');
+fn without_remarks(mut sample: Vec<TextRecord>) -> Vec<TextRecord> {
+    let is_marked = |record: &TextRecord| record.cell(0).starts_with('#');
     let later = &sample[sample.len() * 3 / 4..];
     if 2 * later.iter().filter(|record| is_marked(record)).count() <= later.len() {
         sample.retain(|record| !is_marked(record));
@@ -60,7 +60,7 @@ fn without_remarks(mut sample: Vec<Record>) -> Vec<Record> {
     sample
 }
 
-fn median_width(records: &[Record]) -> usize {
+fn median_width(records: &[TextRecord]) -> usize {
     let mut widths: Vec<usize> = records.iter().map(|record| record.cells.len()).collect();
     widths.sort_unstable();
     widths.get(widths.len() / 2).copied().unwrap_or(0)
@@ -76,18 +76,19 @@ impl TextPlan {
         has_header: Option<bool>,
     ) -> Result<Self> {
         let records = |from| Splitter::new(text, dialect).from(from);
-        let is_remark = |record: &Record| record.cell(0).starts_with('#');
+        let is_remark = |record: &TextRecord| record.cell(0).starts_with('#');
         // A long preamble of comments must not use the sample up.
         let preamble = records(from)
             .take_while(|record| record.cell(0) == "#" || record.cell(0).starts_with("# "))
             .count();
-        let sample: Vec<Record> = records(from).take(preamble + SAMPLED_RECORDS).collect();
+        let sample: Vec<TextRecord> = records(from).take(preamble + SAMPLED_RECORDS).collect();
         for record in &sample {
             Place::of(name).line(record.line).limit(record.cells.len(), MAX_COLUMNS, "columns")?;
         }
         let rows = without_remarks(sample.clone());
         let shape = RowPattern::of(&rows[rows.len() / 2..]);
-        let rows: Vec<&Record> = sample.iter().filter(|record| !shape.is_comment(record)).collect();
+        let rows: Vec<&TextRecord> =
+            sample.iter().filter(|record| !shape.is_comment(record)).collect();
         if rows.is_empty() {
             return Err(Place::of(name).says("it is empty"));
         }
@@ -163,7 +164,7 @@ impl RowPattern {
         Self { width, ..Self::default() }
     }
 
-    fn of(rows: &[Record]) -> Self {
+    fn of(rows: &[TextRecord]) -> Self {
         let (width, rows) = (median_width(rows), &rows[rows.len().saturating_sub(CORNER)..]);
         let count = |at: usize, test: fn(&str) -> bool| {
             rows.iter().filter(|row| test(row.cell(at))).count()
@@ -175,7 +176,7 @@ impl RowPattern {
     }
 
     /// Whether a record is a comment, and not a row that starts with #ff0000 or a spreadsheet's #N/A.
-    pub fn is_comment(&self, record: &Record) -> bool {
+    pub fn is_comment(&self, record: &TextRecord) -> bool {
         let first = record.cell(0);
         let is_error = is_missing(first) || first.ends_with(['!', '?']);
         first.starts_with('#')
@@ -185,7 +186,7 @@ impl RowPattern {
     }
 
     /// Whether a record is a line of prose, such as a footnote.
-    pub fn is_prose(&self, record: &Record) -> bool {
+    pub fn is_prose(&self, record: &TextRecord) -> bool {
         let is_word = || !is_missing(record.cell(0)) && !is_number(record.cell(0));
         let is_alone =
             || self.filled.len() > 2 && record.cells[1..].iter().all(|cell| cell.is_empty());
@@ -197,7 +198,7 @@ impl RowPattern {
     }
 
     /// How many of a record's cells in the numeric columns are numbers, and how many are words.
-    fn numbers_and_words(&self, record: &Record) -> (usize, usize) {
+    fn numbers_and_words(&self, record: &TextRecord) -> (usize, usize) {
         let present =
             self.numeric.iter().map(|&at| record.cell(at)).filter(|cell| !is_missing(cell));
         let numbers = present.clone().filter(|cell| is_number(cell)).count();
@@ -205,7 +206,7 @@ impl RowPattern {
     }
 
     /// Whether a record is no row of data, and either too empty for a header or above a fuller one.
-    fn is_title(&self, record: &Record, next: Option<&Record>) -> bool {
+    fn is_title(&self, record: &TextRecord, next: Option<&TextRecord>) -> bool {
         let (numbers, words) = self.numbers_and_words(record);
         let is_data = numbers > 0 && words == 0 && record.cells.len() >= self.width;
         let is_outdone = next.is_some_and(|next| {
@@ -217,7 +218,7 @@ impl RowPattern {
     }
 
     /// The headings in a comment, if it has one for each column.
-    fn header_in<'a>(&self, comment: &Record<'a>) -> Option<Record<'a>> {
+    fn header_in<'a>(&self, comment: &TextRecord<'a>) -> Option<TextRecord<'a>> {
         let mut header = comment.clone();
         header.cells[0] = comment.cell(0).trim_start_matches(['#', ' ']).to_owned().into();
         if header.cells.len() > self.width && header.cell(0).is_empty() {
@@ -230,14 +231,14 @@ impl RowPattern {
     /// Whether the `first` record names the columns of the `others`, if that can be told.
     fn is_header<'a>(
         &self,
-        first: &Record,
-        others: impl Iterator<Item = Record<'a>>,
+        first: &TextRecord,
+        others: impl Iterator<Item = TextRecord<'a>>,
     ) -> Option<bool> {
         let (numbers, words) = self.numbers_and_words(first);
         if numbers == 0 && words > 0 {
             return Some(true);
         }
-        let others: Vec<Record> = others
+        let others: Vec<TextRecord> = others
             .take(5 * SAMPLED_RECORDS)
             .filter(|record| numbers > 0 || record.cells != first.cells)
             .collect();
