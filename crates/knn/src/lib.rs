@@ -48,6 +48,6 @@ pub use costs::Costs;
 pub use guarantee::deleted_mean_squared_error;
 pub use model::{Model, Neighbourhood, OwnNeighbours, Rule, TieOrder, TiedRows};
 pub use rows::Rows;
-pub use search::{Index, Neighbour, Neighbours, Queries, Reach};
+pub use search::{Index, Neighbour, Queries, Reach};
 pub use space::{Metric, MetricError, Space, is_exact};
 pub use vote::{DistanceTies, Ties, Vote, Voter};

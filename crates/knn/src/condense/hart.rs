@@ -59,11 +59,8 @@ impl HartCondenser<'_> {
         for &row in rows {
             for place in stored..self.store.len() {
                 let other = self.store[place];
-                self.meet(
-                    row,
-                    other,
-                    sample.space.distance(sample.point(row), sample.point(other)),
-                );
+                let distance = sample.space.distance(sample.point(row), sample.point(other));
+                self.nearest[row].meet(sample.labels, row, Neighbour { index: other, distance });
             }
             let NearestKept { friend, enemy } = self.nearest[row];
             self.kept[row] = !sample.is_nearer(row, friend, enemy);
@@ -75,23 +72,29 @@ impl HartCondenser<'_> {
 
     /// Has `rows` meet the nearest of the rows stored from this place on.
     fn introduce(&mut self, rows: &[usize], place: usize) {
-        if place < self.store.len() {
-            let index = self.sample.index(&self.store[place..]);
-            let lists =
-                index.search(Queries::Points(&self.sample.gather(rows)), Reach::WithTies(1));
-            for (&row, list) in rows.iter().zip(lists.iter()) {
-                for found in list {
-                    self.meet(row, self.store[place + found.index], found.distance);
-                }
-            }
+        let added = &self.store[place..];
+        if added.is_empty() {
+            return;
         }
+        let queries = Queries::Points(&self.sample.gather(rows));
+        let met = self.sample.index(added).map(queries, Reach::WithTies(1), |at, list| {
+            let mut nearest = self.nearest[rows[at]];
+            for found in list {
+                let other = Neighbour { index: added[found.index], ..*found };
+                nearest.meet(self.sample.labels, rows[at], other);
+            }
+            nearest
+        });
+        rows.iter().zip(met).for_each(|(&row, nearest)| self.nearest[row] = nearest);
     }
+}
 
-    fn meet(&mut self, row: usize, other: usize, distance: f64) {
-        let (labels, NearestKept { friend, enemy }) = (self.sample.labels, &mut self.nearest[row]);
-        let least = if labels[row] == labels[other] { friend } else { enemy };
-        if distance < least.distance {
-            *least = Neighbour { index: other, distance };
+impl NearestKept {
+    fn meet(&mut self, labels: &[usize], row: usize, other: Neighbour) {
+        let is_friend = labels[row] == labels[other.index];
+        let least = if is_friend { &mut self.friend } else { &mut self.enemy };
+        if other.distance < least.distance {
+            *least = other;
         }
     }
 }

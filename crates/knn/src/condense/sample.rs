@@ -1,6 +1,6 @@
 //! The labelled points that are being condensed.
 
-use crate::{Index, Neighbour, Space};
+use crate::{Index, Neighbour, Queries, Reach, Space};
 
 /// Stands for a row that has not been found.
 pub const NOBODY: Neighbour = Neighbour { index: 0, distance: f64::INFINITY };
@@ -31,6 +31,13 @@ impl LabelledPoints<'_> {
 
     pub fn index(&self, rows: &[usize]) -> Index {
         Index::new(self.space, &self.gather(rows))
+    }
+
+    /// For each of `rows`, the nearest of `others`, or [`NOBODY`].
+    pub fn nearest(&self, rows: &[usize], others: &[usize]) -> Vec<Neighbour> {
+        self.index(others).map(Queries::Points(&self.gather(rows)), Reach::Exactly(1), |_, list| {
+            list.first().map_or(NOBODY, |found| Neighbour { index: others[found.index], ..*found })
+        })
     }
 }
 

@@ -106,14 +106,8 @@ impl<'a> Balls<'a> {
         let size = self.enemies.len();
         let (mut missed, mut checked, mut length) = (self.rows.clone(), 0, 32);
         loop {
-            let lists =
-                self.sample.index(&kept[checked..]).nearest(&self.sample.gather(&missed), 1);
-            let mut nearest = lists.iter().map(|list| list.first());
-            missed.retain(|&row| {
-                nearest.next().flatten().is_none_or(|found| {
-                    !self.holds(row, Neighbour { index: kept[checked + found.index], ..*found })
-                })
-            });
+            let mut nearest = self.sample.nearest(&missed, &kept[checked..]).into_iter();
+            missed.retain(|&row| nearest.next().is_some_and(|found| !self.holds(row, found)));
             checked = kept.len();
             if missed.is_empty() {
                 return Ok(kept);
@@ -160,12 +154,9 @@ fn nearest_enemies(sample: LabelledPoints) -> Vec<Neighbour> {
         let (ones, zeros): (Vec<_>, Vec<_>) =
             (0..labels.len()).partition(|&row| labels[row] >> bit & 1 == 1);
         for (rows, enemies) in [(&ones, &zeros), (&zeros, &ones)] {
-            let lists = sample.index(enemies).nearest(&sample.gather(rows), 1);
-            for (&row, list) in rows.iter().zip(lists.iter()) {
-                if let [found] = list
-                    && found.distance < nearest[row].distance
-                {
-                    nearest[row] = Neighbour { index: enemies[found.index], ..*found };
+            for (&row, found) in rows.iter().zip(sample.nearest(rows, enemies)) {
+                if found.distance < nearest[row].distance {
+                    nearest[row] = found;
                 }
             }
         }

@@ -120,7 +120,8 @@ fn the_running_majority_is_the_plain_count_at_every_k() {
 
 #[test]
 fn the_series_for_two_classes_is_the_sum_over_all_sequences() {
-    let first = lanes!(|i| i as f64 / (LANES - 1) as f64);
+    // With chances in 32nds, the sum over the sequences is exact.
+    let first = lanes!(|i| if i == 1 { 1.0 } else { i as f64 / 32.0 });
     for ties in TIES {
         let mut series = TwoClassMajority::new(first, Lanes::ONE - first);
         for k in [1, 2, 3, 4, 7, 10] {

@@ -15,6 +15,7 @@ use common::parallel;
 use fearless_simd::prelude::*;
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::sync::Mutex;
 
 /// This many coordinates fit in a core's own cache.
 const CACHED_NUMBERS: usize = 1 << 15;
@@ -161,7 +162,10 @@ impl<'a> Batch<'a> {
             ranking::add_all(list, index, point, self.wide_reach);
         } else {
             let batch = Batch::new(index, Queries::Points(point), self.wide_reach);
-            list.extend(Batch { settles: false, ..batch }.lists().of(0));
+            let list = Mutex::new(&mut *list);
+            Batch { settles: false, ..batch }.run(&|_, answer| {
+                answer(&mut |_, found| list.lock().expect("there is one query").extend(found));
+            });
         }
         list[start..].iter_mut().for_each(|found| found.index = rows[found.index]);
     }

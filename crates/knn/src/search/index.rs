@@ -100,7 +100,8 @@ impl Index {
         Self { space: space.clone(), points: copy, layout, level }
     }
 
-    pub(crate) fn dimension(&self) -> usize {
+    /// The number of coordinates of a point.
+    pub fn dimension(&self) -> usize {
         self.space.metric().dimension()
     }
 

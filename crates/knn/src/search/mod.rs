@@ -18,24 +18,18 @@ mod tree;
 mod vector;
 
 pub use index::Index;
-pub use neighbours::{Neighbour, Neighbours, Queries, Reach};
+pub use neighbours::{Neighbour, Queries, Reach};
 
 use batch::{Batch, Collector};
 use index::IndexLayout;
-use neighbours::AnsweredPart;
 use std::convert::Infallible;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 impl Index {
-    /// The `k` nearest stored points to each query, or all of them if there are fewer.
-    pub fn nearest(&self, queries: &[f64], k: usize) -> Neighbours {
-        self.search(Queries::Points(queries), Reach::Exactly(k))
-    }
-
-    /// The list of each query.
-    pub fn search(&self, queries: Queries, reach: Reach) -> Neighbours {
-        Batch::new(self, queries, reach).lists()
+    /// The list of each query, in [order](Neighbour::order).
+    pub fn search(&self, queries: Queries, reach: Reach) -> Vec<Vec<Neighbour>> {
+        self.map(queries, reach, |_, list| list.to_vec())
     }
 
     /// Hands each query's number and list to `visit`, and returns the results in query order.
@@ -94,15 +88,5 @@ impl Batch<'_> {
             }
             _ => self.run_plainly(collect),
         }
-    }
-
-    fn lists(&self) -> Neighbours {
-        let parts = Mutex::new(Vec::new());
-        self.run(&|count, answer| {
-            let mut part = AnsweredPart::with_capacity(count, self.reach.k().min(self.index.len()));
-            answer(&mut |query, list| part.push(query, list));
-            parts.lock().unwrap_or_else(PoisonError::into_inner).push(part);
-        });
-        Neighbours::new(self.count, parts.into_inner().unwrap_or_default())
     }
 }

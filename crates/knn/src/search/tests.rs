@@ -63,9 +63,9 @@ fn check(space: &Space, points: &[f64], queries: &[f64], k: usize, case: u64) {
     for (turn, index) in (case..).zip(trees.chain(levels().into_iter().filter_map(scan))) {
         if turn % 3 == 0 {
             let lists = index.search(Queries::Others, reach);
-            rows.iter().zip(&of_rows).for_each(|(&row, all)| compare(lists.of(row), all));
+            rows.iter().zip(&of_rows).for_each(|(&row, all)| compare(&lists[row], all));
             let lists = index.search(Queries::Points(queries), reach);
-            asked.iter().zip(&of_queries).for_each(|(&query, all)| compare(lists.of(query), all));
+            asked.iter().zip(&of_queries).for_each(|(&query, all)| compare(&lists[query], all));
         }
         index.map(Queries::OthersOf(&rows), reach, |at, list| compare(list, &of_rows[at]));
     }
@@ -239,6 +239,6 @@ fn units_and_offsets_change_no_list() {
 fn a_row_is_deleted_but_its_copies_are_not() {
     let space = Space::new(Metric::unweighted(1, 2.0).unwrap(), None).unwrap();
     let lists = Index::new(&space, &[5.0; 100_000]).search(Queries::Others, Reach::Exactly(2));
-    let indices = |row| lists.of(row).iter().map(|found| found.index).collect::<Vec<_>>();
+    let indices = |row: usize| lists[row].iter().map(|found| found.index).collect::<Vec<_>>();
     assert_eq!([indices(0), indices(1), indices(99_999)], [[1, 2], [0, 2], [0, 1]]);
 }

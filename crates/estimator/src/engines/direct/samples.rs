@@ -3,10 +3,11 @@
 use super::test_points::TestPoints;
 use crate::Cell;
 use crate::engines::shared::{Purpose, Uniforms};
-use knn::{DistanceTies, Index, Model, Neighbourhood, Space, TieOrder};
+use knn::{DistanceTies, Index, Model, Neighbourhood, Queries, Reach, Space, TieOrder};
 use sim::{Problem, Sample, Support};
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Small samples are drawn several at a time, so that their test points fill the lanes: this many
 /// samples, if that makes a number of points in this range.
@@ -90,10 +91,15 @@ pub(super) type Search<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<u32>;
 
 /// The points are in random order, so ties by row have the law of ties by attached uniforms.
 pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
-    let (found, mut rows) = (index.nearest(points, k), Vec::new());
-    rows.reserve(found.len() * k);
-    found.iter().for_each(|list| rows.extend(list.iter().map(|found| found.index as u32)));
-    rows
+    // Each test point has its own places, which any thread may fill.
+    let count = points.len() / index.dimension();
+    let rows = Vec::from_iter((0..count * k).map(|_| AtomicU32::new(0)));
+    index.map(Queries::Points(points), Reach::Exactly(k), |query, list| {
+        for (row, found) in rows[query * k..].iter().zip(list) {
+            row.store(found.index as u32, Relaxed);
+        }
+    });
+    rows.into_iter().map(AtomicU32::into_inner).collect()
 }
 
 /// The same for a rule with a metric of its own.

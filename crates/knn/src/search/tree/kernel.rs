@@ -25,12 +25,15 @@ pub struct ValueKernel<'a, S> {
     pub wraps: bool,
 }
 
-/// Calls a loop that is compiled for the kernel's norm, with or without wrapping.
+/// Compiles `body` for each kind of power, with and without wrapping, and runs the kernel's own.
 macro_rules! specialised {
-    ($kernel:ident.$method:ident($($argument:expr),*)) => {
-        with_power!($kernel.sketcher.norm, power => match $kernel.wraps {
-            false => $kernel.$method::<false>(power, $($argument),*),
-            true => $kernel.$method::<true>(power, $($argument),*),
+    ($kernel:ident, $power:ident, $wraps:ident => $body:expr) => {
+        with_power!($kernel.sketcher.norm, $power => if $kernel.wraps {
+            const $wraps: bool = true;
+            $body
+        } else {
+            const $wraps: bool = false;
+            $body
         })
     };
 }
@@ -39,7 +42,12 @@ impl<S: Simd> ValueKernel<'_, S> {
     /// The values from a query to each point of a leaf.
     #[inline(always)]
     pub fn of_leaf(self, leaf: &Leaf, query: usize) -> Values<S> {
-        specialised!(self.query_values(leaf, query))
+        let mut values = self.zeros();
+        let axes = leaf.coordinates().iter().zip(self.queries).enumerate();
+        specialised!(self, power, WRAP => for (axis, (points, queries)) in axes {
+            values = self.add_axis::<WRAP, _>(power, values, axis, points, queries.at(query));
+        });
+        values
     }
 
     /// The same, in a function of its own. Where registers are few, inlining it spills its sums.
@@ -48,54 +56,39 @@ impl<S: Simd> ValueKernel<'_, S> {
         with_instructions!(self.simd, self.of_leaf(leaf, query))
     }
 
-    /// The same for four queries, which share each load of the leaf.
+    /// The same for a *team* of four queries, which share each load of the leaf.
     #[inline(always)]
     pub fn of_leaf_for_team(self, leaf: &Leaf, team: [usize; 4]) -> [Values<S>; 4] {
-        specialised!(self.team_values(leaf, team))
+        // In an array, the sums would be kept in memory.
+        let [mut a, mut b, mut c, mut d] = [self.zeros(); 4];
+        let axes = leaf.coordinates().iter().zip(self.queries).enumerate();
+        specialised!(self, power, WRAP => for (axis, (points, queries)) in axes {
+            a = self.add_axis::<WRAP, _>(power, a, axis, points, queries.at(team[0]));
+            b = self.add_axis::<WRAP, _>(power, b, axis, points, queries.at(team[1]));
+            c = self.add_axis::<WRAP, _>(power, c, axis, points, queries.at(team[2]));
+            d = self.add_axis::<WRAP, _>(power, d, axis, points, queries.at(team[3]));
+        });
+        [a, b, c, d]
     }
 
     /// The values from each query to a box's nearest point (`side` −1) or farthest (+1).
     #[inline(always)]
     pub fn of_box(self, node: &TreeNode, side: f32) -> Values<S> {
-        specialised!(self.box_values(node, side))
-    }
-
-    #[inline(always)]
-    fn query_values<const WRAP: bool>(
-        self,
-        power: impl Power,
-        leaf: &Leaf,
-        query: usize,
-    ) -> Values<S> {
         let mut values = self.zeros();
-        for (axis, (points, queries)) in leaf.coordinates().iter().zip(self.queries).enumerate() {
-            values = self.add_axis::<WRAP>(power, values, axis, points, queries.at(query));
-        }
+        let axes = node.bounds.iter().zip(self.queries).enumerate();
+        specialised!(self, power, WRAP => for (axis, ([centre, half], queries)) in axes {
+            for block in 0..BLOCKS {
+                let offset = self.wrap::<WRAP>(load(self.simd, &queries.0[block]) - *centre, axis);
+                values[block] = power.add(values[block], (offset.abs() + side * half).max(0.0));
+            }
+        });
         values
     }
 
     #[inline(always)]
-    fn team_values<const WRAP: bool>(
+    fn add_axis<const WRAP: bool, const KIND: u8>(
         self,
-        power: impl Power,
-        leaf: &Leaf,
-        team: [usize; 4],
-    ) -> [Values<S>; 4] {
-        // In an array, the sums would be kept in memory.
-        let [mut a, mut b, mut c, mut d] = [self.zeros(); 4];
-        for (axis, (points, queries)) in leaf.coordinates().iter().zip(self.queries).enumerate() {
-            a = self.add_axis::<WRAP>(power, a, axis, points, queries.at(team[0]));
-            b = self.add_axis::<WRAP>(power, b, axis, points, queries.at(team[1]));
-            c = self.add_axis::<WRAP>(power, c, axis, points, queries.at(team[2]));
-            d = self.add_axis::<WRAP>(power, d, axis, points, queries.at(team[3]));
-        }
-        [a, b, c, d]
-    }
-
-    #[inline(always)]
-    fn add_axis<const WRAP: bool>(
-        self,
-        power: impl Power,
+        power: Power<KIND>,
         mut values: Values<S>,
         axis: usize,
         points: &LeafColumn,
@@ -104,23 +97,6 @@ impl<S: Simd> ValueKernel<'_, S> {
         for block in 0..BLOCKS {
             let offset = self.wrap::<WRAP>(load(self.simd, &points.0[block]) - x, axis);
             values[block] = power.add(values[block], offset);
-        }
-        values
-    }
-
-    #[inline(always)]
-    fn box_values<const WRAP: bool>(
-        self,
-        power: impl Power,
-        node: &TreeNode,
-        side: f32,
-    ) -> Values<S> {
-        let mut values = self.zeros();
-        for (axis, ([centre, half], queries)) in node.bounds.iter().zip(self.queries).enumerate() {
-            for block in 0..BLOCKS {
-                let offset = self.wrap::<WRAP>(load(self.simd, &queries.0[block]) - *centre, axis);
-                values[block] = power.add(values[block], (offset.abs() + side * half).max(0.0));
-            }
         }
         values
     }
