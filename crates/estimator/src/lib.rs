@@ -51,4 +51,4 @@ pub use run::schedule::{advance, measure, seconds_left};
 pub use run::tally::{REPLICATES, Tally};
 
 /// Changes whenever a seed would give different sums, so that stored tallies are never mixed with new ones.
-pub const ALGORITHM_VERSION: u32 = 3;
+pub const ALGORITHM_VERSION: u32 = 4;

@@ -29,6 +29,14 @@
 //! assert_eq!(model.probabilities(&RandomNeighbour, &[0.0, 0.0]), [[0.5, 0.5]]);
 //! # Ok::<(), knn::MetricError>(())
 //! ```
+//!
+//! | For | See |
+//! | --- | --- |
+//! | The rules that users choose by name | [`rules`] |
+//! | Counting a vote over many sequences of labels | [`counting`] |
+//! | Keeping fewer rows | [`condense`] |
+//! | Tables that are scaled and reordered without copying | [`Rows`] |
+//! | Matrix arithmetic with the same bits everywhere | [`matrix`] |
 
 pub mod condense;
 mod costs;
@@ -46,7 +54,7 @@ mod vote;
 
 pub use costs::Costs;
 pub use guarantee::deleted_mean_squared_error;
-pub use model::{Model, Neighbourhood, OwnNeighbours, Rule, TieOrder, TiedRows};
+pub use model::{LocalVote, Model, Neighbourhood, Rule, TieOrder, TiedRows};
 pub use rows::Rows;
 pub use search::{Index, Neighbour, Queries, Reach};
 pub use space::{Metric, MetricError, Space, is_exact};

@@ -138,16 +138,12 @@ const MOST_SWEEPS: usize = 60;
 ///
 /// If it is positive definite, even its least eigenvalue is accurate whatever the units of its axes.
 pub fn eigenpairs(matrix: DMatrix<f64>) -> (DMatrix<f64>, DVector<f64>) {
-    if is_graded(&matrix) {
+    let diagonal = matrix.diagonal();
+    if diagonal.min() > 0.0 && diagonal.max() > GRADED * diagonal.min() {
         return jacobi(matrix);
     }
     let eigen = matrix.symmetric_eigen();
     (eigen.eigenvectors, eigen.eigenvalues)
-}
-
-fn is_graded(matrix: &DMatrix<f64>) -> bool {
-    let diagonal = matrix.diagonal();
-    diagonal.min() > 0.0 && diagonal.max() > GRADED * diagonal.min()
 }
 
 /// Rotates until each entry is negligible beside its own two diagonal entries. See Demmel and
@@ -211,12 +207,13 @@ pub fn from_eigenpairs(vectors: &DMatrix<f64>, values: &[f64]) -> DMatrix<f64> {
 /// Only the symmetric part of H counts. An eigenvalue counts as zero if it is within rounding error
 /// of zero in the units that give H a diagonal of ones.
 pub fn unit_determinant_root(h: &DMatrix<f64>) -> Option<DMatrix<f64>> {
-    if !h.is_square() || h.is_empty() || !(h / h.amax()).iter().all(|entry| entry.is_finite()) {
+    if !h.is_square() || h.is_empty() {
         return None;
     }
     let n = h.nrows() as f64;
-    let h = symmetric_part(&(h / h.amax()));
-    if h.diagonal().min() <= 0.0 {
+    let h = h / h.amax();
+    let h = (&h + h.transpose()) / 2.0;
+    if !h.iter().all(|entry| entry.is_finite()) || h.diagonal().min() <= 0.0 {
         return None;
     }
     let units = h.diagonal().map(f64::sqrt);
@@ -227,10 +224,6 @@ pub fn unit_determinant_root(h: &DMatrix<f64>) -> Option<DMatrix<f64>> {
     }
     let mean = libm::exp(values.iter().map(|value| libm::log(*value)).sum::<f64>() / n);
     Some(from_eigenpairs(&vectors, values.map(|value| (value / mean).sqrt()).as_slice()))
-}
-
-fn symmetric_part(matrix: &DMatrix<f64>) -> DMatrix<f64> {
-    (matrix + matrix.transpose()) / 2.0
 }
 
 #[cfg(test)]
@@ -271,7 +264,7 @@ mod tests {
     #[test]
     fn squaring_the_eigenvalues_squares_the_matrix() {
         let factor = random_matrix(&mut seeded(2), 9, 0.7);
-        let matrix = symmetric_part(&factor);
+        let matrix = &factor + factor.transpose();
         let square = map_eigenvalues(matrix.clone(), |value| value * value);
         assert!((product(&matrix, &matrix) - &square).amax() < 1e-12 * square.amax());
         assert_eq!(square, square.transpose());

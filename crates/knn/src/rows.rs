@@ -28,6 +28,7 @@ pub struct Rows {
     row_factors: Option<Arc<[f64]>>,
     /// A centre and a factor for each column.
     scaling: Option<Arc<[Vec<f64>; 2]>>,
+    /// The rows as they are read, once [`as_slice`](Self::as_slice) has needed them.
     worked_out: Arc<OnceLock<Vec<f64>>>,
 }
 

@@ -4,7 +4,7 @@
 //! their means. The squared distance is vᵀ W⁻¹(B + W)W⁻¹ v, which counts most across the boundary.
 
 use super::query_metric::QueryMetric;
-use knn::{Model, Neighbour, OwnNeighbours, Rule, Vote, Voter};
+use knn::{LocalVote, Model, Neighbour, Rule, Vote, Voter};
 use nalgebra::{DMatrix, DVector};
 
 /// W and B come from this many rows, with tricube weights.
@@ -26,16 +26,11 @@ impl Rule for Dann {
         self.vote.decide(voters, chances);
     }
 
-    fn own_neighbours(
-        &self,
-        model: &Model,
-        query: &[f64],
-        near: &[Neighbour],
-    ) -> Option<OwnNeighbours> {
+    fn local_vote(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<LocalVote> {
         let (n, around) =
             (query.len(), QueryMetric { model, query, periods: self.periods.as_deref() });
         let across = root(&around, near).unwrap_or_else(|| DMatrix::identity(n, n));
-        Some(around.nearest(&across, self.vote.k(), near))
+        Some(around.nearest(&across, &self.vote, near))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::query_metric::QueryMetric;
 use knn::matrix::eigenpairs;
-use knn::{Model, Neighbour, OwnNeighbours, Rule, Vote, Voter};
+use knn::{LocalVote, Model, Neighbour, Rule, Vote, Voter};
 use lanes::Lanes;
 use nalgebra::{DMatrix, DVector};
 use sim::{Derivatives, Problem};
@@ -75,19 +75,13 @@ impl Rule for LocalMetric {
         self.vote.decide(voters, chances);
     }
 
-    fn own_neighbours(
-        &self,
-        model: &Model,
-        query: &[f64],
-        near: &[Neighbour],
-    ) -> Option<OwnNeighbours> {
+    fn local_vote(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<LocalVote> {
         let across =
             self.form(query).map_or_else(|| DMatrix::identity(query.len(), query.len()), root);
-        Some(QueryMetric { model, query, periods: self.periods.as_deref() }.nearest(
-            &across,
-            self.vote.k(),
-            near,
-        ))
+        Some(
+            QueryMetric { model, query, periods: self.periods.as_deref() }
+                .nearest(&across, &self.vote, near),
+        )
     }
 
     fn vote_in_own_metric(&self) -> Option<&Vote> {

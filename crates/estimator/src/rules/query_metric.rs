@@ -1,6 +1,6 @@
 //! The nearest rows under a matrix of the query's own.
 
-use knn::{Model, Neighbour, OwnNeighbours};
+use knn::{LocalVote, Model, Neighbour, Vote};
 use nalgebra::DMatrix;
 
 /// The distance ‖B(y − x)‖₂ from one query x. On a torus each axis is crossed the shorter way.
@@ -22,11 +22,11 @@ impl QueryMetric<'_> {
         }
     }
 
-    /// The `k` nearest of all the rows, where `across` is Bᵀ. The `likely` ones are measured first,
+    /// The vote among the nearest of all the rows, where `across` is Bᵀ. The `likely` ones are measured first,
     /// so that most others can be dropped after B's first few rows.
-    pub fn nearest(&self, across: &DMatrix<f64>, k: usize, likely: &[Neighbour]) -> OwnNeighbours {
+    pub fn nearest(&self, across: &DMatrix<f64>, vote: &Vote, likely: &[Neighbour]) -> LocalVote {
         let (n, rows) = (self.query.len(), self.model.labels().len());
-        let (k, mut offset) = (k.min(rows), vec![0.0; n]);
+        let (k, mut offset) = (vote.weights().len().min(rows), vec![0.0; n]);
         let mut square_within = |row: usize, limit: f64| {
             self.offset(row, &mut offset);
             let mut square = 0.0;
@@ -50,6 +50,6 @@ impl QueryMetric<'_> {
         let mut candidates = Vec::from_iter((0..rows).filter_map(within));
         candidates.sort_unstable_by(Neighbour::order);
         candidates.truncate(k);
-        OwnNeighbours { candidates, k }
+        LocalVote { vote: vote.clone(), rows: Some(candidates) }
     }
 }

@@ -76,6 +76,7 @@ struct Balls<'a> {
     enemies: Vec<Neighbour>,
     /// The rows whose balls are not empty, smallest radius first.
     rows: Vec<usize>,
+    /// The balls that some subset has missed, and how many rows they hold in all.
     listed: Vec<MemberSet>,
     entries: usize,
 }
@@ -132,6 +133,7 @@ impl<'a> Balls<'a> {
         self.sample.is_nearer(row, other, self.enemies[row])
     }
 
+    /// The balls of those `rows` that hold fewer than `length` others.
     fn balls_shorter_than(&self, length: usize, rows: &[usize]) -> Vec<MemberSet> {
         let balls = self.index.map(Queries::OthersOf(rows), Reach::Exactly(length), |at, list| {
             let inside = list.iter().take_while(|other| self.holds(rows[at], **other));
@@ -146,6 +148,7 @@ impl<'a> Balls<'a> {
     }
 }
 
+/// Each row's nearest row of another class.
 fn nearest_enemies(sample: LabelledPoints) -> Vec<Neighbour> {
     let labels = sample.labels;
     let mut nearest = vec![NOBODY; labels.len()];

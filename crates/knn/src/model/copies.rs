@@ -23,6 +23,7 @@ impl TiedRows {
     }
 }
 
+/// The distinct points of a model, each with the rows that lie there.
 #[derive(Clone, Debug)]
 pub(super) struct Locations {
     /// The rows, location by location, and class by class within a location.
@@ -95,6 +96,7 @@ impl Locations {
             found = &found[tied.len()..];
             match (tied, self.members(tied[0].index), deleted.take()) {
                 _ if ranked.len() == k => {}
+                // The deleted row was alone.
                 ([_], [_], Some(_)) => {}
                 ([location], &[row], None) => {
                     ranked.push(Neighbour { index: row as usize, ..*location })
@@ -123,6 +125,7 @@ impl Locations {
         random: &mut Pcg64Mcg,
         ranked: &mut Vec<Neighbour>,
     ) -> Option<TiedRows> {
+        // The tied rows are numbered location by location, and counted by class without visiting each.
         let (mut ends, mut counts, mut total) = (Vec::new(), BTreeMap::new(), 0);
         for location in locations {
             let mut rest = self.members(location.index);

@@ -9,7 +9,7 @@ mod tests;
 
 pub use copies::TiedRows;
 pub use neighbourhood::Neighbourhood;
-pub use rule::{OwnNeighbours, Rule};
+pub use rule::{LocalVote, Rule};
 pub use stored::{Model, TieOrder};
 
 use crate::{Neighbour, Queries, Reach};
@@ -107,42 +107,37 @@ impl Model {
     ) -> Result<(), E> {
         let Some((locations, seeds)) = self.locations() else {
             for batch in Vec::from_iter(rows).chunks(batch) {
-                let results =
-                    self.index.try_map(self.queries(batch), self.reach(k), |at, found| {
-                        let (row, uniform) = (batch[at], self.uniforms().get(batch[at]).copied());
-                        visit(
-                            row,
-                            &Neighbourhood::new(self, &self.index.read(row), found, &[], uniform),
-                        )
-                    })?;
+                let visit_row = |at: usize, found: &[Neighbour]| {
+                    let row = batch[at];
+                    let point = self.index.read(row);
+                    let uniform = self.uniforms().get(row).copied();
+                    visit(row, &Neighbourhood::new(self, &point, found, &[], uniform))
+                };
+                let results = self.index.try_map(self.queries(batch), self.reach(k), visit_row)?;
                 batch.iter().zip(results).for_each(|(&row, result)| collect(row, result));
             }
             return Ok(());
         };
+
+        // Each location is searched once, for all the wanted rows that lie there.
         let wanted =
             |location| locations.rows(location).enumerate().filter(|(_, row)| rows.contains(row));
         let searched = (0..self.index.len()).filter(|&location| wanted(location).next().is_some());
         for batch in Vec::from_iter(searched).chunks(batch) {
-            let results =
-                self.index.try_map(self.queries(batch), self.reach(k), |at, others| {
-                    let (location, point) = (batch[at], &*self.index.read(batch[at]));
-                    let found = [&[Neighbour { index: location, distance: 0.0 }], others].concat();
-                    let visit_row = |(place, row): (usize, usize)| {
-                        let (neighbours, ties) = locations.rank(
-                            &self.labels,
-                            seeds,
-                            &found,
-                            Some(place),
-                            k,
-                            Some(seeds[row]),
-                        );
-                        Ok((
-                            row,
-                            visit(row, &Neighbourhood::new(self, point, &neighbours, &ties, None))?,
-                        ))
-                    };
-                    wanted(location).map(visit_row).collect::<Result<Vec<_>, E>>()
-                })?;
+            let visit_copies = |at: usize, others: &[Neighbour]| {
+                let location = batch[at];
+                let point = self.index.read(location);
+                let found = [&[Neighbour { index: location, distance: 0.0 }], others].concat();
+                let visit_row = |(place, row): (usize, usize)| {
+                    let seed = Some(seeds[row]);
+                    let (neighbours, ties) =
+                        locations.rank(&self.labels, seeds, &found, Some(place), k, seed);
+                    let near = Neighbourhood::new(self, &point, &neighbours, &ties, None);
+                    Ok((row, visit(row, &near)?))
+                };
+                wanted(location).map(visit_row).collect::<Result<Vec<_>, E>>()
+            };
+            let results = self.index.try_map(self.queries(batch), self.reach(k), visit_copies)?;
             results.into_iter().flatten().for_each(|(row, result)| collect(row, result));
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! One query's nearest rows, and what any rule makes of them.
 
 use super::copies::TiedRows;
-use super::rule::Rule;
+use super::rule::{LocalVote, Rule};
 use super::{Model, TieOrder};
 use crate::{DistanceTies, Neighbour, Reach, Voter};
 use std::cell::RefCell;
@@ -17,6 +17,7 @@ pub struct Neighbourhood<'a> {
     pub neighbours: &'a [Neighbour],
     /// Under [`TieOrder::Drawn`], each set of rows whose order was drawn.
     pub ties: &'a [TiedRows],
+    /// The query's own Z, under [`TieOrder::Uniforms`].
     uniform: f64,
     /// Room that is kept from one rule to the next.
     voters: RefCell<Vec<Voter>>,
@@ -75,24 +76,21 @@ impl<'a> Neighbourhood<'a> {
         if neighbours.is_empty() {
             return answer.fill(1.0 / answer.len() as f64);
         }
-        let vote = rule.vote_by_position(model, query, neighbours);
-        let rule = vote.as_ref().map_or(rule, |vote| vote);
         let (ties, reach) = match model.order {
             TieOrder::Shared => (DistanceTies::Share, Reach::WithTies(rule.k())),
             TieOrder::Uniforms(_) => (DistanceTies::Random, Reach::WithTies(rule.k())),
             TieOrder::Rows | TieOrder::Drawn(_) => (DistanceTies::Random, Reach::Exactly(rule.k())),
         };
-        let (neighbours, mut voters) = (reach.cut(neighbours), self.voters.borrow_mut());
-        let mut choose_voters = |candidates: &[Neighbour], k| {
-            ties.voters(candidates, k, &model.labels, uniform, model.uniforms(), &mut voters);
-        };
-        match rule.own_neighbours(model, query, neighbours) {
-            None => choose_voters(neighbours, rule.k()),
-            Some(mut own) => {
-                own.candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-                choose_voters(&own.candidates, own.k);
+        let neighbours = reach.cut(neighbours);
+        let local = rule.local_vote(model, query, neighbours);
+        let (rule, rows) = match &local {
+            Some(LocalVote { vote, rows }) => {
+                (vote as &dyn Rule, rows.as_deref().unwrap_or(neighbours))
             }
-        }
+            None => (rule, neighbours),
+        };
+        let mut voters = self.voters.borrow_mut();
+        ties.voters(rows, rule.k(), &model.labels, uniform, model.uniforms(), &mut voters);
         question(rule, &voters, answer);
     }
 }

@@ -4,7 +4,19 @@ use super::Model;
 use crate::{Neighbour, Vote, Voter};
 use std::sync::Arc;
 
-/// Turns a query's nearest points into a decision. Only `k` and `decide` are required.
+/// Turns a query's nearest points into a decision.
+///
+/// Two methods are required, `k` and `decide`, and they are enough for every study and command.
+/// The others are for rules that need more than their voters:
+///
+/// | A rule that | Also implements |
+/// | --- | --- |
+/// | estimates probabilities | [`probabilities`](Self::probabilities) |
+/// | learns from the sample | [`fit`](Self::fit) |
+/// | looks at where its neighbours lie | [`local_vote`](Self::local_vote) |
+/// | is a whole other classifier | [`decide_all`](Self::decide_all) |
+///
+/// The last three methods tell simulations of a shortcut.
 pub trait Rule: Send + Sync {
     /// The number of neighbours that the rule reads.
     fn k(&self) -> usize;
@@ -21,29 +33,30 @@ pub trait Rule: Send + Sync {
         self.decide(voters, probabilities);
     }
 
-    /// The rule as a plain vote by rank, if it is one. Those have exact and faster treatments.
-    fn as_vote(&self) -> Option<&Vote> {
-        None
-    }
-
-    /// For a k or a metric that depends on the query: who votes, in place of its k `neighbours`.
-    fn own_neighbours(
-        &self,
-        _model: &Model,
-        _query: &[f64],
-        _neighbours: &[Neighbour],
-    ) -> Option<OwnNeighbours> {
-        None
-    }
-
-    /// For a rule that learns from the sample, as by choosing k: the rule to use on this one.
+    /// The rule to use on this sample, such as one with the k that does best there.
     fn fit(&self, _model: &Model) -> Option<Arc<dyn Rule>> {
         None
     }
 
-    /// For a classifier that needs more than a query's neighbours: the chance of deciding each class
-    /// at each of these new points, one point after another. Simulations ask this first.
+    /// The vote that is held at this query in place of [`decide`](Self::decide), given its k
+    /// nearest `neighbours`.
+    fn local_vote(
+        &self,
+        _model: &Model,
+        _query: &[f64],
+        _neighbours: &[Neighbour],
+    ) -> Option<LocalVote> {
+        None
+    }
+
+    /// The chance of deciding each class at each of these new points, one point after another.
+    /// Simulations ask this first.
     fn decide_all(&self, _model: &Model, _points: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// The rule as a plain vote by rank, if it is one. Those have exact and faster treatments.
+    fn as_vote(&self) -> Option<&Vote> {
         None
     }
 
@@ -53,31 +66,22 @@ pub trait Rule: Send + Sync {
         None
     }
 
-    /// For a rule that goes by where its `neighbours` lie, and not only by how far: the vote by rank
-    /// that is held among them, in place of [`decide`](Self::decide). Its weights sum to 1.
-    fn vote_by_position(
-        &self,
-        _model: &Model,
-        _query: &[f64],
-        _neighbours: &[Neighbour],
-    ) -> Option<Vote> {
-        None
-    }
-
-    /// The rule's vote, if its [`own_neighbours`](Self::own_neighbours) is the nearest rows in a norm that
-    /// depends on the query alone. It then has that vote's limit R∞.
+    /// The rule's vote, if it is held among the nearest rows in a norm that depends on the query
+    /// alone. The rule then has that vote's limit R∞.
     fn vote_in_own_metric(&self) -> Option<&Vote> {
         None
     }
 }
 
-/// The points that a rule lets vote at one query.
+/// The vote that a rule holds at one query.
 #[derive(Clone, Debug, PartialEq)]
-pub struct OwnNeighbours {
-    /// The candidates in any order, at whatever distances the rule gives them.
-    pub candidates: Vec<Neighbour>,
-    /// How many of the nearest of them vote: at least 1.
-    pub k: usize,
+pub struct LocalVote {
+    /// The weights of the ranks. They must sum to 1 if the rule is to classify tables and has no
+    /// [`vote_among`](Rule::vote_among).
+    pub vote: Vote,
+    /// The rows that take those ranks, nearest first in the rule's own metric. Without them, the
+    /// query's neighbours do.
+    pub rows: Option<Vec<Neighbour>>,
 }
 
 impl std::fmt::Debug for dyn Rule + '_ {

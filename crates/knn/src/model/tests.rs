@@ -83,21 +83,17 @@ impl Rule for TrialRule {
         Vote::majority(voters.len(), Ties::Nearest).decide(voters, chances);
     }
 
-    fn own_neighbours(
-        &self,
-        model: &Model,
-        query: &[f64],
-        near: &[Neighbour],
-    ) -> Option<OwnNeighbours> {
-        let mut candidates = near.to_vec();
+    fn local_vote(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<LocalVote> {
         if matches!(self, Self::LocalK) {
             let k = near.iter().filter(|other| other.distance < 2.5).count();
-            return Some(OwnNeighbours { candidates, k });
+            return Some(LocalVote { vote: Vote::majority(k, Ties::Nearest), rows: None });
         }
-        for other in candidates.iter_mut().filter(|_| query[1] > 0.0) {
+        let mut rows = near.to_vec();
+        for other in rows.iter_mut().filter(|_| query[1] > 0.0) {
             other.distance = (model.point(other.index)[0] - query[0]).abs();
         }
-        Some(OwnNeighbours { candidates, k: 1 })
+        rows.sort_by(Neighbour::order);
+        Some(LocalVote { vote: Vote::majority(1, Ties::Nearest), rows: Some(rows) })
     }
 
     fn fit(&self, model: &Model) -> Option<Arc<dyn Rule>> {

@@ -4,7 +4,7 @@
 //! class. The regression is of each label's departure from the linear vote.
 
 use super::ByDistance;
-use crate::{Model, Neighbour, Rule, Ties, Vote, Voter};
+use crate::{LocalVote, Model, Neighbour, Rule, Ties, Vote, Voter};
 use lanes::vectorised;
 
 /// The covariance of two labels is 1 / (1 + r / [`RANGE`]), at r times the last neighbour's distance.
@@ -43,12 +43,12 @@ impl Rule for Kriging {
         self.linear.decide(voters, chances);
     }
 
-    fn vote_by_position(
+    fn local_vote(
         &self,
         model: &Model,
         query: &[f64],
         neighbours: &[Neighbour],
-    ) -> Option<Vote> {
+    ) -> Option<LocalVote> {
         let linear = self.linear.vote_among(neighbours)?;
         let mut weights = linear.shares(self.k());
         let radius = neighbours[weights.len() - 1].distance;
@@ -60,7 +60,7 @@ impl Rule for Kriging {
             weights.iter_mut().for_each(|weight| *weight *= rest);
             weights.iter_mut().zip(kriged).for_each(|(weight, own)| *weight += f64::from(own));
         }
-        Vote::weighted(weights, linear.ties())
+        Some(LocalVote { vote: Vote::weighted(weights, linear.ties())?, rows: None })
     }
 }
 
@@ -189,7 +189,7 @@ mod tests {
                 let linear =
                     DVector::from_fn(k, |i, _| 1.01 - near.neighbours[i].distance / radius);
                 let expected = &own + &linear / linear.sum() * (1.0 - own.sum());
-                let vote = rule.vote_by_position(&model, &query, near.neighbours).unwrap();
+                let vote = rule.local_vote(&model, &query, near.neighbours).unwrap().vote;
                 assert!((&expected - DVector::from_row_slice(vote.weights())).amax() < 1e-5);
 
                 // Each row is a class of its own.

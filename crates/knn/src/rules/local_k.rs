@@ -3,7 +3,7 @@
 //! Where points are sparse, k neighbours reach too far. The best k at x grows like f(x)^(4/(n+4)),
 //! and f(x) is in proportion to r⁻ⁿ, where r is the distance to a fixed number of neighbours.
 
-use crate::{Model, Neighbour, OwnNeighbours, Rule, Ties, Vote, Voter};
+use crate::{LocalVote, Model, Neighbour, Rule, Ties, Vote, Voter};
 use std::sync::Arc;
 
 /// The density is read from this many neighbours. Its noise then moves k by a quarter at most.
@@ -25,12 +25,6 @@ impl LocalK {
     pub fn new(k: usize, dimension: usize, ties: Ties) -> Self {
         Self { vote: Vote::majority(k, ties), dimension, radius: f64::INFINITY }
     }
-
-    fn local_k(&self, neighbours: &[Neighbour]) -> usize {
-        let (n, most) = (self.dimension as f64, self.vote.k().min(neighbours.len()));
-        let share = libm::pow(self.radius / pilot_radius(neighbours), 4.0 * n / (n + 4.0));
-        ((self.vote.k() as f64 * share.min(1.0)).round() as usize).clamp(1, most)
-    }
 }
 
 fn pilot_radius(neighbours: &[Neighbour]) -> f64 {
@@ -43,24 +37,18 @@ impl Rule for LocalK {
     }
 
     fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
-        Vote::majority(voters.len(), self.vote.ties()).decide(voters, chances);
+        self.vote.decide(voters, chances);
     }
 
-    fn probabilities(&self, voters: &[Voter], probabilities: &mut [f64]) {
-        Vote::majority(voters.len(), self.vote.ties()).probabilities(voters, probabilities);
-    }
-
-    fn own_neighbours(
-        &self,
-        _: &Model,
-        _: &[f64],
-        neighbours: &[Neighbour],
-    ) -> Option<OwnNeighbours> {
-        Some(OwnNeighbours { candidates: neighbours.to_vec(), k: self.local_k(neighbours) })
+    fn local_vote(&self, _: &Model, _: &[f64], neighbours: &[Neighbour]) -> Option<LocalVote> {
+        Some(LocalVote { vote: self.vote_among(neighbours)?, rows: None })
     }
 
     fn vote_among(&self, neighbours: &[Neighbour]) -> Option<Vote> {
-        Some(Vote::majority(self.local_k(neighbours), self.vote.ties()))
+        let n = self.dimension as f64;
+        let share = libm::pow(self.radius / pilot_radius(neighbours), 4.0 * n / (n + 4.0));
+        let k = (self.vote.k() as f64 * share.min(1.0)).round() as usize;
+        Some(Vote::majority(k.min(neighbours.len()).max(1), self.vote.ties()))
     }
 
     /// The lower quartile of the radii stands for the densest place, since the least is mostly luck.
@@ -73,5 +61,19 @@ impl Rule for LocalK {
             model.around(&points, &[], PILOT + 1, |_, near| pilot_radius(&near.neighbours[1..]));
         radii.sort_by(f64::total_cmp);
         Some(Arc::new(Self { radius: *radii.get(radii.len() / 4)?, ..self.clone() }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Metric, Space, TieOrder};
+
+    #[test]
+    fn rows_tied_for_the_last_place_share_one_vote() {
+        let space = Space::new(Metric::unweighted(1, 2.0).unwrap(), None).unwrap();
+        let points = [0.0, 0.0, 1.0, 1.0, 1.0];
+        let model = Model::new(&space, &points, vec![0, 0, 1, 1, 1], 2, TieOrder::Shared);
+        assert_eq!(model.predictions(&LocalK::new(3, 1, Ties::Nearest), &[0.0]), [0]);
     }
 }

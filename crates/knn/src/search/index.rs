@@ -81,13 +81,14 @@ impl Index {
         let level = *lanes::LEVEL;
         let scan = Scan::may_suit(space, rows.len()).then(|| Scan::new(rows.clone(), level));
         match scan.flatten().filter(|scan| scan.pays(space)) {
-            Some(scan) => Self::scanning(space, scan, level),
+            Some(scan) => Self {
+                space: space.clone(),
+                points: Vec::new(),
+                layout: IndexLayout::Scan(scan),
+                level,
+            },
             None => Self::at_level(space, &rows.to_vec(), level),
         }
-    }
-
-    pub(super) fn scanning(space: &Space, scan: Scan, level: Level) -> Self {
-        Self { space: space.clone(), points: Vec::new(), layout: IndexLayout::Scan(scan), level }
     }
 
     pub(super) fn at_level(space: &Space, points: &[f64], level: Level) -> Self {

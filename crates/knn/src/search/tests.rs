@@ -57,7 +57,8 @@ fn check(space: &Space, points: &[f64], queries: &[f64], k: usize, case: u64) {
     let scan = |level| {
         let rows =
             Some(Rows::new(n, points.to_vec())).filter(|rows| Scan::may_suit(space, rows.len()))?;
-        Some(Index::scanning(space, Scan::new(rows, level)?, level))
+        let layout = IndexLayout::Scan(Scan::new(rows, level)?);
+        Some(Index { space: space.clone(), points: Vec::new(), layout, level })
     };
     let trees = levels().into_iter().map(|level| Index::at_level(space, points, level));
     for (turn, index) in (case..).zip(trees.chain(levels().into_iter().filter_map(scan))) {

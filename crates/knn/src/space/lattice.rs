@@ -37,6 +37,7 @@ pub(super) struct ShiftLattice {
     pub radius: f64,
 }
 
+/// What prunes the choice of one c_j.
 #[derive(Debug)]
 struct BasisLevel {
     /// ‖b*_j‖².
@@ -137,14 +138,17 @@ impl ShiftLattice {
     }
 }
 
+/// One enumeration of an offset's shifts.
 struct ShiftSearch<'a> {
     lattice: &'a ShiftLattice,
     offset: &'a [f64],
     /// The offset's own coefficients, to which a shift adds the whole numbers `z`.
     start: ShortVector,
     z: ShortVector,
+    /// The shortest shift so far, and its length.
     shortest: ShortVector,
     least: f64,
+    /// Whether z = 0 is left out, as it is in seeking the lattice's own shortest shift.
     skips_origin: bool,
     steps_left: u64,
 }

@@ -1,16 +1,18 @@
 //! Any rule as a weighted vote of its neighbours, which is the form that is blended and explained.
 
-use knn::{Neighbourhood, Rule};
+use knn::{LocalVote, Neighbourhood, Rule};
 
 /// The weights of the nearest neighbours, which sum to 1. There must be one.
 pub fn neighbour_weights(rule: &dyn Rule, near: &Neighbourhood) -> Vec<f64> {
     let count = rule.k().min(near.neighbours.len());
     if let Some(vote) = rule.as_vote() {
         return vote.shares(count);
-    } else if let Some(vote) = rule.vote_by_position(near.model, near.query, near.neighbours) {
-        return vote.weights().into();
     } else if let Some(vote) = rule.vote_among(near.neighbours) {
         return vote.shares(count);
+    } else if let Some(LocalVote { vote, rows: None }) =
+        rule.local_vote(near.model, near.query, near.neighbours)
+    {
+        return vote.weights().into();
     }
     // The rule goes by the labels, so each class's probability is shared among its voters. What it
     // gives to classes with no voter is shared among them all.

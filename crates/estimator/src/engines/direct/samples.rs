@@ -104,11 +104,11 @@ pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
 
 /// The same for a rule with a metric of its own.
 pub(super) fn own_nearest(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
-    let elect = |_, near: &Neighbourhood| {
-        let own = cell.rule.own_neighbours(model, near.query, near.neighbours);
-        let mut own = own.expect("a rule with its own metric has its own neighbours");
-        own.candidates.sort_by(knn::Neighbour::order);
-        Vec::from_iter(own.candidates[..own.k].iter().map(|found| found.index as u32))
+    let voters = |_, near: &Neighbourhood| {
+        let rows =
+            cell.rule.local_vote(model, near.query, near.neighbours).and_then(|own| own.rows);
+        let rows = rows.expect("a rule with its own metric finds its own voters");
+        Vec::from_iter(rows.iter().map(|found| found.index as u32))
     };
-    model.around(points, &[], cell.rule.k(), elect).concat()
+    model.around(points, &[], cell.rule.k(), voters).concat()
 }

@@ -20,6 +20,7 @@ impl SetFamily {
         let whole = |bound: f64| (bound - 1e-6).ceil() as usize;
         let mut cover = self.greedy(&holders);
         let (mut bound, mut best_prices) = (0.0, self.prices.clone());
+        // The step is halved whenever the bound has stalled for a while.
         let (mut pace, mut stalled) = (1.0, 0);
         let mut slopes = vec![0.0; self.sets.len()];
         for _ in 0..steps {
@@ -66,16 +67,12 @@ impl SetFamily {
         merits.zip(0..).max().map_or(0, |(_, member)| member)
     }
 
-    pub fn greedy_cover(&self) -> Vec<usize> {
-        self.greedy(&self.holders())
-    }
-
     fn price_of(&self, sets: &[u32]) -> f64 {
         sets.iter().map(|&set| self.prices[set as usize]).sum()
     }
 
     /// Takes the member that meets most new sets for its cost, again and again; then drops spares.
-    fn greedy(&self, holders: &[MemberSet]) -> Vec<usize> {
+    pub fn greedy(&self, holders: &[MemberSet]) -> Vec<usize> {
         let mut times_met = vec![0u32; self.sets.len()];
         let merit = |member: usize, times_met: &[u32]| {
             let new = holders[member].iter().filter(|&&set| times_met[set as usize] == 0);

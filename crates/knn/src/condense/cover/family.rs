@@ -116,9 +116,9 @@ enum Keep {
 
 /// Wherever one set includes another, marks the one not to keep, for as long as `work` lasts.
 fn redundant(sets: &[MemberSet], holders: &[MemberSet], keep: Keep, work: &mut u64) -> Vec<bool> {
-    let sketch =
-        |set: &MemberSet| set.iter().fold(0u128, |bits, member| bits | 1 << (member % 128));
-    let sketches: Vec<u128> = sets.iter().map(sketch).collect();
+    // One set includes another only if its mask has all the bits of the other's.
+    let mask = |set: &MemberSet| set.iter().fold(0u128, |bits, member| bits | 1 << (member % 128));
+    let masks: Vec<u128> = sets.iter().map(mask).collect();
     let mut marks = vec![false; sets.len()];
     for (inner, set) in sets.iter().enumerate() {
         let rarest = set.iter().map(|&member| &holders[member as usize]).min_by_key(|h| h.len());
@@ -128,7 +128,7 @@ fn redundant(sets: &[MemberSet], holders: &[MemberSet], keep: Keep, work: &mut u
                 break;
             }
             spend(work, 1);
-            if outer != inner && !marks[outer] && sketches[inner] & !sketches[outer] == 0 {
+            if outer != inner && !marks[outer] && masks[inner] & !masks[outer] == 0 {
                 let mut rest = sets[outer].iter();
                 if set.iter().all(|member| rest.find(|other| *other >= member) == Some(member)) {
                     marks[if keep == Keep::Smaller { outer } else { inner }] = true;

@@ -13,7 +13,8 @@ const MOST_DEPTH: usize = 400;
 
 /// A good cover of sets whose members are below `size`, found greedily.
 pub(super) fn small(sets: &[MemberSet], size: usize) -> Vec<usize> {
-    SetFamily::new(sets, size).greedy_cover()
+    let family = SetFamily::new(sets, size);
+    family.greedy(&family.holders())
 }
 
 /// A smallest cover, or the best that is found before `work` runs out.

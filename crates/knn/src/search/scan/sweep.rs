@@ -23,7 +23,7 @@ struct QueryCodes<const TEAM: usize> {
 }
 
 impl Scan {
-    /// The shortlist of each query, given one after another.
+    /// The shortlist of each query, given one after another. A lone query does not pay for a team.
     pub fn shortlists(&self, space: &Space, queries: &[f64], k: usize) -> Vec<CodeShortlist> {
         if queries.len() == self.centre.len() {
             self.shortlists_in_teams::<1>(space, queries, k)

@@ -22,6 +22,7 @@ impl LeafColumn {
 /// A column for each axis, and a last one with the bits of each point's index.
 #[derive(Clone, Debug, Default)]
 pub struct Leaf {
+    /// The number of points.
     pub count: usize,
     columns: Vec<LeafColumn>,
 }

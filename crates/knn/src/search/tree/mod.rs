@@ -1,7 +1,8 @@
 //! A k-d tree of single-precision *sketches* of the points, which rules most of them out.
 //!
 //! Queries walk it in *packets* of up to 64, and each gathers a shortlist that provably holds its
-//! neighbours. [`sketcher`] has the proof.
+//! neighbours. [`sketcher`] has the proof. Distances between sketches are compared without taking
+//! their roots, as *values*.
 
 mod axes;
 mod kernel;

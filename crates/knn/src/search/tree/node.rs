@@ -17,6 +17,7 @@ pub struct TreeNode {
     /// The centre and half-width of the bounding box, on each axis.
     pub bounds: Vec<[f32; 2]>,
     pub contents: NodeContents,
+    /// Present at the top of a crowd. The nodes below serve queries that need all of it.
     pub crowd: Option<Crowd>,
 }
 
@@ -56,6 +57,7 @@ impl TreeBuilder<'_> {
         (!is_crowd).then(|| self.fork(simd, points, outline, 0, false, &mut SplitRoom::default()))
     }
 
+    /// Builds the subtree of more points than a leaf holds.
     fn fork<S: Simd>(
         &self,
         simd: S,

@@ -22,6 +22,7 @@ impl Default for PacketMemory {
     }
 }
 
+/// Each query's shortlist, and the limit that it sets on the rest of the walk.
 pub struct PacketShortlists<'a> {
     pub sketcher: &'a Sketcher,
     /// The number of points that each query needs.
@@ -29,7 +30,9 @@ pub struct PacketShortlists<'a> {
     /// The packet, if it is a leaf of the tree and no query is to find itself.
     own_leaf: Option<&'a Leaf>,
     pub lists: &'a mut PacketMemory,
+    /// For each query, the value beyond which no point matters.
     pub limits: [f32; LEAF],
+    /// For each query, what rounding may add to a value.
     pub margins: [f32; LEAF],
     /// Under a higher limit, two lattice shifts can shortlist one point twice.
     pub repeats_above: f32,

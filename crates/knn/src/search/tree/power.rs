@@ -63,15 +63,15 @@ impl<const KIND: u8> Power<KIND> {
 /// |x|^p. A float's bits are a piecewise linear logarithm. Two polynomials correct it, there and back.
 #[inline(always)]
 fn real_power<S: Simd>(x: f32x16<S>, p: f32) -> f32x16<S> {
-        const UNIT: f32 = (1 << 23) as f32;
-        let bits: i32x16<S> = x.abs().bitcast();
-        let linear = bits.to_float::<f32x16<S>>().mul_add(1.0 / UNIT, -127.0);
-        let f = (bits & 0x7f_ffff).to_float::<f32x16<S>>() * (1.0 / UNIT);
-        let bend = f.mul_add(0.082_131, -0.239_058).mul_add(f, 0.438_726);
-        let exponent = (f.mul_add(-f, f).mul_add(bend, linear) * p).max(-126.0).min(127.0);
-        let f = exponent - exponent.floor();
-        let linear = f.mul_add(-f, f).mul_add(f.mul_add(-0.078_268, -0.304_576), exponent);
-        linear.mul_add(UNIT, 127.0 * UNIT).to_int::<i32x16<S>>().bitcast()
+    const UNIT: f32 = (1 << 23) as f32;
+    let bits: i32x16<S> = x.abs().bitcast();
+    let linear = bits.to_float::<f32x16<S>>().mul_add(1.0 / UNIT, -127.0);
+    let f = (bits & 0x7f_ffff).to_float::<f32x16<S>>() * (1.0 / UNIT);
+    let bend = f.mul_add(0.082_131, -0.239_058).mul_add(f, 0.438_726);
+    let exponent = (f.mul_add(-f, f).mul_add(bend, linear) * p).max(-126.0).min(127.0);
+    let f = exponent - exponent.floor();
+    let linear = f.mul_add(-f, f).mul_add(f.mul_add(-0.078_268, -0.304_576), exponent);
+    linear.mul_add(UNIT, 127.0 * UNIT).to_int::<i32x16<S>>().bitcast()
 }
 
 #[cfg(test)]

@@ -61,6 +61,7 @@ impl<'a> Shifts<'a> {
         }
     }
 
+    /// Extends `multiples` in every way that some `active` query needs, the smallest first.
     fn choose(&self, multiples: &mut Vec<i32>, active: u64, each: &mut dyn FnMut(&[i32], u64)) {
         let (n, j) = (self.tile.ratios.len(), multiples.len());
         if j == n {

@@ -35,12 +35,14 @@ const UNDERFLOW: f32 = 1e-36;
 pub struct Sketcher {
     /// The norm of sketches. It differs from the metric's only for large p and in one dimension.
     pub norm: Norm,
+    /// The size of a sketch over that of its point. It keeps values within single precision.
     pub scale: f64,
     centre: Vec<f64>,
     /// Takes the place of the metric's matrix.
     turned: Option<DMatrix<f64>>,
     /// Each axis's period among sketches, if they wrap one by one.
     pub periods: Vec<f32>,
+    /// The factor from the k-th value to the limit.
     pub growth: f32,
     /// A query's margin is `underflow` plus the value of the vector `blur` × |u| + `floor` +
     /// `slack`.

@@ -49,6 +49,7 @@ impl<'a, 'b, S: Simd> TreeWalk<'a, 'b, S> {
         self.descend(root, active);
     }
 
+    /// Takes each query down to its own leaf first, so that its limit is tight for all the rest.
     fn descend(&mut self, node: &TreeNode, active: u64) {
         with_instructions!(
             self.simd,
