@@ -1,6 +1,6 @@
 //! Equal votes: a binomial tail for a win with over half of them, and a recurrence for the rest.
 
-use super::recurrence::Recurrence;
+use super::recurrence::CountRecurrence;
 use super::{ExactLaw, MAX_EXACT_K, PosteriorBatch};
 use knn::Ties;
 use knn::counting::TwoClassMajority;
@@ -12,7 +12,7 @@ pub(super) struct MajorityLaw {
     /// The mean of γ_j.
     mean_factor: f64,
     /// One for each winning count of at most k/2.
-    recurrences: Vec<Recurrence>,
+    recurrences: Vec<CountRecurrence>,
 }
 
 /// C(2h, h) / 4ʰ, the chance that 2h fair votes split evenly.
@@ -44,7 +44,7 @@ impl MajorityLaw {
             if k > MAX_EXACT_K {
                 return None;
             }
-            let recurrence = Recurrence::new(classes, top, ties, rank_factors);
+            let recurrence = CountRecurrence::new(classes, top, ties, rank_factors);
             moves += recurrence.len();
             if moves > most_moves {
                 return None;
@@ -59,7 +59,7 @@ impl MajorityLaw {
 impl ExactLaw for MajorityLaw {
     fn work(&self) -> f64 {
         let passes = if self.mean_factor > 0.0 { 5 } else { 1 };
-        let moves: usize = self.recurrences.iter().map(Recurrence::len).sum();
+        let moves: usize = self.recurrences.iter().map(CountRecurrence::len).sum();
         (2 * self.k * self.classes + 6 * passes * moves) as f64
     }
 

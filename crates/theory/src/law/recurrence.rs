@@ -25,7 +25,7 @@ struct EndState {
     head_start: f64,
 }
 
-pub(super) struct Recurrence {
+pub(super) struct CountRecurrence {
     k: usize,
     top: usize,
     states: usize,
@@ -65,7 +65,7 @@ impl<'a> PathSums<'a> {
     }
 }
 
-impl Recurrence {
+impl CountRecurrence {
     pub fn new(classes: usize, top: usize, ties: Ties, rank_factors: &[f64]) -> Self {
         let k = rank_factors.len();
         let (mut moves, mut states) = (Vec::new(), 1);

@@ -5,7 +5,7 @@ use super::plan::LocalPlan;
 use super::draws::{CandidateDraws, DrawSlots};
 use super::shells::Shells;
 use super::test_batch::TestBatch;
-use super::tracker::{Candidate, VoteTracker};
+use super::tracker::{CandidateNeighbour, VoteTracker};
 use crate::Cell;
 use crate::engines::shared::{Purpose, TrialSums, Uniforms};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
@@ -32,12 +32,12 @@ pub(crate) struct WorkCounts {
 /// Scratch space that the cells of a group share.
 pub(super) struct WalkScratch {
     shells: Shells,
-    candidate: Candidate,
+    candidate: CandidateNeighbour,
 }
 
 impl WalkScratch {
     pub fn new(classes: usize) -> Self {
-        Self { shells: Shells::default(), candidate: Candidate::new(classes) }
+        Self { shells: Shells::default(), candidate: CandidateNeighbour::new(classes) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The nodes of the tree, and how they divide points and queries between them.
 
 use super::leaf::{LEAF, Leaf};
-use super::outline::{Extent, NodeOutline};
+use super::outline::{AxisExtent, NodeOutline};
 use super::sketcher::Sketcher;
 use super::sketches::{Sketches, SplitRoom};
 use crate::search::vector::{PARALLEL_NUMBERS, prefetch, with_instructions};
@@ -101,7 +101,7 @@ impl TreeNode {
             leaf.fill(&points.columns);
             let mut bounds = Vec::with_capacity(points.axes());
             for column in leaf.coordinates() {
-                bounds.push(Extent::of(simd, column.0.as_flattened()).side());
+                bounds.push(AxisExtent::of(simd, column.0.as_flattened()).side());
             }
             Self { bounds, contents: NodeContents::Leaf(leaf), crowd: None }
         })

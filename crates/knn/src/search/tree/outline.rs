@@ -10,14 +10,14 @@ use fearless_simd::{f32x16, prelude::*};
 
 /// How the numbers of one column lie. The mean and the variance are rough.
 #[derive(Clone, Copy, Default)]
-pub struct Extent {
+pub struct AxisExtent {
     low: f32,
     high: f32,
     mean: f32,
     variance: f32,
 }
 
-impl Extent {
+impl AxisExtent {
     /// The numbers must fill a block.
     #[inline(always)]
     pub fn of<S: Simd>(simd: S, numbers: &[f32]) -> Self {
@@ -60,7 +60,7 @@ pub struct NodeOutline {
     width: f32,
     /// The axis of greatest variance, and how the points lie along it.
     pub axis: usize,
-    extent: Extent,
+    extent: AxisExtent,
 }
 
 impl NodeOutline {
@@ -69,7 +69,7 @@ impl NodeOutline {
             let mut outline = Self { bounds: Vec::with_capacity(points.axes()), ..Self::default() };
             outline.extent.variance = f32::NEG_INFINITY;
             for axis in 0..points.axes() {
-                let extent = Extent::of(simd, points.columns[axis]);
+                let extent = AxisExtent::of(simd, points.columns[axis]);
                 outline.bounds.push(extent.side());
                 outline.magnitude = outline.magnitude.max(extent.magnitude());
                 outline.width = outline.width.max(extent.high - extent.low);
@@ -97,7 +97,7 @@ impl NodeOutline {
             }
             _ => count * 7 / 16..=count * 9 / 16,
         };
-        let Extent { low, mean, high, .. } = self.extent;
+        let AxisExtent { low, mean, high, .. } = self.extent;
         let (cut, below) = find_cut(simd, column, [low, mean, high], wanted.clone());
         if wanted.contains(&below) && below < count {
             return cut;

@@ -3,7 +3,7 @@
 use super::kernel::{ValueKernel, Values, least};
 use super::leaf::{Leaf, LeafColumn};
 use super::node::{Crowd, NodeContents, TreeNode};
-use super::outline::Extent;
+use super::outline::AxisExtent;
 use super::packet::PacketShortlists;
 use super::power::with_power;
 use crate::search::vector::{WIDTH, load, places, with_instructions};
@@ -25,7 +25,7 @@ impl<'a, 'b, S: Simd> TreeWalk<'a, 'b, S> {
         with_instructions!(
             simd,
             for (column, period) in queries.iter().zip(&found.sketcher.periods) {
-                let [centre, half] = Extent::of(simd, column.0.as_flattened()).side();
+                let [centre, half] = AxisExtent::of(simd, column.0.as_flattened()).side();
                 unwrapped.push([centre, 0.499 * period - half]);
             }
         );

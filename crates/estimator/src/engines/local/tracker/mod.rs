@@ -9,7 +9,7 @@ mod sampled;
 mod steps;
 mod weighted;
 
-pub(crate) use steps::{Candidate, VoteTracker};
+pub(crate) use steps::{CandidateNeighbour, VoteTracker};
 
 use knn::Vote;
 use knn::counting::{Question, VoteStates};

@@ -3,7 +3,7 @@
 //! All k labels start as draws from η. Each neighbour in turn tries every label in its own place,
 //! which gives its gain, and then leaves a draw from its own law there.
 
-use super::steps::{Candidate, VoteTracker, Withdrawn, draw_label, pick};
+use super::steps::{CandidateNeighbour, VoteTracker, Withdrawn, draw_label, pick};
 use crate::engines::shared::Stakes;
 use knn::{Rule, Vote};
 use lanes::{LANES, Lanes, lanes};
@@ -104,7 +104,7 @@ impl VoteTracker for SampledTracker<'_> {
     fn add_candidate(
         &mut self,
         stakes: &Stakes,
-        candidate: &Candidate,
+        candidate: &CandidateNeighbour,
         random: &mut Generator,
     ) -> Lanes {
         lanes!(|lane| {

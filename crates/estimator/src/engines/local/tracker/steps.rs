@@ -6,7 +6,7 @@ use rand::RngExt;
 use sim::Generator;
 
 /// A point that may be the next neighbour.
-pub(crate) struct Candidate {
+pub(crate) struct CandidateNeighbour {
     /// b_c, the chance that it is a neighbour with label c.
     pub chances: Vec<Lanes>,
     /// b_c − η_c · Σb.
@@ -15,7 +15,7 @@ pub(crate) struct Candidate {
     pub miss: Lanes,
 }
 
-impl Candidate {
+impl CandidateNeighbour {
     pub fn new(classes: usize) -> Self {
         let zeros = vec![Lanes::ZERO; classes];
         Self { chances: zeros.clone(), tilts: zeros, miss: Lanes::ZERO }
@@ -42,7 +42,7 @@ pub(crate) trait VoteTracker: Send {
     fn add_candidate(
         &mut self,
         stakes: &Stakes,
-        candidate: &Candidate,
+        candidate: &CandidateNeighbour,
         random: &mut Generator,
     ) -> Lanes;
 

@@ -3,7 +3,7 @@
 //! A candidate leaves W(s) · (1 − Σb) in place and sends W(s) · b_c on to the state (s, c). The
 //! formula holds even where Σb > 1 and the weights turn negative.
 
-use super::steps::{Candidate, VoteTracker, Withdrawn, draw_label, pick};
+use super::steps::{CandidateNeighbour, VoteTracker, Withdrawn, draw_label, pick};
 use crate::engines::shared::Stakes;
 use knn::counting::VoteStates;
 use lanes::{LANES, Lanes, vectorised};
@@ -57,7 +57,12 @@ impl VoteTracker for WeightedTracker<'_> {
         self.values[self.machine.start()]
     }
 
-    fn add_candidate(&mut self, _: &Stakes, candidate: &Candidate, _: &mut Generator) -> Lanes {
+    fn add_candidate(
+        &mut self,
+        _: &Stakes,
+        candidate: &CandidateNeighbour,
+        _: &mut Generator,
+    ) -> Lanes {
         let machine = self.machine;
         vectorised!({
             let states = self.states(self.live.clone());
