@@ -165,15 +165,8 @@ impl Experiment {
     /// Refuses a problem whose density has been negative at any point evaluated so far.
     pub fn audit(&self) -> Result<()> {
         self.cases.iter().try_for_each(|case| {
-            case.problem.audit().map_err(|error| {
-                let fault = match &error {
-                    sim::ProblemError::Formula { class, .. } => {
-                        Fault::at(format!("problem.class.{class}.density"), error)
-                    }
-                    _ => Fault::at("problem", error),
-                };
-                self.shown(fault.in_case(&case.label))
-            })
+            let show = |error| self.shown(Fault::at("problem", error).in_case(&case.label));
+            case.problem.audit().map_err(show)
         })
     }
 

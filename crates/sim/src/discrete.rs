@@ -4,7 +4,6 @@ use crate::error::{check_point, checked_priors, rescaled_to_one};
 use crate::random::WeightedChoice;
 use crate::{Generator, Problem, ProblemError, Sample, Support};
 use lanes::{LANES, Lanes};
-
 use std::collections::BTreeMap;
 
 /// The largest number of points in a discrete problem. Every sample classifies them all.

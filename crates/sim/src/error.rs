@@ -1,6 +1,7 @@
 //! The limits and checks that all kinds of problem share, and why a problem cannot be built.
 
 use crate::formula::FormulaError;
+use std::ops::Range;
 
 /// The largest dimension of a problem. A set of axes then fits in a `u32`.
 pub const MAX_DIMENSION: usize = 32;
@@ -42,20 +43,19 @@ pub enum ProblemError {
     /// In one side of the domain of formulas.
     #[error("{cause}")]
     Domain { axis: usize, cause: String },
-    /// In a class's formula. The error holds the range of bytes.
+    /// In a formula. The error holds the range of bytes.
     #[error("{error}")]
-    Formula { class: usize, error: FormulaError },
-    /// In a formula that is not a density.
-    #[error("{error}")]
-    Function { place: FormulaPlace, error: FormulaError },
+    Formula { place: FormulaPlace, error: FormulaError },
     /// In a field of the problem as a whole, such as the `roughness` of a random one.
     #[error("{cause}")]
     Setting { field: &'static str, cause: String },
 }
 
-/// Where a formula that is not a density stands.
+/// Where a formula stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FormulaPlace {
+    /// It is this class's density.
+    Density(usize),
     /// It is this class's posterior.
     Posterior(usize),
     /// It is the region of this class, or of the whole problem.
@@ -65,8 +65,14 @@ pub enum FormulaPlace {
 }
 
 impl FormulaPlace {
-    pub(crate) fn fault(self, error: FormulaError) -> ProblemError {
-        ProblemError::Function { place: self, error }
+    /// Puts a formula's errors in this place.
+    pub(crate) fn locate(self) -> impl Fn(FormulaError) -> ProblemError {
+        move |error| ProblemError::Formula { place: self, error }
+    }
+
+    /// An error in these bytes of the formula here.
+    pub(crate) fn fault(self, span: Range<usize>, cause: impl Into<String>) -> ProblemError {
+        self.locate()(FormulaError::new(&span, cause))
     }
 }
 
@@ -119,7 +125,7 @@ pub(crate) fn rescaled_to_one(shares: &[f64]) -> Result<Vec<f64>, f64> {
 
 /// A number to nine significant digits, so that a message shows no rounding noise.
 pub(crate) fn rounded(number: f64) -> f64 {
-    format!("{number:.8e}").parse().unwrap_or(number)
+    common::wording::rounded(number, 9)
 }
 
 /// Checks that `numbers` are the coordinates of a point.

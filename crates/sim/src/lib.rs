@@ -19,6 +19,7 @@
 //! ```
 
 pub mod boxes;
+mod catalogue;
 mod cone;
 mod discrete;
 mod error;
@@ -29,11 +30,8 @@ mod gauss_legendre;
 mod gaussian;
 mod lowest;
 mod marginal;
-
 mod noise;
 mod problem;
-
-mod catalogue;
 mod random;
 mod sampled;
 mod tape;

@@ -6,7 +6,7 @@
 use crate::boxes::{Queue, SearchSpace, centre, scatter};
 use crate::error::rounded;
 use crate::{Interval, load_batch, stream};
-use lanes::{LANES, Lanes, lanes};
+use lanes::*;
 
 /// A function on a box.
 pub(crate) trait Landscape {
@@ -40,7 +40,7 @@ pub(crate) struct LowPoint {
 impl LowPoint {
     /// Says that a density has this negative value.
     pub fn negative(&self, axes: &[usize]) -> String {
-        let height: f64 = format!("{:.2e}", self.height).parse().unwrap_or(self.height);
+        let height = common::wording::rounded(self.height, 3);
         format!("the density goes negative: it is {height:?}{}", place("at", &self.point, axes))
     }
 }

@@ -6,12 +6,9 @@
 //! noisy problem and corrected costs serve every engine and all of the theory.
 
 use crate::error::rescaled_to_one;
+use crate::problem::*;
 use crate::random::WeightedChoice;
-use crate::{
-    BallExtent, Chart, Component, Density, Derivatives, Enclosure, Gaussian, GaussianClass,
-    Generator, Interval, MixturePart, Normal, Probe, Problem, ProblemError, Relief, Sample,
-    Support,
-};
+use crate::{Gaussian, GaussianClass, Generator, Interval, Normal, ProblemError};
 use lanes::{Lanes, vectorised};
 use nalgebra::{DMatrix, DVector};
 use std::sync::Arc;
@@ -182,13 +179,9 @@ impl Density for Noisy {
     }
 
     fn enclose(&self, region: &[Interval]) -> Enclosure {
-        let Enclosure { joint, smooth } = self.clean_density().enclose(region);
-        let mixed = |recorded: usize| {
-            let terms = || self.noise.chances.column(recorded).into_iter().zip(&joint);
-            let (low, high) = (terms().map(|(p, g)| p * g.low), terms().map(|(p, g)| p * g.high));
-            Interval { low: low.sum(), high: high.sum() }
-        };
-        Enclosure { joint: (0..joint.len()).map(mixed).collect(), smooth }
+        let clean = self.clean_density().enclose(region);
+        let mixed = |recorded| clean.weighted_sum(|truth| self.noise.chances[(truth, recorded)]);
+        Enclosure { joint: (0..self.classes()).map(mixed).collect(), ..clean }
     }
 
     fn relief(&self, region: &[Interval], units: &[Interval]) -> Relief {

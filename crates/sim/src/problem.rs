@@ -230,6 +230,9 @@ pub struct MixturePart {
     pub mass: f64,
 }
 
+/// In a search for features, a rarer class counts as if it had this prior, since it may be costly.
+const FAINTEST_PRIOR: f64 = 0.01;
+
 /// The densities of a continuous problem.
 pub trait Density: Problem {
     /// The terms that f is the sum of.
@@ -262,7 +265,14 @@ pub trait Density: Problem {
     ///
     /// Only formulas bound their curvature: other kinds hide nothing that their terms do not show.
     fn relief(&self, region: &[Interval], _units: &[Interval]) -> Relief {
-        Relief::new(&self.enclose(region), || f64::INFINITY)
+        let enclosure = self.enclose(region);
+        let f = enclosure.mixture();
+        Relief { peak: f.high, rise: f.width(), bend: f64::INFINITY, smooth: enclosure.smooth }
+    }
+
+    /// The factor by which a search for features magnifies a class. It is 1 unless the class is rare.
+    fn emphasis(&self, class: usize) -> f64 {
+        (FAINTEST_PRIOR / self.priors()[class]).max(1.0)
     }
 
     /// Whether a formula may have a smooth peak, ridge or step that evenly spread points could miss.
@@ -333,10 +343,17 @@ pub struct Enclosure {
 impl Enclosure {
     /// Bounds on the mixture f.
     pub fn mixture(&self) -> Interval {
-        Interval {
-            low: self.joint.iter().map(|g| g.low).sum(),
-            high: self.joint.iter().map(|g| g.high).sum(),
+        self.weighted_sum(|_| 1.0)
+    }
+
+    /// Bounds on Σ weight(c) · g_c. No weight is negative.
+    pub fn weighted_sum(&self, weight: impl Fn(usize) -> f64) -> Interval {
+        let mut sum = Interval { low: 0.0, high: 0.0 };
+        for (class, g) in self.joint.iter().enumerate() {
+            sum.low += weight(class) * g.low;
+            sum.high += weight(class) * g.high;
         }
+        sum
     }
 }
 
@@ -351,14 +368,6 @@ pub struct Relief {
     pub bend: f64,
     /// Whether the box is certainly free of edges, jumps and kinks.
     pub smooth: bool,
-}
-
-impl Relief {
-    pub(crate) fn new(enclosure: &Enclosure, bend: impl FnOnce() -> f64) -> Self {
-        let (mixture, smooth) = (enclosure.mixture(), enclosure.smooth);
-        let bend = if smooth { bend() } else { f64::INFINITY };
-        Self { peak: mixture.high, rise: mixture.width(), bend, smooth }
-    }
 }
 
 /// How far a metric's unit ball reaches from its centre.

@@ -1,7 +1,7 @@
 //! Draws that every kind of problem needs: normal and uniform numbers, and the parts of a mixture.
 
 use common::Generator;
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use lanes::*;
 use rand::RngExt;
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 

@@ -3,7 +3,7 @@
 pub use knn::deleted_mean_squared_error;
 
 use knn::counting::TwoClassMajority;
-use lanes::{LANES, Lanes, lanes};
+use lanes::*;
 
 /// Cover and Hart's (4) for C classes: the 1-NN limit risk is at most R* (2 − C R* / (C − 1)).
 pub fn cover_hart(bayes_risk: f64, classes: usize) -> f64 {

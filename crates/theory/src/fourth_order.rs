@@ -16,7 +16,7 @@ use crate::law::{LossExpansion, PosteriorBatch};
 use crate::{Computed, Theory, hypotheses};
 use knn::matrix::product;
 use knn::{Metric, Vote};
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::*;
 use nalgebra::DMatrix;
 use sim::boxes::scatter;
 use sim::{Density, Derivatives, Interval, Support};

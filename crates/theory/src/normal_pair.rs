@@ -8,7 +8,6 @@ use crate::Computed;
 use crate::normal::sensitivity;
 use knn::Costs;
 use knn::matrix::{eigenpairs, product};
-
 use sim::{Problem, Support};
 use std::f64::consts::PI;
 

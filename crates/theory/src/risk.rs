@@ -4,7 +4,7 @@ use crate::integral::{Domain, Integrand, PointBatch};
 use crate::law::VoteGroup;
 use crate::{Computed, Theory, normal_pair};
 use knn::Vote;
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::*;
 
 /// The aim: two digits short of what rounding allows.
 const TOLERANCE: f64 = 1e-12;
@@ -45,13 +45,17 @@ impl Theory<'_> {
         let evaluate = |PointBatch { x, random, joint, outputs, at, .. }: &mut PointBatch| {
             domain.joint(x, joint);
             let mixture = at.move_to(joint, self.costs);
-            let (least, greatest) = extremes(&at.decision_costs);
             let (gauge, losses) = outputs.split_last_mut().expect("the gauge is an output");
-            match group {
-                Some(group) => group.write_losses(at, random, losses),
-                None => losses[0] = least,
-            }
             vectorised!({
+                let (mut least, mut greatest) = (at.decision_costs[0], at.decision_costs[0]);
+                for cost in &at.decision_costs[1..] {
+                    least = lanes!(|i| math::min(least[i], cost[i]));
+                    greatest = lanes!(|i| math::max(greatest[i], cost[i]));
+                }
+                match group {
+                    Some(group) => group.write_losses(at, random, losses),
+                    None => losses[0] = least,
+                }
                 losses.iter_mut().for_each(|loss| *loss *= mixture);
                 *gauge = match domain.may_hide() {
                     true => Lanes::combine(&worst_costs, joint),
@@ -82,16 +86,4 @@ impl Theory<'_> {
         let integral = integrand.over(domain);
         (0..losses).map(|loss| integral.computed(loss)).collect()
     }
-}
-
-/// The least and the greatest cost of a decision.
-fn extremes(costs: &[Lanes]) -> (Lanes, Lanes) {
-    vectorised!({
-        let (mut least, mut greatest) = (costs[0], costs[0]);
-        for cost in &costs[1..] {
-            least = lanes!(|i| math::min(least[i], cost[i]));
-            greatest = lanes!(|i| math::max(greatest[i], cost[i]));
-        }
-        (least, greatest)
-    })
 }

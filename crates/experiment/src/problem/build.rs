@@ -237,11 +237,9 @@ impl ProblemTable {
                 format!("class.{class}.probabilities{}", item(point))
             }
             ProblemError::Domain { axis, .. } => format!("domain.{axis}"),
-            ProblemError::Formula { class, error } => {
-                return Fault::in_formula(format!("problem.class.{class}.density"), error.clone());
-            }
-            ProblemError::Function { place, error } => {
+            ProblemError::Formula { place, error } => {
                 let key = match place {
+                    FormulaPlace::Density(class) => format!("class.{class}.density"),
                     FormulaPlace::Posterior(class) => format!("class.{class}.posterior"),
                     FormulaPlace::Region(Some(class)) => format!("class.{class}.where"),
                     FormulaPlace::Region(None) => "where".into(),

@@ -13,7 +13,7 @@ use crate::gauss_legendre::gauss_legendre;
 use crate::tape::{Step, Unary};
 use crate::{Generator, Interval, stream};
 use common::Computed;
-use lanes::{LANES, Lanes, lanes};
+use lanes::*;
 
 /// The relative error at which refinement stops: what rounding leaves of a long sum.
 const TOLERANCE: f64 = 1e-14;

@@ -6,7 +6,6 @@ use super::cubature;
 use super::function::{BoundedBox, DomainFunction, MOST_BOXES};
 use super::sampler::{DensitySampler, Envelope, SamplerMixture};
 use crate::Interval;
-
 use crate::formula::FormulaError;
 use crate::lowest::point_below;
 use crate::tape::{Graph, Step, StepIndex, Sum, Unary, axes_of};
@@ -26,7 +25,6 @@ const GOOD_ACCEPTANCE: f64 = 0.25;
 pub(super) struct Decomposition<'a> {
     graph: &'a mut Graph,
     sides: &'a [Interval],
-
     means: HashMap<StepIndex, Computed>,
 }
 

@@ -4,12 +4,10 @@ use super::probe::ExpressionProbe;
 use super::sampler::DraftPoints;
 use super::{Expression, narrow};
 use crate::boxes::SearchSpace;
+use crate::problem::*;
 use crate::tape::Bound;
-use crate::{Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, Relief};
+use crate::{Generator, Interval};
 use lanes::{Lanes, lanes};
-
-/// In the search for features, a rarer class counts as if it had this prior, since it may be costly.
-const FAINTEST_PRIOR: f64 = 0.01;
 
 impl Expression {
     /// [`Density::enclose`], and every step's bounds if the box is smooth.
@@ -53,14 +51,14 @@ impl Density for Expression {
     }
 
     fn relief(&self, region: &[Interval], units: &[Interval]) -> Relief {
-        let (mut enclosure, bounds) = self.enclose_steps(region);
-        let boost = |class: usize| (FAINTEST_PRIOR / self.priors[class]).max(1.0);
-        for (class, g) in enclosure.joint.iter_mut().enumerate() {
-            *g = Interval { low: g.low * boost(class), high: g.high * boost(class) };
-        }
-        Relief::new(&enclosure, || {
-            self.tape.steepness(&bounds, |axis| units[axis].width(), boost).1
-        })
+        let (enclosure, bounds) = self.enclose_steps(region);
+        let emphasis = |class| self.emphasis(class);
+        let f = enclosure.weighted_sum(emphasis);
+        let bend = match enclosure.smooth {
+            true => self.tape.steepness(&bounds, |axis| units[axis].width(), emphasis).1,
+            false => f64::INFINITY,
+        };
+        Relief { peak: f.high, rise: f.width(), bend, smooth: enclosure.smooth }
     }
 
     fn has_narrow_features(&self) -> bool {

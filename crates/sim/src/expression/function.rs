@@ -84,7 +84,6 @@ impl DomainFunction {
     pub fn partition_into(
         &mut self,
         enough: usize,
-
         work: usize,
     ) -> Result<Vec<BoundedBox>, FormulaError> {
         let d = self.space.axes.len();

@@ -11,14 +11,14 @@ mod rule;
 mod sampler;
 
 use crate::error::checked_priors;
-use crate::formula::{Formula, FormulaError, Parameters};
+use crate::formula::{Formula, Parameters};
 use crate::lowest::{place, point_in};
+use crate::problem::*;
 use crate::tape::{Bound, Graph, Tape};
-use crate::{Density, Enclosure, Generator, Interval, Problem, ProblemError, Sample, Support};
+use crate::{FormulaPlace, Generator, Interval, ProblemError};
 use class::{CheckedDensity, NEGATIVE_CURE};
-use lanes::{Lanes, lanes, math, vectorised};
-
 use common::parallel;
+use lanes::*;
 use sampler::{DraftPoints, SamplerMixture};
 use std::sync::OnceLock;
 
@@ -78,7 +78,8 @@ impl Expression {
             checked_priors(domain.len(), classes.iter().map(|class| class.prior).collect())?;
         checked_volume(&domain)?;
         let parse = |(class, ExpressionClass { density, .. }): (usize, &ExpressionClass)| {
-            Formula::parse_in_axes(density, 'x', domain.len(), parameters).map_err(in_class(class))
+            Formula::parse_in_axes(density, 'x', domain.len(), parameters)
+                .map_err(FormulaPlace::Density(class).locate())
         };
         let formulas = classes.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()?;
         Self::assemble(domain, periodic, &formulas, Some(priors))
@@ -92,7 +93,9 @@ impl Expression {
         priors: Option<Vec<f64>>,
     ) -> Result<Self, ProblemError> {
         let volume = checked_volume(&domain)?;
-        let check = |(c, formula)| CheckedDensity::new(formula, &domain).map_err(in_class(c));
+        let check = |(c, formula)| {
+            CheckedDensity::new(formula, &domain).map_err(FormulaPlace::Density(c).locate())
+        };
         let checked = parallel::try_map(formulas.iter().enumerate(), check)?;
         let mass: f64 = checked.iter().map(|class| class.mean).sum();
         let priors = priors.unwrap_or_else(|| checked.iter().map(|it| it.mean / mass).collect());
@@ -102,11 +105,12 @@ impl Expression {
         let (mut peak, mut normalisation_error) = (0.0, 0.0);
         for (c, class) in checked.into_iter().enumerate() {
             let scale = priors[c] / (class.mean * volume);
-            let joint = graph.compile(&formulas[c]).map_err(in_class(c))? * scale;
+            let joint =
+                graph.compile(&formulas[c]).map_err(FormulaPlace::Density(c).locate())? * scale;
             if !(scale.is_normal() && joint.is_finite()) {
                 let cause =
                     "the density's mass is too far from 1 to compute with; scale the formula";
-                return Err(in_class(c)(FormulaError::new(&formulas[c].span, cause)));
+                return Err(FormulaPlace::Density(c).fault(formulas[c].span.clone(), cause));
             }
             outputs.push(graph.node(joint));
             samplers.push(class.sampler);
@@ -235,10 +239,6 @@ impl Expression {
         self.cover(region, 3, bounds, into);
         into.joint.iter_mut().for_each(|g| g.low = math::min(g.low, g.high));
     }
-}
-
-fn in_class(class: usize) -> impl Fn(FormulaError) -> ProblemError {
-    move |error| ProblemError::Formula { class, error }
 }
 
 fn checked_volume(domain: &[Interval]) -> Result<f64, ProblemError> {

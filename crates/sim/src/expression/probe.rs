@@ -1,9 +1,10 @@
 //! Formulas around test points: folded by the tape's identities, or else by plain differences.
 
 use super::{Expression, SLACK};
+use crate::Interval;
+use crate::problem::*;
 use crate::tape::{Bound, FoldedTape};
-use crate::{BallExtent, Enclosure, Interval, Probe, Problem};
-use lanes::{LANES, Lanes, lanes, math, select, vectorised};
+use lanes::*;
 
 pub(super) struct ExpressionProbe<'a> {
     problem: &'a Expression,

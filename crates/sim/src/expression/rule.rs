@@ -2,7 +2,7 @@
 
 use crate::gauss_legendre::gauss_legendre;
 use crate::{Generator, Interval};
-use lanes::{GridPoints, LANES, Lanes, lanes};
+use lanes::*;
 use rand::RngExt;
 
 /// The number of nodes in a lattice rule. It is prime, and just fills four batches.

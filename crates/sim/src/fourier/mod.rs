@@ -6,13 +6,10 @@ mod families;
 pub use check::{MAX_FREQUENCY, MAX_WAVES};
 pub use families::MAX_ROUGHNESS;
 
-use crate::{
-    BallExtent, Density, Derivatives, Enclosure, Generator, Interval, Probe, Problem, Sample,
-    Support,
-};
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use crate::problem::*;
+use crate::{Generator, Interval};
+use lanes::*;
 use rand::RngExt;
-
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 

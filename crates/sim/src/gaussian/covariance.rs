@@ -16,7 +16,6 @@ pub(super) struct SharedCovariance {
     pub members: Vec<NormalTerm>,
     /// Σ⁻¹.
     pub precision: DMatrix<f64>,
-
     /// The non-zero entries of each row of L⁻¹, with their columns. A diagonal Σ has one in a row.
     whitening: Vec<Vec<(usize, f64)>>,
 }

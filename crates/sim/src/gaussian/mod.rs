@@ -4,13 +4,11 @@ mod covariance;
 mod probe;
 
 use crate::error::{check_point, checked_priors, checked_weights};
+use crate::problem::*;
 use crate::random::{WeightedChoice, standard_normals};
-use crate::{
-    Component, Density, Derivatives, Enclosure, Generator, Interval, MixturePart, Probe, Problem,
-    ProblemError, Sample, Support,
-};
+use crate::{Generator, Interval, ProblemError};
 use covariance::{NormalTerm, SLACK, SharedCovariance, checked_factor};
-use lanes::{Lanes, lanes, vectorised};
+use lanes::*;
 use nalgebra::DMatrix;
 use probe::GaussianProbe;
 
@@ -40,7 +38,7 @@ pub struct Gaussian {
     dimension: usize,
     priors: Vec<f64>,
     components: Vec<Component>,
-    families: Vec<SharedCovariance>,
+    covariances: Vec<SharedCovariance>,
     /// Draws an index of `components`.
     chooser: WeightedChoice,
 }
@@ -49,17 +47,17 @@ impl Gaussian {
     /// Checks the priors, weights and means, and that each covariance is positive definite.
     pub fn new(dimension: usize, classes: &[GaussianClass]) -> Result<Self, ProblemError> {
         let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
-        let (mut components, mut families) = (Vec::new(), Vec::<SharedCovariance>::new());
-        let mut covariances = Vec::new();
+        let (mut components, mut covariances) = (Vec::new(), Vec::<SharedCovariance>::new());
+        let mut matrices = Vec::new();
         for (class, GaussianClass { components: normals, .. }) in classes.iter().enumerate() {
             let weights = checked_weights(class, normals.iter().map(|it| it.weight).collect())?;
             for (component, Normal { mean, covariance, .. }) in normals.iter().enumerate() {
                 let fault =
                     |field, cause| ProblemError::Component { class, component, field, cause };
                 check_point("the mean", mean, dimension).map_err(|cause| fault("mean", cause))?;
-                let known = covariances.iter().position(|known| *known == covariance);
+                let known = matrices.iter().position(|known| *known == covariance);
                 let factor = match known {
-                    Some(family) => Ok(families[family].first.factor.clone()),
+                    Some(shared) => Ok(covariances[shared].first.factor.clone()),
                     None => checked_factor(covariance, dimension),
                 };
                 let term = Component {
@@ -69,8 +67,8 @@ impl Gaussian {
                     factor: factor.map_err(|cause| fault("covariance", cause))?,
                 };
                 if known.is_none() {
-                    covariances.push(covariance);
-                    families.push(
+                    matrices.push(covariance);
+                    covariances.push(
                         SharedCovariance::new(term.clone())
                             .map_err(|cause| fault("covariance", cause))?,
                     );
@@ -80,12 +78,12 @@ impl Gaussian {
                                  spoils the points; move the origin";
                     return Err(fault("mean", cause.into()));
                 }
-                families[known.unwrap_or(covariances.len() - 1)].add(components.len(), &term);
+                covariances[known.unwrap_or(matrices.len() - 1)].add(components.len(), &term);
                 components.push(term);
             }
         }
         let chooser = WeightedChoice::new(components.iter().map(|component| component.weight));
-        Ok(Self { dimension, priors, components, families, chooser })
+        Ok(Self { dimension, priors, components, covariances, chooser })
     }
 }
 
@@ -137,7 +135,7 @@ impl Gaussian {
     ) -> Sample {
         let n = self.dimension;
         let mut points = standard_normals(count * n, random);
-        let is_diagonal = self.families.iter().all(SharedCovariance::is_diagonal);
+        let is_diagonal = self.covariances.iter().all(SharedCovariance::is_diagonal);
         let place = |point: &mut [f64]| {
             let Component { class, mean, factor, .. } = &self.components[choose(random)];
             if is_diagonal {
@@ -158,7 +156,7 @@ impl Gaussian {
         Sample { points, labels }
     }
 
-    /// Hands `visit` each component, with its family's Σ⁻¹(x − μ₀) and its part of g_c at `x`.
+    /// Hands `visit` each component, with its covariance's Σ⁻¹(x − μ₀) and its part of g_c at `x`.
     #[inline(always)]
     fn each_member(
         &self,
@@ -166,12 +164,12 @@ impl Gaussian {
         mut visit: impl FnMut(&SharedCovariance, &NormalTerm, &[Lanes], Lanes),
     ) {
         let mut scratch = lanes::Scratch::zeros(0);
-        vectorised!(for family in &self.families {
-            scratch.resize(x.len() + family.members.len(), Lanes::ZERO);
+        vectorised!(for shared in &self.covariances {
+            scratch.resize(x.len() + shared.members.len(), Lanes::ZERO);
             let (slope, squares) = scratch.split_at_mut(x.len());
-            family.locate(x, slope, squares);
-            for (member, square) in family.members.iter().zip(squares) {
-                visit(family, member, slope, lanes!(|i| member.density(square[i])));
+            shared.locate(x, slope, squares);
+            for (member, square) in shared.members.iter().zip(squares) {
+                visit(shared, member, slope, lanes!(|i| member.density(square[i])));
             }
         });
     }
@@ -206,7 +204,7 @@ impl Density for Gaussian {
         self.each_member(
             x,
             #[inline(always)]
-            |family, member, slope, density| {
+            |shared, member, slope, density| {
                 value[member.class] += density;
                 for i in 0..n {
                     let row = member.class * n + i;
@@ -214,7 +212,7 @@ impl Density for Gaussian {
                     gradient[row] -= fall;
                     for j in 0..n {
                         hessian[row * n + j] += fall * (slope[j] - member.slope_offset[j])
-                            - density * family.precision[(j, i)];
+                            - density * shared.precision[(j, i)];
                     }
                 }
             },
@@ -223,9 +221,9 @@ impl Density for Gaussian {
 
     fn enclose(&self, region: &[Interval]) -> Enclosure {
         let mut joint = vec![Interval { low: 0.0, high: 0.0 }; self.classes()];
-        for family in &self.families {
-            for member in &family.members {
-                let squares = family.squared_distances(region, &member.mean);
+        for shared in &self.covariances {
+            for member in &shared.members {
+                let squares = shared.squared_distances(region, &member.mean);
                 joint[member.class].low += member.density(squares.high) * (1.0 - SLACK);
                 joint[member.class].high += member.density(squares.low) * (1.0 + SLACK);
             }
@@ -234,6 +232,6 @@ impl Density for Gaussian {
     }
 
     fn probe(&self) -> Box<dyn Probe + '_> {
-        Box::new(GaussianProbe::new(&self.families))
+        Box::new(GaussianProbe::new(&self.covariances))
     }
 }

@@ -4,7 +4,7 @@
 
 use super::covariance::{SLACK, SharedCovariance};
 use crate::{BallExtent, Probe};
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::*;
 
 /// The largest |b| that [`cosh_m1`] serves: beyond it, the series there loses digits.
 const MODERATE: f64 = 11.0;
@@ -27,9 +27,9 @@ pub(super) struct GaussianProbe<'a> {
     views: Vec<CovarianceProbe<'a>>,
 }
 
-/// One family as seen from the test points.
+/// The components of one covariance, as seen from the test points.
 struct CovarianceProbe<'a> {
-    family: &'a SharedCovariance,
+    shared: &'a SharedCovariance,
     /// Σ⁻¹(x − μ₀).
     slope: Vec<Lanes>,
     /// Each member's squared Mahalanobis distance.
@@ -39,27 +39,27 @@ struct CovarianceProbe<'a> {
 }
 
 impl<'a> GaussianProbe<'a> {
-    pub fn new(families: &'a [SharedCovariance]) -> Self {
-        let view = |family: &'a SharedCovariance| CovarianceProbe {
-            family,
-            slope: vec![Lanes::ZERO; family.first.mean.len()],
-            squares: vec![Lanes::ZERO; family.members.len()],
-            densities: vec![Lanes::ZERO; family.members.len()],
+    pub fn new(covariances: &'a [SharedCovariance]) -> Self {
+        let view = |shared: &'a SharedCovariance| CovarianceProbe {
+            shared,
+            slope: vec![Lanes::ZERO; shared.first.mean.len()],
+            squares: vec![Lanes::ZERO; shared.members.len()],
+            densities: vec![Lanes::ZERO; shared.members.len()],
         };
-        Self { views: families.iter().map(view).collect() }
+        Self { views: covariances.iter().map(view).collect() }
     }
 }
 
 impl CovarianceProbe<'_> {
     #[inline(always)]
     fn add_bend(&self, radius: &Lanes, direction: &[Lanes], bend: &mut [Lanes]) {
-        let q = self.family.squared_length(direction) * *radius * *radius;
+        let q = self.shared.squared_length(direction) * *radius * *radius;
         let fall = lanes!(|i| math::exp_m1(-0.5 * q[i]));
         let mut along = Lanes::ZERO;
         for (slope, u) in self.slope.iter().zip(direction) {
             along += *slope * *u;
         }
-        for (j, member) in self.family.members.iter().enumerate() {
+        for (j, member) in self.shared.members.iter().enumerate() {
             let b = (along - Lanes::combine(&member.slope_offset, direction)) * *radius;
             let g = &self.densities[j];
             let mut change = lanes!(|i| g[i] * (fall[i] + (1.0 + fall[i]) * cosh_m1(b[i] * b[i])));
@@ -81,7 +81,7 @@ impl CovarianceProbe<'_> {
     #[inline(always)]
     fn ceiling(&self, radius: &Lanes, reach: &BallExtent) -> Lanes {
         let mut ceiling = Lanes::ZERO;
-        for (member, square) in self.family.members.iter().zip(&self.squares) {
+        for (member, square) in self.shared.members.iter().zip(&self.squares) {
             let (mut by_length, mut by_axes) = (Lanes::ZERO, Lanes::ZERO);
             for (axis, slope) in self.slope.iter().enumerate() {
                 let slope = *slope - member.slope_offset[axis];
@@ -106,9 +106,9 @@ impl Probe for GaussianProbe<'_> {
     fn move_to(&mut self, x: &[Lanes], joint: &mut [Lanes]) {
         vectorised!({
             joint.fill(Lanes::ZERO);
-            for CovarianceProbe { family, slope, squares, densities } in &mut self.views {
-                family.locate(x, slope, squares);
-                for (j, member) in family.members.iter().enumerate() {
+            for CovarianceProbe { shared, slope, squares, densities } in &mut self.views {
+                shared.locate(x, slope, squares);
+                for (j, member) in shared.members.iter().enumerate() {
                     let square = squares[j];
                     densities[j] = lanes!(|i| member.density(square[i]));
                     joint[member.class] += densities[j];

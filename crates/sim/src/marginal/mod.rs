@@ -5,7 +5,7 @@ mod standard;
 
 use crate::random::WeightedChoice;
 use crate::{Generator, Interval};
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::*;
 use standard::StandardLaw;
 
 /// The law of one coordinate.

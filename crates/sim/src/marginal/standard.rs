@@ -2,7 +2,7 @@
 
 use crate::random::{open_uniforms, standard_normals};
 use crate::{Generator, Interval};
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use lanes::*;
 use libm::{lgamma, log};
 use std::f64::consts::{LN_2, PI, TAU};
 

@@ -3,7 +3,7 @@
 //! With v from −½ to ½, x = centre + spread · v/(¼ − v²). That leaves even a Cauchy density bounded.
 
 use crate::{Interval, Marginal};
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::*;
 
 /// The draws from each law that place the centre and the spread, which need only be roughly right.
 const PILOT: usize = 256;

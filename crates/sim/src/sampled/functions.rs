@@ -21,7 +21,7 @@ impl Functions {
     ) -> Result<Self, ProblemError> {
         let (mut graph, mut outputs) = (Graph::default(), Vec::new());
         for (index, formula) in formulas.iter().enumerate() {
-            let value = graph.compile(formula).map_err(|error| place(index).fault(error))?;
+            let value = graph.compile(formula).map_err(place(index).locate())?;
             outputs.push(graph.node(value));
         }
         Ok(Self { tape: graph.tape.extract(&outputs), inputs })

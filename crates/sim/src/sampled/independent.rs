@@ -3,11 +3,9 @@
 use super::cube::{AxisMap, place_all, weigh_by};
 use crate::error::{checked_priors, checked_weights};
 use crate::marginal::scale_to_largest;
+use crate::problem::*;
 use crate::random::WeightedChoice;
-use crate::{
-    Chart, Gaussian, GaussianClass, Generator, Marginal, Normal, Problem, ProblemError, Sample,
-    Support,
-};
+use crate::{Gaussian, GaussianClass, Generator, Marginal, Normal, ProblemError};
 use lanes::{Lanes, vectorised};
 use nalgebra::{DMatrix, DVector};
 use std::sync::Arc;

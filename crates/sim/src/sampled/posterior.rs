@@ -5,13 +5,12 @@ use super::functions::Functions;
 use super::independent::sample_product;
 use super::region::{Region, proposals};
 use crate::error::{check_size, rounded};
-use crate::formula::{Formula, FormulaError, Parameters};
+use crate::formula::{Formula, Parameters};
 use crate::lowest::place;
+use crate::problem::*;
 use crate::tape::axes_of;
-use crate::{
-    Chart, Expression, FormulaPlace, Generator, Marginal, Problem, ProblemError, Sample, Support,
-};
-use lanes::{Lanes, lanes, math, vectorised};
+use crate::{Expression, FormulaPlace, Generator, Marginal, ProblemError};
+use lanes::*;
 use rand::RngExt;
 use std::sync::{Arc, OnceLock};
 
@@ -99,8 +98,7 @@ fn read_map(
     let read = |(axis, text): (usize, &String)| {
         let mut names = parameters.clone();
         names.entry("i".into()).or_insert((axis + 1) as f64);
-        Formula::parse_in_axes(text, 't', latent, &names)
-            .map_err(|it| FormulaPlace::Map(axis).fault(it))
+        Formula::parse_in_axes(text, 't', latent, &names).map_err(FormulaPlace::Map(axis).locate())
     };
     let formulas = texts.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
     let map = Functions::new(&formulas, latent, FormulaPlace::Map)?;
@@ -120,16 +118,18 @@ fn read_posteriors(
 ) -> Result<(Vec<Formula>, Option<usize>), ProblemError> {
     let (mut formulas, mut rest) = (Vec::new(), None);
     for (class, text) in texts.iter().enumerate() {
-        let fault = |error| FormulaPlace::Posterior(class).fault(error);
+        let place = FormulaPlace::Posterior(class);
         match text {
             Some(text) => {
-                formulas
-                    .push(Formula::parse_in_axes(text, 'x', dimension, parameters).map_err(fault)?);
+                formulas.push(
+                    Formula::parse_in_axes(text, 'x', dimension, parameters)
+                        .map_err(place.locate())?,
+                );
             }
             None if rest.is_none() => rest = Some(class),
             None => {
                 let cause = "only one class may leave `posterior` out; give this one a formula";
-                return Err(fault(FormulaError::new(&(0..0), cause)));
+                return Err(place.fault(0..0, cause));
             }
         }
     }
@@ -197,7 +197,7 @@ impl Posterior {
 
     #[cold]
     fn note(&self, place: FormulaPlace, cause: String) {
-        self.fault.get_or_init(|| place.fault(FormulaError::new(&(0..0), cause)));
+        self.fault.get_or_init(|| place.fault(0..0, cause));
     }
 
     #[cold]

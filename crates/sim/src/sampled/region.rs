@@ -1,7 +1,7 @@
 //! The set of points where a condition holds, and sampling within it by rejection.
 
 use super::functions::Functions;
-use crate::formula::{Formula, FormulaError, Parameters};
+use crate::formula::{Formula, Parameters};
 use crate::lowest::place;
 use crate::{FormulaPlace, Generator, ProblemError};
 use common::parallel;
@@ -37,9 +37,8 @@ impl Region {
         propose: &(dyn Fn(usize, &mut Generator) -> Vec<f64> + Sync),
     ) -> Result<Self, ProblemError> {
         let formula = Formula::parse_in_axes(text, 'x', dimension, parameters);
-        let condition =
-            Functions::new(&[formula.map_err(|it| owner.fault(it))?], dimension, |_| owner)?;
-        let fault = |cause| owner.fault(FormulaError::new(&(0..text.len()), cause));
+        let condition = Functions::new(&[formula.map_err(owner.locate())?], dimension, |_| owner)?;
+        let fault = |cause| owner.fault(0..text.len(), cause);
         let count = |batch: u64| {
             let points = propose(BATCH, &mut crate::stream(0, &[batch]));
             let values = condition.at(&points);

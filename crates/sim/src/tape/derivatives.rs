@@ -3,7 +3,7 @@
 use super::unary::times;
 use super::{Step, Tape};
 use crate::Derivatives;
-use lanes::{Lanes, lanes, select, vectorised};
+use lanes::*;
 
 impl Tape {
     /// Writes the outputs' gradients and Hessians, given every step's `values`.

@@ -9,7 +9,7 @@
 //! the even part is NaN. That reaches the outputs only through branches that are taken.
 
 use super::{Step, StepIndex, Tape, Unary};
-use lanes::{LANES, Lanes, lanes, math, select, vectorised};
+use lanes::*;
 
 /// A tape's state around a batch of points.
 pub(crate) struct FoldedTape<'a> {

@@ -14,7 +14,7 @@ pub(crate) use fold::FoldedTape;
 pub(crate) use graph::Graph;
 pub(crate) use unary::{GRACE, Unary};
 
-use lanes::{Lanes, lanes, select, vectorised};
+use lanes::*;
 use std::ops::Range;
 
 /// The place of a step on its tape.

@@ -1,6 +1,6 @@
 //! The functions of one number that tapes are made of: their values and derivatives.
 
-use lanes::{Lanes, lanes, math};
+use lanes::*;
 use std::f64::consts::{FRAC_2_SQRT_PI, TAU};
 
 /// A root or logarithm takes an argument this far below zero for zero, as rounding may put it there.

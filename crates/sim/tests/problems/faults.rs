@@ -29,7 +29,7 @@ fn bad_densities_are_pointed_at() {
         ("sin(x1)^2 + cos(x1)^2 - 1", "", "no mass"),
         ("1 + 1e9*exp(-1e18*(x1 - x2^2)^2)", "", "too sharp"),
     ] {
-        let Err(ProblemError::Formula { class: 1, error }) =
+        let Err(ProblemError::Formula { place: FormulaPlace::Density(1), error }) =
             typed(cube(2, 0.0, 1.0), false, &["1", text])
         else {
             panic!("{text} is not refused");

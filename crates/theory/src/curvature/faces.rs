@@ -13,10 +13,8 @@
 use super::NoCurvature;
 use super::matrix::{MatrixIntegral, MatrixIntegrand, MatrixTask, finite};
 use super::offset::Offsets;
-use crate::Computed;
 use crate::integral::{Domain, PointBatch};
-use knn::Metric;
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::*;
 use sim::boxes::scatter;
 use sim::{Density, Derivatives, Interval};
 use std::sync::Arc;
@@ -31,14 +29,7 @@ const SETTLED: f64 = 5e-2;
 pub(super) struct FaceTerm {
     /// Column i is P_i.
     pub pulls: MatrixIntegral,
-    offsets: Arc<Offsets>,
-}
-
-impl FaceTerm {
-    /// c2_edges.
-    pub fn term(&self, metric: &Metric) -> Computed {
-        self.offsets.of(metric).times(&self.pulls.matrix, &self.pulls.error)
-    }
+    pub offsets: Arc<Offsets>,
 }
 
 /// Refuses densities whose slope is infinite on a face.

@@ -3,8 +3,7 @@
 use super::NoCurvature;
 use super::matrix::{MatrixIntegral, MatrixIntegrand, MatrixTask, finite};
 use crate::integral::{Domain, PointBatch};
-
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::*;
 use sim::Support;
 
 /// The aim, as a share of the terms that H sums: far finer than any simulation can test.

@@ -93,7 +93,8 @@ impl Curvature {
     }
 
     fn faces_term(&self, metric: &Metric) -> Computed {
-        self.faces.as_deref().map_or(Computed::ZERO, |(faces, _)| faces.term(metric))
+        let Some((faces, _)) = self.faces.as_deref() else { return Computed::ZERO };
+        faces.offsets.of(metric).times(&faces.pulls.matrix, &faces.pulls.error)
     }
 
     fn trace_term(&self, metric: &Metric) -> Computed {

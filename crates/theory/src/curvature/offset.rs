@@ -12,12 +12,12 @@
 
 use super::d_n;
 use crate::Computed;
-use crate::integral::{REPLICATES, summarise};
+use crate::integral::{REPLICATES, mean_of_replicates};
 use common::parallel;
 use knn::Metric;
 use knn::matrix::product;
 use lanes::lattice::LatticePoints;
-use lanes::{LANES, Lanes, lanes, vectorised};
+use lanes::*;
 use nalgebra::DMatrix;
 use rand::RngExt;
 use sim::ConeMeasure;
@@ -33,26 +33,19 @@ const GRID_ERROR: f64 = 1e-5;
 /// The offsets of so many metrics are kept, which covers any list that a file gives.
 const REMEMBERED: usize = 256;
 
-/// The matrix whose column i is e(axis i).
+/// The matrix whose column i is e(axis i), from each replicate. A closed form has just one.
 #[derive(Debug)]
-pub(super) enum Offset {
-    Exact(DMatrix<f64>),
-    Replicates(Vec<DMatrix<f64>>),
-}
+pub(super) struct Offset(Vec<DMatrix<f64>>);
 
 impl Offset {
     /// Σ_i P_i · e(axis i), given the pulls P_i and their errors.
     pub fn times(&self, pulls: &DMatrix<f64>, errors: &DMatrix<f64>) -> Computed {
-        match self {
-            Self::Exact(offset) => {
-                Computed { value: pulls.dot(offset), error: errors.dot(&offset.abs()) }
-            }
-            Self::Replicates(offsets) => {
-                let terms = Vec::from_iter(offsets.iter().map(|offset| vec![pulls.dot(offset)]));
-                let error = (errors + pulls.abs() * GRID_ERROR).dot(&offsets[0].abs());
-                summarise(&terms, 1).computed(0) + Computed { value: 0.0, error }
-            }
+        if let [exact] = &self.0[..] {
+            return Computed { value: pulls.dot(exact), error: errors.dot(&exact.abs()) };
         }
+        let mut term = mean_of_replicates(self.0.iter().map(|offset| pulls.dot(offset)));
+        term.error += (errors + pulls.abs() * GRID_ERROR).dot(&self.0[0].abs());
+        term
     }
 }
 
@@ -79,14 +72,14 @@ impl Offsets {
 fn euclidean(metric: &Metric) -> Offset {
     let (n, inverse) = (metric.dimension(), metric.inverse());
     let factor = (libm::exp2(2.0 / n as f64) - 1.0) * d_n(n, 2.0) * (n + 2) as f64 / 24.0;
-    Offset::Exact(product(inverse, &inverse.transpose()) * factor)
+    Offset(vec![product(inverse, &inverse.transpose()) * factor])
 }
 
 fn by_lattice(metric: &Metric) -> Offset {
     let (n, p) = (metric.dimension(), metric.p());
     let cone = ConeMeasure::new(p);
     let replicate = |replicate| Sphere::new(n, p, &cone, replicate).offsets(metric.inverse());
-    Offset::Replicates(parallel::map(0..REPLICATES, replicate))
+    Offset(parallel::map(0..REPLICATES, replicate))
 }
 
 /// One replicate's directions, which have the cone measure of the unit L_p sphere.

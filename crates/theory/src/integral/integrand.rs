@@ -60,7 +60,6 @@ impl Integrand<'_> {
 }
 
 /// The integral of each output, and then of each g_c.
-
 pub(crate) struct Integral {
     pub values: Vec<f64>,
     pub errors: Vec<f64>,
@@ -72,6 +71,11 @@ pub(crate) fn worst_ratio(errors: &[f64], scales: &[f64]) -> f64 {
 }
 
 impl Integral {
+    pub fn from_fn(width: usize, each: impl Fn(usize) -> Computed) -> Self {
+        let (values, errors) = (0..width).map(each).map(|it| (it.value, it.error)).unzip();
+        Self { values, errors }
+    }
+
     pub fn computed(&self, output: usize) -> Computed {
         Computed { value: self.values[output], error: self.errors[output] }
     }

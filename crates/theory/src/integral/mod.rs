@@ -1,4 +1,7 @@
 //! Integrals over a problem's support, each with its numerical error.
+//!
+//! A [`Domain`] has coordinates for just the directions that matter, and an [`Integrand`] says what
+//! to sum. The trapezoid rule, adaptive patches and randomised replicates are tried in turn.
 
 mod adaptive;
 mod domain;
@@ -10,7 +13,7 @@ mod trapezoid;
 
 pub(crate) use domain::Domain;
 pub(crate) use integrand::{Integral, Integrand, PointBatch, worst_ratio};
-pub(crate) use randomised::{REPLICATES, summarise};
+pub(crate) use randomised::{REPLICATES, mean_of_replicates};
 
 use domain::Extent;
 use quadrature::Quadrature;

@@ -14,7 +14,11 @@ const NEGLIGIBLE: f64 = 1e-13;
 /// the first component's mean.
 pub(super) fn project(components: &[Component]) -> (DMatrix<f64>, Vec<Component>) {
     let first = &components[0];
-    let whitened: Vec<_> = components.iter().map(|component| whiten(component, first)).collect();
+    // The mean and a square root of the covariance, in coordinates that make the first standard.
+    let whiten = |Component { mean, factor, .. }: &Component| {
+        (first.whitened(mean), first.factor.solve_lower_triangular_unchecked(factor))
+    };
+    let whitened = Vec::from_iter(components.iter().map(whiten));
     let directions = varying_directions(&whitened, first.mean.len());
     let project = |(component, (mean, root)): (&Component, &(DVector<f64>, DMatrix<f64>))| {
         // QR of a square root gives the Cholesky factor without squaring the condition number.
@@ -25,12 +29,6 @@ pub(super) fn project(components: &[Component]) -> (DMatrix<f64>, Vec<Component>
     };
     let basis = first.factor.transpose().tr_mul(&directions);
     (basis, components.iter().zip(&whitened).map(project).collect())
-}
-
-/// The mean and a square root of the covariance, in coordinates that make `standard` standard.
-fn whiten(component: &Component, standard: &Component) -> (DVector<f64>, DMatrix<f64>) {
-    let root = standard.factor.solve_lower_triangular_unchecked(&component.factor);
-    (standard.whitened(&component.mean), root)
 }
 
 /// Orthonormal columns that span every difference between components, the largest first.

@@ -7,7 +7,7 @@ use super::domain::{Domain, Extent};
 use super::integrand::{Integral, Integrand, PointBatch};
 use crate::law::PosteriorBatch;
 use common::parallel;
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use lanes::*;
 use sim::{Derivatives, Support};
 
 /// The points that a thread takes at a time: enough to outweigh setting up an evaluator.
@@ -20,7 +20,6 @@ const NEGLIGIBLE_MASS: f64 = 1e-9;
 const SUM_ROUNDING: f64 = 1e-14;
 
 /// An integrand in a domain's coordinates.
-
 pub(super) struct Quadrature<'a> {
     pub domain: &'a Domain<'a>,
     pub integrand: &'a Integrand<'a>,

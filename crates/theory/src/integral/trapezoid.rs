@@ -3,7 +3,7 @@
 //! See Trefethen and Weideman, "The exponentially convergent trapezoidal rule" (2014).
 
 use super::{Integral, Quadrature};
-use lanes::{GridPoints, lanes, vectorised};
+use lanes::*;
 use sim::boxes::volume;
 
 /// The nodes along each axis at first. Fewer could agree with the next rule by chance.

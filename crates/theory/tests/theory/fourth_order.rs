@@ -2,7 +2,7 @@
 
 use crate::*;
 use nalgebra::DMatrix;
-use sim::Interval;
+use sim::{Fourier, FourierClass, Interval, Wave};
 use theory::{Effort, Theory};
 
 #[test]
@@ -36,6 +36,25 @@ fn c4_on_a_circle_has_its_closed_form() {
     let square = std::f64::consts::PI.powi(2);
     assert_covers(next.c4, 0.16 * (7.0 * square - square * square), 1e-6);
     assert_eq!(next.onset, 30.0);
+}
+
+/// Waves have Δ²g in closed form, and formulas get it from differences.
+#[test]
+fn waves_and_their_formulas_have_one_c4() {
+    let class = |prior, frequency: [i32; 2], amplitude| {
+        let wave = Wave { frequency: frequency.to_vec(), amplitude, phase: 0.0 };
+        FourierClass { prior, waves: vec![wave] }
+    };
+    let waves = Fourier::new(2, &[class(0.4, [2, 1], 0.5), class(0.6, [0, 1], 0.3)]).unwrap();
+    let classes = [(0.4, "1 + 0.5*cos(2*pi*(2*x1 + x2))"), (0.6, "1 + 0.3*cos(2*pi*x2)")];
+    let typed = formulas::problem(&[Interval::UNIT; 2], true, &classes);
+    let costs = Costs::zero_one(2);
+    let sheared = DMatrix::from_row_slice(2, 2, &[1.0, 0.3, -0.2, 2.0]);
+    let [exact, differenced] = [&waves as &dyn Problem, &typed].map(|problem| {
+        let theory = Theory::new(problem, &costs, Effort::Thorough);
+        theory.next_term(&Vote::majority(3, Ties::Nearest), &sheared).unwrap().c4
+    });
+    assert_covers(exact + differenced * -1.0, 0.0, 1e-6 * exact.value.abs());
 }
 
 /// Stretching the torus and undoing that with the weights changes nothing.

@@ -17,8 +17,6 @@ const LOOSENESS: f64 = 4.0;
 const FAINT: f64 = 0.01;
 /// A jump or kink that the nodes saw makes an error of more than this share of rise × volume.
 const VISIBLE: f64 = 1e-3;
-/// A class below this prior is searched as if it had this prior, since costs can make it count.
-const RARE: f64 = 0.01;
 /// The weight of a side's width in choosing a cut: just enough to settle near ties.
 const WIDTH_PREFERENCE: f64 = 0.05;
 
@@ -100,7 +98,7 @@ impl PatchSearch<'_> {
     /// A peak, which shows as bounds far wider than what the nodes saw.
     fn tall_peak(&self, enclosure: &Enclosure) -> Option<Suspicion> {
         let hides = |(class, seen): (usize, &f64)| {
-            let faint = FAINT / self.emphasis(class) / volume(self.whole);
+            let faint = FAINT / self.density.emphasis(class) / volume(self.whole);
             enclosure.joint[class].width() > LOOSENESS * seen + faint
         };
         let rise = |region: &[Interval]| self.rise(&self.density.enclose(region));
@@ -133,14 +131,8 @@ impl PatchSearch<'_> {
         region
     }
 
-    fn emphasis(&self, class: usize) -> f64 {
-        (RARE / self.density.priors()[class]).max(1.0)
-    }
-
     fn rise(&self, enclosure: &Enclosure) -> f64 {
-        let classes = || enclosure.joint.iter().enumerate();
-        let high: f64 = classes().map(|(class, g)| self.emphasis(class) * g.high).sum();
-        high - classes().map(|(class, g)| self.emphasis(class) * g.low).sum::<f64>()
+        enclosure.weighted_sum(|class| self.density.emphasis(class)).width()
     }
 
     /// The cut that lowers `bound` most, or among equals the one across the widest side.

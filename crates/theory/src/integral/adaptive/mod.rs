@@ -6,12 +6,11 @@ mod clenshaw_curtis;
 mod hidden;
 
 use super::integrand::worst_ratio;
-
 use super::{Extent, Integral, Quadrature};
 use clenshaw_curtis::ClenshawCurtis;
-use common::parallel;
+use common::{Computed, parallel};
 use hidden::{Suspicion, suspicion};
-use lanes::{GridPoints, LANES, lanes, vectorised};
+use lanes::*;
 use sim::Interval;
 use sim::boxes::{halves, volume};
 
@@ -33,6 +32,7 @@ struct Patch {
     suspect: Option<Suspicion>,
 }
 
+/// Integrates one patch at a time.
 struct PatchRule<'a> {
     quadrature: &'a Quadrature<'a>,
     rule: ClenshawCurtis,
@@ -49,11 +49,18 @@ pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
     let budget = (effort * integrand.affordable_points() / 2 / points).min(MOST_PATCHES);
     let adaptive = PatchRule { quadrature, rule, points };
 
-    let (mut patches, mut fresh, mut spent) = (Vec::new(), vec![domain.sides.clone()], 0);
+    let (mut patches, mut fresh, mut spent) = (Vec::<Patch>::new(), vec![domain.sides.clone()], 0);
     loop {
         spent += fresh.len();
         patches.extend(parallel::map(fresh, |sides| adaptive.measure(sides)));
-        let mut integral = total(&patches, quadrature.width());
+        let mut integral = Integral::from_fn(quadrature.width(), |output| Computed {
+            value: patches.iter().map(|patch| patch.values[output]).sum(),
+            error: patches
+                .iter()
+                .flat_map(|patch| &patch.errors)
+                .map(|errors| errors[output])
+                .sum(),
+        });
         let mut scales = (integrand.scales)(&integral.values);
         let judged = scales.len();
         if let Extent::Cube(_) = domain.extent {
@@ -88,13 +95,6 @@ pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
             return integral;
         }
     }
-}
-
-fn total(patches: &[Patch], width: usize) -> Integral {
-    let value = |output: usize| patches.iter().map(|patch| patch.values[output]).sum();
-    let error =
-        |output: usize| patches.iter().flat_map(|patch| &patch.errors).map(|e| e[output]).sum();
-    Integral { values: (0..width).map(value).collect(), errors: (0..width).map(error).collect() }
 }
 
 impl PatchRule<'_> {

@@ -6,7 +6,7 @@
 //! draws of the common ones pass it by, so it is an extra too.
 
 use crate::normal::{ln_density, product_of_powers};
-use lanes::{Lanes, lanes, math};
+use lanes::*;
 use nalgebra::DMatrix;
 use sim::Component;
 

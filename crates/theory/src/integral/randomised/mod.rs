@@ -6,10 +6,11 @@ mod extras;
 use super::domain::{Domain, Extent};
 use super::quadrature::{Evaluator, Totals};
 use super::{Integral, Quadrature};
+use crate::Computed;
 use common::parallel;
 use extras::Extras;
 use lanes::lattice::LatticePoints;
-use lanes::{LANES, Lanes, lanes, math, vectorised};
+use lanes::*;
 use rand::RngExt;
 use sim::boxes::volume;
 use sim::{Component, tent};
@@ -70,7 +71,9 @@ pub(super) fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
             sums.iter_mut().zip(more.sums).for_each(|(sum, more)| *sum += more);
             peak = more.peak.max(peak);
         }
-        let mut integral = summarise(&sums, size);
+        let mut integral = Integral::from_fn(quadrature.width(), |output| {
+            mean_of_replicates(sums.iter().map(|sums| sums[output] / size as f64))
+        });
         if may_miss {
             let heaviest = common::RareEvent::scoring(peak).allowance((REPLICATES * size) as f64);
             allow_for_unseen(quadrature, &mut integral, heaviest);
@@ -94,17 +97,12 @@ fn allow_for_unseen(quadrature: &Quadrature, integral: &mut Integral, heaviest: 
     }
 }
 
-/// The mean of each output, from each replicate's sums over `size` points.
-pub(crate) fn summarise(sums: &[Vec<f64>], size: usize) -> Integral {
-    let count = sums.len() as f64;
-    let each = |output: usize| {
-        let replicates = || sums.iter().map(|sums| sums[output] / size as f64);
-        let mean = replicates().sum::<f64>() / count;
-        let norm = replicates().fold(0.0, |norm, value| libm::hypot(norm, value - mean));
-        (mean, STANDARD_ERRORS * norm / (count * (count - 1.0)).sqrt())
-    };
-    let (values, errors) = (0..sums[0].len()).map(each).unzip();
-    Integral { values, errors }
+/// The mean of a value from each of the [`REPLICATES`].
+pub(crate) fn mean_of_replicates(values: impl Iterator<Item = f64> + Clone) -> Computed {
+    let count = REPLICATES as f64;
+    let mean = values.clone().sum::<f64>() / count;
+    let norm = values.fold(0.0, |norm, value| libm::hypot(norm, value - mean));
+    Computed { value: mean, error: STANDARD_ERRORS * norm / (count * (count - 1.0)).sqrt() }
 }
 
 /// The points that take one replicate from `done` to `size`.

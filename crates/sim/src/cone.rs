@@ -1,20 +1,70 @@
-//! Quantiles of the density proportional to exp(−xᵖ) on x > 0.
+//! The law of the direction of a uniform point in an L_p ball.
 
-use lanes::{Lanes, lanes, math};
+use crate::MAX_DIMENSION;
+use lanes::*;
+
+/// From this p on, the ball differs from a cube by less than 10⁻¹⁰ of its volume.
+const CUBIC_P: f64 = 1e6;
+
+/// The cone measure of the unit L_p sphere, in any dimension.
+///
+/// It is the law of independent coordinates with the density exp(−|x|ᵖ), divided by their norm
+/// (Schechtman and Zinn, 1990).
+#[derive(Debug)]
+pub struct ConeMeasure {
+    p: f64,
+    /// A cube's coordinates are uniform, and need none.
+    table: Option<LogQuantile>,
+}
+
+impl ConeMeasure {
+    /// `p` runs from 1 to ∞.
+    pub fn new(p: f64) -> Self {
+        Self { p, table: (p < CUBIC_P).then(|| LogQuantile::new(p)) }
+    }
+
+    /// Turns a batch of points that are uniform in the unit cube into directions.
+    pub fn place(&self, point: &mut [Lanes]) {
+        let (p, mut logs) = (self.p, [Lanes::ZERO; MAX_DIMENSION]);
+        let logs = &mut logs[..point.len()];
+        vectorised!({
+            let mut log_norm = Lanes::splat(f64::MIN);
+            for (log, uniform) in logs.iter_mut().zip(&*point) {
+                let rank = (*uniform * 2.0 - 1.0).abs();
+                *log = match &self.table {
+                    Some(table) => table.at(&rank),
+                    None => lanes!(|i| math::ln(rank[i])),
+                };
+                log_norm = lanes!(|i| math::max(log_norm[i], log[i]));
+            }
+            if self.table.is_some() {
+                let mut powers = Lanes::ZERO;
+                for log in &*logs {
+                    powers += lanes!(|i| math::exp(p * (log[i] - log_norm[i])));
+                }
+                log_norm += lanes!(|i| math::ln(powers[i])) * p.recip();
+            }
+            for (entry, log) in point.iter_mut().zip(&*logs) {
+                *entry = lanes!(|i| math::exp(log[i] - log_norm[i]).copysign(entry[i] - 0.5));
+            }
+        });
+    }
+}
 
 /// The table spans the logits from −`RANGE` to `RANGE`, which leaves out a chance of 10⁻¹².
 const RANGE: f64 = 28.0;
 /// A cubic is off by the fourth power of the step, and this makes that 10⁻⁹.
 const NODES_PER_UNIT: f64 = 32.0;
 
-/// ln x as a piecewise cubic in the logit of its rank. The error is about 10⁻⁹.
+/// Quantiles of the density in proportion to exp(−xᵖ) on x > 0: ln x as a piecewise cubic in the
+/// logit of its rank.
 #[derive(Debug)]
-pub(super) struct LogQuantile {
+struct LogQuantile {
     cubics: Vec<[f64; 4]>,
 }
 
 impl LogQuantile {
-    pub fn new(p: f64) -> Self {
+    fn new(p: f64) -> Self {
         let log_gamma = libm::lgamma(1.0 + 1.0 / p);
         let step = NODES_PER_UNIT.recip();
         let mut log_x = log_gamma - RANGE;
@@ -40,7 +90,7 @@ impl LogQuantile {
     }
 
     #[inline(always)]
-    pub fn at(&self, rank: &Lanes) -> Lanes {
+    fn at(&self, rank: &Lanes) -> Lanes {
         let place = lanes!(|i| {
             let logit = math::ln(rank[i] / (1.0 - rank[i]));
             (math::min(math::max(logit, -RANGE), RANGE) + RANGE) * NODES_PER_UNIT
