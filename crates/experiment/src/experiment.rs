@@ -129,7 +129,7 @@ impl Experiment {
 
     /// Some keys of `[survey]`, once [`resolve_study_keys`](Self::resolve_study_keys) has passed them.
     pub fn study_keys<K: StudyKeys>(&self) -> K {
-        study_keys::checked(&study_keys::table(&self.text)).unwrap_or_default()
+        study_keys::checked(&study_keys::parsed(&self.text)).unwrap_or_default()
     }
 
     /// Whether it has several metrics.

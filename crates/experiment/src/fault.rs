@@ -140,6 +140,11 @@ fn follow<'a, 'i>(
     (key, value)
 }
 
+/// The message for a `word` that is none of the `choices`.
+pub fn unknown_choice(word: &str, choices: &[&str]) -> String {
+    format!("unknown choice `{word}`; {}", suggest(word, choices))
+}
+
 /// The cure for a `word` that is none of the `choices`.
 pub fn suggest(word: &str, choices: &[&str]) -> String {
     let likeness = |choice: &&&str| strsim::jaro_winkler(&word.to_lowercase(), choice);

@@ -2,7 +2,7 @@
 //!
 //! This is a serde deserializer of our own. toml's gives a mistake neither a key nor plain words.
 
-use super::fault::{Checked, Fault, suggest};
+use super::fault::{Checked, Fault, unknown_choice};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use toml::de::DeValue;
@@ -53,7 +53,7 @@ impl de::Error for Misread {
     }
 
     fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {
-        Self::custom(format!("unknown choice `{word}`; {}", suggest(word, known)))
+        Self::custom(unknown_choice(word, known))
     }
 
     fn missing_field(name: &'static str) -> Self {
@@ -86,13 +86,29 @@ impl<'a> KeyedValue<'a> {
         Misread { key: misread.key.or(Some(self.key.clone())), ..misread }
     }
 
-    fn fail<T>(&self, message: String) -> Result<T, Misread> {
-        Err(self.place(de::Error::custom(message)))
+    fn mistake(&self, message: &str) -> Misread {
+        self.place(de::Error::custom(message))
     }
 
-    fn refuse<T>(&self, wanted: impl std::fmt::Display) -> Result<T, Misread> {
+    fn is_not(&self, wanted: &dyn de::Expected) -> Misread {
         let (_, found) = self.shape();
-        self.fail(format!("found {found}, but expected {wanted}"))
+        self.mistake(&format!("found {found}, but expected {wanted}"))
+    }
+
+    fn items(&self) -> Result<Vec<Self>, Misread> {
+        let list = self.value.as_array().ok_or_else(|| self.is_not(&"a list"))?.iter().enumerate();
+        Ok(list
+            .map(|(at, item)| Self { key: inside(&self.key, at), value: item.get_ref() })
+            .collect())
+    }
+
+    fn entries(&self, wanted: &dyn de::Expected) -> Result<Vec<(&'a str, Self)>, Misread> {
+        let table = self.value.as_table().ok_or_else(|| self.is_not(wanted))?;
+        let entries = table.iter().map(|(name, value)| {
+            let name: &str = name.get_ref();
+            (name, Self { key: inside(&self.key, name), value: value.get_ref() })
+        });
+        Ok(entries.collect())
     }
 
     fn whole(&self) -> Option<i128> {
@@ -113,34 +129,28 @@ impl<'a> Deserializer<'a> for KeyedValue<'a> {
     type Error = Misread;
 
     fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
-        self.value.as_bool().map_or_else(|| self.refuse("true or false"), |b| visitor.visit_bool(b))
+        visitor.visit_bool(self.value.as_bool().ok_or_else(|| self.is_not(&"true or false"))?)
     }
 
     fn deserialize_u64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
-        match self.whole().map(u64::try_from) {
-            Some(Ok(number)) => visitor.visit_u64(number),
-            _ => self.fail("expected a whole number, 0 or more".into()),
-        }
+        let number = self.whole().and_then(|whole| whole.try_into().ok());
+        visitor.visit_u64(number.ok_or_else(|| self.mistake("expected a whole number, 0 or more"))?)
     }
 
     /// NaN is refused everywhere, and infinity everywhere but as an exponent p.
     fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
         let float = self.value.as_float().and_then(|float| float.as_str().parse::<f64>().ok());
-        let Some(number) = float.or(self.whole().map(|whole| whole as f64)) else {
-            return self.refuse("a number");
-        };
+        let number = float.or(self.whole().map(|whole| whole as f64));
+        let number = number.ok_or_else(|| self.is_not(&"a number"))?;
         let name = last_name(&self.key);
         if number.is_nan() || (number.is_infinite() && name != "p") {
-            return self.fail(format!("`{name}` cannot be {number}; give a finite number"));
+            return Err(self.mistake(&format!("`{name}` cannot be {number}; give a finite number")));
         }
         visitor.visit_f64(number)
     }
 
     fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
-        match self.value.as_str() {
-            Some(text) => visitor.visit_str(text),
-            None => self.refuse("text in quotes"),
-        }
+        visitor.visit_str(self.value.as_str().ok_or_else(|| self.is_not(&"text in quotes"))?)
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
@@ -152,22 +162,12 @@ impl<'a> Deserializer<'a> for KeyedValue<'a> {
     }
 
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
-        let Some(list) = self.value.as_array() else { return self.refuse("a list") };
-        let items = list.iter().enumerate();
-        let items = items
-            .map(|(at, item)| KeyedValue { key: inside(&self.key, at), value: item.get_ref() });
-        visitor.visit_seq(SeqDeserializer::new(items))
+        visitor.visit_seq(SeqDeserializer::new(self.items()?.into_iter()))
     }
 
     /// All that is left to come here is a table.
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
-        let Some(table) = self.value.as_table() else {
-            return self.refuse(&visitor as &dyn de::Expected);
-        };
-        let entries = table.iter().map(|(name, value)| {
-            let name: &str = name.get_ref();
-            (name, KeyedValue { key: inside(&self.key, name), value: value.get_ref() })
-        });
+        let entries = self.entries(&visitor)?.into_iter();
         visitor.visit_map(MapDeserializer::new(entries)).map_err(|misread| self.place(misread))
     }
 
@@ -184,7 +184,7 @@ impl<'a> Deserializer<'a> for KeyedValue<'a> {
                 visitor.visit_enum(MapAccessDeserializer::new(tagged))
             }
             Some(name) => visitor.visit_enum(name.into_deserializer()),
-            None => self.refuse("a name in quotes"),
+            None => Err(self.is_not(&"a name in quotes")),
         };
         read.map_err(|misread| self.place(misread))
     }

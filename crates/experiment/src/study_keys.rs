@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
 const MAX_LIST: usize = 100;
 
@@ -24,34 +24,35 @@ pub trait StudyKeys: Default + Serialize + DeserializeOwned + JsonSchema {
 #[derive(Clone, Copy)]
 pub struct KeySet {
     schema: fn() -> Json,
-    resolve: fn(&DeValue) -> Checked<Json>,
+    resolve: fn(&DeTable) -> Checked<Json>,
 }
 
 impl KeySet {
     /// The keys of `K`.
     pub const fn of<K: StudyKeys>() -> Self {
-        Self { schema: schema_of::<K>, resolve: |table| Ok(json!(checked::<K>(table)?)) }
+        Self { schema: schema_of::<K>, resolve: |file| Ok(json!(checked::<K>(file)?)) }
     }
 }
 
-/// The `[survey]` table of a file that has been read once.
-pub fn table(text: &str) -> DeValue<'_> {
-    let table = DeTable::parse(text).ok().and_then(|root| root.into_inner().remove("survey"));
-    table.map_or(DeValue::Table(DeTable::new()), toml::Spanned::into_inner)
+/// The tables of a file that has been read once, and so is valid TOML.
+pub fn parsed(text: &str) -> DeTable<'_> {
+    DeTable::parse_recoverable(text).0.into_inner()
 }
 
-pub fn checked<K: StudyKeys>(table: &DeValue) -> Checked<K> {
-    let keys: K = read("survey", table, &unknown_key)?;
+pub fn checked<K: StudyKeys>(file: &DeTable) -> Checked<K> {
+    let Some(table) = file.get("survey") else { return Ok(K::default()) };
+    let keys: K = read("survey", table.get_ref(), &unknown_key)?;
     keys.check()?;
     Ok(keys)
 }
 
 /// The table with every default filled in, unless it has a mistake or a key of no set.
 pub fn resolve(text: &str, sets: &[KeySet]) -> Checked<Json> {
-    let table = table(text);
-    let values = joined(sets.iter().map(|set| (set.resolve)(&table)).collect::<Checked<_>>()?);
+    let file = parsed(text);
+    let values = joined(sets.iter().map(|set| (set.resolve)(&file)).collect::<Checked<_>>()?);
     let known = Vec::from_iter(values.keys().map(String::as_str));
-    for name in table.as_table().into_iter().flat_map(DeTable::keys) {
+    let table = file.get("survey").and_then(|table| table.get_ref().as_table());
+    for name in table.into_iter().flat_map(DeTable::keys) {
         let name: &str = name.get_ref();
         if !known.contains(&name) {
             return Err(Fault::at(format!("survey.{name}"), unknown_key(name, &known)).on_key());

@@ -7,7 +7,7 @@ use crate::require;
 use common::Value;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ops::{Deref, RangeInclusive};
 
 /// The most cells: problems × k × p × weights × m.
@@ -207,12 +207,16 @@ pub fn each<T, U>(
     items: &[T],
     mut check: impl FnMut(&str, &T) -> Checked<U>,
 ) -> Checked<Vec<U>> {
-    items.iter().enumerate().map(|(index, item)| check(&format!("{key}.{index}"), item)).collect()
+    let mut checked = Vec::new();
+    for (index, item) in items.iter().enumerate() {
+        checked.push(check(&format!("{key}.{index}"), item)?);
+    }
+    Ok(checked)
 }
 
 /// Refuses a list in which two items read the same, since their rows could not be told apart.
 pub fn distinct(key: &str, items: impl IntoIterator<Item = impl ToString>) -> Checked<()> {
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     for (index, item) in items.into_iter().enumerate() {
         let item = item.to_string();
         require!(!seen.contains(&item), format!("{key}.{index}"), "{item} is repeated; keep one");
@@ -222,13 +226,13 @@ pub fn distinct(key: &str, items: impl IntoIterator<Item = impl ToString>) -> Ch
 }
 
 /// Refuses `rows` unless they make a `size` × `size` matrix, for the stated `reason`.
-pub fn square<T>(key: &str, rows: &[Vec<T>], size: usize, reason: &str) -> Checked<()> {
+pub fn square(key: &str, rows: &[Vec<f64>], size: usize, reason: &str) -> Checked<()> {
     let cure = format!("{reason}, so make the matrix {size} × {size}");
     require!(rows.len() == size, key, "the number of rows is {}; {cure}", rows.len());
-    each(key, rows, |key, row| {
-        require!(row.len() == size, key, "this row's length is {}; {cure}", row.len());
-        Ok(())
-    })?;
+    for (index, row) in rows.iter().enumerate() {
+        let length = row.len();
+        require!(length == size, format!("{key}.{index}"), "this row's length is {length}; {cure}");
+    }
     Ok(())
 }
 

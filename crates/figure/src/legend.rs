@@ -12,20 +12,21 @@ const GAP: f64 = 6.0;
 const COLUMN_GAP: f64 = 12.0;
 
 /// A label, and the layers of one colour that carry it.
-struct Entry<'a> {
+struct LegendEntry<'a> {
     label: &'a crate::Label,
     colour: Option<usize>,
     layers: Vec<&'a Layer>,
 }
 
-impl Entry<'_> {
+impl LegendEntry<'_> {
+    /// The colour and kind of each of its symbols.
     fn looks(&self) -> impl Iterator<Item = (Option<usize>, Discriminant<Layer>)> {
         self.layers.iter().map(|layer| (self.colour, discriminant(*layer)))
     }
 }
 
 pub struct Legend<'a> {
-    entries: Vec<Entry<'a>>,
+    entries: Vec<LegendEntry<'a>>,
     is_cut: bool,
 }
 
@@ -37,7 +38,7 @@ impl<'a> Legend<'a> {
     /// One legend for all panels, unless a symbol or a label would then mean two things.
     pub fn shared(panels: &'a [Panel]) -> Option<Self> {
         let legend = Self::gather(panels);
-        let clash = |a: &Entry<'_>, b: &Entry<'_>| {
+        let clash = |a: &LegendEntry<'_>, b: &LegendEntry<'_>| {
             a.label == b.label || a.looks().any(|look| b.looks().any(|other| other == look))
         };
         let entries = &legend.entries;
@@ -45,13 +46,10 @@ impl<'a> Legend<'a> {
             (0..entries.len()).all(|i| !entries[..i].iter().any(|b| clash(&entries[i], b)));
         let fits_one_panel = panels.iter().any(|p| Self::of(p).entries.len() == entries.len());
         // A curve that its panel's title names would pass for the entry of its colour.
-        let is_unnamed = |layer: &Layer| match layer {
-            Layer::Points(series) | Layer::JoinedPoints(series) if series.label.is_empty() => {
-                entries.iter().any(|entry| entry.colour == series.colour)
-            }
-            _ => false,
-        };
-        let has_unnamed = panels.iter().flat_map(|panel| &panel.layers).any(is_unnamed);
+        let mut curves = panels.iter().flat_map(|panel| &panel.layers).filter_map(Layer::markers);
+        let has_unnamed = curves.any(|curve| {
+            curve.label.is_empty() && entries.iter().any(|entry| entry.colour == curve.colour)
+        });
         ((is_clear || fits_one_panel) && !has_unnamed).then_some(legend)
     }
 
@@ -68,7 +66,7 @@ impl<'a> Legend<'a> {
                 Some(old) if old.looks().any(|look| look.1 == discriminant(layer)) => {}
                 Some(old) => old.layers.push(layer),
                 None if is_full => legend.is_cut = true,
-                None => legend.entries.push(Entry { label, colour, layers: vec![layer] }),
+                None => legend.entries.push(LegendEntry { label, colour, layers: vec![layer] }),
             }
         }
         legend
@@ -97,13 +95,14 @@ impl<'a> Legend<'a> {
             let mut y = top + 8.0;
             for (label, layers) in column {
                 let centre = (x + SAMPLE_WIDTH / 2.0, y + label.line_height() / 2.0);
-                layers
-                    .iter()
-                    .for_each(|layer| layer.draw_sample(canvas, centre, SAMPLE_WIDTH / 2.0));
+                for layer in *layers {
+                    layer.draw_sample(canvas, centre, SAMPLE_WIDTH / 2.0);
+                }
                 canvas.paragraph(label, (x + SAMPLE_WIDTH + GAP, y), Anchor::Start);
                 y += label.height() + 3.0;
             }
-            (x, bottom) = (x + width + COLUMN_GAP, bottom.max(y));
+            x = x + width + COLUMN_GAP;
+            bottom = bottom.max(y);
         }
         bottom
     }

@@ -28,7 +28,7 @@ const FUKUNAGA: &str = "Fukunaga 1990, Introduction to Statistical Pattern Recog
 const BREIMAN: &str = "Breiman 1996, Bias, Variance, and Arcing Classifiers";
 
 /// Every problem that [`standard`] knows.
-pub const STANDARD_PROBLEMS: &[StandardProblem] = &[
+pub static STANDARD_PROBLEMS: &[StandardProblem] = &[
     StandardProblem {
         name: "ripples",
         description: "three classes on the torus, with waves that couple neighbouring axes",

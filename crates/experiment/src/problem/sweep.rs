@@ -6,7 +6,7 @@ use crate::require;
 use crate::values::{RangeOf, Sweep, distinct};
 use common::Value;
 use sim::{MAX_CLASSES, MAX_DIMENSION};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// The most problems in a sweep.
 const MAX_CASES: u64 = 10_000;
@@ -55,7 +55,7 @@ impl ProblemSweep {
                 .to_string();
         // In JSON, a line break or a tab inside a formula is a letter after a backslash.
         let formulas = formulas.replace("\\n", " ").replace("\\t", " ");
-        let words = BTreeSet::from_iter(formulas.split(|c| !is_in_name(c)));
+        let words = HashSet::<&str>::from_iter(formulas.split(|c| !is_in_name(c)));
         for (name, given) in table.parameters.iter().flatten() {
             let key = format!("problem.parameters.{name}");
             check_name(name).map_err(|message| Fault::at(&key, message).on_key())?;

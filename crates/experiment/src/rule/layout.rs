@@ -1,7 +1,7 @@
 //! The `[rule]` table, or several `[[rule]]` tables.
 
 use super::{MAX_K, NeighbourCount, RuleSettings, Votes};
-use crate::fault::{Checked, Fault, suggest};
+use crate::fault::{Checked, Fault, unknown_choice};
 use crate::problem::evaluate;
 use crate::require;
 use crate::shape::by_shape;
@@ -64,9 +64,21 @@ fn rule_names() -> Vec<&'static str> {
 }
 
 fn adaptive(key: &str, name: &str) -> Checked<Adaptive> {
-    let cure = || suggest(name, &Adaptive::ALL.map(Adaptive::name));
     let known = Adaptive::ALL.into_iter().find(|metric| metric.name() == name);
-    known.ok_or_else(|| Fault::at(key, format!("unknown choice `{name}`; {}", cure())))
+    known.ok_or_else(|| Fault::at(key, unknown_choice(name, &Adaptive::ALL.map(Adaptive::name))))
+}
+
+fn neighbour_count(key: &str, k: &Amount) -> Checked<NeighbourCount> {
+    let fixed = match k {
+        Amount::Number(k) => *k,
+        Amount::Formula(word) if word == "cv" => return Ok(NeighbourCount::Chosen),
+        // A formula without names is a number.
+        Amount::Formula(formula) => match evaluate(key, formula, &[].into()) {
+            Ok(k) => k,
+            Err(_) => return Ok(NeighbourCount::Formula(formula.clone())),
+        },
+    };
+    Ok(NeighbourCount::Fixed(count(key, fixed, 1..=MAX_K)? as usize))
 }
 
 impl Default for VotesEntry {
@@ -116,47 +128,40 @@ impl RuleTable {
             }
             VotesEntry::Named(text) => text,
         };
+        // A misspelt name should not be taken for a formula.
         let is_word = text.len() > 2 && text.chars().all(|c| c.is_alphabetic() || c == '_');
         match rules::named(text) {
             Some(named) => Ok(Votes::Named(named)),
-            None if is_word => Err(Fault::at(
-                key,
-                format!("unknown choice `{text}`; {}", suggest(text, &rule_names())),
-            )),
+            None if is_word => Err(Fault::at(key, unknown_choice(text, &rule_names()))),
             None => Ok(Votes::Formula(text.clone())),
         }
     }
 
     fn resolve(&self, table: &str, supplied: &Supplied) -> Checked<Vec<RuleSettings>> {
-        let (votes, key) =
-            (self.votes(&format!("{table}.votes"), supplied)?, &format!("{table}.k"));
-        let listed = if let Votes::Ranked(weights) = &votes { Some(weights.len()) } else { None };
-        let k = self.k.clone().unwrap_or(Sweep::One(Amount::Number(listed.unwrap_or(1) as f64)));
-        let k = each(key, &k.values(key, RangeOf::Count)?, |key, k| {
-            let fixed = match k {
-                Amount::Number(k) => *k,
-                Amount::Formula(word) if word == "cv" => return Ok(NeighbourCount::Chosen),
-                Amount::Formula(formula) => match evaluate(key, formula, &[].into()) {
-                    Ok(k) => k,
-                    Err(_) => return Ok(NeighbourCount::Formula(formula.clone())),
-                },
-            };
-            Ok(NeighbourCount::Fixed(count(key, fixed, 1..=MAX_K)? as usize))
-        })?;
+        let votes = self.votes(&format!("{table}.votes"), supplied)?;
         let is_supplied = matches!(votes, Votes::Supplied(_));
-        let k = if is_supplied { vec![NeighbourCount::Unused] } else { k };
-        distinct(key, k.iter().map(NeighbourCount::label))?;
+        let listed = if let Votes::Ranked(weights) = &votes { Some(weights.len()) } else { None };
+
+        let key = &format!("{table}.k");
+        let usual = Sweep::One(Amount::Number(listed.unwrap_or(1) as f64));
+        let given = self.k.as_ref().unwrap_or(&usual).values(key, RangeOf::Count)?;
+        let mut counts = each(key, &given, neighbour_count)?;
+        if is_supplied {
+            counts = vec![NeighbourCount::Unused];
+        }
+        distinct(key, counts.iter().map(NeighbourCount::label))?;
+
         let metric = self
             .metric
             .as_deref()
             .map(|name| adaptive(&format!("{table}.metric"), name))
             .transpose()?;
-        let usual_name = match (metric, &k[..]) {
+        let usual_name = match (metric, &counts[..]) {
             (Some(metric), _) => metric.name(),
             (_, [NeighbourCount::Chosen]) if votes.are_equal() => "cv",
             _ => votes.name(),
         };
-        let with = |(index, k)| RuleSettings {
+        let with_k = |(index, k)| RuleSettings {
             name: self.name.clone().unwrap_or_else(|| usual_name.into()),
             k,
             is_k_given: self.k.is_some() || listed.is_some() || is_supplied,
@@ -167,6 +172,6 @@ impl RuleTable {
             cost: self.cost.clone(),
             place: (table.into(), index),
         };
-        Ok(k.into_iter().enumerate().map(with).collect())
+        Ok(counts.into_iter().enumerate().map(with_k).collect())
     }
 }

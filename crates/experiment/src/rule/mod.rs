@@ -1,4 +1,4 @@
-//! The rules of an experiment.
+//! The rules of an experiment, and the classifier that each is on a problem at a sample size.
 
 mod layout;
 
@@ -10,6 +10,7 @@ use super::supplied::Marked;
 use super::values::square;
 use crate::require;
 use common::Value;
+use common::wording::listed;
 use estimator::{Adaptive, RuleWork};
 use knn::rules::{ChosenK, NamedRule};
 use knn::{Costs, DistanceTies, Rule, Ties, Vote};
@@ -162,11 +163,8 @@ impl RuleSettings {
             Votes::Ranked(weights) => Vec::from_iter(weights.iter().map(f64::to_string)).join(" "),
             votes => votes.name().into(),
         };
-        let chosen = (self.k == NeighbourCount::Chosen).then_some("cv");
-        Vec::from_iter(
-            [Some(&*votes), chosen, self.metric.map(Adaptive::name)].into_iter().flatten(),
-        )
-        .join(", ")
+        let chosen = if self.k == NeighbourCount::Chosen { "cv" } else { "" };
+        listed([&*votes, chosen, self.metric.map_or("", Adaptive::name)])
     }
 
     /// The key in the file that sets this part of the rule, such as `k` or `votes`.
@@ -232,13 +230,12 @@ impl RuleSettings {
             self.key_of("k"),
             "k is {k} but `votes` has {given} weights; make them agree"
         );
-        let unusable = weights.iter().position(|weight| !weight.is_finite());
-        if let Some(rank) = unusable {
-            let (i, weight) = (rank + 1, weights[rank]);
-            return Err(Fault::at(
+        for (i, weight) in (1..).zip(&weights) {
+            require!(
+                weight.is_finite(),
                 key,
-                format!("at i = {i} and k = {k} this gives {weight}; make it finite"),
-            ));
+                "at i = {i} and k = {k} this gives {weight}; make it finite"
+            );
         }
         let cure = "the weights of votes must add up to more than 0";
         Ok(Arc::new(Vote::weighted(weights, self.ties).ok_or_else(|| Fault::at(key, cure))?))
@@ -246,11 +243,15 @@ impl RuleSettings {
 
     /// Checks the rule on a problem at each sample size.
     pub(crate) fn check(&self, sizes: &[u64], case: &Case) -> Checked<()> {
-        let classes = case.problem.classes();
-        let reason = format!("the problem has {classes} classes");
-        self.cost
-            .iter()
-            .try_for_each(|rows| square(&self.key_of("cost"), rows, classes, &reason))?;
+        if let Some(rows) = &self.cost {
+            let classes = case.problem.classes();
+            square(
+                &self.key_of("cost"),
+                rows,
+                classes,
+                &format!("the problem has {classes} classes"),
+            )?;
+        }
         let sizes = if self.is_fixed(case) { &sizes[..1] } else { sizes };
         for &m in sizes {
             let k = self
