@@ -1,8 +1,8 @@
 //! The `[[claim]]` entries.
 
 use super::expect::Pick;
-use super::fault::{Checked, Fault};
 use super::values::{Amount, OneOrMany};
+use crate::{Checked, Fault};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

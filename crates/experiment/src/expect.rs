@@ -1,8 +1,7 @@
 //! The `[[expect]]` entries.
 
-use super::fault::Checked;
 use super::values::Amount;
-use crate::require;
+use crate::{Checked, require};
 use common::Value;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

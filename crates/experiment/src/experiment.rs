@@ -1,17 +1,14 @@
 //! An experiment as a whole: reading one, and checking its tables against each other.
 
-use crate::claim::Statement;
-use crate::expect::Expectation;
-use crate::fault::{Checked, Fault};
 use crate::file::{FileTables, simplify};
-use crate::metric::Weights;
 use crate::problem::{Case, ProblemSweep};
-use crate::rule::{NeighbourCount, RuleSettings};
-use crate::sampling::Sampling;
 use crate::study_keys::{self, KeySet, StudyKeys};
 use crate::supplied::{Marked, Supplied};
 use crate::values::{MAX_CELLS, each};
-use crate::{require, rule};
+use crate::{
+    Checked, Expectation, Fault, NeighbourCount, RuleSettings, Sampling, Statement, Weights,
+    require, rule,
+};
 use common::{Error, OrCannot, Result, Value, ensure};
 use serde_json::{Value as Json, json};
 use std::io::Read;

@@ -1,7 +1,6 @@
 //! The `[figure.NAME]` tables.
 
-use super::fault::Checked;
-use crate::require;
+use crate::{Checked, require};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

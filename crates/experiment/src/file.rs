@@ -2,7 +2,6 @@
 
 use super::claim::ClaimTable;
 use super::expect::ExpectTable;
-use super::fault::{Checked, Fault, suggest};
 use super::figure::FigureStyle;
 use super::metric::MetricTable;
 use super::problem::ProblemTable;
@@ -10,7 +9,7 @@ use super::read::read;
 use super::rule::RuleTable;
 use super::sampling::SamplingTable;
 use super::values::OneOrMany;
-use crate::require;
+use crate::{Checked, Fault, require, suggest};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;

@@ -1,10 +1,9 @@
 //! The `[metric]` table.
 
-use super::fault::{Checked, Fault};
 use super::problem::Case;
 use super::shape::by_shape;
 use super::values::{Amount, OneOrMany, RangeOf, Sweep, distinct, each, square};
-use crate::require;
+use crate::{Checked, Fault, require};
 use nalgebra::DMatrix;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,8 @@
 //!
 //! This is a serde deserializer of our own. toml's gives a mistake neither a key nor plain words.
 
-use super::fault::{Checked, Fault, unknown_choice};
+use super::fault::unknown_choice;
+use crate::{Checked, Fault};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use toml::de::DeValue;

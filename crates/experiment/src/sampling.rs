@@ -1,8 +1,7 @@
 //! The `[sampling]` table.
 
-use super::fault::Checked;
 use super::values::{RangeOf, Sweep, count, distinct, each};
-use crate::require;
+use crate::{Checked, require};
 use estimator::{Engine, MAX_POINTS};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

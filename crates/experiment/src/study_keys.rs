@@ -1,11 +1,10 @@
 //! The `[survey]` table, whose keys the studies declare for themselves.
 
-use crate::fault::{Checked, Fault};
 use crate::file::{FileTables, schema_of, simplify, unknown_key};
 use crate::problem::kind_names;
 use crate::read::read;
-use crate::require;
 use crate::values::{OneOrMany, distinct, each};
+use crate::{Checked, Fault, require};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

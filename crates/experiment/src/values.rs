@@ -1,9 +1,8 @@
 //! The forms of value that many keys share: lists, ranges, counts and formulas.
 
-use super::fault::{Checked, Fault};
 use super::read::last_name;
 use super::shape::by_shape;
-use crate::require;
+use crate::{Checked, Fault, require};
 use common::Value;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -37,13 +37,13 @@ impl Area {
 
 /// Which part of a line of text is put at its position.
 #[derive(Clone, Copy, Debug)]
-pub enum Anchor {
+pub enum TextAnchor {
     Start,
     Middle,
     End,
 }
 
-impl Anchor {
+impl TextAnchor {
     /// The share of a line that comes before its position.
     fn share(self) -> f64 {
         match self {
@@ -67,7 +67,7 @@ pub struct Lettering {
     /// It is level with the middle of a lower-case x.
     pub at: Spot,
     pub size: f64,
-    pub anchor: Anchor,
+    pub anchor: TextAnchor,
     /// Upright text reads upwards.
     pub is_upright: bool,
 }
@@ -125,25 +125,25 @@ impl Canvas {
     }
 
     /// Lines of text, from `top` down.
-    pub fn paragraph(&mut self, paragraph: &Paragraph, (x, top): Spot, anchor: Anchor) {
+    pub fn paragraph(&mut self, paragraph: &Paragraph, (x, top): Spot, anchor: TextAnchor) {
         for (text, offset) in paragraph.placed_lines() {
             self.text(&text, (x, top + offset), paragraph.size, anchor, false);
         }
     }
 
     /// Lines of text that read upwards, from `left` to the right.
-    pub fn upright(&mut self, paragraph: &Paragraph, (left, y): Spot, anchor: Anchor) {
+    pub fn upright(&mut self, paragraph: &Paragraph, (left, y): Spot, anchor: TextAnchor) {
         for (text, offset) in paragraph.placed_lines() {
             self.text(&text, (left + offset, y), paragraph.size, anchor, true);
         }
     }
 
     /// One line. Its powers and indices are shapes of their own, so no back end need know of them.
-    fn text(&mut self, text: &str, (x, y): Spot, size: f64, anchor: Anchor, is_upright: bool) {
+    fn text(&mut self, text: &str, (x, y): Spot, size: f64, anchor: TextAnchor, is_upright: bool) {
         let runs = formula::runs(text);
         let (mut along, anchor) = match runs.len() {
             1 => (0.0, anchor),
-            _ => (-anchor.share() * font::width(text), Anchor::Start),
+            _ => (-anchor.share() * font::width(text), TextAnchor::Start),
         };
         for (level, run) in runs {
             let (scale, down) = level.size_and_drop();

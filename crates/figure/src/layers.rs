@@ -6,7 +6,7 @@ use super::{Grid, Layer, Point, Series, style};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A rectangle with its two scales.
-pub struct Plot {
+pub struct PlotFrame {
     pub area: Area,
     pub x: Scale,
     pub y: Scale,
@@ -118,7 +118,7 @@ fn clipped(from: Spot, to: Spot) -> Option<[Spot; 2]> {
     (first <= last).then(|| [at(first), if last == 1.0 { to } else { at(last) }])
 }
 
-impl Plot {
+impl PlotFrame {
     pub fn draw(&self, canvas: &mut Canvas, layers: &[Layer]) {
         let is_dark = layers.iter().any(|layer| matches!(layer, Layer::Heat(_)));
         for (layer, covers) in layers.iter().zip(self.covers(layers)) {

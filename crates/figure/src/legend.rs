@@ -1,6 +1,6 @@
 //! Legends. They stand below the axes, where they cannot cover data.
 
-use super::canvas::{Anchor, Canvas};
+use super::canvas::{Canvas, TextAnchor};
 use super::style::SMALL_SIZE;
 use super::text::Paragraph;
 use super::{Layer, Panel};
@@ -98,7 +98,7 @@ impl<'a> Legend<'a> {
                 for layer in *layers {
                     layer.draw_sample(canvas, centre, SAMPLE_WIDTH / 2.0);
                 }
-                canvas.paragraph(label, (x + SAMPLE_WIDTH + GAP, y), Anchor::Start);
+                canvas.paragraph(label, (x + SAMPLE_WIDTH + GAP, y), TextAnchor::Start);
                 y += label.height() + 3.0;
             }
             x = x + width + COLUMN_GAP;

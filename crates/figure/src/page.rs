@@ -1,6 +1,6 @@
 //! A whole figure: its title, a grid of panels, and their legends.
 
-use crate::canvas::{Anchor, Canvas};
+use crate::canvas::{Canvas, TextAnchor};
 use crate::legend::Legend;
 use crate::panel::PanelLayout;
 use crate::text::Paragraph;
@@ -55,7 +55,7 @@ impl Figure {
             _ => self.title.clone(),
         };
         let title = Paragraph::new(&title, style::TITLE_SIZE, inner_width, 3);
-        canvas.paragraph(&title, (MARGIN + inner_width / 2.0, MARGIN), Anchor::Middle);
+        canvas.paragraph(&title, (MARGIN + inner_width / 2.0, MARGIN), TextAnchor::Middle);
         let mut top = MARGIN + title.height() + 8.0;
 
         let shared = Legend::shared(panels);

@@ -1,7 +1,7 @@
 //! A panel's layout: its heading, axes and colour bar.
 
-use super::canvas::{Anchor, Area, Canvas, Tiles};
-use super::layers::Plot;
+use super::canvas::{Area, Canvas, TextAnchor, Tiles};
+use super::layers::PlotFrame;
 use super::scale::{Scale, Tick};
 use super::style::{self, GRID, INK, LABEL_SIZE, SMALL_SIZE};
 use super::text::Paragraph;
@@ -78,8 +78,11 @@ impl Ruler {
 
     /// Draws along the left side of `area` if `outward` is −1, or along the right if it is 1.
     fn draw_beside(&self, canvas: &mut Canvas, area: Area, outward: f64) {
-        let (x, anchor) =
-            if outward < 0.0 { (area.left, Anchor::End) } else { (area.right, Anchor::Start) };
+        let (x, anchor) = if outward < 0.0 {
+            (area.left, TextAnchor::End)
+        } else {
+            (area.right, TextAnchor::Start)
+        };
         for (fraction, label) in &self.ticks {
             let y = area.y(*fraction);
             canvas.line([(x, y), (x + outward * tick_length(label), y)], 1.0, INK);
@@ -90,7 +93,7 @@ impl Ruler {
         }
         let half = self.label.height() / 2.0;
         let left = x + outward * (self.breadth() - half) - half;
-        canvas.upright(&self.label, (left, area.y(0.5)), Anchor::Middle);
+        canvas.upright(&self.label, (left, area.y(0.5)), TextAnchor::Middle);
     }
 
     /// Draws under `area`, and gives the bottom of the text.
@@ -106,16 +109,16 @@ impl Ruler {
         {
             for (fraction, label) in self.spaced(length, |label| label.size) {
                 let at = (area.x(fraction) - label.height() / 2.0, top + 2.0);
-                canvas.upright(label, at, Anchor::End);
+                canvas.upright(label, at, TextAnchor::End);
             }
             self.widest_label()
         } else {
             for (fraction, label) in level {
-                canvas.paragraph(label, (area.x(fraction), top), Anchor::Middle);
+                canvas.paragraph(label, (area.x(fraction), top), TextAnchor::Middle);
             }
             1.3 * SMALL_SIZE
         };
-        canvas.paragraph(&self.label, (area.x(0.5), top + depth + 3.0), Anchor::Middle);
+        canvas.paragraph(&self.label, (area.x(0.5), top + depth + 3.0), TextAnchor::Middle);
         top + depth + 3.0 + self.label.height()
     }
 }
@@ -198,7 +201,11 @@ impl<'a> PanelLayout<'a> {
     pub fn draw(&self, canvas: &mut Canvas, cell_left: f64, top: f64) -> f64 {
         let (left, top) = (cell_left + self.indent, top.round());
         let area = Area { left, top, right: left + self.width, bottom: top + self.height };
-        canvas.paragraph(&self.heading, (area.x(0.5), top - self.heading_height()), Anchor::Middle);
+        canvas.paragraph(
+            &self.heading,
+            (area.x(0.5), top - self.heading_height()),
+            TextAnchor::Middle,
+        );
         if self.panel.layers.iter().all(|layer| layer.grid().is_none()) {
             for x in self.x.labels().map(|(fraction, _)| area.x(fraction)) {
                 canvas.line([(x, area.top), (x, area.bottom)], 1.0, GRID);
@@ -209,7 +216,7 @@ impl<'a> PanelLayout<'a> {
         }
         canvas.outline(area);
         self.y.draw_beside(canvas, area, -1.0);
-        let plot = Plot { area, x: self.x.scale, y: self.y.scale };
+        let plot = PlotFrame { area, x: self.x.scale, y: self.y.scale };
         plot.draw(canvas, &self.panel.layers);
         if let Some(bar) = &self.bar {
             let left = area.right + 2.0 * GAP;

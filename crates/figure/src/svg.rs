@@ -1,6 +1,6 @@
 //! The SVG back end, on plotters. Text stays text, so that it can be searched and edited.
 
-use super::canvas::{Anchor, Canvas, DASHES, Lettering, Shape, Spot, Tiles};
+use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, TextAnchor, Tiles};
 use super::{Error, encode, font, style};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use plotters::prelude::{Color, DrawingBackend, FontTransform, IntoFont, SVGBackend};
@@ -56,9 +56,9 @@ fn draw(layer: &mut SVGBackend<'_>, shape: &Shape) -> Result<(), Error> {
         }
         Shape::Text(Lettering { text, at, size, anchor, is_upright }) => {
             let side = match anchor {
-                Anchor::Start => HPos::Left,
-                Anchor::Middle => HPos::Center,
-                Anchor::End => HPos::Right,
+                TextAnchor::Start => HPos::Left,
+                TextAnchor::Middle => HPos::Center,
+                TextAnchor::End => HPos::Right,
             };
             let turn = if *is_upright { FontTransform::Rotate270 } else { FontTransform::None };
             let font = (font::FAMILY, size * FINE * EMS).into_font().transform(turn);

@@ -1,4 +1,4 @@
-use super::canvas::{Anchor, Canvas, Shape};
+use super::canvas::{Canvas, Shape, TextAnchor};
 use super::text::Paragraph;
 use super::*;
 
@@ -106,7 +106,7 @@ fn inked(canvas: &Canvas) -> Vec<(usize, usize)> {
 #[test]
 fn upright_text_reads_upwards_from_its_anchor() {
     let mut canvas = Canvas { size: (100.0, 100.0), ..Canvas::default() };
-    canvas.upright(&Paragraph::new("text", 13.0, 100.0, 1), (40.0, 50.0), Anchor::Start);
+    canvas.upright(&Paragraph::new("text", 13.0, 100.0, 1), (40.0, 50.0), TextAnchor::Start);
     let ink = inked(&canvas);
     assert!(!ink.is_empty() && ink.iter().all(|&(x, y)| (80..115).contains(&x) && y <= 100));
 }

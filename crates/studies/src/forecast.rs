@@ -18,27 +18,27 @@ const PUBLISHING: f64 = 0.3;
 
 /// The work that was done by some time, and the whole of it, in seconds by the formulas.
 #[derive(Clone, Copy)]
-struct Reading {
+struct ProgressMark {
     time: Instant,
     done: f64,
     total: f64,
 }
 
-/// Keeps the first reading and the latest, and ends the work when the trial is over.
+/// Keeps the first mark and the latest, and ends the work when the trial is over.
 ///
 /// The first comes after the planning, which says nothing of the pace.
 #[derive(Default)]
 struct Stopwatch {
-    first: OnceLock<Reading>,
-    latest: Mutex<Option<Reading>>,
+    first: OnceLock<ProgressMark>,
+    latest: Mutex<Option<ProgressMark>>,
 }
 
 impl Observer for Stopwatch {
     fn progress(&self, _: &str, done: f64, total: f64) {
-        let reading = Reading { time: Instant::now(), done, total };
-        self.first.get_or_init(|| reading);
+        let mark = ProgressMark { time: Instant::now(), done, total };
+        self.first.get_or_init(|| mark);
         if let Ok(mut latest) = self.latest.lock() {
-            *latest = Some(reading);
+            *latest = Some(mark);
         }
     }
 

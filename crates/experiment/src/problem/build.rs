@@ -1,13 +1,12 @@
 //! From the `[problem]` table to a problem, for each kind. `sim` checks the mathematics.
 
 use super::layout::{
-    ClassTable, ComponentTable, Numbers, ProblemTable, item_key, items, standard_names,
+    ClassTable, ComponentTable, NumbersEntry, ProblemTable, item_key, items, standard_names,
 };
 use super::scope::{CaseScope, NewAxes};
-use crate::fault::{Checked, Fault};
-use crate::require;
 use crate::supplied::NOT_SUPPLIED;
 use crate::values::{Amount, OneOrMany, each, square};
+use crate::{Checked, Fault, require};
 use nalgebra::{DMatrix, DVector};
 use sim::{
     Discrete, DiscreteClass, Expression, ExpressionClass, FormulaPlace, Fourier, FourierClass,
@@ -67,8 +66,8 @@ fn normal(scope: &CaseScope, key: &str, weight: f64, law: &ComponentTable) -> Ch
     let diagonal = |variances| DMatrix::from_diagonal(&DVector::from_vec(variances));
     let covariance = match &law.covariance {
         None => DMatrix::identity(n, n),
-        Some(Numbers::One(variance)) => diagonal(vec![scope.number(&key, variance)?; n]),
-        Some(Numbers::List(entries)) => {
+        Some(NumbersEntry::One(variance)) => diagonal(vec![scope.number(&key, variance)?; n]),
+        Some(NumbersEntry::List(entries)) => {
             let rows = scope.rows(&key, entries)?;
             if is_flat(entries) {
                 diagonal(scope.per_axis(&key, rows.concat(), NewAxes::Repeat)?)

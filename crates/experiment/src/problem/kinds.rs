@@ -4,10 +4,9 @@ use super::build::{self, Built};
 use super::layout::{ProblemTable, items, standard_names};
 use super::sampled;
 use super::scope::CaseScope;
-use crate::fault::{Checked, Fault, suggest};
-use crate::require;
 use crate::supplied::SUPPLIED;
 use crate::values::each;
+use crate::{Checked, Fault, require, suggest};
 use serde_json::{Value as Json, json};
 use sim::MAX_CLASSES;
 

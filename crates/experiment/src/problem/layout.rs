@@ -41,7 +41,7 @@ pub struct ProblemTable {
     #[serde(rename = "where")]
     pub region: Option<String>,
     /// The chance that a reference label is wrong: one number, one for each class, or a matrix from true to recorded labels.
-    pub label_noise: Option<Numbers>,
+    pub label_noise: Option<NumbersEntry>,
     /// Named numbers for use in formulas. A list or a range sweeps one.
     pub parameters: Option<BTreeMap<String, Sweep>>,
     /// One table for each class, from 2 to 32 of them.
@@ -86,7 +86,7 @@ pub struct ClassTable {
     /// For kind "gaussian": the mean, or one number for every axis. The default is 0.
     pub mean: Option<OneOrMany<Amount>>,
     /// For kind "gaussian": a matrix, a list of variances, or one variance. The default is 1.
-    pub covariance: Option<Numbers>,
+    pub covariance: Option<NumbersEntry>,
     /// For kind "independent": the law of each coordinate, such as "normal(0, 1)". A short list repeats its last entry.
     pub marginals: Option<OneOrMany<String>>,
     /// For kinds "gaussian" and "independent": a condition on x1 … xn that the class is conditioned on.
@@ -126,7 +126,7 @@ pub struct ComponentTable {
     /// The mean, or one number for every axis. The default is 0.
     pub mean: Option<OneOrMany<Amount>>,
     /// A matrix, a list of variances, or one variance. The default is 1.
-    pub covariance: Option<Numbers>,
+    pub covariance: Option<NumbersEntry>,
     /// For kind "independent": the law of each coordinate.
     pub marginals: Option<OneOrMany<String>>,
 }
@@ -134,8 +134,8 @@ pub struct ComponentTable {
 /// One number, a list of numbers, or a list of rows.
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(untagged)]
-pub enum Numbers {
+pub enum NumbersEntry {
     One(Amount),
     List(Vec<OneOrMany<Amount>>),
 }
-by_shape!(Numbers, "a matrix, a list of numbers or one number", Number | Text => One, List => List);
+by_shape!(NumbersEntry, "a matrix, a list of numbers or one number", Number | Text => One, List => List);

@@ -13,7 +13,7 @@ pub use layout::ProblemTable;
 pub use scope::evaluate;
 pub use sweep::ProblemSweep;
 
-use super::fault::Checked;
+use crate::Checked;
 use common::Value;
 use common::wording::listed;
 use knn::Costs;

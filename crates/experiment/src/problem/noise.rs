@@ -1,11 +1,10 @@
 //! `label_noise`, which any kind of problem may have.
 
 use super::build::{Built, is_flat};
-use super::layout::{Numbers, ProblemTable};
+use super::layout::{NumbersEntry, ProblemTable};
 use super::scope::CaseScope;
-use crate::fault::Checked;
-use crate::require;
 use crate::values::square;
+use crate::{Checked, require};
 use sim::LabelNoise;
 
 const KEY: &str = "problem.label_noise";
@@ -20,10 +19,10 @@ impl ProblemTable {
         let classes = clean.0.classes();
         let noise = match &self.label_noise {
             None => return Ok((clean, None)),
-            Some(Numbers::One(rate)) => {
+            Some(NumbersEntry::One(rate)) => {
                 LabelNoise::with_rates(&vec![scope.number(KEY, rate)?; classes])
             }
-            Some(Numbers::List(rates)) if is_flat(rates) => {
+            Some(NumbersEntry::List(rates)) if is_flat(rates) => {
                 let count = rates.len();
                 require!(
                     count == classes,
@@ -32,7 +31,7 @@ impl ProblemTable {
                 );
                 LabelNoise::with_rates(&scope.rows(KEY, rates)?.concat())
             }
-            Some(Numbers::List(rows)) => {
+            Some(NumbersEntry::List(rows)) => {
                 let rows = scope.rows(KEY, rows)?;
                 square(KEY, &rows, classes, &format!("there are {classes} classes"))?;
                 LabelNoise::new(&rows)

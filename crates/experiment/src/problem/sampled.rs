@@ -3,9 +3,8 @@
 use super::build::{Built, text, unspaced};
 use super::layout::{ProblemTable, item_key, items};
 use super::scope::CaseScope;
-use crate::fault::{Checked, Fault};
-use crate::require;
 use crate::values::OneOrMany;
+use crate::{Checked, Fault, require};
 use sim::{IndependentClass, Marginal, PosteriorModel, Product};
 
 pub fn independent(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {

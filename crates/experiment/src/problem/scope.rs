@@ -1,9 +1,8 @@
 //! The numbers of one problem in a sweep, and the values that follow from them.
 
 use super::sweep::ProblemVariable;
-use crate::fault::{Checked, Fault};
-use crate::require;
 use crate::values::{Amount, OneOrMany, each};
+use crate::{Checked, Fault, require};
 use common::Value;
 use sim::formula::Formula;
 use std::collections::BTreeMap;

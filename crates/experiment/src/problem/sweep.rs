@@ -1,9 +1,8 @@
 //! The problems that a file describes: one for each combination of its swept numbers.
 
 use super::layout::ProblemTable;
-use crate::fault::{Checked, Fault};
-use crate::require;
 use crate::values::{RangeOf, Sweep, distinct};
+use crate::{Checked, Fault, require};
 use common::Value;
 use sim::{MAX_CLASSES, MAX_DIMENSION};
 use std::collections::HashSet;

@@ -1,12 +1,12 @@
 //! The `[rule]` table, or several `[[rule]]` tables.
 
 use super::{MAX_K, NeighbourCount, RuleSettings, Votes};
-use crate::fault::{Checked, Fault, unknown_choice};
+use crate::fault::unknown_choice;
 use crate::problem::evaluate;
-use crate::require;
 use crate::shape::by_shape;
 use crate::supplied::{Marked, NOT_SUPPLIED, SUPPLIED, Supplied};
 use crate::values::{Amount, RangeOf, Sweep, count, distinct, each};
+use crate::{Checked, Fault, require};
 use estimator::Adaptive;
 use knn::rules::{self, NamedRule};
 use knn::{DistanceTies, Ties};

@@ -4,11 +4,10 @@ mod layout;
 
 pub use layout::{RuleTable, resolve};
 
-use super::fault::{Checked, Fault};
 use super::problem::{Case, evaluate};
 use super::supplied::Marked;
 use super::values::square;
-use crate::require;
+use crate::{Checked, Fault, require};
 use common::Value;
 use common::wording::listed;
 use estimator::{Adaptive, RuleWork};

@@ -32,6 +32,7 @@ pub fn read_versioned<T>(
 
 /// Indented JSON in which a row of plain values takes one line, so that diffs are readable.
 pub fn json_text(value: &impl Serialize) -> Vec<u8> {
+    /// Whether it holds only plain values, in lists that nest no deeper than this.
     fn is_flat(json: &Json, depth: usize) -> bool {
         match json {
             Json::Array(items) => depth > 0 && items.iter().all(|item| is_flat(item, depth - 1)),
@@ -48,6 +49,7 @@ pub fn json_text(value: &impl Serialize) -> Vec<u8> {
                     .map(|(key, value)| (format!("{}: ", Json::from(&**key)), value))
                     .collect(),
             ),
+            // A short list, such as a point with its interval, may hold lists too.
             Json::Array(items) if !is_flat(json, 1 + usize::from(items.len() <= 3)) => {
                 (['[', ']'], items.iter().map(|item| (String::new(), item)).collect())
             }

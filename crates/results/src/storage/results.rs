@@ -51,15 +51,20 @@ impl Record {
         tables.chain(figures).chain([REPORT_FILE.into(), RESULT_FILE.into()]).collect()
     }
 
+    /// The pictures, and the report that shows them.
     fn drawings(&self) -> Result<Files> {
         let figures = &self.styled_figures();
         let pictures = common::parallel::try_map(figures, Figure::draw)
             .map_err(|error| common::Error::unusable(error.to_string()))?;
-        let report = (REPORT_FILE.into(), crate::report::page(self, &pictures).into_bytes());
-        let contents =
-            pictures.into_iter().flat_map(|Picture { svg, png, pdf }| [svg.into_bytes(), png, pdf]);
-        let seal = |(name, content): (String, Vec<u8>)| (name.clone(), sealed(&name, &content));
-        Ok(figures.iter().flat_map(picture_names).zip(contents).map(seal).chain([report]).collect())
+        let report = crate::report::page(self, &pictures);
+        let mut files = Vec::new();
+        for (figure, Picture { svg, png, pdf }) in figures.iter().zip(pictures) {
+            for (name, content) in picture_names(figure).into_iter().zip([svg.into(), png, pdf]) {
+                files.push((name.clone(), sealed(&name, &content)));
+            }
+        }
+        files.push((REPORT_FILE.into(), report.into()));
+        Ok(files)
     }
 }
 

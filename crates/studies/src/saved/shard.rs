@@ -37,6 +37,7 @@ impl Shard {
         cells.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
         let mut loads: BinaryHeap<_> =
             (1..=self.count).map(|shard| Reverse((0u64, shard))).collect();
+        // Every shard deals out all the cells in the same way, and keeps its own.
         cells.retain(|&cell| {
             loads.peek_mut().is_some_and(|mut lightest| {
                 let Reverse((microseconds, shard)) = &mut *lightest;
