@@ -78,7 +78,7 @@ fn points_measured(cell: &Cell, k: f64) -> f64 {
 pub(crate) fn local_test_point(cell: &Cell, proposal: &Proposal) -> f64 {
     let (_, n) = cell.shape();
     match proposal {
-        Proposal::Even { .. } => 5.0,
+        Proposal::Even(_) => 5.0,
         Proposal::Faces(_) => 15.0 * n,
         // A descent reads some fifty interval bounds.
         Proposal::Layers(layers) => 40.0 * n + f64::from(layers.descends()) * 8000.0,

@@ -3,7 +3,7 @@
 //! Each engine has a `plan.rs`, which settles how it will treat one cell and forecasts the run, and a
 //! `runner.rs`, which turns a batch's uniforms into sums for several cells at once.
 
-pub(crate) mod direct;
-pub(crate) mod local;
-pub(crate) mod profile;
-pub(crate) mod shared;
+pub mod direct;
+pub mod local;
+pub mod profile;
+pub mod shared;

@@ -46,10 +46,10 @@ impl Curve {
     pub fn new(cells: impl Iterator<Item = (f64, Replicates)>, shared_error: f64) -> Self {
         let (sizes, cells): (_, Vec<_>) = cells.unzip();
         let weighed = |cell: &Replicates| {
-            // A weight needs no widening by Student's law.
+            // This is the cell's own error, before Student's law widens it.
             let count = cell.values.len() as f64;
-            let Estimate { value, std_error } = cell.mean();
-            Estimate { value, std_error: std_error * ((count - 3.0) / (count - 1.0)).sqrt() }
+            Estimate::of_mean(&cell.values)
+                .allowing(cell.allowance * ((count - 3.0) / (count - 1.0)).sqrt())
         };
         let means = cells.iter().map(weighed).collect();
         Self { sizes, cells, means, shared_error, clearance: CLEAR_OF_ZERO }

@@ -8,7 +8,7 @@ use common::{Estimate, LeastSquares};
 use nalgebra::DMatrix;
 
 /// A linear model, with and without its last term.
-pub(super) struct CutSeries {
+pub struct CutSeries {
     pub short: LeastSquares,
     pub long: LeastSquares,
 }

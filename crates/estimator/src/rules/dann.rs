@@ -4,38 +4,16 @@
 //! their means. The squared distance is vᵀ W⁻¹(B + W)W⁻¹ v, which counts most across the boundary.
 
 use super::query_metric::QueryMetric;
-use knn::{LocalVote, Model, Neighbour, Rule, Vote, Voter};
+use knn::Neighbour;
 use nalgebra::{DMatrix, DVector};
 
 /// W and B come from this many rows, with tricube weights.
-const LOCAL_ROWS: usize = 50;
+pub const LOCAL_ROWS: usize = 50;
 /// This share of W's mean diagonal is added to it, so that too few rows still give a metric.
 const RIDGE: f64 = 1e-9;
 
-pub(super) struct Dann {
-    pub vote: Vote,
-    pub periods: Option<Vec<f64>>,
-}
-
-impl Rule for Dann {
-    fn k(&self) -> usize {
-        LOCAL_ROWS
-    }
-
-    fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
-        self.vote.decide(voters, chances);
-    }
-
-    fn local_vote(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<LocalVote> {
-        let (n, around) =
-            (query.len(), QueryMetric { model, query, periods: self.periods.as_deref() });
-        let across = root(&around, near).unwrap_or_else(|| DMatrix::identity(n, n));
-        Some(around.nearest(&across, &self.vote, near))
-    }
-}
-
 /// A matrix whose product with its transpose is the metric's. `None` where the rows do not vary.
-fn root(around: &QueryMetric, near: &[Neighbour]) -> Option<DMatrix<f64>> {
+pub fn root(around: &QueryMetric, near: &[Neighbour]) -> Option<DMatrix<f64>> {
     let (n, labels, edge) = (around.query.len(), around.model.labels(), near.last()?.distance);
     let cube = |x: f64| x * x * x;
     let weights = Vec::from_iter(near.iter().map(|row| cube(1.0 - cube(row.distance / edge))));

@@ -1,54 +1,41 @@
 //! A metric at each query, from the true densities.
 
-use super::query_metric::QueryMetric;
 use knn::matrix::eigenpairs;
-use knn::{LocalVote, Model, Neighbour, Rule, Vote, Voter};
+
 use lanes::Lanes;
 use nalgebra::{DMatrix, DVector};
 use sim::{Derivatives, Problem};
-use std::sync::Arc;
 
 /// No direction weighs less than this share of the heaviest, in AᵀA. A flatter neighbourhood would
 /// reach where the derivatives at its centre say nothing.
 const LEAST_WEIGHT: f64 = 0.1;
 
-pub(super) struct LocalMetric {
-    pub vote: Vote,
-    pub periods: Option<Vec<f64>>,
-    pub problem: Arc<dyn Problem>,
-    /// Whether it follows the gradients. Otherwise it cancels the curvature.
-    pub follows_gradient: bool,
-}
-
-impl LocalMetric {
-    /// Σ_c ∇η_c ∇η_cᵀ, or the curvature Σ_c (Σ_d η_d² − η_c) ∇²g_c / f whose trace against (AᵀA)⁻¹
-    /// is the bias of the nearest label.
-    fn form(&self, query: &[f64]) -> Option<DMatrix<f64>> {
-        let (n, mut found) = (query.len(), Derivatives::zeros(&*self.problem));
-        let x = Vec::from_iter(query.iter().map(|x| Lanes::splat(*x)));
-        self.problem.density()?.derivatives(&x, &mut found);
-        let mixture = Lanes::total(&found.value)[0];
-        let eta = Vec::from_iter(found.value.iter().map(|g| g[0] / mixture));
-        let purity: f64 = eta.iter().map(|eta| eta * eta).sum();
-        let slope = |c: usize, i: usize| found.gradient[c * n + i][0] / mixture;
-        let whole = DVector::from_fn(n, |i, _| (0..eta.len()).map(|c| slope(c, i)).sum::<f64>());
-        let term = |c: usize, i: usize, j: usize| {
-            if self.follows_gradient {
-                (slope(c, i) - eta[c] * whole[i]) * (slope(c, j) - eta[c] * whole[j])
-            } else {
-                (purity - eta[c]) * found.hessian[(c * n + i) * n + j][0] / mixture
-            }
-        };
-        let form =
-            DMatrix::from_fn(n, n, |i, j| (0..eta.len()).map(|c| term(c, i, j)).sum::<f64>());
-        let size = form.amax();
-        (size.is_normal() && form.iter().all(|entry| entry.is_finite())).then(|| form / size)
-    }
+/// Σ_c ∇η_c ∇η_cᵀ, or the curvature Σ_c (Σ_d η_d² − η_c) ∇²g_c / f whose trace against (AᵀA)⁻¹
+/// is the bias of the nearest label.
+pub fn form(problem: &dyn Problem, query: &[f64], follows_gradient: bool) -> Option<DMatrix<f64>> {
+    let (n, mut found) = (query.len(), Derivatives::zeros(problem));
+    let x = Vec::from_iter(query.iter().map(|x| Lanes::splat(*x)));
+    problem.density()?.derivatives(&x, &mut found);
+    let mixture = Lanes::total(&found.value)[0];
+    let eta = Vec::from_iter(found.value.iter().map(|g| g[0] / mixture));
+    let purity: f64 = eta.iter().map(|eta| eta * eta).sum();
+    let slope = |c: usize, i: usize| found.gradient[c * n + i][0] / mixture;
+    let whole = DVector::from_fn(n, |i, _| (0..eta.len()).map(|c| slope(c, i)).sum::<f64>());
+    let term = |c: usize, i: usize, j: usize| {
+        if follows_gradient {
+            (slope(c, i) - eta[c] * whole[i]) * (slope(c, j) - eta[c] * whole[j])
+        } else {
+            (purity - eta[c]) * found.hessian[(c * n + i) * n + j][0] / mixture
+        }
+    };
+    let form = DMatrix::from_fn(n, n, |i, j| (0..eta.len()).map(|c| term(c, i, j)).sum::<f64>());
+    let size = form.amax();
+    (size.is_normal() && form.iter().all(|entry| entry.is_finite())).then(|| form / size)
 }
 
 /// Aᵀ, where AᵀA has the form's directions and the sizes of its eigenvalues. Where those have both
 /// signs, the two kinds are balanced so that the form's trace against (AᵀA)⁻¹ is zero.
-fn root(form: DMatrix<f64>) -> DMatrix<f64> {
+pub fn root(form: DMatrix<f64>) -> DMatrix<f64> {
     let (mut directions, values) = eigenpairs(form);
     let least = LEAST_WEIGHT * values.amax();
     let weight = |value: f64| value.abs().max(least);
@@ -63,28 +50,4 @@ fn root(form: DMatrix<f64>) -> DMatrix<f64> {
             (weight(value) * if value < 0.0 { balance.unwrap_or(1.0) } else { 1.0 }).sqrt();
     }
     directions
-}
-
-impl Rule for LocalMetric {
-    /// These are measured first, and most often hold the voters.
-    fn k(&self) -> usize {
-        2 * self.vote.k() + 4
-    }
-
-    fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
-        self.vote.decide(voters, chances);
-    }
-
-    fn local_vote(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<LocalVote> {
-        let across =
-            self.form(query).map_or_else(|| DMatrix::identity(query.len(), query.len()), root);
-        Some(
-            QueryMetric { model, query, periods: self.periods.as_deref() }
-                .nearest(&across, &self.vote, near),
-        )
-    }
-
-    fn vote_in_own_metric(&self) -> Option<&Vote> {
-        Some(&self.vote)
-    }
 }

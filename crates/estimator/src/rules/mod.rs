@@ -7,7 +7,9 @@ mod local_metric;
 mod query_metric;
 
 use crate::RuleWork;
-use knn::{Rule, Vote};
+use knn::{Model, Neighbour, LocalVote, Rule, Vote, Voter};
+use nalgebra::DMatrix;
+use query_metric::QueryMetric;
 use sim::Problem;
 use std::sync::Arc;
 
@@ -45,20 +47,64 @@ impl Adaptive {
 
     /// The rule that holds this vote under such a metric. `None` if the problem lacks the densities.
     pub fn rule(self, vote: Vote, problem: &Arc<dyn Problem>) -> Option<Arc<dyn Rule>> {
+        if self.reads_densities() {
+            problem.density()?;
+        }
         let periods = problem.support().periods();
-        Some(match self {
-            Self::Learned => Arc::new(learned::LearnedMetricVote { vote, periods }),
-            Self::Dann => Arc::new(dann::Dann { vote, periods }),
-            Self::Gradient | Self::Curvature => {
-                problem.density()?;
-                let follows_gradient = self == Self::Gradient;
-                Arc::new(local_metric::LocalMetric {
-                    vote,
-                    periods,
-                    problem: problem.clone(),
-                    follows_gradient,
-                })
-            }
-        })
+        Some(Arc::new(AdaptiveVote { kind: self, vote, problem: problem.clone(), periods }))
+    }
+
+    fn reads_densities(self) -> bool {
+        matches!(self, Self::Gradient | Self::Curvature)
+    }
+}
+
+struct AdaptiveVote {
+    kind: Adaptive,
+    vote: Vote,
+    problem: Arc<dyn Problem>,
+    periods: Option<Vec<f64>>,
+}
+
+impl Rule for AdaptiveVote {
+    fn k(&self) -> usize {
+        match self.kind {
+            Adaptive::Learned => self.vote.k(),
+            Adaptive::Dann => dann::LOCAL_ROWS,
+            // These are measured first, and most often hold the voters.
+            _ => 2 * self.vote.k() + 4,
+        }
+    }
+
+    fn decide(&self, voters: &[Voter], chances: &mut [f64]) {
+        self.vote.decide(voters, chances);
+    }
+
+    fn local_vote(
+        &self,
+        model: &Model,
+        query: &[f64],
+        near: &[Neighbour],
+    ) -> Option<LocalVote> {
+        let around = QueryMetric { model, query, periods: self.periods.as_deref() };
+        let across = match self.kind {
+            Adaptive::Learned => return None,
+            Adaptive::Dann => dann::root(&around, near),
+            kind => local_metric::form(&*self.problem, query, kind == Adaptive::Gradient)
+                .map(local_metric::root),
+        };
+        let across = across.unwrap_or_else(|| DMatrix::identity(query.len(), query.len()));
+        Some(around.nearest(&across, &self.vote, near))
+    }
+
+    fn decide_all(&self, model: &Model, points: &[f64]) -> Option<Vec<f64>> {
+        if self.kind != Adaptive::Learned {
+            return None;
+        }
+        learned::decide_all(&self.vote, model, self.periods.as_deref(), points)
+    }
+
+    fn vote_in_own_metric(&self) -> Option<&Vote> {
+        self.kind.reads_densities().then_some(&self.vote)
     }
 }

@@ -4,7 +4,7 @@ use knn::{LocalVote, Model, Neighbour, Vote};
 use nalgebra::DMatrix;
 
 /// The distance ‖B(y − x)‖₂ from one query x. On a torus each axis is crossed the shorter way.
-pub(super) struct QueryMetric<'a> {
+pub struct QueryMetric<'a> {
     pub model: &'a Model,
     pub query: &'a [f64],
     pub periods: Option<&'a [f64]>,

@@ -8,6 +8,7 @@ use crate::engines::profile::ProfilePlan;
 use crate::engines::shared::{EngineForecast, TrialSums};
 use crate::measurement::{Allowances, Measurement, Stop};
 use common::{Estimate, RareEvent};
+use std::sync::Arc;
 
 /// No precision counts as met with fewer trials than this, unless they are very costly. With about
 /// a thousand each, the replicates' means are close to normal, as their standard error assumes.
@@ -58,18 +59,18 @@ impl Goal {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum EnginePlan {
+#[expect(clippy::large_enum_variant, reason = "it lives behind a pointer")]
+pub enum EnginePlan {
     Direct(DirectPlan),
-    Local(Box<LocalPlan>),
+    Local(LocalPlan),
     Profile(ProfilePlan),
 }
 
 /// A cell with its engine chosen.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Job {
     pub(crate) cell: Cell,
-    pub(crate) plan: EnginePlan,
+    pub(crate) plan: Arc<EnginePlan>,
     pub(crate) forecast: EngineForecast,
 }
 
@@ -85,6 +86,10 @@ pub(crate) enum JobStatus {
 }
 
 impl Job {
+    pub(crate) fn new(cell: &Cell, plan: EnginePlan, forecast: EngineForecast) -> Self {
+        Self { cell: cell.clone(), plan: Arc::new(plan), forecast }
+    }
+
     /// The cell.
     pub fn cell(&self) -> &Cell {
         &self.cell
@@ -92,7 +97,7 @@ impl Job {
 
     /// The engine.
     pub fn engine(&self) -> Engine {
-        match self.plan {
+        match *self.plan {
             EnginePlan::Direct(_) => Engine::Direct,
             EnginePlan::Local(_) => Engine::Local,
             EnginePlan::Profile(_) => Engine::Profile,

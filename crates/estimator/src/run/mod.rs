@@ -3,7 +3,7 @@
 //! The [`planner`] makes a cell into a [`job`]. The [`schedule`] runs jobs' batches on all cores, and
 //! adds them to each job's [`tally`], until the job says that it has had enough.
 
-pub(crate) mod job;
-pub(crate) mod planner;
-pub(crate) mod schedule;
-pub(crate) mod tally;
+pub mod job;
+pub mod planner;
+pub mod schedule;
+pub mod tally;

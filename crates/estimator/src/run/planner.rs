@@ -143,7 +143,7 @@ impl Planner {
             return Err(format!("the direct engine's limit is m = {MAX_DIRECT_POINTS:e}"));
         }
         let (plan, forecast) = DirectPlan::new(cell, self.terrain(cell));
-        let job = Job { cell: cell.clone(), plan: EnginePlan::Direct(plan), forecast };
+        let job = Job::new(cell, EnginePlan::Direct(plan), forecast);
         if job.round_seconds() > MAX_FIRST_SECONDS {
             return Err(
                 "the direct engine would take over half an hour for its first estimate".into()
@@ -159,7 +159,7 @@ impl Planner {
         let (forecast, finish_chance) = local::rehearse(cell, &plan, terrain)
             .ok_or("the local engine's bound on the density wastes too many points")?;
         let is_coarse = plan.proposal.coarseness() > MAX_COARSENESS;
-        let job = Job { cell: cell.clone(), plan: EnginePlan::Local(plan.into()), forecast };
+        let job = Job::new(cell, EnginePlan::Local(plan), forecast);
         let finishes_too_often = cell.m > MAX_DIRECT_POINTS && finish_chance > MAX_FINISH_CHANCE;
         if finishes_too_often || job.round_seconds() > MAX_FIRST_SECONDS {
             Err("the local engine's ball holds too few points, so it would often draw all m".into())
@@ -173,7 +173,7 @@ impl Planner {
 
     fn profile_job(&self, cell: &Cell) -> Result<Job, &'static str> {
         let (plan, forecast) = ProfilePlan::new(cell, &self.spectra)?;
-        Ok(Job { cell: cell.clone(), plan: EnginePlan::Profile(plan), forecast })
+        Ok(Job::new(cell, EnginePlan::Profile(plan), forecast))
     }
 }
 

@@ -152,9 +152,9 @@ fn run(mut backlogs: Vec<&mut Backlog>, uniforms: &mut Uniforms, timer: &mut Tim
     let mut profile = Vec::new();
     for backlog in &backlogs {
         let Job { cell, plan, .. } = backlog.job;
-        match plan {
+        match &**plan {
             EnginePlan::Direct(plan) => direct.push((cell, plan)),
-            EnginePlan::Local(plan) => local.push((cell, &**plan)),
+            EnginePlan::Local(plan) => local.push((cell, plan)),
             EnginePlan::Profile(plan) => profile.push((cell, plan)),
         }
     }
@@ -167,7 +167,7 @@ fn run(mut backlogs: Vec<&mut Backlog>, uniforms: &mut Uniforms, timer: &mut Tim
             return;
         }
         let sums = if let Some(runner) = &mut local_runner {
-            runner.run(batch, &due, uniforms, None)
+            runner.run(batch, &due, uniforms)
         } else if direct.is_empty() {
             &ProfileRunner::new(due.iter().map(|&at| profile[at]).collect()).run(batch, uniforms)
         } else {

@@ -10,7 +10,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
-use rayon::prelude::*;
+
 use sim::*;
 use std::sync::Arc;
 
@@ -277,7 +277,7 @@ fn deviations(index: u64) -> Vec<(f64, f64, String)> {
 #[test]
 fn the_engines_agree_with_a_plain_simulation() {
     let count = std::env::var("KNN_RISK_AWKWARD").map_or(USUAL_EXPERIMENTS, |n| n.parse().unwrap());
-    let mut all: Vec<_> = (0..count).into_par_iter().flat_map(deviations).collect();
+    let mut all = common::parallel::map(0..count, deviations).concat();
     all.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
     let mean_square = all.iter().map(|(z, ..)| z * z).sum::<f64>() / all.len() as f64;
     println!("{} comparisons, with a mean squared deviation of {mean_square:.2}", all.len());

@@ -3,5 +3,6 @@
 mod agreement;
 mod awkward;
 mod narrow;
+mod paired;
 mod rare;
 mod rules;

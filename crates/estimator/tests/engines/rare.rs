@@ -1,10 +1,10 @@
 //! Rare classes, and samples that lack a class.
 //!
-//! There are 29 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a false
-//! alarm in this file, over the choice of seeds, is under 10⁻³.
+//! There are 31 comparisons at 5 standard errors on 31 degrees of freedom, so the chance of a false
+//! alarm in this file, over the choice of seeds, is about 2·10⁻³.
 
 use common::Estimate;
-use estimator::{Cell, Engine, Goal, Planner, measure};
+use estimator::{Cell, Engine, Goal, Measurement, Planner, measure};
 use knn::{Costs, Metric};
 use nalgebra::DMatrix;
 use sim::*;
@@ -17,9 +17,13 @@ fn cell(problem: impl Problem + 'static, m: u64) -> Cell {
     Cell::new(Arc::new(problem), metric, 1, m).unwrap()
 }
 
-fn risk(cell: &Cell, engine: Engine) -> Estimate {
+fn measured(cell: &Cell, engine: Engine, seed: u64) -> Measurement {
     let job = Planner::default().plan(cell.clone(), Some(engine)).unwrap();
-    measure(&[job], &Goal { precision: 0.0, max_trials: Some(1 << 16) }, 1)[0].risk()
+    measure(&[job], &Goal { precision: 0.0, max_trials: Some(1 << 16) }, seed).remove(0)
+}
+
+fn risk(cell: &Cell, engine: Engine) -> Estimate {
+    measured(cell, engine, 1).risk()
 }
 
 #[track_caller]
@@ -73,24 +77,41 @@ fn a_rare_class_counts_by_its_cost() {
     }
 }
 
-/// Where the classes lie apart, a test point errs if none of the m points is of its own class.
+/// Where the classes lie apart, a test point errs if none of the m points is of its own class. The
+/// chance of that is known for atoms, and the profile engine integrates over it.
 #[test]
-fn the_error_covers_samples_that_lack_a_class() {
+fn a_sample_that_lacks_a_class_counts_however_rare() {
     let lacking = libm::exp2(-30.0);
     let atom =
         |probabilities: [f64; 2]| DiscreteClass { prior: 0.5, probabilities: probabilities.into() };
     let atoms = Discrete::new(1, vec![vec![0.0], vec![1.0]], &[atom([1.0, 0.0]), atom([0.0, 1.0])]);
     assert_covers(risk(&cell(atoms.unwrap(), 30), Engine::Direct), lacking, 1.01 * lacking);
 
+    // The normals' overlap adds 5%. The spread alone must cover it, without the allowance.
     let apart = cell(normals(1, &[(0.5, 0.0), (0.5, 14.0)]), 30);
-    assert_covers(risk(&apart, Engine::Profile), 9.8e-10, 1e-7);
+    let spread = Estimate::of_few(&measured(&apart, Engine::Profile, 1).risks);
+    println!("{spread}");
+    assert!((spread.value / 9.8e-10 - 1.0).abs() < 0.02, "{spread}");
+}
 
+/// Here such a sample is about as rare as the trials can show, so many runs meet none.
+#[test]
+fn the_error_covers_lacking_samples_that_no_trial_met() {
+    let lacking = libm::exp2(-14.0);
     let humps = ["exp(-(x1 - 0.1)^2/0.0015)", "exp(-(x1 - 0.9)^2/0.0015)"].map(|text| (0.5, text));
-    for engine in ENGINES {
-        for gap in [14.0, 40.0] {
-            let apart = cell(normals(1, &[(0.5, 0.0), (0.5, gap)]), 30);
-            assert_covers(risk(&apart, engine), if gap < 20.0 { 9.8e-10 } else { lacking }, 1e-4);
+    let cells =
+        [cell(normals(1, &[(0.5, 0.0), (0.5, 40.0)]), 14), cell(formulas(1, false, &humps), 14)];
+    let mut saved_by_the_allowance = 0;
+    for cell in &cells {
+        for engine in ENGINES {
+            for seed in 0..4 {
+                let measured = measured(cell, engine, seed);
+                println!("{engine} {} {}", measured.risk(), Estimate::of_few(&measured.risks));
+                assert_covers(measured.risk(), lacking, 6.0 * lacking);
+                let sigmas = Estimate::of_few(&measured.risks).sigmas_above(lacking);
+                saved_by_the_allowance += usize::from(sigmas < -5.0);
+            }
         }
-        assert_covers(risk(&cell(formulas(1, false, &humps), 30), engine), lacking, 1e-3);
     }
+    assert!(saved_by_the_allowance > 0, "every run met such a sample, so nothing was tested");
 }

@@ -4,15 +4,16 @@
 //! the choice of seeds, is about 3·10⁻⁴.
 
 use common::{Estimate, Unobserved};
-use estimator::{Adaptive, Baseline, Cell, Engine, Goal, Planner, measure};
+use estimator::{Adaptive, Baseline, Cell, Engine, Goal, Planner, RuleWork, measure};
 use knn::rules::{ChosenK, NamedRule, named};
 use knn::{Metric, Rule, Ties, Vote};
 use nalgebra::{DMatrix, DVector, Matrix2, Vector2};
-use rayon::prelude::*;
+
 use sim::{Gaussian, GaussianClass, Normal, Problem};
 use std::sync::Arc;
 
 type Point = Vector2<f64>;
+type WorkingRule = (Arc<dyn Rule>, RuleWork);
 type Sample = [(Point, usize)];
 
 const M: usize = 70;
@@ -56,7 +57,7 @@ fn majority(voters: &[(f64, usize)], k: usize) -> usize {
 /// `learn` takes a sample, and gives what decides a point.
 #[track_caller]
 fn assert_follows<D: Fn(&Sample, &Point) -> usize>(
-    rule: Arc<dyn Rule>,
+    (rule, rule_work): WorkingRule,
     engine: Engine,
     samples: u64,
     learn: impl Fn(&Sample) -> D + Sync,
@@ -73,11 +74,11 @@ fn assert_follows<D: Fn(&Sample, &Point) -> usize>(
         };
         (M..2 * M).map(regret).sum::<f64>() / M as f64
     };
-    let truth = Estimate::of_mean(&(0..samples).into_par_iter().map(one).collect::<Vec<_>>());
+    let truth = Estimate::of_mean(&common::parallel::map(0..samples, one));
     let cell =
         Cell::new(problem.clone(), Metric::unweighted(2, 2.0).unwrap(), 1, M as u64).unwrap();
-    let job =
-        Planner::default().plan(Cell { rule, baseline: Baseline::Bayes, ..cell }, Some(engine));
+    let cell = Cell { rule, rule_work, baseline: Baseline::Bayes, ..cell };
+    let job = Planner::default().plan(cell, Some(engine));
     let goal = Goal { precision: 0.0, max_trials: Some(samples * M as u64) };
     let ours = measure(&[job.unwrap()], &goal, 1)[0].excess();
     let std_error = libm::hypot(ours.std_error, truth.std_error);
@@ -86,16 +87,16 @@ fn assert_follows<D: Fn(&Sample, &Point) -> usize>(
 }
 
 #[track_caller]
-fn assert_decides(rule: Arc<dyn Rule>, decide: impl Fn(&Sample, &Point) -> usize + Sync) {
+fn assert_decides(rule: WorkingRule, decide: impl Fn(&Sample, &Point) -> usize + Sync) {
     assert_follows(rule, Engine::Direct, 1000, |_| &decide);
 }
 
-fn by_name(name: &str, k: usize) -> Arc<dyn Rule> {
-    named(name).unwrap().rule(k, 2, Ties::Nearest)
+fn by_name(name: &str, k: usize) -> WorkingRule {
+    (named(name).unwrap().rule(k, 2, Ties::Nearest), RuleWork::Votes)
 }
 
-fn adaptive(kind: Adaptive, k: usize) -> Arc<dyn Rule> {
-    kind.rule(Vote::majority(k, Ties::Nearest), &problem()).unwrap()
+fn adaptive(kind: Adaptive, k: usize) -> WorkingRule {
+    (kind.rule(Vote::majority(k, Ties::Nearest), &problem()).unwrap(), kind.work())
 }
 
 #[test]
@@ -110,20 +111,26 @@ fn weights_by_rank_and_by_distance() {
     let negative = Arc::new(Vote::weighted((0..20).map(weight).collect(), Ties::Nearest).unwrap());
     let decide =
         |sample: &Sample, x: &Point| winner(&plain(sample, x)[..20], |rank, _| weight(rank));
-    assert_decides(negative.clone(), decide);
-    assert_follows(negative, Engine::Local, 300, |_| decide);
+    assert_decides((negative.clone(), RuleWork::Votes), decide);
+    assert_follows((negative, RuleWork::Votes), Engine::Local, 300, |_| decide);
 }
 
 #[test]
 fn k_from_the_deleted_estimate_and_from_the_density() {
     let chosen = Arc::new(ChosenK::new(NamedRule::default(), 20, 2, Ties::Nearest));
-    assert_follows(chosen, Engine::Direct, 1000, |sample| {
-        let others = Vec::from_iter(sample.iter().map(|(x, c)| (plain(sample, x), *c)));
-        let errors =
-            |k: &usize| others.iter().filter(|(near, c)| majority(&near[1..], *k) != *c).count();
-        let k = (1..=20).min_by_key(errors).unwrap();
-        move |sample: &Sample, x: &Point| majority(&plain(sample, x), k)
-    });
+    assert_follows(
+        (chosen, RuleWork::ChoosesK { votes_read: 0 }),
+        Engine::Direct,
+        1000,
+        |sample| {
+            let others = Vec::from_iter(sample.iter().map(|(x, c)| (plain(sample, x), *c)));
+            let errors = |k: &usize| {
+                others.iter().filter(|(near, c)| majority(&near[1..], *k) != *c).count()
+            };
+            let k = (1..=20).min_by_key(errors).unwrap();
+            move |sample: &Sample, x: &Point| majority(&plain(sample, x), k)
+        },
+    );
     assert_follows(by_name("local-k", 25), Engine::Direct, 1000, |sample| {
         let mut squares =
             Vec::from_iter(sample.iter().step_by(3).map(|(x, _)| plain(sample, x)[16].0));

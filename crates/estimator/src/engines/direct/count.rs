@@ -23,8 +23,7 @@ const MAX_NEIGHBOURS: usize = 1 << 22;
 const MAX_TRANSITIONS: usize = 100;
 
 /// How a vote by rank is averaged over the labels.
-#[derive(Clone, Debug)]
-pub(super) enum Averaging {
+pub enum Averaging {
     /// Exactly, together with the other majorities of two classes.
     TwoClasses(Vote),
     /// Exactly, through every state of the vote.
@@ -46,7 +45,7 @@ impl Averaging {
 }
 
 /// Cells of one metric and one tier, in one batch.
-pub(super) struct Count<'a> {
+pub struct Count<'a> {
     /// In order of k.
     cells: &'a [(&'a Cell, &'a Averaging)],
     /// The places of the cells that are averaged together, and their votes.
@@ -92,28 +91,28 @@ impl<'a> Count<'a> {
     /// Each cell's sums over the test points.
     pub fn run(
         mut self,
-        draw: &ReferenceSamples,
-        queries: &TestPoints,
+        samples: &ReferenceSamples,
+        tests: &TestPoints,
         search: Search,
     ) -> Vec<TrialSums> {
         // The cells differ only in their votes, and this one's k is the largest.
         let deepest = self.cells[self.cells.len() - 1].0;
         let mut sums = vec![TrialSums::default(); self.cells.len()];
-        let (k, count) = (deepest.vote().map_or(1, Rule::k), queries.weights.len());
-        let (n, classes) = (draw.problem.dimension(), draw.problem.classes());
+        let (k, count) = (deepest.vote().map_or(1, Rule::k), tests.weights.len());
+        let (n, classes) = (samples.problem.dimension(), samples.problem.classes());
         let (most, mut x) = ((MAX_NEIGHBOURS / k).next_multiple_of(LANES), vec![Lanes::ZERO; n]);
         for start in (0..count).step_by(most) {
-            let found = draw.neighbours(queries, start..count.min(start + most), search);
+            let found = samples.neighbours(tests, start..count.min(start + most), search);
             for (lists, first) in found.chunks(LANES * k).zip((start..).step_by(LANES)) {
                 // Spare lanes repeat the last test point, with no weight.
                 let used = lists.len() / k;
                 let lists = std::array::from_fn(|lane| &lists[lane.min(used - 1) * k..][..k]);
-                let weight = lanes!(|i| if i < used { queries.weights[first + i] } else { 0.0 });
-                sim::load_batch(&queries.points[first * n..][..used * n], &mut x);
-                let posteriors = &queries.posteriors[first * classes..][..used * classes];
+                let weight = lanes!(|i| if i < used { tests.weights[first + i] } else { 0.0 });
+                sim::load_batch(&tests.points[first * n..][..used * n], &mut x);
+                let posteriors = &tests.posteriors[first * classes..][..used * classes];
                 sim::load_batch(posteriors, &mut self.stakes.posteriors);
                 vectorised!(self.stakes.price(&deepest.costs));
-                self.mirrored.look(draw, &x, &self.stakes.posteriors, &lists);
+                self.mirrored.look(samples, &x, &self.stakes.posteriors, &lists);
                 self.average_two_classes();
                 self.average_states();
                 self.average_drawn(first..first + used);
@@ -166,7 +165,7 @@ impl<'a> Count<'a> {
     }
 
     /// The limit is drawn with the same uniforms, so that most of the labels' noise cancels in the excess.
-    fn average_drawn(&mut self, queries: Range<usize>) {
+    fn average_drawn(&mut self, tests: Range<usize>) {
         let Self { cells, drawn: (places, labels), mirrored, stakes, limits, gains, .. } = self;
         if places.is_empty() {
             return;
@@ -176,7 +175,7 @@ impl<'a> Count<'a> {
         let needs_limit = |place: &usize| cells[*place].0.baseline == Baseline::Limit;
         let is_limit_needed = places.iter().any(needs_limit);
         let mut regrets = vec![0.0; classes];
-        for (lane, query) in queries.enumerate() {
+        for (lane, query) in tests.enumerate() {
             (0..classes)
                 .for_each(|class| regrets[class] = stakes.losses[class][lane] - least[lane]);
             labels.shuffle(common::stream(self.label_seed, &[query as u64]));

@@ -10,23 +10,23 @@ use rand::Rng;
 use sim::{Generator, Support};
 
 /// The sums over the test points.
-pub(super) fn sums(
+pub fn sums(
     cell: &Cell,
-    draw: &ReferenceSamples,
-    queries: &TestPoints,
+    samples: &ReferenceSamples,
+    tests: &TestPoints,
     mut random: Generator,
 ) -> TrialSums {
     let (n, classes, seed) = (cell.problem.dimension(), cell.problem.classes(), random.next_u64());
     // Atoms are equally far, and then a vote by rank cannot stand for the rule.
     let is_continuous = !matches!(cell.problem.support(), Support::Atoms(_));
-    let laws = cell.problem.normalised(draw.joint().to_vec());
+    let laws = cell.problem.normalised(samples.joint().to_vec());
     let mut sums = TrialSums::default();
     for ((model, share), laws) in
-        draw.models(cell).zip(draw.shares(queries)).zip(laws.chunks(draw.m * classes))
+        samples.models(cell).zip(samples.shares(tests)).zip(laws.chunks(samples.m * classes))
     {
-        let points = &queries.points[share.start * n..share.end * n];
+        let points = &tests.points[share.start * n..share.end * n];
         let posteriors =
-            |query: usize| &queries.posteriors[(share.start + query) * classes..][..classes];
+            |query: usize| &tests.posteriors[(share.start + query) * classes..][..classes];
         let losses = match cell.rule.decide_all(&model, points) {
             Some(chances) => Vec::from_iter(
                 chances
@@ -48,8 +48,7 @@ pub(super) fn sums(
             }
         };
         for (query, loss) in losses.into_iter().enumerate() {
-            sums +=
-                score(cell, posteriors(query), loss).scaled(queries.weights[share.start + query]);
+            sums += score(cell, posteriors(query), loss).scaled(tests.weights[share.start + query]);
         }
     }
     sums

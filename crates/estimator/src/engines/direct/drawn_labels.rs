@@ -48,7 +48,7 @@ impl RankUniforms {
 }
 
 /// Several votes, counted on the same labels.
-pub(super) struct DrawnLabels {
+pub struct DrawnLabels {
     drawn: DrawnVotes,
     uniforms: Vec<RankUniforms>,
     /// The chance that the label at rank j is class c or an earlier one, at index j·C + c.

@@ -9,7 +9,7 @@ use crate::Cell;
 use lanes::{LANES, Lanes, select, vectorised};
 
 /// Room for the laws around a batch of test points.
-pub(super) struct MirroredLaws {
+pub struct MirroredLaws {
     /// The axes that the mirror reverses.
     axes: Vec<usize>,
     image: Vec<Lanes>,
@@ -37,13 +37,14 @@ impl MirroredLaws {
     /// Writes the laws of the neighbours in `lists`, for test points `x` with these posteriors.
     pub fn look(
         &mut self,
-        draw: &ReferenceSamples,
+        samples: &ReferenceSamples,
         x: &[Lanes],
         eta: &[Lanes],
         lists: &[&[u32]; LANES],
     ) {
         let Self { axes, image, mirrored, laws } = self;
-        let (n, classes, points, joint) = (x.len(), eta.len(), &draw.sample.points, draw.joint());
+        let (n, classes, points, joint) =
+            (x.len(), eta.len(), &samples.sample.points, samples.joint());
         laws.resize(lists[0].len() * classes, Lanes::ZERO);
         image.copy_from_slice(x);
         vectorised!(for (rank, law) in laws.chunks_exact_mut(classes).enumerate() {
@@ -55,7 +56,7 @@ impl MirroredLaws {
                 for &axis in &*axes {
                     image[axis] = x[axis] * 2.0 - lanes::lanes!(|i| points[rows[i] * n + axis]);
                 }
-                draw.problem.joint(image, mirrored);
+                samples.problem.joint(image, mirrored);
                 law.iter_mut().zip(&*mirrored).for_each(|(chance, more)| *chance += *more);
             }
             let mixture = Lanes::total(law);

@@ -15,6 +15,6 @@ mod samples;
 mod test_points;
 mod two_classes;
 
-pub(crate) use plan::DirectPlan;
+pub use plan::DirectPlan;
 pub use plan::MAX_DIRECT_POINTS;
-pub(crate) use runner::run;
+pub use runner::run;

@@ -17,13 +17,12 @@ pub const MAX_DIRECT_POINTS: u64 = 10_000_000;
 /// ones would mostly measure the same sample again.
 const TEST_BUDGET: f64 = 2.0;
 
-#[derive(Clone, Debug)]
-pub(crate) struct DirectPlan {
+pub struct DirectPlan {
     /// How a vote by rank is averaged over the labels. Without it, the rule is asked to decide.
-    pub(super) averaging: Option<Averaging>,
-    pub(super) source: TestPointSource,
+    pub averaging: Option<Averaging>,
+    pub source: TestPointSource,
     /// The test points in a batch, unless fewer are worth testing.
-    pub(super) trials: usize,
+    pub trials: usize,
 }
 
 impl DirectPlan {

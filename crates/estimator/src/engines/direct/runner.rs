@@ -10,11 +10,7 @@ use crate::engines::shared::{Cache, Purpose, TrialSums, Uniforms, grouped};
 use std::rc::Rc;
 
 /// The sums for cells of one problem and one m, in order of k. Each is what it would be alone.
-pub(crate) fn run(
-    cells: &[(&Cell, &DirectPlan)],
-    batch: u64,
-    uniforms: &mut Uniforms,
-) -> Vec<TrialSums> {
+pub fn run(cells: &[(&Cell, &DirectPlan)], batch: u64, uniforms: &mut Uniforms) -> Vec<TrialSums> {
     uniforms.move_to(batch);
     let samples = ReferenceSamples::new(cells[0].0, uniforms);
     let random = uniforms.generator(Purpose::Votes);

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 const BATCH_SAMPLES: usize = 8;
 const BATCH_POINTS: (usize, usize) = (64, 1024);
 
-pub(super) struct ReferenceSamples<'a> {
+pub struct ReferenceSamples<'a> {
     pub problem: &'a dyn Problem,
     /// The samples, one after another.
     pub sample: Sample,
@@ -66,19 +66,19 @@ impl<'a> ReferenceSamples<'a> {
     }
 
     /// The test points that each sample classifies. The shares are equal.
-    pub fn shares(&self, queries: &TestPoints) -> impl Iterator<Item = Range<usize>> {
-        let (samples, count) = (self.sample.labels.len() / self.m, queries.weights.len());
+    pub fn shares(&self, tests: &TestPoints) -> impl Iterator<Item = Range<usize>> {
+        let (samples, count) = (self.sample.labels.len() / self.m, tests.weights.len());
         (0..samples).map(move |sample| sample * count / samples..(sample + 1) * count / samples)
     }
 
     /// The places in the draw of the neighbours of some of the test points, nearest first. `search`
     /// takes a sample's number and test points, and gives their neighbours' rows in that sample.
-    pub fn neighbours(&self, queries: &TestPoints, some: Range<usize>, search: Search) -> Vec<u32> {
+    pub fn neighbours(&self, tests: &TestPoints, some: Range<usize>, search: Search) -> Vec<u32> {
         let (n, mut places) = (self.problem.dimension(), Vec::new());
-        for (sample, share) in self.shares(queries).enumerate() {
+        for (sample, share) in self.shares(tests).enumerate() {
             let (start, end) = (share.start.max(some.start), share.end.min(some.end));
             if start < end {
-                let rows = search(sample, &queries.points[start * n..end * n]);
+                let rows = search(sample, &tests.points[start * n..end * n]);
                 places.extend(rows.into_iter().map(|row| (sample * self.m) as u32 + row));
             }
         }
@@ -87,10 +87,10 @@ impl<'a> ReferenceSamples<'a> {
 }
 
 /// Finds the voters of test points in one of the samples.
-pub(super) type Search<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<u32>;
+pub type Search<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<u32>;
 
 /// The points are in random order, so ties by row have the law of ties by attached uniforms.
-pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
+pub fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
     // Each test point has its own places, which any thread may fill.
     let count = points.len() / index.dimension();
     let rows = Vec::from_iter((0..count * k).map(|_| AtomicU32::new(0)));
@@ -103,7 +103,7 @@ pub(super) fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {
 }
 
 /// The same for a rule with a metric of its own.
-pub(super) fn own_nearest(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
+pub fn own_nearest(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
     let voters = |_, near: &Neighbourhood| {
         let rows =
             cell.rule.local_vote(model, near.query, near.neighbours).and_then(|own| own.rows);

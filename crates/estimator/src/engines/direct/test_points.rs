@@ -5,9 +5,11 @@
 //! a chance that favours those places, and its weight is divided by that chance.
 
 use crate::Cell;
-use crate::engines::shared::{NormalProposal, Purpose, Stakes, Strata, Terrain, Uniforms};
+use crate::engines::shared::{
+    EvenProposal, NormalProposal, Purpose, Stakes, Strata, Terrain, Uniforms,
+};
 use lanes::{LANES, Lanes, lanes, math, select, vectorised};
-use sim::{Interval, Support};
+use sim::Support;
 
 /// The least share of a close vote's chance that any point gets. It bounds the weights.
 const LEAST_INTEREST: f64 = 0.05;
@@ -16,7 +18,7 @@ const MAX_UNEVENNESS: f64 = 3.0;
 
 /// Cells of a like k, which test the same points: k below 64, and then below each 8 times that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Tier(u32);
+pub struct Tier(u32);
 
 impl Tier {
     pub fn of(cell: &Cell) -> Self {
@@ -35,12 +37,11 @@ impl Tier {
 }
 
 /// Where test points come from.
-#[derive(Clone, Debug)]
-pub(super) enum TestPointSource {
+pub enum TestPointSource {
     /// Every atom is tested.
     Atoms,
     /// Evenly over a box or a torus. The axes along which the densities vary come first.
-    Even { sides: Vec<Interval>, axes: Vec<usize> },
+    Even(EvenProposal),
     /// Around normal components.
     Normals(NormalProposal),
     /// At random from each class, for densities that even points would serve badly.
@@ -51,7 +52,7 @@ pub(super) enum TestPointSource {
 
 /// Test points, one after another.
 #[derive(Default)]
-pub(super) struct TestPoints {
+pub struct TestPoints {
     pub points: Vec<f64>,
     pub posteriors: Vec<f64>,
     /// On average they add up to the number of trials.
@@ -87,9 +88,11 @@ impl TestPointSource {
             Support::Box(sides) | Support::Torus(sides)
                 if terrain.unevenness <= MAX_UNEVENNESS && !strata.has_rare_part() =>
             {
-                let mut axes = density.varying_axes();
-                axes.extend(Vec::from_iter((0..sides.len()).filter(|axis| !axes.contains(axis))));
-                Self::Even { sides: sides.to_vec(), axes }
+                let mut even = EvenProposal::new(density, sides);
+                let idle =
+                    Vec::from_iter((0..sides.len()).filter(|axis| !even.axes.contains(axis)));
+                even.axes.extend(idle);
+                Self::Even(even)
             }
             _ => Self::Strata(strata),
         }
@@ -117,32 +120,34 @@ impl TestPointSource {
         }
         // A rule that is no vote by rank may err anywhere.
         let surplus = if cell.rule.as_vote().is_some() { Tier::of(cell).surplus() } else { 1 };
-        let blocks = self.blocks(cell, trials * surplus / LANES, batch, uniforms);
+        let offered = self.offer(cell, trials * surplus / LANES, batch, uniforms);
         let chances = match surplus {
-            1 => vec![Lanes::ONE; blocks.len()],
-            _ => vectorised!(chances(cell, &blocks, trials)),
+            1 => vec![Lanes::ONE; offered.len()],
+            _ => vectorised!(chances(cell, &offered, trials)),
         };
-        let mut queries = TestPoints::default();
-        for (OfferedPoints { x, stakes, weight, lot, .. }, chance) in blocks.iter().zip(chances) {
+        let mut kept = TestPoints::default();
+        for (OfferedPoints { x, stakes, weight, lot, .. }, chance) in offered.iter().zip(chances) {
             let weight = *weight * (surplus as f64).recip();
-            queries.least += (stakes.least() * weight).sum();
+            kept.least += (stakes.least() * weight).sum();
             for lane in (0..LANES).filter(|&lane| lot[lane] < chance[lane] && weight[lane] > 0.0) {
-                queries.points.extend(x.iter().map(|x| x[lane]));
-                queries.posteriors.extend(stakes.posteriors.iter().map(|eta| eta[lane]));
-                queries.weights.push(weight[lane] / chance[lane].min(1.0));
+                kept.points.extend(x.iter().map(|x| x[lane]));
+                kept.posteriors.extend(stakes.posteriors.iter().map(|eta| eta[lane]));
+                kept.weights.push(weight[lane] / chance[lane].min(1.0));
             }
         }
-        queries
+        kept
     }
 
-    fn blocks(
+    /// This many lanefuls of points.
+    fn offer(
         &self,
         cell: &Cell,
         count: usize,
         batch: u64,
         uniforms: &mut Uniforms,
     ) -> Vec<OfferedPoints> {
-        let (problem, n) = (&*cell.problem, cell.problem.dimension());
+        let problem = &*cell.problem;
+        let n = problem.dimension();
         uniforms.move_to(batch);
         let random = &mut uniforms.generator(Purpose::TestPoints);
         let drawn = match (self, problem.density()) {
@@ -152,77 +157,62 @@ impl TestPointSource {
         };
         // A sampled problem may be a Python function, which is quick only on many points at once.
         let known = matches!(problem.support(), Support::Sampled).then(|| problem.joint_at(&drawn));
-        let is_periodic = cell.space.periods().is_some();
-        let block = |part: usize| {
+        let laneful = |part: usize| {
+            let load = |rows: &[f64], lanes: &mut [Lanes]| {
+                let size = LANES * lanes.len();
+                sim::load_batch(&rows[part * size..][..size], lanes);
+            };
             uniforms.move_to(batch * count as u64 + part as u64);
-            let (mut x, mut stakes) = (vec![Lanes::ZERO; n], Stakes::new(problem.classes()));
-            let proposal = match self {
-                Self::Even { sides, axes } => vectorised!({
-                    for (coordinate, &axis) in axes.iter().enumerate() {
-                        let u = uniforms.coordinate(coordinate);
-                        let along = if is_periodic { u } else { lanes!(|i| sim::tent(u[i])) };
-                        x[axis] = lanes!(|i| sides[axis].at(along[i]));
-                    }
-                    Some(Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip()))
-                }),
+            let mut x = vec![Lanes::ZERO; n];
+            // The density that the points come from, unless that is f itself.
+            let proposed = match self {
+                Self::Even(even) => Some(vectorised!(even.place(uniforms, false, &mut x))),
                 Self::Normals(normals) => Some(normals.place(uniforms, &mut x)),
+                Self::Strata(strata) => {
+                    load(&drawn, &mut x);
+                    problem.density().map(|density| strata.density_at(density, &x))
+                }
                 _ => {
-                    sim::load_batch(&drawn[part * LANES * n..][..LANES * n], &mut x);
-                    match (self, problem.density()) {
-                        (Self::Strata(strata), Some(density)) => {
-                            Some(strata.densities(density, &x).1)
-                        }
-                        _ => None,
-                    }
+                    load(&drawn, &mut x);
+                    None
                 }
             };
-            let size = LANES * problem.classes();
+            let mut stakes = Stakes::new(problem.classes());
             match &known {
-                Some(joint) => {
-                    sim::load_batch(&joint[part * size..][..size], &mut stakes.posteriors)
-                }
+                Some(joint) => load(joint, &mut stakes.posteriors),
                 None => problem.joint(&x, &mut stakes.posteriors),
             }
             vectorised!({
                 let mixture = Lanes::total(&stakes.posteriors);
-                for posterior in &mut stakes.posteriors {
-                    *posterior = select(&mixture, &(*posterior / mixture), &Lanes::ZERO);
-                }
-                stakes.price(&cell.costs);
+                stakes.normalise(mixture, &mixture, &cell.costs);
                 let weight =
-                    select(&mixture, &(mixture / proposal.unwrap_or(mixture)), &Lanes::ZERO);
-                let mixture = if proposal.is_some() { mixture } else { Lanes::ONE };
+                    select(&mixture, &(mixture / proposed.unwrap_or(mixture)), &Lanes::ZERO);
+                let mixture = if proposed.is_some() { mixture } else { Lanes::ONE };
                 OfferedPoints { x, stakes, mixture, weight, lot: uniforms.coordinate(n + 1) }
             })
         };
-        (0..count).map(block).collect()
+        (0..count).map(laneful).collect()
     }
 }
 
 /// The chance of keeping each point, so that at most `trials` are kept on average. Some are above 1.
 #[inline(always)]
-fn chances(cell: &Cell, blocks: &[OfferedPoints], trials: usize) -> Vec<Lanes> {
+fn chances(cell: &Cell, offered: &[OfferedPoints], trials: usize) -> Vec<Lanes> {
     let (k, power) = (Tier::of(cell).middle(cell.m), 2.0 / cell.problem.dimension() as f64);
     let costs = cell.largest_costs();
     let stake = cell.stake();
     let (mut usual, mut mass) = (0.0, 0.0);
-    for OfferedPoints { mixture, weight, .. } in blocks {
-        (usual, mass) = (usual + (*mixture * *weight).sum(), mass + weight.sum());
+    for OfferedPoints { mixture, weight, .. } in offered {
+        usual += (*mixture * *weight).sum();
+        mass += weight.sum();
     }
     let share = k / cell.m as f64 * usual / mass;
 
-    let (mut chances, mut total) = (Vec::with_capacity(blocks.len()), 0.0);
-    for OfferedPoints { stakes, mixture, weight, .. } in blocks {
-        let (mut first, mut second, mut loss) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
-        for (eta, of_class) in stakes.posteriors.iter().zip(&stakes.losses) {
-            loss = select(&(*eta - first), of_class, &loss);
-            second = lanes!(|i| math::max(second[i], math::min(first[i], eta[i])));
-            first = lanes!(|i| math::max(first[i], eta[i]));
-        }
-        // The runner-up wins with a chance of about exp(−lead / 2v), where v = 1/k is the variance
-        // of the vote. Wide neighbourhoods add their own, and mislead even where the lead is large.
-        // The factors err on the side of even chances, which costs far less than the opposite.
-        let lead = (first - second) * (first - second) / (first + second);
+    let (mut chances, mut total) = (Vec::with_capacity(offered.len()), 0.0);
+    for OfferedPoints { stakes, mixture, weight, .. } in offered {
+        // A vote has the variance 1/k. Wide neighbourhoods add their own, and mislead even where the
+        // lead is large. The factors err on the side of even chances, which costs far less than the opposite.
+        let (lead, loss) = stakes.likeliest();
         let interest = lanes!(|i| {
             let locality = math::min(math::pow(share / mixture[i], power), 1.0);
             let closeness = math::exp(-0.15 * lead[i] / (k.recip() + 0.1 * locality * locality));

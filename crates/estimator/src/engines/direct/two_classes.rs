@@ -7,12 +7,12 @@ use knn::{Rule, Ties, Vote};
 use lanes::{LANES, Lanes, Scratch};
 
 /// Up to this k, these k²/4 steps cost less than drawing the labels.
-pub(super) const MAX_K: usize = 100;
+pub const MAX_K: usize = 100;
 
 /// Hands `report` each vote's place and the chance that the first class wins it, if the label at
 /// rank j is of that class with the chance `law(j)`. The votes are majorities, in order of k.
 #[inline(always)]
-pub(super) fn first_class_wins<'a>(
+pub fn first_class_wins<'a>(
     votes: &[&Vote],
     law: impl Fn(usize) -> &'a Lanes,
     mut report: impl FnMut(usize, Lanes),

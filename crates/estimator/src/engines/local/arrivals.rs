@@ -11,7 +11,7 @@ use std::f64::consts::LN_2;
 
 /// Draws t_k first, by importance sampling. The nearer points are then k − 1 sorted uniforms below
 /// it, in which the score is nearly linear. That takes one weight where smoothed gaps take k.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 struct Pivot {
     k: usize,
     /// With y = −ln(1 − t_k), the proposal is y = scale · ln(1 + (u / (1 − u))^spread).
@@ -42,8 +42,8 @@ impl Pivot {
 }
 
 /// How a cell's points arrive.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct ArrivalLaw {
+#[derive(Clone, Copy, PartialEq)]
+pub struct ArrivalLaw {
     m: u64,
     layout: LatticeLayout,
     pivot: Option<Pivot>,
@@ -70,7 +70,7 @@ struct Arrival {
 }
 
 /// One batch's sequence. Its start is remembered for the other cells of the same schedule.
-pub(super) struct Arrivals {
+pub struct Arrivals {
     law: ArrivalLaw,
     known: Vec<Arrival>,
     log_survival: Lanes,

@@ -36,7 +36,7 @@ impl Memo {
 
 /// What one cell asks of the shared draws.
 #[derive(Clone, Copy)]
-pub(super) struct DrawSlots {
+pub struct DrawSlots {
     arrivals: usize,
     offsets: usize,
 }
@@ -46,7 +46,7 @@ type Mapping<'a> = (usize, Option<&'a DMatrix<f64>>);
 
 /// The draws of a group of cells.
 #[derive(Default)]
-pub(super) struct CandidateDraws<'a> {
+pub struct CandidateDraws<'a> {
     arrivals: Vec<(ArrivalLaw, Arrivals)>,
     /// For each law: a weight and a frame.
     frames: Vec<((LatticeLayout, &'a Frames), Memo)>,
@@ -63,12 +63,12 @@ fn enrol<K: PartialEq, V>(list: &mut Vec<(K, V)>, key: K, value: V) -> usize {
 }
 
 impl<'a> CandidateDraws<'a> {
-    pub fn slots(&mut self, local: &'a LocalPlan, inverse: &'a DMatrix<f64>) -> DrawSlots {
-        let width = 1 + local.frames.size() * local.layout.dimension;
-        let frames = enrol(&mut self.frames, (local.layout, &local.frames), Memo::new(width));
+    pub fn slots(&mut self, plan: &'a LocalPlan, inverse: &'a DMatrix<f64>) -> DrawSlots {
+        let width = 1 + plan.frames.size() * plan.layout.dimension;
+        let frames = enrol(&mut self.frames, (plan.layout, &plan.frames), Memo::new(width));
         let inverse = (!inverse.is_identity(0.0)).then_some(inverse);
         DrawSlots {
-            arrivals: enrol(&mut self.arrivals, local.arrivals, Arrivals::new(local.arrivals)),
+            arrivals: enrol(&mut self.arrivals, plan.arrivals, Arrivals::new(plan.arrivals)),
             offsets: enrol(&mut self.offsets, (frames, inverse), Memo::new(width)),
         }
     }

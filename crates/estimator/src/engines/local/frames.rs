@@ -14,16 +14,14 @@ use std::sync::Arc;
 const MAX_FRAME_DIMENSION: usize = 8;
 
 /// A law of frames on the unit sphere of one L_p norm.
-#[derive(Clone, Debug)]
-pub(super) struct Frames {
+pub struct Frames {
     dimension: usize,
     p: f64,
     law: FrameLaw,
 }
 
-#[derive(Clone, Debug)]
 enum FrameLaw {
-    /// In one dimension, folding covers both directions.
+    /// In one dimension, the mirror image covers both directions.
     Line,
     /// In the plane: a uniform angle and a quarter turn, with a weight unless p = 2.
     Angle { disc_over_ball: f64 },
@@ -105,7 +103,7 @@ impl Frames {
     }
 
     /// Grows the matrix one dimension at a time, by the reflection that takes the new axis to a
-    /// random direction (Stewart 1980). Folding makes the columns' signs irrelevant.
+    /// random direction (Stewart 1980). Mirror images make the columns' signs irrelevant.
     #[inline(always)]
     fn rotation(&self, uniforms: &Uniforms, axis: usize, frame: &mut [Lanes]) {
         let n = self.dimension;
@@ -165,7 +163,7 @@ impl Frames {
 }
 
 /// A direction that is uniform on the upper half of the sphere, and two that are square to it at a
-/// uniform angle. Folding and the frame's symmetry make a quarter turn of that angle enough.
+/// uniform angle. Mirror images and the frame's symmetry make a quarter turn of that angle enough.
 #[inline(always)]
 fn turn(uniforms: &Uniforms, axis: usize, frame: &mut [Lanes]) {
     let [longitude, height, spin] = [0, 1, 2].map(|offset| uniforms.coordinate(axis + offset));

@@ -2,12 +2,12 @@
 
 /// The draws of this many candidates are kept for other cells. Later ones are made for each cell
 /// anew, to bound the memory.
-pub(super) const REMEMBERED: usize = 24;
+pub const REMEMBERED: usize = 24;
 
 /// The test point and the first candidates' distances matter most, so they come first. The layout
 /// does not depend on the metric or on m.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct LatticeLayout {
+#[derive(Clone, Copy, PartialEq)]
+pub struct LatticeLayout {
     /// The coordinates that the test point takes.
     pub test: usize,
     /// The number of distances that come before all directions.

@@ -10,7 +10,7 @@ use crate::Cell;
 use crate::engines::shared::{Cache, Strata, Terrain};
 use crate::timing::{LEAST_LOCAL_NEIGHBOUR, NANOSECOND};
 use knn::Vote;
-use lanes::LANES;
+
 use sim::ConeMeasure;
 use std::sync::Arc;
 
@@ -27,30 +27,29 @@ const MIN_PAIRED_K: usize = 10;
 const MIN_CONTESTED_K: usize = 36;
 /// Test points in normal tails are sorted in batches that fill the lanes this many times, for a
 /// small k and for a large one. Larger batches sort better, but each must stay short.
-pub(super) const SORTED_PARTS: [u64; 2] = [64, 16];
+pub const SORTED_PARTS: [u64; 2] = [64, 16];
 
 /// The tables that many cells share.
 #[derive(Default)]
-pub(crate) struct LocalCaches {
+pub struct LocalCaches {
     /// By the vote and the number of classes.
     countings: Cache<(Vote, usize), Counting>,
     /// By p.
     cones: Cache<f64, Arc<ConeMeasure>>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct LocalPlan {
-    pub(super) counting: Counting,
-    pub(super) strata: Strata,
+pub struct LocalPlan {
+    pub counting: Counting,
+    pub strata: Strata,
     pub proposal: Proposal,
-    pub(super) ball: BallLimits,
-    pub(super) frames: Frames,
-    pub(super) layout: LatticeLayout,
-    pub(super) arrivals: ArrivalLaw,
+    pub ball: BallLimits,
+    pub frames: Frames,
+    pub layout: LatticeLayout,
+    pub arrivals: ArrivalLaw,
     /// Whether test points favour the places where the vote is close.
-    pub(super) seeks_close_votes: bool,
+    pub seeks_close_votes: bool,
     /// How many times a batch fills the lanes.
-    pub(super) parts: u64,
+    pub parts: u64,
 }
 
 impl LocalPlan {
@@ -94,15 +93,10 @@ impl LocalPlan {
             layout,
         })
     }
-
-    /// The number of trials in a batch.
-    pub fn batch_trials(&self) -> u64 {
-        self.parts * LANES as u64
-    }
 }
 
 /// A lower bound on the time that a relative variance of 1 takes, which needs no rehearsal.
-pub(crate) fn least_seconds(cell: &Cell, terrain: Terrain) -> f64 {
+pub fn least_seconds(cell: &Cell, terrain: Terrain) -> f64 {
     let k = cell.rule.k();
     let lattice_helps = k < if terrain.is_seamless { MIN_CONTESTED_K } else { MIN_PAIRED_K };
     if lattice_helps { 0.0 } else { NANOSECOND * LEAST_LOCAL_NEIGHBOUR * k as f64 }

@@ -18,26 +18,21 @@ const LOG_TRIALS: f64 = 15.0;
 
 /// Gives the forecast, and the chance that a trial's ball runs out so that all m points must be
 /// drawn. Gives `None` if the work has no end in sight.
-pub(crate) fn rehearse(
-    cell: &Cell,
-    plan: &LocalPlan,
-    terrain: Terrain,
-) -> Option<(EngineForecast, f64)> {
+pub fn rehearse(cell: &Cell, plan: &LocalPlan, terrain: Terrain) -> Option<(EngineForecast, f64)> {
     let LocalPlan { proposal, strata, .. } = plan;
     let k = cell.rule.k();
-    let brief = LocalPlan { parts: plan.parts.min(SORTED_PARTS[1]), ..plan.clone() };
-    let batches = if k > 100 { 1 } else { REHEARSAL_TRIALS.div_ceil(brief.batch_trials()) };
-    let mut runner = LocalRunner::new(&[(cell, &brief)])?;
+    let mut runner = LocalRunner::new(&[(cell, plan)])?;
+    runner.parts = plan.parts.min(SORTED_PARTS[1]);
+    runner.rehearsal = Some(WorkCounts::default());
+    let brief_trials = runner.parts * LANES as u64;
+    let batches = if k > 100 { 1 } else { REHEARSAL_TRIALS.div_ceil(brief_trials) };
     let mut uniforms = Uniforms::new(0, 0);
-    let mut counts = WorkCounts::default();
     for batch in 0..batches {
-        runner.run(batch, &[0], &mut uniforms, Some(&mut counts));
+        runner.run(batch, &[0], &mut uniforms);
     }
-    if counts.gave_up {
-        return None;
-    }
+    let counts = runner.rehearsal.filter(|counts| !counts.gave_up)?;
 
-    let trials = (batches * brief.batch_trials()) as f64;
+    let trials = (batches * brief_trials) as f64;
     let candidates = (counts.candidates * LANES) as f64 / trials;
     let finish_chance = (counts.finishes as f64 / trials).max(chance_of_wrapping(cell, plan));
     let transitions = plan.counting.transitions();
@@ -63,9 +58,10 @@ pub(crate) fn rehearse(
         excess_events.push(lacking_sample(cell, score));
     }
 
+    let batch_trials = plan.parts * LANES as u64;
     let forecast = EngineForecast {
-        batch_trials: plan.batch_trials(),
-        batch_seconds: NANOSECOND * trial_time * plan.batch_trials() as f64,
+        batch_trials,
+        batch_seconds: NANOSECOND * trial_time * batch_trials as f64,
         relative_variance,
         rounding: 4.0 * f64::EPSILON * counts.bend / trials * cell.stake(),
         relative_error: proposal.coarseness() + cell.problem.normalisation_error(),

@@ -2,25 +2,31 @@
 
 use super::draws::{CandidateDraws, DrawSlots};
 use super::plan::LocalPlan;
+use super::shells::Shells;
 use super::test_batch::TestBatch;
-use super::tracker::VoteTracker;
-use super::walk::{Walk, WalkScratch, WorkCounts};
+use super::tracker::{CandidateNeighbour, VoteTracker};
+use super::walk::{Walk, WorkCounts};
 use crate::Cell;
 use crate::engines::shared::{TrialSums, Uniforms, visit_by_remoteness};
 
-pub(crate) struct LocalRunner<'a> {
+pub struct LocalRunner<'a> {
     members: Vec<RunningCell<'a>>,
     test: TestBatch<'a>,
     draws: CandidateDraws<'a>,
-    scratch: WalkScratch,
+    shells: Shells,
+    candidate: CandidateNeighbour,
     /// Each distinct vote's tracker, and whether it is prepared for the current test points.
     trackers: Vec<(Box<dyn VoteTracker + 'a>, bool)>,
     sums: Vec<TrialSums>,
+    /// How many times a batch fills the lanes.
+    pub parts: u64,
+    /// The work so far, if this is only a rehearsal.
+    pub rehearsal: Option<WorkCounts>,
 }
 
 struct RunningCell<'a> {
     cell: &'a Cell,
-    local: &'a LocalPlan,
+    plan: &'a LocalPlan,
     slots: DrawSlots,
     tracker: usize,
 }
@@ -28,79 +34,82 @@ struct RunningCell<'a> {
 impl<'a> LocalRunner<'a> {
     /// Gives `None` for no cells.
     pub fn new(cells: &[(&'a Cell, &'a LocalPlan)]) -> Option<Self> {
-        let density = cells.first()?.0.problem.density()?;
-        let (classes, mut draws) = (density.classes(), CandidateDraws::default());
-        let (mut members, mut trackers) = (Vec::<RunningCell>::new(), Vec::new());
-        for &(cell, local) in cells {
-            let alike =
-                members.iter().find(|member| member.cell.rule.as_vote() == cell.rule.as_vote());
+        let (cell, plan) = cells.first()?;
+        let density = cell.problem.density()?;
+        let mut members: Vec<RunningCell> = Vec::new();
+        let mut draws = CandidateDraws::default();
+        let mut trackers = Vec::new();
+        for &(cell, plan) in cells {
+            let alike = members.iter().find(|member| member.cell.vote() == cell.vote());
             let tracker = alike.map_or(trackers.len(), |member| member.tracker);
             if tracker == trackers.len() {
-                trackers.push((local.counting.tracker(classes), false));
+                trackers.push((plan.counting.tracker(density.classes()), false));
             }
-            let slots = draws.slots(local, cell.space.metric().inverse());
-            members.push(RunningCell { cell, local, slots, tracker });
+            let slots = draws.slots(plan, cell.space.metric().inverse());
+            members.push(RunningCell { cell, plan, slots, tracker });
         }
         Some(Self {
             members,
             test: TestBatch::new(density),
             draws,
-            scratch: WalkScratch::new(classes),
+            shells: Shells::default(),
+            candidate: CandidateNeighbour::new(density.classes()),
             trackers,
             sums: Vec::new(),
+            parts: plan.parts,
+            rehearsal: None,
         })
     }
 
     /// The sums of one batch for each of the `wanted` members. Each is what it would be alone.
-    pub fn run(
-        &mut self,
-        batch: u64,
-        wanted: &[usize],
-        uniforms: &mut Uniforms,
-        mut rehearsal: Option<&mut WorkCounts>,
-    ) -> &[TrialSums] {
+    pub fn run(&mut self, batch: u64, wanted: &[usize], uniforms: &mut Uniforms) -> &[TrialSums] {
         self.sums.clear();
         self.sums.resize(wanted.len(), TrialSums::default());
-        let LocalPlan { parts, layout, .. } = self.members[0].local;
-        let mut run =
-            |uniforms: &Uniforms| self.run_lanes(wanted, uniforms, rehearsal.as_deref_mut());
-        if *parts == 1 {
+        if self.parts == 1 {
             uniforms.move_to(batch);
-            run(uniforms);
+            self.run_lanes(wanted, uniforms);
         } else {
-            visit_by_remoteness(uniforms, batch, *parts, layout.dimension, &mut run);
+            visit_by_remoteness(uniforms, batch, self.parts, self.test.x.len(), &mut |uniforms| {
+                self.run_lanes(wanted, uniforms)
+            });
         }
         &self.sums
     }
 
-    fn run_lanes(
-        &mut self,
-        wanted: &[usize],
-        uniforms: &Uniforms,
-        mut rehearsal: Option<&mut WorkCounts>,
-    ) {
-        let Self { members, test, draws, scratch, trackers, sums } = self;
+    fn run_lanes(&mut self, wanted: &[usize], uniforms: &Uniforms) {
+        let Self { members, test, draws, shells, candidate, trackers, sums, rehearsal, .. } = self;
         draws.clear();
         // Whether the test points in place are paired, if other cells can use them.
         let mut shared = None;
         for (&member, sums) in wanted.iter().zip(sums) {
-            let RunningCell { cell, local, slots, tracker } = members[member];
-            if local.seeks_close_votes {
-                test.place_contested(cell, &local.proposal, uniforms);
+            let RunningCell { cell, plan, slots, tracker } = members[member];
+            let is_paired = plan.layout.is_paired;
+            if plan.seeks_close_votes {
+                test.place_contested(cell, &plan.proposal, uniforms);
                 shared = None;
-            } else if shared != Some(local.layout.is_paired) {
-                test.place(cell, &local.proposal, uniforms, local.layout.is_paired);
-                shared = local.proposal.is_even().then_some(local.layout.is_paired);
-                trackers.iter_mut().for_each(|(_, prepared)| *prepared = false);
+            } else if shared != Some(is_paired) {
+                test.place(cell, &plan.proposal, uniforms, is_paired);
+                shared = plan.proposal.is_even().then_some(is_paired);
+                trackers.iter_mut().for_each(|(_, is_prepared)| *is_prepared = false);
             }
-            let (tracker, prepared) = &mut trackers[tracker];
-            if !std::mem::replace(prepared, true) {
+            let (tracker, is_prepared) = &mut trackers[tracker];
+            if !std::mem::replace(is_prepared, true) {
                 tracker.prepare(&test.stakes);
             }
-            let (tracker, rehearsal) = (&mut **tracker, rehearsal.as_deref_mut());
-            *sums +=
-                Walk { cell, local, uniforms, test, draws, slots, tracker, scratch, rehearsal }
-                    .run();
+            let tracker = &mut **tracker;
+            *sums += Walk {
+                cell,
+                plan,
+                uniforms,
+                test,
+                draws,
+                slots,
+                tracker,
+                shells,
+                candidate,
+                rehearsal,
+            }
+            .run();
         }
     }
 }

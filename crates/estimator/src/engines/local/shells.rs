@@ -17,8 +17,7 @@ const MAX_MASS: f64 = 0.45;
 const HEADROOM: f64 = 1.1;
 
 /// What all the balls of a cell have in common.
-#[derive(Clone, Debug)]
-pub(super) struct BallLimits {
+pub struct BallLimits {
     pub reach: BallExtent,
     /// Past this volume, the ball would wrap around the torus.
     pub max_volume: f64,
@@ -28,7 +27,7 @@ pub(super) struct BallLimits {
     dimension: usize,
     m: f64,
     k: f64,
-    /// The folded density may reach this multiple of M.
+    /// The density, averaged with its mirror image, may reach this multiple of M.
     allowance: f64,
     /// M may grow by this factor without a thinner shell being tried.
     slack: f64,
@@ -46,7 +45,7 @@ impl BallLimits {
         let may_exceed = weighted && !(is_normal && (cell.m as f64) < 100.0 * k);
         let (allowance, slack) =
             if may_exceed { (1.0 + k.sqrt().recip(), 1.0) } else { (1.0, 1.1) };
-        // A folded normal grows like the cosh of a slope. Over an orthonormal frame the squared
+        // Averaged with its mirror image, a normal grows like the cosh of a slope. Over an orthonormal frame the squared
         // slopes have a fixed sum, so at most one direction is as steep as the ceiling's.
         let is_spread = may_exceed && is_normal && metric.p() == 2.0;
         let frame_share = if is_spread { (frames.size() as f64).recip() } else { 1.0 };
@@ -99,7 +98,7 @@ fn reach(metric: &knn::Metric) -> BallExtent {
 
 /// The outermost shell so far, in each lane.
 #[derive(Default)]
-pub(super) struct Shells {
+pub struct Shells {
     /// 1/M.
     pub sparsity: Lanes,
     pub intensity: Lanes,

@@ -4,7 +4,7 @@ use super::proposal::Proposal;
 use crate::Cell;
 use crate::engines::shared::{Purpose, Stakes, Uniforms};
 use lanes::{Lanes, lanes, math, select, vectorised};
-use sim::{Density, Interval, Probe};
+use sim::{Density, Probe};
 
 /// A test point faces roulette if its weight is below this fraction of the likely excess. The
 /// noise that this adds is below any precision that a run reaches.
@@ -13,7 +13,7 @@ const NEGLIGIBLE: f64 = 1e-6;
 /// balls waste so many candidates that they are not worth seeking.
 const MAX_HEAVY_TAILS: usize = 3;
 
-pub(super) struct TestBatch<'a> {
+pub struct TestBatch<'a> {
     density: &'a dyn Density,
     pub probe: Box<dyn Probe + 'a>,
     pub x: Vec<Lanes>,
@@ -57,14 +57,7 @@ impl<'a> TestBatch<'a> {
     ) {
         vectorised!({
             let proposed = match proposal {
-                Proposal::Even { sides, axes } => {
-                    for (coordinate, &axis) in axes.iter().enumerate() {
-                        self.x[axis] = uniforms.paired_coordinate(coordinate, is_paired)
-                            * sides[axis].width()
-                            + sides[axis].low;
-                    }
-                    Lanes::splat(sides.iter().map(Interval::width).product::<f64>().recip())
-                }
+                Proposal::Even(even) => even.place(uniforms, is_paired, &mut self.x),
                 Proposal::Faces(faces) => faces.place(uniforms, &mut self.x),
                 Proposal::Layers(layers) => layers.place(self.density, uniforms, &mut self.x),
                 Proposal::Tails(tails) => tails.normals.place(uniforms, &mut self.x),
@@ -104,13 +97,8 @@ impl<'a> TestBatch<'a> {
         for attempt in 0..tries {
             let uniforms = uniforms.companion(attempt);
             self.place(cell, proposal, &uniforms, false);
-            let (mut first, mut second) = (Lanes::ZERO, Lanes::ZERO);
-            for eta in &self.stakes.posteriors {
-                second = lanes!(|i| math::max(second[i], math::min(first[i], eta[i])));
-                first = lanes!(|i| math::max(first[i], eta[i]));
-            }
-            // The runner-up wins with a chance of about exp(−k · gap² / 2(η₁ + η₂)).
-            let exponent = (first - second) * (first - second) / (first + second) * (-0.25 * k);
+            let (lead, _) = self.stakes.likeliest();
+            let exponent = lead * (-0.25 * k);
             let closeness = lanes!(|i| math::max(math::exp(exponent[i]), 0.0));
             // Close votes hold about 1/√k of the mass, so this floor leaves half the points to the rest.
             let least = k.sqrt().recip();

@@ -1,8 +1,7 @@
 //! One batch of local trials: outwards from each test point, candidate by candidate.
 
-use super::plan::LocalPlan;
-
 use super::draws::{CandidateDraws, DrawSlots};
+use super::plan::LocalPlan;
 use super::shells::Shells;
 use super::test_batch::TestBatch;
 use super::tracker::{CandidateNeighbour, VoteTracker};
@@ -20,48 +19,37 @@ const REHEARSAL_CANDIDATES: usize = 4000;
 const CHUNK: usize = 4096;
 
 /// What a rehearsal learns of a cell. It skips the direct finishes, and only counts them.
-#[derive(Debug, Default)]
-pub(crate) struct WorkCounts {
+#[derive(Default)]
+pub struct WorkCounts {
     pub candidates: usize,
     pub finishes: usize,
     pub gave_up: bool,
-    /// Σ weight · |folded g − g| / M, which sets the scale of rounding errors.
+    /// Σ weight · |mirrored g − g| / M, which sets the scale of rounding errors.
     pub bend: f64,
 }
 
-/// Scratch space that the cells of a group share.
-pub(super) struct WalkScratch {
-    shells: Shells,
-    candidate: CandidateNeighbour,
-}
-
-impl WalkScratch {
-    pub fn new(classes: usize) -> Self {
-        Self { shells: Shells::default(), candidate: CandidateNeighbour::new(classes) }
-    }
-}
-
 /// One cell's walk through one batch.
-pub(super) struct Walk<'a, 'group> {
+pub struct Walk<'a, 'group> {
     pub cell: &'a Cell,
-    pub local: &'a LocalPlan,
+    pub plan: &'a LocalPlan,
     pub uniforms: &'a Uniforms,
     pub test: &'a mut TestBatch<'group>,
     pub draws: &'a mut CandidateDraws<'group>,
     pub slots: DrawSlots,
     pub tracker: &'a mut dyn VoteTracker,
-    pub scratch: &'a mut WalkScratch,
-    pub rehearsal: Option<&'a mut WorkCounts>,
+    pub shells: &'a mut Shells,
+    pub candidate: &'a mut CandidateNeighbour,
+    pub rehearsal: &'a mut Option<WorkCounts>,
 }
 
 impl Walk<'_, '_> {
     pub fn run(&mut self) -> TrialSums {
         let random = &mut self.uniforms.generator(Purpose::Votes);
-        let (cell, ball) = (self.cell, &self.local.ball);
+        let (cell, ball) = (self.cell, &self.plan.ball);
         vectorised!({
             let mut active = lanes!(|i| f64::from(self.test.weight[i] > 0.0));
             let limit = self.tracker.open(&self.test.stakes, &active, random);
-            self.scratch.shells.open(
+            self.shells.open(
                 ball,
                 &mut *self.test.probe,
                 &self.test.mixture,
@@ -72,33 +60,27 @@ impl Walk<'_, '_> {
             for index in 0.. {
                 let mass =
                     self.draws.arrivals(self.slots).next(index, self.uniforms, &mut likelihood);
-                if ((mass - self.scratch.shells.outer_mass) * active).largest() > 0.0 {
+                if ((mass - self.shells.outer_mass) * active).largest() > 0.0 {
                     gain += self.cover(&mass, &mut active, random) * likelihood;
                 }
 
-                let radius = select(
-                    &active,
-                    &ball.radius(self.scratch.shells.volume_at(mass)),
-                    &Lanes::ZERO,
-                );
+                let radius =
+                    select(&active, &ball.radius(self.shells.volume_at(mass)), &Lanes::ZERO);
                 let (offsets, weight) = self.draws.offsets(self.slots, self.uniforms, index);
                 likelihood *= *weight;
-                self.test.probe.bend(&radius, offsets, &mut self.scratch.candidate.tilts);
-                if self.rehearsal.is_some() && !self.take_notes(index) {
+                self.test.probe.bend(&radius, offsets, &mut self.candidate.tilts);
+                if self.rehearsal.is_some() && !self.count_work(index) {
                     break;
                 }
                 self.weigh_candidate();
-                gain +=
-                    self.tracker.add_candidate(&self.test.stakes, &self.scratch.candidate, random)
-                        * likelihood;
+                gain += self.tracker.add_candidate(&self.test.stakes, self.candidate, random)
+                    * likelihood;
 
                 // Each miss shrinks the weight by about `slip`; two of them leave little to score.
-                let slip = (self.scratch.candidate.miss.abs() * active).sum() / LANES as f64;
+                let slip = (self.candidate.miss.abs() * active).sum() / LANES as f64;
                 let threshold = math::min(math::max(10.0 * slip * slip, ROULETTE.0), ROULETTE.1);
-                if !self
-                    .tracker
-                    .survives(&(likelihood * self.test.relevance * threshold.recip()), random)
-                {
+                let relevance = likelihood * self.test.relevance * threshold.recip();
+                if !self.tracker.survives(&relevance, random) {
                     break;
                 }
             }
@@ -109,29 +91,24 @@ impl Walk<'_, '_> {
     /// Turns the bends, which `tilts` holds on entry, into a candidate: b_c = (g_c + bend_c) / M.
     #[inline(always)]
     fn weigh_candidate(&mut self) {
-        let WalkScratch { shells, candidate } = &mut *self.scratch;
+        let Self { shells, candidate, test, .. } = self;
         let total = Lanes::total(&candidate.tilts);
-        candidate.miss = (shells.intensity - self.test.mixture - total) * shells.sparsity;
+        candidate.miss = (shells.intensity - test.mixture - total) * shells.sparsity;
         for (class, tilt) in candidate.tilts.iter_mut().enumerate() {
-            candidate.chances[class] = (self.test.joint[class] + *tilt) * shells.sparsity;
-            *tilt = (*tilt - self.test.stakes.posteriors[class] * total) * shells.sparsity;
+            candidate.chances[class] = (test.joint[class] + *tilt) * shells.sparsity;
+            *tilt = (*tilt - test.stakes.posteriors[class] * total) * shells.sparsity;
         }
     }
 
     /// Gives `false` when a rehearsal has gone on too long.
-    fn take_notes(&mut self, index: usize) -> bool {
-        let Some(notes) = &mut self.rehearsal else { return true };
-        let weight = self.test.weight * self.scratch.shells.sparsity;
-        notes.bend += self
-            .scratch
-            .candidate
-            .tilts
-            .iter()
-            .map(|bend| (bend.abs() * weight).sum())
-            .sum::<f64>();
-        notes.candidates += 1;
-        notes.gave_up |= index > 40 * self.cell.rule.k() + REHEARSAL_CANDIDATES;
-        !notes.gave_up
+    fn count_work(&mut self, index: usize) -> bool {
+        let Some(counts) = self.rehearsal else { return true };
+        let weight = self.test.weight * self.shells.sparsity;
+        counts.bend +=
+            self.candidate.tilts.iter().map(|bend| (bend.abs() * weight).sum()).sum::<f64>();
+        counts.candidates += 1;
+        counts.gave_up |= index > 40 * self.cell.rule.k() + REHEARSAL_CANDIDATES;
+        !counts.gave_up
     }
 
     /// Grows each ball until it holds `mass`. A trial whose ball cannot is finished directly, and
@@ -141,10 +118,9 @@ impl Walk<'_, '_> {
         *active = select(&self.tracker.pending(), active, &Lanes::ZERO);
         let mut gain = Lanes::ZERO;
         loop {
-            let mut growing =
-                lanes!(|i| f64::from(mass[i] > self.scratch.shells.outer_mass[i])) * *active;
+            let mut growing = lanes!(|i| f64::from(mass[i] > self.shells.outer_mass[i])) * *active;
             for lane in 0..LANES {
-                if growing[lane] > 0.0 && self.scratch.shells.is_full(&self.local.ball, lane) {
+                if growing[lane] > 0.0 && self.shells.is_full(&self.plan.ball, lane) {
                     gain[lane] = self.finish(lane, random);
                     (growing[lane], active[lane]) = (0.0, 0.0);
                 }
@@ -152,20 +128,20 @@ impl Walk<'_, '_> {
             if growing == Lanes::ZERO {
                 return gain;
             }
-            self.scratch.shells.grow(&self.local.ball, &mut *self.test.probe, &growing);
+            self.shells.grow(&self.plan.ball, &mut *self.test.probe, &growing);
         }
     }
 
     /// The points that are not neighbours yet all lie outside the ball: draws them, and searches.
     fn finish(&mut self, lane: usize, random: &mut Generator) -> f64 {
         let Some(withdrawn) = self.tracker.withdraw(lane, random) else { return 0.0 };
-        if let Some(notes) = &mut self.rehearsal {
-            notes.finishes += 1;
+        if let Some(counts) = self.rehearsal {
+            counts.finishes += 1;
             return 0.0;
         }
         let Cell { problem, space, rule, m, .. } = self.cell;
         let x: Vec<f64> = self.test.x.iter().map(|coordinate| coordinate[lane]).collect();
-        let radius = self.local.ball.radius(self.scratch.shells.outer_volume)[lane];
+        let radius = self.plan.ball.radius(self.shells.outer_volume)[lane];
         let wanted = rule.k() - withdrawn.neighbours;
         let mut missing = *m as usize - withdrawn.neighbours;
         let mut nearest: Vec<(f64, Vec<f64>)> = Vec::new();

@@ -11,5 +11,5 @@ mod runner;
 mod series;
 mod splits;
 
-pub(crate) use plan::{ProfilePlan, SpectraCache};
-pub(crate) use runner::ProfileRunner;
+pub use plan::{ProfilePlan, SpectraCache};
+pub use runner::ProfileRunner;

@@ -11,11 +11,10 @@ const STEP: f64 = 2.0;
 /// A node counts for a k within this many spreads of its mean. The rest weigh under 10⁻¹¹.
 const REACH: f64 = 8.0;
 /// No ball leaves out less mass than this, or its radius would be lost to the series' truncation.
-pub(super) const MAX_LOGIT: f64 = 14.0;
+pub const MAX_LOGIT: f64 = 14.0;
 
 /// The law of the angle for one k and m.
-#[derive(Clone, Debug)]
-pub(super) struct AngleLaw {
+pub struct AngleLaw {
     k: f64,
     m: f64,
     /// ln(2/B(k + 1, m − k)).
@@ -23,7 +22,7 @@ pub(super) struct AngleLaw {
 }
 
 /// One mass, and the weight that it has for some of the votes.
-pub(super) struct MassNode {
+pub struct MassNode {
     /// `None` stands for all of space, which k = m needs.
     pub logit: Option<f64>,
     pub weights: Vec<(usize, f64)>,
@@ -62,7 +61,7 @@ impl AngleLaw {
 }
 
 /// The nodes for votes with these angles, all of one m, from the smallest mass up.
-pub(super) fn nodes<'a>(angles: impl Iterator<Item = &'a AngleLaw>, shift: f64) -> Vec<MassNode> {
+pub fn nodes<'a>(angles: impl Iterator<Item = &'a AngleLaw>, shift: f64) -> Vec<MassNode> {
     let (mut nodes, mut whole) = (Vec::new(), Vec::new());
     for (vote, angle) in angles.enumerate() {
         if angle.k == angle.m {

@@ -14,7 +14,7 @@ use sim::Support;
 use std::sync::Arc;
 
 /// A batch fills the lanes this many times. Larger batches sort their test points better.
-pub(super) const PARTS: u64 = 8;
+pub const PARTS: u64 = 8;
 /// Every k shares the test points, which are placed to suit this one.
 const USUAL_K: f64 = 16.0;
 /// A bound on the relative error that the search for a radius leaves.
@@ -24,26 +24,24 @@ const RELATIVE_ERROR: f64 = 1e-7;
 const MAX_UNREACHED: f64 = 1e-7;
 
 /// The principal axes that cells share, by their problem and their matrix.
-pub(crate) type SpectraCache = Cache<(SameProblem, DMatrix<f64>), Arc<Spectra>>;
+pub type SpectraCache = Cache<(SameProblem, DMatrix<f64>), Arc<Spectra>>;
 
-#[derive(Clone, Debug)]
-pub(crate) struct ProfilePlan {
-    pub(super) spectra: Arc<Spectra>,
-    pub(super) normals: NormalProposal,
-    pub(super) angle: AngleLaw,
-    pub(super) majority: MajorityMethod,
+pub struct ProfilePlan {
+    pub spectra: Arc<Spectra>,
+    pub normals: NormalProposal,
+    pub angle: AngleLaw,
+    pub majority: MajorityMethod,
     /// Whether votes can tie, and the nearest point then decides.
-    pub(super) favours_nearest: bool,
+    pub favours_nearest: bool,
 }
 
 /// How the majority of k independent labels is found.
-#[derive(Clone, Debug)]
-pub(super) enum MajorityMethod {
+pub enum MajorityMethod {
     /// By a series, if k is odd or a tie is settled at random.
     TwoClasses {
         k: usize,
     },
-    Splits(Arc<Splits>),
+    Splits(Splits),
 }
 
 impl ProfilePlan {
@@ -91,7 +89,7 @@ impl ProfilePlan {
             angle,
             favours_nearest: is_nearest && splits.as_ref().is_some_and(Splits::has_ties),
             majority: match splits {
-                Some(splits) => MajorityMethod::Splits(Arc::new(splits)),
+                Some(splits) => MajorityMethod::Splits(splits),
                 None => MajorityMethod::TwoClasses { k },
             },
         };

@@ -15,7 +15,7 @@ use rand::RngExt;
 const NEGLIGIBLE: f64 = 1e-3;
 
 /// Cells of one problem, metric and m, in order of k.
-pub(crate) struct ProfileRunner<'a> {
+pub struct ProfileRunner<'a> {
     cells: Vec<(&'a Cell, &'a ProfilePlan)>,
     series: MassSeries<'a>,
     x: Vec<Lanes>,
@@ -24,7 +24,7 @@ pub(crate) struct ProfileRunner<'a> {
     law: Vec<Lanes>,
     powers: Powers,
     inner: InnerBall,
-    /// Each cell's V(∅), and its gain so far.
+    /// Each cell's limit risk, and what its neighbours have added to that so far.
     limits: Vec<Lanes>,
     gains: Vec<Lanes>,
 }
@@ -72,7 +72,7 @@ impl<'a> ProfileRunner<'a> {
             self.law.copy_from_slice(&self.stakes.posteriors);
             self.vote(&every, None);
             std::mem::swap(&mut self.limits, &mut self.gains);
-            self.climb(&nodes, uniforms);
+            self.integrate(&nodes, uniforms);
             vectorised!(for (vote, sums) in sums.iter_mut().enumerate() {
                 let (baseline, gain) = (self.cells[vote].0.baseline, &mut self.gains[vote]);
                 *sums +=
@@ -89,7 +89,6 @@ impl<'a> ProfileRunner<'a> {
         cell.problem.joint(&self.x, &mut self.stakes.posteriors);
         let weight = vectorised!({
             let mixture = Lanes::total(&self.stakes.posteriors);
-
             let stake = Lanes::combine(&cell.largest_costs(), &self.stakes.posteriors) / proposal;
             let likely = math::pow(cell.m as f64, -2.0 / self.x.len() as f64);
             let chance = stake * (NEGLIGIBLE * likely * cell.stake()).recip();
@@ -97,10 +96,7 @@ impl<'a> ProfileRunner<'a> {
             for (axis, x) in self.x.iter_mut().enumerate() {
                 *x = select(&survives, x, &Lanes::splat(profile.spectra.parts[0].mean[axis]));
             }
-            for posterior in &mut self.stakes.posteriors {
-                *posterior = select(&survives, &(*posterior / mixture), &Lanes::ZERO);
-            }
-            self.stakes.price(&cell.costs);
+            self.stakes.normalise(mixture, &survives, &cell.costs);
             let weight = lanes!(|i| mixture[i] / proposal[i] / math::min(chance[i], 1.0));
             select(&survives, &weight, &Lanes::ZERO)
         });
@@ -109,7 +105,7 @@ impl<'a> ProfileRunner<'a> {
     }
 
     /// Adds up the gains over the nodes.
-    fn climb(&mut self, nodes: &[MassNode], uniforms: &Uniforms) {
+    fn integrate(&mut self, nodes: &[MassNode], uniforms: &Uniforms) {
         if self.cells.iter().any(|(_, profile)| profile.favours_nearest) {
             self.draw_inner(uniforms);
         }
@@ -117,10 +113,7 @@ impl<'a> ProfileRunner<'a> {
         for MassNode { logit, weights } in nodes {
             let Some(logit) = *logit else {
                 let priors = self.cells[0].0.problem.priors();
-                self.law
-                    .iter_mut()
-                    .zip(priors)
-                    .for_each(|(law, prior)| *law = Lanes::splat(*prior));
+                self.law = priors.iter().copied().map(Lanes::splat).collect();
                 return self.vote(weights, Some(1.0));
             };
             let ball = ball.insert(self.series.ball(&Lanes::splat(logit), ball.clone().as_ref()));
@@ -145,7 +138,8 @@ impl<'a> ProfileRunner<'a> {
             let mass = odds / (odds + 1.0);
             let weight = mass / ((odds + 1.0) * uniform * (-uniform + 1.0));
             for (within, surface) in inner.masses.iter_mut().zip(&mut inner.surface) {
-                (*within, *surface) = (*within * mass, *surface * weight);
+                *within *= mass;
+                *surface *= weight;
             }
         });
     }

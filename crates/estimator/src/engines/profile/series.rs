@@ -17,7 +17,7 @@ use nalgebra::DMatrix;
 use sim::Component;
 
 /// The largest τ. A little beyond it, the sum of the series overflows.
-pub(super) const MAX_TAU: f64 = 650.0;
+pub const MAX_TAU: f64 = 650.0;
 /// The series runs in τ over this, which keeps its coefficients within range.
 const UNIT: f64 = 300.0;
 /// The terms left out add at most this fraction of the mass: while a radius is sought, and at the end.
@@ -28,16 +28,14 @@ const LAST_STEP: f64 = 3e-5;
 const MAX_STEPS: usize = 100;
 
 /// The components, as one metric sees them.
-#[derive(Debug)]
-pub(crate) struct Spectra {
-    pub(super) parts: Vec<PrincipalAxes>,
+pub struct Spectra {
+    pub parts: Vec<PrincipalAxes>,
     /// β.
     pub least_variance: f64,
 }
 
 /// One component along its principal axes.
-#[derive(Debug)]
-pub(super) struct PrincipalAxes {
+pub struct PrincipalAxes {
     class: usize,
     pub weight: f64,
     pub mean: Vec<f64>,
@@ -72,7 +70,7 @@ impl Spectra {
 }
 
 /// The series around a batch of test points. Its terms are made as they are needed.
-pub(super) struct MassSeries<'a> {
+pub struct MassSeries<'a> {
     spectra: &'a Spectra,
     half_dimension: f64,
     recurrences: Vec<Recurrence>,
@@ -106,7 +104,7 @@ struct EqualAxes {
 
 /// A ball around each test point.
 #[derive(Clone)]
-pub(super) struct MassBall {
+pub struct MassBall {
     log_tau: Lanes,
     /// The logit of its mass, and the derivative of that in ln τ.
     logit: Lanes,

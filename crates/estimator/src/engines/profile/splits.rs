@@ -12,7 +12,7 @@ const SCALE: f64 = 30.0;
 
 /// Every way to split k votes among the classes.
 #[derive(Debug)]
-pub(super) struct Splits {
+pub struct Splits {
     pub k: usize,
     classes: usize,
     /// The counts of the splits that each class wins alone, one split after another.
@@ -31,7 +31,7 @@ struct TiedSplit {
 
 /// (SCALE·q_c)ⁱ/i!, at index i·C + c.
 #[derive(Default)]
-pub(super) struct Powers(Vec<Lanes>);
+pub struct Powers(Vec<Lanes>);
 
 impl Powers {
     pub fn fill(&mut self, law: &[Lanes], k: usize) {
@@ -62,7 +62,7 @@ impl Powers {
 }
 
 /// What settles ties in favour of the nearest point, from one smaller ball drawn at random.
-pub(super) struct NearestTieBreak {
+pub struct NearestTieBreak {
     /// The powers of each class's share of the mass between the two balls.
     pub beyond: Powers,
     /// The rate at which a point of each class would appear at the smaller ball's surface, over the

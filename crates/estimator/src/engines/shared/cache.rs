@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 const CACHED: usize = 64;
 
 /// The latest answers to a costly question.
-pub(crate) struct Cache<K, V>(Mutex<Vec<(K, V)>>);
+pub struct Cache<K, V>(Mutex<Vec<(K, V)>>);
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
@@ -30,7 +30,7 @@ impl<K: PartialEq, V: Clone> Cache<K, V> {
 }
 
 /// A problem as a key. It goes by its address, which holding it keeps unique.
-pub(crate) struct SameProblem(pub Arc<dyn Problem>);
+pub struct SameProblem(pub Arc<dyn Problem>);
 
 impl PartialEq for SameProblem {
     fn eq(&self, other: &Self) -> bool {

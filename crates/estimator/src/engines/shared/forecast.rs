@@ -4,8 +4,8 @@ use crate::Cell;
 use common::RareEvent;
 use sim::Support;
 
-#[derive(Clone, Debug)]
-pub(crate) struct EngineForecast {
+#[derive(Clone)]
+pub struct EngineForecast {
     pub batch_trials: u64,
     pub batch_seconds: f64,
     /// A guess at one trial's variance, over the squared excess.
@@ -29,7 +29,7 @@ impl EngineForecast {
 
 /// The event that a sample has under k points of a cluster or an atom, so that the test points there
 /// take their neighbours from another. Its chance can be bounded for atoms and normal components.
-pub(crate) fn lacking_sample(cell: &Cell, score: f64) -> RareEvent {
+pub fn lacking_sample(cell: &Cell, score: f64) -> RareEvent {
     let lacks = |mass: f64| chance_of_fewer(cell.rule.k(), cell.m, mass);
     let most = match cell.problem.support() {
         Support::Space(components) => (components.iter())

@@ -3,12 +3,13 @@
 //! | For | See |
 //! | --- | --- |
 //! | Random numbers | [`uniforms`] |
-//! | Where test points go | [`terrain`], [`strata`], [`normal_proposal`] |
+//! | Where test points go | [`terrain`], [`strata`], [`even_proposal`], [`normal_proposal`] |
 //! | What each decision costs at the test points | [`stakes`] |
 //! | What an engine hands back | [`forecast`] before a run, and [`sums`] from each batch |
 //! | Work that cells have in common | [`cache`], [`grouping`] |
 
 mod cache;
+mod even_proposal;
 mod forecast;
 mod grouping;
 mod normal_proposal;
@@ -18,12 +19,13 @@ mod sums;
 mod terrain;
 mod uniforms;
 
-pub(crate) use cache::{Cache, SameProblem};
-pub(crate) use forecast::{EngineForecast, lacking_sample};
-pub(crate) use grouping::grouped;
-pub(crate) use normal_proposal::{NormalProposal, logit, transform, visit_by_remoteness};
-pub(crate) use stakes::Stakes;
-pub(crate) use strata::Strata;
-pub(crate) use sums::TrialSums;
-pub(crate) use terrain::{Terrain, narrowest_share};
-pub(crate) use uniforms::{Purpose, Uniforms};
+pub use cache::{Cache, SameProblem};
+pub use even_proposal::EvenProposal;
+pub use forecast::{EngineForecast, lacking_sample};
+pub use grouping::grouped;
+pub use normal_proposal::{NormalProposal, logit, transform, visit_by_remoteness};
+pub use stakes::Stakes;
+pub use strata::Strata;
+pub use sums::TrialSums;
+pub use terrain::{Terrain, narrowest_share};
+pub use uniforms::{Purpose, Uniforms};

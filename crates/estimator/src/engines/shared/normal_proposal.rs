@@ -8,16 +8,13 @@ use crate::engines::shared::{Strata, Uniforms};
 use lanes::{Lanes, Scratch, lanes, math, select, vectorised};
 use nalgebra::{DMatrix, DVector};
 use sim::Component;
-use std::sync::Arc;
 
 /// The scale of the logistic law that best matches a standard normal.
 const LOGISTIC_SCALE: f64 = 0.58;
 
 /// The components, widened.
-#[derive(Clone, Debug)]
-pub(crate) struct NormalProposal(Arc<[Logistic]>);
+pub struct NormalProposal(Vec<Logistic>);
 
-#[derive(Debug)]
 struct Logistic {
     /// The values of the choosing coordinate that pick it.
     turn: std::ops::Range<f64>,
@@ -48,7 +45,7 @@ impl NormalProposal {
         };
         let mut logistics: Vec<Logistic> = components.iter().zip(&strata.shares).map(law).collect();
         logistics.last_mut().into_iter().for_each(|last| last.turn.end = 1.0);
-        Self(logistics.into())
+        Self(logistics)
     }
 
     pub fn components(&self) -> usize {
@@ -116,7 +113,7 @@ fn towards_rivals(component: &Component, components: &[Component]) -> DMatrix<f6
 
 /// Multiplies each batch of `vectors` by a square matrix.
 #[inline(always)]
-pub(crate) fn transform(matrix: &DMatrix<f64>, vectors: &[Lanes], products: &mut [Lanes]) {
+pub fn transform(matrix: &DMatrix<f64>, vectors: &[Lanes], products: &mut [Lanes]) {
     let n = matrix.nrows();
     for (vector, product) in vectors.chunks_exact(n).zip(products.chunks_exact_mut(n)) {
         for (i, entry) in product.iter_mut().enumerate() {
@@ -132,13 +129,13 @@ pub(crate) fn transform(matrix: &DMatrix<f64>, vectors: &[Lanes], products: &mut
 }
 
 #[inline(always)]
-pub(crate) fn logit(u: Lanes) -> Lanes {
+pub fn logit(u: Lanes) -> Lanes {
     lanes!(|i| math::ln(u[i] / (1.0 - u[i])))
 }
 
 /// Visits the `parts` of a batch, each of which fills the lanes. Lanes wait for the slowest among
 /// them, so the test points are dealt out by their distance from their components.
-pub(crate) fn visit_by_remoteness(
+pub fn visit_by_remoteness(
     uniforms: &mut Uniforms,
     batch: u64,
     parts: u64,

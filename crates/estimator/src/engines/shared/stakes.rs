@@ -3,10 +3,10 @@
 use super::TrialSums;
 use crate::Baseline;
 use knn::Costs;
-use lanes::{Lanes, lanes, math};
+use lanes::{Lanes, lanes, math, select};
 
 /// What is at stake at a batch of test points.
-pub(crate) struct Stakes {
+pub struct Stakes {
     /// η_c.
     pub posteriors: Vec<Lanes>,
     /// The expected cost of deciding each class.
@@ -24,6 +24,29 @@ impl Stakes {
         for (decided, loss) in self.losses.iter_mut().enumerate() {
             *loss = Lanes::combine(costs.of_deciding(decided), &self.posteriors);
         }
+    }
+
+    /// Turns joint densities, which `posteriors` holds on entry and which add up to `mixture`, into
+    /// posteriors and their losses. They are zero where `is_live` is not positive.
+    #[inline(always)]
+    pub fn normalise(&mut self, mixture: Lanes, is_live: &Lanes, costs: &Costs) {
+        for posterior in &mut self.posteriors {
+            *posterior = select(is_live, &(*posterior / mixture), &Lanes::ZERO);
+        }
+        self.price(costs);
+    }
+
+    /// The likeliest class's lead, (η₁ − η₂)² / (η₁ + η₂), and its loss. Among k labels, the
+    /// runner-up wins with a chance of about exp(−k · lead / 2).
+    #[inline(always)]
+    pub fn likeliest(&self) -> (Lanes, Lanes) {
+        let [mut first, mut second, mut loss] = [Lanes::ZERO; 3];
+        for (eta, of_class) in self.posteriors.iter().zip(&self.losses) {
+            loss = select(&(*eta - first), of_class, &loss);
+            second = lanes!(|i| math::max(second[i], math::min(first[i], eta[i])));
+            first = lanes!(|i| math::max(first[i], eta[i]));
+        }
+        ((first - second) * (first - second) / (first + second), loss)
     }
 
     /// The cost of the best decision.

@@ -13,8 +13,8 @@ use sim::{Density, Generator, MixturePart};
 const RARE: f64 = 16.0;
 
 /// How test points are shared among the parts.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Strata {
+#[derive(Clone)]
+pub struct Strata {
     masses: Vec<f64>,
     /// The most that each part can add to the risk.
     stakes: Vec<f64>,
@@ -70,11 +70,11 @@ impl Strata {
         rows.concat()
     }
 
-    /// f and q at a batch of points.
-    pub fn densities(&self, density: &dyn Density, x: &[Lanes]) -> (Lanes, Lanes) {
+    /// q at a batch of points.
+    pub fn density_at(&self, density: &dyn Density, x: &[Lanes]) -> Lanes {
         let mut terms = vec![Lanes::ZERO; self.masses.len()];
         density.part_terms(x, &mut terms);
         let boosts = Vec::from_iter(self.shares.iter().zip(&self.masses).map(|(a, mass)| a / mass));
-        vectorised!((Lanes::total(&terms), Lanes::combine(&boosts, &terms)))
+        vectorised!(Lanes::combine(&boosts, &terms))
     }
 }

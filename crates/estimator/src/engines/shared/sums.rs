@@ -2,7 +2,7 @@
 
 /// Totals over trials.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct TrialSums {
+pub struct TrialSums {
     pub excess: f64,
     /// The risk that the excess is taken over.
     pub baseline: f64,

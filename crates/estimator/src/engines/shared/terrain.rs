@@ -14,7 +14,7 @@ const SPIKE: f64 = 1e-2;
 
 /// What exploring a density found. A problem without one has the default.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Terrain {
+pub struct Terrain {
     /// Whether it has a jump, a kink or a narrow peak inside its domain.
     pub has_thin_features: bool,
     pub has_clusters: bool,
@@ -41,7 +41,7 @@ impl Terrain {
 
 /// The least ratio of one normal component's spread to another's along an axis, if some component
 /// is a thin feature.
-pub(crate) fn narrowest_share(components: &[Component]) -> Option<f64> {
+pub fn narrowest_share(components: &[Component]) -> Option<f64> {
     let spreads = |component: &Component| component.factor.diagonal();
     let widest = components.iter().map(spreads).reduce(|a, b| a.sup(&b))?;
     let shares = components.iter().map(|component| spreads(component).component_div(&widest));

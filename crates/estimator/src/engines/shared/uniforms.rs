@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// What a stream of random numbers is for. Streams with different purposes are independent.
 #[derive(Clone, Copy)]
-pub(crate) enum Purpose {
+pub enum Purpose {
     Shift,
     Padding,
     Rotation,
@@ -19,7 +19,7 @@ pub(crate) enum Purpose {
 }
 
 /// The random numbers of one replicate, at one batch.
-pub(crate) struct Uniforms {
+pub struct Uniforms {
     replicate_seed: u64,
     shifts: [u64; GENERATOR.len()],
     batch: u64,

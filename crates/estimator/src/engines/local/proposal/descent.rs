@@ -18,7 +18,7 @@ const WIDE: f64 = 64.0;
 const WORN: f64 = 1e6;
 
 /// A mixture of the descent through the whole domain and those along lines.
-pub(super) struct Descents<'a> {
+pub struct Descents<'a> {
     sides: &'a [Interval],
     /// The half-width of a typical neighbourhood along each axis.
     thickness: &'a [f64],

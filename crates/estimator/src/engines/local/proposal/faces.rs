@@ -30,8 +30,7 @@ const MOST_THICKENING: f64 = 6.0;
 /// points from f itself do better.
 const MOST_UNEVENNESS: f64 = 6.0;
 
-#[derive(Clone, Debug)]
-pub(crate) struct FacesProposal(pub TypicalBall);
+pub struct FacesProposal(pub TypicalBall);
 
 impl FacesProposal {
     /// Whether this is a box where f is smooth and even enough, on its faces and corners too.

@@ -28,14 +28,13 @@ const MOST_NEIGHBOURHOODS: u64 = 4096;
 
 /// Whether test points come from the classes alone. Any others would be far out in the tails, where
 /// they weigh next to nothing and their balls waste nearly every candidate.
-pub(crate) fn follows_mass(cell: &Cell, terrain: Terrain) -> bool {
+pub fn follows_mass(cell: &Cell, terrain: Terrain) -> bool {
     matches!(cell.problem.support(), Support::Box(_))
         && terrain.unevenness * VAST > 1.0
         && cell.m <= MOST_NEIGHBOURHOODS * cell.rule.k() as u64
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct LayersProposal {
+pub struct LayersProposal {
     pub typical: TypicalBall,
     strata: Strata,
     own_share: f64,
@@ -96,7 +95,7 @@ impl LayersProposal {
             (even_share + self.edge_share * edge + self.descent_share * descent)
                 / self.typical.volume
         });
-        others + self.strata.densities(density, x).1 * self.own_share
+        others + self.strata.density_at(density, x) * self.own_share
     }
 
     /// The largest bound on the score among test points whose neighbourhoods are not calm.

@@ -10,22 +10,21 @@ mod roughness;
 mod tails;
 mod typical_ball;
 
-pub(super) use faces::FacesProposal;
-pub(super) use layers::follows_mass;
+pub use faces::FacesProposal;
+pub use layers::follows_mass;
 
 use super::shells::BallLimits;
 use crate::Cell;
-use crate::engines::shared::{Strata, Terrain};
+use crate::engines::shared::{EvenProposal, Strata, Terrain};
 use layers::LayersProposal;
-use sim::{Density, Interval, Support};
+use sim::{Density, Support};
 use tails::TailsProposal;
 use typical_ball::TypicalBall;
 
 /// A way to place test points.
-#[derive(Clone, Debug)]
-pub(crate) enum Proposal {
+pub enum Proposal {
     /// Uniformly on a torus, along the axes on which the densities vary.
-    Even { sides: Vec<Interval>, axes: Vec<usize> },
+    Even(EvenProposal),
     /// In a smooth box, crowded towards its faces.
     Faces(FacesProposal),
     /// Mostly near edges, jumps and narrow peaks.
@@ -36,7 +35,7 @@ pub(crate) enum Proposal {
 
 impl Proposal {
     /// `has_even_faces` is whether [`FacesProposal`] suit it.
-    pub(super) fn new(
+    pub fn new(
         cell: &Cell,
         density: &dyn Density,
         ball: &BallLimits,
@@ -46,7 +45,7 @@ impl Proposal {
     ) -> Option<Self> {
         Some(match density.support() {
             Support::Torus(sides) if terrain.is_seamless && !strata.has_rare_part() => {
-                Self::Even { sides: sides.to_vec(), axes: density.varying_axes() }
+                Self::Even(EvenProposal::new(density, sides))
             }
             Support::Box(sides) if has_even_faces => {
                 Self::Faces(FacesProposal(TypicalBall::new(cell, sides, ball)))
@@ -62,7 +61,7 @@ impl Proposal {
 
     /// Whether the points are the same for every cell of the problem, and the score is smooth in them.
     pub fn is_even(&self) -> bool {
-        matches!(self, Self::Even { .. })
+        matches!(self, Self::Even(_))
     }
 
     /// The spacing of floating-point numbers, as a fraction of the thinnest layer that matters.
@@ -78,7 +77,7 @@ impl Proposal {
     /// The most that a rare event in one trial scores, for a stake of 1.
     pub fn rare_score(&self, density: &dyn Density) -> f64 {
         match self {
-            Self::Even { .. } | Self::Faces(_) => 0.0,
+            Self::Even(_) | Self::Faces(_) => 0.0,
             Self::Layers(layers) => layers.rare_score(density),
             Self::Tails(tails) => tails.rare_score(),
         }
@@ -87,7 +86,7 @@ impl Proposal {
     /// How many coordinates of the lattice a test point takes.
     pub fn coordinates(&self, dimension: usize) -> usize {
         match self {
-            Self::Even { axes, .. } => axes.len(),
+            Self::Even(even) => even.axes.len(),
             Self::Faces(_) => dimension,
             _ => dimension + 1,
         }

@@ -9,7 +9,7 @@ const CALM: f64 = 16.0;
 const SATURATED: f64 = 1e4;
 
 /// Judges boxes within a problem's domain.
-pub(super) struct RoughnessGauge<'a> {
+pub struct RoughnessGauge<'a> {
     density: &'a dyn Density,
     sides: &'a [Interval],
     mean_density: f64,
@@ -18,7 +18,7 @@ pub(super) struct RoughnessGauge<'a> {
 
 /// How a box looks.
 #[derive(Clone, Copy)]
-pub(super) struct BoxRoughness {
+pub struct BoxRoughness {
     /// How much the densities curve in it, up to 1 at a jump or kink.
     pub roughness: f64,
     /// An upper bound on the sum of the ranges of the g_c.

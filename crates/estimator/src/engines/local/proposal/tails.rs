@@ -6,8 +6,7 @@ use lanes::{Lanes, lanes, math};
 use sim::Component;
 use std::f64::consts::{E, PI};
 
-#[derive(Clone, Debug)]
-pub(crate) struct TailsProposal {
+pub struct TailsProposal {
     pub normals: NormalProposal,
     dimension: f64,
     /// The mean density of the components at their own points.

@@ -6,8 +6,7 @@ use lanes::Lanes;
 use sim::Interval;
 
 /// A box, and the ball that holds k of m points that are spread evenly over it.
-#[derive(Clone, Debug)]
-pub(crate) struct TypicalBall {
+pub struct TypicalBall {
     pub sides: Vec<Interval>,
     /// The box's volume.
     pub volume: f64,
@@ -16,7 +15,7 @@ pub(crate) struct TypicalBall {
 }
 
 impl TypicalBall {
-    pub(super) fn new(cell: &Cell, sides: &[Interval], ball: &BallLimits) -> Self {
+    pub fn new(cell: &Cell, sides: &[Interval], ball: &BallLimits) -> Self {
         let volume: f64 = sides.iter().map(Interval::width).product();
         let share = cell.rule.k() as f64 / cell.m as f64;
         let radius = ball.radius(Lanes::splat(volume * share))[0];

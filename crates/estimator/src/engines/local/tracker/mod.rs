@@ -9,7 +9,7 @@ mod sampled;
 mod steps;
 mod weighted;
 
-pub(crate) use steps::{CandidateNeighbour, VoteTracker};
+pub use steps::{CandidateNeighbour, VoteTracker};
 
 use knn::Vote;
 use knn::counting::{Question, VoteStates};
@@ -21,7 +21,7 @@ const WORK_PER_TRANSITION: usize = 20;
 
 /// How a cell's votes are counted.
 #[derive(Clone, Debug)]
-pub(crate) enum Counting {
+pub enum Counting {
     /// Every state of the vote carries a weight, so the score is smooth in the random numbers.
     Weighted(Arc<VoteStates>),
     /// There are too many states, and one is sampled. Each candidate's Σb must be at most 1.

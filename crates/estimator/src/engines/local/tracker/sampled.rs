@@ -10,7 +10,7 @@ use lanes::{LANES, Lanes, lanes};
 use rand::RngExt;
 use sim::Generator;
 
-pub(super) struct SampledTracker<'a> {
+pub struct SampledTracker<'a> {
     vote: &'a Vote,
     /// Totals that differ by less than this may be tied.
     slack: f64,

@@ -6,7 +6,7 @@ use rand::RngExt;
 use sim::Generator;
 
 /// A point that may be the next neighbour.
-pub(crate) struct CandidateNeighbour {
+pub struct CandidateNeighbour {
     /// b_c, the chance that it is a neighbour with label c.
     pub chances: Vec<Lanes>,
     /// b_c − η_c · Σb.
@@ -23,7 +23,7 @@ impl CandidateNeighbour {
 }
 
 /// One trial's vote, taken out of its batch to be finished alone.
-pub(crate) struct Withdrawn {
+pub struct Withdrawn {
     /// How many neighbours it has had.
     pub neighbours: usize,
     /// The factor on its further gains.
@@ -31,7 +31,7 @@ pub(crate) struct Withdrawn {
 }
 
 /// A way to keep track of the labels so far.
-pub(crate) trait VoteTracker: Send {
+pub trait VoteTracker: Send {
     /// Moves to new test points.
     fn prepare(&mut self, stakes: &Stakes);
 
@@ -67,7 +67,7 @@ pub(crate) trait VoteTracker: Send {
 }
 
 /// The index at which the running sum of `chances` passes `height`, if it does.
-pub(super) fn pick(chances: impl IntoIterator<Item = f64>, mut height: f64) -> Option<usize> {
+pub fn pick(chances: impl IntoIterator<Item = f64>, mut height: f64) -> Option<usize> {
     chances.into_iter().position(|chance| {
         height -= chance;
         height < 0.0
@@ -75,6 +75,6 @@ pub(super) fn pick(chances: impl IntoIterator<Item = f64>, mut height: f64) -> O
 }
 
 /// A label from `law`, which sums to 1 up to rounding.
-pub(super) fn draw_label(law: impl IntoIterator<Item = f64>, random: &mut Generator) -> usize {
+pub fn draw_label(law: impl IntoIterator<Item = f64>, random: &mut Generator) -> usize {
     pick(law, random.random()).unwrap_or(0)
 }

@@ -14,7 +14,7 @@ use std::ops::Range;
 /// A withdrawn vote of less weight than this is finished only now and then, as finishing is costly.
 const WORTH_FINISHING: f64 = 0.02;
 
-pub(super) struct WeightedTracker<'a> {
+pub struct WeightedTracker<'a> {
     machine: &'a VoteStates,
     /// V(s).
     values: Vec<Lanes>,
