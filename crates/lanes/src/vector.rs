@@ -1,5 +1,6 @@
 //! One value for each of a fixed number of trials.
 
+use crate::math;
 use std::ops::{Add, AddAssign, Deref, DerefMut, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
 /// The number of values that are computed side by side.
@@ -45,13 +46,33 @@ impl Lanes {
     /// The largest value in any lane.
     #[inline(always)]
     pub fn largest(&self) -> f64 {
-        self.fold(crate::math::max)
+        self.fold(math::max)
     }
 
     /// The absolute value of each lane.
     #[inline(always)]
     pub fn abs(&self) -> Self {
         lanes!(|i| self[i].abs())
+    }
+
+    /// The larger of the two, lane by lane.
+    #[inline(always)]
+    pub fn max(self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        lanes!(|i| math::max(self[i], other[i]))
+    }
+
+    /// The smaller of the two, lane by lane.
+    #[inline(always)]
+    pub fn min(self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        lanes!(|i| math::min(self[i], other[i]))
+    }
+
+    /// The exponential of each lane.
+    #[inline(always)]
+    pub fn exp(self) -> Self {
+        lanes!(|i| math::exp(self[i]))
     }
 
     /// The lane-by-lane sum of `terms`.
@@ -91,6 +112,13 @@ impl Lanes {
 pub fn select(mask: &Lanes, chosen: &Lanes, other: &Lanes) -> Lanes {
     let (chosen, other) = (*chosen, *other);
     lanes!(|i| if mask[i] > 0.0 { chosen[i] } else { other[i] })
+}
+
+impl From<f64> for Lanes {
+    #[inline(always)]
+    fn from(value: f64) -> Self {
+        Self::splat(value)
+    }
 }
 
 impl Deref for Lanes {

@@ -48,12 +48,12 @@ impl Classifier<'_> {
     pub fn risks(&self, rules: &[&dyn Rule], tests: usize, random: &mut Generator) -> Vec<Risk> {
         /// Test points are searched this many at a time: enough to fill the search's packets.
         const BLOCK: usize = 1 << 14;
-        let (classes, (rules, k)) = (self.model.classes(), self.fitted(rules));
-        let mut sums = vec![[Moments::default(), Moments::default()]; rules.len()];
+        let (rules, k) = self.fitted(rules);
+        let mut sums = vec![<[Moments; 2]>::default(); rules.len()];
         for start in (0..tests).step_by(BLOCK) {
             let block = self.setup.draw(BLOCK.min(tests - start), random);
             let posteriors = self.setup.problem.posteriors(&block.points);
-            let posteriors: Vec<&[f64]> = posteriors.chunks_exact(classes).collect();
+            let posteriors: Vec<&[f64]> = posteriors.chunks_exact(self.model.classes()).collect();
             // Where the classes are equally likely, the decision does not matter.
             let matters =
                 |test: &usize| posteriors[*test].iter().any(|p| *p != posteriors[*test][0]);
@@ -85,7 +85,8 @@ impl Classifier<'_> {
     ///
     /// A rule that [learns](Rule::fit) does so once, from the whole sample.
     pub fn own_errors(&self, rules: &[&dyn Rule]) -> Vec<OwnErrors> {
-        let (labels, (fitted, k)) = (self.model.labels(), self.fitted(rules));
+        let labels = self.model.labels();
+        let (fitted, k) = self.fitted(rules);
         let errors = self.model.left_out(0..labels.len(), k, |row, near| {
             let with_itself =
                 [&[Neighbour { index: row, distance: 0.0 }], near.neighbours].concat();
@@ -111,7 +112,8 @@ impl Classifier<'_> {
 
     /// For each of the `tests` and each rule, the chance of deciding each class.
     pub fn chances(&self, rules: &[&dyn Rule], tests: &Reference) -> Vec<f64> {
-        let ((fitted, k), classes) = (self.fitted(rules), self.model.classes());
+        let classes = self.model.classes();
+        let (fitted, k) = self.fitted(rules);
         let each = self.model.around(&tests.points, &tests.uniforms, k, |_, near| {
             let mut chances = vec![0.0; fitted.len() * classes];
             for (rule, chances) in fitted.iter().zip(chances.chunks_mut(classes)) {

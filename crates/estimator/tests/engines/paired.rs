@@ -38,7 +38,8 @@ fn a_difference_covers_what_no_trial_met() {
 #[test]
 fn the_noise_of_like_cells_cancels_and_their_allowances_do_not() {
     let stretched = |stretch: f64| {
-        let metric = Metric::new(2.0, &DMatrix::from_row_slice(2, 2, &[1.0, 0.0, 0.0, stretch])).unwrap();
+        let metric =
+            Metric::new(2.0, &DMatrix::from_row_slice(2, 2, &[1.0, 0.0, 0.0, stretch])).unwrap();
         run(
             Cell::new(sim::standard("normals", Some(2)).unwrap(), metric, 1, 100).unwrap(),
             Engine::Profile,

@@ -2,7 +2,7 @@
 
 use super::drawn_labels::DrawnLabels;
 use super::mirror::MirroredLaws;
-use super::samples::{ReferenceSamples, Search};
+use super::samples::{NeighbourSearch, ReferenceSamples};
 use super::test_points::TestPoints;
 use super::two_classes;
 use crate::engines::local::tracker::Counting;
@@ -93,7 +93,7 @@ impl<'a> Count<'a> {
         mut self,
         samples: &ReferenceSamples,
         tests: &TestPoints,
-        search: Search,
+        search: NeighbourSearch,
     ) -> Vec<TrialSums> {
         // The cells differ only in their votes, and this one's k is the largest.
         let deepest = self.cells[self.cells.len() - 1].0;

@@ -3,7 +3,7 @@
 use super::count::Count;
 use super::decide;
 use super::plan::DirectPlan;
-use super::samples::{self, ReferenceSamples, Search};
+use super::samples::{self, NeighbourSearch, ReferenceSamples};
 use super::test_points::Tier;
 use crate::Cell;
 use crate::engines::shared::{Cache, Purpose, TrialSums, Uniforms, grouped};
@@ -40,7 +40,7 @@ pub fn run(cells: &[(&Cell, &DirectPlan)], batch: u64, uniforms: &mut Uniforms) 
             sums[first] = decide::sums(cell, &samples, &test_points(first), random.clone());
             continue;
         }
-        let mut count = |members: &[usize], search: Search| {
+        let mut count = |members: &[usize], search: NeighbourSearch| {
             let averaged = |&at: &usize| Some((cells[at].0, cells[at].1.averaging.as_ref()?));
             let averaged = Vec::from_iter(members.iter().filter_map(averaged));
             let count = Count::new(&averaged, random.clone());

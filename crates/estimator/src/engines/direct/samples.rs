@@ -73,7 +73,12 @@ impl<'a> ReferenceSamples<'a> {
 
     /// The places in the draw of the neighbours of some of the test points, nearest first. `search`
     /// takes a sample's number and test points, and gives their neighbours' rows in that sample.
-    pub fn neighbours(&self, tests: &TestPoints, some: Range<usize>, search: Search) -> Vec<u32> {
+    pub fn neighbours(
+        &self,
+        tests: &TestPoints,
+        some: Range<usize>,
+        search: NeighbourSearch,
+    ) -> Vec<u32> {
         let (n, mut places) = (self.problem.dimension(), Vec::new());
         for (sample, share) in self.shares(tests).enumerate() {
             let (start, end) = (share.start.max(some.start), share.end.min(some.end));
@@ -87,7 +92,7 @@ impl<'a> ReferenceSamples<'a> {
 }
 
 /// Finds the voters of test points in one of the samples.
-pub type Search<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<u32>;
+pub type NeighbourSearch<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<u32>;
 
 /// The points are in random order, so ties by row have the law of ties by attached uniforms.
 pub fn nearest(index: &Index, points: &[f64], k: usize) -> Vec<u32> {

@@ -149,9 +149,7 @@ impl Arrivals {
                 slope *= v * (-2.0 * lean) + (1.0 + lean);
                 let mut larger = v * (v * -lean + (1.0 + lean)) * last;
                 for placed in &mut self.known[..point] {
-                    let pair = (placed.t, larger);
-                    placed.t = lanes!(|i| math::min(pair.0[i], pair.1[i]));
-                    larger = lanes!(|i| math::max(pair.0[i], pair.1[i]));
+                    (placed.t, larger) = (placed.t.min(larger), placed.t.max(larger));
                 }
                 self.known[point].t = larger;
             }

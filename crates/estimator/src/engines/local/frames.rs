@@ -87,7 +87,7 @@ impl Frames {
     fn angle(&self, quarter_turns: Lanes, frame: &mut [Lanes]) -> Lanes {
         let sin = lanes!(|i| math::sin_turns(0.25 * quarter_turns[i]));
         let cos = lanes!(|i| math::sin_turns(0.25 - 0.25 * quarter_turns[i]));
-        let (long, p) = (lanes!(|i| math::max(sin[i], cos[i])), self.p);
+        let (long, p) = (sin.max(cos), self.p);
         let length = match p {
             1.0 => Lanes::ONE / (sin + cos),
             2.0 => Lanes::ONE,

@@ -8,7 +8,8 @@ use crate::timing::{self, NANOSECOND};
 use crate::{Baseline, Cell};
 use common::RareEvent;
 use lanes::LANES;
-use sim::{Interval, Support};
+use sim::Support;
+use sim::boxes::volume;
 
 /// How many trials a rehearsal runs, where k is small. That puts the work within a factor of two.
 const REHEARSAL_TRIALS: u64 = 128;
@@ -75,8 +76,7 @@ pub fn rehearse(cell: &Cell, plan: &LocalPlan, terrain: Terrain) -> Option<(Engi
 /// has half of its mean. A rehearsal is too short to see a rare but slow finish.
 fn chance_of_wrapping(cell: &Cell, plan: &LocalPlan) -> f64 {
     let Support::Torus(sides) = cell.problem.support() else { return 0.0 };
-    let mean = 0.5 * cell.m as f64 * plan.ball.max_volume
-        / sides.iter().map(Interval::width).product::<f64>();
+    let mean = 0.5 * cell.m as f64 * plan.ball.max_volume / volume(sides);
     let term = |j: f64| libm::exp(j * libm::log(mean) - mean - libm::lgamma(j + 1.0));
     (0..cell.rule.k()).map(|j| term(j as f64)).sum::<f64>().min(1.0)
 }

@@ -28,7 +28,7 @@ pub struct BallLimits {
     m: f64,
     k: f64,
     /// The density, averaged with its mirror image, may reach this multiple of M.
-    allowance: f64,
+    overshoot: f64,
     /// M may grow by this factor without a thinner shell being tried.
     slack: f64,
     /// The share of the ceiling's rise over f(x) that a whole frame can see.
@@ -43,7 +43,7 @@ impl BallLimits {
         // With few points, a small risk between normal classes would come from cancelling weights.
         let is_normal = matches!(cell.problem.support(), Support::Space(_));
         let may_exceed = weighted && !(is_normal && (cell.m as f64) < 100.0 * k);
-        let (allowance, slack) =
+        let (overshoot, slack) =
             if may_exceed { (1.0 + k.sqrt().recip(), 1.0) } else { (1.0, 1.1) };
         // Averaged with its mirror image, a normal grows like the cosh of a slope. Over an orthonormal frame the squared
         // slopes have a fixed sum, so at most one direction is as steep as the ceiling's.
@@ -62,7 +62,7 @@ impl BallLimits {
             dimension: n,
             m: cell.m as f64,
             k,
-            allowance,
+            overshoot,
             slack,
             frame_share,
         }
@@ -120,8 +120,8 @@ impl Shells {
         share: &Lanes,
         active: &Lanes,
     ) {
-        let least = (HEADROOM / ball.allowance).min(1.0);
-        self.intensity = vectorised!(lanes!(|i| mixture[i] * math::max(share[i], least)));
+        let least = (HEADROOM / ball.overshoot).min(1.0);
+        self.intensity = vectorised!(*mixture * share.max(least));
         (self.outer_mass, self.outer_volume) = (Lanes::ZERO, Lanes::ZERO);
         self.mixture = *mixture;
         self.grow(ball, probe, active);
@@ -134,26 +134,20 @@ impl Shells {
     pub fn grow(&mut self, ball: &BallLimits, probe: &mut dyn Probe, growing: &Lanes) {
         vectorised!({
             let steady = self.intensity * ball.slack;
-            let quota = lanes!(|i| math::max(self.outer_mass[i], (ball.k + 5.0) / ball.m));
+            let quota = self.outer_mass.max((ball.k + 5.0) / ball.m);
             let stride =
                 select(&self.outer_volume, &(self.outer_volume * 3.0), &Lanes::splat(f64::MAX));
-            let mut step = lanes!(|i| {
-                let mass = math::max(self.outer_mass[i], (2.0 * ball.k + 40.0) / ball.m);
-                let room = math::min(stride[i], ball.max_volume - self.outer_volume[i]);
-                math::min(mass / self.intensity[i], room)
-            });
+            let wanted_mass = self.outer_mass.max((2.0 * ball.k + 40.0) / ball.m);
+            let room = stride.min(-self.outer_volume + ball.max_volume);
+            let mut step = (wanted_mass / self.intensity).min(room);
             let (mut intensity, mut unsettled) = (self.intensity, *growing);
             while unsettled.largest() > 0.0 {
                 let radius =
                     select(&unsettled, &ball.radius(self.outer_volume + step), &Lanes::ZERO);
-                let ceiling = probe.ceiling(&radius, &ball.reach, &(steady * ball.allowance));
+                let ceiling = probe.ceiling(&radius, &ball.reach, &(steady * ball.overshoot));
                 let seen = self.mixture + (ceiling - self.mixture) * ball.frame_share;
-                let needed = lanes!(|i| math::min(ceiling[i] * ball.allowance.recip(), seen[i]));
-                intensity = select(
-                    &unsettled,
-                    &lanes!(|i| math::max(needed[i], self.intensity[i])),
-                    &intensity,
-                );
+                let needed = (ceiling * ball.overshoot.recip()).min(seen);
+                intensity = select(&unsettled, &needed.max(self.intensity), &intensity);
                 let waste = intensity * step / quota;
                 unsettled = lanes!(|i| f64::from((intensity[i] > steady[i]) & (waste[i] > 1.0)))
                     * unsettled;
@@ -161,15 +155,14 @@ impl Shells {
                     // The first try can be too thick by any factor, so that one shrinks faster.
                     let shrink =
                         select(&self.outer_volume, &Lanes::ONE, &lanes!(|i| waste[i].sqrt()));
-                    let thinner = lanes!(|i| step[i] / math::max(2.0, shrink[i]));
+                    let thinner = step / Lanes::splat(2.0).max(shrink);
                     step = select(&unsettled, &thinner, &step);
                 }
             }
             self.inner_mass = select(growing, &self.outer_mass, &self.inner_mass);
             self.inner_volume = select(growing, &self.outer_volume, &self.inner_volume);
             (self.intensity, self.sparsity) = (intensity, Lanes::ONE / intensity);
-            let mass =
-                lanes!(|i| math::min(self.inner_mass[i] + intensity[i] * step[i], ball.max_mass));
+            let mass = (self.inner_mass + intensity * step).min(ball.max_mass);
             self.outer_mass = select(growing, &mass, &self.outer_mass);
             self.outer_volume = self.volume_at(self.outer_mass);
         });

@@ -3,7 +3,7 @@
 use super::proposal::Proposal;
 use crate::Cell;
 use crate::engines::shared::{Purpose, Stakes, Uniforms};
-use lanes::{Lanes, lanes, math, select, vectorised};
+use lanes::{Lanes, select, vectorised};
 use sim::{Density, Probe};
 
 /// A test point faces roulette if its weight is below this fraction of the likely excess. The
@@ -64,7 +64,7 @@ impl<'a> TestBatch<'a> {
             };
             self.probe.move_to(&self.x, &mut self.joint);
             let mixture = Lanes::total(&self.joint);
-            self.weight = lanes!(|i| math::max(mixture[i] / proposed[i], 0.0));
+            self.weight = (mixture / proposed).max(0.0);
             self.inside = match proposal {
                 Proposal::Faces(faces) => faces.inside(&self.x, &mixture),
                 _ => Lanes::ONE,
@@ -74,12 +74,12 @@ impl<'a> TestBatch<'a> {
 
                 let usual = mixture * cell.stake();
                 let costliness = Lanes::combine(&cell.largest_costs(), &self.joint) / usual;
-                self.costliness = lanes!(|i| math::max(costliness[i], 1.0));
+                self.costliness = costliness.max(1.0);
                 self.thin_out(cell, uniforms);
                 self.relevance = self.weight * self.costliness;
                 self.relevance = match proposal {
                     Proposal::Tails(tails) => self.relevance * tails.likely_score(&mixture),
-                    _ => lanes!(|i| math::max(self.relevance[i], 1.0)),
+                    _ => self.relevance.max(1.0),
                 };
             }
             self.appraise(cell);
@@ -98,8 +98,7 @@ impl<'a> TestBatch<'a> {
             let uniforms = uniforms.companion(attempt);
             self.place(cell, proposal, &uniforms, false);
             let (lead, _) = self.stakes.likeliest();
-            let exponent = lead * (-0.25 * k);
-            let closeness = lanes!(|i| math::max(math::exp(exponent[i]), 0.0));
+            let closeness = (lead * (-0.25 * k)).exp().max(0.0);
             // Close votes hold about 1/√k of the mass, so this floor leaves half the points to the rest.
             let least = k.sqrt().recip();
             // Points in thin layers and in tails have small weights, but large scores.
@@ -140,10 +139,6 @@ impl<'a> TestBatch<'a> {
     fn thin_out(&mut self, cell: &Cell, uniforms: &Uniforms) {
         let floor = Lanes::splat(NEGLIGIBLE * cell.locality()) / self.costliness;
         let height = uniforms.independent(Purpose::TestPoints, 0) * floor;
-        self.weight = lanes!(|i| if height[i] < self.weight[i] {
-            math::max(self.weight[i], floor[i])
-        } else {
-            0.0
-        });
+        self.weight = select(&(self.weight - height), &self.weight.max(floor), &Lanes::ZERO);
     }
 }

@@ -7,7 +7,7 @@ use super::splits::{NearestTieBreak, Powers};
 use crate::Cell;
 use crate::engines::shared::{Purpose, Stakes, TrialSums, Uniforms, logit, visit_by_remoteness};
 use knn::counting::TwoClassMajority;
-use lanes::{Lanes, lanes, math, select, vectorised};
+use lanes::{Lanes, math, select, vectorised};
 use rand::RngExt;
 
 /// A test point faces roulette if its weight is below this fraction of the likely excess, since the
@@ -97,7 +97,7 @@ impl<'a> ProfileRunner<'a> {
                 *x = select(&survives, x, &Lanes::splat(profile.spectra.parts[0].mean[axis]));
             }
             self.stakes.normalise(mixture, &survives, &cell.costs);
-            let weight = lanes!(|i| mixture[i] / proposal[i] / math::min(chance[i], 1.0));
+            let weight = mixture / proposal / chance.min(1.0);
             select(&survives, &weight, &Lanes::ZERO)
         });
         self.series.move_to(&self.x);
@@ -129,12 +129,11 @@ impl<'a> ProfileRunner<'a> {
         let Self { series, inner, x, cells, .. } = self;
         vectorised!({
             let uniform = uniforms.coordinate(x.len() + 1);
-            let logit = logit(uniform) - math::ln(cells[0].0.m as f64);
-            let logit = lanes!(|i| math::min(logit[i], MAX_LOGIT));
+            let logit = (logit(uniform) - math::ln(cells[0].0.m as f64)).min(MAX_LOGIT);
             let ball = series.ball(&logit, None);
             series.shares(&ball, &mut inner.masses);
             series.surface_shares(&ball, &mut inner.surface);
-            let odds = lanes!(|i| math::exp(logit[i]));
+            let odds = logit.exp();
             let mass = odds / (odds + 1.0);
             let weight = mass / ((odds + 1.0) * uniform * (-uniform + 1.0));
             for (within, surface) in inner.masses.iter_mut().zip(&mut inner.surface) {
@@ -182,7 +181,7 @@ impl InnerBall {
     fn within(&mut self, law: &[Lanes], mass: f64, k: usize) -> &NearestTieBreak {
         let mut between = law.to_vec();
         vectorised!(for (class, share) in between.iter_mut().enumerate() {
-            *share = lanes!(|i| math::max(share[i] - self.masses[class][i] / mass, 0.0));
+            *share = (*share - self.masses[class] / mass).max(0.0);
             self.nearest.hazards[class] = self.surface[class] / (*share * mass + 1e-200);
         });
         self.nearest.beyond.fill(&between, k);

@@ -73,7 +73,7 @@ impl Spectra {
 pub struct MassSeries<'a> {
     spectra: &'a Spectra,
     half_dimension: f64,
-    recurrences: Vec<Recurrence>,
+    recurrences: Vec<ComponentSeries>,
     /// The coefficients of each class's mass.
     classes: Vec<Vec<Lanes>>,
     /// Those of the whole mass, and of its derivative in ln τ.
@@ -85,7 +85,7 @@ pub struct MassSeries<'a> {
 }
 
 /// One component's next weight c_j.
-struct Recurrence {
+struct ComponentSeries {
     weight: Lanes,
     factors: Vec<EqualAxes>,
 }
@@ -117,7 +117,7 @@ impl<'a> MassSeries<'a> {
             let ([pull, once, twice], axes) = ([Lanes::ZERO; 3], same.len());
             EqualAxes { axes, gamma: 1.0 - spectra.least_variance / same[0], pull, once, twice }
         };
-        let recurrence = |part: &PrincipalAxes| Recurrence {
+        let recurrence = |part: &PrincipalAxes| ComponentSeries {
             weight: Lanes::ZERO,
             factors: part.variances.chunk_by(|a, b| a == b).map(factor).collect(),
         };
@@ -151,8 +151,7 @@ impl<'a> MassSeries<'a> {
                     factor.pull = half_square * (1.0 - factor.gamma);
                     (factor.once, factor.twice) = (Lanes::ZERO, Lanes::ZERO);
                 }
-                recurrence.weight =
-                    lanes!(|i| math::exp(exponent[i])) * (part.weight * height.sqrt());
+                recurrence.weight = exponent.exp() * (part.weight * height.sqrt());
             }
         );
         self.classes.iter_mut().chain([&mut self.mass, &mut self.slope]).for_each(Vec::clear);
@@ -216,15 +215,15 @@ impl<'a> MassSeries<'a> {
                     lanes!(|i| math::min((logit[i] - math::ln(first[i])) / a, math::ln(a)))
                 }
             };
-            log_tau = lanes!(|i| math::min(log_tau[i], most));
+            log_tau = log_tau.min(most);
             let mut slope = Lanes::ONE;
             for _ in 0..MAX_STEPS {
                 let terms = self.terms(&log_tau, logit, TRUNCATION[0]);
-                let tau = lanes!(|i| math::exp(log_tau[i]));
-                let (front, x) =
-                    (lanes!(|i| math::exp(a * log_tau[i] - tau[i])), tau * UNIT.recip());
+                let tau = log_tau.exp();
+                let front = (log_tau * a - tau).exp();
+                let x = tau * UNIT.recip();
                 let inside = horner(&self.mass[..terms], &x) * front;
-                let outside = lanes!(|i| math::max(1.0 - inside[i], f64::EPSILON));
+                let outside = (-inside + 1.0).max(f64::EPSILON);
                 slope = horner(&self.slope[..terms], &x) * front / (inside * outside);
                 let shortfall = lanes!(|i| logit[i] - math::ln(inside[i] / outside[i]));
                 (low, high) =
@@ -250,7 +249,7 @@ impl<'a> MassSeries<'a> {
     pub fn shares(&mut self, ball: &MassBall, shares: &mut [Lanes]) {
         let terms = self.terms(&ball.log_tau, &ball.logit, TRUNCATION[1]);
         vectorised!({
-            let x = lanes!(|i| math::exp(ball.log_tau[i]) / UNIT);
+            let x = ball.log_tau.exp() / UNIT;
             for (share, class) in shares.iter_mut().zip(&self.classes) {
                 *share = horner(&class[..terms], &x);
             }
@@ -262,7 +261,7 @@ impl<'a> MassSeries<'a> {
     pub fn surface_shares(&mut self, ball: &MassBall, shares: &mut [Lanes]) {
         let terms = self.terms(&ball.log_tau, &ball.logit, TRUNCATION[1]);
         vectorised!({
-            let tau = lanes!(|i| math::exp(ball.log_tau[i]));
+            let tau = ball.log_tau.exp();
             let x = tau * UNIT.recip();
             for (share, class) in shares.iter_mut().zip(&self.classes) {
                 // The derivative of τ^(n/2 + j) e^(−τ) in ln τ is n/2 + j − τ times itself.
@@ -270,7 +269,7 @@ impl<'a> MassSeries<'a> {
                 for (j, coefficient) in class[..terms].iter().enumerate().rev() {
                     *share = *share * x + *coefficient * (-tau + (self.half_dimension + j as f64));
                 }
-                *share = lanes!(|i| math::max(share[i], 0.0));
+                *share = share.max(0.0);
             }
             normalise(shares);
         });
@@ -280,7 +279,7 @@ impl<'a> MassSeries<'a> {
 /// A step in ln τ that cannot overshoot far. Where the mass has underflowed, it is upwards.
 #[inline(always)]
 fn bounded(step: Lanes) -> Lanes {
-    lanes!(|i| math::max(math::min(step[i], 1.0), -8.0))
+    step.min(1.0).max(-8.0)
 }
 
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 use super::uniforms::Uniforms;
 use lanes::{Lanes, lanes};
+use sim::boxes::volume;
 use sim::{Density, Interval, Support, tent};
 
 pub struct EvenProposal {
@@ -27,6 +28,6 @@ impl EvenProposal {
             let along = if self.is_periodic { u } else { lanes!(|i| tent(u[i])) };
             x[axis] = lanes!(|i| self.sides[axis].at(along[i]));
         }
-        Lanes::splat(self.sides.iter().map(Interval::width).product::<f64>().recip())
+        Lanes::splat(volume(&self.sides).recip())
     }
 }

@@ -89,7 +89,7 @@ impl NormalProposal {
                     exponent -= *coordinate * *coordinate;
                 }
                 let exponent = exponent * (0.5 * LOGISTIC_SCALE * LOGISTIC_SCALE) + law.log_height;
-                heights += lanes!(|i| math::exp(exponent[i]));
+                heights += exponent.exp();
             }
             density * heights
         })

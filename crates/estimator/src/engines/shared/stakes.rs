@@ -3,7 +3,7 @@
 use super::TrialSums;
 use crate::Baseline;
 use knn::Costs;
-use lanes::{Lanes, lanes, math, select};
+use lanes::{Lanes, select};
 
 /// What is at stake at a batch of test points.
 pub struct Stakes {
@@ -43,8 +43,8 @@ impl Stakes {
         let [mut first, mut second, mut loss] = [Lanes::ZERO; 3];
         for (eta, of_class) in self.posteriors.iter().zip(&self.losses) {
             loss = select(&(*eta - first), of_class, &loss);
-            second = lanes!(|i| math::max(second[i], math::min(first[i], eta[i])));
-            first = lanes!(|i| math::max(first[i], eta[i]));
+            second = second.max(first.min(*eta));
+            first = first.max(*eta);
         }
         ((first - second) * (first - second) / (first + second), loss)
     }
@@ -54,7 +54,7 @@ impl Stakes {
     pub fn least(&self) -> Lanes {
         let mut least = self.losses[0];
         for loss in &self.losses {
-            least = lanes!(|i| math::min(least[i], loss[i]));
+            least = least.min(*loss);
         }
         least
     }

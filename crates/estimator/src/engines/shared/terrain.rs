@@ -1,6 +1,7 @@
 //! What a density holds that evenly spread trials may miss: thin features, clusters and peaks.
 
 use lanes::{LANES, Lanes, lanes};
+use sim::boxes::volume;
 use sim::{Component, Density, Interval, Support};
 
 /// f has separate clusters if it falls to this fraction between two crests, as it does between
@@ -81,7 +82,7 @@ fn unevenness(density: &dyn Density) -> f64 {
     let (Support::Torus(sides) | Support::Box(sides)) = density.support() else {
         return f64::INFINITY;
     };
-    let (count, volume) = (8 * SCOUTS, sides.iter().map(Interval::width).product::<f64>());
+    let count = 8 * SCOUTS;
     let joint = density.joint_at(&density.sample(count, &mut sim::stream(0, &[])).points);
-    volume * joint.iter().sum::<f64>() / count as f64
+    volume(sides) * joint.iter().sum::<f64>() / count as f64
 }

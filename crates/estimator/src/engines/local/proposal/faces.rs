@@ -9,6 +9,7 @@ use super::typical_ball::TypicalBall;
 use crate::engines::shared::{Terrain, Uniforms};
 use lanes::{Lanes, lanes, math, vectorised};
 use rand::RngExt;
+use sim::boxes::volume;
 use sim::{Density, Interval, Support, tent};
 
 // These three were tuned together on squares and cubes. Halving or doubling any of them costs
@@ -37,7 +38,7 @@ impl FacesProposal {
     pub fn suit(density: &dyn Density, terrain: Terrain) -> bool {
         let Support::Box(sides) = density.support() else { return false };
         let (random, mut joint) = (&mut sim::stream(0, &[]), vec![Lanes::ZERO; density.classes()]);
-        let volume: f64 = sides.iter().map(Interval::width).product();
+        let volume = volume(sides);
         let least = |_| {
             // Two coordinates in three overshoot their side, and land on a face.
             let mut fraction = || random.random_range(-1.0..2.0_f64).max(0.0);
@@ -82,9 +83,9 @@ impl FacesProposal {
         let closeness = lanes!(|i| math::pow(mixture[i] * volume, 1.0 / x.len() as f64));
         let mut inside = Lanes::ONE;
         for ((x, side), thickness) in x.iter().zip(sides).zip(thickness) {
-            let depth = lanes!(|i| math::min(x[i] - side.low, side.high - x[i]));
+            let depth = (*x - side.low).min(-*x + side.high);
             let depth = depth * closeness / (CUT_DEPTH * thickness);
-            let cut = lanes!(|i| math::max(1.0 - depth[i], 0.0));
+            let cut = (-depth + 1.0).max(0.0);
             inside *= cut * cut * -0.5 + 1.0;
         }
         inside

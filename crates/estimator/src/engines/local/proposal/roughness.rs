@@ -1,5 +1,6 @@
 //! Judging boxes for jumps, kinks and narrow peaks, by interval bounds.
 
+use sim::boxes::volume;
 use sim::{Density, Interval, Relief, Support};
 
 /// A box is calm if its bend is within this multiple of its rise. A parabola's is within 8.
@@ -32,7 +33,7 @@ pub struct BoxRoughness {
 
 impl<'a> RoughnessGauge<'a> {
     pub fn new(density: &'a dyn Density, sides: &'a [Interval]) -> Self {
-        let mean_density = sides.iter().map(Interval::width).product::<f64>().recip();
+        let mean_density = volume(sides).recip();
         Self { density, sides, mean_density, widened: sides.to_vec() }
     }
 

@@ -4,6 +4,7 @@ use crate::Cell;
 use crate::engines::local::shells::BallLimits;
 use lanes::Lanes;
 use sim::Interval;
+use sim::boxes::volume;
 
 /// A box, and the ball that holds k of m points that are spread evenly over it.
 pub struct TypicalBall {
@@ -16,7 +17,7 @@ pub struct TypicalBall {
 
 impl TypicalBall {
     pub fn new(cell: &Cell, sides: &[Interval], ball: &BallLimits) -> Self {
-        let volume: f64 = sides.iter().map(Interval::width).product();
+        let volume = volume(sides);
         let share = cell.rule.k() as f64 / cell.m as f64;
         let radius = ball.radius(Lanes::splat(volume * share))[0];
         let thickness = ball.reach.axes.iter().map(|reach| reach * radius).collect();
