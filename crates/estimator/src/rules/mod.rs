@@ -7,7 +7,7 @@ mod local_metric;
 mod query_metric;
 
 use crate::RuleWork;
-use knn::{Model, Neighbour, LocalVote, Rule, Vote, Voter};
+use knn::{LocalVote, Model, Neighbour, Rule, Vote, Voter};
 use nalgebra::DMatrix;
 use query_metric::QueryMetric;
 use sim::Problem;
@@ -80,12 +80,7 @@ impl Rule for AdaptiveVote {
         self.vote.decide(voters, chances);
     }
 
-    fn local_vote(
-        &self,
-        model: &Model,
-        query: &[f64],
-        near: &[Neighbour],
-    ) -> Option<LocalVote> {
+    fn local_vote(&self, model: &Model, query: &[f64], near: &[Neighbour]) -> Option<LocalVote> {
         let around = QueryMetric { model, query, periods: self.periods.as_deref() };
         let across = match self.kind {
             Adaptive::Learned => return None,

@@ -1,6 +1,7 @@
 //! The sums that a cell has gathered. Everything else is computed from them.
 
 use crate::engines::shared::TrialSums;
+use serde::{Deserialize, Serialize};
 
 /// The number of independent replicates of each cell. Standard errors come from their spread.
 ///
@@ -8,7 +9,7 @@ use crate::engines::shared::TrialSums;
 pub const REPLICATES: usize = 32;
 
 /// One replicate's progress. Batches are added in order, so pauses never change a bit.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ReplicateTally {
     pub batches: u64,
     running: TrialSums,
@@ -27,7 +28,7 @@ impl ReplicateTally {
 }
 
 /// The work done on one cell: each replicate's sums at each doubling of its trials.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tally {
     pub(crate) replicates: [ReplicateTally; REPLICATES],
 }
@@ -41,34 +42,5 @@ impl Tally {
     /// Each replicate's sums after 2^`stage` batches, once all have got there.
     pub(crate) fn stage(&self, stage: u32) -> Option<Vec<&TrialSums>> {
         self.replicates.iter().map(|replicate| replicate.stages.get(stage as usize)).collect()
-    }
-
-    /// The tally as plain numbers, for storing.
-    pub fn to_numbers(&self) -> Vec<f64> {
-        let mut numbers = Vec::new();
-        for ReplicateTally { batches, running, stages } in &self.replicates {
-            numbers.push(*batches as f64);
-            for sums in [running].into_iter().chain(stages) {
-                numbers.extend([sums.excess, sums.baseline, sums.regret]);
-            }
-        }
-        numbers
-    }
-
-    /// The inverse of [`to_numbers`](Self::to_numbers).
-    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        let mut numbers = numbers.iter().copied();
-        let mut next = || numbers.next();
-        let mut tally = Self::default();
-        for ReplicateTally { batches, running, stages } in &mut tally.replicates {
-            *batches = next()? as u64;
-            let mut sums =
-                || Some(TrialSums { excess: next()?, baseline: next()?, regret: next()? });
-            *running = sums()?;
-            for _ in batches.leading_zeros()..u64::BITS {
-                stages.push(sums()?);
-            }
-        }
-        next().is_none().then_some(tally)
     }
 }

@@ -15,7 +15,7 @@ pub struct Classifier<'a> {
 
 /// The risk given one sample. The standard errors are those of the test points alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Risk {
+pub struct SampleRisk {
     /// L_m.
     pub risk: Estimate,
     /// L_m − R*.
@@ -45,7 +45,12 @@ impl<'a> Setup<'a> {
 
 impl Classifier<'_> {
     /// Each rule's L_m, from the true posteriors at `tests` ≥ 2 new points.
-    pub fn risks(&self, rules: &[&dyn Rule], tests: usize, random: &mut Generator) -> Vec<Risk> {
+    pub fn risks(
+        &self,
+        rules: &[&dyn Rule],
+        tests: usize,
+        random: &mut Generator,
+    ) -> Vec<SampleRisk> {
         /// Test points are searched this many at a time: enough to fill the search's packets.
         const BLOCK: usize = 1 << 14;
         let (rules, k) = self.fitted(rules);
@@ -77,7 +82,7 @@ impl Classifier<'_> {
             }
         }
         sums.iter()
-            .map(|[risk, excess]| Risk { risk: risk.mean(), excess: excess.mean() })
+            .map(|[risk, excess]| SampleRisk { risk: risk.mean(), excess: excess.mean() })
             .collect()
     }
 

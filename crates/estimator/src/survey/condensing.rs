@@ -21,7 +21,7 @@ pub enum Condensing {
 
 /// What is left of a sample.
 #[derive(Clone, Debug)]
-pub struct Condensed {
+pub struct CondensedSample {
     /// The points kept.
     pub kept: Reference,
     /// For the selective rule, how many more were kept than a proved lower bound. Otherwise zero.
@@ -48,7 +48,7 @@ impl Condensing {
     }
 
     /// Shrinks a sample.
-    pub fn apply(self, space: &Space, sample: &Reference) -> Result<Condensed, TooLarge> {
+    pub fn apply(self, space: &Space, sample: &Reference) -> Result<CondensedSample, TooLarge> {
         let Reference { points, labels, .. } = sample;
         let (rows, gap) = match self {
             Self::None => ((0..sample.size()).collect(), 0),
@@ -63,7 +63,7 @@ impl Condensing {
                 (found.kept, gap)
             }
         };
-        Ok(Condensed { kept: sample.select(rows), gap })
+        Ok(CondensedSample { kept: sample.select(rows), gap })
     }
 }
 

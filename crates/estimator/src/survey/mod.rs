@@ -45,8 +45,8 @@ mod reference;
 #[cfg(test)]
 mod tests;
 
-pub use classifier::{Classifier, OwnErrors, Risk};
-pub use condensing::{Condensed, Condensing, prototypes};
+pub use classifier::{Classifier, OwnErrors, SampleRisk};
+pub use condensing::{CondensedSample, Condensing, prototypes};
 pub use moments::Moments;
 pub use proportion::Proportion;
 pub use reference::{Reference, Setup};

@@ -60,7 +60,7 @@ fn the_risk_of_a_known_sample_is_exact_and_noise_is_removed() {
     };
     let (classifier, nearest) = (setup.classifier(&sample), Vote::majority(1, Ties::Nearest));
     let mut random = sim::stream(3, &[]);
-    let Risk { risk, excess } = classifier.risks(&[&nearest], 40_000, &mut random)[0];
+    let SampleRisk { risk, excess } = classifier.risks(&[&nearest], 40_000, &mut random)[0];
     assert!(
         risk.sigmas_above(0.46).abs() < 5.0 && excess.sigmas_above(0.16).abs() < 5.0,
         "{risk} {excess}"

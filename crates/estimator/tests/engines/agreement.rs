@@ -252,8 +252,7 @@ fn companions_and_pauses_change_nothing() {
     let alone: Vec<Measurement> = jobs.chunks(1).flat_map(|one| measure(one, &goal, 7)).collect();
     let mut tallies = vec![Tally::default(); jobs.len()];
     let together = loop {
-        tallies =
-            tallies.iter().map(|tally| Tally::from_numbers(&tally.to_numbers()).unwrap()).collect();
+        tallies = serde_json::from_str(&serde_json::to_string(&tallies).unwrap()).unwrap();
         if let Some(done) =
             advance(&Vec::from_iter(&jobs), &mut tallies, &goal, 7, Duration::from_millis(2))
         {

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 use sim::{Expression, ExpressionClass, Interval};
 use std::sync::Arc;
 
-const TRIALS: u64 = 1 << 12;
+const TRIALS: u64 = 1 << 13;
 
 fn run(cell: Cell, engine: Engine) -> Measurement {
     let job = Planner::default().plan(cell, Some(engine)).unwrap();
@@ -30,7 +30,8 @@ fn a_difference_covers_what_no_trial_met() {
     let [high, low] = [0.4, 0.399].map(|height| run(wave_with_slab(0.1, height), Engine::Local));
     let difference = high.excess_over(&low);
     let truth = 0.5e-8 * (0.4 * 0.4 - 0.399 * 0.399);
-    println!("{difference} for {truth:e}");
+    let gaps = Vec::from_iter(high.excesses.iter().zip(&low.excesses).map(|(a, b)| a - b));
+    assert!(common::Estimate::of_few(&gaps).sigmas_above(truth) < -100.0, "some trial met a slab");
     assert!(difference.sigmas_above(truth).abs() < 5.0, "{difference} is not {truth}");
 }
 

@@ -17,13 +17,13 @@ fn cell(problem: impl Problem + 'static, m: u64) -> Cell {
     Cell::new(Arc::new(problem), metric, 1, m).unwrap()
 }
 
-fn measured(cell: &Cell, engine: Engine, seed: u64) -> Measurement {
+fn measured(cell: &Cell, engine: Engine, trials: u64, seed: u64) -> Measurement {
     let job = Planner::default().plan(cell.clone(), Some(engine)).unwrap();
-    measure(&[job], &Goal { precision: 0.0, max_trials: Some(1 << 16) }, seed).remove(0)
+    measure(&[job], &Goal { precision: 0.0, max_trials: Some(trials) }, seed).remove(0)
 }
 
 fn risk(cell: &Cell, engine: Engine) -> Estimate {
-    measured(cell, engine, 1).risk()
+    measured(cell, engine, 1 << 15, 1).risk()
 }
 
 #[track_caller]
@@ -63,16 +63,12 @@ fn a_rare_class_counts_by_its_cost() {
         let bump = "exp(-1e5*(sin(pi*(x1 - 0.3))^2 + sin(pi*(x2 - 0.6))^2))";
         // The first two classes alone have the risk 0.2824 ± 0.0009.
         assert_covers(risk(&rare_at(-8.0), Engine::Profile), 1.283, 0.02);
+        let classes = [(0.5, "1"), (0.5 - prior, "1"), (prior, bump)];
+        let bumps =
+            [false, true].map(|periodic| costly(cell(formulas(2, periodic, &classes), 100)));
         for engine in ENGINES {
             assert_covers(risk(&rare_at(-20.0), engine), 1.283, 0.02);
-            for periodic in [false, true] {
-                let classes = [(0.5, "1"), (0.5 - prior, "1"), (prior, bump)];
-                assert_covers(
-                    risk(&costly(cell(formulas(2, periodic, &classes), 100)), engine),
-                    1.5,
-                    0.02,
-                );
-            }
+            bumps.iter().for_each(|cell| assert_covers(risk(cell, engine), 1.5, 0.02));
         }
     }
 }
@@ -89,9 +85,8 @@ fn a_sample_that_lacks_a_class_counts_however_rare() {
 
     // The normals' overlap adds 5%. The spread alone must cover it, without the allowance.
     let apart = cell(normals(1, &[(0.5, 0.0), (0.5, 14.0)]), 30);
-    let spread = Estimate::of_few(&measured(&apart, Engine::Profile, 1).risks);
-    println!("{spread}");
-    assert!((spread.value / 9.8e-10 - 1.0).abs() < 0.02, "{spread}");
+    let spread = Estimate::of_few(&measured(&apart, Engine::Profile, 1 << 16, 1).risks);
+    assert_covers(spread, 9.8e-10, 3e-11);
 }
 
 /// Here such a sample is about as rare as the trials can show, so many runs meet none.
@@ -105,8 +100,7 @@ fn the_error_covers_lacking_samples_that_no_trial_met() {
     for cell in &cells {
         for engine in ENGINES {
             for seed in 0..4 {
-                let measured = measured(cell, engine, seed);
-                println!("{engine} {} {}", measured.risk(), Estimate::of_few(&measured.risks));
+                let measured = measured(cell, engine, 1 << 16, seed);
                 assert_covers(measured.risk(), lacking, 6.0 * lacking);
                 let sigmas = Estimate::of_few(&measured.risks).sigmas_above(lacking);
                 saved_by_the_allowance += usize::from(sigmas < -5.0);

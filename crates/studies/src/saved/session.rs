@@ -100,8 +100,7 @@ impl<'a> Session<'a> {
         let mut tallies = Vec::new();
         for (work, job) in group {
             let key = self.key(&format!("{work}; stream {stream}; engine {}", job.engine()));
-            let saved = self.load::<Vec<f64>>(key)?;
-            tallies.push(saved.and_then(|saved| Tally::from_numbers(&saved)).unwrap_or_default());
+            tallies.push(self.load::<Tally>(key)?.unwrap_or_default());
             self.workload.begin(job.seconds_left(&Tally::default(), goal));
             keys.push(key);
             jobs.push(*job);
@@ -118,7 +117,7 @@ impl<'a> Session<'a> {
             for (at, job) in jobs.iter().enumerate() {
                 let spent = job.seconds_spent(&tallies[at]) - job.seconds_spent(&before[at]);
                 if spent > 0.0 {
-                    self.save(keys[at], &tallies[at].to_numbers())?;
+                    self.save(keys[at], &tallies[at])?;
                     // Jobs that share a search each pay only a part of what they would cost alone.
                     let alone = job.seconds_left(&before[at], goal).max(f64::MIN_POSITIVE);
                     self.workload.done += left[at] / alone * spent;

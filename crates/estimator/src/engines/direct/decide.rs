@@ -48,7 +48,7 @@ pub fn sums(
             }
         };
         for (query, loss) in losses.into_iter().enumerate() {
-            sums += score(cell, posteriors(query), loss).scaled(tests.weights[share.start + query]);
+            sums += score(cell, posteriors(query), loss, tests.weights[share.start + query]);
         }
     }
     sums
@@ -84,7 +84,7 @@ fn averaged_loss(
     labels.mean_losses(law, &losses)[0]
 }
 
-fn score(cell: &Cell, posteriors: &[f64], cost: f64) -> TrialSums {
+fn score(cell: &Cell, posteriors: &[f64], cost: f64, weight: f64) -> TrialSums {
     let least = cell.costs.least(posteriors);
     let baseline = match (cell.baseline, cell.rule.as_vote()) {
         // These are shared votes on an atom. In the limit, its likeliest class wins.
@@ -95,5 +95,9 @@ fn score(cell: &Cell, posteriors: &[f64], cost: f64) -> TrialSums {
         }
         _ => least,
     };
-    TrialSums { excess: cost - baseline, baseline, regret: cost - least }
+    TrialSums {
+        excess: (cost - baseline) * weight,
+        baseline: baseline * weight,
+        regret: (cost - least) * weight,
+    }
 }

@@ -118,12 +118,12 @@ fn reach(spectra: &Spectra, matrix: &DMatrix<f64>, mass: f64) -> (f64, f64) {
     for (part, mean) in spectra.parts.iter().zip(&means) {
         let own_trace = trace_of(part);
         let own_spread = spread_of(part);
-        let is_enough = mass < 0.5 * part.weight;
-        let (trace, detour) = match is_enough {
-            true => (own_trace, own_spread),
+        let (trace, detour) = if mass < 0.5 * part.weight {
+            (own_trace, own_spread)
+        } else {
             // A far point sees the others' spread mostly sideways, but for this much along its way.
-            false if mass < 0.9 => (trace, offset_of(mean) + offset + 2.0 * spread),
-            false => (trace, offset_of(mean) + offset + 5.5 * spread),
+            let spreads = if mass < 0.9 { 2.0 } else { 5.5 };
+            (trace, offset_of(mean) + offset + spreads * spread)
         };
         let farthest = (2.0 * MAX_TAU * spectra.least_variance - trace).max(0.0).sqrt() - detour;
         let z = ((farthest - own_trace.sqrt()) / own_spread).max(0.0);

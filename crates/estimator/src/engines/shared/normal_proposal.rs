@@ -152,10 +152,5 @@ pub fn visit_by_remoteness(
             square
         })
     };
-    let parts = batch * parts..(batch + 1) * parts;
-    let trials = uniforms.sorted(parts.clone(), remoteness);
-    for (part, trials) in parts.zip(trials.as_chunks().0) {
-        uniforms.regroup(part, trials);
-        visit(uniforms);
-    }
+    uniforms.visit_sorted(batch * parts..(batch + 1) * parts, remoteness, visit);
 }

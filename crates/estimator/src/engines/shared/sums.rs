@@ -1,20 +1,13 @@
 //! The three scores of a trial, added up.
 
 /// Totals over trials.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct TrialSums {
     pub excess: f64,
     /// The risk that the excess is taken over.
     pub baseline: f64,
     /// The excess over R*.
     pub regret: f64,
-}
-
-impl TrialSums {
-    pub fn scaled(self, factor: f64) -> Self {
-        let Self { excess, baseline, regret } = self;
-        Self { excess: excess * factor, baseline: baseline * factor, regret: regret * factor }
-    }
 }
 
 impl std::ops::AddAssign for TrialSums {

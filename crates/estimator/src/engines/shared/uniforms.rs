@@ -49,22 +49,25 @@ impl Uniforms {
         self.trials = LatticePoints::of_sequence(batch);
     }
 
-    /// The trials of some batches, in the order of `key`.
-    pub fn sorted(&mut self, batches: Range<u64>, key: impl Fn(&Self) -> Lanes) -> Vec<u64> {
+    /// Visits each of `batches`, with all their trials dealt out afresh in the order of `key`.
+    pub fn visit_sorted(
+        &mut self,
+        batches: Range<u64>,
+        key: impl Fn(&Self) -> Lanes,
+        visit: &mut dyn FnMut(&Self),
+    ) {
         let mut trials = Vec::new();
-        for batch in batches {
+        for batch in batches.clone() {
             self.move_to(batch);
             // The keys are positive, so their bits have their order.
             trials.extend(key(self).map(f64::to_bits).into_iter().zip(self.trials.0));
         }
         trials.sort_unstable();
-        trials.into_iter().map(|(_, position)| position).collect()
-    }
-
-    /// Moves to a batch, but gives it these trials from [`sorted`](Self::sorted).
-    pub fn regroup(&mut self, batch: u64, trials: &[u64; LANES]) {
-        self.batch = batch;
-        self.trials = LatticePoints(*trials);
+        for (batch, trials) in batches.zip(trials.as_chunks::<LANES>().0) {
+            self.batch = batch;
+            self.trials.0 = trials.map(|(_, trial)| trial);
+            visit(self);
+        }
     }
 
     /// One coordinate of the batch's points. Past the lattice's last, they are independent.

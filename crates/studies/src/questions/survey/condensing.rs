@@ -5,7 +5,7 @@ use super::verdict::{claim, least, standard_errors};
 use crate::questions::prelude::*;
 use crate::tasks::samples::refusals::require_one_neighbour;
 use common::RareEvent;
-use estimator::survey::{Condensed, Condensing};
+use estimator::survey::{CondensedSample, Condensing};
 use theory::bounds::condensed_tail_useful_from;
 
 /// Up to here, the selective rule's table of pairs always fits in its memory.
@@ -28,7 +28,7 @@ type Remainders = [Remainder; Condensing::ALL.len()];
 pub struct CondensingMethods;
 
 fn condense(trial: &Trial, method: Condensing) -> Remainder {
-    let Condensed { kept, gap } = trial.condensed(method);
+    let CondensedSample { kept, gap } = trial.condensed(method);
     let risk = trial.risks(&trial.setup.classifier(&kept), &trial.rules())[0].risk.value;
     Remainder { kept: kept.size() as f64, risk, gap: gap as f64 }
 }

@@ -6,7 +6,7 @@ use super::refusals::require_affordable;
 use crate::framework::{Address, NamedMetric, Row, Setting, Task};
 use crate::saved::Session;
 use common::Result;
-use estimator::survey::{Classifier, Condensed, Condensing, Reference, Risk, Setup};
+use estimator::survey::{Classifier, CondensedSample, Condensing, Reference, SampleRisk, Setup};
 use estimator::timing::{self, NANOSECOND};
 use experiment::{Checked, Experiment, KeySet, StudyKeys, count};
 use knn::{DistanceTies, Rule};
@@ -69,17 +69,17 @@ impl<'a> Trial<'a> {
     }
 
     /// Each rule's L_m. Every call uses the same test points, so that differences are paired.
-    pub fn risks(&self, classifier: &Classifier, rules: &[&dyn Rule]) -> Vec<Risk> {
+    pub fn risks(&self, classifier: &Classifier, rules: &[&dyn Rule]) -> Vec<SampleRisk> {
         classifier.risks(rules, self.tests, &mut sim::stream(self.test_seed, &[]))
     }
 
     /// One part of each rule's L_m on the whole sample.
-    pub fn own_risks<T>(&self, part: impl Fn(Risk) -> T) -> Vec<T> {
+    pub fn own_risks<T>(&self, part: impl Fn(SampleRisk) -> T) -> Vec<T> {
         let risks = self.risks(&self.setup.classifier(&self.sample), &self.rules());
         risks.into_iter().map(part).collect()
     }
 
-    pub fn condensed(&self, method: Condensing) -> Condensed {
+    pub fn condensed(&self, method: Condensing) -> CondensedSample {
         method.apply(self.setup.space, &self.sample).expect("planning limits the sample size")
     }
 }

@@ -84,16 +84,17 @@ impl<'a> Descents<'a> {
         point: &[f64],
         mut goes_up: impl FnMut(usize, f64, f64) -> bool,
     ) -> (Vec<Interval>, f64) {
-        let Self { sides, thickness, kinds, gauge, .. } = self;
+        let Self { sides, thickness, gauge, .. } = self;
+        let axes = &self.kinds[kind];
         let mut region: Vec<Interval> =
             point.iter().map(|&x| Interval { low: x, high: x }).collect();
-        kinds[kind].iter().for_each(|&axis| region[axis] = sides[axis]);
+        axes.iter().for_each(|&axis| region[axis] = sides[axis]);
         let log_span = |axis: &usize| libm::log2(sides[*axis].width() / thickness[*axis]).max(0.0);
-        let mut steps_left: f64 = kinds[kind].iter().map(log_span).sum();
+        let mut steps_left: f64 = axes.iter().map(log_span).sum();
         let (mut reading, mut density) = (None::<BoxRoughness>, 1.0);
         while reading.is_none_or(|last| !last.is_calm) {
             let span = |axis: &usize| region[*axis].width() / thickness[*axis];
-            let Some(&axis) = kinds[kind].iter().max_by(|a, b| span(a).total_cmp(&span(b))) else {
+            let Some(&axis) = axes.iter().max_by(|a, b| span(a).total_cmp(&span(b))) else {
                 break;
             };
             let is_wide = span(&axis) > WIDE;

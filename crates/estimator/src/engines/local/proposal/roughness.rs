@@ -41,13 +41,11 @@ impl<'a> RoughnessGauge<'a> {
     pub fn read(&mut self, region: &[Interval], margin: impl Fn(usize) -> f64) -> BoxRoughness {
         let has_edges = matches!(self.density.support(), Support::Box(_));
         for (axis, widened) in self.widened.iter_mut().enumerate() {
-            let (side, whole) = (region[axis], self.sides[axis]);
-            *widened = Interval { low: side.low - margin(axis), high: side.high + margin(axis) };
+            widened.low = region[axis].low - margin(axis);
+            widened.high = region[axis].high + margin(axis);
             if has_edges {
-                *widened = Interval {
-                    low: widened.low.max(whole.low),
-                    high: widened.high.min(whole.high),
-                };
+                widened.low = widened.low.max(self.sides[axis].low);
+                widened.high = widened.high.min(self.sides[axis].high);
             }
         }
         let Relief { peak, rise, bend, smooth } = self.density.relief(&self.widened, &self.widened);
