@@ -70,37 +70,27 @@ impl Standardisation {
 
 /// The standard deviations of columns whose means are no larger than those.
 fn deviations(rows: &Rows) -> Vec<f64> {
-    let [mut sums, mut squares] = [(); 2].map(|()| CarefulSums::new(rows.width()));
+    let [mut sums, mut sum_excesses, mut squares, mut square_excesses] =
+        [(); 4].map(|()| vec![0.0; rows.width()]);
     rows.for_each(
         #[inline(always)]
         |_, point| {
-            sums.add(point, |x| x);
-            squares.add(point, |x| x * x);
+            add_carefully(&mut sums, &mut sum_excesses, point.iter().copied());
+            add_carefully(&mut squares, &mut square_excesses, point.iter().map(|x| x * x));
         },
     );
     let count = rows.len() as f64;
     let deviation = |(sum, squares): (&f64, f64)| (squares / count - (sum / count).powi(2)).sqrt();
-    sums.totals.iter().zip(squares.totals).map(deviation).collect()
+    sums.iter().zip(squares).map(deviation).collect()
 }
 
 /// Kahan's compensated sums. Plain ones would give equal columns unequal spreads in a long table.
-struct CarefulSums {
-    totals: Vec<f64>,
-    excesses: Vec<f64>,
-}
-
-impl CarefulSums {
-    fn new(count: usize) -> Self {
-        Self { totals: vec![0.0; count], excesses: vec![0.0; count] }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, point: &[f64], term: impl Fn(f64) -> f64) {
-        for ((total, excess), x) in self.totals.iter_mut().zip(&mut self.excesses).zip(point) {
-            let next = *total + (term(*x) - *excess);
-            *excess = (next - *total) - (term(*x) - *excess);
-            *total = next;
-        }
+#[inline(always)]
+fn add_carefully(totals: &mut [f64], excesses: &mut [f64], terms: impl Iterator<Item = f64>) {
+    for ((total, excess), term) in totals.iter_mut().zip(excesses).zip(terms) {
+        let next = *total + (term - *excess);
+        *excess = (next - *total) - (term - *excess);
+        *total = next;
     }
 }
 

@@ -24,6 +24,11 @@ impl Costs {
         self.rows.len()
     }
 
+    /// The matrix that [`new`](Self::new) takes.
+    pub fn into_rows(self) -> Vec<Vec<f64>> {
+        self.rows
+    }
+
     /// The cost of this decision under each truth.
     pub fn of_deciding(&self, decided: usize) -> &[f64] {
         &self.rows[decided]

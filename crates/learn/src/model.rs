@@ -4,7 +4,6 @@ use crate::classifier::{Classifier, Examples, Recipe};
 use common::{Error, OrCannot, Result, ensure};
 use knn::Rows;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 use tabular::Schema;
@@ -24,13 +23,13 @@ pub struct Model {
 }
 
 #[derive(Serialize, Deserialize)]
-struct ModelHeader<'a> {
+struct ModelHeader {
     rows: usize,
     columns: usize,
     /// The size of each coordinate: 4 or 8.
     bytes: usize,
-    schema: Cow<'a, Schema>,
-    recipe: Cow<'a, Recipe>,
+    schema: Schema,
+    recipe: Recipe,
 }
 
 impl Model {
@@ -41,8 +40,8 @@ impl Model {
             rows: rows.len(),
             columns: rows.width(),
             bytes: if rows.is_single() { 4 } else { 8 },
-            schema: Cow::Borrowed(&self.schema),
-            recipe: Cow::Borrowed(self.classifier.recipe()),
+            schema: self.schema.clone(),
+            recipe: self.classifier.recipe().clone(),
         })?;
         let mut checksum = crc32fast::Hasher::new();
         let mut put = |bytes: &[u8]| {
@@ -81,40 +80,30 @@ impl Model {
             ))
         };
         ensure!(bytes.starts_with(SIGNATURE), "{name} is not a model; `repro fit` writes one");
-        let (content, checksum) =
-            bytes.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
-        let mut rest = content.get(SIGNATURE.len()..).unwrap_or_default();
-        let format =
-            take(&mut rest).map(u32::from_le_bytes).ok_or_else(|| damaged("it is cut short"))?;
+        let cut_short = || damaged("it is cut short");
+        let (mut rest, checksum) =
+            bytes[SIGNATURE.len()..].split_last_chunk().ok_or_else(cut_short)?;
+        let format = u32::from_le_bytes(take(&mut rest).ok_or_else(cut_short)?);
         ensure!(
             format <= FORMAT,
             "{name} is a model of format {format}, but this repro reads up to format {FORMAT}; upgrade repro"
         );
-        if crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
+        if crc32fast::hash(&bytes[..bytes.len() - checksum.len()]) != u32::from_le_bytes(*checksum)
+        {
             return Err(damaged("it is cut short or changed, since its checksum is wrong"));
         }
 
         let length = take(&mut rest).map(u64::from_le_bytes);
         let header = length.and_then(|length| rest.split_off(..usize::try_from(length).ok()?));
-        let header = header.ok_or_else(|| damaged("its header is cut short"))?;
-        let header: ModelHeader =
-            serde_json::from_slice(header).map_err(|error| damaged(&error.to_string()))?;
-        let examples =
-            header.examples(rest).ok_or_else(|| damaged("its rows do not match its header"))?;
-        let (schema, recipe) = (header.schema.into_owned(), header.recipe.into_owned());
-        let classifier = Classifier::new(recipe, examples).ok().filter(|classifier| {
-            classifier.classes() == schema.classes.len()
-                && header.columns == schema.encoding.dimension()
-        });
-        Ok(Self {
-            classifier: classifier.ok_or_else(|| damaged("its parts do not fit together"))?,
-            schema,
-        })
+        let header: ModelHeader = serde_json::from_slice(header.ok_or_else(cut_short)?)
+            .map_err(|error| damaged(&error.to_string()))?;
+        header.model(rest).ok_or_else(|| damaged("its parts do not fit together"))
     }
 }
 
-impl ModelHeader<'_> {
-    fn examples(&self, mut bytes: &[u8]) -> Option<Examples> {
+impl ModelHeader {
+    /// Takes the bytes that follow it.
+    fn model(self, mut bytes: &[u8]) -> Option<Model> {
         let points =
             bytes.split_off(..self.rows.checked_mul(self.columns)?.checked_mul(self.bytes)?)?;
         let (labels, lines) = bytes.split_at_checked(self.rows.checked_mul(2)?)?;
@@ -125,11 +114,11 @@ impl ModelHeader<'_> {
             _ => return None,
         };
         let labels = decode(labels, |bytes| u16::from_le_bytes(bytes).into());
-        Some(Examples {
-            rows,
-            labels,
-            numbers: decode(lines, |bytes| u64::from_le_bytes(bytes) as usize),
-        })
+        let numbers = decode(lines, |bytes| u64::from_le_bytes(bytes) as usize);
+        let classifier = Classifier::new(self.recipe, Examples { rows, labels, numbers }).ok()?;
+        let fits = classifier.classes() == self.schema.classes.len()
+            && self.columns == self.schema.encoding.dimension();
+        fits.then_some(Model { schema: self.schema, classifier })
     }
 }
 

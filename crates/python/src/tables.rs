@@ -67,7 +67,7 @@ pub fn condense(py: Python, request: Request) -> PyResult<(Shown, Array<usize>)>
     watched(py, move |watch| {
         let CondenseOptions { method } = request.keywords.parse()?;
         let report = request.input(watch)?.condense(method, &**watch)?;
-        Ok((shown(&report)?, Array::list(report.findings.rows)))
+        Ok((shown(&report)?, Array::list(report.findings)))
     })
 }
 
@@ -82,11 +82,12 @@ pub fn fit(py: Python, request: Request) -> PyResult<(PyModel, Shown, Vec<usize>
     watched(py, move |watch| {
         let aim = request.keywords.parse()?;
         let input = request.input(watch)?;
-        let (model, report) = input.fit(&aim, &**watch)?;
-        let mut examples = vec![0; model.schema.classes.len()];
+        let report = input.fit(&aim, &**watch)?;
+        let mut examples = vec![0; input.table.schema.classes.len()];
         for (&class, &row) in input.table.labels.iter().zip(&input.table.rows.indices) {
             examples[class] = row;
         }
-        Ok((PyModel(model), shown(&report)?, examples))
+        let shown = shown(&report)?;
+        Ok((PyModel(report.findings), shown, examples))
     })
 }

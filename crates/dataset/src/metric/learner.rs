@@ -61,7 +61,11 @@ pub fn learn_metric(data: &Dataset, observer: &dyn Observer) -> Result<LearnedMe
 /// The same metric, as a map of points that are already centred and `scaled` to a size near 1.
 pub fn learn_stretch(scaled: &Dataset) -> Stretch {
     let factors = Factors::learn(&Cloud::new(scaled));
-    Stretch::new(&factors.weights, &factors.basis.transpose(), &factors.lift())
+    Stretch::new(
+        factors.weights.as_slice(),
+        factors.basis.transpose().as_slice(),
+        factors.lift().as_slice(),
+    )
 }
 
 /// Only a weight for each column of such points, for the norm with this exponent.
@@ -71,8 +75,7 @@ pub fn learn_weights(scaled: &Dataset, p: f64) -> Stretch {
         // A column that counts w² in a sum of squares counts w² in a sum of sizes too.
         weights.apply(|weight| *weight *= *weight);
     }
-    let none = DMatrix::zeros(0, weights.len());
-    Stretch::new(&weights, &none, &none.transpose())
+    Stretch::new(weights.as_slice(), &[], &[])
 }
 
 /// What is learned from a cloud: weights W, then a matrix B within some directions Q.

@@ -50,11 +50,10 @@ impl Classifier {
         };
         let weights = weights.as_slice().chunks(candidates.votes.len());
         let views = parallel::try_map(candidates.distances.iter().zip(weights), view)?;
-        let rows_of_losses = (0..data.classes()).map(|label| losses.of_deciding(label).to_vec());
         let recipe = Recipe {
             views: views.into_iter().flatten().collect(),
             calibration,
-            losses: (*criterion != Criterion::Error).then(|| rows_of_losses.collect()),
+            losses: (*criterion != Criterion::Error).then(|| losses.clone().into_rows()),
             score: None,
         };
         let examples = Examples {

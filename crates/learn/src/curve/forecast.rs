@@ -145,8 +145,7 @@ impl Forecast {
 
     /// The risk under R_m = c · m^(−a), the fastest fall that a power law has, at e^`log` times the rows.
     fn to_zero(&self, log: f64) -> Estimate {
-        let each: Vec<f64> = self.in_logs.iter().map(|c| c[0] + c[1] * log).collect();
-        let Estimate { value, std_error } = Estimate::of_mean(&each);
+        let Estimate { value, std_error } = on_lines(&self.in_logs, log);
         let doubt = libm::hypot(std_error, LAW_ERROR * (libm::log(self.last.1) - value));
         Estimate { value: 1.0, std_error: doubt }.scaled(libm::exp(value))
     }
@@ -155,9 +154,8 @@ impl Forecast {
         let log = libm::log(m / self.last.0);
         let to_zero = self.to_zero(log);
         let risk = |law: &PowerLaw| {
-            let way = decayed(law.exponent, log);
-            let each: Vec<f64> = law.coefficients.iter().map(|c| c[0] + c[1] * way).collect();
-            let Estimate { value, std_error } = Estimate::of_mean(&each);
+            let Estimate { value, std_error } =
+                on_lines(&law.coefficients, decayed(law.exponent, log));
             let std_error = libm::hypot(std_error, LAW_ERROR * (self.last.1 - value));
             let overshoots = m.is_finite() && value < OVERSHOOT * to_zero.value;
             (law.weight, if overshoots { to_zero } else { Estimate { value, std_error } })
@@ -194,6 +192,11 @@ impl PowerLaw {
     fn fits(&self) -> bool {
         self.weight > 0.01
     }
+}
+
+/// The mean at x of some lines, each given by its intercept and slope.
+fn on_lines(lines: &[Vec<f64>], x: f64) -> Estimate {
+    Estimate::of_mean(&Vec::from_iter(lines.iter().map(|line| line[0] + line[1] * x)))
 }
 
 /// Fits a line to ln R against `logs` at the largest sizes. A replicate enters to first order about the mean.

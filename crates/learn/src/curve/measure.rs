@@ -5,7 +5,9 @@ use super::sums::{BINS, Cells, ErrorSums};
 use super::{CurvePoint, Forecast, NoForecast, blocks};
 use crate::options::ascending;
 use crate::progress::Steps;
-use crate::{Criterion, Distance, Evaluation, Folds, HeldOut, Rules, Tally, default_ks, evaluate};
+use crate::{
+    Bounded, Criterion, Distance, Evaluation, Folds, HeldOut, Rules, Tally, default_ks, evaluate,
+};
 use common::{Observer, Result};
 use dataset::Dataset;
 use std::collections::BTreeSet;
@@ -26,6 +28,13 @@ pub struct Curve {
     pub points: Vec<CurvePoint>,
     /// Its extrapolation, or why there is none.
     pub forecast: Result<Forecast, NoForecast>,
+}
+
+impl Curve {
+    /// R∞ with a 90% interval, or why there is none.
+    pub fn limit(&self) -> Result<Bounded, NoForecast> {
+        self.forecast.as_ref().map_err(|reason| *reason)?.limit()
+    }
 }
 
 /// What a table says about more rows.

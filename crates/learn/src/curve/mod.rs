@@ -1,8 +1,8 @@
 //! The learning curve averaged over all subsets, its extrapolation, and a bound on the Bayes risk.
 
 mod blocks;
-mod diagram;
 mod forecast;
+mod losing_subsets;
 mod measure;
 mod subsets;
 mod sums;

@@ -3,10 +3,11 @@
 //! The error is Σ_j w_j e_j. The weight w_j is the chance that the subset's k-th nearest row has
 //! rank j, and e_j is the chance of an error given that. Only w_j depends on m.
 
-use super::diagram::Diagram;
+use super::losing_subsets::LosingSubsets;
 use dataset::Dataset;
 use dataset::ranking::Ranking;
 use knn::counting::RunningMajority;
+use nalgebra::DVector;
 use rand::RngExt;
 use std::sync::OnceLock;
 
@@ -23,7 +24,7 @@ const DRAWS: (usize, usize) = (8, 1024);
 const POOL_RANKS: usize = 1 << 20;
 
 /// w_j = C(j − 1, k − 1) C(M − j, m − k) / C(M, m) for j = 1, 2, …, among M `others`.
-fn rank_weights(others: usize, k: usize, m: usize) -> Vec<f64> {
+fn rank_weights(others: usize, k: usize, m: usize) -> DVector<f64> {
     let log_ratio = |above: usize, below: usize| libm::log(above as f64 / below as f64);
     let mut log_weight: f64 = (0..k).map(|i| log_ratio(m - i, others - i)).sum();
     let (mut weights, mut rest) = (vec![0.0; k - 1], 1.0);
@@ -37,7 +38,7 @@ fn rank_weights(others: usize, k: usize, m: usize) -> Vec<f64> {
         log_weight += log_ratio(j * (others - j - (m - k)), (j + 1 - k) * (others - j));
     }
     weights.push(rest);
-    weights
+    weights.into()
 }
 
 /// Averages the errors of majority votes at several sizes.
@@ -55,12 +56,12 @@ pub struct SubsetAverager {
 struct SubsetCounter {
     k: usize,
     /// The rank weights of each size from k up.
-    weights: Vec<Vec<f64>>,
+    weights: Vec<DVector<f64>>,
     depth: usize,
     /// The additions that a rank may cost.
     budget: usize,
-    /// The diagram for each number of classes that a ranking may hold, if it is affordable.
-    diagrams: Vec<OnceLock<Option<Diagram>>>,
+    /// The count for each number of classes that a ranking may hold, if it is affordable.
+    by_classes: Vec<OnceLock<Option<LosingSubsets>>>,
 }
 
 impl SubsetAverager {
@@ -77,14 +78,14 @@ impl SubsetAverager {
         let counter = |(&k, place): (&usize, usize)| {
             let weights: Vec<_> =
                 sizes.iter().filter(|&&m| k <= m).map(|&m| rank_weights(others, k, m)).collect();
-            let depth = weights.iter().map(Vec::len).max()?;
+            let depth = weights.iter().map(DVector::len).max()?;
             let budget = COUNTING_BUDGET / (place * place / 16).max(1) / (rows * depth);
             Some(SubsetCounter {
                 k,
                 weights,
                 depth,
                 budget,
-                diagrams: (0..=classes).map(|_| OnceLock::new()).collect(),
+                by_classes: (0..=classes).map(|_| OnceLock::new()).collect(),
             })
         };
         Self {
@@ -113,24 +114,17 @@ impl SubsetAverager {
             let by_rank = match vote.k {
                 1 => Some(nearest_errors(own, ranking, vote.depth)),
                 _ => vote
-                    .diagram(count)
-                    .map(|diagram| diagram.losing_fractions(&classes[..vote.depth])),
+                    .losing_subsets(count)
+                    .map(|losing| losing.fractions(&classes[..vote.depth])),
             };
-            if let Some(by_rank) = by_rank {
-                errors.extend(
-                    vote.weights
-                        .iter()
-                        .map(|weights| (dot(weights, &by_rank[..weights.len()]), true)),
-                );
+            if let Some(by_rank) = by_rank.map(DVector::from_vec) {
+                let error = |weights: &DVector<f64>| weights.dot(&by_rank.rows(0, weights.len()));
+                errors.extend(vote.weights.iter().map(|weights| (error(weights), true)));
             } else {
-                let drawn: &Vec<Vec<f64>> =
+                let drawn =
                     drawn.get_or_insert_with(|| self.drawn(row, &classes, arrivals.len() + 1));
-                errors.extend(
-                    drawn
-                        .iter()
-                        .filter_map(|by_k| by_k.get(vote.k - 1))
-                        .map(|error| (*error, false)),
-                );
+                errors
+                    .extend(drawn.iter().filter_map(|by_k| Some((*by_k.get(vote.k - 1)?, false))));
             }
         }
         errors
@@ -172,7 +166,7 @@ impl SubsetAverager {
 }
 
 impl SubsetCounter {
-    fn diagram(&self, classes: usize) -> Option<&Diagram> {
+    fn losing_subsets(&self, classes: usize) -> Option<&LosingSubsets> {
         let build = || {
             let subsets: f64 =
                 (0..self.k).map(|i| (self.depth - i) as f64 / (i + 1) as f64).product();
@@ -180,10 +174,10 @@ impl SubsetCounter {
             let may_fit =
                 subsets.is_finite() && (classes == 1 || self.k * self.k / 4 <= self.budget);
             may_fit
-                .then(|| Diagram::new(self.k, classes))?
-                .filter(|diagram| diagram.cost() <= self.budget)
+                .then(|| LosingSubsets::new(self.k, classes))?
+                .filter(|losing| losing.cost() <= self.budget)
         };
-        self.diagrams[classes].get_or_init(build).as_ref()
+        self.by_classes[classes].get_or_init(build).as_ref()
     }
 }
 
@@ -211,20 +205,6 @@ fn nearest_errors(own: usize, ranking: &Ranking, depth: usize) -> Vec<f64> {
     errors
 }
 
-/// Σ a_i b_i, summed in eight fixed lanes so that it vectorises.
-#[inline(always)]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        for lane in 0..8 {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
-    ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -247,7 +227,7 @@ mod tests {
         let classes: Vec<u16> = (0..200).map(|_| random.random_range(0..4)).collect();
         let averager =
             SubsetAverager::new(&crate::testing::grid(201, 1, 9, 4, 1), &[6], &[50], 2000);
-        let by_rank = averager.votes[0].diagram(4).unwrap().losing_fractions(&classes);
+        let by_rank = averager.votes[0].losing_subsets(4).unwrap().fractions(&classes);
         let exact: f64 = averager.votes[0].weights[0].iter().zip(by_rank).map(|(w, e)| w * e).sum();
         let draws: Vec<f64> = (0..100).map(|row| averager.drawn(row, &classes, 4)[0][5]).collect();
         assert!(Estimate::of_mean(&draws).sigmas_above(exact).abs() < 4.5);

@@ -63,8 +63,7 @@ impl Transform {
 
     /// Whether one that was read from a file can map rows of this width.
     pub(crate) fn fits(&self, width: usize) -> bool {
-        let stretches =
-            |stretch: &Stretch| stretch.width() == width && self.scaler.offsets().is_empty();
+        let stretches = |stretch: &Stretch| stretch.fits(width) && self.scaler.offsets().is_empty();
         self.scaler.fits(width) && self.stretch.as_ref().is_none_or(stretches)
     }
 }

@@ -12,41 +12,24 @@ const MAX_COST: f64 = 1e12;
 pub struct Aim {
     /// What to choose by; the decision follows [default: error, unless evaluate finds it hiding behind a majority]
     #[arg(long, value_name = "MEASURE")]
-    pub choose_by: Option<Measure>,
+    pub choose_by: Option<Criterion>,
 
     /// Choose and decide by costs: ill=5 for a missed row of a class, ill:well=5 for one mistake
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     pub costs: Vec<String>,
 }
 
-/// The measures that a rule can be chosen by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Measure {
-    /// The share of the rows that are misclassified.
-    Error,
-    /// The mean over the classes of each one's error.
-    Balanced,
-    /// The area under the ROC curve.
-    Auc,
-}
-
 impl Aim {
     /// The criterion for a table with these classes, if the user has chosen one.
     pub fn criterion(&self, classes: &[String]) -> Result<Option<Criterion>> {
         if self.costs.is_empty() {
-            return Ok(self.choose_by.map(|measure| match measure {
-                Measure::Error => Criterion::Error,
-                Measure::Balanced => Criterion::Balanced,
-                Measure::Auc => Criterion::Auc,
-            }));
+            return Ok(self.choose_by.clone());
         }
         ensure!(
             self.choose_by.is_none(),
             "choose either by a measure or by costs, and not by both"
         );
-        let zero_one = Costs::zero_one(classes.len());
-        let mut costs: Vec<Vec<f64>> =
-            (0..classes.len()).map(|decided| zero_one.of_deciding(decided).into()).collect();
+        let mut costs = Costs::zero_one(classes.len()).into_rows();
         for list in &self.costs {
             // A class's name may itself hold a comma.
             let each = || list.split(',').map(|entry| price(entry, classes)).collect();

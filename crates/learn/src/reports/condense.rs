@@ -4,39 +4,15 @@ use super::text::{aligned, quoted, rate};
 use super::{Input, Report};
 use crate::{CondensingMethod, Criterion, NewRows, Rules, Transform};
 use common::{Observer, Result, ensure};
-use serde::Serialize;
-use std::fmt;
-
-/// The kept rows, and how they do.
-#[derive(Clone, Debug, Serialize)]
-pub struct Condensation {
-    method: CondensingMethod,
-    kept: usize,
-    kept_by_class: Vec<usize>,
-    fewest_possible: Option<usize>,
-    classes_kept_whole: Vec<String>,
-    rules: Vec<CondensedRule>,
-    /// The index of each kept row in the frame, in order.
-    #[serde(skip)]
-    pub rows: Vec<usize>,
-    /// Each class, and its number of rows.
-    #[serde(skip)]
-    classes: Vec<(String, usize)>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct CondensedRule {
-    k: usize,
-    error_on_table: f64,
-}
+use serde_json::json;
 
 impl Input {
-    /// Chooses rows, and tries them on the whole table.
+    /// Chooses rows, and tries them on the whole table. It finds their indices in the frame, in order.
     pub fn condense(
         &self,
         method: CondensingMethod,
         observer: &dyn Observer,
-    ) -> Result<Report<Condensation>> {
+    ) -> Result<Report<Vec<usize>>> {
         let Self { data, table, .. } = self;
         let names = &table.schema.classes;
         let transform = Transform::fit(&self.distance, data)?;
@@ -51,72 +27,58 @@ impl Input {
         let mut ks = self.settings.k.clone().unwrap_or(vec![1]);
         ks.retain(|&k| k <= kept.len().min(data.fewest_others()));
         let mut errors = Vec::new();
+        let mut cells = Vec::new();
         if !ks.is_empty() {
             let rules =
                 Rules::new(data, self.settings.votes.unwrap_or_default(), &ks, Criterion::Error)?;
             let truths = &Vec::from_iter((0..data.rows()).map(|row| Some(data.label_of(row))));
             let whole = NewRows { points: data.points(), truths, groups: None };
-            for (&k, answers) in
-                rules.ks.iter().zip(whole.classify(&reference, &transform, &rules, observer)?)
+            let answers = whole.classify(&reference, &transform, &rules, observer)?;
+            for (k, error) in
+                rules.ks.iter().zip(answers.iter().filter_map(|answers| answers.error))
             {
-                errors.extend(
-                    answers.error.map(|error| CondensedRule { k, error_on_table: error.value }),
-                );
+                errors.push(json!({ "k": k, "error_on_table": error.value }));
+                cells.push([k.to_string(), rate(error.value)]);
             }
         }
+
+        let mut text = format!("Kept {} of {} rows.", kept.len(), data.rows());
+        match fewest_possible {
+            Some(fewest) if fewest == kept.len() => text += " No selective subset is smaller.",
+            Some(fewest) => {
+                text += &format!(
+                    " The search stopped early; the smallest subset has at least {fewest}."
+                )
+            }
+            None => {}
+        }
+        let kept_whole = names.iter().zip(chosen).filter(|(_, chosen)| *chosen == 0);
+        let kept_whole = Vec::from_iter(kept_whole.map(|(name, _)| name.clone()));
+        if !kept_whole.is_empty() {
+            text += &format!(
+                "\nEvery row of {} is outvoted, so they are all kept, lest the class be lost.",
+                quoted(&kept_whole)
+            );
+        }
+        let by_class = names.iter().zip(data.label_sizes()).zip(reference.label_sizes());
+        let by_class =
+            by_class.map(|((name, all), kept)| [name.clone(), all.to_string(), kept.to_string()]);
+        text += &format!("\n\n{}", aligned(&["class", "rows", "kept"], by_class));
+        if !cells.is_empty() {
+            text += "\n\nTheir error on this table, which chose them; for new rows, evaluate them on a test table:\n";
+            text += &aligned(&["k", "error"], cells);
+        }
+        let json = json!({
+            "method": method,
+            "kept": kept.len(),
+            "kept_by_class": reference.label_sizes(),
+            "fewest_possible": fewest_possible,
+            "classes_kept_whole": kept_whole,
+            "rules": errors,
+        });
         let mut rows =
             Vec::from_iter(kept.iter().map(|&row| table.rows.indices[data.given_row(row)]));
         rows.sort_unstable();
-        let kept_whole = names.iter().zip(chosen).filter(|(_, chosen)| *chosen == 0);
-        Ok(self.report(Condensation {
-            method,
-            kept: kept.len(),
-            kept_by_class: reference.label_sizes(),
-            fewest_possible,
-            classes_kept_whole: kept_whole.map(|(name, _)| name.clone()).collect(),
-            rules: errors,
-            rows,
-            classes: names.iter().cloned().zip(data.label_sizes()).collect(),
-        }))
-    }
-}
-
-impl fmt::Display for Condensation {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "Kept {} of {} rows.",
-            self.kept,
-            self.classes.iter().map(|(_, rows)| rows).sum::<usize>()
-        )?;
-        match self.fewest_possible {
-            Some(fewest) if fewest == self.kept => write!(out, " No selective subset is smaller.")?,
-            Some(fewest) => write!(
-                out,
-                " The search stopped early; the smallest subset has at least {fewest}."
-            )?,
-            None => {}
-        }
-        if !self.classes_kept_whole.is_empty() {
-            let names = quoted(&self.classes_kept_whole);
-            write!(
-                out,
-                "\nEvery row of {names} is outvoted, so they are all kept, lest the class be lost."
-            )?;
-        }
-        let by_class = self.classes.iter().zip(&self.kept_by_class);
-        let by_class =
-            by_class.map(|((name, all), kept)| [name.clone(), all.to_string(), kept.to_string()]);
-        write!(out, "\n\n{}", aligned(&["class", "rows", "kept"], by_class))?;
-        if !self.rules.is_empty() {
-            let errors =
-                self.rules.iter().map(|rule| [rule.k.to_string(), rate(rule.error_on_table)]);
-            let errors = aligned(&["k", "error"], errors);
-            write!(
-                out,
-                "\n\nTheir error on this table, which chose them; for new rows, evaluate them on a test table:\n{errors}"
-            )?;
-        }
-        Ok(())
+        Ok(self.report(rows, json, text))
     }
 }

@@ -3,53 +3,24 @@
 use super::text::{aligned, rate, span};
 use super::{Input, Report};
 use crate::options::CurveSizes;
-use crate::{Bounded, Criterion, Curve, CurvePoint, Forecast, NoForecast, learning_curves};
+use crate::{Bounded, Criterion, Curve, CurvePoint, LearningCurves, learning_curves};
 use common::{Estimate, Message, Observer, OptionName, Result, ensure};
 use figure::{Axis, Figure, Layer, Panel, Point, Series};
-use serde::Serialize;
-use std::fmt;
+use serde_json::{Value, json};
 
 /// A curve is not extrapolated further than this many times the rows.
 const FARTHEST: usize = 1000;
 /// The number of steps in which an extrapolation is drawn.
 const DRAWN_STEPS: u32 = 24;
 
-/// No table can prove a lower bound on the Bayes risk.
-#[derive(Clone, Debug, Serialize)]
-struct UpperBound {
-    high: f64,
-}
-
-/// The learning curves, their extrapolations, and a bound on the Bayes risk.
-#[derive(Clone, Debug, Serialize)]
+/// The learning curves of a table, and how far they are extrapolated.
+#[derive(Clone, Debug)]
 pub struct Curves {
-    curve: Vec<CurvePoint>,
-    extrapolation: Vec<Extrapolated>,
-    limit_risk: Vec<Extrapolated>,
-    not_extrapolated: Vec<Withheld>,
-    bayes_risk: UpperBound,
-    bayes_risk_from_learned_metric: bool,
-    #[serde(skip)]
-    forecasts: Vec<(usize, Option<Forecast>)>,
-    /// The table's size, and the largest to extrapolate to.
-    #[serde(skip)]
-    ahead: [f64; 2],
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Extrapolated {
-    k: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    m: Option<usize>,
-    risk: f64,
-    low: f64,
-    high: f64,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Withheld {
-    k: usize,
-    reason: String,
+    /// The curves.
+    pub found: LearningCurves,
+    rows: usize,
+    /// The sizes to extrapolate to, ascending.
+    targets: Vec<usize>,
 }
 
 impl Input {
@@ -88,133 +59,142 @@ impl Input {
         }
 
         let found = learning_curves(&self.data, &self.distance, &rules, m.as_deref(), observer)?;
-        let mut curves = Curves {
-            curve: Vec::new(),
-            extrapolation: Vec::new(),
-            limit_risk: Vec::new(),
-            not_extrapolated: Vec::new(),
-            bayes_risk: UpperBound { high: found.bayes_risk },
-            bayes_risk_from_learned_metric: found.is_bound_learned,
-            forecasts: Vec::new(),
-            ahead: [rows, targets.last().copied().unwrap_or(rows)].map(|m| m as f64),
-        };
-        found.curves.into_iter().for_each(|curve| curves.add(curve, &targets));
-        Ok(self.report(curves))
+        let curves = Curves { found, rows, targets };
+        let (json, text) = (curves.json(), curves.text());
+        Ok(self.report(curves, json, text))
     }
 }
 
 impl Curves {
-    fn add(&mut self, Curve { k, points, forecast }: Curve, targets: &[usize]) {
-        self.curve.extend(points);
-        let extrapolated =
-            |m, Bounded { value, low, high }| Extrapolated { k, m, risk: value, low, high };
-        if let Ok(forecast) = &forecast {
-            self.extrapolation
-                .extend(targets.iter().map(|&m| extrapolated(Some(m), forecast.at(m as f64))));
-        }
-        match forecast.as_ref().map_err(NoForecast::clone).and_then(Forecast::limit) {
-            Ok(limit) => self.limit_risk.push(extrapolated(None, limit)),
-            Err(reason) => self.not_extrapolated.push(Withheld { k, reason: reason.to_string() }),
-        }
-        self.forecasts.push((k, forecast.ok()));
+    /// The risk at each target, unless there is no forecast.
+    fn ahead(&self, curve: &Curve) -> Vec<(usize, Bounded)> {
+        let Ok(forecast) = &curve.forecast else { return Vec::new() };
+        self.targets.iter().map(|&m| (m, forecast.at(m as f64))).collect()
     }
 
-    /// The curves as a figure.
-    pub fn figure(&self) -> Figure {
-        let [start, end] = self.ahead;
-        let sizes = (0..=DRAWN_STEPS)
-            .map(|step| start * libm::pow(end / start, f64::from(step) / f64::from(DRAWN_STEPS)));
-        let point = |m: f64, value: f64, (low, high): (f64, f64)| {
-            Point(m, 100.0 * value, Some((100.0 * low.max(0.0), 100.0 * high)))
-        };
-        let is_extended = !self.extrapolation.is_empty();
-        let across = [
-            self.curve.first().map_or(start, |point| point.m as f64),
-            if is_extended { end } else { start },
-        ];
-        let bound = across.map(|m| Point::at(m, 100.0 * self.bayes_risk.high));
-        let mut layers = vec![Layer::Dashed(Series::new("Bayes risk, at most", None, bound))];
-        for (colour, (k, forecast)) in self.forecasts.iter().enumerate() {
-            if let Some(forecast) = forecast {
-                let ahead = sizes.clone().map(|m| (m, forecast.at(m)));
-                let series = Series::new(
-                    "",
-                    colour,
-                    ahead.map(|(m, risk)| point(m, risk.value, (risk.low, risk.high))),
-                );
-                layers.extend([Layer::Band(series.clone()), Layer::Dashed(series)]);
+    fn is_extended(&self) -> bool {
+        self.found.curves.iter().any(|curve| curve.forecast.is_ok())
+    }
+
+    fn json(&self) -> Value {
+        let mut points = Vec::new();
+        let mut extrapolation = Vec::new();
+        let mut limits = Vec::new();
+        let mut withheld = Vec::new();
+        for curve @ Curve { k, .. } in &self.found.curves {
+            points.extend(&curve.points);
+            for (m, Bounded { value, low, high }) in self.ahead(curve) {
+                extrapolation
+                    .push(json!({ "k": k, "m": m, "risk": value, "low": low, "high": high }));
             }
-            let measured = |at: &CurvePoint| {
-                point(
-                    at.m as f64,
-                    at.risk,
-                    Estimate { value: at.risk, std_error: at.std_error }.interval(),
-                )
+            match curve.limit() {
+                Ok(Bounded { value, low, high }) => {
+                    limits.push(json!({ "k": k, "risk": value, "low": low, "high": high }))
+                }
+                Err(reason) => withheld.push(json!({ "k": k, "reason": reason.to_string() })),
+            }
+        }
+        json!({
+            "curve": points,
+            "extrapolation": extrapolation,
+            "limit_risk": limits,
+            "not_extrapolated": withheld,
+            "bayes_risk": { "high": self.found.bayes_risk },
+            "bayes_risk_from_learned_metric": self.found.is_bound_learned,
+        })
+    }
+
+    fn text(&self) -> String {
+        let measured = |at: &CurvePoint| {
+            let source = match at.exact {
+                true => "all subsets".into(),
+                false => format!("sampled, on {} rows", at.rows_held_out),
             };
-            let measured = self.curve.iter().filter(|at| at.k == *k).map(measured);
-            layers.push(Layer::JoinedPoints(Series::new(format!("k = {k}"), colour, measured)));
-        }
-        let title =
-            if is_extended { "Measured (95% bars) and extrapolated (90% bands)" } else { "" };
-        let (x, y) = (Axis::log("reference rows, m"), Axis::linear("error (%)"));
-        Figure {
-            name: "curve".into(),
-            title: "Learning curve".into(),
-            caption: String::new(),
-            panels: vec![Panel { title: title.into(), x, y, layers }],
-        }
-    }
-}
-
-impl fmt::Display for Curves {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (k, forecast) in &self.forecasts {
-            let measured = self.curve.iter().filter(|at| at.k == *k).map(|at| {
-                let source = if at.exact {
-                    "all subsets".into()
-                } else {
-                    format!("sampled, on {} rows", at.rows_held_out)
-                };
-                [at.m.to_string(), rate(at.risk), format!("± {}", rate(at.std_error)), source]
-            });
-            let extrapolated =
-                self.extrapolation.iter().chain(&self.limit_risk).filter(|at| at.k == *k).map(
-                    |at| {
-                        [
-                            at.m.map_or("∞".into(), |m| m.to_string()),
-                            rate(at.risk),
-                            span(at.low, at.high),
-                            "extrapolated".into(),
-                        ]
-                    },
-                );
-            let headings = ["m", "risk", "std. error or 90% interval", "from"];
-            writeln!(out, "k = {k}:\n{}", aligned(&headings, measured.chain(extrapolated)))?;
-            for Withheld { reason, .. } in self.not_extrapolated.iter().filter(|at| at.k == *k) {
-                writeln!(
-                    out,
-                    "  No {}: {reason}.",
-                    if forecast.is_some() { "estimate of R∞" } else { "extrapolation" }
-                )?;
+            [at.m.to_string(), rate(at.risk), format!("± {}", rate(at.std_error)), source]
+        };
+        let extrapolated = |m, risk: Bounded| {
+            [m, rate(risk.value), span(risk.low, risk.high), "extrapolated".into()]
+        };
+        let mut text = String::new();
+        for curve in &self.found.curves {
+            let mut cells = Vec::from_iter(curve.points.iter().map(measured));
+            cells.extend(
+                self.ahead(curve).into_iter().map(|(m, risk)| extrapolated(m.to_string(), risk)),
+            );
+            let lacking = if curve.forecast.is_ok() { "estimate of R∞" } else { "extrapolation" };
+            let mut note = String::new();
+            match curve.limit() {
+                Ok(limit) => cells.push(extrapolated("∞".into(), limit)),
+                Err(reason) => note = format!("  No {lacking}: {reason}.\n"),
             }
-            writeln!(out)?;
+            let table = aligned(&["m", "risk", "std. error or 90% interval", "from"], cells);
+            text += &format!("k = {}:\n{table}\n{note}\n", curve.k);
         }
-        if !self.extrapolation.is_empty() {
-            writeln!(
-                out,
-                "An extrapolation assumes that the classes have no structure finer than these rows show."
-            )?;
+        if self.is_extended() {
+            text += "An extrapolation assumes that the classes have no structure finer than these rows show.\n";
         }
-        write!(
-            out,
+        text + &format!(
             "The Bayes risk, the least error of any classifier, is at most {}, going by the best k{}.\n\
              It may be far less: a table gives no lower bound.",
-            rate(self.bayes_risk.high),
-            if self.bayes_risk_from_learned_metric {
+            rate(self.found.bayes_risk),
+            if self.found.is_bound_learned {
                 "\nin a learned metric (see learn-metric)"
             } else {
                 ""
             }
         )
+    }
+
+    /// The curves as a figure.
+    pub fn figure(&self) -> Figure {
+        let start = self.rows as f64;
+        let end = self.targets.last().filter(|_| self.is_extended()).map_or(start, |&m| m as f64);
+        let point = |m: f64, value: f64, (low, high): (f64, f64)| {
+            Point(m, 100.0 * value, Some((100.0 * low.max(0.0), 100.0 * high)))
+        };
+        let measured = |at: &CurvePoint| {
+            point(
+                at.m as f64,
+                at.risk,
+                Estimate { value: at.risk, std_error: at.std_error }.interval(),
+            )
+        };
+        let first = self.found.curves[0].points.first().map_or(start, |point| point.m as f64);
+        let bound = [first, end].map(|m| Point::at(m, 100.0 * self.found.bayes_risk));
+        let mut layers = vec![Layer::Dashed(Series::new("Bayes risk, at most", None, bound))];
+        for (colour, Curve { k, points, forecast }) in self.found.curves.iter().enumerate() {
+            if let Ok(forecast) = forecast {
+                let ahead = (0..=DRAWN_STEPS).map(|step| {
+                    let m =
+                        start * libm::pow(end / start, f64::from(step) / f64::from(DRAWN_STEPS));
+                    let Bounded { value, low, high } = forecast.at(m);
+                    point(m, value, (low, high))
+                });
+                let series = Series::new("", colour, ahead);
+                layers.extend([Layer::Band(series.clone()), Layer::Dashed(series)]);
+            }
+            layers.push(Layer::JoinedPoints(Series::new(
+                format!("k = {k}"),
+                colour,
+                points.iter().map(measured),
+            )));
+        }
+        let title = if self.is_extended() {
+            "Measured (95% bars) and extrapolated (90% bands)"
+        } else {
+            ""
+        };
+        let panel = Panel {
+            title: title.into(),
+            x: Axis::log("reference rows, m"),
+            y: Axis::linear("error (%)"),
+            layers,
+        };
+        Figure {
+            name: "curve".into(),
+            title: "Learning curve".into(),
+            caption: String::new(),
+            panels: vec![panel],
+        }
     }
 }

@@ -42,8 +42,8 @@ impl Input {
         observer: &dyn Observer,
     ) -> Result<RowAnswers<'_>> {
         let Self { data, table, .. } = self;
-        let votes = self.settings.votes.unwrap_or_default();
-        let rules = Rules::new(data, votes, &[chosen.recommended_k], chosen.criterion.clone())?;
+        let Recommendation { rules: Rules { votes, ks, criterion, .. }, evaluation, .. } = chosen;
+        let rules = Rules::new(data, *votes, &[ks[evaluation.best]], criterion.clone())?;
         let answer = |row: usize, ranking: &Ranking| RowAnswer {
             row: data.given_row(row),
             decided: rules.decide(ranking).decided(0),
@@ -56,7 +56,7 @@ impl Input {
                 .collect(),
         };
         let mut answers = Vec::new();
-        let steps = Steps::new(observer, "answering for each row", chosen.rows_held_out);
+        let steps = Steps::new(observer, "answering for each row", evaluation.best_score().rows);
         chosen.held_out.rank(
             &rules.each,
             NEAREST_SHOWN,

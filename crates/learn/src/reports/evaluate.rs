@@ -1,21 +1,20 @@
 //! How good each rule is, and which one to use.
 
 use super::csv_file::write_predictions;
-use super::scores::{NewRowCounts, as_rate, expect};
+use super::scores::{as_rate, expect, never_found};
 use super::text::{aligned, bounded, points, quoted, rate, span};
 use super::{Aim, Input, Report};
 use crate::leaks::are_seen;
 use crate::{
     Bounded, Criterion, Evaluation, HeldOut, NewRows, RuleAnswers, RuleScore, Rules, Transform,
+    default_ks, evaluate, least,
 };
-use crate::{default_ks, evaluate, least};
 use common::OptionName::{ChooseBy, Ignore, Independent};
 use common::wording::counted;
-use common::{Estimate, Message, Observer, Result, Spelling};
+use common::{Message, Observer, Result};
 use knn::Rows;
-use serde::Serialize;
+use serde_json::{Value, json};
 use std::collections::HashSet;
-use std::fmt;
 use std::io::{self, Write};
 use tabular::NewTable;
 
@@ -24,71 +23,16 @@ const MOST_CLASSES_SHOWN: usize = 30;
 /// Names that take more room than this across a confusion matrix are numbered.
 const WIDEST_HEADING: usize = 60;
 
-/// The rules' errors, and the rule to use.
-#[derive(Clone, Debug, Serialize)]
+/// How the rules fare under the criterion that they were chosen by.
+#[derive(Clone, Debug)]
 pub struct Recommendation {
-    rules: Vec<EvaluatedRule>,
-    /// The same rules with their votes balanced, where the plain ones hide behind a majority.
-    balanced_rules: Option<Vec<EvaluatedRule>>,
-    majority_error: f64,
-    /// What it was chosen for.
-    #[serde(rename = "chosen_by")]
-    pub criterion: Criterion,
-    /// The number of neighbours to use.
-    pub recommended_k: usize,
-    /// The error to expect of it.
-    pub corrected_error: Bounded,
-    corrected_balanced_error: Option<Bounded>,
-    corrected_cost: Option<Bounded>,
-    /// Whether it clearly beats always deciding one class.
-    pub beats_guessing: bool,
-    classes_never_found: Vec<String>,
-    confusion: Vec<Vec<f64>>,
-    pub(super) rows_held_out: usize,
-    test: Option<TestResult>,
-    #[serde(skip)]
+    /// The rules.
+    pub rules: Rules,
+    /// Their scores, and which is best.
+    pub evaluation: Evaluation,
+    /// What each says about the test table, if there is one.
+    pub tested: Vec<RuleAnswers>,
     pub(super) held_out: HeldOut,
-    #[serde(skip)]
-    classes: Vec<String>,
-    #[serde(skip)]
-    commonest: usize,
-    /// The class whose constant decision loses least, and that loss.
-    #[serde(skip)]
-    constant: (usize, f64),
-    #[serde(skip)]
-    spelling: Spelling,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct EvaluatedRule {
-    k: usize,
-    deleted_error: f64,
-    interval: Interval,
-    guarantee: Option<Interval>,
-    balanced_error: f64,
-    auc: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cost: Option<f64>,
-    above_best: f64,
-    above_best_std_error: f64,
-    test_error: Option<f64>,
-    #[serde(skip)]
-    is_best: bool,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-struct Interval {
-    low: f64,
-    high: f64,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct TestResult {
-    #[serde(flatten)]
-    counts: NewRowCounts,
-    error: Option<Bounded>,
-    #[serde(skip)]
-    labels: Vec<u16>,
 }
 
 impl Input {
@@ -105,59 +49,73 @@ impl Input {
         let mut notes = Vec::new();
         let prepared = test.map(|table| self.prepare(table, &mut notes)).transpose()?;
         let mut notes = observer.warn_of(&notes);
-        let mut rules = self.rules(&default_ks(data), wanted.clone().unwrap_or_default())?;
-        let held_out = HeldOut::new(data, &self.distance, observer)?;
-        let try_rules = |rules: &Rules| -> Result<_> {
-            let evaluation = evaluate(&held_out, rules, observer)?;
-            let mut answers = Vec::new();
+        let rules = self.rules(&default_ks(data), wanted.clone().unwrap_or_default())?;
+        let try_rules = |rules: Rules, held_out: HeldOut| -> Result<_> {
+            let evaluation = evaluate(&held_out, &rules, observer)?;
+            let mut tested = Vec::new();
             if let Some((table, (points, transform))) = test.zip(prepared.as_ref()) {
                 let groups = table.groups.as_ref().map(|groups| &groups.of_row[..]);
                 let new_rows = NewRows { points, truths: &table.labels, groups };
-                answers = new_rows.classify(data, transform, rules, observer)?;
+                tested = new_rows.classify(data, transform, &rules, observer)?;
             }
-            Ok((self.rule_rows(rules, &evaluation, &answers), evaluation, answers))
+            Ok(Recommendation { rules, evaluation, tested, held_out })
         };
 
-        let (rows, mut evaluation, mut answers) = try_rules(&rules)?;
-        let mut balanced_rules = None;
-        if wanted.is_none() && evaluation.hides_behind_the_majority() {
-            rules = self.rules(&rules.ks, Criterion::Balanced)?;
-            let rows;
-            (rows, evaluation, answers) = try_rules(&rules)?;
-            balanced_rules = Some(rows);
+        let mut found = try_rules(rules, HeldOut::new(data, &self.distance, observer)?)?;
+        let (rows, table) = self.rule_table(&found);
+        let commonest = least(found.evaluation.scorer.sizes.iter().map(|&size| -(size as f64)));
+        let mut text = format!(
+            "Deleted (leave-one-out) estimates:\n{table}\nAlways deciding {:?} errs on {}.\n\n",
+            classes[commonest],
+            rate(found.evaluation.best_score().majority_error)
+        );
+        let mut balanced_rows = None;
+        if wanted.is_none() && found.evaluation.hides_behind_the_majority() {
+            found = try_rules(self.rules(&found.rules.ks, Criterion::Balanced)?, found.held_out)?;
+            let (rows, table) = self.rule_table(&found);
+            balanced_rows = Some(rows);
+            let note = Message::from(
+                "The best of these hardly beats that, or never finds a class. So k is chosen by the balanced error,\n\
+                 with each vote divided by the size of its class",
+            );
+            let note = note.give(ChooseBy.with("error"), "to keep the plain vote");
+            text += &format!("{}:\n{table}\n\n", note.worded(observer.spelling()));
         }
+        text += &found.verdict(classes);
 
-        let Evaluation { best, corrected_error, corrected_loss, ref scorer, .. } = evaluation;
-        let score = evaluation.best_score();
-        let criterion = rules.criterion;
-        let mut report = self.report(Recommendation {
-            rules: rows,
-            balanced_rules,
-            majority_error: score.majority_error,
-            recommended_k: rules.ks[best],
-            corrected_error,
-            corrected_balanced_error: matches!(criterion, Criterion::Balanced | Criterion::Auc)
-                .then_some(as_rate(corrected_loss)),
-            corrected_cost: matches!(criterion, Criterion::Costs(_)).then_some(corrected_loss),
-            criterion,
-            beats_guessing: evaluation.beats_guessing(),
-            classes_never_found: score
-                .never_found
-                .iter()
-                .map(|&label| classes[label].clone())
-                .collect(),
-            confusion: evaluation.confusion(),
-            rows_held_out: score.rows,
-            test: test.map(|table| {
-                let RuleAnswers { labels, error } = answers.swap_remove(best);
-                TestResult { counts: NewRowCounts::of(table), error, labels }
-            }),
-            held_out,
-            classes: classes.clone(),
-            commonest: least(scorer.sizes.iter().map(|&size| -(size as f64))),
-            constant: (least(scorer.constant_losses()), score.constant_loss),
-            spelling: observer.spelling(),
+        let Recommendation { rules: Rules { criterion, ks, .. }, evaluation, tested, .. } = &found;
+        let test = test.map(|table| {
+            let rows = table.rows.lines.len();
+            let cells = table.rows.filled_cells();
+            let error = tested[evaluation.best].error;
+            let filled = if cells > 0 { format!(", with {} filled in,", counted(cells, "cell")) } else { String::new() };
+            text += &match error {
+                Some(error) => format!("On the {rows} test rows{filled} it errs on {}.\n\n", bounded(error)),
+                None => format!("The {rows} test rows{filled} were classified.\n\n"),
+            };
+            json!({ "rows": rows, "dropped_rows": table.rows.dropped, "filled_cells": cells, "error": error })
         });
+        let k = ks[evaluation.best];
+        let confusion = evaluation.confusion();
+        text += &confusion_table(&confusion, classes, k);
+        let score = evaluation.best_score();
+        let loss = evaluation.corrected_loss;
+        let json = json!({
+            "rules": rows,
+            "balanced_rules": balanced_rows,
+            "majority_error": score.majority_error,
+            "chosen_by": criterion,
+            "recommended_k": k,
+            "corrected_error": evaluation.corrected_error,
+            "corrected_balanced_error": matches!(criterion, Criterion::Balanced | Criterion::Auc).then_some(as_rate(loss)),
+            "corrected_cost": matches!(criterion, Criterion::Costs(_)).then_some(loss),
+            "beats_guessing": evaluation.beats_guessing(),
+            "classes_never_found": never_found(score, classes),
+            "confusion": confusion,
+            "rows_held_out": score.rows,
+            "test": test,
+        });
+        let mut report = self.report(found, json, text);
         report.summary.warnings.append(&mut notes);
         Ok(report)
     }
@@ -196,92 +154,77 @@ impl Input {
         Ok((points, Transform::fit(&distance, &self.data)?))
     }
 
-    fn rule_rows(
-        &self,
-        rules: &Rules,
-        evaluation: &Evaluation,
-        tested: &[RuleAnswers],
-    ) -> Vec<EvaluatedRule> {
+    /// A row for each rule, in JSON and as text.
+    fn rule_table(&self, found: &Recommendation) -> (Vec<Value>, String) {
         let data = &self.data;
+        let criterion = &found.rules.criterion;
         let is_guaranteed = data.groups().is_none()
-            && rules.criterion == Criterion::Error
+            && *criterion == Criterion::Error
             && !self.distance.has_seen(data);
-        let row = |(index, RuleScore { k, score, gap }): (usize, &RuleScore)| {
+        let interval = |(low, high): (f64, f64)| json!({ "low": low, "high": high });
+        let mut rows = Vec::new();
+        let mut lines = Vec::new();
+        let mut headings = Vec::new();
+        for (index, RuleScore { k, score, gap }) in found.evaluation.rules.iter().enumerate() {
             let Bounded { value, low, high } = score.error;
             // Chebyshev's inequality on Rogers and Wagner's (7), for a fixed rule and independent rows.
             let margin = (knn::deleted_mean_squared_error(*k, data.rows()) / 0.05).sqrt();
             let guarantee =
-                Interval { low: (value - margin).max(0.0), high: (value + margin).min(1.0) };
-            EvaluatedRule {
-                k: *k,
-                deleted_error: value,
-                interval: Interval { low, high },
-                guarantee: is_guaranteed.then_some(guarantee),
-                balanced_error: score.balanced_error,
-                auc: score.auc,
-                cost: matches!(rules.criterion, Criterion::Costs(_)).then_some(score.loss.value),
-                above_best: gap.value,
-                above_best_std_error: gap.std_error,
-                test_error: tested.get(index).and_then(|answers| Some(answers.error?.value)),
-                is_best: index == evaluation.best,
+                is_guaranteed.then_some(((value - margin).max(0.0), (value + margin).min(1.0)));
+            let cost = matches!(criterion, Criterion::Costs(_)).then_some(score.loss.value);
+            let test_error = found.tested.get(index).and_then(|answers| Some(answers.error?.value));
+            rows.push(json!({
+                "k": k,
+                "deleted_error": value,
+                "interval": interval((low, high)),
+                "guarantee": guarantee.map(interval),
+                "balanced_error": score.balanced_error,
+                "auc": score.auc,
+                "above_best": gap.value,
+                "above_best_std_error": gap.std_error,
+                "test_error": test_error,
+            }));
+            if let Some(cost) = cost {
+                rows[index]["cost"] = cost.into();
             }
-        };
-        evaluation.rules.iter().enumerate().map(row).collect()
-    }
-}
-
-impl fmt::Display for Recommendation {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "Deleted (leave-one-out) estimates:\n{}", rules_table(&self.rules))?;
-        writeln!(
-            out,
-            "Always deciding {:?} errs on {}.\n",
-            self.classes[self.commonest],
-            rate(self.majority_error)
-        )?;
-        if let Some(rules) = &self.balanced_rules {
-            let note = Message::from(
-                "The best of these hardly beats that, or never finds a class. So k is chosen by the balanced error,\n\
-                 with each vote divided by the size of its class",
-            );
-            let note =
-                note.give(ChooseBy.with("error"), "to keep the plain vote").worded(self.spelling);
-            writeln!(out, "{note}:\n{}\n", rules_table(rules))?;
+            let above_best =
+                if index == found.evaluation.best { "best".into() } else { points(*gap) };
+            let cells = [
+                ("k", Some(k.to_string())),
+                ("error", Some(rate(value))),
+                ("95% interval", Some(span(low, high))),
+                ("guaranteed", guarantee.map(|(low, high)| span(low, high))),
+                ("balanced", Some(rate(score.balanced_error))),
+                ("AUC", Some(format!("{:.3}", score.auc))),
+                ("cost", cost.map(|cost| format!("{cost:.4}"))),
+                ("points above best", Some(above_best)),
+                ("test error", test_error.map(rate)),
+            ];
+            let line: Vec<String>;
+            (headings, line) =
+                cells.into_iter().filter_map(|(heading, cell)| Some((heading, cell?))).unzip();
+            lines.push(line);
         }
-        writeln!(out, "{}\n", self.verdict())?;
-        if let Some(TestResult { counts, error, .. }) = &self.test {
-            let NewRowCounts { rows, filled_cells, .. } = counts;
-            let filled = if *filled_cells > 0 {
-                format!(", with {} filled in,", counted(*filled_cells, "cell"))
-            } else {
-                String::new()
-            };
-            match error {
-                Some(error) => writeln!(
-                    out,
-                    "On the {rows} test rows{filled} it errs on {}.\n",
-                    bounded(*error)
-                )?,
-                None => writeln!(out, "The {rows} test rows{filled} were classified.\n")?,
-            }
-        }
-        write!(out, "{}", self.confusion())
+        (rows, aligned(&headings, lines))
     }
 }
 
 impl Recommendation {
     /// Writes the line of each row of the `test` table, its predicted label, and any actual one.
     pub fn write_predictions(&self, test: &NewTable, file: &mut dyn Write) -> io::Result<()> {
-        let labels = &self.test.as_ref().ok_or(io::ErrorKind::InvalidInput)?.labels;
+        let labels =
+            &self.tested.get(self.evaluation.best).ok_or(io::ErrorKind::InvalidInput)?.labels;
         write_predictions(file, test, Vec::new(), &|row| (labels[row].into(), Vec::new()))
     }
 
-    fn verdict(&self) -> String {
-        let k = self.recommended_k;
-        let rules = self.balanced_rules.as_ref().unwrap_or(&self.rules);
-        let (class, constant) = self.constant;
-        let always = format!("always deciding {:?}", self.classes[class]);
-        let (how, rival) = match self.criterion {
+    fn verdict(&self, classes: &[String]) -> String {
+        let Self { rules: Rules { criterion, ks, .. }, evaluation, .. } = self;
+        let k = ks[evaluation.best];
+        let score = evaluation.best_score();
+        let constant = score.constant_loss;
+        let always =
+            format!("always deciding {:?}", classes[least(evaluation.scorer.constant_losses())]);
+        let (how, rival) = match criterion {
             Criterion::Error => ("", always),
             Criterion::Costs(_) => {
                 (" with the decision of least cost", format!("{always}, which costs {constant:.4}"))
@@ -291,72 +234,38 @@ impl Recommendation {
                 format!("guessing, whose balanced error is {}", rate(constant)),
             ),
         };
-        let opening = match self.beats_guessing {
-            true => format!("Recommended: k = {k}{how}."),
-            false => format!("No rule is clearly better than {rival}.\nThe best is k = {k}{how}."),
+        let mut verdict = match evaluation.beats_guessing() {
+            true => format!("Recommended: k = {k}{how}. "),
+            false => format!("No rule is clearly better than {rival}.\nThe best is k = {k}{how}. "),
         };
-        let correction = if rules.len() > 1 { ", corrected for the choice of k" } else { "" };
-        let error = self.corrected_error;
-        let loss = self.corrected_balanced_error.or(self.corrected_cost).unwrap_or(error);
-        let mut verdict =
-            format!("{opening} {}{correction}.", expect(&self.criterion, error, loss));
-        if !self.classes_never_found.is_empty() {
-            let names = quoted(&self.classes_never_found);
-            verdict += &format!("\nIt finds no row of {names}, and is of no use there.");
+        verdict += &expect(criterion, evaluation.corrected_error, evaluation.corrected_loss);
+        verdict += if ks.len() > 1 { ", corrected for the choice of k.\n" } else { ".\n" };
+        if !score.never_found.is_empty() {
+            verdict += &format!(
+                "It finds no row of {}, and is of no use there.\n",
+                quoted(&never_found(score, classes))
+            );
         }
-        if self.beats_guessing && rules.len() > 1 && rules[rules.len() - 1].is_best {
-            verdict += "\nThat is the largest k tried, so a larger one may do better.";
+        if evaluation.beats_guessing() && ks[1..].last() == Some(&k) {
+            verdict += "That is the largest k tried, so a larger one may do better.\n";
         }
-        verdict
-    }
-
-    fn confusion(&self) -> String {
-        let names = &self.classes;
-        if names.len() > MOST_CLASSES_SHOWN {
-            return "The confusion matrix is too wide to show; the JSON has it.".into();
-        }
-        let is_numbered =
-            names.iter().map(|name| name.chars().count() + 2).sum::<usize>() > WIDEST_HEADING;
-        let heading = |(name, number): (&String, usize)| match is_numbered {
-            true => (format!("{name} ({number})"), format!("({number})")),
-            false => (name.clone(), name.clone()),
-        };
-        let (sides, mut tops): (Vec<_>, Vec<_>) = names.iter().zip(1..).map(heading).unzip();
-        tops.insert(0, String::new());
-        let count = |count: &f64| ((count * 100.0).round() / 100.0).to_string();
-        let rows = sides
-            .into_iter()
-            .zip(&self.confusion)
-            .map(|(side, counts)| [side].into_iter().chain(counts.iter().map(count)));
-        format!(
-            "True class (down) by decided class (across), k = {}:\n{}",
-            self.recommended_k,
-            aligned(&tops, rows)
-        )
+        verdict + "\n"
     }
 }
 
-fn rules_table(rules: &[EvaluatedRule]) -> String {
-    let cells = |rule: &EvaluatedRule| {
-        let gap = Estimate { value: rule.above_best, std_error: rule.above_best_std_error };
-        [
-            ("k", Some(rule.k.to_string())),
-            ("error", Some(rate(rule.deleted_error))),
-            ("95% interval", Some(span(rule.interval.low, rule.interval.high))),
-            ("guaranteed", rule.guarantee.map(|Interval { low, high }| span(low, high))),
-            ("balanced", Some(rate(rule.balanced_error))),
-            ("AUC", Some(format!("{:.3}", rule.auc))),
-            ("cost", rule.cost.map(|cost| format!("{cost:.4}"))),
-            ("points above best", Some(if rule.is_best { "best".into() } else { points(gap) })),
-            ("test error", rule.test_error.map(rate)),
-        ]
-    };
-    let headings: Vec<&str> = cells(&rules[0])
-        .into_iter()
-        .filter_map(|(heading, cell)| cell.and(Some(heading)))
-        .collect();
-    aligned(
-        &headings,
-        rules.iter().map(|rule| cells(rule).into_iter().filter_map(|(_, cell)| cell)),
-    )
+fn confusion_table(counts: &[Vec<f64>], names: &[String], k: usize) -> String {
+    if names.len() > MOST_CLASSES_SHOWN {
+        return "The confusion matrix is too wide to show; the JSON has it.".into();
+    }
+    let is_numbered =
+        names.iter().map(|name| name.chars().count() + 2).sum::<usize>() > WIDEST_HEADING;
+    let count = |count: &f64| ((count * 100.0).round() / 100.0).to_string();
+    let mut headings = vec![String::new()];
+    let mut rows = Vec::new();
+    for ((name, counts), number) in names.iter().zip(counts).zip(1..) {
+        let side = if is_numbered { format!("{name} ({number})") } else { name.clone() };
+        headings.push(if is_numbered { format!("({number})") } else { name.clone() });
+        rows.push([side].into_iter().chain(counts.iter().map(count)));
+    }
+    format!("True class (down) by decided class (across), k = {k}:\n{}", aligned(&headings, rows))
 }

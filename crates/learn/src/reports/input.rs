@@ -50,9 +50,9 @@ pub struct Summary {
     rows: usize,
     dropped_rows: usize,
     /// The features: a column of categories gives several.
-    pub(super) columns: Vec<String>,
+    columns: Vec<String>,
     label: String,
-    pub(super) classes: Vec<String>,
+    classes: Vec<String>,
     left_out_columns: Vec<LeftOut>,
     filled_cells: usize,
     filled_columns: Vec<Filled>,
@@ -83,14 +83,18 @@ pub(super) struct GivenRule {
     distance: String,
 }
 
-/// Findings, under the summary of their table.
+/// What a command found, under the summary of its table. It prints as text, and serialises as JSON.
 #[derive(Clone, Debug, Serialize)]
-pub struct Report<Findings> {
+pub struct Report<Findings, Json = serde_json::Value> {
     /// What was read.
     #[serde(flatten)]
     pub summary: Summary,
-    /// What was found.
     #[serde(flatten)]
+    json: Json,
+    #[serde(skip)]
+    text: String,
+    /// What a program can go on with.
+    #[serde(skip)]
     pub findings: Findings,
 }
 
@@ -159,9 +163,9 @@ impl Input {
         )
     }
 
-    /// Puts findings under this table's summary.
-    pub fn report<Findings>(&self, findings: Findings) -> Report<Findings> {
-        Report { summary: self.summary.clone(), findings }
+    /// Puts findings, in their three forms, under this table's summary.
+    pub(super) fn report<F, J>(&self, findings: F, json: J, text: String) -> Report<F, J> {
+        Report { summary: self.summary.clone(), json, text, findings }
     }
 }
 
@@ -268,8 +272,8 @@ impl fmt::Display for GivenRule {
     }
 }
 
-impl<Findings: fmt::Display> fmt::Display for Report<Findings> {
+impl<F, J> fmt::Display for Report<F, J> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}\n\n{}", self.summary, self.findings)
+        write!(out, "{}\n\n{}", self.summary, self.text)
     }
 }

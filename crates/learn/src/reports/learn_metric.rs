@@ -3,12 +3,12 @@
 use super::text::{aligned, points, printable, rate, span};
 use super::{Input, Report};
 use crate::leaks::Provenance;
-use crate::{Bounded, Criterion, Distance, HeldOut, MetricFile, RuleScore, Z_95, evaluate};
+use crate::{Criterion, Distance, HeldOut, MetricFile, RuleScore, Z_95, evaluate};
 use common::wording::percent;
-use common::{Estimate, Observer, Result};
-use dataset::{Direction, learn_metric};
+use common::{Observer, Result};
+use dataset::{Direction, LearnedMetric, learn_metric};
 use serde::Serialize;
-use std::fmt;
+use serde_json::{Value, json};
 use tabular::Encoding;
 
 /// The most columns that the text lists. Matrices with more are left to the JSON.
@@ -16,28 +16,19 @@ const MOST_COLUMNS_SHOWN: usize = 10;
 /// The most directions that the text lists, and the most columns in each.
 const MOST_DIRECTIONS_SHOWN: usize = 4;
 
-/// A learned metric, and what it gains on rows that it was not learned from.
+/// A learned metric, and what it gains on rows that it was not learned from. As a JSON
+/// [`Value`], a wide table's matrices would take gigabytes.
 #[derive(Clone, Debug, Serialize)]
-pub struct MetricReport {
-    /// The rows of A.
-    pub matrix: Vec<Vec<f64>>,
+pub struct MetricJson {
+    matrix: Vec<Vec<f64>>,
     h: Vec<Vec<f64>>,
     importance: Vec<f64>,
     directions: Vec<Direction>,
     rows_held_out: usize,
-    rules: Vec<MetricGain>,
+    rules: Vec<Value>,
     encoding: Encoding,
     #[serde(flatten)]
     provenance: Provenance,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct MetricGain {
-    k: usize,
-    plain_error: Bounded,
-    learned_error: Bounded,
-    gain: f64,
-    gain_std_error: f64,
 }
 
 impl Input {
@@ -48,7 +39,10 @@ impl Input {
     }
 
     /// Learns a metric, and cross-validates it against this input's distance.
-    pub fn learn_metric(&self, observer: &dyn Observer) -> Result<Report<MetricReport>> {
+    pub fn learn_metric(
+        &self,
+        observer: &dyn Observer,
+    ) -> Result<Report<LearnedMetric, MetricJson>> {
         let data = &self.data;
         let rules =
             self.rules(&[if data.fewest_others() < 9 { 1 } else { 5 }], Criterion::Error)?;
@@ -60,103 +54,75 @@ impl Input {
             .only(&|row| rows.binary_search(row).is_ok());
         let plain = evaluate(&same_rows, &rules, observer)?;
 
-        let gain = |(index, RuleScore { k, score, .. }): (usize, &RuleScore)| {
+        let mut gains = Vec::new();
+        let mut cells = Vec::new();
+        for (index, RuleScore { k, score, .. }) in learned.rules.iter().enumerate() {
             let gain = learned.gain_over(&plain, index);
-            MetricGain {
-                k: *k,
-                plain_error: plain.rules[index].score.error,
-                learned_error: score.error,
-                gain: gain.value,
-                gain_std_error: gain.std_error,
-            }
-        };
-        Ok(self.report(MetricReport {
+            let (before, after) = (plain.rules[index].score.error, score.error);
+            gains.push(json!({ "k": k, "plain_error": before, "learned_error": after, "gain": gain.value, "gain_std_error": gain.std_error }));
+            let verdict = match gain.sigmas_above(0.0) {
+                sigmas if sigmas > Z_95 => "better",
+                sigmas if sigmas < -Z_95 => "worse",
+                _ => "no clear change",
+            };
+            cells.push([
+                k.to_string(),
+                rate(before.value),
+                rate(after.value),
+                span(after.low, after.high),
+                points(gain),
+                verdict.into(),
+            ]);
+        }
+        let encoding = self.table.schema.encoding.clone();
+        let text = format!(
+            "Error on {} held-out rows, each in a metric learned without its fold:\n{}\n\n{}",
+            rows.len(),
+            aligned(&["k", "plain", "learned", "95% interval", "points gained", ""], cells),
+            describe(&metric, &encoding.features())
+        );
+        let json = MetricJson {
             matrix: MetricFile::rows_of(&metric.matrix),
             h: MetricFile::rows_of(&metric.h),
-            importance: metric.importance,
-            directions: metric.directions,
+            importance: metric.importance.clone(),
+            directions: metric.directions.clone(),
             rows_held_out: rows.len(),
-            rules: learned.rules.iter().enumerate().map(gain).collect(),
-            encoding: self.table.schema.encoding.clone(),
+            rules: gains,
+            encoding,
             provenance: Provenance::of(data, metric.matrix.as_slice()),
-        }))
-    }
-}
-
-impl fmt::Display for MetricReport {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = self.encoding.features();
-        let headings = ["k", "plain", "learned", "95% interval", "points gained", ""];
-        let gains = aligned(&headings, self.rules.iter().map(MetricGain::cells));
-        writeln!(
-            out,
-            "Error on {} held-out rows, each in a metric learned without its fold:\n{gains}\n",
-            self.rows_held_out
-        )?;
-
-        let heaviest = by_size(&self.importance).into_iter().take(MOST_COLUMNS_SHOWN);
-        let weights = aligned(
-            &["column", "weight"],
-            heaviest.map(|(column, share)| [names[column].clone(), rate(share)]),
-        );
-        writeln!(
-            out,
-            "The columns that matter most:\n{weights}\n\nThe directions that matter most, in standardised columns:"
-        )?;
-        for direction in self
-            .directions
-            .iter()
-            .take_while(|direction| direction.share >= 1e-3)
-            .take(MOST_DIRECTIONS_SHOWN)
-        {
-            writeln!(
-                out,
-                "  {:>6}:{}",
-                percent(direction.share),
-                terms(&direction.loadings, &names)
-            )?;
-        }
-
-        let matrices = [
-            ("H on the unscaled columns, up to a factor", &self.h),
-            ("A, for the distance ‖A(x − y)‖₂ on them", &self.matrix),
-        ];
-        for (title, matrix) in matrices.iter().filter(|_| names.len() <= MOST_COLUMNS_SHOWN) {
-            let rows = matrix.iter().map(|row| row.iter().map(|entry| format!("{entry:.3e}")));
-            writeln!(out, "\n{title}:\n{}", aligned(&names, rows))?;
-        }
-        Ok(())
-    }
-}
-
-impl MetricGain {
-    fn cells(&self) -> [String; 6] {
-        let (error, gain) =
-            (self.learned_error, Estimate { value: self.gain, std_error: self.gain_std_error });
-        let verdict = match gain.sigmas_above(0.0) {
-            sigmas if sigmas > Z_95 => "better",
-            sigmas if sigmas < -Z_95 => "worse",
-            _ => "no clear change",
         };
-        [
-            self.k.to_string(),
-            rate(self.plain_error.value),
-            rate(error.value),
-            span(error.low, error.high),
-            points(gain),
-            verdict.into(),
-        ]
+        Ok(self.report(metric, json, text))
     }
 }
 
-/// A direction's largest loadings, with their columns.
-fn terms(loadings: &[f64], names: &[String]) -> String {
-    let mut terms = by_size(loadings);
-    terms.retain(|(_, loading)| loading.abs() >= 0.005);
-    let more = if terms.len() > MOST_DIRECTIONS_SHOWN { " …" } else { "" };
-    let term =
-        |(column, loading): (usize, f64)| format!("  {loading:+.2} {}", printable(&names[column]));
-    terms.into_iter().take(MOST_DIRECTIONS_SHOWN).map(term).collect::<String>() + more
+/// What a metric says about the features with these names.
+fn describe(metric: &LearnedMetric, names: &[String]) -> String {
+    let heaviest = by_size(&metric.importance).into_iter().take(MOST_COLUMNS_SHOWN);
+    let weights = heaviest.map(|(column, share)| [names[column].clone(), rate(share)]);
+    let mut text = format!(
+        "The columns that matter most:\n{}\n\nThe directions that matter most, in standardised columns:\n",
+        aligned(&["column", "weight"], weights)
+    );
+    let leading = metric.directions.iter().take(MOST_DIRECTIONS_SHOWN);
+    for Direction { share, loadings } in leading.filter(|direction| direction.share >= 1e-3) {
+        let mut terms = by_size(loadings);
+        terms.retain(|(_, loading)| loading.abs() >= 0.005);
+        text += &format!("  {:>6}:", percent(*share));
+        for &(column, loading) in terms.iter().take(MOST_DIRECTIONS_SHOWN) {
+            text += &format!("  {loading:+.2} {}", printable(&names[column]));
+        }
+        text += if terms.len() > MOST_DIRECTIONS_SHOWN { " …\n" } else { "\n" };
+    }
+    let matrices = [
+        ("H on the unscaled columns, up to a factor", &metric.h),
+        ("A, for the distance ‖A(x − y)‖₂ on them", &metric.matrix),
+    ];
+    for (title, matrix) in matrices.iter().filter(|_| names.len() <= MOST_COLUMNS_SHOWN) {
+        let cells = matrix.map(|entry| format!("{entry:.3e}"));
+        let rows = cells.row_iter().map(|row| Vec::from_iter(row.iter().cloned()));
+        text += &format!("\n{title}:\n{}\n", aligned(names, rows));
+    }
+    text
 }
 
 /// The values with their indices, from the largest in size.

@@ -9,7 +9,7 @@
 //!     .with_texts("kind", ["elm", "elm", "elm", "oak", "oak", "oak"])?;
 //! let input = Input::new(frame, &Options::default(), &Unobserved)?;
 //! let report = input.evaluate(&Aim::default(), None, &Unobserved)?;
-//! assert_eq!(report.findings.corrected_error.value, 0.0);
+//! assert_eq!(report.findings.evaluation.corrected_error.value, 0.0);
 //! println!("{report}");
 //! # Ok::<(), common::Error>(())
 //! ```
@@ -25,15 +25,12 @@ mod input;
 mod learn_metric;
 mod predict;
 mod scores;
-pub mod text;
+mod text;
 
-pub use aim::{Aim, Measure};
-pub use condense::Condensation;
+pub use aim::Aim;
 pub use curve::Curves;
 pub use each_row::{RowAnswer, RowAnswers};
 pub use evaluate::Recommendation;
-pub use fit::FitReport;
 pub use input::{Input, Options, Report, Summary};
-pub use learn_metric::MetricReport;
+pub use learn_metric::MetricJson;
 pub use predict::Predictions;
-pub use scores::ScoreReport;

@@ -2,41 +2,34 @@
 
 use super::csv_file::write_predictions;
 use super::input::shared_rows;
-use super::scores::{NewRowCounts, ScoreReport};
+use super::scores::{score_json, score_text};
 use super::text::{bounded, some_of};
-use crate::Model;
 use crate::classifier::Decider;
 use crate::leaks::are_seen;
+use crate::{Model, Score};
 use common::files::spreadsheet_text;
 use common::wording::counted;
 use common::{Observer, Result};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 use std::fmt;
 use std::io::{self, Write};
 use tabular::NewTable;
 
 /// The answer for each row of a new table, and their scores if it has labels.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Predictions {
-    #[serde(flatten)]
-    counts: NewRowCounts,
     /// The model's classes.
     pub classes: Vec<String>,
-    /// The number of rows for which each class was decided.
-    decided: Vec<usize>,
-    /// How the answers match the table's labels, unless it has none or the model has seen its rows.
-    pub scores: Option<ScoreReport>,
-    warnings: Vec<String>,
     /// The class that is decided for each row.
-    #[serde(skip)]
     pub labels: Vec<usize>,
     /// The probability of each class, for one row after another.
-    #[serde(skip)]
     pub probabilities: Vec<f64>,
     /// For each row, the lines of the first table that weighed most, if they were asked for.
-    #[serde(skip)]
     pub deciders: Vec<Vec<Decider>>,
-    #[serde(skip)]
+    /// How the answers match the table's labels, unless it has none or the model has seen its rows.
+    pub score: Option<Score>,
+    warnings: Vec<String>,
     table: NewTable,
 }
 
@@ -63,15 +56,11 @@ impl Model {
         let each = probabilities.chunks_exact(classifier.classes());
         let labels: Vec<usize> =
             each.map(|probabilities| classifier.decide(probabilities)).collect();
-        let mut decided = vec![0; classifier.classes()];
-        labels.iter().for_each(|&label| decided[label] += 1);
         let groups = table.groups.as_ref().map(|groups| &groups.of_row[..]);
         let score = classifier.score(&probabilities, &table.labels, groups).filter(|_| !is_seen);
         Ok(Predictions {
-            counts: NewRowCounts::of(&table),
             classes: self.schema.classes.clone(),
-            decided,
-            scores: score.map(|score| ScoreReport::new(score, &table.classes)),
+            score,
             warnings,
             labels,
             probabilities,
@@ -86,6 +75,13 @@ impl Model {
 }
 
 impl Predictions {
+    /// The number of rows for which each class was decided.
+    fn decided(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes.len()];
+        self.labels.iter().for_each(|&label| counts[label] += 1);
+        counts
+    }
+
     /// Writes each row's line, predicted label, any actual one, probabilities and deciders, as CSV.
     pub fn write(&self, file: &mut dyn Write) -> io::Result<()> {
         let classes = self.classes.len();
@@ -111,24 +107,44 @@ impl Predictions {
     }
 }
 
+impl Serialize for Predictions {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let json = json!({
+            "rows": self.labels.len(),
+            "dropped_rows": self.table.rows.dropped,
+            "filled_cells": self.table.rows.filled_cells(),
+            "classes": self.classes,
+            "decided": self.decided(),
+            "scores": self.score.as_ref().map(|score| score_json(score, &self.table.classes)),
+            "warnings": self.warnings,
+        });
+        json.serialize(to)
+    }
+}
+
 impl fmt::Display for Predictions {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts = self.decided.iter().zip(&self.classes).filter(|(count, _)| **count > 0);
+        let NewTable { rows, classes, .. } = &self.table;
+        let counts = self.decided().into_iter().zip(classes).filter(|(count, _)| *count > 0);
         let counts = some_of(counts.map(|(count, name)| format!("{count} as {name:?}")));
-        let NewRowCounts { rows, dropped_rows, filled_cells } = self.counts;
-        write!(out, "Classified {}: {counts}.", counted(rows, "row"))?;
-        if dropped_rows > 0 {
-            write!(out, "\nLeft out {}.", counted(dropped_rows, "incomplete row"))?;
+        write!(out, "Classified {}: {counts}.", counted(self.labels.len(), "row"))?;
+        if rows.dropped > 0 {
+            write!(out, "\nLeft out {}.", counted(rows.dropped, "incomplete row"))?;
         }
-        if filled_cells > 0 {
+        if rows.filled_cells() > 0 {
             write!(
                 out,
                 "\nFilled in {} from the first table.",
-                counted(filled_cells, "missing cell")
+                counted(rows.filled_cells(), "missing cell")
             )?;
         }
-        let Some(scores) = &self.scores else { return Ok(()) };
-        let rows = counted(scores.score.rows, "labelled row");
-        write!(out, "\n\nOn the {rows} it errs on {}.\n{scores}", bounded(scores.score.error))
+        let Some(score) = &self.score else { return Ok(()) };
+        let rows = counted(score.rows, "labelled row");
+        write!(
+            out,
+            "\n\nOn the {rows} it errs on {}.\n{}",
+            bounded(score.error),
+            score_text(score, classes)
+        )
     }
 }

@@ -1,55 +1,35 @@
-//! A score in words, as the reports share it.
+//! A score in words and in JSON, as the reports share it.
 
 use super::text::{bounded, quoted, rate};
 use crate::{Bounded, Criterion, Score};
-use serde::Serialize;
-use std::fmt;
-use tabular::NewTable;
+use serde_json::{Value, json};
 
-/// A [`Score`], with the classes named.
-#[derive(Clone, Debug, Serialize)]
-pub struct ScoreReport {
-    /// The figures.
-    #[serde(flatten)]
-    pub score: Score,
-    /// Whether it is clearly better than always deciding one class.
-    pub beats_guessing: bool,
-    classes_never_found: Vec<String>,
+/// The names of the classes of which no row was found.
+pub fn never_found(score: &Score, classes: &[String]) -> Vec<String> {
+    score.never_found.iter().map(|&label| classes[label].clone()).collect()
 }
 
-impl ScoreReport {
-    pub(super) fn new(mut score: Score, classes: &[String]) -> Self {
-        Self {
-            classes_never_found: score
-                .never_found
-                .drain(..)
-                .map(|label| classes[label].clone())
-                .collect(),
-            beats_guessing: score.loss.high < score.constant_loss,
-            score,
-        }
-    }
+pub fn score_json(score: &Score, classes: &[String]) -> Value {
+    let mut json = json!(Score { never_found: Vec::new(), ..score.clone() });
+    json["beats_guessing"] = score.beats_guessing().into();
+    json["classes_never_found"] = never_found(score, classes).into();
+    json
 }
 
-impl fmt::Display for ScoreReport {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Score { majority_error, balanced_error, auc, brier_score, .. } = self.score;
-        write!(
-            out,
-            "Always deciding the commonest class errs on {}.\n\
-             The balanced error is {}, the AUC {auc:.3} and the Brier score {brier_score:.3}.",
-            rate(majority_error),
-            rate(balanced_error)
-        )?;
-        if !self.classes_never_found.is_empty() {
-            write!(
-                out,
-                "\nOf those rows, it found none of {}.",
-                quoted(&self.classes_never_found)
-            )?;
-        }
-        Ok(())
+/// The figures other than the error.
+pub fn score_text(score: &Score, classes: &[String]) -> String {
+    let Score { auc, brier_score, .. } = score;
+    let mut text = format!(
+        "Always deciding the commonest class errs on {}.\n\
+         The balanced error is {}, the AUC {auc:.3} and the Brier score {brier_score:.3}.",
+        rate(score.majority_error),
+        rate(score.balanced_error)
+    );
+    if !score.never_found.is_empty() {
+        text +=
+            &format!("\nOf those rows, it found none of {}.", quoted(&never_found(score, classes)));
     }
+    text
 }
 
 /// A loss under the balanced criteria, whose interval may pass 1, as a rate.
@@ -66,22 +46,4 @@ pub fn expect(criterion: &Criterion, error: Bounded, loss: Bounded) -> String {
         _ => format!("a balanced error of {} and\n", bounded(as_rate(loss))),
     };
     format!("Expect {loss}an error of {}", bounded(error))
-}
-
-/// What was read of a second table.
-#[derive(Clone, Debug, Serialize)]
-pub struct NewRowCounts {
-    pub rows: usize,
-    pub dropped_rows: usize,
-    pub filled_cells: usize,
-}
-
-impl NewRowCounts {
-    pub fn of(NewTable { rows, .. }: &NewTable) -> Self {
-        Self {
-            rows: rows.lines.len(),
-            dropped_rows: rows.dropped,
-            filled_cells: rows.filled_cells(),
-        }
-    }
 }

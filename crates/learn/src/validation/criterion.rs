@@ -4,19 +4,19 @@ use common::{Result, ensure};
 use dataset::Dataset;
 use knn::Costs;
 
-/// What a good rule does.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+/// What a good rule is good at. It decides the class with the least expected loss.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Criterion {
-    /// It errs on few rows.
+    /// The share of the rows that are misclassified.
     #[default]
     Error,
-    /// It errs little on each class, however small. Each vote is divided by its class's size.
+    /// The mean over the classes of each one's error.
     Balanced,
-    /// It ranks each class's rows above the others. It decides as for the balanced error.
+    /// The area under the ROC curve; it decides as for the balanced error.
     Auc,
-    /// Its errors cost little. It decides the class with the least expected cost. The classes are
-    /// numbered as the table's labels were given.
+    /// The cost of its mistakes, by the table's given labels.
+    #[value(skip)]
     #[serde(rename = "cost")]
     Costs(#[serde(skip)] Costs),
 }

@@ -35,11 +35,6 @@ impl Bounded {
         Self { value, low, high }
     }
 
-    /// The mean of errors from 0 to 1, at 95%. `dependence` is 1 for rows that are no one's neighbours.
-    pub(super) fn of_errors(errors: &[f64], groups: Option<&[usize]>, dependence: f64) -> Self {
-        Self::of_share(errors, groups, errors.len() as f64, dependence)
-    }
-
     /// The mean of losses from 0 to `most`, on rows that may serve as each other's neighbours.
     pub(super) fn of_losses(losses: &[f64], groups: Option<&[usize]>, most: f64) -> Self {
         let shares: Vec<f64> =
@@ -48,15 +43,16 @@ impl Bounded {
         // Losses that fall short of the most vary less than errors with their mean would.
         let squares = scatter(&shares, None).squares;
         let trials = if squares > 0.0 { (sum * (count - sum) / squares).max(count) } else { count };
-        let Self { value, low, high } = Self::of_share(&shares, groups, trials, DEPENDENCE);
+        let Self { value, low, high } = Self::of_shares(&shares, groups, trials / DEPENDENCE);
         Self { value: value * most, low: low * most, high: high * most }
     }
 
-    /// Wilson's interval for as many independent trials as the rows are worth (Kish's design effect).
-    fn of_share(shares: &[f64], groups: Option<&[usize]>, trials: f64, dependence: f64) -> Self {
+    /// The mean of numbers from 0 to 1, at 95%. Without groups they are worth so many independent
+    /// `trials`, and with groups fewer (Kish's design effect).
+    pub(super) fn of_shares(shares: &[f64], groups: Option<&[usize]>, trials: f64) -> Self {
         let value = shares.iter().sum::<f64>() / shares.len() as f64;
         if groups.is_none() {
-            return Self::of_trials(value, trials / dependence, Z_95);
+            return Self::of_trials(value, trials, Z_95);
         }
         let (rows, Scatter { squares, count, size }) =
             (scatter(shares, None), scatter(shares, groups));
@@ -66,7 +62,7 @@ impl Bounded {
             (squares * count / (count - 1.0).max(1.0) + unmet) / (rows.squares + unmet / size);
         Self::of_trials(
             value,
-            trials / (dependence * effect.clamp(1.0, size)),
+            trials / effect.clamp(1.0, size),
             student(Z_95, (count - 1.0).max(1.0)),
         )
     }

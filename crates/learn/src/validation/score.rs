@@ -31,6 +31,13 @@ pub struct Score {
     pub never_found: Vec<usize>,
 }
 
+impl Score {
+    /// Whether it is clearly better than always deciding one class.
+    pub fn beats_guessing(&self) -> bool {
+        self.loss.high < self.constant_loss
+    }
+}
+
 /// What one rule said of each row.
 #[derive(Clone, Debug)]
 pub struct Answers {
@@ -119,7 +126,7 @@ impl Scorer {
     }
 
     pub fn mean_error(&self, errors: &[f64]) -> Bounded {
-        Bounded::of_errors(errors, self.groups.as_deref(), self.dependence)
+        Bounded::of_shares(errors, self.groups.as_deref(), errors.len() as f64 / self.dependence)
     }
 
     pub fn mean_loss(&self, losses: &[f64]) -> Bounded {

@@ -44,7 +44,7 @@ impl CondenseCommand {
         let input = self.table.load(&terminal)?;
         let report = input.condense(self.condensing.method, &terminal)?;
         destination.write(|file| {
-            let kept = || report.findings.rows.iter().copied();
+            let kept = || report.findings.iter().copied();
             let mut lines =
                 input.table.rows.records.iter().flat_map(|records| records.with_header(kept()));
             lines.try_for_each(|line| writeln!(file, "{line}"))

@@ -33,8 +33,8 @@ impl FitCommand {
     pub fn run(mut self) -> Result<()> {
         let destination = Destination::new(&self.out, self.force, &self.table.sources())?;
         let terminal = Terminal::new();
-        let (model, report) = self.table.load(&terminal)?.fit(&self.aim, &terminal)?;
-        destination.write(|file| model.write(file))?;
+        let report = self.table.load(&terminal)?.fit(&self.aim, &terminal)?;
+        destination.write(|file| report.findings.write(file))?;
         terminal.report(&report, self.table.json)?;
         if !self.table.json {
             say("\nClassify new rows with `repro predict MODEL DATA --out FILE`.");

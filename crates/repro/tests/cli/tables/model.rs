@@ -2,6 +2,7 @@
 
 use super::{assert_says, fixture, folder_with, json, map_rows, noise, table_of};
 use crate::support::{Folder, read_csv, repository};
+use std::collections::BTreeMap;
 
 /// Iris, with every third row set aside in `new.csv`, and a model of the rest in `m`.
 fn fitted(flags: &str) -> (Folder, serde_json::Value) {
@@ -60,6 +61,29 @@ fn flags_fix_the_choices_and_the_deciders_are_lines_of_the_first_table() {
     );
 }
 
+/// The classes are of nearly one size, so calibration moves no decision.
+#[test]
+fn fit_keeps_what_evaluate_scores() {
+    let (folder, _) = fitted("");
+    folder.write("metric.json", folder.succeed("learn-metric t.csv --json"));
+    let votes = knn::rules::ALL
+        .iter()
+        .map(|rule| format!("--votes {} --scale ranks --metric plain", rule.name));
+    let metrics = ["weights", "matrix", "metric.json"]
+        .map(|metric| format!("--votes equal --scale cosine --metric {metric}"));
+    for flags in votes.chain(metrics) {
+        let flags = format!("{flags} --k 7 --p 2 --force");
+        folder.succeed(&format!("evaluate t.csv --test new.csv --predictions scored.csv {flags}"));
+        folder.succeed(&format!("fit t.csv --out m {flags}"));
+        folder.succeed("predict m new.csv --out kept.csv --force");
+        let [scored, kept] = ["scored.csv", "kept.csv"].map(|name| read_csv(&folder.path(name)));
+        let labels = |rows: Vec<BTreeMap<String, String>>| {
+            rows.into_iter().map(|mut row| row.remove("predicted"))
+        };
+        assert!(labels(scored).eq(labels(kept)), "{flags}");
+    }
+}
+
 #[test]
 fn categories_and_gaps_are_encoded_as_in_the_first_table() {
     let row = |at: usize| {
@@ -95,6 +119,8 @@ fn rows_that_the_model_has_seen_are_not_scored() {
         let report = json(&folder, &format!("predict m {table}"));
         assert!(report["scores"].is_null());
         assert_says(report["warnings"][0].as_str().unwrap(), &["fitted on rows of"]);
+        let report = json(&folder, &format!("evaluate t.csv --test {table}"));
+        assert_says(report["warnings"][0].as_str().unwrap(), &["repeats rows"]);
     }
 }
 

@@ -176,6 +176,7 @@ fn a_metric_is_not_credited_for_rows_that_it_was_learned_from() {
         found("learn-metric t.csv")["rules"][0]["plain_error"]["value"].as_f64().unwrap() > 0.32
     );
     assert!(each(&found("curve t.csv")["curve"], "risk").iter().all(|risk| *risk > 0.32));
+    assert!(found("fit t.csv --out m")["held_out"]["error"]["value"].as_f64().unwrap() > 0.32);
     let fresh = found("evaluate fresh.csv --test t.csv");
     assert_eq!(fresh["metric_learned_from_these_rows"], false);
     assert_says(&fresh["warnings"].to_string(), &["learned from rows of t.csv"]);

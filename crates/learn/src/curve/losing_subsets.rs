@@ -1,17 +1,17 @@
 //! Counts of the subsets of a ranking that outvote the true class.
 //!
-//! A vote is read nearest first, as a path through the states of an automaton. One pass down a
+//! A vote is read nearest first, as a path through its states. One pass down a
 //! ranking counts the subsets that stand in each state.
 
 use knn::counting::{Question, VoteStates};
 use knn::{Ties, Vote};
 
-/// The most transitions that are explored for one diagram, which takes some hundredths of a second.
+/// The most transitions that are explored for one vote, which takes some hundredths of a second.
 const MAX_TRANSITIONS: usize = 1 << 18;
 
 /// The vote of k neighbours, where class 0 is the true one.
 #[derive(Debug)]
-pub struct Diagram {
+pub struct LosingSubsets {
     k: usize,
     /// For a voter of each class, the moves between states, from the fullest votes to the emptiest,
     /// so that counts can be updated in place. A vote that is won needs no more.
@@ -22,8 +22,8 @@ pub struct Diagram {
     lost: Option<usize>,
 }
 
-impl Diagram {
-    /// The diagram, unless it is too large to build.
+impl LosingSubsets {
+    /// `None` if the vote has too many states.
     pub fn new(k: usize, classes: usize) -> Option<Self> {
         // There are at least C(k − 1 + classes, classes) standings.
         let standings: f64 = (1..=classes).map(|i| (k - 1 + i) as f64 / i as f64).product();
@@ -56,7 +56,7 @@ impl Diagram {
     }
 
     /// For each rank, the fraction of the k-subsets ending there that outvote class 0.
-    pub fn losing_fractions(&self, classes: &[u16]) -> Vec<f64> {
+    pub fn fractions(&self, classes: &[u16]) -> Vec<f64> {
         let Some(lost) = self.lost else { return vec![0.0; classes.len()] };
         let mut counts = vec![0.0; self.states];
         counts[self.start] = 1.0;
