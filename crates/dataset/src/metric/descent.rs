@@ -3,18 +3,16 @@
 use nalgebra::DMatrix;
 
 type Matrix = DMatrix<f64>;
+/// A function's value and gradient at any place.
+pub(super) type Objective<'a> = &'a dyn Fn(&Matrix) -> (f64, Matrix);
 
 /// The length of the first step, as a fraction of the start's.
 const FIRST_STEP: f64 = 0.2;
 /// A step that lowers the value by less than this fraction is the last.
 const STALL: f64 = 1e-4;
 
-/// Lowers a function, given with its gradient. The result is never worse than `start`.
-pub(super) fn minimise(
-    start: Matrix,
-    steps: usize,
-    function: impl Fn(&Matrix) -> (f64, Matrix),
-) -> Matrix {
+/// Lowers a function. The result is never worse than `start`.
+pub(super) fn minimise(start: Matrix, steps: usize, function: Objective) -> Matrix {
     let (mut place, mut history) = (start, Vec::new());
     let (mut value, mut gradient) = function(&place);
     for _ in 0..steps {
@@ -67,6 +65,6 @@ mod tests {
         let steepness = Matrix::from_row_slice(2, 2, &[1.0, 10.0, 100.0, 1000.0]);
         let bowl =
             |x: &Matrix| (x.component_mul(&steepness).dot(x), x.component_mul(&steepness) * 2.0);
-        assert!(minimise(Matrix::repeat(2, 2, 1.0), 25, bowl).amax() < 1e-6);
+        assert!(minimise(Matrix::repeat(2, 2, 1.0), 25, &bowl).amax() < 1e-6);
     }
 }

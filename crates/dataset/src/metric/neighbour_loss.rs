@@ -5,7 +5,7 @@
 //! own class, and a penalty holds B near a multiple of the identity.
 
 use super::cloud::{Cloud, scale_rows};
-use super::descent::minimise;
+use super::descent::{Objective, minimise};
 use knn::Neighbour;
 use knn::matrix::product;
 use lanes::{math, vectorised};
@@ -68,11 +68,11 @@ fn descend(
     start: DMatrix<f64>,
     idle: f64,
     penalty: f64,
-    loss: &dyn Fn(&DMatrix<f64>) -> (f64, DMatrix<f64>),
+    loss: Objective,
 ) -> DMatrix<f64> {
     let penalty = penalty * (cloud.labels.len() as f64 / PENALTY_ROWS).max(1.0);
     let centre = &start * idle;
-    minimise(start, STEPS, |place| {
+    minimise(start, STEPS, &|place| {
         let ((value, gradient), moved) = (loss(place), place - &centre);
         (value + penalty * moved.norm_squared(), gradient + moved * (2.0 * penalty))
     })
