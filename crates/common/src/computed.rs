@@ -1,7 +1,7 @@
 //! A computed number and its numerical error.
 
 /// A computed number and its numerical error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Computed {
     /// The best guess.
     pub value: f64,

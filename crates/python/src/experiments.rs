@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use studies::predictions::Predictions;
+use studies::TheoryReport;
 use studies::{Plan, SavedWork};
 
 /// What TOML can hold.
@@ -96,7 +96,7 @@ pub fn load(py: Python, folder: PathBuf) -> PyResult<Parted> {
 #[pyfunction]
 pub fn theory(py: Python, source: Source) -> PyResult<Shown> {
     watched(py, move |watch| {
-        let predictions = Predictions::new(&source.read(watch)?, &**watch)?;
+        let predictions = TheoryReport::new(&source.read(watch)?, &**watch)?;
         predictions.mistake.iter().for_each(|mistake| watch.warning(&mistake.to_string()));
         shown(&predictions)
     })

@@ -3,14 +3,14 @@
 use crate::plan::Plan;
 use common::{Observer, Result};
 use experiment::Experiment;
-use results::check::{Evidence, Report, Stored};
+use results::check::{CheckReport, Evidence, Stored};
 
 /// Runs each experiment on a second seed, derived from its own, and holds it to its
 /// `[[expect]]` entries and to any stored results.
 pub fn check(
     subjects: Vec<(Experiment, Option<Stored>)>,
     observer: &dyn Observer,
-) -> Result<Report> {
+) -> Result<CheckReport> {
     // Every file is planned before any is simulated, so that a bad one is reported at once.
     let mut plans = Vec::new();
     for (mut experiment, stored) in subjects {
@@ -25,5 +25,5 @@ pub fn check(
         evidence.add_expectations(experiment, &fresh.tables)?;
         all.push((experiment.name.clone(), evidence));
     }
-    Ok(Report::new(all))
+    Ok(CheckReport::new(all))
 }

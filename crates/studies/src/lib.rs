@@ -19,13 +19,14 @@ mod check;
 mod forecast;
 mod framework;
 mod plan;
-pub mod predictions;
 mod questions;
 pub mod saved;
 mod tasks;
+mod theory_report;
 
 pub use check::check;
 pub use common::{Error, Mistake, Observer, Result, Unobserved};
 pub use experiment::Experiment;
 pub use plan::{Plan, SavedWork};
 pub use questions::{schema, study_names};
+pub use theory_report::TheoryReport;

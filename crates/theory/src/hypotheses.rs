@@ -4,7 +4,7 @@ use sim::boxes::{centre, halves, volume};
 use sim::{Density, Interval, Problem, Support};
 
 /// A hypothesis of Theorem 1, as it stands for one problem.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Hypothesis {
     /// What the theorem assumes.
     pub statement: String,

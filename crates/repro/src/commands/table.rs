@@ -3,7 +3,7 @@
 use crate::terminal::say;
 use common::Result;
 use results::outcome::Record;
-use results::report::{Markup, Selection};
+use results::report::{ColumnChoice, Markup};
 use std::path::PathBuf;
 
 /// Print a table of stored results as Markdown or LaTeX, rounded to its errors
@@ -47,7 +47,7 @@ impl TableCommand {
         };
         say(Record::load(&folder)?.paper_table(
             name.as_deref(),
-            &Selection { columns, across },
+            &ColumnChoice { columns, across },
             markup,
         )?);
         Ok(())

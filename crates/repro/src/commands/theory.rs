@@ -4,7 +4,7 @@ use crate::terminal::Terminal;
 use common::Result;
 use experiment::Experiment;
 use std::path::PathBuf;
-use studies::predictions::Predictions;
+use studies::TheoryReport;
 
 /// Print R*, R∞, H, the best A and c2, and whether the theorem applies
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct TheoryCommand {
 impl TheoryCommand {
     pub fn run(self) -> Result<()> {
         let terminal = Terminal::new();
-        let predictions = Predictions::new(&Experiment::load(&self.file)?, &terminal)?;
+        let predictions = TheoryReport::new(&Experiment::load(&self.file)?, &terminal)?;
         terminal.report(&predictions, self.json)?;
         predictions.mistake.map_or(Ok(()), |mistake| Err(mistake.into()))
     }

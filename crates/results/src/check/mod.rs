@@ -17,5 +17,5 @@ mod verdicts;
 
 pub use comparison::{Comparison, FALSE_ALARM_RATE, threshold};
 pub use evidence::Evidence;
-pub use report::{ExperimentCheck, Report};
+pub use report::{CheckReport, ExperimentCheck};
 pub use stored::Stored;

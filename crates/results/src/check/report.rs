@@ -11,7 +11,7 @@ const LISTED: usize = 10;
 
 /// How some experiments fared.
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+pub struct CheckReport {
     /// Each experiment.
     pub experiments: Vec<ExperimentCheck>,
     /// How many numbers were compared in all.
@@ -35,7 +35,7 @@ pub struct ExperimentCheck {
     pub newer: Vec<String>,
 }
 
-impl Report {
+impl CheckReport {
     /// Judges the evidence of each experiment, which is given with its name.
     pub fn new(all: Vec<(String, Evidence)>) -> Self {
         let compared = all.iter().map(|(_, evidence)| evidence.comparisons.len()).sum();
@@ -69,7 +69,7 @@ fn sensitivity(comparisons: &[Comparison], threshold: f64) -> Option<(String, [f
     Some((main.quantity.clone(), shifts.fold([f64::INFINITY, 0.0], widen)))
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for CheckReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for ExperimentCheck { name, compared, sensitivity, failures, newer } in &self.experiments {
             let status = if failures.is_empty() { "ok" } else { "FAILED" };

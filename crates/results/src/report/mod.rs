@@ -9,4 +9,4 @@ mod tables;
 pub use claims::claims_page;
 pub use markup::Markup;
 pub use page::page;
-pub use paper::Selection;
+pub use paper::ColumnChoice;

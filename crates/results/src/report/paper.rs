@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 
 /// What to take from a table.
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub struct ColumnChoice {
     /// The columns. Without any: the keys that vary, and the results.
     pub columns: Vec<String>,
     /// A key whose values become columns, such as `m`.
@@ -23,7 +23,7 @@ impl Record {
     pub fn paper_table(
         &self,
         name: Option<&str>,
-        selection: &Selection,
+        selection: &ColumnChoice,
         markup: Markup,
     ) -> Result<String> {
         let tables = &self.outcome.tables;

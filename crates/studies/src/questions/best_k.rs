@@ -219,8 +219,8 @@ fn growth_line(trend: &[LeastRegret]) -> Option<String> {
 }
 
 fn growth_figure(best: &[LeastRegret]) -> Figure {
-    let mut ks = Chart::default();
-    let mut regrets = Chart::default();
+    let mut ks = Plotter::default();
+    let mut regrets = Plotter::default();
     for trend in trends(best).filter(|trend| trend.len() > 1) {
         let first = trend[0].row;
         let last = trend[trend.len() - 1].row;

@@ -204,12 +204,12 @@ impl SearchRow {
 
 fn figure(rows: &AllRows<Winner>) -> Figure {
     let panel = |title: &str, y: &str, limit: f64, quantity: fn(&SearchRow) -> Option<Estimate>| {
-        let mut chart = Chart::default();
+        let mut plotter = Plotter::default();
         for row in rows.all.iter().filter(|row| quantity(row).is_some()) {
-            chart.curve(title, "the paper's limit").dashed(row.size(), limit);
-            chart.curve(title, row.setting.label()).measured(row.size(), quantity(row));
+            plotter.curve(title, "the paper's limit").dashed(row.size(), limit);
+            plotter.curve(title, row.setting.label()).measured(row.size(), quantity(row));
         }
-        chart.against_size(Axis::linear(y))
+        plotter.against_size(Axis::linear(y))
     };
     let gain = |row: &SearchRow| Some(row.gain_over_optimal()?.scaled(100.0));
     let panels = [

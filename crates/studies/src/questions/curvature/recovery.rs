@@ -105,14 +105,14 @@ fn figure(entries: &[CurvatureEntry]) -> Figure {
     let predicted = || entries.iter().map(|entry| entry.predicted.value);
     let ends = [predicted().fold(0.0, f64::min), predicted().fold(0.0, f64::max)];
     let panel = |title: &str, y: &str, slope: f64| {
-        let mut chart = Chart::scatter();
-        chart.curve(title, "equality").line = ends.map(|x| Point::at(x, slope * x)).into();
+        let mut plotter = Plotter::scatter();
+        plotter.curve(title, "equality").line = ends.map(|x| Point::at(x, slope * x)).into();
         for CurvatureEntry { trend, measured, predicted, .. } in entries {
             let value = measured.value - (1.0 - slope) * predicted.value;
-            let curve = chart.curve(title, trend.last.setting.label());
+            let curve = plotter.curve(title, trend.last.setting.label());
             curve.measured(predicted.value, Estimate { value, ..*measured });
         }
-        chart.panels(Axis::linear("predicted entry of H"), Axis::linear(y))
+        plotter.panels(Axis::linear("predicted entry of H"), Axis::linear(y))
     };
     let panels = [
         panel("Entries", "measured entry of H", 1.0),

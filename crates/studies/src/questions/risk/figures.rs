@@ -66,11 +66,11 @@ fn figure(name: &str, title: &str, caption: &str, panels: Vec<Panel>) -> Figure 
 fn excess_panels(fits: Vec<(Label, &TrendFit)>) -> Vec<Panel> {
     let mut panels = Vec::new();
     for baseline in ["R∞", "R*"] {
-        let mut chart = Chart::scatter();
+        let mut plotter = Plotter::scatter();
         let mut label = format!("risk − {baseline}");
         for (title, fit) in fits.iter().filter(|(_, fit)| fit.trend.last.baseline() == baseline) {
             let RiskTrend { rows, first, last } = fit.trend;
-            let curve = chart.curve(title.clone(), last.setting.label().and(fit.metric.label()));
+            let curve = plotter.curve(title.clone(), last.setting.label().and(fit.metric.label()));
             for row in rows {
                 curve.measured(row.size(), row.excess().scaled(row.excess().value.signum()));
                 if row.excess().value < 0.0 {
@@ -87,7 +87,7 @@ fn excess_panels(fits: Vec<(Label, &TrendFit)>) -> Vec<Panel> {
                 _ => {}
             }
         }
-        panels.extend(chart.against_size(Axis::log(label)));
+        panels.extend(plotter.against_size(Axis::log(label)));
     }
     // One grey entry in the legend stands for the lines of every colour.
     for Panel { layers, .. } in &mut panels {
@@ -111,29 +111,29 @@ fn rivals<'a>(one: &'a Analysis) -> impl Iterator<Item = RiskTrend<'a>> {
     fits.filter(differs).map(|rival| rival.trend)
 }
 
-/// The chart's panels, on an axis that is logarithmic if it can be.
-fn on_best_axis(chart: Chart, x: Axis, y_label: &str) -> Vec<Panel> {
-    let y = Axis { log: chart.is_positive(), ..Axis::linear(y_label) };
-    chart.panels(x, y)
+/// The plotter's panels, on an axis that is logarithmic if it can be.
+fn on_best_axis(plotter: Plotter, x: Axis, y_label: &str) -> Vec<Panel> {
+    let y = Axis { log: plotter.is_positive(), ..Axis::linear(y_label) };
+    plotter.panels(x, y)
 }
 
 fn rivals_panels(analyses: &[Analysis]) -> Vec<Panel> {
     let panel = |one: &Analysis| {
         let title = one.setting.label().and(format!("against [{}]", one.main().metric.label()));
-        let mut chart = Chart::default();
+        let mut plotter = Plotter::default();
         for (row, base) in rivals(one).flat_map(|it| it.rows.iter().zip(one.main().trend.rows)) {
-            let curve = chart.curve(title.clone(), row.metric.label());
+            let curve = plotter.curve(title.clone(), row.metric.label());
             curve.measured(row.size(), row.surplus_over(base).scaled(100.0));
         }
-        on_best_axis(chart, size_axis(), SURPLUS)
+        on_best_axis(plotter, size_axis(), SURPLUS)
     };
     analyses.iter().flat_map(panel).collect()
 }
 
 /// Quantities against the first swept parameter, with a curve for each value of the others.
 fn sweep_panels(rows: &RiskRows, analyses: &[Analysis], within: &[f64]) -> Vec<Panel> {
-    let mut charts = [(); 4].map(|_| Chart::scatter());
-    let [excesses, regrets, surpluses, samples] = &mut charts;
+    let mut plotters = [(); 4].map(|_| Plotter::scatter());
+    let [excesses, regrets, surpluses, samples] = &mut plotters;
     for one in analyses {
         let x = one.setting.case.parameters[0].number().unwrap_or(f64::NAN);
         let others = Label::from_iter(one.setting.label().phrases()[1..].to_vec());
@@ -160,6 +160,6 @@ fn sweep_panels(rows: &RiskRows, analyses: &[Analysis], within: &[f64]) -> Vec<P
         }
     }
     let x = Axis::linear(&rows.experiment.swept[0]);
-    let charts = charts.into_iter().zip(["risk − R∞", "risk − R*", SURPLUS, "sample size m"]);
-    charts.flat_map(|(chart, y_label)| on_best_axis(chart, x.clone(), y_label)).collect()
+    let plotters = plotters.into_iter().zip(["risk − R∞", "risk − R*", SURPLUS, "sample size m"]);
+    plotters.flat_map(|(plotter, y_label)| on_best_axis(plotter, x.clone(), y_label)).collect()
 }

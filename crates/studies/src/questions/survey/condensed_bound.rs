@@ -69,14 +69,16 @@ impl Study for CondensedBound {
         }
         require_one_neighbour(experiment)?;
         let counts = kept.clone();
-        let mut probe =
-            Probe::new(move |trial| vec![counts.iter().map(|&j| deviation(trial, j)).collect()]);
-        (probe.is_of_single_samples, probe.settings) = (true, format!("kept {}", spaced(&kept)));
+        let mut procedure = Procedure::new(move |trial| {
+            vec![counts.iter().map(|&j| deviation(trial, j)).collect()]
+        });
+        (procedure.is_of_single_samples, procedure.settings) =
+            (true, format!("kept {}", spaced(&kept)));
         // Choosing the points tries 16 sets on 500 rows.
-        probe.searches = [1.0, 1.0, 8000.0].map(|each| each * kept.len() as f64);
+        procedure.searches = [1.0, 1.0, 8000.0].map(|each| each * kept.len() as f64);
         let given = experiment.study_keys::<DeviationKeys>().epsilon.0;
         let epsilons = if given.is_empty() { vec![0.1] } else { given };
-        Ok((Self { kept, epsilons }, probe.tasks(experiment, settings)?))
+        Ok((Self { kept, epsilons }, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<Deviations>) -> Vec<Table> {
@@ -137,15 +139,15 @@ impl Study for CondensedBound {
         let mut claim = tail_claim("(9)", stated, &comparisons);
         claim.measured += &format!(". {}", useful(&rows.all[0]));
 
-        let mut chart = Chart::default();
+        let mut plotter = Plotter::default();
         for row in &rows.all {
             for (part, &count) in kept.iter().enumerate() {
-                let curve = chart.curve(row.trend_label(), format!("J = {count}"));
+                let curve = plotter.curve(row.trend_label(), format!("J = {count}"));
                 curve.measured(row.size(), root(mse(row, part)));
                 curve.dashed(row.size(), bounded_median(row, count));
             }
         }
-        let panels = chart.against_size(Axis::log("deviation from the true risk"));
+        let panels = plotter.against_size(Axis::log("deviation from the true risk"));
         Outcome {
             summary: rows.summary(|trend| {
                 format!("{}. {}.", trend.first.trend_label(), useful(trend.first))

@@ -44,10 +44,11 @@ impl Study for CondensingMethods {
             );
         }
         require_one_neighbour(experiment)?;
-        let mut probe = Probe::new(|trial| vec![Condensing::ALL.map(|way| condense(trial, way))]);
+        let mut procedure =
+            Procedure::new(|trial| vec![Condensing::ALL.map(|way| condense(trial, way))]);
         // The five methods pass over the sample about thirty times in all.
-        probe.searches = [30.0, 5.0, 0.0];
-        Ok((Self, probe.tasks(experiment, settings)?))
+        procedure.searches = [30.0, 5.0, 0.0];
+        Ok((Self, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<Remainders>) -> Vec<Table> {
@@ -145,8 +146,8 @@ fn improvement(rows: &SampleRows<Remainders>) -> Claim {
 }
 
 fn trade_off(rows: &SampleRows<Remainders>) -> Figure {
-    let mut risks = Chart::default();
-    let mut sizes = Chart::default();
+    let mut risks = Plotter::default();
+    let mut sizes = Plotter::default();
     for (row, method) in rows.all.iter().flat_map(|row| METHODS.map(move |method| (row, method))) {
         let kept = kept(row, method);
         risks.curve(row.trend_label(), name(method)).measured(kept.value, risk(row, method));

@@ -1,6 +1,8 @@
 //! (6): L_m tends to R* if k → ∞ and k/m → 0, and need not otherwise.
 
-use super::verdict::{claim, fall, illustrated_if, least, shown, standard_errors};
+use super::verdict::{
+    claim, every_sample_converges, fall, illustrated_if, least, shown, standard_errors,
+};
 use crate::questions::prelude::*;
 
 /// How k behaves as m grows.
@@ -45,8 +47,8 @@ impl Study for Consistency {
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        let probe = Probe::new(|trial| trial.own_risks(|each| each.excess.value));
-        Ok((Self, probe.tasks(experiment, settings)?))
+        let procedure = Procedure::new(|trial| trial.own_risks(|each| each.excess.value));
+        Ok((Self, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<f64>) -> Vec<Table> {
@@ -63,13 +65,13 @@ impl Study for Consistency {
     }
 
     fn conclude(&self, rows: &SampleRows<f64>) -> Outcome {
-        let mut chart = Chart::default();
+        let mut plotter = Plotter::default();
         for row in &rows.all {
             let floor = Some(row.limit().value - row.bayes_risk()).filter(|floor| *floor > 0.0);
-            let curve = chart.curve(row.context(), row.setting.rule_label());
+            let curve = plotter.curve(row.context(), row.setting.rule_label());
             curve.measured(row.size(), excess(row)).dashed(row.size(), floor);
         }
-        let panels = chart.against_size(Axis::log("mean risk − Bayes risk"));
+        let panels = plotter.against_size(Axis::log("mean risk − Bayes risk"));
         Outcome {
             summary: rows.summary(|trend| {
                 format!("{} ({}).", progress(trend), schedule(trend.first).name())
@@ -131,31 +133,13 @@ fn claims(rows: &SampleRows<f64>) -> Vec<Claim> {
         ));
     }
     if let Some(trends) = following(&[KGrowth::Strong]) {
-        let (trend, _) =
-            least(trends, |trend| -largest(trend.last) / largest(trend.first).max(1e-300));
-        let SampleTrend { first, last, .. } = trend;
-        let (from, to) = (largest(first), largest(last));
-        let measured = format!(
-            "For {}, the worst of {} growing samples is {} above R* at m = {}, and {} at m = {}",
-            first.trend_label(),
-            first.samples().len(),
-            short(from),
-            first.m,
-            short(to),
-            last.m
-        );
-        let margin = if to > 0.0 {
-            format!("a factor of {}", short(from / to))
-        } else {
-            "no excess is left".into()
-        };
         let stated = "If also k/log m → ∞, the convergence is with probability one";
-        claims.push(claim(
+        claims.push(every_sample_converges(
             "(6), after Devroye",
             stated,
-            measured,
-            margin,
-            illustrated_if(from > 2.0 * to, last),
+            trends,
+            largest,
+            "above R*",
         ));
     }
     let conditions = [(KGrowth::Bounded, "k → ∞"), (KGrowth::Proportional, "k/m → 0")];

@@ -1,6 +1,6 @@
 //! (3) and (5): with k fixed, L_m converges to a constant L, whatever the distribution.
 
-use super::verdict::{claim, fall, illustrated_if, least, standard_errors};
+use super::verdict::{claim, every_sample_converges, fall, illustrated_if, least, standard_errors};
 use crate::questions::prelude::*;
 use crate::tasks::samples::refusals::require_fixed_vote;
 use estimator::survey::{squared_miss, variance_without_noise};
@@ -17,9 +17,9 @@ impl Study for Convergence {
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
         require_fixed_vote(experiment, settings)?;
-        let mut probe = Probe::new(|trial| trial.own_risks(|each| each.risk));
-        probe.is_of_single_samples = true;
-        Ok((Self, probe.tasks(experiment, settings)?))
+        let mut procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk));
+        procedure.is_of_single_samples = true;
+        Ok((Self, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<Estimate>) -> Vec<Table> {
@@ -102,29 +102,8 @@ fn claims(rows: &SampleRows<Estimate>) -> Vec<Claim> {
         return claims;
     }
     if rows.all.iter().all(smooth) {
-        let shrinkage =
-            |trend: SampleTrend<Estimate>| farthest(trend.first) / farthest(trend.last).max(1e-300);
-        let (trend, factor) = least(single, shrinkage);
-        let SampleTrend { first, last, .. } = trend;
-        let measured = format!(
-            "The farthest of {} growing samples is {} from L at m = {}, and {} at m = {}",
-            first.samples().len(),
-            short(farthest(first)),
-            first.m,
-            short(farthest(last)),
-            last.m
-        );
-        let (stated, margin) = (
-            "For k = 1, L_m tends to L with probability one",
-            format!("a factor of {}", short(factor)),
-        );
-        claims.push(claim(
-            "(5), after Fritz",
-            stated,
-            measured,
-            margin,
-            illustrated_if(factor >= 2.0, last),
-        ));
+        let stated = "For k = 1, L_m tends to L with probability one";
+        claims.push(every_sample_converges("(5), after Fritz", stated, single, farthest, "from L"));
     } else {
         let bound =
             |row: &SampleRow<Estimate>| cover_hart(row.bayes_risk(), row.problem().classes());
@@ -173,13 +152,13 @@ fn paths_panel(trend: SampleTrend<Estimate>) -> Panel {
 
 fn figures(rows: &SampleRows<Estimate>) -> Vec<Figure> {
     let paths = rows.trends().into_iter().map(paths_panel).collect();
-    let mut chart = Chart::default();
+    let mut plotter = Plotter::default();
     for row in &rows.all {
-        chart
+        plotter
             .curve(row.context(), row.setting.rule_label())
             .measured(row.size(), squared_distance(row));
     }
-    let distance = chart.against_size(Axis::log("mean squared distance from L"));
+    let distance = plotter.against_size(Axis::log("mean squared distance from L"));
     vec![
         Figure::new(
             "paths",

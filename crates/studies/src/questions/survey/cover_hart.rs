@@ -18,8 +18,8 @@ impl Study for CoverHart {
             return Err(experiment.error_at(&rule.key_of("votes"), message));
         }
         require_fixed_vote(experiment, settings)?;
-        let probe = Probe::new(|trial| trial.own_risks(|each| each.risk.value));
-        Ok((Self, probe.tasks(experiment, settings)?))
+        let procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk.value));
+        Ok((Self, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<f64>) -> Vec<Table> {

@@ -81,11 +81,11 @@ impl Study for ErrorEstimates {
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
         let HoldoutKeys { holdout } = experiment.study_keys();
         require_neighbours(experiment, settings, "holdout", |m| training_size(holdout, m))?;
-        let mut probe = Probe::new(move |trial| guess(trial, holdout));
-        (probe.is_of_single_samples, probe.settings) = (true, format!("holdout {holdout}"));
+        let mut procedure = Procedure::new(move |trial| guess(trial, holdout));
+        (procedure.is_of_single_samples, procedure.settings) = (true, format!("holdout {holdout}"));
         let epsilons = experiment.study_keys::<DeviationKeys>().epsilon.0;
         let tails = Tails { epsilons, guess: |each: &Guesses| (each.deleted, each.risk) };
-        Ok((Self { tails }, probe.tasks(experiment, settings)?))
+        Ok((Self { tails }, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<Guesses>) -> Vec<Table> {
@@ -157,19 +157,19 @@ pub fn rogers_wagner<T>(
 }
 
 fn figures(rows: &SampleRows<Guesses>) -> [Figure; 3] {
-    let mut chart = Chart::default();
+    let mut plotter = Plotter::default();
     for row in &rows.all {
         let m = row.size();
-        let curve = chart.curve(row.context(), row.setting.rule_label());
+        let curve = plotter.curve(row.context(), row.setting.rule_label());
         curve.measured(m, mse(row, DELETED).scaled(m)).dashed(m, m * bound(row));
     }
-    let against_bound = chart.against_size(Axis::log("m × mean squared error"));
+    let against_bound = plotter.against_size(Axis::log("m × mean squared error"));
     let compared = |y: Axis, quantity: fn(&SampleRow<Guesses>, Estimator) -> Estimate| {
-        let mut chart = Chart::default();
+        let mut plotter = Plotter::default();
         for (row, (name, of)) in rows.all.iter().flat_map(|row| ESTIMATORS.map(|it| (row, it))) {
-            chart.curve(row.trend_label(), name).measured(row.size(), quantity(row, of));
+            plotter.curve(row.trend_label(), name).measured(row.size(), quantity(row, of));
         }
-        chart.against_size(y)
+        plotter.against_size(y)
     };
     [
         Figure::new(

@@ -50,9 +50,9 @@ impl Study for LocalRules {
             return Err(experiment.error_at("rule.1", message));
         }
         require_neighbours(experiment, settings, "deleted", |m| m - 1)?;
-        let mut probe = Probe::new(score);
-        probe.is_of_single_samples = true;
-        Ok((Self, probe.tasks(experiment, settings)?))
+        let mut procedure = Procedure::new(score);
+        procedure.is_of_single_samples = true;
+        Ok((Self, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<RuleErrors>) -> Vec<Table> {
@@ -74,20 +74,21 @@ impl Study for LocalRules {
                 (row, row.label().and(format!("rule {name}")), mse(row, rule))
             }));
         }
-        let panels = |y: Axis,
-                      quantity: fn(&SampleRow<RuleErrors>, usize) -> Estimate,
-                      bounded: bool| {
-            let mut chart = Chart::default();
-            for row in &rows.all {
-                for (rule, name) in RULES.into_iter().enumerate() {
-                    chart.curve(row.trend_label(), name).measured(row.size(), quantity(row, rule));
+        let panels =
+            |y: Axis, quantity: fn(&SampleRow<RuleErrors>, usize) -> Estimate, bounded: bool| {
+                let mut plotter = Plotter::default();
+                for row in &rows.all {
+                    for (rule, name) in RULES.into_iter().enumerate() {
+                        plotter
+                            .curve(row.trend_label(), name)
+                            .measured(row.size(), quantity(row, rule));
+                    }
+                    plotter
+                        .curve(row.trend_label(), "bound (7)")
+                        .dashed(row.size(), bounded.then(|| bound(row)));
                 }
-                chart
-                    .curve(row.trend_label(), "bound (7)")
-                    .dashed(row.size(), bounded.then(|| bound(row)));
-            }
-            chart.against_size(y)
-        };
+                plotter.against_size(y)
+            };
         let stated = "Any function of the k nearest points is a k-local rule, and (7) holds for each: \
                       here a vote, Samworth's rank weights and weights by distance";
         Outcome {

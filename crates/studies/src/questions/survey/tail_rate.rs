@@ -73,14 +73,14 @@ fn figure<T>(rows: &SampleRows<T>, rates: &[TailRate<T>]) -> Option<Figure> {
     if experiment.swept != ["dimension"] || experiment.compares_metrics() {
         return None;
     }
-    let mut chart = Chart::default();
+    let mut plotter = Plotter::default();
     for TailRate { last, epsilon, rate } in rates {
         let n = last.setting.dimension() as f64;
-        chart.curve("", "2 exp(−2mε²)").dashed(n, 2.0);
+        plotter.curve("", "2 exp(−2mε²)").dashed(n, 2.0);
         let label = last.setting.rule_label().and(format!("ε = {epsilon}"));
-        chart.curve("", label).measured(n, rate.scaled(epsilon.powi(-2)));
+        plotter.curve("", label).measured(n, rate.scaled(epsilon.powi(-2)));
     }
-    let panels = chart.panels(Axis::log("dimension n"), Axis::linear("B / ε²"));
+    let panels = plotter.panels(Axis::log("dimension n"), Axis::linear("B / ε²"));
     let caption = "The slope of −ln P(|L̂ − L_m| ≥ ε) against m, over ε². Bars are 95% intervals.";
     Some(Figure::new("tail-rates", "How fast the deleted estimate's tails fall", caption, panels))
 }

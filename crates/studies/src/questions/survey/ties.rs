@@ -13,9 +13,9 @@ impl Study for TieRules {
 
     fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
         require_fixed_vote(experiment, settings)?;
-        let mut probe = Probe::new(|trial| trial.own_risks(|each| each.risk.value));
-        probe.needs_both_distance_ties = true;
-        Ok((Self, probe.tasks(experiment, settings)?))
+        let mut procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk.value));
+        procedure.needs_both_distance_ties = true;
+        Ok((Self, procedure.tasks(experiment, settings)?))
     }
 
     fn tables(&self, rows: &SampleRows<f64>) -> Vec<Table> {
@@ -30,16 +30,16 @@ impl Study for TieRules {
             format!("{}: the mean risk is {}, and its limit is {limit}.", row.label(), risk(row))
         }));
         outcome.tables.push(table(rows));
-        let mut chart = Chart::default();
+        let mut plotter = Plotter::default();
         for row in &rows.all {
-            let curve = chart.curve(row.context(), row.setting.rule_label());
+            let curve = plotter.curve(row.context(), row.setting.rule_label());
             curve.measured(row.size(), risk(row)).dashed(row.size(), row.limit().value);
         }
         outcome.figures.push(Figure::new(
             "risk",
             "The risk under each tie rule, and its limit (dashed)",
             "On atoms, every point on the test point's atom shares the votes, so the risk tends to R*.",
-            chart.against_size(Axis::linear("mean risk")),
+            plotter.against_size(Axis::linear("mean risk")),
         ));
         outcome
     }
@@ -122,7 +122,7 @@ fn example_table(examples: &[(&str, Example)]) -> Table {
 
 fn papers_example() -> Outcome {
     let mut claims = Vec::new();
-    let mut chart = Chart::scatter();
+    let mut plotter = Plotter::scatter();
     let mut all = Vec::new();
     let rules = [
         (DistanceTies::Random, "attached uniforms", "two of them get one vote each"),
@@ -131,7 +131,7 @@ fn papers_example() -> Outcome {
     for (ties, title, effect) in rules {
         let mut worst = 0.0f64;
         for (nearest, class) in [(true, "B"), (false, "A")] {
-            let curve = chart.curve(title, format!("{class} is nearest"));
+            let curve = plotter.curve(title, format!("{class} is nearest"));
             for example in (0..=6).map(|allies| Example { ties, nearest, allies }) {
                 let chance = example.measured();
                 all.push((class, example));
@@ -149,7 +149,7 @@ fn papers_example() -> Outcome {
         ));
     }
     let panels =
-        chart.panels(Axis::linear("tied points in class B"), Axis::linear("chance that B wins"));
+        plotter.panels(Axis::linear("tied points in class B"), Axis::linear("chance that B wins"));
     let caption = "The first three points give A two votes and B one. Markers are the classifier's \
                    decisions, and dashes follow from the survey's words.";
     Outcome {

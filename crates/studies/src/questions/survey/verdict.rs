@@ -39,3 +39,38 @@ pub fn least<T: Copy>(items: impl IntoIterator<Item = T>, score: impl Fn(T) -> f
 pub fn shown(estimate: Estimate) -> String {
     if estimate.std_error < 1e-14 { short(estimate.value) } else { estimate.to_string() }
 }
+
+/// The verdict on convergence with probability one: the worst of the growing samples must come twice
+/// as near to the limit. `distance` is a row's largest, and `side` says from what.
+pub fn every_sample_converges<T>(
+    place: &str,
+    stated: &str,
+    trends: Vec<SampleTrend<T>>,
+    distance: fn(&SampleRow<T>) -> f64,
+    side: &str,
+) -> Claim {
+    let shrinkage = |trend: SampleTrend<T>| distance(trend.first) / distance(trend.last);
+    let (SampleTrend { first, last, .. }, factor) =
+        least(trends, |trend| shrinkage(trend).min(f64::INFINITY));
+    let measured = format!(
+        "For {}, the worst of {} growing samples is {} {side} at m = {}, and {} at m = {}",
+        first.trend_label(),
+        first.samples().len(),
+        short(distance(first)),
+        first.m,
+        short(distance(last)),
+        last.m
+    );
+    let margin = if factor.is_finite() {
+        format!("a factor of {}", short(factor))
+    } else {
+        "nothing is left".into()
+    };
+    claim(
+        place,
+        stated,
+        measured,
+        margin,
+        illustrated_if(distance(first) > 2.0 * distance(last), last),
+    )
+}

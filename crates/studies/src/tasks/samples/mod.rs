@@ -5,4 +5,4 @@ pub mod refusals;
 mod task;
 
 pub use means::{SampleRow, SampleRows, SampleTrend};
-pub use task::{Probe, Samples, Trial};
+pub use task::{Procedure, Samples, Trial};

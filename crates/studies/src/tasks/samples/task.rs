@@ -87,7 +87,7 @@ impl<'a> Trial<'a> {
 type Measure<T> = dyn Fn(&Trial) -> Vec<T> + Send + Sync;
 
 /// What a study measures on each sample.
-pub struct Probe<T> {
+pub struct Procedure<T> {
     /// Gives a value for each of the trial's rules.
     measure: Box<Measure<T>>,
     /// The study's settings that `measure` reads, for the key of saved work.
@@ -100,7 +100,7 @@ pub struct Probe<T> {
     pub searches: [f64; 3],
 }
 
-impl<T> Probe<T> {
+impl<T> Procedure<T> {
     pub fn new(measure: impl Fn(&Trial) -> Vec<T> + Send + Sync + 'static) -> Self {
         Self {
             measure: Box::new(measure),
@@ -135,18 +135,18 @@ impl<T> Probe<T> {
         }
         let keys: SampleKeys = experiment.study_keys();
         let both = self.needs_both_distance_ties || keys.both_distance_ties;
-        let (probe, mut tasks) = (Arc::new(self), Vec::new());
+        let (procedure, mut tasks) = (Arc::new(self), Vec::new());
         for settings in settings.chunk_by(|a, b| a.case_index == b.case_index) {
             for address in addresses(experiment, settings, both)? {
                 let m = address.m as usize;
                 let usual =
-                    TESTS.max(usize::from(probe.is_of_single_samples) * TESTS_PER_POINT * m);
+                    TESTS.max(usize::from(procedure.is_of_single_samples) * TESTS_PER_POINT * m);
                 let tests = keys.test_points.map_or(usual, |points| points as usize);
-                let [per_point, per_test, besides] = probe.searches;
+                let [per_point, per_test, besides] = procedure.searches;
                 let each = (per_point * m as f64 + per_test * tests as f64 + besides)
                     * search_seconds(&address);
                 let seconds = each * experiment.sampling.replicates as f64;
-                tasks.push(Samples { address, tests, seconds, each, probe: probe.clone() });
+                tasks.push(Samples { address, tests, seconds, each, procedure: procedure.clone() });
             }
         }
         require_affordable(
@@ -211,7 +211,7 @@ pub struct Samples<T> {
     /// The processor seconds of all the samples, and of each.
     seconds: f64,
     each: f64,
-    probe: Arc<Probe<T>>,
+    procedure: Arc<Procedure<T>>,
 }
 
 /// What each sample gave for one setting.
@@ -245,11 +245,11 @@ impl<T: Serialize + DeserializeOwned + Send + Sync> Task for Samples<T> {
 
     fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Vec<Vec<T>>>> {
         let Experiment { study, seed, sampling, .. } = session.experiment;
-        let measure = |Self { address, tests, seconds, probe, .. }: &Self| {
+        let measure = |Self { address, tests, seconds, procedure, .. }: &Self| {
             let work =
-                format!("{}; study {study} {}; tests {tests}", address.work(), probe.settings);
+                format!("{}; study {study} {}; tests {tests}", address.work(), procedure.settings);
             let sample =
-                |replicate| (probe.measure)(&Trial::new(address, *tests, *seed, replicate));
+                |replicate| (procedure.measure)(&Trial::new(address, *tests, *seed, replicate));
             session.replicates(&work, sampling.replicates, *seconds, sample)
         };
         tasks.iter().copied().map(measure).collect()

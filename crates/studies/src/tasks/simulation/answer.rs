@@ -4,7 +4,7 @@ use super::{RiskRow, RiskRows, RiskTrend};
 use crate::framework::MOST_LINES;
 use common::wording::size;
 use figure::{Axis, Figure, Point};
-use results::figures::Chart;
+use results::figures::Plotter;
 use results::outcome::Overview;
 use std::collections::BTreeMap;
 
@@ -92,12 +92,12 @@ pub fn by_k<'a>(rows: &'a RiskRows) -> Vec<Vec<&'a RiskRow>> {
 pub fn regret_figure(rows: &RiskRows, stars: &[&RiskRow]) -> Figure {
     let groups = by_k(rows);
     let is_varied = groups.iter().any(|group| group.len() > 1);
-    let mut chart = Chart::default();
+    let mut plotter = Plotter::default();
     let marks = groups.iter().flatten().map(|row| (row, false));
     for (row, is_star) in marks.chain(stars.iter().map(|row| (row, true))) {
         if is_varied && row.setting.has_k() {
             let label = row.setting.rule_name().and(row.metric_label()).and(row.size_label());
-            let curve = chart.curve(row.setting.case_label(), label);
+            let curve = plotter.curve(row.setting.case_label(), label);
             let points = if is_star { &mut curve.stars } else { &mut curve.points };
             points.push(Point::measured(row.k() as f64, row.regret()));
         }
@@ -106,6 +106,6 @@ pub fn regret_figure(rows: &RiskRows, stars: &[&RiskRow]) -> Figure {
         "Bars are 95% intervals, and may be smaller than the markers.{}",
         if stars.is_empty() { "" } else { " Stars mark the best k." }
     );
-    let panels = chart.panels(Axis::log("neighbours k"), Axis::log("regret, the risk above R*"));
+    let panels = plotter.panels(Axis::log("neighbours k"), Axis::log("regret, the risk above R*"));
     Figure::new("regret", "The regret against k", &caption, panels)
 }

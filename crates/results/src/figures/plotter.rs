@@ -6,14 +6,14 @@ use indexmap::IndexMap;
 
 /// Panels in the making, which share their axes.
 #[derive(Debug, Default)]
-pub struct Chart {
+pub struct Plotter {
     is_scatter: bool,
-    panels: IndexMap<Label, IndexMap<Label, ChartCurve>>,
+    panels: IndexMap<Label, IndexMap<Label, PlottedCurve>>,
 }
 
 /// All that one colour shows in a panel. A curve with no measurement is grey.
 #[derive(Debug, Default)]
-pub struct ChartCurve {
+pub struct PlottedCurve {
     /// Measurements.
     pub points: Vec<Point>,
     /// A prediction.
@@ -29,7 +29,7 @@ pub fn size_axis() -> Axis {
     Axis { key: Some("m".into()), ..Axis::log("sample size m") }
 }
 
-impl ChartCurve {
+impl PlottedCurve {
     /// Adds a measurement, if there is one.
     pub fn measured(&mut self, x: f64, y: impl Into<Option<Estimate>>) -> &mut Self {
         self.points.extend(y.into().map(|y| Point::measured(x, y)));
@@ -45,14 +45,14 @@ impl ChartCurve {
     }
 }
 
-impl Chart {
-    /// A chart whose measurements are not joined by lines.
+impl Plotter {
+    /// A plotter whose measurements are not joined by lines.
     pub fn scatter() -> Self {
         Self { is_scatter: true, ..Self::default() }
     }
 
     /// The curve with this label in the panel with this title. Either is added if it is new.
-    pub fn curve(&mut self, title: impl Into<Label>, label: impl Into<Label>) -> &mut ChartCurve {
+    pub fn curve(&mut self, title: impl Into<Label>, label: impl Into<Label>) -> &mut PlottedCurve {
         self.panels.entry(title.into()).or_default().entry(label.into()).or_default()
     }
 
@@ -80,10 +80,10 @@ impl Chart {
     }
 }
 
-fn layers(curves: IndexMap<Label, ChartCurve>, marks: fn(Series) -> Layer) -> Vec<Layer> {
+fn layers(curves: IndexMap<Label, PlottedCurve>, marks: fn(Series) -> Layer) -> Vec<Layer> {
     let mut colours = 0..;
     let mut layers = Vec::new();
-    for (label, ChartCurve { points, line, dashes, stars }) in curves {
+    for (label, PlottedCurve { points, line, dashes, stars }) in curves {
         let colour = if points.is_empty() { None } else { colours.next() };
         let line_label = if points.is_empty() { label.clone() } else { Label::default() };
         layers.extend([
