@@ -98,16 +98,7 @@ impl FileTables {
             "problem.classes",
             "each class is a [[problem.class]] table; write `class`, not `classes`"
         );
-        let names_a_study = root.get_ref().contains_key("study");
-        read("", &DeValue::Table(root.into_inner()), &|name, known| {
-            let message = unknown_key(name, known);
-            let has_no_cure = message.contains("use one of");
-            if names_a_study && has_no_cure {
-                message + ", or move a study's own key under [survey]"
-            } else {
-                message
-            }
-        })
+        read("", &DeValue::Table(root.into_inner()), unknown_key)
     }
 }
 

@@ -12,7 +12,7 @@ use toml::de::DeValue;
 pub fn read<T: DeserializeOwned>(
     key: &str,
     table: &DeValue,
-    word_unknown: &dyn Fn(&str, &[&str]) -> String,
+    word_unknown: fn(&str, &[&str]) -> String,
 ) -> Checked<T> {
     T::deserialize(KeyedValue { key: key.into(), value: table }).map_err(|misread| {
         let key = misread.key.unwrap_or_default();

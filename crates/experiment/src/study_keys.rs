@@ -40,7 +40,7 @@ pub fn parsed(text: &str) -> DeTable<'_> {
 
 pub fn checked<K: StudyKeys>(file: &DeTable) -> Checked<K> {
     let Some(table) = file.get("survey") else { return Ok(K::default()) };
-    let keys: K = read("survey", table.get_ref(), &unknown_key)?;
+    let keys: K = read("survey", table.get_ref(), unknown_key)?;
     keys.check()?;
     Ok(keys)
 }

@@ -30,7 +30,7 @@ fn mistakes_get_a_place_and_a_cure() {
     let mistakes = [
         ("[survey]\nholdot = 0.5", "6:1", "did you mean `holdout`?"),
         ("[survey]\nreplicates = 9", "6:1", "belongs under [sampling]"),
-        ("holdout = 0.5", "5:1", "under [survey]"),
+        ("holdout = 0.5", "5:1", "unknown key `holdout`"),
         ("[survey]\nholdout = 'half'", "6:11", "expected a number"),
         ("[survey]\nkept = [2, 2.5]", "6:12", "kept must be a whole number"),
         ("[survey]\nkept = []", "6:8", "this list is empty"),
