@@ -298,7 +298,7 @@ fn the_sums_change_only_with_the_algorithm_version() {
         .iter()
         .map(|cell| cell.excess().value.to_bits())
         .collect();
-    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (3, 3_260_306_450_396_582_294));
+    assert_eq!((ALGORITHM_VERSION, sim::derive_seed(0, &bits)), (4, 893_311_936_096_737_921));
 }
 
 #[test]
