@@ -30,13 +30,13 @@ impl CondensingMethod {
     ) -> Result<(Vec<usize>, Option<usize>)> {
         observer.progress("choosing rows", 0.0, 1.0);
         let images = transform.apply(data.points());
-        let space = &transform.space(&images)?;
+        let space = &transform.space(data.dimension())?;
         let (points, labels) = (images.as_slice(), data.labels());
         Ok(match self {
             Self::Hart => (hart(space, points, labels), None),
             Self::Wilson if data.groups().is_none() => (wilson(space, points, labels), None),
             Self::Wilson => {
-                (edit_by_other_groups(&HeldOut::each(data, transform)?, observer)?, None)
+                (edit_by_other_groups(&HeldOut::each(data, transform.clone())?, observer)?, None)
             }
             Self::Selective => {
                 let found = selective(space, points, labels).map_err(Error::unusable)?;

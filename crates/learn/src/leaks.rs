@@ -18,7 +18,15 @@ const SAMPLED_ROWS: usize = 512;
 /// Whether more of the `new` rows are among the `known` than chance explains. A new row meets its
 /// twin about as often as a known one does.
 pub fn are_seen(new: &Rows, known: &Rows) -> bool {
-    let known = hashes(known);
+    let rounded = hashes(known, single);
+    // Where rounding may have merged rows, as it does under a large offset, all the digits decide.
+    let has_twins = !rounded.is_sorted_by(|a, b| a < b);
+    is_beyond_chance(&hashes(new, single), &rounded)
+        || has_twins
+            && is_beyond_chance(&hashes(new, f64::to_le_bytes), &hashes(known, f64::to_le_bytes))
+}
+
+fn is_beyond_chance(new: &[u32], known: &[u32]) -> bool {
     let twins = known.chunk_by(|a, b| a == b).map(<[_]>::len).filter(|size| *size > 1);
     let count = known.len() as f64;
     // Twins come in pairs, so they are worth half as many trials.
@@ -26,7 +34,7 @@ pub fn are_seen(new: &Rows, known: &Rows) -> bool {
     let spread = (chance.value * (1.0 - chance.value) / new.len() as f64).sqrt();
     let most = if chance.value > 0.0 { chance.high + SURPRISE * spread } else { SURPRISE / count };
     // One twin proves nothing.
-    overlaps(&hashes(new), &known, (most + NEGLIGIBLE).max(1.5 / new.len() as f64))
+    overlaps(new, known, (most + NEGLIGIBLE).max(1.5 / new.len() as f64))
 }
 
 /// Marks of the rows that a matrix was learned from.
@@ -43,7 +51,7 @@ pub struct Provenance {
 impl Provenance {
     /// The marks of a matrix, given column after column, that was learned from `data`.
     pub fn of(data: &Dataset, matrix: &[f64]) -> Self {
-        let mut sample = hashes(data.points());
+        let mut sample = hashes(data.points(), single);
         sample.dedup();
         let row_sample =
             sample.iter().take(SAMPLED_ROWS).map(|hash| format!("{hash:08x}")).collect();
@@ -61,7 +69,7 @@ impl Provenance {
     pub fn overlaps(&self, rows: &Rows) -> bool {
         let parse = |digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
         let sample: Vec<u32> = self.row_sample.as_bytes().chunks(8).filter_map(parse).collect();
-        let mut new = hashes(rows);
+        let mut new = hashes(rows, single);
         new.dedup();
         new.retain(|hash| sample.len() < SAMPLED_ROWS || Some(hash) <= sample.last());
         overlaps(&new, &sample, NEGLIGIBLE)
@@ -74,14 +82,17 @@ fn overlaps(new: &[u32], known: &[u32], share: f64) -> bool {
     seen as f64 > share * new.len() as f64
 }
 
-/// The rows' hashes, ascending. Single precision lets a row keep its hash when it is saved again.
-fn hashes(rows: &Rows) -> Vec<u32> {
+/// Single precision lets a row keep its hash when it is saved again.
+fn single(x: f64) -> [u8; 4] {
+    (x as f32 + 0.0).to_le_bytes()
+}
+
+/// The rows' hashes, ascending.
+fn hashes<const N: usize>(rows: &Rows, encode: impl Fn(f64) -> [u8; N]) -> Vec<u32> {
     let mut hashes = Vec::with_capacity(rows.len());
-    let mut bytes = vec![[0; 4]; rows.width()];
+    let mut bytes = vec![[0; N]; rows.width()];
     rows.for_each(|_, point| {
-        for (bytes, x) in bytes.iter_mut().zip(point) {
-            *bytes = (*x as f32 + 0.0).to_le_bytes();
-        }
+        bytes.iter_mut().zip(point).for_each(|(bytes, x)| *bytes = encode(*x));
         hashes.push(xxh3_64(bytes.as_flattened()) as u32);
     });
     hashes.sort_unstable();

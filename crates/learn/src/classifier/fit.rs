@@ -109,9 +109,12 @@ fn try_candidates(
         shares
     };
     let under = |distance: &Distance| -> Result<_> {
-        let distance = if distance.has_seen(data) { &distance.afresh() } else { distance };
+        let whole = Transform::unlearned(distance, data)?;
+        let is_seen = distance.has_seen(data);
+        let learn =
+            |rest: &Dataset| if is_seen { whole.relearned(rest) } else { Ok(whole.clone()) };
         let mut found = Vec::new();
-        HeldOut::by_folds(data, distance, &splits, &learning)?.rank(
+        HeldOut::by_splits(data, &splits, &learning, &learn)?.rank(
             &rules,
             0,
             0,

@@ -60,7 +60,7 @@ impl Classifier {
             let images = transform.apply(rows);
             let rules =
                 votes.iter().map(|part| part.vote.rule(part.k, rows.width(), Ties::Nearest));
-            let space = transform.space(&images)?;
+            let space = transform.space(rows.width())?;
             Ok(Reference::new(&space, &images, labels.clone(), classes, &Vec::from_iter(rules)))
         };
         let references = parallel::try_map(&recipe.views, reference)?;

@@ -6,7 +6,8 @@ use super::{CurvePoint, Forecast, NoForecast, blocks};
 use crate::options::ascending;
 use crate::progress::Steps;
 use crate::{
-    Bounded, Criterion, Distance, Evaluation, Folds, HeldOut, Rules, Tally, default_ks, evaluate,
+    Bounded, Criterion, Distance, Evaluation, Folds, HeldOut, Rules, Tally, Transform, default_ks,
+    evaluate,
 };
 use common::{Observer, Result};
 use dataset::Dataset;
@@ -98,7 +99,9 @@ fn in_learned_metric(data: &Dataset, observer: &dyn Observer) -> Result<Option<E
     if data.dimension() > RIVAL_COLUMNS || data.group_sizes().len() < 10 {
         return Ok(None);
     }
-    let held_out = HeldOut::relearned(data, &Distance::learned(2.0), RIVAL_FOLDS, observer)?;
+    let held_out = HeldOut::relearned(data, RIVAL_FOLDS, observer, &|rest| {
+        Transform::of_learned_matrix(rest, 2.0)
+    })?;
     evaluate(&held_out, &Rules::majority(data, &default_ks(data))?, observer).map(Some)
 }
 

@@ -96,11 +96,6 @@ impl Default for Distance {
 }
 
 impl Distance {
-    /// The distance that `learn-metric` learns, with this exponent.
-    pub fn learned(p: f64) -> Self {
-        Self { metric: Learning::Matrix, p, ..Self::default() }
-    }
-
     /// Whether it is learned from these rows or many of them, so that it would flatter them.
     pub fn has_seen(&self, data: &Dataset) -> bool {
         match &self.metric {
@@ -113,11 +108,6 @@ impl Distance {
     /// Whether it is a saved matrix that would flatter these new rows.
     pub fn has_seen_new(&self, rows: &Rows) -> bool {
         self.metric.saved().is_some_and(|file| file.provenance.overlaps(rows))
-    }
-
-    /// What to learn in its place, for rows that it has seen.
-    pub fn afresh(&self) -> Self {
-        if let Learning::Saved(_) = self.metric { Self::learned(self.p) } else { self.clone() }
     }
 }
 

@@ -51,7 +51,7 @@ impl Scaler {
     }
 
     /// The matrix acts on the columns as they are, and need not be square.
-    fn linear(mut matrix: DMatrix<f64>, data: &Dataset) -> Result<Self> {
+    pub fn linear(mut matrix: DMatrix<f64>, data: &Dataset) -> Result<Self> {
         ensure!(matrix.ncols() == data.dimension(), "the matrix does not fit the table's columns");
         let mut columns = Standardisation::of(data);
         matrix /= matrix.amax();

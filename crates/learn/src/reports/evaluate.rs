@@ -124,7 +124,7 @@ impl Input {
     fn prepare(&self, table: &NewTable, notes: &mut Vec<Message>) -> Result<(Rows, Transform)> {
         let name = &table.rows.name;
         let points = Rows::new(self.data.dimension(), table.rows.points.clone().into_doubles());
-        let mut distance = self.distance.clone();
+        let distance = &self.distance;
         notes.extend(table.rows.notes.iter().cloned());
         if table.is_labelled() {
             if let (Some(ours), Some(theirs)) = (&self.table.groups, &table.groups) {
@@ -147,11 +147,11 @@ impl Input {
                 notes.push(format!("{name} repeats rows of the first table, so its error is less than that on new rows").into());
             }
             if distance.has_seen_new(&points) {
-                distance = distance.afresh();
                 notes.push(format!("the metric was learned from rows of {name}, so they are classified in one learned from the first table alone").into());
+                return Ok((points, Transform::of_learned_matrix(&self.data, distance.p)?));
             }
         }
-        Ok((points, Transform::fit(&distance, &self.data)?))
+        Ok((points, Transform::fit(distance, &self.data)?))
     }
 
     /// A row for each rule, in JSON and as text.

@@ -3,7 +3,7 @@
 use super::text::{aligned, points, printable, rate, span};
 use super::{Input, Report};
 use crate::leaks::Provenance;
-use crate::{Criterion, Distance, HeldOut, MetricFile, RuleScore, Z_95, evaluate};
+use crate::{Criterion, Folds, HeldOut, MetricFile, RuleScore, Transform, Z_95, evaluate};
 use common::wording::percent;
 use common::{Observer, Result};
 use dataset::{Direction, LearnedMetric, learn_metric};
@@ -47,7 +47,9 @@ impl Input {
         let rules =
             self.rules(&[if data.fewest_others() < 9 { 1 } else { 5 }], Criterion::Error)?;
         let metric = learn_metric(data, observer)?;
-        let held_out = HeldOut::new(data, &Distance::learned(2.0), observer)?;
+        let held_out = HeldOut::relearned(data, Folds::USUAL, observer, &|rest| {
+            Transform::of_learned_matrix(rest, 2.0)
+        })?;
         let learned = evaluate(&held_out, &rules, observer)?;
         let rows = held_out.rows();
         let same_rows = HeldOut::new(data, &self.distance, observer)?

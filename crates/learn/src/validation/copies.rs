@@ -40,7 +40,7 @@ pub fn group_copies(
         evaluate(held_out, &rules, observer).map(|found| found.best_score().error.value)
     };
     let transform = Transform::unlearned(distance, data)?;
-    let mut held_out = HeldOut::each(data, &transform)?.only(&|&row| row < ROWS_TRIED);
+    let mut held_out = HeldOut::each(data, transform)?.only(&|&row| row < ROWS_TRIED);
     let apart = Bounded::of_trials(error(&held_out)?, data.rows() as f64 / DEPENDENCE, Z_95);
     let groups = Vec::from_iter(rows.iter().map(|&hash| hash as usize));
     held_out.data.regroup(&groups);

@@ -6,8 +6,8 @@
 use crate::progress::Steps;
 use crate::{Distance, Transform};
 use common::{Observer, Result, ensure, parallel};
+use dataset::Dataset;
 use dataset::ranking::{Ranker, Ranking};
-use dataset::{Dataset, Stretch};
 use knn::{Rule, Space};
 use std::sync::Arc;
 
@@ -49,34 +49,46 @@ impl Folds {
 /// A table's rows, ready to be classified by the others.
 #[derive(Clone, Debug)]
 pub struct HeldOut {
-    /// The table, with its points scaled.
     pub(crate) data: Dataset,
-    space: Space,
-    /// Each fold's metric, and the ascending rows that are classified in it.
-    folds: Vec<(Option<Stretch>, Vec<usize>)>,
+    folds: Vec<Fold>,
 }
+
+/// Some ascending rows, and the distance by which they are classified.
+#[derive(Clone, Debug)]
+struct Fold {
+    rows: Vec<usize>,
+    transform: Arc<Transform>,
+    space: Space,
+}
+
+/// Makes a transform from some of a table's rows.
+type Learner<'a> = &'a (dyn Fn(&Dataset) -> Result<Transform> + Sync);
 
 impl HeldOut {
     /// Holds rows out honestly: a metric that has seen them is learned again for each fold.
     pub fn new(data: &Dataset, distance: &Distance, observer: &dyn Observer) -> Result<Self> {
+        let transform = Transform::unlearned(distance, data)?;
         match distance.has_seen(data) {
-            true => Self::relearned(data, &distance.afresh(), Folds::USUAL, observer),
-            false => Self::each(data, &Transform::unlearned(distance, data)?),
+            true => {
+                Self::relearned(data, Folds::USUAL, observer, &|rest| transform.relearned(rest))
+            }
+            false => Self::each(data, transform),
         }
     }
 
     /// Every row under one transform, whatever that has seen.
-    pub(crate) fn each(data: &Dataset, transform: &Transform) -> Result<Self> {
-        let data = transform.map(data);
-        let folds = vec![(None, (0..data.rows()).collect())];
-        Ok(Self { space: transform.space(data.points())?, folds, data })
+    pub(crate) fn each(data: &Dataset, transform: Transform) -> Result<Self> {
+        let space = transform.space(data.dimension())?;
+        let fold = Fold { rows: (0..data.rows()).collect(), transform: transform.into(), space };
+        Ok(Self { data: data.clone(), folds: vec![fold] })
     }
 
+    /// Each fold under the transform that `learn` makes of the other rows.
     pub(crate) fn relearned(
         data: &Dataset,
-        distance: &Distance,
         folds: Folds,
         observer: &dyn Observer,
+        learn: Learner,
     ) -> Result<Self> {
         let (rows, needed) = (data.rows(), folds.count);
         ensure!(
@@ -85,46 +97,45 @@ impl HeldOut {
         );
         let splits = folds.split(data);
         let steps = Steps::new(observer, "learning the metric for each fold", splits.len());
-        Self::by_folds(data, distance, &splits, &steps)
+        Self::by_splits(data, &splits, &steps, learn)
     }
 
-    /// Learns the metric for each of these [splits](Folds::split), which is a step.
-    pub(crate) fn by_folds(
+    /// The same for these [splits](Folds::split), each of which is a step.
+    pub(crate) fn by_splits(
         data: &Dataset,
-        distance: &Distance,
         splits: &[(Vec<usize>, Vec<usize>)],
         steps: &Steps,
+        learn: Learner,
     ) -> Result<Self> {
-        let transform = Transform::unlearned(distance, data)?;
-        let scaled = Self::each(data, &transform)?;
-        let fold = |(held, rest): &(Vec<usize>, Vec<usize>)| {
-            let stretch = transform.learn(&|| scaled.data.subset(rest));
-            steps.advance().map(|()| (stretch, held.clone()))
-        };
-        Ok(Self { folds: parallel::try_map(splits, fold)?, ..scaled })
+        let folds = parallel::try_map(splits, |(held, rest)| -> Result<_> {
+            let transform = Arc::new(learn(&data.subset(rest))?);
+            steps.advance()?;
+            Ok(Fold { rows: held.clone(), space: transform.space(data.dimension())?, transform })
+        })?;
+        Ok(Self { data: data.clone(), folds })
     }
 
     /// The rows that are held out, ascending.
     pub fn rows(&self) -> Vec<usize> {
-        let mut rows = Vec::from_iter(self.folds.iter().flat_map(|(_, rows)| rows).copied());
+        let mut rows = Vec::from_iter(self.folds.iter().flat_map(|fold| &fold.rows).copied());
         rows.sort_unstable();
         rows
     }
 
     /// Holds out only the rows that are `wanted`. Those before any one are a random sample.
     pub(crate) fn only(mut self, wanted: &dyn Fn(&usize) -> bool) -> Self {
-        self.folds.iter_mut().for_each(|(_, rows)| rows.retain(wanted));
+        self.folds.iter_mut().for_each(|fold| fold.rows.retain(wanted));
         self
     }
 
     /// The same within a table of these rows alone.
     pub(crate) fn within(&self, rows: &[usize]) -> Self {
-        let fold = |(stretch, held): &(Option<Stretch>, Vec<usize>)| {
-            let places = (0..rows.len()).filter(|&at| held.binary_search(&rows[at]).is_ok());
-            (stretch.clone(), places.collect())
+        let fold = |Fold { rows: held, transform, space }: &Fold| Fold {
+            rows: (0..rows.len()).filter(|&at| held.binary_search(&rows[at]).is_ok()).collect(),
+            transform: transform.clone(),
+            space: space.clone(),
         };
-        let folds = self.folds.iter().map(fold).collect();
-        Self { data: self.data.subset(rows), space: self.space.clone(), folds }
+        Self { data: self.data.subset(rows), folds: self.folds.iter().map(fold).collect() }
     }
 
     /// Ranks each held-out row's neighbours, which is a step: as many as the `rules` read, and at
@@ -142,13 +153,11 @@ impl HeldOut {
         collect: &mut dyn FnMut(usize, T),
     ) -> Result<()> {
         let visit = |row, ranking: &Ranking| steps.advance().map(|()| visit(row, ranking));
-        for (stretch, held) in self.folds.iter().filter(|(_, held)| !held.is_empty()) {
-            let stretched = stretch
-                .as_ref()
-                .map(|stretch| self.data.clone().with_points(stretch.apply(self.data.points())));
-            let data = stretched.as_ref().unwrap_or(&self.data);
-            Ranker { data, space: &self.space, rules, depth }
-                .hold_out(held, size, &visit, collect)?;
+        for Fold { rows, transform, space } in
+            self.folds.iter().filter(|fold| !fold.rows.is_empty())
+        {
+            let data = &self.data.clone().with_points(transform.apply(self.data.points()));
+            Ranker { data, space, rules, depth }.hold_out(rows, size, &visit, collect)?;
         }
         Ok(())
     }

@@ -43,7 +43,7 @@ impl NewRows<'_> {
         ensure!(points.width() == data.dimension(), "the new rows must have the table's columns");
         check_sizes(points)?;
         let images = transform.apply(data.points());
-        let space = transform.space(&images)?;
+        let space = transform.space(data.dimension())?;
         let reference =
             Reference::new(&space, &images, data.labels().into(), data.classes(), &rules.each);
         let scorer = Scorer::new_rows(truths, groups, &rules.losses);

@@ -180,11 +180,11 @@ impl Rules {
         for (index, rule) in ranking.rules.iter().enumerate() {
             let decide = |neighbours: &[Neighbour]| {
                 let near = near.with(neighbours);
-                if is_plain {
-                    return data.given_label(near.prediction(&**rule)) as u16;
-                }
-                let voters = near.labels().map(|class| data.given_label(class));
-                self.cheapest(&data.by_label(&near.probabilities(&**rule)), voters) as u16
+                let class = match is_plain {
+                    true => near.prediction(&**rule),
+                    false => self.cheapest(data, &near.probabilities(&**rule), near.labels()),
+                };
+                data.given_label(class) as u16
             };
             let voters = &rows[..rule.k().min(rows.len())];
             let mut winners = [decide(near.neighbours); FOLDS + 1];
@@ -215,11 +215,22 @@ impl Rules {
         }
     }
 
-    /// The label with the least expected loss. Of equals, it is the one with the nearest voter.
-    fn cheapest(&self, probabilities: &[f64], voters: impl Iterator<Item = usize>) -> usize {
-        let loss = |label: usize| match &self.weights {
-            Some(weights) => -f64::from(weights[label]) * probabilities[label],
-            None => self.losses.expected(label, probabilities),
+    /// The class with the least expected loss. Of equals, it is the one with the nearest voter.
+    /// Classes are in the canonical numbering, so that no label can settle a tie.
+    fn cheapest(
+        &self,
+        data: &Dataset,
+        probabilities: &[f64],
+        voters: impl Iterator<Item = usize>,
+    ) -> usize {
+        let loss = |class: usize| {
+            let label = data.given_label(class);
+            let term =
+                |(truth, chance)| self.losses.of_deciding(label)[data.given_label(truth)] * chance;
+            match &self.weights {
+                Some(weights) => -f64::from(weights[label]) * probabilities[class],
+                None => probabilities.iter().enumerate().map(term).sum(),
+            }
         };
         let losses: Vec<f64> = (0..probabilities.len()).map(loss).collect();
         voters.chain(0..losses.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b])).unwrap_or(0)

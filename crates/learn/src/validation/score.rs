@@ -76,6 +76,8 @@ pub struct Scorer {
     losses: Costs,
     largest_loss: f64,
     dependence: f64,
+    /// The label of the first class in the canonical numbering, if there is one.
+    first_label: usize,
 }
 
 impl Scorer {
@@ -83,7 +85,11 @@ impl Scorer {
     pub fn held_out(data: &dataset::Dataset, rows: &[usize], losses: &Costs) -> Self {
         let mut truths = vec![None; data.rows()];
         rows.iter().for_each(|&row| truths[row] = Some(data.label_of(row)));
-        Self { dependence: DEPENDENCE, ..Self::new_rows(&truths, data.groups(), losses) }
+        Self {
+            dependence: DEPENDENCE,
+            first_label: data.given_label(0),
+            ..Self::new_rows(&truths, data.groups(), losses)
+        }
     }
 
     /// For those of some new rows that have a label.
@@ -100,12 +106,13 @@ impl Scorer {
             losses: losses.clone(),
             largest_loss: losses.largest(),
             dependence: 1.0,
+            first_label: 0,
         }
     }
 
     /// Room for answers about a table of this many rows.
     pub fn blank(&self, rows: usize) -> Answers {
-        let auc = Auc::new(self.sizes.len());
+        let auc = Auc::new(self.sizes.len(), self.first_label);
         Answers { decided: vec![0; rows], draws: BTreeMap::new(), auc, brier: 0.0 }
     }
 
@@ -176,15 +183,20 @@ impl Scorer {
             rows,
             error: self.mean_error(&errors),
             majority_error: (rows - self.sizes.iter().max().unwrap_or(&0)) as f64 / rows as f64,
-            balanced_error: present.clone().map(error_on).sum::<f64>()
-                / present.clone().count() as f64,
-            auc: answers.auc.area(&self.sizes),
+            balanced_error: mean_over_classes(present.clone().map(error_on).collect()),
+            auc: mean_over_classes(answers.auc.areas(&self.sizes)),
             brier_score: (1.0 + answers.brier / rows as f64).max(0.0),
             loss: self.mean_loss(&self.losses(answers)),
             constant_loss: self.constant_losses().into_iter().fold(f64::INFINITY, f64::min),
             never_found: present.filter(|&label| error_on(label) == 1.0).collect(),
         }
     }
+}
+
+/// It sums them by size, so that not even the last digit goes by the labels. It is a half for none.
+fn mean_over_classes(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    if values.is_empty() { 0.5 } else { values.iter().sum::<f64>() / values.len() as f64 }
 }
 
 /// The index of the first of the least values.

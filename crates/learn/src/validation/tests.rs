@@ -99,6 +99,8 @@ fn an_observer_can_stop_the_work() {
     assert!(matches!(stopped, Err(Error::Cancelled(_))));
 }
 
+const LEARNED: Distance = Distance { scaling: Scaling::Standard, metric: Learning::Matrix, p: 2.0 };
+
 /// The held-out gain of 5-NN from learning the metric, and its evaluation.
 fn gain_from(distance: &Distance, data: &Dataset) -> (Estimate, Evaluation) {
     let learned = deleted(data, distance, &[5]);
@@ -112,19 +114,19 @@ fn a_learned_metric_gains_where_few_directions_matter() {
         Dataset::new(n, points, &Vec::from_iter(points.chunks(n).map(|x| side(x).into()))).unwrap()
     };
     let narrow = relabelled(grid(300, 8, 1000, 2, 1), |x| x[2] > x[5]);
-    assert!(gain_from(&Distance::learned(2.0), &narrow).0.value > 0.05);
+    assert!(gain_from(&LEARNED, &narrow).0.value > 0.05);
     let weighted = Distance { scaling: Scaling::Ranks, metric: Learning::Weights, p: 1.0 };
     assert!(gain_from(&weighted, &narrow).0.value > 0.05);
     let wide = relabelled(grid(600, 100, 1000, 2, 1), |x| {
         x[..20].iter().sum::<f64>() > x[20..40].iter().sum()
     });
-    assert!(gain_from(&Distance::learned(2.0), &wide).0.value > 0.1);
+    assert!(gain_from(&LEARNED, &wide).0.value > 0.1);
 }
 
 /// Tested at 4.5 standard errors: 10⁻⁵.
 #[test]
 fn a_learned_metric_claims_no_gain_on_noise() {
-    let (gain, learned) = gain_from(&Distance::learned(2.0), &grid(200, 30, 1000, 2, 1));
+    let (gain, learned) = gain_from(&LEARNED, &grid(200, 30, 1000, 2, 1));
     assert!(gain.sigmas_above(0.0).abs() < 4.5);
     assert!(learned.corrected_error.high > 0.45);
 }
