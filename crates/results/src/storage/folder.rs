@@ -223,6 +223,6 @@ mod tests {
     fn a_file_system_without_locks_is_named_as_the_cause() {
         let cause = std::io::Error::other("No locks available");
         let message = lock_error(TryLockError::Error(cause), Path::new("out")).to_string();
-        assert!(message.contains("No locks available") && message.contains("support file locks"));
+        assert!(message.contains("No locks available") && message.contains("with file locks"));
     }
 }
