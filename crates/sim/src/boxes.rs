@@ -1,12 +1,12 @@
 //! Boxes, each a list of intervals, and what searches over nested boxes share.
 
 use crate::Generator;
-use lanes::{Lanes, lanes};
+use lanes::{Lanes, lanes, math};
 use rand::RngExt;
 use std::collections::BTreeMap;
 
 /// The numbers from `low` to `high`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Interval {
     /// The least number.
     pub low: f64,
@@ -46,7 +46,7 @@ impl Interval {
     #[inline(always)]
     pub fn wrap(&self, x: f64) -> f64 {
         let wrapped = x - self.width() * ((x - self.low) / self.width()).floor();
-        lanes::math::min(self.high, lanes::math::max(self.low, wrapped))
+        math::min(self.high, math::max(self.low, wrapped))
     }
 }
 

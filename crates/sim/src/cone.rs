@@ -35,12 +35,12 @@ impl ConeMeasure {
                     Some(table) => table.at(&rank),
                     None => lanes!(|i| math::ln(rank[i])),
                 };
-                log_norm = lanes!(|i| math::max(log_norm[i], log[i]));
+                log_norm = log_norm.max(*log);
             }
             if self.table.is_some() {
                 let mut powers = Lanes::ZERO;
                 for log in &*logs {
-                    powers += lanes!(|i| math::exp(p * (log[i] - log_norm[i])));
+                    powers += ((*log - log_norm) * p).exp();
                 }
                 log_norm += lanes!(|i| math::ln(powers[i])) * p.recip();
             }
@@ -80,10 +80,11 @@ impl LogQuantile {
             log_x += slope * step;
             node
         };
-        let nodes: Vec<(f64, f64)> = (0..=(2.0 * RANGE / step) as usize + 1).map(node).collect();
+        let nodes = Vec::from_iter((0..=(2.0 * RANGE / step) as usize + 1).map(node));
         let hermite = |pair: &[(f64, f64)]| {
-            let (start, rise, first, last) =
-                (pair[0].0, pair[1].0 - pair[0].0, pair[0].1, pair[1].1);
+            let (start, first) = pair[0];
+            let (end, last) = pair[1];
+            let rise = end - start;
             [start, first, 3.0 * rise - 2.0 * first - last, first + last - 2.0 * rise]
         };
         Self { cubics: nodes.windows(2).map(hermite).collect() }

@@ -43,7 +43,7 @@ pub use cone::ConeMeasure;
 pub use discrete::{Discrete, DiscreteClass, MAX_ATOMS};
 pub use error::{FormulaPlace, MAX_CLASSES, MAX_COMPONENTS, MAX_DIMENSION, ProblemError};
 pub use expression::{Expression, ExpressionClass};
-pub use fourier::{Fourier, FourierClass, MAX_FREQUENCY, MAX_ROUGHNESS, MAX_WAVES, Wave};
+pub use fourier::{Fourier, FourierClass, MAX_ROUGHNESS, MAX_WAVES, Wave};
 pub use gaussian::{Gaussian, GaussianClass, Normal};
 pub use marginal::Marginal;
 pub use noise::LabelNoise;

@@ -51,7 +51,7 @@ pub(crate) fn place(preposition: &str, point: &[f64], axes: &[usize]) -> String 
         let number = format!("{:?}", rounded(point[axis]) + 0.0);
         format!("x{} = {}", axis + 1, number.trim_end_matches(".0"))
     };
-    let coordinates: Vec<String> = axes.iter().map(coordinate).collect();
+    let coordinates = Vec::from_iter(axes.iter().map(coordinate));
     match axes {
         [] => " everywhere".into(),
         _ => format!(" {preposition} {}", coordinates.join(", ")),
@@ -90,7 +90,7 @@ pub(crate) fn tidy_point_below(landscape: &mut dyn Landscape, level: f64) -> Opt
     let coordinate = |(&x, side): (&f64, Interval)| {
         lanes!(|decimals| to_decimals(decimals, x).clamp(side.low, side.high))
     };
-    let x: Vec<Lanes> = lowest.point.iter().zip(landscape.space().sides).map(coordinate).collect();
+    let x = Vec::from_iter(lowest.point.iter().zip(landscape.space().sides).map(coordinate));
     let heights = landscape.heights(&x);
     let enough = lowest.height * (1.0 + 1e-3 * lowest.height.signum());
     let lane = heights.iter().position(|&height| height <= enough);
@@ -146,7 +146,7 @@ fn descend(landscape: &mut dyn Landscape, x: &mut [Lanes]) -> LowPoint {
             let helps = |i: usize| trial[i] < heights[i];
             x[axis] = lanes!(|i| if helps(i) { x[axis][i] } else { from[i] });
             steps[axis] = lanes!(|i| step[i] * if helps(i) { 2.0 } else { -0.5 });
-            heights = lanes!(|i| trial[i].min(heights[i]));
+            heights = trial.min(heights);
         }
     }
     let lane = (0..LANES).fold(0, |best, i| if heights[i] < heights[best] { i } else { best });

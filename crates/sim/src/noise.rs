@@ -26,7 +26,6 @@ pub struct LabelNoise {
 impl LabelNoise {
     /// `rows[c][o]` is the chance that a label that is truly c is recorded as o.
     pub fn new(rows: &[Vec<f64>]) -> Result<Self, ProblemError> {
-        let fault = |cause| ProblemError::Setting { field: "label_noise", cause };
         let (classes, mut entries) = (rows.len(), Vec::new());
         for (row, number) in rows.iter().zip(1..) {
             if row.len() != classes || !row.iter().all(|chance| (0.0..=1.0).contains(chance)) {
@@ -48,7 +47,7 @@ impl LabelNoise {
     pub fn with_rates(rates: &[f64]) -> Result<Self, ProblemError> {
         if let Some(rate) = rates.iter().find(|rate| !(0.0..=1.0).contains(*rate)) {
             let cause = format!("the chance of a wrong label must be from 0 to 1, not {rate}");
-            return Err(ProblemError::Setting { field: "label_noise", cause });
+            return Err(fault(cause));
         }
         let chance = |truth: usize, recorded: usize| match truth == recorded {
             true => 1.0 - rates[truth],
@@ -65,7 +64,7 @@ impl LabelNoise {
     }
 
     /// The distribution of the points and their recorded labels. `clean` has a class for each row.
-    pub fn apply(&self, clean: Arc<dyn Problem>) -> Result<Arc<dyn Problem>, ProblemError> {
+    pub fn apply(&self, clean: Arc<dyn Problem>) -> BuiltProblem {
         let priors = DVector::from_column_slice(clean.priors());
         let priors = Vec::from_iter(self.chances.column_iter().map(|column| column.dot(&priors)));
         if let Support::Space(components) = clean.support() {
@@ -96,6 +95,10 @@ impl LabelNoise {
             }
         });
     }
+}
+
+fn fault(cause: String) -> ProblemError {
+    ProblemError::Setting { field: "label_noise", cause }
 }
 
 #[derive(Debug)]
@@ -137,7 +140,9 @@ impl Problem for Noisy {
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
         let mut sample = self.clean.sample(count, random);
-        sample.labels.iter_mut().for_each(|label| *label = self.recorders[*label].pick(random));
+        for label in &mut sample.labels {
+            *label = self.recorders[*label].pick(random);
+        }
         sample
     }
 
@@ -175,7 +180,9 @@ impl Density for Noisy {
     fn derivatives(&self, x: &[Lanes], derivatives: &mut Derivatives) {
         self.clean_density().derivatives(x, derivatives);
         let Derivatives { value, gradient, hessian } = derivatives;
-        [value, gradient, hessian].into_iter().for_each(|values| self.noise.mix(values));
+        for values in [value, gradient, hessian] {
+            self.noise.mix(values);
+        }
     }
 
     fn enclose(&self, region: &[Interval]) -> Enclosure {

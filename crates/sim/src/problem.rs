@@ -7,6 +7,10 @@ use crate::{Generator, Interval, ProblemError};
 use lanes::{LANES, Lanes};
 use nalgebra::{DMatrix, DVector};
 use std::f64::consts::TAU;
+use std::sync::Arc;
+
+/// A problem of whichever kind suits its description, or the fault in that.
+pub type BuiltProblem = Result<Arc<dyn Problem>, ProblemError>;
 
 /// A joint distribution of points and labels.
 ///
@@ -348,7 +352,7 @@ impl Enclosure {
 
     /// Bounds on Σ weight(c) · g_c. No weight is negative.
     pub fn weighted_sum(&self, weight: impl Fn(usize) -> f64) -> Interval {
-        let mut sum = Interval { low: 0.0, high: 0.0 };
+        let mut sum = Interval::default();
         for (class, g) in self.joint.iter().enumerate() {
             sum.low += weight(class) * g.low;
             sum.high += weight(class) * g.high;

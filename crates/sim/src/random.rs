@@ -1,6 +1,6 @@
 //! Draws that every kind of problem needs: normal and uniform numbers, and the parts of a mixture.
 
-use common::Generator;
+use crate::{Generator, Sample};
 use lanes::*;
 use rand::RngExt;
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
@@ -53,11 +53,13 @@ impl WeightedChoice {
     pub fn choose(&self, count: usize, random: &mut Generator) -> (Vec<usize>, Vec<usize>) {
         let (choices, mut counts) =
             (Vec::from_iter((0..count).map(|_| self.pick(random))), vec![0; self.parts]);
-        choices.iter().for_each(|&part| counts[part] += 1);
+        for &part in &choices {
+            counts[part] += 1;
+        }
         (choices, counts)
     }
 
-    /// `count` points of n coordinates, and the part that each is from. `draw(part, count, random)`
+    /// `count` points of n coordinates, each labelled with its part. `draw(part, count, random)`
     /// gives all of one part's points at once.
     pub fn draw(
         &self,
@@ -65,15 +67,17 @@ impl WeightedChoice {
         n: usize,
         random: &mut Generator,
         draw: impl Fn(usize, usize, &mut Generator) -> Vec<f64>,
-    ) -> (Vec<f64>, Vec<usize>) {
-        let (choices, counts) = self.choose(count, random);
+    ) -> Sample {
+        let (labels, counts) = self.choose(count, random);
         if self.parts == 1 {
-            return (draw(0, count, random), choices);
+            return Sample { points: draw(0, count, random), labels };
         }
         let drawn = Vec::from_iter((0..self.parts).map(|part| draw(part, counts[part], random)));
         let mut rows = Vec::from_iter(drawn.iter().map(|points| points.chunks_exact(n)));
         let mut points = Vec::with_capacity(count * n);
-        choices.iter().for_each(|&part| points.extend(rows[part].next().into_iter().flatten()));
-        (points, choices)
+        for &part in &labels {
+            points.extend(rows[part].next().into_iter().flatten());
+        }
+        Sample { points, labels }
     }
 }

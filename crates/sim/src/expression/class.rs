@@ -39,8 +39,7 @@ impl CheckedDensity {
         let mut function = DomainFunction::new(&mut graph, value.clone(), sides);
 
         check_operands(&mut graph, &mut function)?;
-        // A bound on one box costs about as much as a batch of 32 values.
-        let boxes = function.partition(WORK[0] / 32)?;
+        let boxes = function.partition(WORK[0])?;
         // Bounds pass over what is undefined, such as ∞ − ∞ after an overflow.
         let random = &mut stream(0, &[]);
         for cell in &boxes {

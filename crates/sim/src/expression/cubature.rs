@@ -43,10 +43,13 @@ impl BoxMean {
     }
 }
 
-struct Cubature {
+/// The rule across the lines, and the one along them.
+type NestedRule = (BoxRule, LineRule);
+
+struct Cubature<'a> {
     function: DomainFunction,
-    /// Fine and coarse: the rule across the lines, and the one along them.
-    rules: [(BoxRule, LineRule); 2],
+    fine: &'a NestedRule,
+    coarse: &'a NestedRule,
     random: Generator,
     /// Runs of the tape so far.
     runs: usize,
@@ -55,14 +58,14 @@ struct Cubature {
 /// The mean of `function`. About `work` operands of its tape may be read.
 pub(super) fn mean(mut function: DomainFunction, work: usize) -> Result<Computed, FormulaError> {
     let runs = work / function.tape.size();
-    let boxes = function.partition(work / 32)?;
+    let boxes = function.partition(work)?;
     let is_smooth = boxes.iter().all(|cell| !cell.bound.rough);
     let across = function.space.axes.len().saturating_sub(1);
     // Lines in many dimensions are many, so each gets fewer nodes.
     let orders = if across < 4 { [8, 5] } else { [5, 4] };
     let rule = |level: usize| (BoxRule::across(across, level), gauss_legendre(orders[level]));
-    let rules = [0, 1].map(rule);
-    let mut cubature = Cubature { function, rules, random: stream(0, &[]), runs: 0 };
+    let [fine, coarse] = &[0, 1].map(rule);
+    let mut cubature = Cubature { function, fine, coarse, random: stream(0, &[]), runs: 0 };
     let guided = cubature.refine(boxes.into_iter().map(|cell| cell.region).collect(), runs)?;
     if is_smooth && across >= 2 && guided.error > 100.0 * TOLERANCE * guided.value.abs() {
         // One grid of high order often does better, and agreement shows that it missed no peak.
@@ -74,7 +77,7 @@ pub(super) fn mean(mut function: DomainFunction, work: usize) -> Result<Computed
     Ok(guided)
 }
 
-impl Cubature {
+impl Cubature<'_> {
     fn refine(
         &mut self,
         mut fresh: Vec<Vec<Interval>>,
@@ -117,23 +120,23 @@ impl Cubature {
             let margin = (1e-15 * (side.low.abs() + side.high.abs())).min(0.25 * side.width());
             Interval { low: side.low + margin, high: side.high - margin }
         };
-        let inside: Vec<Interval> = region.iter().map(inset).collect();
+        let inside = Vec::from_iter(region.iter().map(inset));
         let bound = self.function.bound(&inside);
         self.runs += 2;
         if bound.width() == 0.0 {
             return Ok(BoxMean { region, value: share * bound.low, ..BoxMean::default() });
         }
-        let (_, bend) = self.function.tape.steepness(
+        let [_, bend] = self.function.tape.steepness(
             &self.function.bounds,
             |axis| region[axis].width(),
             |_| 1.0,
         );
         let along = if bound.rough { self.axis_across_breaks(&inside) } else { 0 };
-        let (fine, is_broken) = self.by_lines(&inside, along, bound.rough, 0)?;
-        let (coarse, _) = self.by_lines(&inside, along, bound.rough, 1)?;
+        let (fine, is_broken) = self.by_lines(&inside, along, bound.rough, self.fine)?;
+        let (coarse, _) = self.by_lines(&inside, along, bound.rough, self.coarse)?;
         // A polynomial of the rule's order can bend 64 times its range. More is something narrower.
         let may_hide = bend > 64.0 * bound.width() || (bound.rough && !is_broken);
-        let nodes = self.rules[0].0.len() * self.rules[0].1.len();
+        let nodes = self.fine.0.len() * self.fine.1.len();
         let unknown = share * bound.width();
         let blur = |&axis: &usize| 1.0 - inside[axis].width() / region[axis].width();
         let slip = if is_broken { libm::exp2(-f64::from(self.bisections())) } else { 0.0 };
@@ -171,26 +174,26 @@ impl Cubature {
         region: &[Interval],
         along: usize,
         rough: bool,
-        level: usize,
+        (across, line): &NestedRule,
     ) -> Result<(f64, bool), FormulaError> {
         let mut others = self.function.tape.axes();
         let axis = others.remove(along);
         let (side, end) = (region[axis], Lanes::splat(region[axis].high));
-        let mut x: Vec<Lanes> = region.iter().map(|side| Lanes::splat(side.low)).collect();
-        let shifts = self.rules[level].0.shifts(&mut self.random);
+        let mut x = Vec::from_iter(region.iter().map(|side| Lanes::splat(side.low)));
+        let shifts = across.shifts(&mut self.random);
         let (mut total, mut is_broken) = (Lanes::ZERO, false);
-        for batch in 0..self.rules[level].0.len().div_ceil(LANES) {
-            let weights = self.rules[level].0.place(batch, &shifts, region, &others, &mut x);
+        for batch in 0..across.len().div_ceil(LANES) {
+            let weights = across.place(batch, &shifts, region, &others, &mut x);
             let mut from = Lanes::splat(side.low);
             for stretch in 1..=STRETCHES {
                 let may_break = rough && stretch < STRETCHES;
                 let to = if may_break { self.next_break(&mut x, axis, from, end) } else { end };
                 let scale = weights * (to - from) / side.width();
-                for &(node, weight) in &self.rules[level].1 {
+                for &(node, weight) in line {
                     x[axis] = from + (to - from) * node;
                     total += self.function.defined_value(&x)? * scale * weight;
                 }
-                self.runs += self.rules[level].1.len();
+                self.runs += line.len();
                 if to == end {
                     break;
                 }

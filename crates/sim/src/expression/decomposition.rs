@@ -134,7 +134,6 @@ impl<'a> Decomposition<'a> {
         if bound.width() < 100.0 {
             return Some(-bound.low);
         }
-
         let lowest = point_below(&mut negated, f64::MAX)?;
         Some(-lowest.height).filter(|top| top.is_finite())
     }
@@ -153,13 +152,12 @@ impl<'a> Decomposition<'a> {
             return Ok(Some(DensitySampler::Independent(Vec::new())));
         }
         // In one or two dimensions, one envelope fits nearly anything closely.
-
         let mut function = self.function(sum.clone());
         let acceptance = |boxes: &[BoundedBox]| {
             let roof: f64 = boxes.iter().map(|cell| cell.share * cell.bound.high.max(0.0)).sum();
             if roof > 0.0 { mean.abs() / roof } else { 0.0 }
         };
-        let mut boxes = if axes.len() <= 2 { function.partition(work / 32)? } else { Vec::new() };
+        let mut boxes = if axes.len() <= 2 { function.partition(work)? } else { Vec::new() };
         if acceptance(&boxes) < GOOD_ACCEPTANCE {
             if let Some((_, factors)) = self.factors(node) {
                 let work = work / factors.len();
@@ -191,10 +189,9 @@ impl<'a> Decomposition<'a> {
                 let mut term = self.function(Sum::of(term) * coefficient);
                 term.space.axes.len() >= fewest_axes && term.bound(self.sides).low >= 0.0
             };
-            let mut parts: Vec<(StepIndex, f64)> = sum.terms().filter(stands_alone).collect();
+            let mut parts = Vec::from_iter(sum.terms().filter(stands_alone));
             let rest = parts.iter().fold(sum.clone(), |rest, &(term, c)| rest - Sum::of(term) * c);
             let mut function = self.function(rest.clone());
-
             if parts.is_empty() || point_below(&mut function, -1e-12 * mean).is_some() {
                 return None;
             }

@@ -7,7 +7,7 @@ use crate::boxes::SearchSpace;
 use crate::problem::*;
 use crate::tape::Bound;
 use crate::{Generator, Interval};
-use lanes::{Lanes, lanes};
+use lanes::{Lanes, select};
 
 impl Expression {
     /// [`Density::enclose`], and every step's bounds if the box is smooth.
@@ -41,7 +41,7 @@ impl Density for Expression {
         self.tape.differentiate(&values, self.dimension(), derivatives);
         if inside != Lanes::ONE {
             for part in derivatives.gradient.iter_mut().chain(&mut derivatives.hessian) {
-                *part = lanes!(|i| if inside[i] > 0.0 { part[i] } else { 0.0 });
+                *part = select(&inside, part, &Lanes::ZERO);
             }
         }
     }
@@ -55,7 +55,7 @@ impl Density for Expression {
         let emphasis = |class| self.emphasis(class);
         let f = enclosure.weighted_sum(emphasis);
         let bend = match enclosure.smooth {
-            true => self.tape.steepness(&bounds, |axis| units[axis].width(), emphasis).1,
+            true => self.tape.steepness(&bounds, |axis| units[axis].width(), emphasis)[1],
             false => f64::INFINITY,
         };
         Relief { peak: f.high, rise: f.width(), bend, smooth: enclosure.smooth }

@@ -75,12 +75,16 @@ impl DomainFunction {
     /// leave the most mass in doubt. So boxes crowd round a peak, however narrow it is.
     pub fn partition(&mut self, work: usize) -> Result<Vec<BoundedBox>, FormulaError> {
         // In one or two dimensions, so many boxes fit most formulas within a few percent.
-        let enough =
-            [256, 1024].get(self.space.axes.len().max(1) - 1).map_or(MOST_BOXES, |few| *few);
-        self.partition_into(enough, work)
+        let enough = match self.space.axes.len() {
+            0 | 1 => 256,
+            2 => 1024,
+            _ => MOST_BOXES,
+        };
+        // A bound on one box costs about as much as a batch of 32 values.
+        self.partition_into(enough, work / 32)
     }
 
-    /// The same, with up to `enough` boxes.
+    /// The same, with up to `enough` boxes, and with the `work` counted in bounds, not in values.
     pub fn partition_into(
         &mut self,
         enough: usize,
@@ -128,7 +132,7 @@ impl DomainFunction {
         // Coordinates that differ from zero by rounding alone are shown as zero.
         let tidy =
             |(x, side): (f64, &Interval)| if x.abs() < 1e-12 * side.width() { 0.0 } else { x };
-        let point: Vec<f64> = centre(region).into_iter().zip(&self.space.sides).map(tidy).collect();
+        let point = Vec::from_iter(centre(region).into_iter().zip(&self.space.sides).map(tidy));
         let place = place("near", &point, &axes_of(self.tape.masks[culprit]));
         FormulaError::new(&self.tape.spans[culprit], words.join(&place))
     }
@@ -144,7 +148,7 @@ impl DomainFunction {
 
     /// The fault of a formula that is NaN at `point`, if it is.
     pub fn check_defined(&mut self, point: &[f64]) -> Result<(), FormulaError> {
-        let x: Vec<Lanes> = point.iter().copied().map(Lanes::splat).collect();
+        let x = Vec::from_iter(point.iter().copied().map(Lanes::splat));
         if !self.value(&x)[0].is_nan() {
             return Ok(());
         }

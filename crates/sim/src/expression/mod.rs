@@ -78,8 +78,7 @@ impl Expression {
             checked_priors(domain.len(), classes.iter().map(|class| class.prior).collect())?;
         checked_volume(&domain)?;
         let parse = |(class, ExpressionClass { density, .. }): (usize, &ExpressionClass)| {
-            Formula::parse_in_axes(density, 'x', domain.len(), parameters)
-                .map_err(FormulaPlace::Density(class).locate())
+            FormulaPlace::Density(class).parse(density, domain.len(), parameters)
         };
         let formulas = classes.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()?;
         Self::assemble(domain, periodic, &formulas, Some(priors))
@@ -104,13 +103,13 @@ impl Expression {
         let (mut outputs, mut samplers, mut floors) = (Vec::new(), Vec::new(), Vec::new());
         let (mut peak, mut normalisation_error) = (0.0, 0.0);
         for (c, class) in checked.into_iter().enumerate() {
+            let owner = FormulaPlace::Density(c);
             let scale = priors[c] / (class.mean * volume);
-            let joint =
-                graph.compile(&formulas[c]).map_err(FormulaPlace::Density(c).locate())? * scale;
+            let joint = graph.compile(&formulas[c]).map_err(owner.locate())? * scale;
             if !(scale.is_normal() && joint.is_finite()) {
                 let cause =
                     "the density's mass is too far from 1 to compute with; scale the formula";
-                return Err(FormulaPlace::Density(c).fault(formulas[c].span.clone(), cause));
+                return Err(owner.fault(formulas[c].span.clone(), cause));
             }
             outputs.push(graph.node(joint));
             samplers.push(class.sampler);
@@ -146,7 +145,7 @@ impl Expression {
             if self.periodic {
                 x[axis] = lanes!(|i| side.wrap(old[i]));
             } else {
-                let new = lanes!(|i| math::min(math::max(old[i], side.low), side.high));
+                let new = old.max(side.low).min(side.high);
                 inside = lanes!(|i| if new[i] == old[i] { inside[i] } else { 0.0 });
                 x[axis] = new;
             }
@@ -167,7 +166,7 @@ impl Expression {
                 if value.iter().fold(false, |any, value| any | (*value < floor)) {
                     self.note_negative(class, x, &value);
                 }
-                let value = lanes!(|i| math::max(value[i], 0.0));
+                let value = value.max(0.0);
                 *g = lanes!(|i| if value[i] < f64::MAX { value[i] } else { 0.0 }) * inside;
             }
             inside
@@ -237,7 +236,9 @@ impl Expression {
         into.joint.resize(self.classes(), Interval { low: f64::INFINITY, high: 0.0 });
         into.smooth = true;
         self.cover(region, 3, bounds, into);
-        into.joint.iter_mut().for_each(|g| g.low = math::min(g.low, g.high));
+        for g in &mut into.joint {
+            g.low = math::min(g.low, g.high);
+        }
     }
 }
 
@@ -276,7 +277,7 @@ impl Problem for Expression {
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
-        let (mut inside, mut values) = (lanes::Scratch::zeros(0), lanes::Scratch::zeros(0));
+        let (mut inside, mut values) = (Scratch::zeros(0), Scratch::zeros(0));
         inside.extend_from_slice(x);
         self.evaluate(&mut inside, &mut values, joint);
     }

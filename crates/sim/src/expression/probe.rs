@@ -18,7 +18,7 @@ pub(super) struct ExpressionProbe<'a> {
     /// g_c at the test points.
     joint: Vec<Lanes>,
     /// Bounds on f's first and second derivatives along any unit vector. They may be infinite.
-    steepness: (f64, f64),
+    steepness: [f64; 2],
 
     // The rest is room to work in, and holds nothing between calls.
     moved: Vec<Lanes>,
@@ -37,7 +37,7 @@ impl<'a> ExpressionProbe<'a> {
         tape.enclose(sides, &mut bounds);
         let has_seam = problem.periodic && !problem.walls.is_empty();
         let steepness = match has_seam || tape.outputs.iter().any(|&node| bounds[node].rough) {
-            true => (f64::INFINITY, f64::INFINITY),
+            true => [f64::INFINITY; 2],
             false => tape.steepness(&bounds, |_| 1.0, |_| 1.0),
         };
         let x = vec![Lanes::ZERO; sides.len()];
@@ -90,14 +90,15 @@ impl<'a> ExpressionProbe<'a> {
         let [ahead, behind] = self.clearance(radius, direction);
         let (kept, side) = ((ahead + behind) * 0.5, (ahead - behind) * 0.5);
         let Expression { tape, periodic, peak, .. } = self.problem;
+        let unknown = Lanes::splat(f64::NAN);
         for (class, &node) in tape.outputs.iter().enumerate() {
             let (even, odd) = (self.fold.evens[node], self.fold.odds[node]);
             let cut = even * kept + odd * side - self.joint[class] * (-kept + 1.0);
             // Beyond a face the formula may soar, and the two parts would then cancel.
             let serves = lanes!(|i| f64::from(!periodic & (even[i].abs() <= *peak)));
-            let cut = select(&serves, &cut, &Lanes::splat(f64::NAN));
+            let cut = select(&serves, &cut, &unknown);
             let bend = lanes!(|i| if kept[i] == 1.0 { even[i] } else { cut[i] });
-            self.bends[class] = select(&self.inside, &bend, &Lanes::splat(f64::NAN));
+            self.bends[class] = select(&self.inside, &bend, &unknown);
         }
     }
 
@@ -163,16 +164,16 @@ impl Probe for ExpressionProbe<'_> {
 
     fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, enough: &Lanes) -> Lanes {
         let Expression { peak, periodic, .. } = *self.problem;
-        let (slope, curvature) = self.steepness;
+        let [slope, curvature] = self.steepness;
         let mut ceiling = vectorised!({
             let (mixture, length) = (Lanes::total(&self.joint), *radius * reach.euclidean);
             let mut bound = mixture + length * length * (0.5 * curvature);
             if !periodic {
                 // With one end outside the box, the fold is half the other end.
                 let lone = (mixture + length * slope) * 0.5;
-                bound = lanes!(|i| math::max(lone[i], bound[i]) / self.inside[i]);
+                bound = lone.max(bound) / self.inside;
             }
-            lanes!(|i| math::min(bound[i] * (1.0 + SLACK), peak))
+            (bound * (1.0 + SLACK)).min(peak)
         });
         for lane in 0..LANES {
             if ceiling[lane] > enough[lane] {

@@ -62,7 +62,7 @@ impl BoxRule {
         match self {
             Self::Product(lines) => {
                 let mut points = GridPoints::new(lines.first().map_or(1, Vec::len), numbers);
-                lanes::vectorised!(for (line, &axis) in lines.iter().zip(axes) {
+                vectorised!(for (line, &axis) in lines.iter().zip(axes) {
                     let node = points.next_axis();
                     x[axis] = lanes!(|i| region[axis].at(line[node[i] as usize].0));
                     weights *= lanes!(|i| line[node[i] as usize].1);
@@ -75,7 +75,7 @@ impl BoxRule {
                     let step = z as f64 / count as f64;
                     x[axis] = lanes!(|i| {
                         let turns = numbers[i] * step + shift;
-                        region[axis].at(2.0 * (turns - lanes::math::round(turns)).abs())
+                        region[axis].at(2.0 * (turns - math::round(turns)).abs())
                     });
                     z = z * MULTIPLIER % count;
                 }

@@ -70,9 +70,11 @@ impl SamplerMixture {
 
     /// Draws the rows, and gives the part that each came from.
     pub fn draw(&self, rows: &[usize], draft: &mut DraftPoints) -> Vec<usize> {
-        let choices: Vec<usize> = rows.iter().map(|_| self.chooser.sample(draft.random)).collect();
+        let choices = Vec::from_iter(rows.iter().map(|_| self.chooser.sample(draft.random)));
         let mut dealt = vec![Vec::new(); self.parts.len()];
-        rows.iter().zip(&choices).for_each(|(&row, &part)| dealt[part].push(row));
+        for (&row, &part) in rows.iter().zip(&choices) {
+            dealt[part].push(row);
+        }
         for (part, rows) in self.parts.iter().zip(&dealt).filter(|(_, rows)| !rows.is_empty()) {
             part.draw(rows, draft);
         }
@@ -103,7 +105,9 @@ impl Envelope {
             let density = &values[self.tape.outputs[0]];
             for lane in (0..proposals).filter(|&lane| heights[lane] < density[lane]) {
                 let Some(row) = rows.split_off_first() else { break };
-                self.axes.iter().for_each(|&axis| points[row * *n + axis] = x[axis][lane]);
+                for &axis in &self.axes {
+                    points[row * *n + axis] = x[axis][lane];
+                }
             }
         }
     }

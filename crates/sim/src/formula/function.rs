@@ -94,10 +94,6 @@ impl Function {
         ("if", Self::If),
     ];
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::NAMED.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
-    }
-
     /// How many arguments it takes, in numbers and in words.
     pub fn arity(self) -> (RangeInclusive<usize>, &'static str) {
         match self {

@@ -90,8 +90,7 @@ impl Formula {
                 })
             }
             Syntax::Call(function, arguments) => {
-                let values: Vec<f64> = arguments.iter().map(|a| a.value(variables)).collect();
-                function.value(&values)
+                function.value(&Vec::from_iter(arguments.iter().map(|a| a.value(variables))))
             }
         }
     }

@@ -14,7 +14,7 @@
 
 use super::token::{Token, tokens};
 use super::{Formula, FormulaError, Function, Operator, Syntax};
-use crate::error::suggestion;
+use crate::error::{FormulaPlace, ProblemError, suggestion};
 use std::f64::consts::{E, PI};
 use std::ops::Range;
 
@@ -51,25 +51,38 @@ impl Formula {
         if text.trim().is_empty() {
             return Err(FormulaError::new(&(0..text.len()), "the formula is empty"));
         }
-        let (tokens, indices) = (tokens(text)?, Vec::new());
-        let mut parser =
-            Parser { text, tokens, next: 0, depth: 0, variables, parameters, indices, reread: 0 };
+        let tokens = tokens(text)?;
+        let mut parser = Parser {
+            text,
+            tokens,
+            next: 0,
+            depth: 0,
+            variables,
+            parameters,
+            indices: Vec::new(),
+            reread: 0,
+        };
         let formula = parser.comparison()?;
         match parser.take() {
             (Token::End, _) => Ok(formula),
             (token, span) => Err(parser.misplaced(token, &span)),
         }
     }
+}
 
-    /// The same, where the variables are the coordinates, such as `x1` … `xn` for the `letter` x.
-    pub fn parse_in_axes(
+impl FormulaPlace {
+    /// Reads the formula that stands here. Its variables are `t1` … `tn` in a map, and otherwise
+    /// `x1` … `xn`.
+    pub(crate) fn parse(
+        self,
         text: &str,
-        letter: char,
-        dimension: usize,
+        n: usize,
         parameters: &Parameters,
-    ) -> Result<Self, FormulaError> {
-        let names = Vec::from_iter((1..=dimension).map(|axis| format!("{letter}{axis}")));
-        Self::parse(text, &Vec::from_iter(names.iter().map(String::as_str)), parameters)
+    ) -> Result<Formula, ProblemError> {
+        let letter = if let Self::Map(_) = self { 't' } else { 'x' };
+        let names = Vec::from_iter((1..=n).map(|axis| format!("{letter}{axis}")));
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        Formula::parse(text, &names, parameters).map_err(self.locate())
     }
 }
 
@@ -110,20 +123,19 @@ impl<'a> Parser<'a> {
         while let Some(operator) = self.take_operator(operators) {
             rest.push((operator, link(self)?));
         }
-        let Some((_, last)) = rest.last() else { return Ok(first) };
-        let span = first.span.start..last.span.end;
-        Ok(Formula { form: Syntax::Chain(Box::new(first), rest), span })
+        Ok(joined(first, rest))
     }
 
     /// a < b < c stands for (a < b) * (b < c).
     fn comparison(&mut self) -> Parsed {
         use Operator::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
-        const COMPARISONS: [Operator; 6] = [Less, AtMost, Greater, AtLeast, Equal, Unequal];
         let (start, mut left) = (self.next, self.sum()?);
         let mut links = Vec::new();
-        while let Some(operator) = self.take_operator(&COMPARISONS) {
+        while let Some(operator) =
+            self.take_operator(&[Less, AtMost, Greater, AtLeast, Equal, Unequal])
+        {
             let right = self.sum()?;
-            links.push((Operator::Multiply, joined(left, operator, right.clone())));
+            links.push((Operator::Multiply, joined(left, vec![(operator, right.clone())])));
             left = right;
         }
         let span = self.tokens[start].1.start..left.span.end;
@@ -161,7 +173,7 @@ impl<'a> Parser<'a> {
             None => {
                 let base = self.operand()?;
                 match self.take_operator(&[Operator::Power]) {
-                    Some(power) => joined(base, power, self.signed()?),
+                    Some(power) => joined(base, vec![(power, self.signed()?)]),
                     None => base,
                 }
             }
@@ -173,8 +185,8 @@ impl<'a> Parser<'a> {
     fn operand(&mut self) -> Parsed {
         match self.take() {
             (Token::Number(number), span) => Ok(Formula { form: Syntax::Number(number), span }),
-            (Token::Name(name), span) if self.peek() == Token::Open => self.call(name, &span),
-            (Token::Name(name), span) if self.peek() == Token::OpenSquare => {
+            (Token::Name(name), span) if self.peek() == Token::Mark('(') => self.call(name, &span),
+            (Token::Name(name), span) if self.peek() == Token::Mark('[') => {
                 self.indexed(name, &span)
             }
             (Token::Name(name), span) => {
@@ -183,7 +195,7 @@ impl<'a> Parser<'a> {
                     None => Err(FormulaError::new(&span, self.unknown(name))),
                 }
             }
-            (Token::Open, open) => {
+            (Token::Mark('('), open) => {
                 let form = self.comparison()?.form;
                 Ok(Formula { form, span: open.start..self.close(&open)? })
             }
@@ -192,7 +204,7 @@ impl<'a> Parser<'a> {
                 let cause = format!("a value must follow `{}`", &self.text[last.clone()]);
                 Err(FormulaError::new(last, cause))
             }
-            (token @ Token::OpenSquare, span) => Err(self.misplaced(token, &span)),
+            (token @ Token::Mark('['), span) => Err(self.misplaced(token, &span)),
             (_, span) => {
                 let cause = format!("a value is missing before `{}`", &self.text[span.clone()]);
                 Err(FormulaError::new(&span, cause))
@@ -201,10 +213,10 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: &str, span: &Range<usize>) -> Parsed {
-        if let Some((_, operator)) = SERIES.iter().find(|series| series.0 == name) {
-            return self.series(*operator, span);
+        if let Some(operator) = look_up(&SERIES, name) {
+            return self.series(operator, span);
         }
-        let Some(function) = Function::named(name) else {
+        let Some(function) = look_up(&Function::NAMED, name) else {
             let names = Function::NAMED.map(|entry| entry.0).into_iter();
             let names = Vec::from_iter(names.chain(SERIES.map(|series| series.0)));
             let cure = match self.meaning(name) {
@@ -215,7 +227,7 @@ impl<'a> Parser<'a> {
         };
         let (_, open) = self.take();
         let mut arguments = vec![self.comparison()?];
-        while self.peek() == Token::Comma {
+        while self.peek() == Token::Mark(',') {
             self.take();
             arguments.push(self.comparison()?);
         }
@@ -230,30 +242,29 @@ impl<'a> Parser<'a> {
     /// Takes the bracket that matches `open`, and gives where it ends.
     fn close(&mut self, open: &Range<usize>) -> Result<usize, FormulaError> {
         match self.take() {
-            (Token::Close, span) => Ok(span.end),
+            (Token::Mark(')'), span) => Ok(span.end),
             (Token::End, _) => Err(FormulaError::new(open, "this `(` is never closed; add a `)`")),
             (token, span) => Err(self.misplaced(token, &span)),
         }
     }
 
     fn meaning(&self, name: &str) -> Option<Syntax> {
-        let variable = self.variables.iter().position(|variable| *variable == name);
-        let constant = || CONSTANTS.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
-        let number = || self.parameters.get(name).copied().or_else(constant).map(Syntax::Number);
-        let index = self.indices.iter().rfind(|index| index.0 == name);
-        index
-            .map(|index| Syntax::Number(index.1))
-            .or(variable.map(Syntax::Variable))
-            .or_else(number)
+        let index = look_up(&self.indices, name).map(Syntax::Number);
+        let number = self.parameters.get(name).copied().or(look_up(&CONSTANTS, name));
+        index.or(self.variable(name)).or(number.map(Syntax::Number))
+    }
+
+    fn variable(&self, name: &str) -> Option<Syntax> {
+        self.variables.iter().position(|variable| *variable == name).map(Syntax::Variable)
     }
 
     fn unknown(&self, name: &str) -> String {
-        if Function::named(name).is_some() {
+        if look_up(&Function::NAMED, name).is_some() {
             return format!("`{name}` is a function; write {name}(…)");
         }
         let parameters = self.parameters.keys().map(String::as_str);
-        let names: Vec<&str> =
-            self.variables.iter().copied().chain(parameters).chain(["pi", "e"]).collect();
+        let names =
+            Vec::from_iter(self.variables.iter().copied().chain(parameters).chain(["pi", "e"]));
         // x3 in the plane is no slip for x1: the list says more.
         let is_numbered = name.ends_with(|c: char| c.is_ascii_digit()) && name.starts_with('x');
         let slip = if is_numbered { "" } else { name };
@@ -264,11 +275,13 @@ impl<'a> Parser<'a> {
     fn misplaced(&self, token: Token, span: &Range<usize>) -> FormulaError {
         let text = &self.text[span.clone()];
         let cause = match token {
-            Token::Close => "this `)` closes nothing; remove it, or add a `(`".into(),
-            Token::OpenSquare | Token::CloseSquare => {
+            Token::Mark(')') => "this `)` closes nothing; remove it, or add a `(`".into(),
+            Token::Mark('[' | ']') => {
                 "square brackets only pick a coordinate, as in x[i]; use round brackets".into()
             }
-            Token::Comma => "a comma only separates arguments; write decimals with a point".into(),
+            Token::Mark(',') => {
+                "a comma only separates arguments; write decimals with a point".into()
+            }
             _ => format!("an operator is missing before `{text}`; to multiply, write *"),
         };
         FormulaError::new(span, cause)
@@ -289,7 +302,7 @@ impl<'a> Parser<'a> {
         if terms.is_empty() {
             self.skip_term();
         }
-        if self.peek() == Token::Comma {
+        if self.peek() == Token::Mark(',') {
             return Err(self.usage(name));
         }
         let span = name.start..self.close(&open)?;
@@ -299,7 +312,7 @@ impl<'a> Parser<'a> {
     /// The index, and its first and last values.
     fn range(&mut self, name: &Range<usize>) -> Result<(&'a str, i32, i32), FormulaError> {
         let ahead = self.tokens.get(self.next + 1).map(|(token, _)| *token);
-        let (Token::Name(index), Some(Token::Comma)) = (self.peek(), ahead) else {
+        let (Token::Name(index), Some(Token::Mark(','))) = (self.peek(), ahead) else {
             let is_axis = |name: &&&str| name.ends_with(|c: char| c.is_ascii_digit());
             return match self.variables.iter().filter(is_axis).count() {
                 0 => Err(self.usage(name)),
@@ -310,7 +323,7 @@ impl<'a> Parser<'a> {
         let mut ends = [0; 2];
         for end in &mut ends {
             *end = self.whole_number()?;
-            if self.take().0 != Token::Comma {
+            if self.take().0 != Token::Mark(',') {
                 return Err(self.usage(name));
             }
         }
@@ -326,9 +339,9 @@ impl<'a> Parser<'a> {
     /// Passes over the term of an empty range, whose indices may mean nothing.
     fn skip_term(&mut self) {
         let mut depth = 0;
-        while self.peek() != Token::End && (depth > 0 || self.peek() != Token::Close) {
+        while self.peek() != Token::End && (depth > 0 || self.peek() != Token::Mark(')')) {
             let (token, _) = self.take();
-            depth += i32::from(token == Token::Open) - i32::from(token == Token::Close);
+            depth += i32::from(token == Token::Mark('(')) - i32::from(token == Token::Mark(')'));
         }
     }
 
@@ -344,12 +357,12 @@ impl<'a> Parser<'a> {
 
     fn whole_number(&mut self) -> Result<i32, FormulaError> {
         let formula = self.comparison()?;
-        let is_constant =
-            formula.parts().iter().all(|part| !matches!(part.form, Syntax::Variable(_)));
-        let value = is_constant.then(|| formula.value(&[]));
-        let cause = "an index must be a whole number that is the same at every point";
-        let whole = value.filter(|value| value.fract() == 0.0).map(|value| value as i32);
-        whole.ok_or_else(|| FormulaError::new(&formula.span, cause))
+        let varies = formula.parts().iter().any(|part| matches!(part.form, Syntax::Variable(_)));
+        if varies || formula.value(&[]).fract() != 0.0 {
+            let cause = "an index must be a whole number that is the same at every point";
+            return Err(FormulaError::new(&formula.span, cause));
+        }
+        Ok(formula.value(&[]) as i32)
     }
 
     /// `x[i + 1]`.
@@ -359,7 +372,7 @@ impl<'a> Parser<'a> {
             return Err(self.misplaced(token, &open));
         }
         let number = self.whole_number()?;
-        let (Token::CloseSquare, close) = self.take() else {
+        let (Token::Mark(']'), close) = self.take() else {
             return Err(FormulaError::new(&open, "this `[` is never closed; add a `]`"));
         };
         let span = span.start..close.end;
@@ -376,17 +389,23 @@ impl<'a> Parser<'a> {
     fn subscripted(&self, name: &str) -> Option<Syntax> {
         let (letter, index) = name.split_at_checked(1)?;
         let index = index.strip_prefix('_').unwrap_or(index);
-        let open = self.indices.iter().rfind(|open| open.0 == index).map(|open| open.1);
+        let open = look_up(&self.indices, index);
         self.axis(letter, open.or(self.parameters.get(index).copied().filter(|_| index == "i"))?)
     }
 
     fn axis(&self, letter: &str, number: f64) -> Option<Syntax> {
-        let name = format!("{letter}{number}");
-        self.variables.iter().position(|variable| *variable == name).map(Syntax::Variable)
+        self.variable(&format!("{letter}{number}"))
     }
 }
 
-fn joined(left: Formula, operator: Operator, right: Formula) -> Formula {
-    let span = left.span.start..right.span.end;
-    Formula { form: Syntax::Chain(Box::new(left), vec![(operator, right)]), span }
+/// `first`, with each operator and operand applied in turn.
+fn joined(first: Formula, rest: Vec<(Operator, Formula)>) -> Formula {
+    let Some((_, last)) = rest.last() else { return first };
+    let span = first.span.start..last.span.end;
+    Formula { form: Syntax::Chain(Box::new(first), rest), span }
+}
+
+/// What the last entry with this `name` holds.
+fn look_up<T: Copy>(entries: &[(&str, T)], name: &str) -> Option<T> {
+    entries.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1)
 }

@@ -9,11 +9,8 @@ pub(super) enum Token<'a> {
     Number(f64),
     Name(&'a str),
     Operator(Operator),
-    Open,
-    Close,
-    OpenSquare,
-    CloseSquare,
-    Comma,
+    /// A round or square bracket, or a comma.
+    Mark(char),
     End,
 }
 
@@ -56,16 +53,10 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Formu
         } else if let Some((symbol, operator)) = OPERATORS.iter().find(|it| rest.starts_with(it.0))
         {
             (Token::Operator(*operator), symbol.len())
+        } else if "()[],".contains(first) {
+            (Token::Mark(first), 1)
         } else {
-            let token = match first {
-                '(' => Token::Open,
-                ')' => Token::Close,
-                '[' => Token::OpenSquare,
-                ']' => Token::CloseSquare,
-                ',' => Token::Comma,
-                _ => return Err(fault(first.len_utf8(), stray(first))),
-            };
-            (token, 1)
+            return Err(fault(first.len_utf8(), stray(first)));
         };
         tokens.push((token, start..start + length));
         rest = rest[length..].trim_start();

@@ -11,7 +11,7 @@ use lanes::Lanes;
 /// The largest number of waves in one class, which the search for negative values checks in a second.
 pub const MAX_WAVES: usize = 1_000;
 /// The most turns that a wave may make along one axis. Its phase then keeps twelve digits.
-pub const MAX_FREQUENCY: u32 = 10_000;
+const MAX_FREQUENCY: u32 = 10_000;
 
 impl Fourier {
     /// Checks the priors and waves, and that no density goes negative.

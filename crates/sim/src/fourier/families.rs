@@ -27,9 +27,8 @@ impl Fourier {
             return Err(ProblemError::Setting { field: "roughness", cause });
         }
         let random = &mut stream(seed, &[dimension as u64, classes as u64]);
-        let frequencies: Vec<Vec<i32>> = (0..2 * dimension)
-            .map(|wave| random_frequency(dimension, wave % dimension, roughness, random))
-            .collect();
+        let frequency = |wave| random_frequency(dimension, wave % dimension, roughness, random);
+        let frequencies = Vec::from_iter((0..2 * dimension).map(frequency));
         let class = |prior| {
             let shares = random_shares(frequencies.len(), random);
             let wave = |(frequency, share): (&Vec<i32>, f64)| Wave {
@@ -40,7 +39,7 @@ impl Fourier {
             FourierClass { prior, waves: frequencies.iter().zip(shares).map(wave).collect() }
         };
         let priors = random_shares(classes, &mut stream(seed, &[classes as u64]));
-        Self::new(dimension, &priors.into_iter().map(class).collect::<Vec<_>>())
+        Self::new(dimension, &Vec::from_iter(priors.into_iter().map(class)))
     }
 
     /// Class c = 0, 1, 2 has the density 1 + (0.9/n) Σᵢ cos 2π(2xᵢ + xᵢ₊₁ + c/3), with xₙ₊₁ = x₁.

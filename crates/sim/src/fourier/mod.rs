@@ -3,7 +3,7 @@
 mod check;
 mod families;
 
-pub use check::{MAX_FREQUENCY, MAX_WAVES};
+pub use check::MAX_WAVES;
 pub use families::MAX_ROUGHNESS;
 
 use crate::problem::*;
@@ -92,7 +92,7 @@ impl Fourier {
             let (height, crest) = (libm::hypot(cosine, sine), libm::atan2(sine, cosine) / TAU);
             WaveTerm { class, cosine, sine, height, crest }
         };
-        let modes: Vec<Mode> = parts
+        let modes = parts
             .into_iter()
             .map(|(frequency, terms)| Mode {
                 frequency: frequency.into_iter().map(f64::from).collect(),
@@ -235,7 +235,7 @@ impl Density for Fourier {
     }
 
     fn enclose(&self, region: &[Interval]) -> Enclosure {
-        let mut joint: Vec<_> = self.priors.iter().map(|&p| Interval { low: p, high: p }).collect();
+        let mut joint = Vec::from_iter(self.priors.iter().map(|&p| Interval { low: p, high: p }));
         for mode in &self.modes {
             let axes = || mode.frequency.iter().zip(region);
             let centre: f64 = axes().map(|(w, side)| w * side.at(0.5)).sum();
@@ -316,9 +316,6 @@ impl Probe for FourierProbe<'_> {
 
     fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, _enough: &Lanes) -> Lanes {
         let stiffness = self.stiffness * reach.euclidean * reach.euclidean;
-        vectorised!({
-            let bound = self.mixture + *radius * *radius * stiffness;
-            lanes!(|i| math::min(bound[i], self.problem.peak))
-        })
+        vectorised!((self.mixture + *radius * *radius * stiffness).min(self.problem.peak))
     }
 }

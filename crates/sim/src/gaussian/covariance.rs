@@ -119,7 +119,7 @@ impl SharedCovariance {
 
     /// Bounds on (x − mean)ᵀΣ⁻¹(x − mean) over a box. They are attained if Σ is diagonal.
     pub fn squared_distances(&self, region: &[Interval], mean: &[f64]) -> Interval {
-        let mut squares = Interval { low: 0.0, high: 0.0 };
+        let mut squares = Interval::default();
         for row in &self.whitening {
             let (mut low, mut high) = (0.0, 0.0);
             for &(j, entry) in row {

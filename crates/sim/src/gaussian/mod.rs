@@ -10,7 +10,7 @@ use crate::{Generator, Interval, ProblemError};
 use covariance::{NormalTerm, SLACK, SharedCovariance, checked_factor};
 use lanes::*;
 use nalgebra::DMatrix;
-use probe::GaussianProbe;
+use probe::CovarianceProbe;
 
 /// One normal component of a class.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,13 @@ pub struct Normal {
     pub mean: Vec<f64>,
     /// The covariance, symmetric and positive definite.
     pub covariance: DMatrix<f64>,
+}
+
+impl Normal {
+    /// The only component of a class whose coordinates are independent.
+    pub(crate) fn diagonal(mean: Vec<f64>, variances: Vec<f64>) -> Self {
+        Self { weight: 1.0, mean, covariance: DMatrix::from_diagonal(&variances.into()) }
+    }
 }
 
 /// A class whose density is a mixture of normals.
@@ -48,37 +55,30 @@ impl Gaussian {
     pub fn new(dimension: usize, classes: &[GaussianClass]) -> Result<Self, ProblemError> {
         let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
         let (mut components, mut covariances) = (Vec::new(), Vec::<SharedCovariance>::new());
-        let mut matrices = Vec::new();
         for (class, GaussianClass { components: normals, .. }) in classes.iter().enumerate() {
             let weights = checked_weights(class, normals.iter().map(|it| it.weight).collect())?;
             for (component, Normal { mean, covariance, .. }) in normals.iter().enumerate() {
                 let fault =
                     |field, cause| ProblemError::Component { class, component, field, cause };
                 check_point("the mean", mean, dimension).map_err(|cause| fault("mean", cause))?;
-                let known = matrices.iter().position(|known| *known == covariance);
-                let factor = match known {
-                    Some(shared) => Ok(covariances[shared].first.factor.clone()),
-                    None => checked_factor(covariance, dimension),
-                };
+                let in_covariance = |cause| fault("covariance", cause);
                 let term = Component {
                     class,
                     weight: priors[class] * weights[component],
                     mean: mean.clone(),
-                    factor: factor.map_err(|cause| fault("covariance", cause))?,
+                    factor: checked_factor(covariance, dimension).map_err(in_covariance)?,
                 };
+                let known = covariances.iter().position(|known| known.first.factor == term.factor);
+                let shared = known.unwrap_or(covariances.len());
                 if known.is_none() {
-                    matrices.push(covariance);
-                    covariances.push(
-                        SharedCovariance::new(term.clone())
-                            .map_err(|cause| fault("covariance", cause))?,
-                    );
+                    covariances.push(SharedCovariance::new(term.clone()).map_err(in_covariance)?);
                 }
                 if (0..dimension).any(|i| mean[i].abs() > 1e10 * term.factor[(i, i)]) {
                     let cause = "the mean is over 10¹⁰ standard deviations from 0, where rounding \
                                  spoils the points; move the origin";
                     return Err(fault("mean", cause.into()));
                 }
-                covariances[known.unwrap_or(matrices.len() - 1)].add(components.len(), &term);
+                covariances[shared].add(components.len(), &term);
                 components.push(term);
             }
         }
@@ -163,7 +163,7 @@ impl Gaussian {
         x: &[Lanes],
         mut visit: impl FnMut(&SharedCovariance, &NormalTerm, &[Lanes], Lanes),
     ) {
-        let mut scratch = lanes::Scratch::zeros(0);
+        let mut scratch = Scratch::zeros(0);
         vectorised!(for shared in &self.covariances {
             scratch.resize(x.len() + shared.members.len(), Lanes::ZERO);
             let (slope, squares) = scratch.split_at_mut(x.len());
@@ -220,7 +220,7 @@ impl Density for Gaussian {
     }
 
     fn enclose(&self, region: &[Interval]) -> Enclosure {
-        let mut joint = vec![Interval { low: 0.0, high: 0.0 }; self.classes()];
+        let mut joint = vec![Interval::default(); self.classes()];
         for shared in &self.covariances {
             for member in &shared.members {
                 let squares = shared.squared_distances(region, &member.mean);
@@ -232,6 +232,6 @@ impl Density for Gaussian {
     }
 
     fn probe(&self) -> Box<dyn Probe + '_> {
-        Box::new(GaussianProbe::new(&self.covariances))
+        Box::new(Vec::from_iter(self.covariances.iter().map(CovarianceProbe::new)))
     }
 }

@@ -23,12 +23,8 @@ fn cosh_m1(square: f64) -> f64 {
     0.5 * h
 }
 
-pub(super) struct GaussianProbe<'a> {
-    views: Vec<CovarianceProbe<'a>>,
-}
-
 /// The components of one covariance, as seen from the test points.
-struct CovarianceProbe<'a> {
+pub(super) struct CovarianceProbe<'a> {
     shared: &'a SharedCovariance,
     /// Σ⁻¹(x − μ₀).
     slope: Vec<Lanes>,
@@ -38,19 +34,13 @@ struct CovarianceProbe<'a> {
     densities: Vec<Lanes>,
 }
 
-impl<'a> GaussianProbe<'a> {
-    pub fn new(covariances: &'a [SharedCovariance]) -> Self {
-        let view = |shared: &'a SharedCovariance| CovarianceProbe {
-            shared,
-            slope: vec![Lanes::ZERO; shared.first.mean.len()],
-            squares: vec![Lanes::ZERO; shared.members.len()],
-            densities: vec![Lanes::ZERO; shared.members.len()],
-        };
-        Self { views: covariances.iter().map(view).collect() }
+impl<'a> CovarianceProbe<'a> {
+    pub fn new(shared: &'a SharedCovariance) -> Self {
+        let squares = vec![Lanes::ZERO; shared.members.len()];
+        let slope = vec![Lanes::ZERO; shared.first.mean.len()];
+        Self { shared, slope, densities: squares.clone(), squares }
     }
-}
 
-impl CovarianceProbe<'_> {
     #[inline(always)]
     fn add_bend(&self, radius: &Lanes, direction: &[Lanes], bend: &mut [Lanes]) {
         let q = self.shared.squared_length(direction) * *radius * *radius;
@@ -88,13 +78,12 @@ impl CovarianceProbe<'_> {
                 by_length += slope * slope;
                 by_axes += slope.abs() * reach.axes[axis];
             }
-            let b =
-                *radius * lanes!(|i| math::min(by_length[i].sqrt() * reach.euclidean, by_axes[i]));
+            let b = *radius * lanes!(|i| by_length[i].sqrt() * reach.euclidean).min(by_axes);
             let d = lanes!(|i| square[i].sqrt());
             let inverse = lanes!(|i| if d[i] > 1.0 { 1.0 / d[i] } else { 0.0 });
             let (t, rising) = (b * inverse, d - inverse);
-            let near = lanes!(|i| math::max(d[i] - t[i], 0.0));
-            let far = d + lanes!(|i| math::min(t[i], rising[i]));
+            let near = (d - t).max(0.0);
+            let far = d + t.min(rising);
             ceiling += lanes!(|i| member.density(near[i] * near[i]));
             ceiling += lanes!(|i| member.density(far[i] * far[i]));
         }
@@ -102,11 +91,12 @@ impl CovarianceProbe<'_> {
     }
 }
 
-impl Probe for GaussianProbe<'_> {
+/// A problem's probe has one view for each of its covariances.
+impl Probe for Vec<CovarianceProbe<'_>> {
     fn move_to(&mut self, x: &[Lanes], joint: &mut [Lanes]) {
         vectorised!({
             joint.fill(Lanes::ZERO);
-            for CovarianceProbe { shared, slope, squares, densities } in &mut self.views {
+            for CovarianceProbe { shared, slope, squares, densities } in self {
                 shared.locate(x, slope, squares);
                 for (j, member) in shared.members.iter().enumerate() {
                     let square = squares[j];
@@ -118,11 +108,11 @@ impl Probe for GaussianProbe<'_> {
     }
 
     fn bend(&mut self, radius: &Lanes, directions: &[Lanes], bend: &mut [Lanes]) {
-        let n = self.views[0].slope.len();
+        let n = self[0].slope.len();
         let share = n as f64 / directions.len() as f64;
         vectorised!({
             bend.fill(Lanes::ZERO);
-            for view in &self.views {
+            for view in &*self {
                 for direction in directions.chunks_exact(n) {
                     view.add_bend(radius, direction, bend);
                 }
@@ -136,7 +126,7 @@ impl Probe for GaussianProbe<'_> {
     fn ceiling(&mut self, radius: &Lanes, reach: &BallExtent, _enough: &Lanes) -> Lanes {
         vectorised!({
             let mut ceiling = Lanes::ZERO;
-            for view in &self.views {
+            for view in &*self {
                 ceiling += view.ceiling(radius, reach);
             }
             ceiling

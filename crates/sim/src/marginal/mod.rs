@@ -56,7 +56,9 @@ impl Marginal {
         let of_term = |term: usize, count, random: &mut Generator| {
             let (_, Law { shape, location, scale }) = self.terms[term];
             let mut values = shape.sample(count, random);
-            values.iter_mut().for_each(|value| *value = location + scale * *value);
+            for value in &mut values {
+                *value = location + scale * *value;
+            }
             values
         };
         match self.terms[..] {
@@ -64,7 +66,7 @@ impl Marginal {
             _ => {
                 WeightedChoice::new(self.terms.iter().map(|term| term.0))
                     .draw(count, 1, random, of_term)
-                    .0
+                    .points
             }
         }
     }
@@ -109,10 +111,10 @@ pub(crate) fn scale_to_largest(logs: &mut [Lanes]) -> Lanes {
     vectorised!({
         let mut top = Lanes::splat(f64::MIN);
         for log in &*logs {
-            top = lanes!(|i| math::max(log[i], top[i]));
+            top = log.max(top);
         }
         for log in logs {
-            *log = lanes!(|i| math::exp(log[i] - top[i]));
+            *log = (*log - top).exp();
         }
         top
     })

@@ -4,7 +4,7 @@ use super::standard::StandardLaw::{self, *};
 use super::{Law, Marginal};
 use crate::error::{rescaled_to_one, rounded, suggestion};
 use crate::formula::{Formula, FormulaError, MAX_LENGTH, Parameters};
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 /// An argument: its name, the values that it may take, and its default if it may be left out.
 struct Argument(&'static str, RangeInclusive<f64>, Option<f64>);
@@ -58,28 +58,25 @@ const MIXTURE: &str = "mixture(0.5, normal(0, 1), 0.5, normal(3, 2))";
 impl Marginal {
     /// Reads a named law, whose arguments are formulas in the `parameters`.
     pub fn parse(text: &str, parameters: &Parameters) -> Result<Self, FormulaError> {
+        let reader = LawReader { whole: text, parameters };
         if text.len() > MAX_LENGTH {
-            return Err(FormulaError::new(
-                &(0..0),
-                format!("a law may be {MAX_LENGTH} bytes long"),
-            ));
+            return Err(reader.fault(&text[..0], format!("a law may be {MAX_LENGTH} bytes long")));
         }
-        let (reader, whole) = (LawReader { text, parameters }, 0..text.len());
-        let (name, arguments) = reader.call(&whole)?;
-        if &text[name] != "mixture" {
-            return Ok(Self { terms: vec![(1.0, reader.law(&whole)?)] });
+        let (name, arguments) = reader.call(text)?;
+        if name != "mixture" {
+            return Ok(Self { terms: vec![(1.0, reader.law(text)?)] });
         } else if arguments.is_empty() || arguments.len() % 2 == 1 {
             let cause =
                 format!("a mixture takes a weight and a law for each term, as in {MIXTURE}");
-            return Err(FormulaError::new(&whole, cause));
+            return Err(reader.fault(text, cause));
         }
         let (mut weights, mut laws) = (Vec::new(), Vec::new());
         for pair in arguments.chunks(2) {
-            weights.push(reader.number(&pair[0], &Argument("weight", 0.0..=1.0, None))?);
-            laws.push(reader.law(&pair[1])?);
+            weights.push(reader.number(pair[0], &Argument("weight", 0.0..=1.0, None))?);
+            laws.push(reader.law(pair[1])?);
         }
         let weights = rescaled_to_one(&weights).map_err(|sum| {
-            FormulaError::new(&whole, format!("the weights sum to {sum}; make them sum to 1"))
+            reader.fault(text, format!("the weights sum to {sum}; make them sum to 1"))
         })?;
         Ok(Self {
             terms: weights.into_iter().zip(laws).filter(|(weight, _)| *weight > 0.0).collect(),
@@ -87,102 +84,95 @@ impl Marginal {
     }
 }
 
+/// Every `text` that it is handed is a slice of the `whole`, and so knows its own place.
 struct LawReader<'a> {
-    text: &'a str,
+    whole: &'a str,
     parameters: &'a Parameters,
 }
 
-impl LawReader<'_> {
-    /// The places of the name and of each argument in `name(a, b)`, or in a bare `name`.
-    fn call(&self, span: &Range<usize>) -> Result<(Range<usize>, Vec<Range<usize>>), FormulaError> {
-        let span = self.trimmed(span.clone());
-        let text = &self.text[span.clone()];
-        let open = text.find('(').map_or(span.end, |open| span.start + open);
-        let name = self.trimmed(span.start..open);
-        let (mut arguments, mut start, mut depth) = (Vec::new(), open + 1, 0);
-        let mut end = open;
-        for (place, symbol) in self.text[open..span.end].char_indices() {
+impl<'a> LawReader<'a> {
+    fn fault(&self, text: &str, cause: impl Into<String>) -> FormulaError {
+        let start = text.as_ptr().addr() - self.whole.as_ptr().addr();
+        FormulaError::new(&(start..start + text.len()), cause)
+    }
+
+    /// The name and the arguments in `name(a, b)`, or in a bare `name`.
+    fn call(&self, text: &'a str) -> Result<(&'a str, Vec<&'a str>), FormulaError> {
+        let text = text.trim();
+        let (name, list) = text.split_at(text.find('(').unwrap_or(text.len()));
+        let name = name.trim_end();
+        let mut arguments = Vec::new();
+        let mut start = 1;
+        let mut depth = 0;
+        for (place, symbol) in list.char_indices() {
             depth += i32::from(symbol == '(') - i32::from(symbol == ')');
             if depth == 0 || (depth == 1 && symbol == ',') {
-                arguments.push(self.trimmed(start..open + place));
-                start = open + place + 1;
+                arguments.push(list[start..place].trim());
+                start = place + 1;
             }
             if depth == 0 {
-                end = start;
                 break;
             }
         }
         if depth > 0 {
-            return Err(FormulaError::new(
-                &(open..open + 1),
-                "this `(` is never closed; add a `)`",
-            ));
-        } else if end < span.end || !self.text[name.clone()].chars().all(char::is_alphanumeric) {
+            return Err(self.fault(&list[..1], "this `(` is never closed; add a `)`"));
+        } else if start < list.len() || !name.chars().all(char::is_alphanumeric) {
             let cause = format!("give one law, such as normal(0, 1), or a {MIXTURE}");
-            return Err(FormulaError::new(&span, cause));
+            return Err(self.fault(text, cause));
         }
-        arguments.pop_if(|last| Range::is_empty(last));
+        arguments.pop_if(|last| last.is_empty());
         Ok((name, arguments))
     }
 
-    fn trimmed(&self, span: Range<usize>) -> Range<usize> {
-        let text = self.text[span.clone()].trim_start();
-        let start = span.end - text.len();
-        start..start + text.trim_end().len()
-    }
-
-    fn law(&self, span: &Range<usize>) -> Result<Law, FormulaError> {
-        let (place, given) = self.call(span)?;
-        let name = self.text[place.clone()].to_lowercase();
+    fn law(&self, text: &'a str) -> Result<Law, FormulaError> {
+        let (typed_name, given) = self.call(text)?;
+        let name = typed_name.to_lowercase();
         let Some((_, arguments, build)) = LAWS.iter().find(|law| law.0 == name) else {
             let names = Vec::from_iter(LAWS.iter().map(|law| law.0));
             let cause = match &*name {
                 "mixture" => "mixtures do not nest; list every term in one".into(),
                 _ => format!("`{name}` is not a law; {}", suggestion(&name, "the laws", &names)),
             };
-            return Err(FormulaError::new(&place, cause));
+            return Err(self.fault(typed_name, cause));
         };
         let usage = || {
             let names = Vec::from_iter(arguments.iter().map(|argument| argument.0)).join(", ");
-            FormulaError::new(span, format!("write this law as {name}({names})"))
+            self.fault(text, format!("write this law as {name}({names})"))
         };
         // One end of an interval could be either.
         if given.len() > arguments.len() || (name == "uniform" && given.len() == 1) {
             return Err(usage());
         }
         let value = |(index, argument): (usize, &Argument)| match given.get(index) {
-            Some(place) => self.number(place, argument),
+            Some(text) => self.number(text, argument),
             None => argument.2.ok_or_else(usage),
         };
         let values = arguments.iter().enumerate().map(value).collect::<Result<Vec<_>, _>>()?;
         let (shape, location, scale) = build(&values);
         if scale <= 0.0 {
-            return Err(FormulaError::new(span, "`low` must be below `high`"));
+            return Err(self.fault(text, "`low` must be below `high`"));
         } else if location.abs() > MOST_REMOTE * scale {
             let cause = "this law is over 10¹⁰ of its widths from 0, where rounding spoils the \
                          points; move the origin";
-            return Err(FormulaError::new(span, cause));
+            return Err(self.fault(text, cause));
         }
         Ok(Law { shape, location, scale })
     }
 
-    fn number(&self, span: &Range<usize>, argument: &Argument) -> Result<f64, FormulaError> {
+    fn number(&self, text: &str, argument: &Argument) -> Result<f64, FormulaError> {
         let Argument(name, range, _) = argument;
-        let shifted = |FormulaError { span: inner, cause }| FormulaError {
-            span: span.start + inner.start..span.start + inner.end,
-            cause,
+        let formula = Formula::parse(text, &[], self.parameters);
+        let value = formula.map_err(|error| self.fault(&text[error.span], error.cause))?.value(&[]);
+        if range.contains(&value) {
+            return Ok(value);
+        }
+        let value = rounded(value);
+        let (low, high) = range.clone().into_inner();
+        let cause = if value <= 0.0 && low > 0.0 {
+            format!("`{name}` must be above 0, not {value}")
+        } else {
+            format!("`{name}` must be from {low:?} to {high:?}, not {value:?}")
         };
-        let formula = Formula::parse(&self.text[span.clone()], &[], self.parameters);
-        let value = formula.map_err(shifted)?.value(&[]);
-        let cause = match (rounded(value), range.start(), range.end()) {
-            _ if range.contains(&value) => return Ok(value),
-            (value, low, _) if value <= 0.0 && *low > 0.0 => {
-                format!("`{name}` must be above 0, not {value}")
-            }
-            (value, low, high) => {
-                format!("`{name}` must be from {low:?} to {high:?}, not {value:?}")
-            }
-        };
-        Err(FormulaError::new(span, cause))
+        Err(self.fault(text, cause))
     }
 }

@@ -50,7 +50,7 @@ impl StandardLaw {
             Self::Uniform => Lanes::ZERO,
             Self::Laplace => -z.abs() - LN_2,
             Self::Logistic => lanes!(|i| -z[i].abs() - 2.0 * math::ln_1p(math::exp(-z[i].abs()))),
-            Self::Gumbel => lanes!(|i| -z[i] - math::exp(-z[i])),
+            Self::Gumbel => -*z - (-*z).exp(),
             Self::Cauchy => lanes!(|i| -math::ln_1p(z[i] * z[i])) - log(PI),
             Self::Student(degrees) => {
                 let power = 0.5 * (degrees + 1.0);
@@ -69,7 +69,7 @@ impl StandardLaw {
             Self::Pareto(a) => lanes!(|i| -(a + 1.0) * ln(z[i])) + log(a),
             Self::Weibull(a) => {
                 let logs = lanes!(|i| ln(z[i]));
-                lanes!(|i| (a - 1.0) * logs[i] - math::exp(a * logs[i])) + log(a)
+                logs * (a - 1.0) - (logs * a).exp() + log(a)
             }
         })
     }

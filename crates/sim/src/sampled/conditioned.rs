@@ -7,7 +7,7 @@
 use super::region::{Region, proposals};
 use crate::formula::Parameters;
 use crate::random::WeightedChoice;
-use crate::{FormulaPlace, Generator, Problem, ProblemError, Sample, Support};
+use crate::{BuiltProblem, FormulaPlace, Generator, Problem, Sample, Support};
 use lanes::Lanes;
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub fn conditioned(
     base: Arc<dyn Problem>,
     regions: &[Option<&str>],
     parameters: &Parameters,
-) -> Result<Arc<dyn Problem>, ProblemError> {
+) -> BuiltProblem {
     if regions.iter().all(Option::is_none) {
         return Ok(base);
     }

@@ -46,7 +46,7 @@ pub(super) fn place_all(maps: &[AxisMap], u: &[Lanes], n: usize) -> (Vec<Lanes>,
         let room = (v + 0.5) * (-v + 0.5);
         let x = v / room * spread + centre;
         let slope = (v * v + 0.25) / (room * room) * (spread * range.width());
-        points[axis] = lanes!(|i| math::min(math::max(x[i], support.low), support.high));
+        points[axis] = x.max(support.low).min(support.high);
         ln_jacobian += lanes!(|i| math::ln(slope[i]));
     });
     (points, ln_jacobian)
@@ -59,6 +59,8 @@ pub(super) fn weigh_by(ln_density: Lanes, joint: &mut [Lanes]) {
     vectorised!({
         let density =
             lanes!(|i| if ln_density[i] < LN_POLE { math::exp(ln_density[i]) } else { 0.0 });
-        joint.iter_mut().for_each(|g| *g *= density);
+        for g in joint {
+            *g *= density;
+        }
     });
 }

@@ -7,7 +7,6 @@ use crate::problem::*;
 use crate::random::WeightedChoice;
 use crate::{Gaussian, GaussianClass, Generator, Marginal, Normal, ProblemError};
 use lanes::{Lanes, vectorised};
-use nalgebra::{DMatrix, DVector};
 use std::sync::Arc;
 
 /// One component of a class, whose coordinates are independent.
@@ -30,10 +29,7 @@ pub struct IndependentClass {
 
 /// The problem with these classes. If every law is normal it is a [`Gaussian`], which more engines
 /// and more of the theory serve.
-pub fn independent(
-    dimension: usize,
-    classes: &[IndependentClass],
-) -> Result<Arc<dyn Problem>, ProblemError> {
+pub fn independent(dimension: usize, classes: &[IndependentClass]) -> BuiltProblem {
     let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
     let (mut terms, mut mixers) = (Vec::new(), Vec::new());
     for (class, IndependentClass { components, .. }) in classes.iter().enumerate() {
@@ -60,7 +56,7 @@ pub fn independent(
     if let Some(gaussian) = normals.and_then(|normals| Gaussian::new(dimension, &normals).ok()) {
         return Ok(Arc::new(gaussian));
     }
-    let laws = |axis: usize| terms.iter().map(move |term: &ProductTerm| &term.marginals[axis]);
+    let laws = |axis: usize| terms.iter().map(move |term| &term.marginals[axis]);
     let informative = (0..dimension)
         .filter(|&axis| laws(axis).any(|law| *law != terms[0].marginals[axis]))
         .map(|axis| AxisMap::new(axis, laws(axis)))
@@ -72,9 +68,8 @@ pub fn independent(
 fn as_normals(class: &IndependentClass) -> Option<GaussianClass> {
     let normal = |Product { weight, marginals }: &Product| {
         let laws = marginals.iter().map(|law| law.as_normal().map(|(mean, sd)| (mean, sd * sd)));
-        let (mean, variances) = laws.collect::<Option<(Vec<f64>, Vec<f64>)>>()?;
-        let covariance = DMatrix::from_diagonal(&DVector::from_vec(variances));
-        Some(Normal { weight: *weight, mean, covariance })
+        let (mean, variances) = laws.collect::<Option<_>>()?;
+        Some(Normal { weight: *weight, ..Normal::diagonal(mean, variances) })
     };
     let components = class.components.iter().map(normal).collect::<Option<_>>()?;
     Some(GaussianClass { prior: class.prior, components })
@@ -124,7 +119,9 @@ impl Independent {
         }
         let top = scale_to_largest(&mut terms);
         joint.fill(Lanes::ZERO);
-        terms.iter().zip(&self.terms).for_each(|(value, term)| joint[term.class] += *value);
+        for (value, term) in terms.iter().zip(&self.terms) {
+            joint[term.class] += *value;
+        }
         top
     }
 }
@@ -149,8 +146,7 @@ impl Problem for Independent {
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
         let of_class =
             |class, count, random: &mut Generator| self.sample_class(class, count, random);
-        let (points, labels) = self.classes.draw(count, self.dimension(), random, of_class);
-        Sample { points, labels }
+        self.classes.draw(count, self.dimension(), random, of_class)
     }
 
     fn sample_class(&self, class: usize, count: usize, random: &mut Generator) -> Vec<f64> {
@@ -158,7 +154,7 @@ impl Problem for Independent {
         let of_term = |term: usize, count, random: &mut Generator| {
             sample_product(&self.terms[first + term].marginals, count, random)
         };
-        mixer.draw(count, self.dimension(), random, of_term).0
+        mixer.draw(count, self.dimension(), random, of_term).points
     }
 
     fn chart(&self) -> Option<&dyn Chart> {

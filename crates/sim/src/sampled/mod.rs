@@ -2,7 +2,6 @@
 
 mod conditioned;
 mod cube;
-mod functions;
 mod independent;
 mod posterior;
 mod region;

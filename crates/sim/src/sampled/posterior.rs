@@ -1,14 +1,13 @@
 //! A law for the points, and a formula for each class's chance at a point.
 
 use super::cube::{AxisMap, place_all, weigh_by};
-use super::functions::Functions;
 use super::independent::sample_product;
 use super::region::{Region, proposals};
 use crate::error::{check_size, rounded};
 use crate::formula::{Formula, Parameters};
 use crate::lowest::place;
 use crate::problem::*;
-use crate::tape::axes_of;
+use crate::tape::Tape;
 use crate::{Expression, FormulaPlace, Generator, Marginal, ProblemError};
 use lanes::*;
 use rand::RngExt;
@@ -38,10 +37,7 @@ pub struct PosteriorModel {
 
 /// The problem of a `model`. On a box with uniform laws it is an [`Expression`] where it can be,
 /// which more engines and more of the theory serve.
-pub fn posterior(
-    model: &PosteriorModel,
-    parameters: &Parameters,
-) -> Result<Arc<dyn Problem>, ProblemError> {
+pub fn posterior(model: &PosteriorModel, parameters: &Parameters) -> BuiltProblem {
     let PosteriorModel { marginals, map, region, posteriors } = model;
     let (latent, n) = (marginals.len(), map.as_ref().map_or(marginals.len(), Vec::len));
     check_size(n, posteriors.len())?;
@@ -51,17 +47,15 @@ pub fn posterior(
     }
     let map = map.as_deref().map(|texts| read_map(texts, latent, parameters)).transpose()?;
     let (formulas, rest) = read_posteriors(posteriors, n, parameters)?;
-    let chances = Functions::new(&formulas, n, FormulaPlace::Posterior)?;
-    let read_by = |map: &Functions| {
-        let masks =
-            chances.tape.axes().into_iter().map(|axis| map.tape.masks[map.tape.outputs[axis]]);
-        axes_of(masks.fold(0, |all, mask| all | mask))
-    };
-    let informative = map.as_ref().map_or_else(|| chances.tape.axes(), read_by).into_iter();
+    let chances = Tape::of_formulas(&formulas, FormulaPlace::Posterior)?;
+    let mut axes = chances.axes();
+    if let Some(map) = &map {
+        let coordinates = Vec::from_iter(axes.iter().map(|&axis| map.outputs[axis]));
+        axes = map.extract(&coordinates).axes();
+    }
+    let axis_map = |axis| AxisMap::new(axis, [&marginals[axis]].into_iter());
     let mut problem = Posterior {
-        informative: informative
-            .map(|axis| AxisMap::new(axis, [&marginals[axis]].into_iter()))
-            .collect(),
+        informative: axes.into_iter().map(axis_map).collect(),
         marginals: marginals.clone(),
         dimension: n,
         map,
@@ -94,15 +88,15 @@ fn read_map(
     texts: &[String],
     latent: usize,
     parameters: &Parameters,
-) -> Result<Functions, ProblemError> {
+) -> Result<Tape, ProblemError> {
     let read = |(axis, text): (usize, &String)| {
         let mut names = parameters.clone();
         names.entry("i".into()).or_insert((axis + 1) as f64);
-        Formula::parse_in_axes(text, 't', latent, &names).map_err(FormulaPlace::Map(axis).locate())
+        FormulaPlace::Map(axis).parse(text, latent, &names)
     };
     let formulas = texts.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
-    let map = Functions::new(&formulas, latent, FormulaPlace::Map)?;
-    if map.tape.axes().is_empty() {
+    let map = Tape::of_formulas(&formulas, FormulaPlace::Map)?;
+    if map.axes().is_empty() {
         let cause =
             "the map sends every point to the same place; use t1, the first law's coordinate";
         return Err(ProblemError::Setting { field: "map", cause: cause.into() });
@@ -120,12 +114,7 @@ fn read_posteriors(
     for (class, text) in texts.iter().enumerate() {
         let place = FormulaPlace::Posterior(class);
         match text {
-            Some(text) => {
-                formulas.push(
-                    Formula::parse_in_axes(text, 'x', dimension, parameters)
-                        .map_err(place.locate())?,
-                );
-            }
+            Some(text) => formulas.push(place.parse(text, dimension, parameters)?),
             None if rest.is_none() => rest = Some(class),
             None => {
                 let cause = "only one class may leave `posterior` out; give this one a formula";
@@ -143,9 +132,9 @@ fn read_posteriors(
 struct Posterior {
     marginals: Vec<Marginal>,
     dimension: usize,
-    map: Option<Functions>,
+    map: Option<Tape>,
     region: Option<Region>,
-    chances: Functions,
+    chances: Tape,
     /// The class that takes the rest.
     rest: Option<usize>,
     /// The laws that the chances depend on.
@@ -169,12 +158,12 @@ impl Posterior {
     fn propose(&self, count: usize, random: &mut Generator) -> Vec<f64> {
         let latent = sample_product(&self.marginals, count, random);
         let Some(map) = &self.map else { return latent };
-        let mut points = map.at(&latent);
+        let mut points = map.outputs_at(&latent, self.marginals.len());
         // Beyond this, squared distances overflow.
         let is_bad = |coordinate: &f64| coordinate.is_nan() || coordinate.abs() > 1e150;
         if let Some(bad) = points.iter().position(is_bad) {
             let t = &latent[bad / self.dimension * self.marginals.len()..];
-            let place = place("at", t, &map.tape.axes()).replace('x', "t");
+            let place = place("at", t, &map.axes()).replace('x', "t");
             let cause =
                 format!("this is undefined or too large{place}; guard it with if, min or max");
             self.note(FormulaPlace::Map(bad % self.dimension), cause);
@@ -202,7 +191,7 @@ impl Posterior {
 
     #[cold]
     fn note_bad_chances(&self, point: &[f64], chances: &[f64]) {
-        let at = place("at", point, &self.chances.tape.axes());
+        let at = place("at", point, &self.chances.axes());
         let given = || (0..chances.len()).filter(|class| Some(*class) != self.rest);
         let (class, cause) = match given().find(|&class| !is_chance(&chances[class])) {
             Some(class) if chances[class].is_nan() => {
@@ -251,9 +240,9 @@ impl Problem for Posterior {
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
-        self.chances.evaluate(x, &mut Vec::new(), joint);
+        self.chances.write_outputs(x, &mut Vec::new(), joint);
         vectorised!(for chance in joint {
-            *chance = lanes!(|i| math::min(math::max(chance[i], 0.0), 1.0));
+            *chance = chance.max(0.0).min(1.0);
         });
     }
 
@@ -271,7 +260,7 @@ impl Problem for Posterior {
             };
             chances.iter().position(passes).unwrap_or(0)
         };
-        let chances = self.chances.at(&points);
+        let chances = self.chances.outputs_at(&points, self.dimension);
         let labels =
             points.chunks(self.dimension).zip(chances.chunks(self.classes())).map(label).collect();
         Sample { points, labels }
@@ -297,13 +286,13 @@ impl Chart for Posterior {
             ln_density += self.marginals[axis].ln_density(&x[axis]);
         }
         if let Some(map) = &self.map {
-            map.evaluate(&x.clone(), &mut Vec::new(), &mut x);
+            map.write_outputs(&x.clone(), &mut Vec::new(), &mut x);
         }
         Problem::joint(self, &x, joint);
         weigh_by(ln_density, joint);
     }
 
     fn may_hide_jumps(&self) -> bool {
-        self.map.iter().chain([&self.chances]).any(|functions| functions.tape.has_branches())
+        self.map.iter().chain([&self.chances]).any(Tape::has_branches)
     }
 }

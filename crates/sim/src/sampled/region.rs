@@ -1,8 +1,8 @@
 //! The set of points where a condition holds, and sampling within it by rejection.
 
-use super::functions::Functions;
-use crate::formula::{Formula, Parameters};
+use crate::formula::Parameters;
 use crate::lowest::place;
+use crate::tape::Tape;
 use crate::{FormulaPlace, Generator, ProblemError};
 use common::parallel;
 use lanes::{Lanes, lanes};
@@ -18,7 +18,8 @@ const MOST_PROPOSALS: usize = 1 << 24;
 
 #[derive(Debug)]
 pub(super) struct Region {
-    condition: Functions,
+    condition: Tape,
+    dimension: usize,
     /// The share of the proposals that fall inside.
     pub share: f64,
     /// Its standard error, as a fraction of it.
@@ -36,18 +37,17 @@ impl Region {
         aim: f64,
         propose: &(dyn Fn(usize, &mut Generator) -> Vec<f64> + Sync),
     ) -> Result<Self, ProblemError> {
-        let formula = Formula::parse_in_axes(text, 'x', dimension, parameters);
-        let condition = Functions::new(&[formula.map_err(owner.locate())?], dimension, |_| owner)?;
+        let condition = Tape::of_formulas(&[owner.parse(text, dimension, parameters)?], |_| owner)?;
         let fault = |cause| owner.fault(0..text.len(), cause);
         let count = |batch: u64| {
             let points = propose(BATCH, &mut crate::stream(0, &[batch]));
-            let values = condition.at(&points);
+            let values = condition.outputs_at(&points, dimension);
             match values.iter().position(|value| *value != 0.0 && *value != 1.0) {
                 None => Ok(values.iter().sum::<f64>()),
                 Some(odd) => Err(fault(format!(
                     "this is {}{}, but a condition is true or false; compare two numbers, as in x1 > 0",
                     if values[odd].is_nan() { "undefined" } else { "neither 0 nor 1" },
-                    place("at", &points[odd * dimension..], &condition.tape.axes()),
+                    place("at", &points[odd * dimension..], &condition.axes()),
                 ))),
             }
         };
@@ -66,7 +66,7 @@ impl Region {
             // One miss is allowed for, in case none was seen.
             let relative_error = ((1.0 - share + 1.0 / hits) / hits).sqrt();
             if relative_error <= aim || proposals >= MOST_PROPOSALS {
-                return Ok(Self { condition, share, relative_error });
+                return Ok(Self { condition, dimension, share, relative_error });
             }
         }
     }
@@ -74,13 +74,13 @@ impl Region {
     /// 1 in the lanes whose point is inside, and 0 in the others.
     pub fn indicator(&self, x: &[Lanes]) -> Lanes {
         let mut value = [Lanes::ZERO];
-        self.condition.evaluate(x, &mut Vec::new(), &mut value);
+        self.condition.write_outputs(x, &mut Vec::new(), &mut value);
         lanes!(|i| f64::from(value[0][i] > 0.0))
     }
 
     /// Whether each of the listed points is inside.
     pub fn holds(&self, points: &[f64]) -> impl Iterator<Item = bool> + use<> {
-        self.condition.at(points).into_iter().map(|value| value > 0.0)
+        self.condition.outputs_at(points, self.dimension).into_iter().map(|value| value > 0.0)
     }
 }
 

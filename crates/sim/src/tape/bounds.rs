@@ -8,6 +8,7 @@ use super::unary::times;
 use super::{Step, StepIndex, Tape, Unary};
 use crate::Interval;
 use lanes::math::{max, min};
+use nalgebra::Vector2;
 use std::f64::consts::TAU;
 
 /// Bounds on a step.
@@ -180,42 +181,46 @@ impl Tape {
         bounds: &[Bound],
         unit: impl Fn(usize) -> f64,
         weight: impl Fn(usize) -> f64,
-    ) -> (f64, f64) {
-        let mut sizes: Vec<(f64, f64)> = Vec::with_capacity(self.steps.len());
-        let add = |a: (f64, f64), b: (f64, f64)| (a.0 + b.0, a.1 + b.1);
+    ) -> [f64; 2] {
+        // Each step's slope, and then its bend.
+        let mut sizes: Vec<Vector2<f64>> = Vec::with_capacity(self.steps.len());
         for (step, bound) in self.steps.iter().zip(bounds) {
             let size = match *step {
-                _ if bound.low == bound.high => (0.0, 0.0),
-                Step::Axis(axis) => (unit(axis), 0.0),
+                _ if bound.low == bound.high => Vector2::zeros(),
+                Step::Axis(axis) => Vector2::new(unit(axis), 0.0),
                 Step::Sum(ref sum) => {
-                    let terms =
-                        sum.terms().map(|(a, c)| (sizes[a].0 * c.abs(), sizes[a].1 * c.abs()));
-                    match self.is_affine(sum) {
-                        true => (terms.map(|term| term.0 * term.0).sum::<f64>().sqrt(), 0.0),
-                        false => terms.fold((0.0, 0.0), add),
+                    let terms = sum.terms().map(|(a, c)| sizes[a] * c.abs());
+                    if self.is_affine(sum) {
+                        let square: f64 = terms.map(|term| term[0] * term[0]).sum();
+                        Vector2::new(square.sqrt(), 0.0)
+                    } else {
+                        terms.sum()
                     }
                 }
                 Step::Product([a, b]) => {
-                    let scaled = |a: StepIndex, b: StepIndex| {
-                        let factor = bounds[b].magnitude();
-                        (times(sizes[a].0, factor), times(sizes[a].1, factor))
-                    };
-                    let cross = (0.0, 2.0 * times(sizes[a].0, sizes[b].0));
-                    add(add(scaled(a, b), scaled(b, a)), cross)
+                    let cross = Vector2::new(0.0, 2.0 * times(sizes[a][0], sizes[b][0]));
+                    scaled(sizes[a], bounds[b].magnitude())
+                        + scaled(sizes[b], bounds[a].magnitude())
+                        + cross
                 }
                 Step::Apply(function, a) => {
-                    let ((first, second), (slope, bend)) = (function.steepest(bounds[a]), sizes[a]);
-                    (times(first, slope), times(second, slope * slope) + times(first, bend))
+                    let (first, second) = function.steepest(bounds[a]);
+                    let slope = sizes[a][0];
+                    scaled(sizes[a], first) + Vector2::new(0.0, times(second, slope * slope))
                 }
                 Step::Max([a, b]) | Step::Choose([_, a, b]) => {
-                    winner(step, bounds).map_or(add(sizes[a], sizes[b]), |node| sizes[node])
+                    winner(step, bounds).map_or(sizes[a] + sizes[b], |node| sizes[node])
                 }
             };
-            sizes.push((min(size.0, f64::INFINITY), min(size.1, f64::INFINITY)));
+            sizes.push(size.map(|size| min(size, f64::INFINITY)));
         }
-        let weighed = |(output, &node): (usize, &StepIndex)| {
-            (sizes[node].0 * weight(output), sizes[node].1 * weight(output))
-        };
-        self.outputs.iter().enumerate().map(weighed).fold((0.0, 0.0), add)
+        let weighed =
+            self.outputs.iter().enumerate().map(|(output, &node)| sizes[node] * weight(output));
+        weighed.sum::<Vector2<f64>>().into()
     }
+}
+
+/// A slope and a bend times a `factor`, with 0 · ∞ = 0.
+fn scaled(size: Vector2<f64>, factor: f64) -> Vector2<f64> {
+    size.map(|size| times(size, factor))
 }

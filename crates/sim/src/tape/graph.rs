@@ -48,7 +48,9 @@ impl Sum {
     /// Changes the constant and every coefficient.
     pub fn map(&self, change: impl Fn(f64) -> f64) -> Self {
         let mut sum = Self::from(change(self.constant));
-        self.terms().for_each(|(node, coefficient)| sum.add_term(node, change(coefficient)));
+        for (node, coefficient) in self.terms() {
+            sum.add_term(node, change(coefficient));
+        }
         sum
     }
 }
@@ -59,7 +61,9 @@ impl<T: Into<Sum>> Add<T> for Sum {
     fn add(mut self, other: T) -> Self {
         let other = other.into();
         self.constant += other.constant;
-        other.terms().for_each(|(node, coefficient)| self.add_term(node, coefficient));
+        for (node, coefficient) in other.terms() {
+            self.add_term(node, coefficient);
+        }
         self
     }
 }

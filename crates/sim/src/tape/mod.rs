@@ -6,6 +6,7 @@ mod compile;
 mod derivatives;
 mod fold;
 mod graph;
+mod outputs;
 mod seam;
 mod unary;
 
@@ -107,16 +108,22 @@ impl Tape {
     /// A tape of only the steps that `outputs` need.
     pub fn extract(&self, outputs: &[StepIndex]) -> Self {
         let mut needed = vec![false; self.steps.len()];
-        outputs.iter().for_each(|&node| needed[node] = true);
+        for &node in outputs {
+            needed[node] = true;
+        }
         for node in (0..needed.len()).rev() {
             if needed[node] {
-                self.steps[node].operands().iter().for_each(|&operand| needed[operand] = true);
+                for &operand in self.steps[node].operands() {
+                    needed[operand] = true;
+                }
             }
         }
         let (mut tape, mut moved) = (Self::default(), vec![0; needed.len()]);
         for node in (0..needed.len()).filter(|&node| needed[node]) {
             let mut step = self.steps[node].clone();
-            step.operands_mut().iter_mut().for_each(|operand| *operand = moved[*operand]);
+            for operand in step.operands_mut() {
+                *operand = moved[*operand];
+            }
             moved[node] = tape.push(step, self.spans[node].clone());
         }
         tape.outputs = outputs.iter().map(|&node| moved[node]).collect();

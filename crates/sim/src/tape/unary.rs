@@ -93,7 +93,7 @@ impl Unary {
         let (function, mut first, mut second) = (self, Lanes::ZERO, Lanes::ZERO);
         specialised!(
             function,
-            for i in 0..lanes::LANES {
+            for i in 0..LANES {
                 (first[i], second[i]) = function.slopes(a[i], values[i]);
             }
         );

@@ -1,0 +1,38 @@
+//! Formulas that are only ever evaluated, and so need no bounds.
+
+use super::{Graph, Tape};
+use crate::formula::Formula;
+use crate::{FormulaPlace, ProblemError, map_points};
+use lanes::Lanes;
+
+impl Tape {
+    /// One output for each formula. `place` says where each stands in the problem's description.
+    pub fn of_formulas(
+        formulas: &[Formula],
+        place: impl Fn(usize) -> FormulaPlace,
+    ) -> Result<Self, ProblemError> {
+        let mut graph = Graph::default();
+        let mut outputs = Vec::new();
+        for (index, formula) in formulas.iter().enumerate() {
+            let value = graph.compile(formula).map_err(place(index).locate())?;
+            outputs.push(graph.node(value));
+        }
+        Ok(graph.tape.extract(&outputs))
+    }
+
+    /// Writes each output's values at a batch of points.
+    pub fn write_outputs(&self, x: &[Lanes], scratch: &mut Vec<Lanes>, values: &mut [Lanes]) {
+        self.evaluate(x, scratch);
+        for (value, &node) in values.iter_mut().zip(&self.outputs) {
+            *value = scratch[node];
+        }
+    }
+
+    /// All the outputs at each of the listed `points`, of n coordinates, in turn.
+    pub fn outputs_at(&self, points: &[f64], n: usize) -> Vec<f64> {
+        let scratch = &mut Vec::new();
+        map_points(points, n, self.outputs.len(), &mut |x, values| {
+            self.write_outputs(x, scratch, values)
+        })
+    }
+}
