@@ -6,7 +6,7 @@ use crate::{BuiltProblem, Fourier, Gaussian, GaussianClass, Normal, ProblemError
 use std::sync::Arc;
 
 /// A problem that [`standard`] knows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct StandardProblem {
     /// What it is asked for by.
     pub name: &'static str,

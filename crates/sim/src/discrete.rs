@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 pub const MAX_ATOMS: usize = 10_000;
 
 /// A class of a discrete problem.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct DiscreteClass {
     /// The class's prior.
     pub prior: f64,
@@ -19,7 +19,7 @@ pub struct DiscreteClass {
 }
 
 /// A problem whose classes are distributions over the same listed points.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Discrete {
     dimension: usize,
     priors: Vec<f64>,

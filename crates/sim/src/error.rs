@@ -52,7 +52,7 @@ pub enum ProblemError {
 }
 
 /// Where a formula stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FormulaPlace {
     /// It is this class's density.
     Density(usize),
@@ -134,8 +134,10 @@ pub(crate) fn check_point(what: &str, numbers: &[f64], dimension: usize) -> Resu
         let count = numbers.len();
         return Err(format!("{what} needs {dimension} numbers, one for each axis, not {count}"));
     }
-    let bad = numbers.iter().find(|number| !number.is_finite());
-    bad.map_or(Ok(()), |bad| Err(format!("{what} must hold finite numbers, not {bad}")))
+    match numbers.iter().find(|number| !number.is_finite()) {
+        Some(bad) => Err(format!("{what} must hold finite numbers, not {bad}")),
+        None => Ok(()),
+    }
 }
 
 /// "did you mean `…`?" if `name` is likely a slip for a `known` name, and otherwise those names,

@@ -17,7 +17,7 @@ use std::sync::Arc;
 const MOST_MAGNIFICATION: f64 = 1e3;
 
 /// The chances that each true label is recorded as each class.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct LabelNoise {
     chances: DMatrix<f64>,
     inverse: DMatrix<f64>,

@@ -19,7 +19,7 @@ pub type BuiltProblem = Result<Arc<dyn Problem>, ProblemError>;
 /// ```
 /// use lanes::Lanes;
 /// use rand::RngExt;
-/// use sim::{Generator, Problem, Sample, Support};
+/// use sim::{Generator, Problem, Sample};
 ///
 /// /// X is uniform on [0, 1], and has the first label with the chance X.
 /// #[derive(Debug)]
@@ -28,7 +28,6 @@ pub type BuiltProblem = Result<Arc<dyn Problem>, ProblemError>;
 /// impl Problem for Ramp {
 ///     fn dimension(&self) -> usize { 1 }
 ///     fn priors(&self) -> &[f64] { &[0.5, 0.5] }
-///     fn support(&self) -> Support<'_> { Support::Sampled }
 ///     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
 ///         joint.copy_from_slice(&[x[0], Lanes::ONE - x[0]]);
 ///     }
@@ -49,7 +48,9 @@ pub trait Problem: Send + Sync + std::fmt::Debug {
     fn priors(&self) -> &[f64];
 
     /// Where the points live.
-    fn support(&self) -> Support<'_>;
+    fn support(&self) -> Support<'_> {
+        Support::Sampled
+    }
 
     /// Writes g_c at a batch of points, one [`Lanes`] for each class.
     ///
@@ -116,7 +117,9 @@ pub trait Problem: Send + Sync + std::fmt::Debug {
         for joint in values.chunks_exact_mut(self.classes()) {
             let mixture: f64 = joint.iter().sum();
             if mixture > 0.0 {
-                joint.iter_mut().for_each(|g| *g /= mixture);
+                for g in joint {
+                    *g /= mixture;
+                }
             } else {
                 joint.copy_from_slice(self.priors());
             }
@@ -311,7 +314,7 @@ pub trait Chart: Sync {
 }
 
 /// The joint densities and their derivatives at a batch of points.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Derivatives {
     /// g_c at index c.
     pub value: Vec<Lanes>,
@@ -336,7 +339,7 @@ impl Derivatives {
 }
 
 /// What is certain about the densities on a box.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Enclosure {
     /// Bounds on each g_c, over the part of the box that lies in the support.
     pub joint: Vec<Interval>,
@@ -375,7 +378,7 @@ pub struct Relief {
 }
 
 /// How far a metric's unit ball reaches from its centre.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct BallExtent {
     /// Along each axis.
     pub axes: Vec<f64>,

@@ -3,7 +3,7 @@
 use crate::{Generator, Sample};
 use lanes::*;
 use rand::RngExt;
-use rand_distr::{Distribution, weighted::WeightedAliasIndex};
+use rand_distr::weighted::WeightedAliasIndex;
 
 /// Folds the unit interval in two. A uniform stays uniform, and any function of it becomes periodic.
 #[inline(always)]
@@ -31,7 +31,7 @@ pub(crate) fn open_uniforms(random: &mut Generator) -> Lanes {
 }
 
 /// A random choice among the parts of a mixture. With one part it takes no random numbers.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct WeightedChoice {
     parts: usize,
     chooser: WeightedAliasIndex<f64>,
@@ -46,7 +46,7 @@ impl WeightedChoice {
     }
 
     pub fn pick(&self, random: &mut Generator) -> usize {
-        if self.parts == 1 { 0 } else { self.chooser.sample(random) }
+        if self.parts == 1 { 0 } else { random.sample(&self.chooser) }
     }
 
     /// `count` choices, and how often each part is among them.

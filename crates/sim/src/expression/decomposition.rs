@@ -103,9 +103,7 @@ impl<'a> Decomposition<'a> {
                     let exponent = self.graph.tape.as_sum(exponent);
                     logarithm += exponent.constant;
                     for (term, coefficient) in exponent.terms() {
-                        let group = merged(&mut groups, masks[term]);
-                        group.exponent =
-                            std::mem::take(&mut group.exponent) + Sum::of(term) * coefficient;
+                        merged(&mut groups, masks[term]).exponent.add_term(term, coefficient);
                     }
                 }
                 _ => merged(&mut groups, masks[node]).factors.push(node),

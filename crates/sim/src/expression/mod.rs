@@ -26,7 +26,7 @@ use std::sync::OnceLock;
 const SLACK: f64 = 1e-13;
 
 /// A class whose density is a formula.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct ExpressionClass {
     /// The class's prior.
     pub prior: f64,
@@ -45,7 +45,7 @@ pub struct ExpressionClass {
 /// assert!((problem.posteriors(&[1.0])[0] - 0.75).abs() < 1e-12);
 /// # Ok::<(), sim::ProblemError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Expression {
     sides: Vec<Interval>,
     periodic: bool,

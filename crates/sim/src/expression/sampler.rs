@@ -5,10 +5,10 @@ use crate::tape::Tape;
 use crate::{Generator, Interval};
 use lanes::{LANES, Lanes};
 use rand::RngExt;
-use rand_distr::{Distribution, weighted::WeightedAliasIndex};
+use rand_distr::weighted::WeightedAliasIndex;
 
 /// Redraws some coordinates of points that start out uniform.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) enum DensitySampler {
     /// Each part draws its own axes. With no parts, the points stay uniform.
     Independent(Vec<DensitySampler>),
@@ -17,14 +17,14 @@ pub(super) enum DensitySampler {
 }
 
 /// Gives each point to one of its parts.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct SamplerMixture {
     chooser: WeightedAliasIndex<f64>,
     pub parts: Vec<DensitySampler>,
 }
 
 /// Rejection under a roof of boxes, each as high as the function's certain bound on it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Envelope {
     tape: Tape,
     axes: Vec<usize>,
@@ -70,7 +70,7 @@ impl SamplerMixture {
 
     /// Draws the rows, and gives the part that each came from.
     pub fn draw(&self, rows: &[usize], draft: &mut DraftPoints) -> Vec<usize> {
-        let choices = Vec::from_iter(rows.iter().map(|_| self.chooser.sample(draft.random)));
+        let choices = Vec::from_iter(rows.iter().map(|_| draft.random.sample(&self.chooser)));
         let mut dealt = vec![Vec::new(); self.parts.len()];
         for (&row, &part) in rows.iter().zip(&choices) {
             dealt[part].push(row);
@@ -95,7 +95,7 @@ impl Envelope {
         while !rows.is_empty() {
             let proposals = LANES.min(2 * rows.len() + 2);
             for lane in 0..proposals {
-                let cell = &self.boxes[self.chooser.sample(random)];
+                let cell = &self.boxes[random.sample(&self.chooser)];
                 for &axis in &self.axes {
                     x[axis][lane] = cell.region[axis].at(random.random());
                 }

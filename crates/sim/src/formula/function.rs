@@ -38,7 +38,7 @@ impl Operator {
 }
 
 /// What is applied to a list of values.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Function {
     Negate,
     Sin,

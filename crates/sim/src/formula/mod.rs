@@ -39,13 +39,13 @@ impl FormulaError {
 }
 
 /// A well-formed formula, or a part of one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Formula {
     pub(crate) form: Syntax,
     pub(crate) span: Range<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Syntax {
     Number(f64),
     Variable(usize),

@@ -311,8 +311,7 @@ impl<'a> Parser<'a> {
 
     /// The index, and its first and last values.
     fn range(&mut self, name: &Range<usize>) -> Result<(&'a str, i32, i32), FormulaError> {
-        let ahead = self.tokens.get(self.next + 1).map(|(token, _)| *token);
-        let (Token::Name(index), Some(Token::Mark(','))) = (self.peek(), ahead) else {
+        let [(Token::Name(index), _), (Token::Mark(','), _), ..] = self.tokens[self.next..] else {
             let is_axis = |name: &&&str| name.ends_with(|c: char| c.is_ascii_digit());
             return match self.variables.iter().filter(is_axis).count() {
                 0 => Err(self.usage(name)),
@@ -320,14 +319,14 @@ impl<'a> Parser<'a> {
             };
         };
         self.next += 2;
-        let mut ends = [0; 2];
-        for end in &mut ends {
-            *end = self.whole_number()?;
-            if self.take().0 != Token::Mark(',') {
-                return Err(self.usage(name));
+        let mut end = || {
+            let number = self.whole_number()?;
+            match self.take() {
+                (Token::Mark(','), _) => Ok(number),
+                _ => Err(self.usage(name)),
             }
-        }
-        Ok((index, ends[0], ends[1]))
+        };
+        Ok((index, end()?, end()?))
     }
 
     fn usage(&self, name: &Range<usize>) -> FormulaError {

@@ -4,7 +4,7 @@ use super::FormulaError;
 use super::function::Operator::{self, *};
 use std::ops::Range;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Token<'a> {
     Number(f64),
     Name(&'a str),

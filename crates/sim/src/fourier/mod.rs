@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 /// The term amplitude · cos(2π frequency·x + phase).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Wave {
     /// Whole turns along each axis.
     pub frequency: Vec<i32>,
@@ -25,7 +25,7 @@ pub struct Wave {
 }
 
 /// A class with the density 1 + Σ waves.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct FourierClass {
     /// The class's prior.
     pub prior: f64,
@@ -34,7 +34,7 @@ pub struct FourierClass {
 }
 
 /// A problem on the unit torus whose densities are sums of waves.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Fourier {
     sides: Vec<Interval>,
     priors: Vec<f64>,
@@ -85,7 +85,8 @@ impl Fourier {
                 let height = priors[class] * wave.amplitude;
                 let (sine, cosine) = libm::sincos(wave.phase * f64::from(sign));
                 let part = parts.entry(frequency).or_default().entry(class).or_default();
-                *part = (part.0 + height * cosine, part.1 - height * sine);
+                part.0 += height * cosine;
+                part.1 -= height * sine;
             }
         }
         let term = |(class, (cosine, sine))| {

@@ -3,13 +3,13 @@
 use crate::error::rounded;
 use crate::{Component, Interval};
 use lanes::{Lanes, math};
-use nalgebra::DMatrix;
+use nalgebra::{Cholesky, DMatrix};
 
 /// Bounds are widened by this fraction, which covers the rounding of an exponent up to 700.
 pub(super) const SLACK: f64 = 1e-11;
 
 /// A checked covariance, and its components.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct SharedCovariance {
     /// The first of them, whose mean is μ₀.
     pub first: Component,
@@ -21,7 +21,7 @@ pub(super) struct SharedCovariance {
 }
 
 /// One component, as its covariance sees it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct NormalTerm {
     /// Its place among all the components.
     pub part: usize,
@@ -168,6 +168,6 @@ pub(super) fn checked_factor(covariance: &DMatrix<f64>, n: usize) -> Result<DMat
         |l: &DMatrix<f64>| (0..n).all(|i| l[(i, i)] * l[(i, i)] > 1e-13 * covariance[(i, i)]);
     let cause = "the covariance is not positive definite: some direction has a variance of 0 or \
                  less; shrink the entries off the diagonal";
-    let factor = covariance.clone().cholesky().map(|cholesky| cholesky.unpack());
+    let factor = covariance.clone().cholesky().map(Cholesky::unpack);
     factor.filter(is_firm).ok_or(cause.into())
 }

@@ -13,7 +13,7 @@ use nalgebra::DMatrix;
 use probe::CovarianceProbe;
 
 /// One normal component of a class.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Normal {
     /// Its share of the class. The shares of a class sum to 1.
     pub weight: f64,
@@ -31,7 +31,7 @@ impl Normal {
 }
 
 /// A class whose density is a mixture of normals.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct GaussianClass {
     /// The class's prior.
     pub prior: f64,
@@ -40,7 +40,7 @@ pub struct GaussianClass {
 }
 
 /// A problem on all of space whose classes are mixtures of normals.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Gaussian {
     dimension: usize,
     priors: Vec<f64>,

@@ -7,7 +7,7 @@
 use super::region::{Region, proposals};
 use crate::formula::Parameters;
 use crate::random::WeightedChoice;
-use crate::{BuiltProblem, FormulaPlace, Generator, Problem, Sample, Support};
+use crate::{BuiltProblem, FormulaPlace, Generator, Problem, Sample};
 use lanes::Lanes;
 use std::sync::Arc;
 
@@ -34,15 +34,13 @@ pub fn conditioned(
         regions.get(class).copied().flatten().map(read).transpose()
     };
     let regions = (0..base.classes()).map(condition).collect::<Result<Vec<_>, _>>()?;
-    let share = |class: usize| regions[class].as_ref().map_or(1.0, |region| region.share);
-    let odds = Vec::from_iter(base.priors().iter().enumerate().map(|(c, prior)| prior / share(c)));
-    let acceptance = odds.iter().sum::<f64>().recip();
-    Ok(Arc::new(Conditioned {
-        classes: WeightedChoice::new(odds.into_iter()),
-        acceptance,
-        base,
-        regions,
-    }))
+    let odds = |(prior, region): (&f64, &Option<Region>)| {
+        prior / region.as_ref().map_or(1.0, |region| region.share)
+    };
+    let odds = base.priors().iter().zip(&regions).map(odds);
+    let classes = WeightedChoice::new(odds.clone());
+    let acceptance = odds.sum::<f64>().recip();
+    Ok(Arc::new(Conditioned { classes, acceptance, base, regions }))
 }
 
 #[derive(Debug)]
@@ -61,10 +59,6 @@ impl Problem for Conditioned {
 
     fn priors(&self) -> &[f64] {
         self.base.priors()
-    }
-
-    fn support(&self) -> Support<'_> {
-        Support::Sampled
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {

@@ -10,7 +10,7 @@ use lanes::{Lanes, vectorised};
 use std::sync::Arc;
 
 /// One component of a class, whose coordinates are independent.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Product {
     /// Its share of the class. The shares of a class sum to 1.
     pub weight: f64,
@@ -19,7 +19,7 @@ pub struct Product {
 }
 
 /// A class whose density is a mixture of products.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct IndependentClass {
     /// The class's prior.
     pub prior: f64,
@@ -133,10 +133,6 @@ impl Problem for Independent {
 
     fn priors(&self) -> &[f64] {
         &self.priors
-    }
-
-    fn support(&self) -> Support<'_> {
-        Support::Sampled
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {

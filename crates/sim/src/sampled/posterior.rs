@@ -23,7 +23,7 @@ const MOST_BOX_AXES: usize = 3;
 const MASS_ERROR: f64 = 0.1;
 
 /// A problem as a law for X and the chances of the label given X.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct PosteriorModel {
     /// The laws of independent coordinates: those of X or, under a `map`, `t1` … `td`.
     pub marginals: Vec<Marginal>,
@@ -149,9 +149,10 @@ impl Posterior {
     /// The same problem with known densities, if it is uniform on a box and those can be bounded.
     fn as_box(&self, formulas: &[Formula]) -> Option<Expression> {
         let sides = self.marginals.iter().map(Marginal::as_uniform).collect::<Option<_>>()?;
-        let is_plain = self.map.is_none() && self.region.is_none();
-        (is_plain && self.informative.len() <= MOST_BOX_AXES)
-            .then(|| Expression::assemble(sides, false, formulas, None).ok())?
+        if self.map.is_some() || self.region.is_some() || self.informative.len() > MOST_BOX_AXES {
+            return None;
+        }
+        Expression::assemble(sides, false, formulas, None).ok()
     }
 
     /// Points from the marginals, through the map.
@@ -233,10 +234,6 @@ impl Problem for Posterior {
 
     fn priors(&self) -> &[f64] {
         &self.priors
-    }
-
-    fn support(&self) -> Support<'_> {
-        Support::Sampled
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {

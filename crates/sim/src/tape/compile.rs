@@ -28,8 +28,10 @@ impl Graph {
             }
             Syntax::Call(Function::If, parts) => self.choose(span, parts),
             Syntax::Call(function, arguments) => {
-                let arguments = arguments.iter().map(|argument| self.compile(argument));
-                let arguments = arguments.collect::<Result<_, _>>()?;
+                let arguments = arguments
+                    .iter()
+                    .map(|argument| self.compile(argument))
+                    .collect::<Result<_, _>>()?;
                 self.within(span, |graph| graph.call(*function, arguments))
             }
         }
@@ -106,8 +108,8 @@ impl Graph {
     }
 
     fn call(&mut self, function: Function, mut arguments: Vec<Sum>) -> Sum {
-        let constants: Option<Vec<f64>> = arguments.iter().map(Sum::as_constant).collect();
-        if let Some(constants) = constants {
+        if let Some(constants) = arguments.iter().map(Sum::as_constant).collect::<Option<Vec<_>>>()
+        {
             return function.value(&constants).into();
         }
         let a = arguments.remove(0);

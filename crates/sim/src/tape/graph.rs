@@ -32,7 +32,7 @@ impl Sum {
         self.terms().next().filter(|_| self.nodes.len() == 1 && self.constant == 0.0)
     }
 
-    fn add_term(&mut self, node: StepIndex, coefficient: f64) {
+    pub fn add_term(&mut self, node: StepIndex, coefficient: f64) {
         let place = self.nodes.binary_search(&node).unwrap_or_else(|place| {
             self.nodes.insert(place, node);
             self.coefficients.insert(place, 0.0);
@@ -93,7 +93,7 @@ impl Sub for Sum {
 }
 
 /// A tape that is being written.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Graph {
     pub tape: Tape,
     /// Each step's place, by its debug text, which spells out every bit of its numbers.

@@ -22,7 +22,7 @@ use std::ops::Range;
 pub(crate) type StepIndex = usize;
 
 /// One step. Its operands come before it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Step {
     Axis(usize),
     Sum(Sum),
@@ -81,7 +81,7 @@ impl Sum {
 }
 
 /// Steps, some of which are results.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Tape {
     pub steps: Vec<Step>,
     /// The axes that each step depends on, as bits.
