@@ -11,8 +11,8 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.intp]
 # A report's text and its JSON.
 _Shown: TypeAlias = tuple[str, str]
-# That, and the JSON of each figure.
-_Parted: TypeAlias = tuple[_Shown, list[str]]
+# That, and the JSON of each figure as it is drawn and as it is stored.
+_Parted: TypeAlias = tuple[_Shown, list[str], list[str]]
 
 VERSION: str
 

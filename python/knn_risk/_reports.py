@@ -100,12 +100,21 @@ class Result(Report):
     figures : dict of str to Figure
     """
 
+    # A pickle may lack them. Its figures are then drawn as they were stored.
+    _stored_figures: Sequence[str] = ()
+
+    def __init__(self, shown: tuple[str, str], drawn: Sequence[str], stored: Sequence[str]) -> None:
+        super().__init__(shown, drawn)
+        self._stored_figures = stored
+
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {table["name"]: _data_frame(table) for table in self["tables"]}
 
     def __getitem__(self, key: str) -> Any:
-        return list(map(json.loads, self._figures)) if key == "figures" else self._content[key]
+        if key == "figures":
+            return list(map(json.loads, self._stored_figures or self._figures))
+        return self._content[key]
 
 
 def _data_frame(table: dict[str, Any]) -> pd.DataFrame:

@@ -47,6 +47,16 @@ class Problem:
     posteriors: Callable[[Floats], ArrayLike]
 
 
+@dataclass
+class PilotSample:
+    """A first sample, which shows what a problem is like."""
+
+    dimension: int
+    classes: int
+    posteriors: Floats
+    labels: list[int] | None
+
+
 class CheckedProblem:
     """A `Problem` as the compiled module calls it. The first arrays fix the widths of the rest."""
 
@@ -54,8 +64,7 @@ class CheckedProblem:
         self._problem = problem
         self._widths: dict[str, int] = {}
 
-    def pilot(self, count: int) -> tuple[int, int, Floats, list[int] | None]:
-        """The dimension, the number of classes, and a first sample's posteriors and any labels."""
+    def pilot(self, count: int) -> PilotSample:
         points, labels = self._draw(count, 0)
         if not np.array_equal(points, self.points(count, 0)):
             raise ValueError("`sample` gave two samples for one seed; draw only with its `rng`")
@@ -69,7 +78,7 @@ class CheckedProblem:
             labels = _classes(
                 "the labels from `sample`", labels, count, np.arange(classes)
             ).tolist()
-        return points.shape[1], classes, posteriors, labels
+        return PilotSample(points.shape[1], classes, posteriors, labels)
 
     def points(self, count: int, seed: int) -> Floats:
         return self._draw(count, seed)[0]

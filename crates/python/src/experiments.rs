@@ -5,6 +5,7 @@ use crate::supplied::{PyProblem, PyRule};
 use crate::watch::{Watch, watched};
 use common::{Error, Observer, Result};
 use experiment::{Experiment, Supplied};
+use figure::Figure;
 use pyo3::prelude::*;
 use results::outcome::Record;
 use results::storage::Places;
@@ -18,29 +19,29 @@ use studies::{Plan, SavedWork};
 /// What TOML can hold.
 #[derive(FromPyObject, serde::Serialize)]
 #[serde(untagged)]
-pub enum Plain {
+pub enum TomlValue {
     Truth(bool),
     Integer(i64),
     Number(f64),
     Text(String),
-    Table(BTreeMap<String, Plain>),
-    List(Vec<Plain>),
+    Table(BTreeMap<String, TomlValue>),
+    List(Vec<TomlValue>),
 }
 
 /// Where an experiment comes from.
 #[derive(FromPyObject)]
-pub enum Source {
+pub enum ExperimentSource {
     File(PathBuf),
     Value {
         name: String,
-        value: Plain,
+        value: TomlValue,
         problem: Option<Py<PyAny>>,
         /// Each rule's function, by the rule's name.
         rules: BTreeMap<String, Py<PyAny>>,
     },
 }
 
-impl Source {
+impl ExperimentSource {
     fn read(self, watch: &Arc<Watch>) -> Result<Experiment> {
         Ok(match self {
             Self::File(path) => Experiment::load(&path)?,
@@ -58,19 +59,21 @@ impl Source {
     }
 }
 
-/// A record without its figures, and the JSON of each. They are most of its size, and seldom read.
-type Parted = (Shown, Vec<String>);
+/// A record without its figures, and the JSON of each as it is drawn and as it is stored. They are
+/// most of its size, and seldom read.
+type Parted = (Shown, Vec<String>, Vec<String>);
 
 fn parted(mut record: Record) -> Result<Parted> {
-    let figures = record.styled_figures().iter().map(json).collect::<Result<_>>()?;
-    record.outcome.figures.clear();
-    Ok((shown(&record)?, figures))
+    let each_json = |figures: Vec<Figure>| figures.iter().map(json).collect::<Result<_>>();
+    let drawn = each_json(record.styled_figures())?;
+    let stored = each_json(std::mem::take(&mut record.outcome.figures))?;
+    Ok((shown(&record)?, drawn, stored))
 }
 
 #[pyfunction]
 pub fn run(
     py: Python,
-    source: Source,
+    source: ExperimentSource,
     out: Option<PathBuf>,
     seed: Option<u64>,
     fresh: bool,
@@ -94,7 +97,7 @@ pub fn load(py: Python, folder: PathBuf) -> PyResult<Parted> {
 }
 
 #[pyfunction]
-pub fn theory(py: Python, source: Source) -> PyResult<Shown> {
+pub fn theory(py: Python, source: ExperimentSource) -> PyResult<Shown> {
     watched(py, move |watch| {
         let predictions = TheoryReport::new(&source.read(watch)?, &**watch)?;
         predictions.mistake.iter().for_each(|mistake| watch.warning(&mistake.to_string()));
@@ -106,7 +109,7 @@ pub fn theory(py: Python, source: Source) -> PyResult<Shown> {
 #[pyfunction]
 pub fn draw(py: Python, figure: String) -> PyResult<(String, Cow<'static, [u8]>)> {
     watched(py, move |_| {
-        let figure: figure::Figure = serde_json::from_str(&figure).map_err(Error::unusable)?;
+        let figure: Figure = serde_json::from_str(&figure).map_err(Error::unusable)?;
         let picture = figure.draw().map_err(Error::unusable)?;
         Ok((picture.svg, picture.png.into()))
     })

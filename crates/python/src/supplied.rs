@@ -26,18 +26,20 @@ pub struct PyProblem {
     priors: Vec<f64>,
 }
 
+/// A first sample, which shows what a problem is like.
+#[derive(FromPyObject)]
+struct PilotSample {
+    dimension: usize,
+    classes: usize,
+    #[pyo3(from_py_with = items)]
+    posteriors: Vec<f64>,
+    labels: Option<Vec<usize>>,
+}
+
 impl PyProblem {
     pub fn new(functions: Py<PyAny>, watch: &Arc<Watch>) -> Result<Self> {
-        let (dimension, classes, posteriors, labels) = watch.call(|py| {
-            let pilot = functions.bind(py).call_method1("pilot", (PILOT_POINTS,))?;
-            let (dimension, classes, posteriors, labels): (
-                usize,
-                usize,
-                Bound<PyAny>,
-                Option<Vec<usize>>,
-            ) = pilot.extract()?;
-            Ok((dimension, classes, items::<f64>(&posteriors)?, labels))
-        });
+        let PilotSample { dimension, classes, posteriors, labels } =
+            watch.call(|py| functions.bind(py).call_method1("pilot", (PILOT_POINTS,))?.extract());
         ensure!(
             (1..=MAX_DIMENSION).contains(&dimension),
             "`sample` gave points with {dimension} coordinates; a problem has from 1 to {MAX_DIMENSION}"

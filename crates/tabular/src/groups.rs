@@ -5,42 +5,16 @@ use crate::cells::{ColumnKind, Texts};
 use crate::labels::Labels;
 use crate::place::quoted;
 
-/// Rows that depend on each other.
-#[derive(Clone, Debug)]
-pub struct Groups {
-    /// The column that names the groups.
-    pub column: String,
-    /// The name of each group, in order.
-    pub names: Vec<String>,
-    /// The group of each row.
-    pub of_row: Vec<usize>,
-}
-
-/// The group of every row of a frame, before any rows are dropped.
-pub struct GroupColumn {
-    name: String,
-    groups: Labels,
-}
-
-impl GroupColumn {
-    /// The rows that lack a name might be any one subject's, and form a group.
-    pub fn read(frame: &mut Frame, column: usize) -> Self {
-        let (Texts { names, codes }, are_stems) = keys_of(frame, column);
-        if are_stems {
-            frame.note(frame.place_of_column(column).says(format!(
-                "no two rows share a name, so they are grouped without its last part, as in {}",
-                quoted(&names[0])
-            )));
-        }
-        let of_row = codes.into_iter().map(|code| Some(code as usize)).collect();
-        Self { name: frame.name_of(column).into(), groups: Labels { names, of_row } }
+/// The groups that a column names. The rows that lack a name might be any one subject's, and form a group.
+pub fn read_groups(frame: &mut Frame, column: usize) -> Labels {
+    let (Texts { names, codes }, are_stems) = keys_of(frame, column);
+    if are_stems {
+        frame.note(frame.place_of_column(column).says(format!(
+            "no two rows share a name, so they are grouped without its last part, as in {}",
+            quoted(&names[0])
+        )));
     }
-
-    /// The groups of these rows.
-    pub fn among(self, rows: &[usize]) -> Groups {
-        let (names, of_row) = self.groups.among(rows);
-        Groups { column: self.name, names, of_row }
-    }
+    Labels { names, of_row: codes.into_iter().map(|code| Some(code as usize)).collect() }
 }
 
 /// A column's keys, and whether they are stems: where every row has its own name, such as `S01_3`,

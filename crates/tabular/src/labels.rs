@@ -17,6 +17,24 @@ const MOST_FRACTIONS: usize = 10;
 /// A spelling on fewer rows than this, or on under a third as many as its twin, is likely a slip.
 const FEWEST_ROWS_OF_A_TWIN: usize = 5;
 
+/// Rows sorted under names: into groups that depend on each other, or into classes.
+#[derive(Clone, Debug)]
+pub struct Groups {
+    /// The names, in order.
+    pub names: Vec<String>,
+    /// The index of each row's name.
+    pub of_row: Vec<usize>,
+}
+
+impl Groups {
+    /// The number of rows under each name.
+    pub(crate) fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.names.len()];
+        self.of_row.iter().for_each(|&name| sizes[name] += 1);
+        sizes
+    }
+}
+
 /// The classes in a column.
 #[derive(Debug)]
 pub struct Labels {
@@ -41,7 +59,7 @@ impl Labels {
     }
 
     /// The classes of these rows in the order of their names, and each row's among them.
-    pub fn among(&self, rows: &[usize]) -> (Vec<String>, Vec<usize>) {
+    pub fn among(&self, rows: &[usize]) -> Groups {
         let labels: Vec<usize> = rows.iter().filter_map(|&row| self.of_row[row]).collect();
         let mut is_met = vec![false; self.names.len()];
         labels.iter().for_each(|&class| is_met[class] = true);
@@ -57,7 +75,7 @@ impl Labels {
             numbers[class] = names.len();
             names.push(name.clone());
         }
-        (names, labels.into_iter().map(|class| numbers[class]).collect())
+        Groups { names, of_row: labels.into_iter().map(|class| numbers[class]).collect() }
     }
 
     /// Refuses labels that are slips or measurements. `is_exact` takes them as they are.
@@ -68,10 +86,11 @@ impl Labels {
         rows: &[usize],
         is_exact: bool,
     ) -> Result<()> {
-        let (names, labels) = self.among(rows);
+        let classes = self.among(rows);
+        let names = &classes.names;
         let place = frame.place_of_column(column);
         let place_of = |class| {
-            let first = labels.iter().position(|label| *label == class);
+            let first = classes.of_row.iter().position(|label| *label == class);
             frame.place_of_cell(column, rows[first.unwrap_or(0)])
         };
         let has_open_quote = |name: &String| {
@@ -81,7 +100,7 @@ impl Labels {
             return Err(place_of(class).says("a quote is not closed on this line"));
         }
         let is_measured =
-            frame.kind(column) != ColumnKind::Categories && are_measurements(&names, rows.len());
+            frame.kind(column) != ColumnKind::Categories && are_measurements(names, rows.len());
         if names.len() > MAX_CLASSES {
             let doubt = if is_measured { ", and look like a target for regression" } else { "" };
             let cause = format!("its values are past the limit of {MAX_CLASSES} classes{doubt}");
@@ -107,8 +126,8 @@ impl Labels {
             let question = place.says("the label \"NA\" could be a class or a missing value");
             return Err(question.give(ExactLabels, "").give(Missing.with("NA"), ""));
         }
-        let (mut counts, mut seen) = (vec![0; names.len()], HashMap::new());
-        labels.iter().for_each(|&label| counts[label] += 1);
+        let counts = classes.sizes();
+        let mut seen = HashMap::new();
         for (class, name) in names.iter().enumerate() {
             let plain = name.nfkc().collect::<String>().to_lowercase();
             let Some(twin) = seen.insert(plain.trim_end_matches('.').to_owned(), class) else {
@@ -181,7 +200,7 @@ pub fn find(frame: &Frame, columns: &[usize]) -> Result<usize> {
     let only_text = (texts.len() == 1).then(|| texts[0]);
     let rival = columns.clone().find(|&column| is_titled(column)).or(only_text);
 
-    let (names, _) = Labels::read(frame, last, |_, _| false).among(&Vec::from_iter(0..frame.rows));
+    let names = Labels::read(frame, last, |_, _| false).among(&Vec::from_iter(0..frame.rows)).names;
     let is_measured = !is_text(last) && are_measurements(&names, frame.rows);
     let is_unfit = is_measured || seldom_repeat(names.len(), frame.rows);
     let place = frame.place_of_column(last);

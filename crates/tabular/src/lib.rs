@@ -33,7 +33,7 @@ mod table;
 pub use encoding::{EncodedRows, Encoding, Filled};
 pub use formats::{read, read_text};
 pub use frame::{Frame, Records};
-pub use groups::Groups;
+pub use labels::Groups;
 pub use numbers::Numbers;
 pub use options::{Layout, OddRows, Roles};
 pub use schema::{NewTable, Schema};

@@ -1,6 +1,6 @@
 //! What a table's rows are made of, so that later tables can give rows of the same kind.
 
-use crate::groups::GroupColumn;
+use crate::groups::read_groups;
 use crate::labels::Labels;
 use crate::place::{Result, quoted};
 use crate::{EncodedRows, Encoding, Frame, Groups, Layout, MAX_CLASSES, OddRows, screen};
@@ -84,7 +84,7 @@ impl Schema {
         let is_known = |name: &str| self.classes.iter().any(|class| class == name);
         let labels = label.map(|column| Labels::read(&frame, column, |name, _| is_known(name)));
         let group = self.group.as_ref().and_then(|name| frame.loosely_named(name));
-        let groups = group.map(|column| GroupColumn::read(&mut frame, column));
+        let groups = group.map(|column| read_groups(&mut frame, column));
 
         let all = Vec::from_iter(0..frame.rows);
         let mut rows = self.encoding.encode(&mut frame, &columns, &all, drop_incomplete)?;
@@ -95,7 +95,7 @@ impl Schema {
         let mut classes = self.classes.clone();
         let mut of_row = vec![None; rows.indices.len()];
         if let Some(labels) = labels {
-            let (names, _) = labels.among(&rows.indices);
+            let names = labels.among(&rows.indices).names;
             frame.place().column(&self.label).limit(names.len(), MAX_CLASSES, "classes")?;
             classes.extend(names.into_iter().filter(|name| !is_known(name)));
             let number = |name| classes.iter().position(|class| class == name);

@@ -3,7 +3,7 @@
 use crate::cells::{ColumnKind, DecimalMark};
 use crate::encoding::SourceColumn;
 use crate::frame::ColumnCells;
-use crate::groups::GroupColumn;
+use crate::groups::read_groups;
 use crate::labels::{self, Labels};
 use crate::place::{Result, quoted};
 use crate::screen::{self, Screen};
@@ -66,7 +66,7 @@ impl LabelledTable {
                 .collect(),
             summaries: Vec::new(),
         });
-        let groups = group.map(|column| GroupColumn::read(&mut frame, column));
+        let groups = group.map(|column| read_groups(&mut frame, column));
 
         let mut rows = encoding.encode(&mut frame, &columns, &rows, drop_incomplete)?;
         encoding.summaries = encoding.summarise(&rows.points);
@@ -75,9 +75,16 @@ impl LabelledTable {
         screen::ask_about_codes(&rows, &encoding, &encoding.summaries, &kept)?;
         encoding.fill(&mut rows);
 
-        let (classes, labels) = labels.among(&rows.indices);
-        labels::check_count(frame.place_of_column(label), &classes)?;
-        rows.notes.extend(note_on_lone_class(&classes, &labels));
+        let classes = labels.among(&rows.indices);
+        labels::check_count(frame.place_of_column(label), &classes.names)?;
+        let lone = classes.names.iter().zip(classes.sizes()).filter(|(_, size)| *size == 1);
+        if let Some((class, _)) = lone.min() {
+            let note = format!(
+                "the class {} has one row, which the others can never classify rightly",
+                quoted(class)
+            );
+            rows.notes.push(note.into());
+        }
         let notations = columns.iter().filter_map(|&column| match &frame.columns[column].cells {
             ColumnCells::Spelled(_, meaning) if meaning.kind != ColumnKind::Categories => {
                 Some(meaning.notation)
@@ -87,7 +94,7 @@ impl LabelledTable {
         let mark = notations.clone().find_map(|notation| notation.mark);
         let schema = Schema {
             label: name(label),
-            classes,
+            classes: classes.names,
             encoding,
             group: group.map(name),
             missing: roles.missing.clone(),
@@ -100,7 +107,7 @@ impl LabelledTable {
             places: columns,
         };
         let groups = groups.map(|groups| groups.among(&rows.indices));
-        Ok(Self { schema, rows, labels, groups, left_out })
+        Ok(Self { schema, rows, labels: classes.of_row, groups, left_out })
     }
 }
 
@@ -172,18 +179,4 @@ fn columns_of(frame: &mut Frame, encoding: &Encoding, usable: &[usize]) -> Resul
         frame.note(format!("the metric does not use the column {}", quoted(frame.name_of(unused))));
     }
     Ok(columns)
-}
-
-/// Tells of a class that has only one row.
-fn note_on_lone_class(classes: &[String], labels: &[usize]) -> Option<Message> {
-    let mut sizes = vec![0; classes.len()];
-    labels.iter().for_each(|&label| sizes[label] += 1);
-    let (name, _) = classes.iter().zip(sizes).filter(|(_, size)| *size == 1).min()?;
-    Some(
-        format!(
-            "the class {} has one row, which the others can never classify rightly",
-            quoted(name)
-        )
-        .into(),
-    )
 }

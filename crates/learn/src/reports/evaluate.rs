@@ -127,16 +127,18 @@ impl Input {
         let distance = &self.distance;
         notes.extend(table.rows.notes.iter().cloned());
         if table.is_labelled() {
-            if let (Some(ours), Some(theirs)) = (&self.table.groups, &table.groups) {
+            if let Some(column) = &self.table.schema.group
+                && let Some((ours, theirs)) = self.table.groups.as_ref().zip(table.groups.as_ref())
+            {
                 let known: HashSet<&String> = ours.names.iter().collect();
                 let shared = theirs.names.iter().filter(|group| known.contains(group)).count();
                 if shared > 0 {
                     let cause = format!(
                         "{name} shares {} in {:?} with the first table, so its error is not that on new groups",
                         counted(shared, "group"),
-                        ours.column
+                        column
                     );
-                    let ungrouped = vec![Ignore.with(&ours.column), Independent.into()];
+                    let ungrouped = vec![Ignore.with(column), Independent.into()];
                     return Err(Message::from(cause)
                         .by_hand("split the rows by group")
                         .give_together(ungrouped, "in place of the groups")

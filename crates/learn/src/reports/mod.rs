@@ -25,12 +25,13 @@ mod input;
 mod learn_metric;
 mod predict;
 mod scores;
+mod summary;
 mod text;
 
 pub use aim::Aim;
 pub use curve::Curves;
 pub use each_row::{RowAnswer, RowAnswers};
 pub use evaluate::Recommendation;
-pub use input::{Input, Options, Report, Summary};
+pub use input::{Input, Options, Report};
 pub use learn_metric::MetricJson;
 pub use predict::Predictions;

@@ -20,36 +20,17 @@ pub struct TableCommand {
     name: Option<String>,
 
     /// The language
-    #[arg(long, value_enum, default_value = "markdown")]
-    format: Format,
+    #[arg(long, default_value = "markdown")]
+    format: Markup,
 
-    /// The columns to show [default: the keys that vary, and the results]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    columns: Vec<String>,
-
-    /// Show the first result alone, in a column for each value of this key
-    #[arg(long, value_name = "KEY")]
-    across: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
-    Markdown,
-    Latex,
+    #[command(flatten)]
+    selection: ColumnChoice,
 }
 
 impl TableCommand {
     pub fn run(self) -> Result<()> {
-        let Self { folder, name, format, columns, across } = self;
-        let markup = match format {
-            Format::Markdown => Markup::Markdown,
-            Format::Latex => Markup::Latex,
-        };
-        say(Record::load(&folder)?.paper_table(
-            name.as_deref(),
-            &ColumnChoice { columns, across },
-            markup,
-        )?);
+        let record = Record::load(&self.folder)?;
+        say(record.paper_table(self.name.as_deref(), &self.selection, self.format)?);
         Ok(())
     }
 }

@@ -23,6 +23,6 @@ impl TheoryCommand {
         let terminal = Terminal::new();
         let predictions = TheoryReport::new(&Experiment::load(&self.file)?, &terminal)?;
         terminal.report(&predictions, self.json)?;
-        predictions.mistake.map_or(Ok(()), |mistake| Err(mistake.into()))
+        predictions.mistake.map_or(Ok(()), Err)
     }
 }

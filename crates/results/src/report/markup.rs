@@ -3,7 +3,7 @@
 use figure::{Level, runs};
 
 /// A language for tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Markup {
     /// A `tabular` environment that needs no package.
     Latex,

@@ -10,11 +10,14 @@ use figure::typeset;
 use indexmap::{IndexMap, IndexSet};
 
 /// What to take from a table.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct ColumnChoice {
-    /// The columns. Without any: the keys that vary, and the results.
+    /// The columns to show [default: the keys that vary, and the results]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub columns: Vec<String>,
-    /// A key whose values become columns, such as `m`.
+
+    /// Show the first result alone, in a column for each value of this key
+    #[arg(long, value_name = "KEY")]
     pub across: Option<String>,
 }
 
