@@ -6,6 +6,7 @@
 //! ```
 
 mod allowance;
+mod cache;
 mod computed;
 mod error;
 mod estimate;
@@ -19,6 +20,7 @@ mod value;
 pub mod wording;
 
 pub use allowance::RareEvent;
+pub use cache::Cache;
 pub use computed::Computed;
 pub use error::{Error, Mistake, OrCannot, Result};
 pub use estimate::{Estimate, column_means};

@@ -1,6 +1,6 @@
 //! What one measurement is of.
 
-use knn::{Costs, DistanceTies, Rule, Space, Vote};
+use knn::{Costs, DistanceTies, Metric, MetricError, Rule, Space, Ties, Vote};
 use sim::Problem;
 use std::sync::Arc;
 
@@ -56,13 +56,13 @@ impl Cell {
     /// A majority vote with the default ties and zero-one costs.
     pub fn new(
         problem: Arc<dyn Problem>,
-        metric: knn::Metric,
+        metric: Metric,
         k: usize,
         m: u64,
-    ) -> Result<Self, knn::MetricError> {
+    ) -> Result<Self, MetricError> {
         Ok(Self {
             space: Space::new(metric, problem.support().periods().as_deref())?,
-            rule: Arc::new(Vote::majority(k, knn::Ties::default())),
+            rule: Arc::new(Vote::majority(k, Ties::default())),
             rule_work: RuleWork::Votes,
             distance_ties: DistanceTies::default(),
             costs: Costs::zero_one(problem.classes()),
@@ -70,6 +70,11 @@ impl Cell {
             problem,
             m,
         })
+    }
+
+    /// How many neighbours the rule reads.
+    pub(crate) fn k(&self) -> usize {
+        self.rule.k()
     }
 
     /// The vote by rank that the rule holds, in the cell's metric or one of its own.
@@ -86,30 +91,14 @@ impl Cell {
         self.space.metric() == other.space.metric()
     }
 
-    /// The largest size of a cost, when the truth is this class.
-    pub(crate) fn largest_cost(&self, truth: usize) -> f64 {
-        let costs = (0..self.costs.classes()).map(|decided| self.costs.of_deciding(decided)[truth]);
-        costs.fold(0.0, |largest, cost| cost.abs().max(largest))
-    }
-
-    /// The same for every class.
-    pub(crate) fn largest_costs(&self) -> Vec<f64> {
-        (0..self.costs.classes()).map(|class| self.largest_cost(class)).collect()
-    }
-
     /// The most that the risk can be.
     pub(crate) fn stake(&self) -> f64 {
-        self.stake_of(self.problem.priors())
-    }
-
-    /// The most that classes of these masses can add to the risk.
-    pub(crate) fn stake_of(&self, masses: &[f64]) -> f64 {
-        masses.iter().enumerate().map(|(class, mass)| mass * self.largest_cost(class)).sum()
+        self.costs.largest_risk(self.problem.priors())
     }
 
     /// (k/m)^(2/n): the squared size of a neighbourhood, beside that of the whole problem.
     pub(crate) fn locality(&self) -> f64 {
-        let k = self.vote().map_or(self.rule.k(), Rule::k) as f64;
+        let k = self.vote().map_or(self.k(), Rule::k) as f64;
         let (m, n) = self.shape();
         libm::pow((k / m).min(1.0), 2.0 / n)
     }

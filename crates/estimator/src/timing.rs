@@ -25,7 +25,7 @@ pub(crate) const LEAST_LOCAL_NEIGHBOUR: f64 = 1000.0;
 pub(crate) fn direct_sample(cell: &Cell) -> f64 {
     let (m, n) = cell.shape();
     let learning = match cell.rule_work {
-        RuleWork::ChoosesK { votes_read } => m * (40 * cell.rule.k() + 6 * votes_read) as f64,
+        RuleWork::ChoosesK { votes_read } => m * (40 * cell.k() + 6 * votes_read) as f64,
         RuleWork::LearnsMetric => m * 1000.0 * (10.0 + n),
         // scikit-learn spends some milliseconds on any fit, and then about a microsecond on a number.
         RuleWork::Supplied => 3e6 + 1000.0 * m * n,
@@ -49,7 +49,7 @@ pub(crate) fn direct_test_point(cell: &Cell, k: f64) -> f64 {
 /// What an unusual p, a torus and a shear add to that.
 pub(crate) fn direct_metric(cell: &Cell) -> f64 {
     let (_, n) = cell.shape();
-    let k = cell.rule.k() as f64;
+    let k = cell.k() as f64;
     let metric = cell.space.metric();
     let coordinates = points_measured(cell, k) * n;
     let mut time = 0.0;
@@ -98,7 +98,7 @@ pub(crate) fn local_candidate(
     let numbers = directions * (cell.problem.dimension() + classes + 2);
     let each_number = if proposal.is_even() { 0.6 } else { 1.6 };
     let vote = match transitions {
-        Some(transitions) => 0.4 * transitions as f64 / cell.rule.k() as f64,
+        Some(transitions) => 0.4 * transitions as f64 / cell.k() as f64,
         None => 25.0 + 3.0 * classes as f64,
     };
     3.0 + numbers as f64 * each_number + vote
@@ -125,7 +125,7 @@ pub(crate) fn profile_trial(
     let axes = components as f64 * n;
     let terms = 15.0 + tau + 7.0 * tau.sqrt();
     let placing = near_normals(n, components) + 0.2 * axes * n;
-    let vote = split_terms.map_or(0.8 * cell.rule.k() as f64, |terms| 0.56 * terms as f64);
+    let vote = split_terms.map_or(0.8 * cell.k() as f64, |terms| 0.56 * terms as f64);
     50.0 + placing + 0.3 * terms * axes + nodes * (40.0 + 0.8 * terms) + vote
 }
 

@@ -39,6 +39,21 @@ impl Costs {
         self.rows.iter().flatten().fold(0.0, |largest, cost| cost.abs().max(largest))
     }
 
+    /// For each true class, the largest size of any decision's cost.
+    pub fn largest_by_truth(&self) -> Vec<f64> {
+        (0..self.classes()).map(|truth| self.largest_when(truth)).collect()
+    }
+
+    /// The largest size of any decision's cost, when the truth is this class.
+    pub fn largest_when(&self, truth: usize) -> f64 {
+        self.rows.iter().map(|row| row[truth].abs()).fold(0.0, f64::max)
+    }
+
+    /// The most that classes of these masses can add to a risk.
+    pub fn largest_risk(&self, masses: &[f64]) -> f64 {
+        masses.iter().enumerate().map(|(truth, mass)| mass * self.largest_when(truth)).sum()
+    }
+
     /// The expected cost of a decision at a point with these posteriors.
     pub fn expected(&self, decided: usize, posteriors: &[f64]) -> f64 {
         self.rows[decided].iter().zip(posteriors).map(|(cost, chance)| cost * chance).sum()

@@ -22,6 +22,12 @@ pub fn min(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
+/// Σ first · second, from the first term to the last.
+#[inline(always)]
+pub fn dot(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(a, b)| a * b).sum()
+}
+
 /// The nearest integer, for |x| < 2⁵¹.
 #[inline(always)]
 pub fn round(x: f64) -> f64 {

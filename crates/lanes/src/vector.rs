@@ -37,6 +37,11 @@ impl Lanes {
         Self([value; LANES])
     }
 
+    /// A list of this many zeros.
+    pub fn zeros(count: usize) -> Vec<Self> {
+        vec![Self::ZERO; count]
+    }
+
     /// The sum over lanes, in a fixed order.
     #[inline(always)]
     pub fn sum(&self) -> f64 {
@@ -73,6 +78,22 @@ impl Lanes {
     #[inline(always)]
     pub fn exp(self) -> Self {
         lanes!(|i| math::exp(self[i]))
+    }
+
+    /// Each lane to this power.
+    #[inline(always)]
+    pub fn pow(self, exponent: f64) -> Self {
+        lanes!(|i| math::pow(self[i], exponent))
+    }
+
+    /// Σ first · second, lane by lane, as far as the shorter list goes.
+    #[inline(always)]
+    pub fn dot(first: &[Self], second: &[Self]) -> Self {
+        let mut total = Self::ZERO;
+        for (a, b) in first.iter().zip(second) {
+            total += *a * *b;
+        }
+        total
     }
 
     /// The lane-by-lane sum of `terms`.

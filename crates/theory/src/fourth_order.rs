@@ -62,7 +62,7 @@ impl Theory<'_> {
             joint.copy_from_slice(&derivatives.value);
             let f = at.move_to(joint, self.costs);
             // r², where the ball's mass is 1.
-            let reach = vectorised!(lanes!(|i| math::pow(f[i] * volume, -power)));
+            let reach = vectorised!((f * volume).pow(-power));
             let first = tilts(&laplacians, at, reach * ((1.0 + power) * second_moment) / f);
             let crowding = Lanes::total(&laplacians) * reach * second_moment / f;
             let [fine, coarse] = laplacian.twice(x, &laplacians, derivatives).map(|values| {
@@ -161,7 +161,7 @@ impl<'a> Laplacian<'a> {
             return [exact.clone(), exact];
         }
         let differences = [1.0, 2.0, 4.0].map(|multiple| {
-            let (step, mut sums) = (multiple * self.step, vec![Lanes::ZERO; centre.len()]);
+            let (step, mut sums) = (multiple * self.step, Lanes::zeros(centre.len()));
             for (direction, sign) in self.directions.iter().flat_map(|v| [(v, 1.0), (v, -1.0)]) {
                 let moved =
                     Vec::from_iter(x.iter().zip(direction).map(|(x, v)| *x + sign * step * v));

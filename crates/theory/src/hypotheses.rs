@@ -32,7 +32,7 @@ fn judged(statement: &str, holds: bool, reason: impl Into<String>) -> Hypothesis
 
 /// Checks each hypothesis but the last, which depends on the vote. A problem that fails the first
 /// has no others.
-pub(crate) fn of_problem(problem: &dyn Problem) -> Vec<Hypothesis> {
+pub fn of_problem(problem: &dyn Problem) -> Vec<Hypothesis> {
     let Some(density) = problem.density() else {
         let reason = match problem.support() {
             Support::Sampled => "the problem is known only by its sampler and its posteriors",
@@ -49,7 +49,7 @@ pub(crate) fn of_problem(problem: &dyn Problem) -> Vec<Hypothesis> {
 }
 
 /// Checks the last hypothesis, given whether the faces add to c₂, if that is known.
-pub(crate) fn of_edges(support: Support, faces_add: Option<bool>) -> Hypothesis {
+pub fn of_edges(support: Support, faces_add: Option<bool>) -> Hypothesis {
     match (support, faces_add) {
         (Support::Torus(_), _) => judged(NO_EDGES, true, "a torus has no edges"),
         (Support::Space(_), _) => judged(NO_EDGES, true, "the support is all of space"),
@@ -60,7 +60,7 @@ pub(crate) fn of_edges(support: Support, faces_add: Option<bool>) -> Hypothesis 
 }
 
 /// Seeks the least value of f by branch and bound.
-pub(crate) fn positivity(density: &dyn Density) -> Hypothesis {
+pub fn positivity(density: &dyn Density) -> Hypothesis {
     let (Support::Torus(sides) | Support::Box(sides)) = density.support() else {
         return judged(POSITIVE, false, "normal densities fall to zero in their tails");
     };

@@ -28,19 +28,8 @@ impl<'a> Theory<'a> {
         Self { problem, costs, effort: if effort == Effort::Quick { 0.1 } else { 1.0 } }
     }
 
-    /// For each class, the most that a decision can cost when that class is the truth.
-    pub(crate) fn worst_costs(&self) -> Vec<f64> {
-        let classes = || 0..self.costs.classes();
-        let worst = |truth: usize| {
-            classes()
-                .map(|decided| self.costs.of_deciding(decided)[truth].abs())
-                .fold(0.0, f64::max)
-        };
-        classes().map(worst).collect()
-    }
-
     /// Σ P_c · the worst cost of class c, which no risk can exceed.
     pub(crate) fn worst_risk(&self) -> f64 {
-        self.problem.priors().iter().zip(self.worst_costs()).map(|(prior, cost)| prior * cost).sum()
+        self.costs.largest_risk(self.problem.priors())
     }
 }

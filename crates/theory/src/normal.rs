@@ -5,7 +5,7 @@ use sim::{Component, Interval};
 
 /// How much a component magnifies rounding errors, whatever the units: through its correlations,
 /// and through its distance from the origin.
-pub(crate) fn sensitivity(component: &Component) -> f64 {
+pub fn sensitivity(component: &Component) -> f64 {
     let precision = component.precision();
     let along = |axis: usize| {
         let variance = component.factor.row(axis).norm_squared();
@@ -16,7 +16,7 @@ pub(crate) fn sensitivity(component: &Component) -> f64 {
 }
 
 /// The normal density that is proportional to a product of `powers` of components, if there is one.
-pub(crate) fn product_of_powers(powers: [(&Component, f64); 2]) -> Option<Component> {
+pub fn product_of_powers(powers: [(&Component, f64); 2]) -> Option<Component> {
     let [(first, a), (second, b)] = powers;
     let pull = second.precision() * b;
     let total = (first.precision() * a + &pull).cholesky()?;
@@ -27,12 +27,12 @@ pub(crate) fn product_of_powers(powers: [(&Component, f64); 2]) -> Option<Compon
 }
 
 /// The mean, plus and minus so many standard deviations, along one axis.
-pub(crate) fn span(component: &Component, axis: usize, deviations: f64) -> Interval {
+pub fn span(component: &Component, axis: usize, deviations: f64) -> Interval {
     let radius = deviations * component.factor.row(axis).norm();
     Interval { low: component.mean[axis] - radius, high: component.mean[axis] + radius }
 }
 
 /// The logarithm of the density at `y`, without the weight.
-pub(crate) fn ln_density(component: &Component, y: &[f64]) -> f64 {
+pub fn ln_density(component: &Component, y: &[f64]) -> f64 {
     component.ln_peak() - 0.5 * component.whitened(y).norm_squared()
 }

@@ -19,7 +19,7 @@ const MOST_NODES: usize = 1 << 15;
 const GOOD: f64 = 1e-7;
 
 /// `None` for any other problem, and where the integral converges slowly.
-pub(crate) fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Option<Computed> {
+pub fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Option<Computed> {
     let Support::Space([first, second]) = problem.support() else { return None };
     let cost = |decided: usize, truth: usize| costs.of_deciding(decided)[truth];
     let stakes = [(first, second), (second, first)].map(|(own, other)| {

@@ -41,7 +41,7 @@ impl Theory<'_> {
 
     /// The outputs are f times each loss, and the most that a missed feature or vote could change one.
     fn risks_over(&self, domain: &Domain, group: Option<&VoteGroup>) -> Vec<Computed> {
-        let worst_costs = self.worst_costs();
+        let worst_costs = self.costs.largest_by_truth();
         let evaluate = |PointBatch { x, random, joint, outputs, at, .. }: &mut PointBatch| {
             domain.joint(x, joint);
             let mixture = at.move_to(joint, self.costs);
@@ -49,8 +49,8 @@ impl Theory<'_> {
             vectorised!({
                 let (mut least, mut greatest) = (at.decision_costs[0], at.decision_costs[0]);
                 for cost in &at.decision_costs[1..] {
-                    least = lanes!(|i| math::min(least[i], cost[i]));
-                    greatest = lanes!(|i| math::max(greatest[i], cost[i]));
+                    least = least.min(*cost);
+                    greatest = greatest.max(*cost);
                 }
                 match group {
                     Some(group) => group.write_losses(at, random, losses),

@@ -3,6 +3,7 @@
 use super::series::CutSeries;
 use crate::replicates::Replicates;
 use common::Estimate;
+use libm::{log, pow};
 use nalgebra::DMatrix;
 
 /// A series is fitted with at most this many terms.
@@ -82,8 +83,8 @@ impl Curve {
         {
             // The last cell but one guards against a curve that crosses its limit at the last.
             let way = |(m, cell): (&f64, &Estimate)| {
-                (cell.value * libm::pow(*m, leading) - first.value).abs()
-                    * libm::pow(m / largest, next - leading)
+                (cell.value * pow(*m, leading) - first.value).abs()
+                    * pow(m / largest, next - leading)
             };
             let way = self.sizes.iter().zip(&self.means).rev().take(2).map(way).fold(0.0, f64::max);
             *first = first.allowing(DOUBTFUL_SHARE * way);
@@ -118,7 +119,7 @@ impl Curve {
     /// It fits twice: the second time, a cell counts for less where that term is large.
     fn fit(&self, exponents: &[f64]) -> Option<Vec<Estimate>> {
         let design = DMatrix::from_fn(self.sizes.len(), exponents.len(), |i, j| {
-            libm::pow(self.sizes[i], -exponents[j])
+            pow(self.sizes[i], -exponents[j])
         });
         let values = Vec::from_iter(self.means.iter().map(|mean| mean.value));
         let noise = Vec::from_iter(self.means.iter().map(|mean| mean.std_error));
@@ -127,8 +128,7 @@ impl Curve {
         let last = next - 1;
         let mut left_out = longer[next].abs();
         if exponents[last] > 0.0 {
-            let likely =
-                longer[last].abs() * libm::pow(CROSSOVER, exponents[next] - exponents[last]);
+            let likely = longer[last].abs() * pow(CROSSOVER, exponents[next] - exponents[last]);
             left_out = left_out.max(likely);
         }
 
@@ -148,7 +148,7 @@ impl Curve {
         let cells: Vec<usize> = self.clear_cells().take(3).collect();
         let last = *cells.first()?;
         let exponent = self.log_fit(&cells, self.sizes[last], 1)?.scaled(-1.0);
-        let amplitude = self.means[last].value * libm::pow(self.sizes[last], exponent.value);
+        let amplitude = self.means[last].value * pow(self.sizes[last], exponent.value);
         Some(PowerLaw { exponent, amplitude })
     }
 
@@ -160,10 +160,10 @@ impl Curve {
         let pair = above.max(1);
         let third = cells.get(pair + 1).or(cells.get(pair.wrapping_sub(2)))?;
         let cells = [cells[pair - 1], *cells.get(pair)?, *third];
-        let log_of = |cell: usize| libm::log(self.means[cell].value.abs());
-        let span = libm::log(self.sizes[cells[0]] / self.sizes[cells[1]]);
+        let log_of = |cell: usize| log(self.means[cell].value.abs());
+        let span = log(self.sizes[cells[0]] / self.sizes[cells[1]]);
         let slope = (log_of(cells[0]) - log_of(cells[1])) / span;
-        let size = self.sizes[cells[0]] * libm::exp((libm::log(level) - log_of(cells[0])) / slope);
+        let size = self.sizes[cells[0]] * libm::exp((log(level) - log_of(cells[0])) / slope);
         let height = self.log_fit(&cells, size, 0).filter(|_| slope < 0.0 && size.is_finite())?;
         Some(Estimate { value: size, std_error: size * height.std_error / -slope })
     }
@@ -183,12 +183,12 @@ impl Curve {
     /// by a parabola through all three. The logarithm is linearised about each cell's mean.
     fn log_fit(&self, cells: &[usize], centre: f64, term: usize) -> Option<Estimate> {
         let design = DMatrix::from_fn(cells.len(), 3, |i, power| {
-            libm::log(self.sizes[cells[i]] / centre).powi(power as i32)
+            log(self.sizes[cells[i]] / centre).powi(power as i32)
         });
         let logarithm = |&cell: &usize| {
             let mean = self.means[cell].value;
             let Replicates { values, allowance } = &self.cells[cell];
-            let values = values.iter().map(|value| libm::log(mean.abs()) + value / mean - 1.0);
+            let values = values.iter().map(|value| log(mean.abs()) + value / mean - 1.0);
             Replicates { values: values.collect(), allowance: allowance / mean.abs() }
         };
         let logarithms = Vec::from_iter(cells.iter().map(logarithm));
@@ -221,7 +221,7 @@ mod tests {
     /// True coverage of 95% falls below 450 of 500 with probability 2·10⁻⁶.
     #[test]
     fn intervals_cover_a_series_with_many_terms() {
-        let truth = |m: f64| 1.0 / (libm::pow(m, 0.4) + 1.5);
+        let truth = |m: f64| 1.0 / (pow(m, 0.4) + 1.5);
         let covers = |estimate: Estimate, truth| estimate.sigmas_above(truth).abs() < 1.97;
         let curves: Vec<Curve> = (0..500).map(|seed| noisy(truth, seed)).collect();
         let count = |test: &dyn Fn(&Curve) -> bool| curves.iter().filter(|c| test(c)).count();
@@ -253,7 +253,7 @@ mod tests {
 
     #[test]
     fn a_power_law_gives_its_exponent() {
-        let law = noisy(|m| -3.0 * libm::pow(m, -0.7), 1).power_law().unwrap();
+        let law = noisy(|m| -3.0 * pow(m, -0.7), 1).power_law().unwrap();
         assert!(law.exponent.sigmas_above(0.7).abs() < 4.5 && law.exponent.std_error < 0.02);
         assert!((law.amplitude / -3.0 - 1.0).abs() < 0.3);
     }

@@ -2,7 +2,7 @@
 
 use knn::matrix::eigenpairs;
 
-use lanes::Lanes;
+use lanes::{Lanes, math};
 use nalgebra::{DMatrix, DVector};
 use sim::{Derivatives, Problem};
 
@@ -14,11 +14,11 @@ const LEAST_WEIGHT: f64 = 0.1;
 /// is the bias of the nearest label.
 pub fn form(problem: &dyn Problem, query: &[f64], follows_gradient: bool) -> Option<DMatrix<f64>> {
     let (n, mut found) = (query.len(), Derivatives::zeros(problem));
-    let x = Vec::from_iter(query.iter().map(|x| Lanes::splat(*x)));
+    let x = Vec::from_iter(query.iter().copied().map(Lanes::splat));
     problem.density()?.derivatives(&x, &mut found);
     let mixture = Lanes::total(&found.value)[0];
     let eta = Vec::from_iter(found.value.iter().map(|g| g[0] / mixture));
-    let purity: f64 = eta.iter().map(|eta| eta * eta).sum();
+    let purity = math::dot(&eta, &eta);
     let slope = |c: usize, i: usize| found.gradient[c * n + i][0] / mixture;
     let whole = DVector::from_fn(n, |i, _| (0..eta.len()).map(|c| slope(c, i)).sum::<f64>());
     let term = |c: usize, i: usize, j: usize| {

@@ -1,6 +1,7 @@
 //! The nearest rows under a matrix of the query's own.
 
 use knn::{LocalVote, Model, Neighbour, Vote};
+use lanes::math;
 use nalgebra::DMatrix;
 
 /// The distance ‖B(y − x)‖₂ from one query x. On a torus each axis is crossed the shorter way.
@@ -18,7 +19,7 @@ impl QueryMetric<'_> {
             *step = y - x;
         }
         for (step, period) in offset.iter_mut().zip(self.periods.unwrap_or_default()) {
-            *step -= period * lanes::math::round(*step / period);
+            *step -= period * math::round(*step / period);
         }
     }
 
@@ -31,7 +32,7 @@ impl QueryMetric<'_> {
             self.offset(row, &mut offset);
             let mut square = 0.0;
             for direction in across.as_slice().chunks_exact(n) {
-                let along: f64 = direction.iter().zip(&offset).map(|(a, b)| a * b).sum();
+                let along = math::dot(direction, &offset);
                 square += along * along;
                 if square > limit {
                     return None;

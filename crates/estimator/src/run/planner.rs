@@ -4,8 +4,9 @@ use super::job::{Engine, EnginePlan, Job};
 use crate::engines::direct::{DirectPlan, MAX_DIRECT_POINTS};
 use crate::engines::local::{self, LocalCaches, LocalPlan};
 use crate::engines::profile::{ProfilePlan, SpectraCache};
-use crate::engines::shared::{Cache, SameProblem, Terrain};
+use crate::engines::shared::{SameProblem, Terrain};
 use crate::{Baseline, Cell};
+use common::Cache;
 use knn::{Rule, Vote};
 
 /// The largest sample size.
@@ -77,7 +78,7 @@ impl Planner {
     /// Plans a cell for `engine` or, given `None`, for the one that buys more precision in a second.
     pub fn plan(&self, cell: Cell, engine: Option<Engine>) -> Result<Job, Refusal> {
         let Cell { ref problem, m, .. } = cell;
-        let k = cell.rule.k();
+        let k = cell.k();
         // Other rules make do with as many neighbours as there are.
         let voters = cell.vote().map_or(1, Rule::k);
         if k == 0 || voters as u64 > m || m > MAX_POINTS {

@@ -146,7 +146,7 @@ impl Timer {
 /// Runs backlogs that share their draws, and so their engine, side by side.
 fn run(mut backlogs: Vec<&mut Backlog>, uniforms: &mut Uniforms, timer: &mut Timer) {
     // The engines count a larger k by going on from a smaller one.
-    backlogs.sort_by_key(|backlog| backlog.job.cell.rule.k());
+    backlogs.sort_by_key(|backlog| backlog.job.cell.k());
     let mut direct = Vec::new();
     let mut local = Vec::new();
     let mut profile = Vec::new();

@@ -65,10 +65,7 @@ impl Classifier<'_> {
             let rows: Vec<usize> = (0..block.size()).filter(matters).collect();
             let Reference { points, uniforms, .. } = block.select(rows.iter().copied());
             let found = self.model.around(&points, &uniforms, k, |query, near| {
-                let posteriors = posteriors[rows[query]];
-                score(&rules, near, |chances| {
-                    chances.iter().zip(posteriors).map(|(chance, p)| chance * p).sum()
-                })
+                score(&rules, near, |chances| lanes::math::dot(chances, posteriors[rows[query]]))
             });
             let mut found = found.iter();
             for (test, posteriors) in posteriors.iter().enumerate() {

@@ -66,5 +66,5 @@ pub fn variance_without_noise(replicates: &[Estimate]) -> Estimate {
     let term = |each: &Estimate| {
         (each.value - mean).powi(2) * count / (count - 1.0) - each.std_error.powi(2)
     };
-    Estimate::of_mean(&replicates.iter().map(term).collect::<Vec<_>>())
+    Estimate::of_mean(&Vec::from_iter(replicates.iter().map(term)))
 }

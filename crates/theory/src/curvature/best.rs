@@ -83,12 +83,14 @@ impl Curvature {
                 unit_determinant_root(&gram).map(|root| (c2(&root), root))
             };
             let mut step = DMatrix::zeros(n, n);
-            for (i, j) in (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                let mut nudge = DMatrix::zeros(n, n);
-                (nudge[(i, j)], nudge[(j, i)]) = (NUDGE, NUDGE);
-                let fall =
-                    (moved(-&nudge)?.0 - moved(nudge.clone())?.0) / (2.0 * nudge.norm_squared());
-                step += nudge * (fall * n as f64 / here);
+            for i in 0..n {
+                for j in 0..=i {
+                    let mut nudge = DMatrix::zeros(n, n);
+                    (nudge[(i, j)], nudge[(j, i)]) = (NUDGE, NUDGE);
+                    let fall = (moved(-&nudge)?.0 - moved(nudge.clone())?.0)
+                        / (2.0 * nudge.norm_squared());
+                    step += nudge * (fall * n as f64 / here);
+                }
             }
             let mut tries = [1.0, 0.5, 0.1].into_iter().filter_map(|share| moved(&step * share));
             let Some((_, better)) = tries.find(|(value, _)| *value < here) else { break };

@@ -26,14 +26,14 @@ const SETTLED: f64 = 5e-2;
 
 /// The pulls of one vote.
 #[derive(Clone, Debug)]
-pub(super) struct FaceTerm {
+pub struct FaceTerm {
     /// Column i is P_i.
     pub pulls: MatrixIntegral,
     pub offsets: Arc<Offsets>,
 }
 
 /// Refuses densities whose slope is infinite on a face.
-pub(super) fn check(density: &dyn Density, sides: &[Interval]) -> Result<(), NoCurvature> {
+pub fn check(density: &dyn Density, sides: &[Interval]) -> Result<(), NoCurvature> {
     let mut derivatives = Derivatives::zeros(density);
     let inside = scatter(sides, &mut sim::stream(0, &[]));
     for axis in density.varying_axes() {
@@ -50,7 +50,7 @@ pub(super) fn check(density: &dyn Density, sides: &[Interval]) -> Result<(), NoC
 }
 
 /// Each vote's pulls, or `None` where they are zero. Errors are judged beside the `interiors` too.
-pub(super) fn integrals(
+pub fn integrals(
     task: MatrixTask,
     sides: &[Interval],
     interiors: &[Result<MatrixIntegral, NoCurvature>],
@@ -94,8 +94,7 @@ fn evaluate(task: MatrixTask, sides: &[Interval], axes: &[usize], batch: &mut Po
             image[face] = Lanes::splat(end);
             density.derivatives(&image, derivatives);
             let f = at.move_to(&derivatives.value, theory.costs);
-            let weight =
-                vectorised!(lanes!(|i| math::pow(f[i], -2.0 / n as f64)) * (sign / side.width()));
+            let weight = vectorised!(f.pow(-2.0 / n as f64) * (sign / side.width()));
             group.each_slopes(at, random, |vote, at| {
                 let pull = &mut pulls[(vote * axes.len() + place) * axes.len()..];
                 vectorised!({

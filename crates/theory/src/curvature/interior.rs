@@ -21,7 +21,7 @@ const ROUGHLY_SETTLED: f64 = 5e-2;
 const SETTLED_SIZE: f64 = 0.2;
 
 /// K for each vote of the task.
-pub(super) fn integrals(task: MatrixTask) -> Vec<Result<MatrixIntegral, NoCurvature>> {
+pub fn integrals(task: MatrixTask) -> Vec<Result<MatrixIntegral, NoCurvature>> {
     let MatrixTask { theory, density, group, is_positive } = task;
     let n = density.dimension();
     let votes = group.members.len();
@@ -80,7 +80,7 @@ fn evaluate(task: MatrixTask, entries: &[(usize, usize)], lengths: &[f64], batch
     density.derivatives(x, derivatives);
     joint.copy_from_slice(&derivatives.value);
     let mixture = at.move_to(joint, theory.costs);
-    let weight = vectorised!(lanes!(|i| math::pow(mixture[i], -2.0 / n as f64)));
+    let weight = vectorised!(mixture.pow(-2.0 / n as f64));
     let (matrices, sizes) = outputs.split_at_mut(group.members.len() * entries.len());
     group.each_slopes(at, random, |vote, at| {
         vectorised!({

@@ -13,7 +13,7 @@ const CERTAIN_OF_ZERO: f64 = 1e-5;
 
 /// Votes whose matrices are integrated together.
 #[derive(Clone, Copy)]
-pub(super) struct MatrixTask<'a> {
+pub struct MatrixTask<'a> {
     pub theory: Theory<'a>,
     pub density: &'a dyn Density,
     pub group: &'a VoteGroup,
@@ -23,7 +23,7 @@ pub(super) struct MatrixTask<'a> {
 
 /// One vote's matrix.
 #[derive(Clone, Debug)]
-pub(super) struct MatrixIntegral {
+pub struct MatrixIntegral {
     pub matrix: DMatrix<f64>,
     pub error: DMatrix<f64>,
     /// The problem's extent along each axis. In these units the entries are comparable.
@@ -43,7 +43,7 @@ impl MatrixIntegral {
 }
 
 /// Its outputs are each vote's `entries`, and then for each vote the size of the terms that they sum.
-pub(super) struct MatrixIntegrand<'a> {
+pub struct MatrixIntegrand<'a> {
     /// The row and the column of each.
     pub entries: &'a [(usize, usize)],
     pub evaluate: &'a (dyn Fn(&mut PointBatch) + Sync),
@@ -119,6 +119,6 @@ impl MatrixTask<'_> {
 
 /// Leaves out points where f is zero or a derivative is infinite. Their neighbours reveal a divergence.
 #[inline(always)]
-pub(super) fn finite(values: Lanes) -> Lanes {
+pub fn finite(values: Lanes) -> Lanes {
     lanes!(|i| if values[i].abs() < f64::INFINITY { values[i] } else { 0.0 })
 }

@@ -141,13 +141,15 @@ impl Curvature {
         let n = best.nrows();
         let mut total = best
             .map_with_location(|i, j, _| n as f64 * f64::EPSILON * best[(i, i)].min(best[(j, j)]));
-        for (i, j) in (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-            let mut moved = self.h().clone();
-            moved[(i, j)] += self.h.error[(i, j)];
-            moved[(j, i)] = moved[(i, j)];
-            match unit_determinant_root(&moved) {
-                Some(root) => total += (root - best).abs(),
-                None => total.fill(f64::INFINITY),
+        for i in 0..n {
+            for j in 0..=i {
+                let mut moved = self.h().clone();
+                moved[(i, j)] += self.h.error[(i, j)];
+                moved[(j, i)] = moved[(i, j)];
+                match unit_determinant_root(&moved) {
+                    Some(root) => total += (root - best).abs(),
+                    None => total.fill(f64::INFINITY),
+                }
             }
         }
         total

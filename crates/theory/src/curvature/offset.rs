@@ -13,7 +13,7 @@
 use super::d_n;
 use crate::Computed;
 use crate::integral::{REPLICATES, mean_of_replicates};
-use common::parallel;
+use common::{Cache, parallel};
 use knn::Metric;
 use knn::matrix::product;
 use lanes::lattice::LatticePoints;
@@ -21,7 +21,7 @@ use lanes::*;
 use nalgebra::DMatrix;
 use rand::RngExt;
 use sim::ConeMeasure;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 /// The directions in each replicate: in two and three dimensions, where they give c₂ to 10⁻⁴, and
 /// above, where each takes n² operations.
@@ -30,12 +30,10 @@ const DIRECTIONS: [usize; 3] = [16_384, 65_536, 4096];
 const STEPS: usize = 512;
 /// The relative error of that grid, which comparison with the closed form at p = 2 stays within.
 const GRID_ERROR: f64 = 1e-5;
-/// The offsets of so many metrics are kept, which covers any list that a file gives.
-const REMEMBERED: usize = 256;
 
 /// The matrix whose column i is e(axis i), from each replicate. A closed form has just one.
 #[derive(Debug)]
-pub(super) struct Offset(Vec<DMatrix<f64>>);
+pub struct Offset(Vec<DMatrix<f64>>);
 
 impl Offset {
     /// Σ_i P_i · e(axis i), given the pulls P_i and their errors.
@@ -51,21 +49,14 @@ impl Offset {
 
 /// The offsets of the latest metrics, which all the votes on a problem share.
 #[derive(Debug, Default)]
-pub(super) struct Offsets(Mutex<Vec<(Metric, Arc<Offset>)>>);
+pub struct Offsets(Cache<(f64, DMatrix<f64>), Arc<Offset>>);
 
 impl Offsets {
     pub fn of(&self, metric: &Metric) -> Arc<Offset> {
-        let known = || self.0.lock().expect("no holder of the lock panics");
-        let is_same = |other: &Metric| other.p() == metric.p() && other.matrix() == metric.matrix();
-        if let Some((_, offset)) = known().iter().find(|(other, _)| is_same(other)) {
-            return offset.clone();
-        }
         let is_euclidean = metric.p() == 2.0 || metric.dimension() == 1;
-        let offset = Arc::new(if is_euclidean { euclidean(metric) } else { by_lattice(metric) });
-        let mut known = known();
-        known.insert(0, (metric.clone(), offset.clone()));
-        known.truncate(REMEMBERED);
-        offset
+        let compute =
+            || Arc::new(if is_euclidean { euclidean(metric) } else { by_lattice(metric) });
+        self.0.get((metric.p(), metric.matrix().clone()), compute)
     }
 }
 
@@ -83,7 +74,7 @@ fn by_lattice(metric: &Metric) -> Offset {
 }
 
 /// One replicate's directions, which have the cone measure of the unit L_p sphere.
-pub(super) struct Sphere {
+pub struct Sphere {
     n: usize,
     p: f64,
     /// Batches of n coordinates.
@@ -95,7 +86,7 @@ impl Sphere {
         let random = &mut sim::stream(2, &[replicate as u64]);
         let shifts: Vec<f64> = (0..n).map(|_| random.random()).collect();
         let count = DIRECTIONS[n.clamp(2, 4) - 2];
-        let mut directions = vec![Lanes::ZERO; n * count / LANES];
+        let mut directions = Lanes::zeros(n * count / LANES);
         vectorised!(for (batch, direction) in directions.chunks_exact_mut(n).enumerate() {
             let points = LatticePoints::of_size(count, batch * LANES, 1);
             for (axis, entry) in direction.iter_mut().enumerate() {
@@ -132,7 +123,8 @@ impl Sphere {
         }
         let slopes = mean_slopes(self.n, &masses);
 
-        let [mut weighted, mut plain] = [(); 2].map(|()| vec![Lanes::ZERO; self.n]);
+        let mut weighted = Lanes::zeros(self.n);
+        let mut plain = weighted.clone();
         let mut squares = Lanes::ZERO;
         vectorised!(for (direction, height) in batches().zip(&heights) {
             let slope = lanes!(|i| {

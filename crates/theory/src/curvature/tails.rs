@@ -15,11 +15,7 @@ use sim::Component;
 const MARGIN: f64 = 1e-9;
 
 /// Refuses an integral that diverges, or whose weight lies out of reach.
-pub(super) fn check(
-    components: &[Component],
-    classes: usize,
-    vote: &Vote,
-) -> Result<(), NoCurvature> {
+pub fn check(components: &[Component], classes: usize, vote: &Vote) -> Result<(), NoCurvature> {
     let n = components[0].mean.len();
     if n > 2 {
         return Ok(());

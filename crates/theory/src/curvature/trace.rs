@@ -18,7 +18,7 @@ pub fn d_n(n: usize, p: f64) -> f64 {
 }
 
 /// The term for K = `scale` · `h`.
-pub(super) fn interior_term(h: &MatrixIntegral, scale: f64, metric: &Metric) -> Computed {
+pub fn interior_term(h: &MatrixIntegral, scale: f64, metric: &Metric) -> Computed {
     let spread = product(metric.inverse(), &metric.inverse().transpose());
     let error = h.error.dot(&spread.abs()) + trace_rounding(&h.matrix, metric);
     Computed { value: h.matrix.dot(&spread), error } * (d_n(metric.dimension(), metric.p()) * scale)

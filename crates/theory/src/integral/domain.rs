@@ -10,7 +10,7 @@ use std::f64::consts::TAU;
 const MOST_FIXED_AXES: usize = 3;
 
 /// The map x = origin + basis · y. The other, *flat*, directions are integrated in closed form.
-pub(crate) struct Domain<'a> {
+pub struct Domain<'a> {
     pub problem: &'a dyn Problem,
     pub extent: Extent<'a>,
     /// The range of each coordinate of y. In all of space, next to nothing lies outside it.
@@ -29,7 +29,7 @@ pub(crate) struct Domain<'a> {
 }
 
 /// Where y ranges.
-pub(crate) enum Extent<'a> {
+pub enum Extent<'a> {
     /// These points x.
     Atoms(&'a [f64]),
     /// The problem's `whole` box, along some of its `axes`.

@@ -13,7 +13,7 @@ const RANDOM_BUDGET: f64 = 2e10;
 const MOST_POINTS: f64 = 4.2e6;
 
 /// A batch of points, with room for what an integrand works out there.
-pub(crate) struct PointBatch {
+pub struct PointBatch {
     pub x: Vec<Lanes>,
     /// g_c, which the integrand writes.
     pub joint: Vec<Lanes>,
@@ -31,7 +31,7 @@ type Sizes<'a> = &'a (dyn Fn(&[f64]) -> Vec<f64> + Sync);
 /// Several functions of x that are integrated together, and what decides the method.
 ///
 /// The last output is a *gauge*: the size of what a point could add to the others.
-pub(crate) struct Integrand<'a> {
+pub struct Integrand<'a> {
     pub theory: Theory<'a>,
     pub outputs: usize,
     pub evaluate: &'a (dyn Fn(&mut PointBatch) + Sync),
@@ -60,13 +60,13 @@ impl Integrand<'_> {
 }
 
 /// The integral of each output, and then of each g_c.
-pub(crate) struct Integral {
+pub struct Integral {
     pub values: Vec<f64>,
     pub errors: Vec<f64>,
 }
 
 /// The largest ratio of an error to its scale.
-pub(crate) fn worst_ratio(errors: &[f64], scales: &[f64]) -> f64 {
+pub fn worst_ratio(errors: &[f64], scales: &[f64]) -> f64 {
     errors.iter().zip(scales).map(|(error, scale)| error / scale).fold(0.0, f64::max)
 }
 

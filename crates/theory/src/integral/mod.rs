@@ -11,9 +11,9 @@ mod quadrature;
 mod randomised;
 mod trapezoid;
 
-pub(crate) use domain::Domain;
-pub(crate) use integrand::{Integral, Integrand, PointBatch, worst_ratio};
-pub(crate) use randomised::{REPLICATES, mean_of_replicates};
+pub use domain::Domain;
+pub use integrand::{Integral, Integrand, PointBatch, worst_ratio};
+pub use randomised::{REPLICATES, mean_of_replicates};
 
 use domain::Extent;
 use quadrature::Quadrature;

@@ -12,7 +12,7 @@ const NEGLIGIBLE: f64 = 1e-13;
 
 /// Those directions as the columns of a basis, and the components in its coordinates. The origin is
 /// the first component's mean.
-pub(super) fn project(components: &[Component]) -> (DMatrix<f64>, Vec<Component>) {
+pub fn project(components: &[Component]) -> (DMatrix<f64>, Vec<Component>) {
     let first = &components[0];
     // The mean and a square root of the covariance, in coordinates that make the first standard.
     let whiten = |Component { mean, factor, .. }: &Component| {

@@ -20,7 +20,7 @@ const NEGLIGIBLE_MASS: f64 = 1e-9;
 const SUM_ROUNDING: f64 = 1e-14;
 
 /// An integrand in a domain's coordinates.
-pub(super) struct Quadrature<'a> {
+pub struct Quadrature<'a> {
     pub domain: &'a Domain<'a>,
     pub integrand: &'a Integrand<'a>,
     /// How much a unit of each class's mass matters. The mean over the priors is 1.
@@ -28,14 +28,14 @@ pub(super) struct Quadrature<'a> {
 }
 
 /// Weighted sums of each output and each g_c.
-pub(super) struct Totals {
+pub struct Totals {
     pub sums: Vec<f64>,
     /// The largest weighted value of the gauge at one point.
     pub peak: f64,
 }
 
 /// One thread's means of evaluating a quadrature.
-pub(super) struct Evaluator<'a> {
+pub struct Evaluator<'a> {
     quadrature: &'a Quadrature<'a>,
     /// The points in the domain's coordinates.
     pub y: Vec<Lanes>,
@@ -47,7 +47,8 @@ pub(super) struct Evaluator<'a> {
 impl<'a> Quadrature<'a> {
     pub fn new(domain: &'a Domain, integrand: &'a Integrand) -> Self {
         let worst = integrand.theory.worst_risk().max(f64::MIN_POSITIVE);
-        let importance = integrand.theory.worst_costs().iter().map(|cost| cost / worst).collect();
+        let importance =
+            integrand.theory.costs.largest_by_truth().iter().map(|cost| cost / worst).collect();
         Self { domain, integrand, importance }
     }
 
@@ -58,18 +59,23 @@ impl<'a> Quadrature<'a> {
 
     pub fn evaluator(&self, address: &[u64]) -> Evaluator<'_> {
         let problem = self.domain.problem;
-        let zeros = |count| vec![Lanes::ZERO; count];
         let derivatives = self.integrand.reads_curvature.then(|| Derivatives::zeros(problem));
         let batch = PointBatch {
-            x: zeros(problem.dimension()),
-            joint: zeros(problem.classes()),
-            outputs: zeros(self.integrand.outputs),
+            x: Lanes::zeros(problem.dimension()),
+            joint: Lanes::zeros(problem.classes()),
+            outputs: Lanes::zeros(self.integrand.outputs),
             at: PosteriorBatch::new(problem.classes()),
             derivatives: derivatives.unwrap_or_default(),
             random: sim::stream(0, address),
         };
-        let y = zeros(self.domain.sides.len());
-        Evaluator { quadrature: self, y, batch, sums: zeros(self.width()), peak: Lanes::ZERO }
+        let y = Lanes::zeros(self.domain.sides.len());
+        Evaluator {
+            quadrature: self,
+            y,
+            batch,
+            sums: Lanes::zeros(self.width()),
+            peak: Lanes::ZERO,
+        }
     }
 
     /// Totals what `add` adds for each batch of `points`, given the index of the batch's first.
@@ -165,7 +171,7 @@ impl Evaluator<'_> {
             for (sum, value) in self.sums.iter_mut().zip(outputs.iter().chain(joint)) {
                 *sum += *value * weight;
             }
-            self.peak = lanes!(|i| math::max(self.peak[i], gauge[i] * weight[i]));
+            self.peak = self.peak.max(*gauge * weight);
         });
     }
 }

@@ -13,7 +13,7 @@ const MOST_POINTS: [usize; 4] = [1, 32_000, 512_000, 8_192_000];
 
 /// Adds nodes until two rules in a row agree. Their sizes are primes, so that no wave fools both.
 /// The last rule gets a quarter of the budget, as those before it add up to the rest.
-pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
+pub fn integrate(quadrature: &Quadrature) -> Integral {
     let Quadrature { domain, integrand, .. } = quadrature;
     let axes = domain.sides.len();
     let mut size = FIRST_SIZE;

@@ -4,7 +4,7 @@ use super::PosteriorBatch;
 use knn::counting::TwoClassMajority;
 use lanes::{Lanes, vectorised};
 
-pub(super) struct BinaryLaws {
+pub struct BinaryLaws {
     /// Each vote's k, in ascending order, and Σ γ_j over its ranks.
     votes: Vec<(usize, f64)>,
 }

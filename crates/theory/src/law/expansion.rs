@@ -13,7 +13,7 @@ use lanes::{Lanes, Scratch, vectorised};
 /// With more moves than this, a second's work gives too few points for an integral.
 const MOST_MOVES: usize = 100_000;
 
-pub(crate) struct LossExpansion {
+pub struct LossExpansion {
     states: VoteStates,
     gammas: Vec<f64>,
     /// γ_j δ_j.

@@ -13,7 +13,7 @@ use lanes::Lanes;
 /// time.
 const MOST_MOVES: usize = 40_000;
 
-pub(crate) struct VoteGroup {
+pub struct VoteGroup {
     /// Each vote's place in the list that the groups were made from, the shortest vote first.
     pub members: Vec<usize>,
     method: LawMethod,

@@ -4,9 +4,9 @@ use super::recurrence::CountRecurrence;
 use super::{ExactLaw, MAX_EXACT_K, PosteriorBatch};
 use knn::Ties;
 use knn::counting::TwoClassMajority;
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::{Lanes, vectorised};
 
-pub(super) struct MajorityLaw {
+pub struct MajorityLaw {
     k: usize,
     classes: usize,
     /// The mean of γ_j.
@@ -27,7 +27,7 @@ fn balance_power(half: usize, posterior: &Lanes) -> Lanes {
         return Lanes::ONE;
     }
     let balance = *posterior * (Lanes::ONE - *posterior) * 4.0;
-    lanes!(|i| math::pow(math::max(balance[i], 0.0), half as f64))
+    balance.max(0.0).pow(half as f64)
 }
 
 impl MajorityLaw {

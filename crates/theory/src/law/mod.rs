@@ -13,17 +13,17 @@ mod sequences;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use expansion::LossExpansion;
-pub(crate) use group::VoteGroup;
+pub use expansion::LossExpansion;
+pub use group::VoteGroup;
 
 use knn::Costs;
 use lanes::{Lanes, lanes, vectorised};
 
 /// The largest k for the recurrence over counts, whose terms reach eᵏ.
-pub(crate) const MAX_EXACT_K: usize = 500;
+pub const MAX_EXACT_K: usize = 500;
 
 /// A batch of test points, as a vote sees them.
-pub(crate) struct PosteriorBatch {
+pub struct PosteriorBatch {
     /// η_c.
     pub posteriors: Vec<Lanes>,
     /// The expected cost r_c of deciding each class.
@@ -35,7 +35,7 @@ pub(crate) struct PosteriorBatch {
 
 impl PosteriorBatch {
     pub fn new(classes: usize) -> Self {
-        let zeros = || vec![Lanes::ZERO; classes];
+        let zeros = || Lanes::zeros(classes);
         Self { posteriors: zeros(), decision_costs: zeros(), slopes: zeros(), scratch: Vec::new() }
     }
 
@@ -61,13 +61,12 @@ impl PosteriorBatch {
             let (mut highest, mut pivot) = (Lanes::ZERO, Lanes::ZERO);
             for (posterior, slope) in self.posteriors.iter().zip(&self.slopes) {
                 pivot = lanes!(|i| if posterior[i] > highest[i] { slope[i] } else { pivot[i] });
-                highest = lanes!(|i| lanes::math::max(posterior[i], highest[i]));
+                highest = posterior.max(highest);
             }
-            let mut mean = Lanes::ZERO;
-            for (posterior, slope) in self.posteriors.iter().zip(&mut self.slopes) {
+            for slope in &mut self.slopes {
                 *slope -= pivot;
-                mean += *posterior * *slope;
             }
+            let mean = Lanes::dot(&self.posteriors, &self.slopes);
             for slope in &mut self.slopes {
                 *slope -= mean;
             }

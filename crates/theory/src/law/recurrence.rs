@@ -25,7 +25,7 @@ struct EndState {
     head_start: f64,
 }
 
-pub(super) struct CountRecurrence {
+pub struct CountRecurrence {
     k: usize,
     top: usize,
     states: usize,

@@ -11,7 +11,7 @@ use rand::Rng;
 /// four waste only a quarter on the mean.
 const DRAWS: usize = 4;
 
-pub(super) struct SampledLaws {
+pub struct SampledLaws {
     drawn: DrawnVotes,
     classes: usize,
     rank_factors: Vec<f64>,
@@ -60,13 +60,7 @@ impl SampledLaws {
                     lanes!(|i| if u[i] < edge[i] { value } else { 0.0 })
                 },
                 #[inline(always)]
-                |place, chances| {
-                    let mut loss = Lanes::ZERO;
-                    for (chance, cost) in chances.iter().zip(&at.decision_costs) {
-                        loss += *chance * *cost;
-                    }
-                    losses[place] = loss;
-                },
+                |place, chances| losses[place] = Lanes::dot(chances, &at.decision_costs),
             );
         });
         edges

@@ -19,7 +19,7 @@ struct CountsTerm {
     ranked_wins: Vec<Vec<f64>>,
 }
 
-pub(super) struct SequenceLaw {
+pub struct SequenceLaw {
     k: usize,
     terms: Vec<CountsTerm>,
 }

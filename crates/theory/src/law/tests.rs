@@ -80,7 +80,7 @@ fn measure(group: &VoteGroup, at: &mut PosteriorBatch, random: &mut sim::Generat
         let weighted = at.slopes.iter().zip(&at.posteriors).map(|(s, eta)| (*s * *eta).sum());
         outputs[place].extend(weighted);
     });
-    let mut losses = vec![Lanes::ZERO; outputs.len()];
+    let mut losses = Lanes::zeros(outputs.len());
     group.write_losses(at, random, &mut losses);
     outputs.iter_mut().zip(losses).for_each(|(outputs, loss)| outputs.push(loss.sum()));
     outputs.concat()

@@ -82,8 +82,8 @@ impl<'a> Count<'a> {
             label_seed: random.next_u64(),
             mirrored: MirroredLaws::new(deepest),
             stakes: Stakes::new(deepest.problem.classes()),
-            limits: vec![Lanes::ZERO; cells.len()],
-            gains: vec![Lanes::ZERO; cells.len()],
+            limits: Lanes::zeros(cells.len()),
+            gains: Lanes::zeros(cells.len()),
             values: Vec::new(),
         }
     }
@@ -100,7 +100,7 @@ impl<'a> Count<'a> {
         let mut sums = vec![TrialSums::default(); self.cells.len()];
         let (k, count) = (deepest.vote().map_or(1, Rule::k), tests.weights.len());
         let (n, classes) = (samples.problem.dimension(), samples.problem.classes());
-        let (most, mut x) = ((MAX_NEIGHBOURS / k).next_multiple_of(LANES), vec![Lanes::ZERO; n]);
+        let (most, mut x) = ((MAX_NEIGHBOURS / k).next_multiple_of(LANES), Lanes::zeros(n));
         for start in (0..count).step_by(most) {
             let found = samples.neighbours(tests, start..count.min(start + most), search);
             for (lists, first) in found.chunks(LANES * k).zip((start..).step_by(LANES)) {
@@ -176,8 +176,9 @@ impl<'a> Count<'a> {
         let is_limit_needed = places.iter().any(needs_limit);
         let mut regrets = vec![0.0; classes];
         for (lane, query) in tests.enumerate() {
-            (0..classes)
-                .for_each(|class| regrets[class] = stakes.losses[class][lane] - least[lane]);
+            for class in 0..classes {
+                regrets[class] = stakes.losses[class][lane] - least[lane];
+            }
             labels.shuffle(common::stream(self.label_seed, &[query as u64]));
             let law = |rank: usize, class: usize| mirrored.laws[rank * classes + class][lane];
             for (&place, regret) in places.iter().zip(labels.mean_losses(law, &regrets)) {

@@ -5,7 +5,7 @@ use super::samples::ReferenceSamples;
 use super::test_points::TestPoints;
 use crate::engines::shared::TrialSums;
 use crate::{Baseline, Cell};
-use knn::{Neighbourhood, Rule, Vote};
+use knn::{Neighbourhood, Vote};
 use rand::Rng;
 use sim::{Generator, Support};
 
@@ -42,7 +42,12 @@ pub fn sums(
                             let random = sim::stream(seed, &[(share.start + query) as u64]);
                             averaged_loss(cell, posteriors(query), vote, near, laws, random)
                         }
-                        None => asked_loss(cell, posteriors(query), &*rule, near),
+                        // The labels count as they were drawn.
+                        None => {
+                            let mut chances = vec![0.0; classes];
+                            near.decide(&*rule, &mut chances);
+                            loss(cell, posteriors(query), &chances)
+                        }
                     }
                 })
             }
@@ -58,13 +63,6 @@ pub fn sums(
 fn loss(cell: &Cell, posteriors: &[f64], chances: &[f64]) -> f64 {
     let each = chances.iter().enumerate();
     each.map(|(class, chance)| chance * cell.costs.expected(class, posteriors)).sum()
-}
-
-/// With the labels as they were drawn.
-fn asked_loss(cell: &Cell, posteriors: &[f64], rule: &dyn Rule, near: &Neighbourhood) -> f64 {
-    let mut chances = vec![0.0; posteriors.len()];
-    near.decide(rule, &mut chances);
-    loss(cell, posteriors, &chances)
 }
 
 /// Averaged over fresh labels, which have these `laws` at the sample's points.

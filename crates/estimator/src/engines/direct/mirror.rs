@@ -6,7 +6,7 @@
 
 use super::samples::ReferenceSamples;
 use crate::Cell;
-use lanes::{LANES, Lanes, select, vectorised};
+use lanes::{LANES, Lanes, lanes, select, vectorised};
 
 /// Room for the laws around a batch of test points.
 pub struct MirroredLaws {
@@ -30,8 +30,12 @@ impl MirroredLaws {
             Some(_) => (0..n).collect(),
             None => Vec::new(),
         };
-        let zeros = |count| vec![Lanes::ZERO; count];
-        Self { axes, image: zeros(n), mirrored: zeros(problem.classes()), laws: Vec::new() }
+        Self {
+            axes,
+            image: Lanes::zeros(n),
+            mirrored: Lanes::zeros(problem.classes()),
+            laws: Vec::new(),
+        }
     }
 
     /// Writes the laws of the neighbours in `lists`, for test points `x` with these posteriors.
@@ -50,11 +54,11 @@ impl MirroredLaws {
         vectorised!(for (rank, law) in laws.chunks_exact_mut(classes).enumerate() {
             let rows: [usize; LANES] = std::array::from_fn(|lane| lists[lane][rank] as usize);
             for (class, chance) in law.iter_mut().enumerate() {
-                *chance = lanes::lanes!(|lane| joint[rows[lane] * classes + class]);
+                *chance = lanes!(|lane| joint[rows[lane] * classes + class]);
             }
             if !axes.is_empty() {
                 for &axis in &*axes {
-                    image[axis] = x[axis] * 2.0 - lanes::lanes!(|i| points[rows[i] * n + axis]);
+                    image[axis] = x[axis] * 2.0 - lanes!(|i| points[rows[i] * n + axis]);
                 }
                 samples.problem.joint(image, mirrored);
                 law.iter_mut().zip(&*mirrored).for_each(|(chance, more)| *chance += *more);

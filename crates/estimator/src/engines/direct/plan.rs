@@ -33,8 +33,8 @@ impl DirectPlan {
         let average = |vote| Averaging::new(vote, cell.problem.classes());
         let averaging = cell.vote().filter(|_| !shares_votes).map(average);
 
-        let (m, _) = cell.shape();
-        let k = cell.rule.k() as f64;
+        let m = cell.m as f64;
+        let k = cell.k() as f64;
         let samples = ReferenceSamples::in_a_batch(cell) as f64;
         let drawing = samples * timing::direct_sample(cell);
         let trials = match cell.problem.support() {
@@ -67,13 +67,13 @@ impl DirectPlan {
     fn rare_events(&self, cell: &Cell, terrain: Terrain) -> Vec<RareEvent> {
         let trials = self.trials as f64;
         let label_score = match self.averaging {
-            Some(Averaging::TwoClasses(_) | Averaging::States(_)) => 0.0,
             Some(Averaging::Drawn(_)) => 2.0 / LANES as f64,
+            Some(_) => 0.0,
             None => 2.0,
         };
         let strata = cell.problem.density().map(|density| Strata::new(cell, density));
         let short = |strata: &Strata| {
-            let stakes = strata.stakes_within(cell.rule.k() as f64 / cell.m as f64);
+            let stakes = strata.stakes_within(cell.k() as f64 / cell.m as f64);
             stakes.sum::<f64>() * trials / ReferenceSamples::in_a_batch(cell) as f64
         };
         let (odd_score, lacking_score) = match (&self.source, &strata) {
@@ -96,7 +96,7 @@ impl DirectPlan {
 /// A guess from measured variances. Test points miss the layers along edges and jumps, which are as
 /// thin as a neighbourhood, but the regret over R* does not gather there.
 fn relative_variance(cell: &Cell, terrain: Terrain) -> f64 {
-    let of_vote = (0.25 * cell.rule.k() as f64).min(10.0);
+    let of_vote = (0.25 * cell.k() as f64).min(10.0);
     match cell.baseline {
         Baseline::Bayes if !terrain.has_thin_features => 0.1 + of_vote,
         _ if terrain.is_seamless => 3.0 + of_vote,

@@ -6,7 +6,8 @@ use super::plan::DirectPlan;
 use super::samples::{self, NeighbourSearch, ReferenceSamples};
 use super::test_points::Tier;
 use crate::Cell;
-use crate::engines::shared::{Cache, Purpose, TrialSums, Uniforms, grouped};
+use crate::engines::shared::{Purpose, TrialSums, Uniforms, grouped};
+use common::Cache;
 use std::rc::Rc;
 
 /// The sums for cells of one problem and one m, in order of k. Each is what it would be alone.
@@ -53,7 +54,7 @@ pub fn run(cells: &[(&Cell, &DirectPlan)], batch: u64, uniforms: &mut Uniforms) 
         if is_plain(first) {
             let indexes = samples.indexes(&cell.space);
             for tier in group.chunk_by(|&a, &b| test_kind(a) == test_kind(b)) {
-                let k = cells[tier[tier.len() - 1]].0.rule.k();
+                let k = cells[tier[tier.len() - 1]].0.k();
                 count(tier, &|sample, points| samples::nearest(&indexes[sample], points, k));
             }
         } else {

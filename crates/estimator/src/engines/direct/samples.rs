@@ -40,7 +40,7 @@ impl<'a> ReferenceSamples<'a> {
     }
 
     /// The points of each sample.
-    pub fn points(&self) -> impl Iterator<Item = &[f64]> {
+    fn points(&self) -> impl Iterator<Item = &[f64]> {
         self.sample.points.chunks(self.m * self.problem.dimension())
     }
 
@@ -115,5 +115,5 @@ pub fn own_nearest(cell: &Cell, model: &Model, points: &[f64]) -> Vec<u32> {
         let rows = rows.expect("a rule with its own metric finds its own voters");
         Vec::from_iter(rows.iter().map(|found| found.index as u32))
     };
-    model.around(points, &[], cell.rule.k(), voters).concat()
+    model.around(points, &[], cell.k(), voters).concat()
 }

@@ -8,7 +8,7 @@ use crate::Cell;
 use crate::engines::shared::{
     EvenProposal, NormalProposal, Purpose, Stakes, Strata, Terrain, Uniforms,
 };
-use lanes::{LANES, Lanes, lanes, math, select, vectorised};
+use lanes::{LANES, Lanes, select, vectorised};
 use sim::Support;
 
 /// The least share of a close vote's chance that any point gets. It bounds the weights.
@@ -17,12 +17,12 @@ const LEAST_INTEREST: f64 = 0.05;
 const MAX_UNEVENNESS: f64 = 3.0;
 
 /// Cells of a like k, which test the same points: k below 64, and then below each 8 times that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Tier(u32);
 
 impl Tier {
     pub fn of(cell: &Cell) -> Self {
-        Self((cell.rule.k().ilog2() / 3).max(1) - 1)
+        Self((cell.k().ilog2() / 3).max(1) - 1)
     }
 
     /// The k that the tier is planned for.
@@ -73,8 +73,8 @@ struct OfferedPoints {
 
 impl TestPointSource {
     pub fn new(cell: &Cell, terrain: Terrain) -> Self {
-        let (support, density) = (cell.problem.support(), cell.problem.density());
-        let Some(density) = density else {
+        let support = cell.problem.support();
+        let Some(density) = cell.problem.density() else {
             return if let Support::Atoms(_) = support { Self::Atoms } else { Self::Sampler };
         };
         let strata = Strata::new(cell, density);
@@ -111,10 +111,11 @@ impl TestPointSource {
             let joint = problem.joint_at(points);
             let weight = |joint: &[f64]| joint.iter().sum::<f64>() * trials as f64;
             let least = |joint| cell.costs.least(joint) * trials as f64;
+            let atoms = || joint.chunks(problem.classes());
             return TestPoints {
                 points: points.to_vec(),
-                weights: joint.chunks(problem.classes()).map(weight).collect(),
-                least: joint.chunks(problem.classes()).map(least).sum(),
+                weights: atoms().map(weight).collect(),
+                least: atoms().map(least).sum(),
                 posteriors: problem.normalised(joint),
             };
         }
@@ -163,7 +164,7 @@ impl TestPointSource {
                 sim::load_batch(&rows[part * size..][..size], lanes);
             };
             uniforms.move_to(batch * count as u64 + part as u64);
-            let mut x = vec![Lanes::ZERO; n];
+            let mut x = Lanes::zeros(n);
             // The density that the points come from, unless that is f itself.
             let proposed = match self {
                 Self::Even(even) => Some(vectorised!(even.place(uniforms, false, &mut x))),
@@ -199,7 +200,7 @@ impl TestPointSource {
 #[inline(always)]
 fn chances(cell: &Cell, offered: &[OfferedPoints], trials: usize) -> Vec<Lanes> {
     let (k, power) = (Tier::of(cell).middle(cell.m), 2.0 / cell.problem.dimension() as f64);
-    let costs = cell.largest_costs();
+    let costs = cell.costs.largest_by_truth();
     let stake = cell.stake();
     let (mut usual, mut mass) = (0.0, 0.0);
     for OfferedPoints { mixture, weight, .. } in offered {
@@ -213,11 +214,9 @@ fn chances(cell: &Cell, offered: &[OfferedPoints], trials: usize) -> Vec<Lanes> 
         // A vote has the variance 1/k. Wide neighbourhoods add their own, and mislead even where the
         // lead is large. The factors err on the side of even chances, which costs far less than the opposite.
         let (lead, loss) = stakes.likeliest();
-        let interest = lanes!(|i| {
-            let locality = math::min(math::pow(share / mixture[i], power), 1.0);
-            let closeness = math::exp(-0.15 * lead[i] / (k.recip() + 0.1 * locality * locality));
-            closeness + math::max(locality, LEAST_INTEREST)
-        });
+        let locality = (Lanes::splat(share) / *mixture).pow(power).min(1.0);
+        let closeness = (lead * -0.15 / (locality * 0.1 * locality + k.recip())).exp();
+        let interest = closeness + locality.max(LEAST_INTEREST);
         // With unequal costs, even the likeliest class has a regret.
         let stakes = interest * Lanes::combine(&costs, &stakes.posteriors) + loss - stakes.least();
         let size = select(weight, &(stakes * *weight * stake.recip()), &Lanes::ZERO);

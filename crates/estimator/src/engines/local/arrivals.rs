@@ -94,7 +94,9 @@ impl Arrivals {
         if index as u64 >= self.law.m {
             return Lanes::ONE;
         }
-        if let (true, Some(pivot)) = (self.known.is_empty(), self.law.pivot) {
+        if let Some(pivot) = self.law.pivot
+            && self.known.is_empty()
+        {
             self.draw_to_pivot(pivot, uniforms);
         }
         let fresh;
@@ -138,7 +140,7 @@ impl Arrivals {
         let ArrivalLaw { m, layout, .. } = self.law;
         vectorised!({
             let u = uniforms.paired_coordinate(layout.gap(0), layout.is_paired);
-            let odds = lanes!(|i| math::pow(u[i] / (1.0 - u[i]), spread));
+            let odds = (u / (Lanes::ONE - u)).pow(spread);
             let y = lanes!(|i| math::ln_1p(odds[i])) * scale;
             let mut slope = odds * (scale * spread) / ((odds + 1.0) * u * (-u + 1.0));
             let last = lanes!(|i| -math::exp_m1(-y[i]));

@@ -93,8 +93,8 @@ impl Frames {
             2.0 => Lanes::ONE,
             f64::INFINITY => Lanes::ONE / long,
             _ => {
-                let ratio = lanes!(|i| math::pow(math::min(sin[i], cos[i]) / long[i], p));
-                lanes!(|i| math::pow(1.0 + ratio[i], -1.0 / p) / long[i])
+                let ratio = (sin.min(cos) / long).pow(p);
+                (ratio + 1.0).pow(-1.0 / p) / long
             }
         };
         let (x, y) = (cos * length, sin * length);
@@ -110,29 +110,23 @@ impl Frames {
         frame.fill(Lanes::ZERO);
         frame[0] = Lanes::ONE;
         let mut mirror = [Lanes::ZERO; MAX_FRAME_DIMENSION];
-        let mut draws = axis * n * n..;
+        let mut draw = axis * n * n;
         for last in 1..n {
-            let mut square = Lanes::ZERO;
             for pair in mirror[..(last + 1).next_multiple_of(2)].chunks_exact_mut(2) {
-                let height = uniforms.independent(Purpose::Rotation, draws.next().unwrap_or(0));
-                let turns = uniforms.independent(Purpose::Rotation, draws.next().unwrap_or(0));
+                let height = uniforms.independent(Purpose::Rotation, draw);
+                let turns = uniforms.independent(Purpose::Rotation, draw + 1);
+                draw += 2;
                 let radius = lanes!(|i| (-math::ln(height[i])).sqrt());
                 pair[0] = lanes!(|i| radius[i] * math::cos_turns(turns[i]));
                 pair[1] = lanes!(|i| radius[i] * math::sin_turns(turns[i]));
             }
-            for normal in &mirror[..=last] {
-                square += *normal * *normal;
-            }
+            let square = Lanes::dot(&mirror[..=last], &mirror);
             let norm = lanes!(|i| square[i].sqrt().copysign(mirror[last][i]));
             mirror[last] += norm;
             let scale = Lanes::ONE / (norm * mirror[last]);
             frame[last * n + last] = Lanes::ONE;
             for column in frame.chunks_exact_mut(n).take(last + 1) {
-                let mut along = Lanes::ZERO;
-                for (entry, normal) in column.iter().zip(&mirror[..=last]) {
-                    along += *entry * *normal;
-                }
-                along *= scale;
+                let along = Lanes::dot(column, &mirror[..=last]) * scale;
                 for (entry, normal) in column.iter_mut().zip(&mirror[..=last]) {
                     *entry -= along * *normal;
                 }
@@ -169,8 +163,8 @@ fn turn(uniforms: &Uniforms, axis: usize, frame: &mut [Lanes]) {
     let [longitude, height, spin] = [0, 1, 2].map(|offset| uniforms.coordinate(axis + offset));
     let up = lanes!(|i| sim::tent(height[i]));
     let out = lanes!(|i| (1.0 - up[i] * up[i]).sqrt());
-    let (x, y) =
-        (lanes!(|i| math::cos_turns(longitude[i])), lanes!(|i| math::sin_turns(longitude[i])));
+    let x = lanes!(|i| math::cos_turns(longitude[i]));
+    let y = lanes!(|i| math::sin_turns(longitude[i]));
     let cos = lanes!(|i| math::cos_turns(0.25 * spin[i]));
     let sin = lanes!(|i| math::sin_turns(0.25 * spin[i]));
     frame[..3].copy_from_slice(&[out * x, out * y, up]);
@@ -211,7 +205,7 @@ mod tests {
             };
             for allow_weights in [false, true] {
                 let frames = Frames::new(&metric, allow_weights, || Arc::new(ConeMeasure::new(p)));
-                let mut frame = vec![Lanes::ZERO; n * frames.size()];
+                let mut frame = Lanes::zeros(n * frames.size());
                 let replicate = |replicate| {
                     let mut uniforms = Uniforms::new(1, replicate);
                     let mut means = [0.0; 3];

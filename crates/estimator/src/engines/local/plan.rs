@@ -7,8 +7,9 @@ use super::proposal::{FacesProposal, Proposal, follows_mass};
 use super::shells::BallLimits;
 use super::tracker::Counting;
 use crate::Cell;
-use crate::engines::shared::{Cache, Strata, Terrain};
+use crate::engines::shared::{Strata, Terrain};
 use crate::timing::{LEAST_LOCAL_NEIGHBOUR, NANOSECOND};
+use common::Cache;
 use knn::Vote;
 
 use sim::ConeMeasure;
@@ -57,7 +58,7 @@ impl LocalPlan {
     pub fn new(cell: &Cell, vote: &Vote, terrain: Terrain, caches: &LocalCaches) -> Option<Self> {
         let density = cell.problem.density()?;
         let metric = cell.space.metric();
-        let k = cell.rule.k();
+        let k = cell.k();
         let count = || Counting::new(vote, density.classes(), MAX_TRANSITIONS);
         let counting = caches.countings.get((vote.clone(), density.classes()), count);
         let weighted = counting.transitions().is_some();
@@ -97,7 +98,7 @@ impl LocalPlan {
 
 /// A lower bound on the time that a relative variance of 1 takes, which needs no rehearsal.
 pub fn least_seconds(cell: &Cell, terrain: Terrain) -> f64 {
-    let k = cell.rule.k();
+    let k = cell.k();
     let lattice_helps = k < if terrain.is_seamless { MIN_CONTESTED_K } else { MIN_PAIRED_K };
     if lattice_helps { 0.0 } else { NANOSECOND * LEAST_LOCAL_NEIGHBOUR * k as f64 }
 }

@@ -21,7 +21,7 @@ const LOG_TRIALS: f64 = 15.0;
 /// drawn. Gives `None` if the work has no end in sight.
 pub fn rehearse(cell: &Cell, plan: &LocalPlan, terrain: Terrain) -> Option<(EngineForecast, f64)> {
     let LocalPlan { proposal, strata, .. } = plan;
-    let k = cell.rule.k();
+    let k = cell.k();
     let mut runner = LocalRunner::new(&[(cell, plan)])?;
     runner.parts = plan.parts.min(SORTED_PARTS[1]);
     runner.rehearsal = Some(WorkCounts::default());
@@ -78,5 +78,5 @@ fn chance_of_wrapping(cell: &Cell, plan: &LocalPlan) -> f64 {
     let Support::Torus(sides) = cell.problem.support() else { return 0.0 };
     let mean = 0.5 * cell.m as f64 * plan.ball.max_volume / volume(sides);
     let term = |j: f64| libm::exp(j * libm::log(mean) - mean - libm::lgamma(j + 1.0));
-    (0..cell.rule.k()).map(|j| term(j as f64)).sum::<f64>().min(1.0)
+    (0..cell.k()).map(|j| term(j as f64)).sum::<f64>().min(1.0)
 }

@@ -7,7 +7,7 @@ use super::test_batch::TestBatch;
 use super::tracker::{CandidateNeighbour, VoteTracker};
 use super::walk::{Walk, WorkCounts};
 use crate::Cell;
-use crate::engines::shared::{TrialSums, Uniforms, visit_by_remoteness};
+use crate::engines::shared::{TrialSums, Uniforms};
 
 pub struct LocalRunner<'a> {
     members: Vec<RunningCell<'a>>,
@@ -69,7 +69,7 @@ impl<'a> LocalRunner<'a> {
             uniforms.move_to(batch);
             self.run_lanes(wanted, uniforms);
         } else {
-            visit_by_remoteness(uniforms, batch, self.parts, self.test.x.len(), &mut |uniforms| {
+            uniforms.visit_by_remoteness(batch, self.parts, self.test.x.len(), &mut |uniforms| {
                 self.run_lanes(wanted, uniforms)
             });
         }

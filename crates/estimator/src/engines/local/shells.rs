@@ -39,7 +39,7 @@ impl BallLimits {
     /// Weights allow f to exceed M. Their variance grows like exp(k · (f/M − 1)²).
     pub fn new(cell: &Cell, weighted: bool, frames: &Frames, has_long_tails: bool) -> Self {
         let metric = cell.space.metric();
-        let (n, k) = (metric.dimension(), cell.rule.k() as f64);
+        let (n, k) = (metric.dimension(), cell.k() as f64);
         // With few points, a small risk between normal classes would come from cancelling weights.
         let is_normal = matches!(cell.problem.support(), Support::Space(_));
         let may_exceed = weighted && !(is_normal && (cell.m as f64) < 100.0 * k);
@@ -74,7 +74,7 @@ impl BallLimits {
         match self.dimension {
             1 => power,
             2 => lanes!(|i| power[i].sqrt()),
-            n => lanes!(|i| math::pow(power[i], 1.0 / n as f64)),
+            n => power.pow(1.0 / n as f64),
         }
     }
 }
@@ -82,15 +82,15 @@ impl BallLimits {
 /// By Hölder's inequality, coordinate i of A⁻¹u is at most the dual norm of row i of A⁻¹.
 fn reach(metric: &knn::Metric) -> BallExtent {
     let (inverse, inverse_p) = (metric.inverse(), metric.p().recip());
-    let dual_norm = |row: Vec<f64>| {
-        let largest = row.iter().fold(0.0, |largest, entry| entry.abs().max(largest));
+    let dual_norm = |axis: usize| {
+        let row = inverse.row(axis);
+        let largest = row.amax();
         let dual = (1.0 - inverse_p).recip();
         let powers: f64 = row.iter().map(|entry| libm::pow(entry.abs() / largest, dual)).sum();
         largest * libm::pow(powers, 1.0 - inverse_p)
     };
-    let axes: Vec<f64> =
-        inverse.row_iter().map(|row| dual_norm(row.iter().copied().collect())).collect();
-    let corner = axes.iter().map(|axis| axis * axis).sum::<f64>().sqrt();
+    let axes = Vec::from_iter((0..metric.dimension()).map(dual_norm));
+    let corner = math::dot(&axes, &axes).sqrt();
     let sphere = libm::pow(axes.len() as f64, (0.5 - inverse_p).max(0.0));
     let stretch = inverse.tr_mul(inverse).symmetric_eigenvalues().max().sqrt();
     BallExtent { axes, euclidean: corner.min(sphere * stretch) }

@@ -37,8 +37,8 @@ impl<'a> TestBatch<'a> {
         Self {
             density,
             probe: density.probe(),
-            x: vec![Lanes::ZERO; density.dimension()],
-            joint: vec![Lanes::ZERO; density.classes()],
+            x: Lanes::zeros(density.dimension()),
+            joint: Lanes::zeros(density.classes()),
             mixture: Lanes::ONE,
             weight: Lanes::ZERO,
             costliness: Lanes::ONE,
@@ -73,7 +73,8 @@ impl<'a> TestBatch<'a> {
                 // Where a costly class lives, a small weight can still carry much of the risk.
 
                 let usual = mixture * cell.stake();
-                let costliness = Lanes::combine(&cell.largest_costs(), &self.joint) / usual;
+                let costliness =
+                    Lanes::combine(&cell.costs.largest_by_truth(), &self.joint) / usual;
                 self.costliness = costliness.max(1.0);
                 self.thin_out(cell, uniforms);
                 self.relevance = self.weight * self.costliness;
@@ -90,7 +91,7 @@ impl<'a> TestBatch<'a> {
     ///
     /// Each lane tries several points, and keeps one with a chance that favours close votes.
     pub fn place_contested(&mut self, cell: &Cell, proposal: &Proposal, uniforms: &Uniforms) {
-        let k = cell.rule.k() as f64;
+        let k = cell.k() as f64;
         // About one try in √k is close, and half as many tries cost what the vote itself does.
         let tries = (0.5 * k.sqrt()) as usize;
         let (mut kept, mut kept_interest, mut total) = (self.x.clone(), Lanes::ONE, Lanes::ZERO);

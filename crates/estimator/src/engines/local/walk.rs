@@ -107,7 +107,7 @@ impl Walk<'_, '_> {
         counts.bend +=
             self.candidate.tilts.iter().map(|bend| (bend.abs() * weight).sum()).sum::<f64>();
         counts.candidates += 1;
-        counts.gave_up |= index > 40 * self.cell.rule.k() + REHEARSAL_CANDIDATES;
+        counts.gave_up |= index > 40 * self.cell.k() + REHEARSAL_CANDIDATES;
         !counts.gave_up
     }
 
@@ -144,7 +144,7 @@ impl Walk<'_, '_> {
         let radius = self.plan.ball.radius(self.shells.outer_volume)[lane];
         let wanted = rule.k() - withdrawn.neighbours;
         let mut missing = *m as usize - withdrawn.neighbours;
-        let mut nearest: Vec<(f64, Vec<f64>)> = Vec::new();
+        let mut nearest = Vec::new();
         while missing > 0 {
             for point in problem.sample(missing.min(CHUNK), random).points.chunks(x.len()) {
                 let distance = space.distance(&x, point);

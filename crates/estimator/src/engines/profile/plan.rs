@@ -4,9 +4,9 @@ use super::nodes::AngleLaw;
 use super::series::{MAX_TAU, PrincipalAxes, Spectra};
 use super::splits::Splits;
 use crate::Cell;
-use crate::engines::shared::{Cache, EngineForecast, NormalProposal, SameProblem, Strata};
+use crate::engines::shared::{EngineForecast, NormalProposal, SameProblem, Strata};
 use crate::timing::{self, NANOSECOND};
-use common::RareEvent;
+use common::{Cache, RareEvent};
 use knn::Ties;
 use lanes::LANES;
 use nalgebra::{DMatrix, DVector};
@@ -30,18 +30,10 @@ pub struct ProfilePlan {
     pub spectra: Arc<Spectra>,
     pub normals: NormalProposal,
     pub angle: AngleLaw,
-    pub majority: MajorityMethod,
+    /// Two classes need none if k is odd or a tie is settled at random: a series serves them.
+    pub splits: Option<Splits>,
     /// Whether votes can tie, and the nearest point then decides.
     pub favours_nearest: bool,
-}
-
-/// How the majority of k independent labels is found.
-pub enum MajorityMethod {
-    /// By a series, if k is odd or a tie is settled at random.
-    TwoClasses {
-        k: usize,
-    },
-    Splits(Splits),
 }
 
 impl ProfilePlan {
@@ -49,7 +41,7 @@ impl ProfilePlan {
     pub fn new(cell: &Cell, cache: &SpectraCache) -> Result<(Self, EngineForecast), &'static str> {
         let problem = &cell.problem;
         let matrix = cell.space.metric().matrix();
-        let k = cell.rule.k();
+        let k = cell.k();
         let (Support::Space(components), Some(density), 2.0) =
             (problem.support(), problem.density(), cell.space.metric().p())
         else {
@@ -88,10 +80,7 @@ impl ProfilePlan {
             normals: NormalProposal::new(components, &Strata::new(cell, density), USUAL_K, cell.m),
             angle,
             favours_nearest: is_nearest && splits.as_ref().is_some_and(Splits::has_ties),
-            majority: match splits {
-                Some(splits) => MajorityMethod::Splits(splits),
-                None => MajorityMethod::TwoClasses { k },
-            },
+            splits,
         };
         Ok((plan, forecast))
     }
@@ -103,19 +92,19 @@ impl ProfilePlan {
 /// A normal point lies farther than √(Σλ) + z·√(max λ) from its mean with a chance under e^(−z²/2).
 /// A ball holds the mass if it holds most of the test point's own component, or else of them all.
 fn reach(spectra: &Spectra, matrix: &DMatrix<f64>, mass: f64) -> (f64, f64) {
-    let place = |mean: &[f64]| matrix * DVector::from_column_slice(mean);
-    let means = Vec::from_iter(spectra.parts.iter().map(|part| place(&part.mean)));
-    let centre: DVector<f64> =
-        means.iter().zip(&spectra.parts).map(|(m, part)| m * part.weight).sum();
+    let parts = &spectra.parts;
+    let place = |part: &PrincipalAxes| matrix * DVector::from_column_slice(&part.mean);
+    let means = Vec::from_iter(parts.iter().map(place));
+    let centre: DVector<f64> = means.iter().zip(parts).map(|(m, part)| m * part.weight).sum();
     let trace_of = |part: &PrincipalAxes| part.variances.iter().sum::<f64>();
     let spread_of = |part: &PrincipalAxes| part.variances[part.variances.len() - 1].sqrt();
     let offset_of = |mean: &DVector<f64>| (mean - &centre).norm();
-    let trace = spectra.parts.iter().map(trace_of).fold(0.0, f64::max);
-    let spread = spectra.parts.iter().map(spread_of).fold(0.0, f64::max);
+    let trace = parts.iter().map(trace_of).fold(0.0, f64::max);
+    let spread = parts.iter().map(spread_of).fold(0.0, f64::max);
     let offset = means.iter().map(offset_of).fold(0.0, f64::max);
     let tau = |radius: f64| 0.5 * radius * radius / spectra.least_variance;
     let (mut typical, mut unreached) = (0.0, 0.0);
-    for (part, mean) in spectra.parts.iter().zip(&means) {
+    for (part, mean) in parts.iter().zip(&means) {
         let own_trace = trace_of(part);
         let own_spread = spread_of(part);
         let (trace, detour) = if mass < 0.5 * part.weight {

@@ -1,11 +1,11 @@
 //! The trials of the cells that share one profile.
 
 use super::nodes::{MAX_LOGIT, MassNode, nodes};
-use super::plan::{MajorityMethod, PARTS, ProfilePlan};
-use super::series::{MassBall, MassSeries};
+use super::plan::{PARTS, ProfilePlan};
+use super::series::MassSeries;
 use super::splits::{NearestTieBreak, Powers};
 use crate::Cell;
-use crate::engines::shared::{Purpose, Stakes, TrialSums, Uniforms, logit, visit_by_remoteness};
+use crate::engines::shared::{Purpose, Stakes, TrialSums, Uniforms, logit};
 use knn::counting::TwoClassMajority;
 use lanes::{Lanes, math, select, vectorised};
 use rand::RngExt;
@@ -41,7 +41,8 @@ struct InnerBall {
 impl<'a> ProfileRunner<'a> {
     pub fn new(cells: Vec<(&'a Cell, &'a ProfilePlan)>) -> Self {
         let (cell, profile) = cells[0];
-        let (classes, zeros) = (cell.problem.classes(), |count| vec![Lanes::ZERO; count]);
+        let classes = cell.problem.classes();
+        let zeros = Lanes::zeros;
         let nearest = NearestTieBreak { beyond: Powers::default(), hazards: zeros(classes) };
         Self {
             series: MassSeries::new(&profile.spectra, classes),
@@ -66,7 +67,7 @@ impl<'a> ProfileRunner<'a> {
         let every = Vec::from_iter((0..self.cells.len()).map(|vote| (vote, 1.0)));
 
         let mut sums = vec![TrialSums::default(); self.cells.len()];
-        visit_by_remoteness(uniforms, batch, PARTS, self.x.len(), &mut |uniforms| {
+        uniforms.visit_by_remoteness(batch, PARTS, self.x.len(), &mut |uniforms| {
             let weight = self.place(uniforms);
             self.limits.fill(Lanes::ZERO);
             self.law.copy_from_slice(&self.stakes.posteriors);
@@ -89,7 +90,8 @@ impl<'a> ProfileRunner<'a> {
         cell.problem.joint(&self.x, &mut self.stakes.posteriors);
         let weight = vectorised!({
             let mixture = Lanes::total(&self.stakes.posteriors);
-            let stake = Lanes::combine(&cell.largest_costs(), &self.stakes.posteriors) / proposal;
+            let stake =
+                Lanes::combine(&cell.costs.largest_by_truth(), &self.stakes.posteriors) / proposal;
             let likely = math::pow(cell.m as f64, -2.0 / self.x.len() as f64);
             let chance = stake * (NEGLIGIBLE * likely * cell.stake()).recip();
             let survives = chance - uniforms.independent(Purpose::TestPoints, 0);
@@ -109,14 +111,15 @@ impl<'a> ProfileRunner<'a> {
         if self.cells.iter().any(|(_, profile)| profile.favours_nearest) {
             self.draw_inner(uniforms);
         }
-        let mut ball: Option<MassBall> = None;
+        let mut ball = None;
         for MassNode { logit, weights } in nodes {
             let Some(logit) = *logit else {
                 let priors = self.cells[0].0.problem.priors();
                 self.law = priors.iter().copied().map(Lanes::splat).collect();
                 return self.vote(weights, Some(1.0));
             };
-            let ball = ball.insert(self.series.ball(&Lanes::splat(logit), ball.clone().as_ref()));
+            let larger = self.series.ball(&Lanes::splat(logit), ball.as_ref());
+            let ball = ball.insert(larger);
             if !weights.is_empty() {
                 self.series.shares(ball, &mut self.law);
                 self.vote(weights, Some((1.0 + math::exp(-logit)).recip()));
@@ -149,9 +152,10 @@ impl<'a> ProfileRunner<'a> {
         let Self { cells, stakes, law, powers, inner, limits, gains, .. } = self;
         let (mut binary, mut split) = (Vec::new(), Vec::new());
         for &(vote, weight) in weights {
-            match &cells[vote].1.majority {
-                MajorityMethod::TwoClasses { k } => binary.push((*k, vote, weight)),
-                MajorityMethod::Splits(splits) => split.push((splits, vote, weight)),
+            let (cell, profile) = cells[vote];
+            match &profile.splits {
+                None => binary.push((cell.k(), vote, weight)),
+                Some(splits) => split.push((splits, vote, weight)),
             }
         }
         vectorised!({

@@ -92,6 +92,7 @@ struct ComponentSeries {
 
 /// The axes that share one λ. The logarithm of the generating function has the derivative
 /// Σ axes·γ/2(1 − γz) + pull/(1 − γz)², which gives the recurrence.
+#[derive(Default)]
 struct EqualAxes {
     axes: usize,
     gamma: f64,
@@ -103,7 +104,6 @@ struct EqualAxes {
 }
 
 /// A ball around each test point.
-#[derive(Clone)]
 pub struct MassBall {
     log_tau: Lanes,
     /// The logit of its mass, and the derivative of that in ln τ.
@@ -113,9 +113,10 @@ pub struct MassBall {
 
 impl<'a> MassSeries<'a> {
     pub fn new(spectra: &'a Spectra, classes: usize) -> Self {
-        let factor = |same: &[f64]| {
-            let ([pull, once, twice], axes) = ([Lanes::ZERO; 3], same.len());
-            EqualAxes { axes, gamma: 1.0 - spectra.least_variance / same[0], pull, once, twice }
+        let factor = |same: &[f64]| EqualAxes {
+            axes: same.len(),
+            gamma: 1.0 - spectra.least_variance / same[0],
+            ..Default::default()
         };
         let recurrence = |part: &PrincipalAxes| ComponentSeries {
             weight: Lanes::ZERO,
@@ -128,7 +129,7 @@ impl<'a> MassSeries<'a> {
             classes: vec![Vec::new(); classes],
             mass: Vec::new(),
             slope: Vec::new(),
-            totals: vec![Lanes::ZERO; classes],
+            totals: Lanes::zeros(classes),
             factor: 0.0,
         }
     }

@@ -11,7 +11,7 @@ const MAX_SPLITS: f64 = 10_000.0;
 const SCALE: f64 = 30.0;
 
 /// Every way to split k votes among the classes.
-#[derive(Debug)]
+
 pub struct Splits {
     pub k: usize,
     classes: usize,
@@ -23,7 +23,6 @@ pub struct Splits {
     factor: f64,
 }
 
-#[derive(Debug)]
 struct TiedSplit {
     counts: Vec<u8>,
     leaders: Vec<usize>,

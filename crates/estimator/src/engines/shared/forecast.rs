@@ -30,13 +30,13 @@ impl EngineForecast {
 /// The event that a sample has under k points of a cluster or an atom, so that the test points there
 /// take their neighbours from another. Its chance can be bounded for atoms and normal components.
 pub fn lacking_sample(cell: &Cell, score: f64) -> RareEvent {
-    let lacks = |mass: f64| chance_of_fewer(cell.rule.k(), cell.m, mass);
+    let lacks = |mass: f64| chance_of_fewer(cell.k(), cell.m, mass);
     let most = match cell.problem.support() {
         Support::Space(components) => (components.iter())
-            .map(|part| part.weight * cell.largest_cost(part.class) * lacks(part.weight))
+            .map(|part| part.weight * cell.costs.largest_when(part.class) * lacks(part.weight))
             .sum(),
         Support::Atoms(points) => (cell.problem.joint_at(points).chunks(cell.problem.classes()))
-            .map(|joint| cell.stake_of(joint) * lacks(joint.iter().sum()))
+            .map(|joint| cell.costs.largest_risk(joint) * lacks(joint.iter().sum()))
             .sum(),
         _ => f64::INFINITY,
     };

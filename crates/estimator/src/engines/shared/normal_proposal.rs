@@ -4,9 +4,10 @@
 //! tails are heavier than a normal's, so the weighted score fades smoothly at the lattice's faces.
 //! Component j answers for the share ρ_j(x) of the score, where Σ ρ_j = 1.
 
-use crate::engines::shared::{Strata, Uniforms};
-use lanes::{Lanes, Scratch, lanes, math, select, vectorised};
-use nalgebra::{DMatrix, DVector};
+use super::strata::Strata;
+use super::uniforms::{Uniforms, logit};
+use lanes::{Lanes, Scratch, lanes, select, vectorised};
+use nalgebra::DMatrix;
 use sim::Component;
 
 /// The scale of the logistic law that best matches a standard normal.
@@ -58,13 +59,13 @@ impl NormalProposal {
         let mut scratch = Scratch::zeros(2 * n);
         let (from, to) = scratch.split_at_mut(n);
         vectorised!({
-            let (mut density, mut own_square) = (Lanes::ONE, Lanes::ZERO);
+            let mut density = Lanes::ONE;
             for (axis, logistic) in from.iter_mut().enumerate() {
                 let u = uniforms.coordinate(axis);
                 *logistic = logit(u);
                 density *= u * (-u + 1.0);
-                own_square += *logistic * *logistic;
             }
+            let own_square = Lanes::dot(from, from);
             let choice = uniforms.coordinate(n);
             for law in &*self.0 {
                 let picked = lanes!(|i| f64::from(
@@ -100,13 +101,9 @@ impl NormalProposal {
 /// classes. The score varies most along those, and a lattice is best along its first axes.
 fn towards_rivals(component: &Component, components: &[Component]) -> DMatrix<f64> {
     let n = component.mean.len();
-    let offset = |rival: &Component| {
-        let mut offset = DVector::from_fn(n, |i, _| rival.mean[i] - component.mean[i]);
-        component.factor.solve_lower_triangular_unchecked_mut(&mut offset);
-        offset
-    };
     let rivals = components.iter().filter(|rival| rival.class != component.class);
-    let mut offsets = Vec::from_iter(rivals.map(offset).filter(|offset| offset.norm() > 0.0));
+    let mut offsets = Vec::from_iter(rivals.map(|rival| component.whitened(&rival.mean)));
+    offsets.retain(|offset| offset.norm() > 0.0);
     offsets.sort_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()));
     DMatrix::from_fn(n, n, |i, j| offsets.get(j).map_or(0.0, |offset| offset[i])).qr().q()
 }
@@ -126,31 +123,4 @@ pub fn transform(matrix: &DMatrix<f64>, vectors: &[Lanes], products: &mut [Lanes
             *entry = total;
         }
     }
-}
-
-#[inline(always)]
-pub fn logit(u: Lanes) -> Lanes {
-    lanes!(|i| math::ln(u[i] / (1.0 - u[i])))
-}
-
-/// Visits the `parts` of a batch, each of which fills the lanes. Lanes wait for the slowest among
-/// them, so the test points are dealt out by their distance from their components.
-pub fn visit_by_remoteness(
-    uniforms: &mut Uniforms,
-    batch: u64,
-    parts: u64,
-    dimension: usize,
-    visit: &mut dyn FnMut(&Uniforms),
-) {
-    let remoteness = |uniforms: &Uniforms| {
-        vectorised!({
-            let mut square = Lanes::ZERO;
-            for axis in 0..dimension {
-                let logistic = logit(uniforms.coordinate(axis));
-                square += logistic * logistic;
-            }
-            square
-        })
-    };
-    uniforms.visit_sorted(batch * parts..(batch + 1) * parts, remoteness, visit);
 }

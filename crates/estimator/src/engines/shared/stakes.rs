@@ -15,7 +15,7 @@ pub struct Stakes {
 
 impl Stakes {
     pub fn new(classes: usize) -> Self {
-        Self { posteriors: vec![Lanes::ZERO; classes], losses: vec![Lanes::ZERO; classes] }
+        Self { posteriors: Lanes::zeros(classes), losses: Lanes::zeros(classes) }
     }
 
     /// Brings the losses up to date with the posteriors.

@@ -25,7 +25,7 @@ pub struct Strata {
 impl Strata {
     pub fn new(cell: &Cell, density: &dyn Density) -> Self {
         let parts = density.parts();
-        let stake = |part: &MixturePart| part.mass * cell.largest_cost(part.class);
+        let stake = |part: &MixturePart| part.mass * cell.costs.largest_when(part.class);
         let stakes: Vec<f64> = parts.iter().map(stake).collect();
         let (total, equal) = (stakes.iter().sum::<f64>(), (parts.len() as f64).recip());
         let share = |stake: &f64| if total > 0.0 { 0.5 * (stake / total + equal) } else { equal };
@@ -72,7 +72,7 @@ impl Strata {
 
     /// q at a batch of points.
     pub fn density_at(&self, density: &dyn Density, x: &[Lanes]) -> Lanes {
-        let mut terms = vec![Lanes::ZERO; self.masses.len()];
+        let mut terms = Lanes::zeros(self.masses.len());
         density.part_terms(x, &mut terms);
         let boosts = Vec::from_iter(self.shares.iter().zip(&self.masses).map(|(a, mass)| a / mass));
         vectorised!(Lanes::combine(&boosts, &terms))

@@ -53,7 +53,9 @@ pub fn narrowest_share(components: &[Component]) -> Option<f64> {
 fn has_clusters(density: &dyn Density) -> bool {
     let (n, parts, random) = (density.dimension(), density.parts().len(), &mut sim::stream(0, &[]));
     let mut scouts = Vec::new();
-    (0..parts).for_each(|j| scouts.extend(density.sample_part(j, SCOUTS.div_ceil(parts), random)));
+    for part in 0..parts {
+        scouts.extend(density.sample_part(part, SCOUTS.div_ceil(parts), random));
+    }
     if let Support::Torus(sides) | Support::Box(sides) = density.support() {
         let anywhere = |side: &Interval| side.at(rand::RngExt::random(random));
         scouts.extend(sides.iter().cycle().take(SCOUTS * n).map(anywhere));
@@ -63,7 +65,7 @@ fn has_clusters(density: &dyn Density) -> bool {
     let highest = scouts.chunks(n).zip(heights).max_by(|a, b| a.1.total_cmp(&b.1));
     let summit = highest.map_or(&[][..], |(point, _)| point);
 
-    let mut joint = vec![Lanes::ZERO; density.classes()];
+    let mut joint = Lanes::zeros(density.classes());
     scouts.chunks(n).any(|scout| {
         let along =
             |(from, to): (&f64, &f64)| lanes!(|i| from + (to - from) * i as f64 / LANES as f64);

@@ -3,9 +3,8 @@
 //! Trial i is point i of an endless lattice sequence. Each replicate has its own shift.
 
 use lanes::lattice::{GENERATOR, LatticePoints, open_fraction};
-use lanes::{LANES, Lanes, lanes};
+use lanes::{LANES, Lanes, lanes, math, vectorised};
 use sim::{Generator, derive_seed};
-use std::ops::Range;
 
 /// What a stream of random numbers is for. Streams with different purposes are independent.
 #[derive(Clone, Copy)]
@@ -16,6 +15,12 @@ pub enum Purpose {
     TestPoints,
     Votes,
     Sample,
+}
+
+/// Turns uniforms into logistic variables.
+#[inline(always)]
+pub fn logit(u: Lanes) -> Lanes {
+    lanes!(|i| math::ln(u[i] / (1.0 - u[i])))
 }
 
 /// The random numbers of one replicate, at one batch.
@@ -49,18 +54,26 @@ impl Uniforms {
         self.trials = LatticePoints::of_sequence(batch);
     }
 
-    /// Visits each of `batches`, with all their trials dealt out afresh in the order of `key`.
-    pub fn visit_sorted(
+    /// Visits the `parts` of a batch, each of which fills the lanes. Lanes wait for the slowest among
+    /// them, so the trials are dealt out by how far their test points lie from their normal components.
+    pub fn visit_by_remoteness(
         &mut self,
-        batches: Range<u64>,
-        key: impl Fn(&Self) -> Lanes,
+        batch: u64,
+        parts: u64,
+        dimension: usize,
         visit: &mut dyn FnMut(&Self),
     ) {
+        let batches = batch * parts..(batch + 1) * parts;
         let mut trials = Vec::new();
         for batch in batches.clone() {
             self.move_to(batch);
-            // The keys are positive, so their bits have their order.
-            trials.extend(key(self).map(f64::to_bits).into_iter().zip(self.trials.0));
+            let mut square = Lanes::ZERO;
+            vectorised!(for axis in 0..dimension {
+                let logistic = logit(self.coordinate(axis));
+                square += logistic * logistic;
+            });
+            // Squares are positive, so their bits have their order.
+            trials.extend(square.map(f64::to_bits).into_iter().zip(self.trials.0));
         }
         trials.sort_unstable();
         for (batch, trials) in batches.zip(trials.as_chunks::<LANES>().0) {

@@ -3,7 +3,7 @@
 use lanes::math;
 
 /// A Clenshaw–Curtis rule on [0, 1].
-pub(super) struct ClenshawCurtis {
+pub struct ClenshawCurtis {
     pub nodes: Vec<f64>,
     pub weights: Vec<f64>,
     /// These weights give the last two Chebyshev coefficients, which measure the error.

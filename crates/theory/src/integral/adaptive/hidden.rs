@@ -22,7 +22,7 @@ const WIDTH_PREFERENCE: f64 = 0.05;
 
 /// A reason to halve a patch.
 #[derive(Clone, Copy)]
-pub(super) struct Suspicion {
+pub struct Suspicion {
     pub axis: usize,
     /// The relative error that a feature could cause if the patch stays whole, which ranks it among
     /// the others. With 0 it is halved at once.
@@ -31,7 +31,7 @@ pub(super) struct Suspicion {
 
 /// `cuts` lists the axes that can be halved, with the patch's share of each. `joint` has each g_c at
 /// the nodes, and `mass_errors` the error of its integral.
-pub(super) fn suspicion(
+pub fn suspicion(
     quadrature: &Quadrature,
     sides: &[Interval],
     cuts: &[(usize, f64)],

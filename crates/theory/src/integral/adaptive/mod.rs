@@ -10,6 +10,7 @@ use super::{Extent, Integral, Quadrature};
 use clenshaw_curtis::ClenshawCurtis;
 use common::{Computed, parallel};
 use hidden::{Suspicion, suspicion};
+use lanes::math::dot;
 use lanes::*;
 use sim::Interval;
 use sim::boxes::{halves, volume};
@@ -40,7 +41,7 @@ struct PatchRule<'a> {
     points: usize,
 }
 
-pub(super) fn integrate(quadrature: &Quadrature) -> Integral {
+pub fn integrate(quadrature: &Quadrature) -> Integral {
     let Quadrature { domain, integrand, .. } = quadrature;
     let rule = ClenshawCurtis::new(DEGREES[domain.sides.len() - 1]);
     let points = rule.nodes.len().pow(domain.sides.len() as u32);
@@ -174,8 +175,4 @@ impl PatchRule<'_> {
         }
         profile
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -24,7 +24,7 @@ const STEPS: usize = 16;
 
 /// The extra densities, each with a weight like a component's.
 #[derive(Default)]
-pub(super) struct Extras {
+pub struct Extras {
     pub components: Vec<Component>,
     /// L⁻¹ of each.
     whitenings: Vec<DMatrix<f64>>,
@@ -73,8 +73,7 @@ impl Extras {
                 }
                 square += z * z;
             }
-            let peak = extra.ln_peak();
-            total += lanes!(|i| math::exp(peak - 0.5 * square[i])) * extra.weight;
+            total += (square * -0.5 + extra.ln_peak()).exp() * extra.weight;
         }
         total
     }

@@ -16,7 +16,7 @@ use sim::boxes::volume;
 use sim::{Component, tent};
 
 /// Few enough to leave each a fine lattice, and enough to judge their spread.
-pub(crate) const REPLICATES: usize = 16;
+pub const REPLICATES: usize = 16;
 /// With 16 replicates, the true error exceeds this many standard errors once in 900 times.
 const STANDARD_ERRORS: f64 = 4.0;
 /// A region that is due this many of the points gets none about as seldom: e⁻⁷ is 1 in 1,100.
@@ -37,7 +37,7 @@ const WIDENING: f64 = 2.5;
 ///
 /// The points come from the `source`. It is the domain's own region, or else the problem's sampler,
 /// which misses no peak. On atoms, only a sampled vote makes replicates differ.
-pub(super) fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
+pub fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
     let Quadrature { domain, integrand, importance } = quadrature;
     let tolerance =
         if integrand.has_kinks { KINKED_TOLERANCE } else { SMOOTH_LENIENCE * integrand.tolerance };
@@ -98,7 +98,7 @@ fn allow_for_unseen(quadrature: &Quadrature, integral: &mut Integral, heaviest: 
 }
 
 /// The mean of a value from each of the [`REPLICATES`].
-pub(crate) fn mean_of_replicates(values: impl Iterator<Item = f64> + Clone) -> Computed {
+pub fn mean_of_replicates(values: impl Iterator<Item = f64> + Clone) -> Computed {
     let count = REPLICATES as f64;
     let mean = values.clone().sum::<f64>() / count;
     let norm = values.fold(0.0, |norm, value| libm::hypot(norm, value - mean));
@@ -169,7 +169,8 @@ impl Doubling<'_> {
                 })
             }
             Extent::Atoms(points) => {
-                let (atoms, visits) = (points.len() / n, points.len() / n * (size - done));
+                let atoms = points.len() / n;
+                let visits = atoms * (size - done);
                 quadrature.sum(visits, address, &|evaluator, first| {
                     for (axis, x) in evaluator.batch.x.iter_mut().enumerate() {
                         *x = lanes!(|i| points[(first + i) % atoms * n + axis]);
@@ -231,7 +232,7 @@ impl Doubling<'_> {
                 }
                 z[axis] = y;
             }
-            lanes!(|i| height * math::exp(square[i] * (0.5 / variance - 0.5)))
+            (square * (0.5 / variance - 0.5)).exp() * height
         })
     }
 }

@@ -52,7 +52,7 @@ impl<'a> Descents<'a> {
             lines
         };
         let fraction = |(x, side): (&f64, &Interval)| ((x - side.low) / side.width(), 1.0);
-        let mut uniforms: Vec<(f64, f64)> = point.iter().zip(self.sides).map(fraction).collect();
+        let mut uniforms = Vec::from_iter(point.iter().zip(self.sides).map(fraction));
         let (region, _) = self.descend(kind, point, |axis, _, chance| {
             let (uniform, stretch) = &mut uniforms[axis];
             let upper = *uniform >= 1.0 - chance;
@@ -86,8 +86,7 @@ impl<'a> Descents<'a> {
     ) -> (Vec<Interval>, f64) {
         let Self { sides, thickness, gauge, .. } = self;
         let axes = &self.kinds[kind];
-        let mut region: Vec<Interval> =
-            point.iter().map(|&x| Interval { low: x, high: x }).collect();
+        let mut region = Vec::from_iter(point.iter().map(|&x| Interval { low: x, high: x }));
         axes.iter().for_each(|&axis| region[axis] = sides[axis]);
         let log_span = |axis: &usize| libm::log2(sides[*axis].width() / thickness[*axis]).max(0.0);
         let mut steps_left: f64 = axes.iter().map(log_span).sum();

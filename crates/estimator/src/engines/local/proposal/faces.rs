@@ -7,7 +7,7 @@
 
 use super::typical_ball::TypicalBall;
 use crate::engines::shared::{Terrain, Uniforms};
-use lanes::{Lanes, lanes, math, vectorised};
+use lanes::{Lanes, lanes, vectorised};
 use rand::RngExt;
 use sim::boxes::volume;
 use sim::{Density, Interval, Support, tent};
@@ -37,7 +37,7 @@ impl FacesProposal {
     /// Whether this is a box where f is smooth and even enough, on its faces and corners too.
     pub fn suit(density: &dyn Density, terrain: Terrain) -> bool {
         let Support::Box(sides) = density.support() else { return false };
-        let (random, mut joint) = (&mut sim::stream(0, &[]), vec![Lanes::ZERO; density.classes()]);
+        let (random, mut joint) = (&mut sim::stream(0, &[]), Lanes::zeros(density.classes()));
         let volume = volume(sides);
         let least = |_| {
             // Two coordinates in three overshoot their side, and land on a face.
@@ -80,7 +80,7 @@ impl FacesProposal {
     #[inline(always)]
     pub fn inside(&self, x: &[Lanes], mixture: &Lanes) -> Lanes {
         let TypicalBall { sides, thickness, volume } = &self.0;
-        let closeness = lanes!(|i| math::pow(mixture[i] * volume, 1.0 / x.len() as f64));
+        let closeness = (*mixture * *volume).pow(1.0 / x.len() as f64);
         let mut inside = Lanes::ONE;
         for ((x, side), thickness) in x.iter().zip(sides).zip(thickness) {
             let depth = (*x - side.low).min(-*x + side.high);

@@ -31,7 +31,7 @@ const MOST_NEIGHBOURHOODS: u64 = 4096;
 pub fn follows_mass(cell: &Cell, terrain: Terrain) -> bool {
     matches!(cell.problem.support(), Support::Box(_))
         && terrain.unevenness * VAST > 1.0
-        && cell.m <= MOST_NEIGHBOURHOODS * cell.rule.k() as u64
+        && cell.m <= MOST_NEIGHBOURHOODS * cell.k() as u64
 }
 
 pub struct LayersProposal {
@@ -61,17 +61,16 @@ impl LayersProposal {
 
     /// Writes the points, and gives the mixture's density there.
     pub fn place(&self, density: &dyn Density, uniforms: &Uniforms, x: &mut [Lanes]) -> Lanes {
+        let TypicalBall { sides, thickness, volume } = &self.typical;
         let n = x.len();
         let random = &mut uniforms.generator(Purpose::TestPoints);
         let own = self.strata.sample(density, LANES, random);
         let choices = uniforms.coordinate(n);
         for (axis, coordinate) in x.iter_mut().enumerate() {
             let u = uniforms.coordinate(axis);
-            *coordinate = lanes!(|i| self.typical.sides[axis].at(tent(u[i])));
+            *coordinate = lanes!(|i| sides[axis].at(tent(u[i])));
         }
-        let mut descents = self
-            .descends()
-            .then(|| Descents::new(density, &self.typical.sides, &self.typical.thickness));
+        let mut descents = self.descends().then(|| Descents::new(density, sides, thickness));
         let mut point = vec![0.0; n];
         let even_share = 1.0 - self.own_share - self.edge_share - self.descent_share;
         let others = lanes!(|lane| {
@@ -92,8 +91,7 @@ impl LayersProposal {
             x.iter_mut().zip(&point).for_each(|(coordinate, value)| coordinate[lane] = *value);
             let edge =
                 (0..n).map(|axis| self.edge_density(axis, point[axis])).sum::<f64>() / n as f64;
-            (even_share + self.edge_share * edge + self.descent_share * descent)
-                / self.typical.volume
+            (even_share + self.edge_share * edge + self.descent_share * descent) / volume
         });
         others + self.strata.density_at(density, x) * self.own_share
     }
@@ -104,10 +102,10 @@ impl LayersProposal {
         if self.own_share == 1.0 {
             return 1.0;
         }
-        let n = self.typical.sides.len();
-        let (mut gauge, mut uniforms) =
-            (RoughnessGauge::new(density, &self.typical.sides), Uniforms::new(0, 0));
-        let (mut x, mut joint) = (vec![Lanes::ZERO; n], vec![Lanes::ZERO; density.classes()]);
+        let TypicalBall { sides, thickness, volume } = &self.typical;
+        let n = sides.len();
+        let (mut gauge, mut uniforms) = (RoughnessGauge::new(density, sides), Uniforms::new(0, 0));
+        let (mut x, mut joint) = (Lanes::zeros(n), Lanes::zeros(density.classes()));
         let mut largest: f64 = 0.0;
         for batch in (0..SCOUTS).filter(|_| self.descends()) {
             uniforms.move_to(batch);
@@ -118,8 +116,8 @@ impl LayersProposal {
                 let f = mixture[lane];
                 let point = x.iter().map(|x| Interval { low: x[lane], high: x[lane] });
                 // Neighbourhoods are larger where f is low.
-                let stretch = libm::pow(f * self.typical.volume, -1.0 / n as f64);
-                let reach = |axis: usize| stretch * self.typical.thickness[axis];
+                let stretch = libm::pow(f * volume, -1.0 / n as f64);
+                let reach = |axis: usize| stretch * thickness[axis];
                 let around = gauge.read(&Vec::from_iter(point), reach);
                 if !around.is_calm {
                     // The weight is f/q, and a label's law is off by at most rise/f, or 1.

@@ -2,7 +2,7 @@
 
 use crate::Cell;
 use crate::engines::shared::{NormalProposal, Strata, narrowest_share};
-use lanes::{Lanes, lanes, math};
+use lanes::Lanes;
 use sim::Component;
 use std::f64::consts::{E, PI};
 
@@ -19,7 +19,7 @@ pub struct TailsProposal {
 impl TailsProposal {
     pub fn new(cell: &Cell, components: &[Component], strata: &Strata) -> Self {
         let n = cell.problem.dimension() as f64;
-        let normals = NormalProposal::new(components, strata, cell.rule.k() as f64, cell.m);
+        let normals = NormalProposal::new(components, strata, cell.k() as f64, cell.m);
         let height =
             |component: &Component| component.weight / component.factor.diagonal().product();
         let typical_density =
@@ -41,7 +41,7 @@ impl TailsProposal {
     /// It grows with the neighbours' squared distance, until that spans the problem.
     #[inline(always)]
     pub fn likely_score(&self, mixture: &Lanes) -> Lanes {
-        let (power, most) = (2.0 / self.dimension, self.locality.recip());
-        lanes!(|i| math::min(math::pow(self.typical_density / mixture[i], power), most))
+        let sparsity = Lanes::splat(self.typical_density) / *mixture;
+        sparsity.pow(2.0 / self.dimension).min(self.locality.recip())
     }
 }

@@ -18,7 +18,7 @@ pub struct TypicalBall {
 impl TypicalBall {
     pub fn new(cell: &Cell, sides: &[Interval], ball: &BallLimits) -> Self {
         let volume = volume(sides);
-        let share = cell.rule.k() as f64 / cell.m as f64;
+        let share = cell.k() as f64 / cell.m as f64;
         let radius = ball.radius(Lanes::splat(volume * share))[0];
         let thickness = ball.reach.axes.iter().map(|reach| reach * radius).collect();
         Self { sides: sides.to_vec(), volume, thickness }

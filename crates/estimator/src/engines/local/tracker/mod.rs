@@ -20,7 +20,7 @@ use std::sync::Arc;
 const WORK_PER_TRANSITION: usize = 20;
 
 /// How a cell's votes are counted.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Counting {
     /// Every state of the vote carries a weight, so the score is smooth in the random numbers.
     Weighted(Arc<VoteStates>),

@@ -109,13 +109,14 @@ impl VoteTracker for SampledTracker<'_> {
     ) -> Lanes {
         lanes!(|lane| {
             let chances = candidate.chances.iter().map(|chance| chance[lane]);
-            match self.counts[lane].takes_candidates.then(|| pick(chances, random.random())) {
-                Some(Some(label)) => {
-                    let gain =
-                        self.fill_rank(stakes, lane, label, |class| candidate.tilts[class][lane]);
-                    gain / (1.0 - candidate.miss[lane])
-                }
-                _ => 0.0,
+            if self.counts[lane].takes_candidates
+                && let Some(label) = pick(chances, random.random())
+            {
+                let gain =
+                    self.fill_rank(stakes, lane, label, |class| candidate.tilts[class][lane]);
+                gain / (1.0 - candidate.miss[lane])
+            } else {
+                0.0
             }
         })
     }

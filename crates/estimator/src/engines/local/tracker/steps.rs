@@ -17,7 +17,7 @@ pub struct CandidateNeighbour {
 
 impl CandidateNeighbour {
     pub fn new(classes: usize) -> Self {
-        let zeros = vec![Lanes::ZERO; classes];
+        let zeros = Lanes::zeros(classes);
         Self { chances: zeros.clone(), tilts: zeros, miss: Lanes::ZERO }
     }
 }

@@ -26,7 +26,7 @@ pub struct WeightedTracker<'a> {
 
 impl<'a> WeightedTracker<'a> {
     pub fn new(machine: &'a VoteStates) -> Self {
-        let zeros = vec![Lanes::ZERO; machine.states()];
+        let zeros = Lanes::zeros(machine.states());
         Self { machine, values: zeros.clone(), weights: zeros, live: 0..0, withdrawn_state: 0 }
     }
 

@@ -1,12 +1,12 @@
-//! Answers that many cells share, kept so that each is found once.
+//! Costly answers, kept so that each is found once.
 
-use sim::Problem;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-/// How many answers a cache keeps. Cells that share one are planned close together.
-const CACHED: usize = 64;
+/// How many answers a cache keeps, which covers any list of metrics that a file gives.
+const CACHED: usize = 256;
 
 /// The latest answers to a costly question.
+#[derive(Debug)]
 pub struct Cache<K, V>(Mutex<Vec<(K, V)>>);
 
 impl<K, V> Default for Cache<K, V> {
@@ -16,6 +16,7 @@ impl<K, V> Default for Cache<K, V> {
 }
 
 impl<K: PartialEq, V: Clone> Cache<K, V> {
+    /// The answer for `key`, which is computed unless it is known.
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, value)) = entries().iter().find(|(known, _)| *known == key) {
@@ -26,14 +27,5 @@ impl<K: PartialEq, V: Clone> Cache<K, V> {
         entries.truncate(CACHED);
         entries.insert(0, (key, value.clone()));
         value
-    }
-}
-
-/// A problem as a key. It goes by its address, which holding it keeps unique.
-pub struct SameProblem(pub Arc<dyn Problem>);
-
-impl PartialEq for SameProblem {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
     }
 }
