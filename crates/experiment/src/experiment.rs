@@ -140,10 +140,10 @@ impl Experiment {
     }
 
     /// A copy of one of its rules with another k, checked on a problem.
-    pub fn with_k(&self, rule: &RuleSettings, case: &Case, k: usize) -> Result<RuleSettings> {
+    pub fn with_k(&self, rule: &RuleSettings, case: &Case, k: usize) -> Checked<RuleSettings> {
         let mut rule = rule.clone();
         rule.k = NeighbourCount::Fixed(k);
-        rule.check(&self.sampling.m, case).map_err(|fault| self.shown(fault))?;
+        rule.check(&self.sampling.m, case)?;
         Ok(rule)
     }
 

@@ -37,7 +37,8 @@ impl Plan {
         settings: &[Arc<Setting>],
     ) -> Result<Self> {
         experiment.resolve_study_keys(&questions::key_sets())?;
-        let study = questions::plan(&experiment, settings)?;
+        let study =
+            questions::plan(&experiment, settings).map_err(|fault| experiment.shown(fault))?;
         experiment.audit()?;
         check_headings(&experiment, &study.tables(&experiment))?;
         Ok(Self { experiment, study })

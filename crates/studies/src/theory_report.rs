@@ -40,7 +40,9 @@ impl TheoryReport {
             title: experiment.title.clone(),
             settings: Vec::new(),
             paragraphs: vec![experiment.title.clone()],
-            mistake: Setting::ensure_optimal_exists(experiment, &settings).err(),
+            mistake: Setting::ensure_optimal_exists(experiment, &settings)
+                .err()
+                .map(|fault| experiment.shown(fault)),
         };
         let mut session = Session::new(experiment, observer);
         for (index, predicted) in all.iter().enumerate() {

@@ -54,8 +54,8 @@ impl Record {
     /// The pictures, and the report that shows them.
     fn drawings(&self) -> Result<Files> {
         let figures = &self.styled_figures();
-        let pictures = common::parallel::try_map(figures, Figure::draw)
-            .map_err(|error| common::Error::unusable(error.to_string()))?;
+        let pictures =
+            common::parallel::try_map(figures, Figure::draw).map_err(common::Error::unusable)?;
         let report = crate::report::page(self, &pictures);
         let mut files = Vec::new();
         for (figure, Picture { svg, png, pdf }) in figures.iter().zip(pictures) {

@@ -3,7 +3,7 @@
 use super::{Address, AllRows, Predicted, Setting, Study, Task, TheoryDepth};
 use crate::saved::{Entries, Session};
 use common::{Error, Result};
-use experiment::{Experiment, KeySet, NeighbourCount};
+use experiment::{Checked, Experiment, KeySet, NeighbourCount, require};
 use results::outcome::Outcome;
 use results::table::Table;
 use std::sync::Arc;
@@ -33,14 +33,14 @@ pub trait Planned: Send + Sync {
     fn complete(&self, stored: &Entries, session: &mut Session) -> Result<Outcome>;
 }
 
-type Planner = fn(&Experiment, &[Arc<Setting>]) -> Result<Box<dyn Planned>>;
+type PlanStudy = fn(&Experiment, &[Arc<Setting>]) -> Checked<Box<dyn Planned>>;
 
 /// A study's line in the list of all.
 pub struct StudyEntry {
     pub name: &'static str,
     /// Those of its tasks, and its own.
     pub keys: [&'static [KeySet]; 2],
-    pub plan: Planner,
+    pub plan: PlanStudy,
 }
 
 impl StudyEntry {
@@ -49,21 +49,24 @@ impl StudyEntry {
     }
 }
 
-fn plan<S: Study>(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<Box<dyn Planned>> {
-    let supplied = experiment.rules.iter().find(|rule| rule.k == NeighbourCount::Unused);
-    if let Some(rule) = supplied.filter(|_| !S::TAKES_ANY_RULE || experiment.sampling.instability) {
-        let message = "only the risk of a supplied rule is measured; use the study \"risk\" or \
-                       \"best-k\", without `instability`";
-        return Err(experiment.error_at(&rule.key_of("name"), message));
+fn plan<S: Study>(experiment: &Experiment, settings: &[Arc<Setting>]) -> Checked<Box<dyn Planned>> {
+    for rule in &experiment.rules {
+        require!(
+            rule.k != NeighbourCount::Unused
+                || (S::TAKES_ANY_RULE && !experiment.sampling.instability),
+            rule.key_of("name"),
+            "only the risk of a supplied rule is measured; use the study \"risk\" or \
+             \"best-k\", without `instability`"
+        );
     }
     for setting in settings.iter().filter(|_| !S::TAKES_ANY_RULE) {
-        if setting.rule.metric.is_some() {
-            let message =
-                "only the studies \"risk\" and \"best-k\" take a rule with a metric of its own";
-            return Err(experiment.error_at(&setting.rule.key_of("metric"), message));
-        }
+        require!(
+            setting.rule.metric.is_none(),
+            setting.rule.key_of("metric"),
+            "only the studies \"risk\" and \"best-k\" take a rule with a metric of its own"
+        );
         if let Some(&m) = experiment.sampling.m.iter().find(|&&m| setting.k_at(m) as u64 > m) {
-            return Err(setting.too_many_neighbours(experiment, m));
+            return Err(setting.too_many_neighbours(m));
         }
     }
     let (study, tasks) = S::plan(experiment, settings)?;

@@ -1,11 +1,13 @@
 //! What was measured, as a row for each setting, metric and m, and as trends of rows over m.
 
 use super::{Address, NamedMetric, Predicted, Setting, TheoryDepth};
+use common::Estimate;
 use common::wording::{size, spread};
 use experiment::Experiment;
-use figure::Label;
+use figure::{Axis, Label, Panel};
 use indexmap::IndexMap;
 use knn::DistanceTies;
+use results::figures::Plotter;
 use std::sync::Arc;
 
 /// The most lines of one kind in a summary.
@@ -71,11 +73,6 @@ impl<M> Row<M> {
             DistanceTies::Random => "attached uniforms",
             DistanceTies::Share => "shared votes",
         })
-    }
-
-    /// What sets its problem and metric apart, whatever the rule.
-    pub fn context(&self) -> Label {
-        self.setting.case_label().and(self.metric_label())
     }
 
     /// What sets its rule, k and metric apart, whatever the problem.
@@ -157,6 +154,25 @@ impl<'a, M> AllRows<'a, M> {
     /// Whether a row is at the experiment's largest m.
     pub fn is_at_largest(&self, row: &Row<M>) -> bool {
         self.experiment.sampling.m.last() == Some(&row.m)
+    }
+
+    /// A panel for each problem and metric, with a curve against m for each rule. `plotted` gives a
+    /// row's measurement, and any bound or limit to draw in dashes.
+    pub fn panels_by_rule(
+        &self,
+        y: Axis,
+        plotted: fn(&Row<M>) -> (Estimate, Option<f64>),
+    ) -> Vec<Panel> {
+        let mut plotter = Plotter::default();
+        for row in &self.all {
+            let (measured, dashed) = plotted(row);
+            let context = row.setting.case_label().and(row.metric_label());
+            plotter
+                .curve(context, row.setting.rule_label())
+                .measured(row.size(), measured)
+                .dashed(row.size(), dashed);
+        }
+        plotter.against_size(y)
     }
 
     /// One line of summary for each trend, or for an even spread of them.

@@ -1,7 +1,7 @@
 //! A problem and a rule: what every cell starts from.
 
-use common::{Result, Value, parallel};
-use experiment::{Case, Experiment, NeighbourCount, RuleSettings, Votes, Weights};
+use common::{Value, parallel};
+use experiment::{Case, Checked, Experiment, Fault, NeighbourCount, RuleSettings, Votes, Weights};
 use figure::Label;
 use knn::{Costs, Metric, Rule};
 use nalgebra::DMatrix;
@@ -55,7 +55,7 @@ impl Setting {
     }
 
     /// The same with another k.
-    pub fn with_k(&self, experiment: &Experiment, k: usize) -> Result<Arc<Self>> {
+    pub fn with_k(&self, experiment: &Experiment, k: usize) -> Checked<Arc<Self>> {
         let rule = Arc::new(experiment.with_k(&self.rule, &self.case, k)?);
         Ok(Arc::new(Self {
             case: self.case.clone(),
@@ -66,10 +66,10 @@ impl Setting {
         }))
     }
 
-    /// The error for a k that is more than this m.
-    pub fn too_many_neighbours(&self, experiment: &Experiment, m: u64) -> common::Error {
+    /// The fault of a k that is more than this m.
+    pub fn too_many_neighbours(&self, m: u64) -> Fault {
         let message = format!("k = {} is more than m = {m}; lower k or raise m", self.k_at(m));
-        experiment.error_at(&self.rule.key_of("k"), message)
+        Fault::at(self.rule.key_of("k"), message)
     }
 
     /// Such as "dimension = 3, k = 1".
@@ -174,7 +174,7 @@ impl Setting {
     }
 
     /// Refuses optimal weights unless, for each rule, some problem of the sweep has them.
-    pub fn ensure_optimal_exists(experiment: &Experiment, settings: &[Arc<Self>]) -> Result<()> {
+    pub fn ensure_optimal_exists(experiment: &Experiment, settings: &[Arc<Self>]) -> Checked<()> {
         let is_optimal = |weights: &Weights| matches!(weights, Weights::Optimal);
         let Some(index) = experiment.weights.iter().position(is_optimal) else { return Ok(()) };
         let served = parallel::map(settings, |one| one.best_weights().ok().map(|_| one.rule_index));
@@ -185,9 +185,11 @@ impl Setting {
             settings.iter().filter(|one| !served.contains(&one.rule_index) && !is_exempt(one))
         {
             if let Err(reason) = setting.best_weights() {
-                let (label, cure) = (setting.label(), "remove \"optimal\", or give a matrix");
-                let key = format!("metric.weights.{index}");
-                return Err(experiment.error_at(&key, format!("for {label}, {reason}; {cure}")));
+                let message = format!(
+                    "for {}, {reason}; remove \"optimal\", or give a matrix",
+                    setting.label()
+                );
+                return Err(Fault::at(format!("metric.weights.{index}"), message));
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use super::{Address, AllRows, Row, Setting, TheoryDepth};
 use crate::saved::Session;
 use common::Result;
-use experiment::{Experiment, KeySet};
+use experiment::{Checked, Experiment, KeySet};
 use results::outcome::Outcome;
 use results::table::Table;
 use serde::Serialize;
@@ -23,7 +23,8 @@ pub trait Study: Sized + Send + Sync + 'static {
     const THEORY: TheoryDepth = TheoryDepth::Nothing;
 
     /// Takes its settings from the experiment, refuses what it cannot use, and lays out the cells.
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)>;
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>])
+    -> Checked<(Self, Vec<Self::Task>)>;
 
     /// Every table that it can give. It is asked with no rows, to check headings before a run.
     fn tables(&self, rows: &RowsOf<Self>) -> Vec<Table>;

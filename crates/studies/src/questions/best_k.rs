@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use super::shared::portrait;
-use crate::tasks::simulation::{answer, rule_pairs};
 use experiment::MAX_K;
 use results::outcome::Overview;
 
@@ -38,7 +37,10 @@ impl Study for BestK {
     const TAKES_ANY_RULE: bool = true;
     const THEORY: TheoryDepth = TheoryDepth::BayesRisk;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Simulation>)> {
         let largest = experiment.sampling.m[experiment.sampling.m.len() - 1];
         let mut tried = Vec::new();
         for setting in settings {

@@ -11,8 +11,7 @@ mod shared;
 mod survey;
 
 use crate::framework::{Planned, Setting, StudyEntry};
-use common::Result;
-use experiment::{Experiment, KeySet, suggest};
+use experiment::{Checked, Experiment, Fault, KeySet, suggest};
 use std::sync::Arc;
 
 const ALL: &[StudyEntry] = &[
@@ -31,11 +30,11 @@ const ALL: &[StudyEntry] = &[
 ];
 
 /// Plans the study that the experiment names.
-pub fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<Box<dyn Planned>> {
+pub fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Checked<Box<dyn Planned>> {
     let study = &experiment.study;
     let Some(entry) = ALL.iter().find(|entry| entry.name == study) else {
         let message = format!("unknown study `{study}`; {}", suggest(study, &study_names()));
-        return Err(experiment.error_at("study", message));
+        return Err(Fault::at("study", message));
     };
     (entry.plan)(experiment, settings)
 }

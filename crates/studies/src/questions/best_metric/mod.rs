@@ -6,7 +6,7 @@ pub use search::{Winner, find};
 
 use super::prelude::*;
 use super::shared::logarithm::logarithm;
-use crate::framework::{Address, AllRows, NamedMetric, Task};
+use crate::framework::{AllRows, NamedMetric, Task};
 use crate::saved::Session;
 use crate::tasks::simulation::goal;
 use estimator::{Goal, Stop};
@@ -50,7 +50,8 @@ impl Task for MetricSearch {
     fn measure(tasks: &[&Self], session: &mut Session) -> Result<Vec<Winner>> {
         let experiment = session.experiment;
         let mut measure = |addresses: Vec<Address>, looseness: f64, stream| {
-            let cells = Simulation::all(experiment, addresses, Baseline::Limit)?;
+            let cells = Simulation::all(experiment, addresses, Baseline::Limit)
+                .map_err(|fault| experiment.shown(fault))?;
             Simulation::measure_to(
                 &Vec::from_iter(&cells),
                 &loosened(experiment, looseness),
@@ -75,25 +76,24 @@ impl Study for BestMetricStudy {
     fn plan(
         experiment: &Experiment,
         settings: &[Arc<Setting>],
-    ) -> Result<(Self, Vec<MetricSearch>)> {
-        if experiment.p != [2.0] || experiment.weights.iter().any(|each| each.name() != "identity")
-        {
-            let message = "this study searches for the metric; remove this table";
-            return Err(experiment.error_at("metric", message));
-        }
+    ) -> Checked<(Self, Vec<MetricSearch>)> {
+        require!(
+            experiment.p == [2.0]
+                && experiment.weights.iter().all(|each| each.name() == "identity"),
+            "metric",
+            "this study searches for the metric; remove this table"
+        );
         let mut addresses = Vec::new();
         for setting in settings {
             let n = setting.dimension();
-            if !(2..=MAX_DIMENSION).contains(&n)
-                || matches!(setting.case.problem.support(), sim::Support::Atoms(_))
-            {
-                let message = format!(
-                    "the search for a metric takes a continuous problem of dimension 2 to {MAX_DIMENSION}"
-                );
-                return Err(experiment.error_at("problem.dimension", message));
-            }
+            require!(
+                (2..=MAX_DIMENSION).contains(&n)
+                    && !matches!(setting.case.problem.support(), Support::Atoms(_)),
+                "problem.dimension",
+                "the search for a metric takes a continuous problem of dimension 2 to {MAX_DIMENSION}"
+            );
             let start = NamedMetric::new(&setting.case, 3.0, "identity", &DMatrix::identity(n, n))
-                .map_err(|error| experiment.error_at("problem", error))?;
+                .map_err(|error| Fault::at("problem", error))?;
             addresses
                 .extend(experiment.sampling.m.iter().map(|&m| Address::new(setting, &start, m)));
         }
@@ -137,9 +137,8 @@ impl Study for BestMetricStudy {
         };
         for row in &rows.all {
             let Some(winner) = row.winner() else {
-                let cause = "the excess cannot be told from zero, so no metric is best";
                 outcome.summary.push(format!(
-                    "{}: at {} {cause}.",
+                    "{}: at {} the excess cannot be told from zero, so no metric is best.",
                     row.setting.label(),
                     row.size_label()
                 ));

@@ -6,9 +6,7 @@ use super::prelude::*;
 use super::shared::logarithm::{from_logarithm, logarithm};
 use super::shared::portrait;
 use super::shared::tiling::Tiling;
-use crate::framework::Predicted;
 use experiment::MAX_CELLS;
-use sim::Interval;
 use theory::{Definiteness, Effort};
 
 /// The map of the plane has this many tiles along each side.
@@ -22,7 +20,10 @@ impl Study for CurvatureStudy {
     type Task = Simulation;
     const THEORY: TheoryDepth = TheoryDepth::Everything;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Simulation>)> {
         check(experiment, settings)?;
         let weights = |setting: &Setting| {
             let matrices = places(setting)
@@ -61,48 +62,48 @@ impl Study for CurvatureStudy {
     }
 }
 
-fn check(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<()> {
-    let fault = |key, message: &str| Err(experiment.error_at(key, format!("this study {message}")));
-    if experiment.p.len() > 1 {
-        return fault("metric.p", "takes one p");
-    }
-    if experiment.weights.iter().any(|weights| weights.name() != "identity") {
-        return fault("metric.weights", "chooses its own weights; remove this key");
-    }
-    if experiment.sampling.m.len() < 2 {
-        return fault("sampling.m", "fits c2, so it needs two sizes or more, such as [1e6, 1e9]");
-    }
+fn check(experiment: &Experiment, settings: &[Arc<Setting>]) -> Checked<()> {
+    require!(experiment.p.len() == 1, "metric.p", "this study takes one p");
+    require!(
+        experiment.weights.iter().all(|weights| weights.name() == "identity"),
+        "metric.weights",
+        "this study chooses its own weights; remove this key"
+    );
+    require!(
+        experiment.sampling.m.len() >= 2,
+        "sampling.m",
+        "this study fits c2, so it needs two sizes or more, such as [1e6, 1e9]"
+    );
     let matrices = experiment.cases.iter().map(|case| match case.problem.dimension() {
         2 => TILES * TILES,
         n => n * (n + 1) - 1,
     });
     let cells = matrices.sum::<usize>() * experiment.rules.len() * experiment.sampling.m.len();
-    if cells as u64 > MAX_CELLS {
-        let message =
-            format!("would take {cells} cells, past the limit of {MAX_CELLS}; split the file");
-        return fault("study", &message);
-    }
+    require!(
+        cells as u64 <= MAX_CELLS,
+        "study",
+        "this study would take {cells} cells, past the limit of {MAX_CELLS}; split the file"
+    );
     let all = Predicted::all(settings, TheoryDepth::Everything, Effort::Quick);
-    if let Some(one) =
-        all.iter().find(|one| one.curvature().is_none() || one.setting.dimension() < 2)
-    {
-        let needs = "needs two dimensions or more, and a prediction of c2";
-        return fault(
+    for one in &all {
+        require!(
+            one.curvature().is_some() && one.setting.dimension() >= 2,
             "problem",
-            &format!("{needs}; see `repro theory` for {}", one.setting.label()),
+            "this study needs two dimensions or more, and a prediction of c2; see `repro theory` for {}",
+            one.setting.label()
         );
     }
     let curvatures = || all.iter().filter_map(|one| one.curvature());
-    if experiment.p != [2.0] && curvatures().any(|h| h.has_faces()) {
-        return fault(
-            "metric.p",
-            "needs p = 2 on this box, whose faces' term is linear only there",
-        );
-    }
-    if curvatures().all(|h| h.definiteness() == Definiteness::Zero) {
-        let message = "recovers H, which is zero here; give the classes different densities";
-        return fault("problem", message);
-    }
+    require!(
+        experiment.p == [2.0] || !curvatures().any(|h| h.has_faces()),
+        "metric.p",
+        "this study needs p = 2 on this box, whose faces' term is linear only there"
+    );
+    require!(
+        curvatures().any(|h| h.definiteness() != Definiteness::Zero),
+        "problem",
+        "this study recovers H, which is zero here; give the classes different densities"
+    );
     Ok(())
 }
 

@@ -1,7 +1,6 @@
 //! All that is concluded about one setting: a fit to each metric's trend, and which metric is best.
 
 use super::verdict::Contest;
-use crate::framework::Predicted;
 use crate::questions::prelude::*;
 use estimator::fit::{Curve, PowerLaw};
 use results::outcome::Verdict;

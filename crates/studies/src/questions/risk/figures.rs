@@ -2,7 +2,6 @@
 
 use super::analysis::{Analysis, TrendFit};
 use crate::questions::prelude::*;
-use crate::tasks::simulation::answer;
 use common::wording::spread;
 
 /// With more problems than this, results are drawn against the first swept parameter.

@@ -2,7 +2,6 @@
 
 use super::analysis::{Analysis, TrendFit};
 use crate::questions::prelude::*;
-use sim::Support;
 
 /// A fit tests a later term only if its error is under this share of the size that it is held to.
 const RESOLVED: f64 = 0.1;

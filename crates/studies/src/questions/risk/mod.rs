@@ -13,7 +13,6 @@ mod verdict;
 use super::curvature::recovery;
 use super::prelude::*;
 use super::shared::portrait;
-use crate::tasks::simulation::{answer, rule_pairs};
 use analysis::Analysis;
 
 pub struct RiskStudy {
@@ -26,7 +25,10 @@ impl Study for RiskStudy {
     const TAKES_ANY_RULE: bool = true;
     const THEORY: TheoryDepth = TheoryDepth::Everything;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Simulation>)> {
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Simulation>)> {
         let addresses = Simulation::addresses_of_file(experiment, settings)?;
         let within = match &experiment.sampling.within[..] {
             [] => vec![1e-2, 1e-3, 1e-4],

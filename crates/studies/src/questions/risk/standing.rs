@@ -3,7 +3,6 @@
 use super::analysis::{Analysis, DESCRIBED, TrendFit};
 use crate::questions::prelude::*;
 use indexmap::IndexMap;
-use sim::Support;
 
 /// A formula for c2 that is put to the test.
 struct C2Formula {

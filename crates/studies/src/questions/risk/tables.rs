@@ -2,7 +2,6 @@
 
 use super::analysis::{Analysis, TrendFit};
 use crate::questions::prelude::*;
-use crate::tasks::simulation::rule_pairs::{self, RulePair};
 use results::table::Factor;
 use std::collections::BTreeMap;
 
@@ -27,7 +26,7 @@ pub fn all(rows: &RiskRows, analyses: &[Analysis], within: &[f64]) -> Vec<Table>
 }
 
 /// Rules that list the same values of k meet at each k. Otherwise every k meets every other.
-pub fn pairs<'a>(rows: &'a RiskRows) -> Vec<RulePair<'a>> {
+pub fn pairs<'a>(rows: &'a RiskRows) -> Vec<rule_pairs::RulePair<'a>> {
     let lists = rows.experiment.rules.chunk_by(|a, b| a.name == b.name);
     let lists = BTreeMap::from_iter(
         lists.map(|rules| (&rules[0].name, Vec::from_iter(rules.iter().map(|rule| &rule.k)))),

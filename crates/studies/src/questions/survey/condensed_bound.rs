@@ -3,8 +3,7 @@
 use super::tails::{BoundedTail, DeviationKeys, Exceedances, tail_claim};
 use crate::framework::spaced;
 use crate::questions::prelude::*;
-use crate::tasks::samples::refusals::require_one_neighbour;
-use estimator::survey::{prototypes, squared_miss};
+use estimator::survey::prototypes;
 use std::f64::consts::{LN_2, LN_10};
 use theory::bounds::{condensed_tail_useful_from, ln_condensed_tail};
 
@@ -58,14 +57,19 @@ impl Study for CondensedBound {
     type Task = Samples<Deviations>;
     const KEYS: &[KeySet] = &[KeySet::of::<KeptKeys>(), KeySet::of::<DeviationKeys>()];
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
         let KeptKeys { kept } = experiment.study_keys();
         let kept = Vec::from_iter(kept.0.iter().map(|&j| j as usize));
         let smallest = experiment.sampling.m[0];
-        if let Some(kept) = kept.iter().find(|&&kept| kept as u64 > smallest) {
-            let cause = format!("{kept} points cannot be kept from m = {smallest}");
-            let message = format!("{cause}; keep fewer or raise the smallest m");
-            return Err(experiment.error_at("survey.kept", message));
+        for &count in &kept {
+            require!(
+                count as u64 <= smallest,
+                "survey.kept",
+                "{count} points cannot be kept from m = {smallest}; keep fewer or raise the smallest m"
+            );
         }
         require_one_neighbour(experiment)?;
         let counts = kept.clone();

@@ -3,7 +3,6 @@
 use super::regions;
 use super::verdict::{claim, least, standard_errors};
 use crate::questions::prelude::*;
-use crate::tasks::samples::refusals::require_one_neighbour;
 use common::RareEvent;
 use estimator::survey::{CondensedSample, Condensing};
 use theory::bounds::condensed_tail_useful_from;
@@ -36,13 +35,15 @@ fn condense(trial: &Trial, method: Condensing) -> Remainder {
 impl Study for CondensingMethods {
     type Task = Samples<Remainders>;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        if experiment.sampling.m.iter().any(|&m| m > MOST_POINTS) {
-            let cause = "the selective rule solves a set cover for each sample";
-            return Err(
-                experiment.error_at("sampling.m", format!("{cause}; keep m to {MOST_POINTS}"))
-            );
-        }
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
+        require!(
+            experiment.sampling.m.iter().all(|&m| m <= MOST_POINTS),
+            "sampling.m",
+            "the selective rule solves a set cover for each sample; keep m to {MOST_POINTS}"
+        );
         require_one_neighbour(experiment)?;
         let mut procedure =
             Procedure::new(|trial| vec![Condensing::ALL.map(|way| condense(trial, way))]);
@@ -73,8 +74,12 @@ impl Study for CondensingMethods {
     fn conclude(&self, rows: &SampleRows<Remainders>) -> Outcome {
         let warning = |row: &SampleRow<Remainders>| {
             let gap = METHODS.map(|method| gap(row, method)).fold(0.0, f64::max);
-            let cause = format!("a selective subset may hold {gap} more points than the smallest");
-            (gap > 0.0).then(|| format!("At {}, {cause}.", row.label()))
+            (gap > 0.0).then(|| {
+                format!(
+                    "At {}, a selective subset may hold {gap} more points than the smallest.",
+                    row.label()
+                )
+            })
         };
         let summary = rows.summary(|trend| {
             let row = trend.last;

@@ -46,7 +46,10 @@ impl Study for Consistency {
     type Task = Samples<f64>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
         let procedure = Procedure::new(|trial| trial.own_risks(|each| each.excess.value));
         Ok((Self, procedure.tasks(experiment, settings)?))
     }
@@ -59,19 +62,16 @@ impl Study for Consistency {
             .measured("excess", excess)
             .with_errors_named("std_error")
             .detail("largest_excess", largest)
-            .exact("bayes_risk", |row| row.bayes_risk())
+            .exact("bayes_risk", Row::bayes_risk)
             .exact("schedule", |row| schedule(row).name());
         vec![table.table()]
     }
 
     fn conclude(&self, rows: &SampleRows<f64>) -> Outcome {
-        let mut plotter = Plotter::default();
-        for row in &rows.all {
-            let floor = Some(row.limit().value - row.bayes_risk()).filter(|floor| *floor > 0.0);
-            let curve = plotter.curve(row.context(), row.setting.rule_label());
-            curve.measured(row.size(), excess(row)).dashed(row.size(), floor);
-        }
-        let panels = plotter.against_size(Axis::log("mean risk − Bayes risk"));
+        let panels = rows.panels_by_rule(Axis::log("mean risk − Bayes risk"), |row| {
+            let floor = row.limit_risk() - row.bayes_risk();
+            (excess(row), (floor > 0.0).then_some(floor))
+        });
         Outcome {
             summary: rows.summary(|trend| {
                 format!("{} ({}).", progress(trend), schedule(trend.first).name())
@@ -94,7 +94,7 @@ fn schedule(row: &SampleRow<f64>) -> KGrowth {
 }
 
 fn excess(row: &SampleRow<f64>) -> Estimate {
-    row.mean_risk(|excess| *excess)
+    row.mean_value()
 }
 
 fn largest(row: &SampleRow<f64>) -> f64 {

@@ -2,8 +2,7 @@
 
 use super::verdict::{claim, every_sample_converges, fall, illustrated_if, least, standard_errors};
 use crate::questions::prelude::*;
-use crate::tasks::samples::refusals::require_fixed_vote;
-use estimator::survey::{squared_miss, variance_without_noise};
+use estimator::survey::variance_without_noise;
 use theory::bounds::cover_hart;
 
 /// The growing samples that are drawn as lines. More would hide the band.
@@ -15,8 +14,11 @@ impl Study for Convergence {
     type Task = Samples<Estimate>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        require_fixed_vote(experiment, settings)?;
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
+        require_fixed_vote(settings)?;
         let mut procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk));
         procedure.is_of_single_samples = true;
         Ok((Self, procedure.tasks(experiment, settings)?))
@@ -30,21 +32,21 @@ impl Study for Convergence {
             .measured("variance", |row| row.covering(variance_without_noise(row.samples()), 2))
             .measured("squared_distance", squared_distance)
             .detail("farthest", farthest)
-            .exact("limit_risk", limit)
-            .exact("bayes_risk", |row| row.bayes_risk());
+            .exact("limit_risk", Row::limit_risk)
+            .exact("bayes_risk", Row::bayes_risk);
         vec![table.table()]
     }
 
     fn conclude(&self, rows: &SampleRows<Estimate>) -> Outcome {
-        let summary =
-            rows.summary(|trend| format!("{}: {}.", trend.first.trend_label(), approach(trend)));
-        let (claims, tables, figures) = (claims(rows), self.tables(rows), figures(rows));
-        Outcome { summary, claims, tables, figures, ..Outcome::default() }
+        Outcome {
+            summary: rows
+                .summary(|trend| format!("{}: {}.", trend.first.trend_label(), approach(trend))),
+            claims: claims(rows),
+            tables: self.tables(rows),
+            figures: figures(rows),
+            ..Outcome::default()
+        }
     }
-}
-
-fn limit(row: &SampleRow<Estimate>) -> f64 {
-    row.limit().value
 }
 
 fn mean_risk(row: &SampleRow<Estimate>) -> Estimate {
@@ -53,12 +55,12 @@ fn mean_risk(row: &SampleRow<Estimate>) -> Estimate {
 
 /// E(L_m − L)². If it tends to zero, L_m converges in probability.
 fn squared_distance(row: &SampleRow<Estimate>) -> Estimate {
-    row.mean_square(|risk| squared_miss(limit(row), *risk))
+    row.mean_square(|risk| squared_miss(row.limit_risk(), *risk))
 }
 
 /// The largest |L_m − L| of any replicate, with the test points' noise.
 fn farthest(row: &SampleRow<Estimate>) -> f64 {
-    row.largest(|risk| (risk.value - limit(row)).abs())
+    row.largest(|risk| (risk.value - row.limit_risk()).abs())
 }
 
 fn approach(trend: SampleTrend<Estimate>) -> String {
@@ -66,7 +68,7 @@ fn approach(trend: SampleTrend<Estimate>) -> String {
     let [from, to] = [first, last].map(|row| short(squared_distance(row).value.max(0.0).sqrt()));
     format!(
         "the root-mean-square distance of L_m from L = {} goes from {from} at m = {} to {to} at m = {}",
-        short(limit(last)),
+        short(last.limit_risk()),
         first.m,
         last.m
     )
@@ -79,29 +81,28 @@ fn claims(rows: &SampleRows<Estimate>) -> Vec<Claim> {
     };
     let (slowest, margin) = least(trends.iter().copied(), narrowing);
     let measured = format!("For {}, {}", slowest.first.trend_label(), approach(slowest));
-    let smooth =
-        |row: &SampleRow<Estimate>| row.problem().density().is_some_and(|d| d.is_smooth_inside());
+    let is_smooth =
+        rows.all.iter().all(|row| row.problem().density().is_some_and(|d| d.is_smooth_inside()));
     let single = Vec::from_iter(trends.iter().copied().filter(|trend| trend.first.k() == 1));
 
-    let mut claims = Vec::new();
-    let (place, stated) = match rows.all.iter().all(smooth) {
+    let (place, stated) = match is_smooth {
         true => ("(3), (5)", "With k fixed, L_m and its mean tend to a constant L, in probability"),
         false => (
             "(5), for any distribution",
             "L_m tends to L even with atoms or discontinuous posteriors",
         ),
     };
-    claims.push(claim(
+    let mut claims = vec![claim(
         place,
         stated,
         measured,
         standard_errors(margin),
         illustrated_if(margin >= DECISIVE, slowest.last),
-    ));
+    )];
     if single.is_empty() {
         return claims;
     }
-    if rows.all.iter().all(smooth) {
+    if is_smooth {
         let stated = "For k = 1, L_m tends to L with probability one";
         claims.push(every_sample_converges("(5), after Fritz", stated, single, farthest, "from L"));
     } else {
@@ -145,20 +146,16 @@ fn paths_panel(trend: SampleTrend<Estimate>) -> Panel {
         let path = line(&|row| row.samples()[sample].value);
         layers.push(Layer::Line(Series::new("growing samples", 0, path)));
     }
-    layers.push(Layer::Dashed(Series::new("limit L", 1, line(&limit))));
+    layers.push(Layer::Dashed(Series::new("limit L", 1, line(&Row::limit_risk))));
     let y = Axis::linear("risk given the sample");
     Panel { title: trend.first.trend_label(), x: size_axis(), y, layers }
 }
 
 fn figures(rows: &SampleRows<Estimate>) -> Vec<Figure> {
     let paths = rows.trends().into_iter().map(paths_panel).collect();
-    let mut plotter = Plotter::default();
-    for row in &rows.all {
-        plotter
-            .curve(row.context(), row.setting.rule_label())
-            .measured(row.size(), squared_distance(row));
-    }
-    let distance = plotter.against_size(Axis::log("mean squared distance from L"));
+    let distance = rows.panels_by_rule(Axis::log("mean squared distance from L"), |row| {
+        (squared_distance(row), None)
+    });
     vec![
         Figure::new(
             "paths",

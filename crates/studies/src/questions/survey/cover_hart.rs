@@ -2,7 +2,6 @@
 
 use super::verdict::{claim, least, shown};
 use crate::questions::prelude::*;
-use crate::tasks::samples::refusals::require_fixed_vote;
 use std::collections::BTreeSet;
 use theory::bounds::{alpha, cover_hart, worst_posterior};
 
@@ -12,12 +11,18 @@ impl Study for CoverHart {
     type Task = Samples<f64>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        if let Some(rule) = experiment.rules.iter().find(|rule| !rule.votes.are_equal()) {
-            let message = "Cover and Hart's bounds are for equal votes; remove `votes`";
-            return Err(experiment.error_at(&rule.key_of("votes"), message));
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
+        for rule in &experiment.rules {
+            require!(
+                rule.votes.are_equal(),
+                rule.key_of("votes"),
+                "Cover and Hart's bounds are for equal votes; remove `votes`"
+            );
         }
-        require_fixed_vote(experiment, settings)?;
+        require_fixed_vote(settings)?;
         let procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk.value));
         Ok((Self, procedure.tasks(experiment, settings)?))
     }
@@ -45,8 +50,8 @@ fn table(rows: &SampleRows<f64>) -> Table {
     let caption =
         "The simulated risk beside its computed limit, the Bayes risk and the upper bound.";
     rows.table("limits", caption)
-        .measured("risk", risk)
-        .exact("limit_risk", limit)
+        .measured("risk", Row::mean_value)
+        .exact("limit_risk", Row::limit_risk)
         .exact("bayes_risk", Row::bayes_risk)
         .exact("bound", |row| match (row.k(), classes(row)) {
             (1, classes) => Some(cover_hart(row.bayes_risk(), classes)),
@@ -56,12 +61,9 @@ fn table(rows: &SampleRows<f64>) -> Table {
         .table()
 }
 
-fn risk(row: &SampleRow<f64>) -> Estimate {
-    row.mean_risk(|risk| *risk)
-}
-
-fn limit(row: &SampleRow<f64>) -> f64 {
-    row.limit().value
+/// L/L*.
+fn ratio(row: &SampleRow<f64>) -> f64 {
+    row.limit_risk() / row.bayes_risk()
 }
 
 fn classes(row: &SampleRow<f64>) -> usize {
@@ -84,16 +86,17 @@ fn claims(rows: &[&SampleRow<f64>]) -> Vec<Claim> {
         let broken = rows.iter().filter(|row| room(row) < -numerical_error(row)).count();
         let attained = rows.iter().filter(|row| room(row).abs() <= numerical_error(row)).count();
         // Among those that attain a bound, a larger gap between the two risks says more.
-        let closeness = |row: &SampleRow<f64>| room(row) - 1e-9 * (limit(row) - row.bayes_risk());
+        let closeness =
+            |row: &SampleRow<f64>| room(row) - 1e-9 * (row.limit_risk() - row.bayes_risk());
         let (row, _) = (total > 0).then(|| least(rows, closeness))?;
         let measured = format!(
             "Of {total} cases, {broken} break it and {attained} attain it. At {}, L* = {:.4} and L = {:.4}; \
              simulation at m = {} gives {}",
             row.trend_label(),
             row.bayes_risk(),
-            limit(row),
+            row.limit_risk(),
             row.m,
-            shown(risk(row)),
+            shown(row.mean_value()),
         );
         let size =
             if broken == 0 && attained > 0 { "attained".into() } else { short(room(row).abs()) };
@@ -108,24 +111,26 @@ fn claims(rows: &[&SampleRow<f64>]) -> Vec<Claim> {
     };
     let single = |row: &SampleRow<f64>| row.k() == 1;
     let claims = [
-        judge("(4), lower bound", "L* ≤ L", &|_| true, &|row| limit(row) - row.bayes_risk()),
+        judge("(4), lower bound", "L* ≤ L", &|_| true, &|row| {
+            row.limit_risk() - row.bayes_risk()
+        }),
         judge(
             "(4), for C classes",
             "For k = 1, L ≤ L*(2 − C L*/(C − 1)), which is (4) when C = 2",
             &single,
-            &|row| cover_hart(row.bayes_risk(), classes(row)) - limit(row),
+            &|row| cover_hart(row.bayes_risk(), classes(row)) - row.limit_risk(),
         ),
         judge(
             "(4), as printed",
             "For k = 1, L ≤ 2L*(1 − L*) with more than two classes too",
             &|row| single(row) && classes(row) > 2,
-            &|row| cover_hart(row.bayes_risk(), 2) - limit(row),
+            &|row| cover_hart(row.bayes_risk(), 2) - row.limit_risk(),
         ),
         judge(
             "(4), for any k",
             "With two classes, L ≤ α_k L*, where α_k falls to 1",
             &|row| !single(row) && classes(row) == 2,
-            &|row| alpha(row.k()) * row.bayes_risk() - limit(row),
+            &|row| alpha(row.k()) * row.bayes_risk() - row.limit_risk(),
         ),
     ];
     claims.into_iter().flatten().collect()
@@ -148,7 +153,7 @@ fn limits_figure(rows: &[&SampleRow<f64>]) -> Figure {
         }
         for (colour, &k) in ks.iter().enumerate() {
             let chosen = rows.iter().filter(|row| (classes(row), row.k()) == (count, k));
-            let points = chosen.map(|row| Point::at(row.bayes_risk(), limit(row)));
+            let points = chosen.map(|row| Point::at(row.bayes_risk(), row.limit_risk()));
             layers.push(Layer::Points(Series::new(format!("k = {k}"), colour, points)));
         }
         let (x, y) = (Axis::linear("Bayes risk L*"), Axis::linear("limit risk L"));
@@ -182,18 +187,18 @@ fn add_alpha(rows: &[&SampleRow<f64>], outcome: &mut Outcome) {
             .iter()
             .copied()
             .filter(|row| row.k() == k && row.bayes_risk() > 100.0 * numerical_error(row));
-        let highest = usable
-            .max_by(|a, b| (limit(a) / a.bayes_risk()).total_cmp(&(limit(b) / b.bayes_risk())));
-        ratios.push((k, highest.map(|row| limit(row) / row.bayes_risk())));
+        let highest = usable.max_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+        ratios.push((k, highest.map(ratio)));
         let Some(row) = highest else { continue };
-        computed.push(Point::at(k as f64, limit(row) / row.bayes_risk()));
-        simulated.push(Point::measured(k as f64, risk(row).scaled(1.0 / row.bayes_risk())));
-        if limit(row) > alpha(k) * row.bayes_risk() + numerical_error(row) && classes(row) > 2 {
+        computed.push(Point::at(k as f64, ratio(row)));
+        simulated.push(Point::measured(k as f64, row.mean_value().scaled(1.0 / row.bayes_risk())));
+        if row.limit_risk() > alpha(k) * row.bayes_risk() + numerical_error(row) && classes(row) > 2
+        {
             outcome.summary.push(format!(
                 "The two-class α_{k} = {:.4} does not serve {} classes: L/L* = {:.4} at {}.",
                 alpha(k),
                 classes(row),
-                limit(row) / row.bayes_risk(),
+                ratio(row),
                 row.trend_label(),
             ));
         }

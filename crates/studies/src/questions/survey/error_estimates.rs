@@ -4,8 +4,6 @@ use super::tail_rate;
 use super::tails::{DeviationKeys, Tails};
 use super::verdict::{claim, least, standard_errors};
 use crate::questions::prelude::*;
-use crate::tasks::samples::refusals::require_neighbours;
-use estimator::survey::squared_miss;
 use theory::bounds::deleted_mean_squared_error;
 
 /// One sample's L_m, and its own estimates of that.
@@ -78,7 +76,10 @@ impl Study for ErrorEstimates {
     type Task = Samples<Guesses>;
     const KEYS: &[KeySet] = &[KeySet::of::<HoldoutKeys>(), KeySet::of::<DeviationKeys>()];
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
         let HoldoutKeys { holdout } = experiment.study_keys();
         require_neighbours(experiment, settings, "holdout", |m| training_size(holdout, m))?;
         let mut procedure = Procedure::new(move |trial| guess(trial, holdout));
@@ -157,13 +158,9 @@ pub fn rogers_wagner<T>(
 }
 
 fn figures(rows: &SampleRows<Guesses>) -> [Figure; 3] {
-    let mut plotter = Plotter::default();
-    for row in &rows.all {
-        let m = row.size();
-        let curve = plotter.curve(row.context(), row.setting.rule_label());
-        curve.measured(m, mse(row, DELETED).scaled(m)).dashed(m, m * bound(row));
-    }
-    let against_bound = plotter.against_size(Axis::log("m × mean squared error"));
+    let against_bound = rows.panels_by_rule(Axis::log("m × mean squared error"), |row| {
+        (mse(row, DELETED).scaled(row.size()), Some(row.size() * bound(row)))
+    });
     let compared = |y: Axis, quantity: fn(&SampleRow<Guesses>, Estimator) -> Estimate| {
         let mut plotter = Plotter::default();
         for (row, (name, of)) in rows.all.iter().flat_map(|row| ESTIMATORS.map(|it| (row, it))) {

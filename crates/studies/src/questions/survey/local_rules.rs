@@ -2,8 +2,6 @@
 
 use super::error_estimates::{bound, rogers_wagner};
 use crate::questions::prelude::*;
-use crate::tasks::samples::refusals::require_neighbours;
-use estimator::survey::squared_miss;
 use knn::rules::ByDistance;
 use knn::{Rule, Ties, Vote};
 
@@ -44,11 +42,15 @@ fn score(trial: &Trial) -> Vec<RuleErrors> {
 impl Study for LocalRules {
     type Task = Samples<RuleErrors>;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        if experiment.compares_rules() {
-            let message = "this study sets one rule beside two of its own; keep one, or use the study \"risk\"";
-            return Err(experiment.error_at("rule.1", message));
-        }
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
+        require!(
+            !experiment.compares_rules(),
+            "rule.1",
+            "this study sets one rule beside two of its own; keep one, or use the study \"risk\""
+        );
         require_neighbours(experiment, settings, "deleted", |m| m - 1)?;
         let mut procedure = Procedure::new(score);
         procedure.is_of_single_samples = true;

@@ -1,11 +1,9 @@
 //! A picture of the 1-NN rule's decision regions after each way of condensing one sample.
 
 use super::verdict::least;
-use crate::framework::Address;
 use crate::questions::prelude::*;
 use crate::questions::shared::tiling::Tiling;
 use estimator::survey::{Condensing, Reference};
-use sim::Interval;
 
 /// The tiles along each side.
 const TILES: usize = 100;
@@ -56,7 +54,7 @@ pub fn picture<T>(rows: &SampleRows<T>) -> Figure {
         let decisions = trial.setup.classifier(&kept).decisions(trial.rules()[0], &tiles);
         panel(format!("{}: {} points", method.name(), kept.size()), decisions, &kept)
     }));
-    if !matches!(row.problem().support(), sim::Support::Atoms(_)) {
+    if !matches!(row.problem().support(), Support::Atoms(_)) {
         let likeliest = |posteriors: &[f64]| least(0..classes, |class| -posteriors[class]).0;
         let decisions = row.problem().posteriors(&tiles).chunks(classes).map(likeliest).collect();
         panels.push(panel("the Bayes rule".into(), decisions, &Reference::default()));

@@ -169,7 +169,7 @@ impl<T> Tails<T> {
     fn of(&self, row: &SampleRow<T>) -> Vec<(f64, Exceedances)> {
         let mut epsilons = self.epsilons.clone();
         if epsilons.is_empty() {
-            epsilons.extend((1..=10).map(|step| f64::from(step) / (4.0 * (row.size()).sqrt())));
+            epsilons.extend((1..=10).map(|step| f64::from(step) / (4.0 * row.size().sqrt())));
         }
         epsilons.sort_by(f64::total_cmp);
         let count = |epsilon| (epsilon, Exceedances::count(row, self.guess, epsilon));

@@ -2,7 +2,6 @@
 
 use super::verdict::claim;
 use crate::questions::prelude::*;
-use crate::tasks::samples::refusals::require_fixed_vote;
 use knn::{DistanceTies, Neighbour, Rule, Ties, Vote};
 
 pub struct TieRules;
@@ -11,8 +10,11 @@ impl Study for TieRules {
     type Task = Samples<f64>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<(Self, Vec<Self::Task>)> {
-        require_fixed_vote(experiment, settings)?;
+    fn plan(
+        experiment: &Experiment,
+        settings: &[Arc<Setting>],
+    ) -> Checked<(Self, Vec<Self::Task>)> {
+        require_fixed_vote(settings)?;
         let mut procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk.value));
         procedure.needs_both_distance_ties = true;
         Ok((Self, procedure.tasks(experiment, settings)?))
@@ -26,20 +28,20 @@ impl Study for TieRules {
         let mut outcome = papers_example();
         outcome.summary.extend(rows.summary(|trend| {
             let row = trend.last;
-            let limit = short(row.limit().value);
-            format!("{}: the mean risk is {}, and its limit is {limit}.", row.label(), risk(row))
+            let limit = short(row.limit_risk());
+            format!(
+                "{}: the mean risk is {}, and its limit is {limit}.",
+                row.label(),
+                row.mean_value()
+            )
         }));
         outcome.tables.push(table(rows));
-        let mut plotter = Plotter::default();
-        for row in &rows.all {
-            let curve = plotter.curve(row.context(), row.setting.rule_label());
-            curve.measured(row.size(), risk(row)).dashed(row.size(), row.limit().value);
-        }
+
         outcome.figures.push(Figure::new(
             "risk",
             "The risk under each tie rule, and its limit (dashed)",
             "On atoms, every point on the test point's atom shares the votes, so the risk tends to R*.",
-            plotter.against_size(Axis::linear("mean risk")),
+            rows.panels_by_rule(Axis::linear("mean risk"), |row| (row.mean_value(), Some(row.limit_risk()))),
         ));
         outcome
     }
@@ -47,13 +49,9 @@ impl Study for TieRules {
 
 fn table(rows: &SampleRows<f64>) -> Table {
     rows.table("ties", "The mean risk under each rule for equally distant points.")
-        .measured("risk", risk)
-        .exact("limit_risk", |row| row.limit().value)
+        .measured("risk", Row::mean_value)
+        .exact("limit_risk", Row::limit_risk)
         .table()
-}
-
-fn risk(row: &SampleRow<f64>) -> Estimate {
-    row.mean_risk(|risk| *risk)
 }
 
 /// The survey's example: k = 5, and the points in places 4 to 9 are equally distant.

@@ -17,6 +17,13 @@ pub type SampleRow<T> = Row<PerSample<T>>;
 pub type SampleTrend<'a, T> = Trend<'a, PerSample<T>>;
 pub type SampleRows<'a, T> = AllRows<'a, PerSample<T>>;
 
+impl SampleRow<f64> {
+    /// The mean, where all that a sample gives is a risk or an excess.
+    pub fn mean_value(&self) -> Estimate {
+        self.mean_risk(|risk| *risk)
+    }
+}
+
 impl<T> SampleRow<T> {
     /// What each sample gave.
     pub fn samples(&self) -> &[T] {
@@ -85,6 +92,11 @@ impl<T> SampleRow<T> {
     /// R*.
     pub fn bayes_risk(&self) -> f64 {
         self.predicted().bayes_risk.value
+    }
+
+    /// The value of its [`limit`](Self::limit).
+    pub fn limit_risk(&self) -> f64 {
+        self.limit().value
     }
 
     /// The limit of its vote if k is fixed, and otherwise R*.

@@ -1,8 +1,7 @@
 //! What the survey's studies refuse.
 
 use crate::framework::{Address, Setting};
-use common::Result;
-use experiment::{Experiment, NeighbourCount};
+use experiment::{Checked, Experiment, Fault, NeighbourCount, require};
 use std::sync::Arc;
 
 /// The most coordinates, m·n, in one sample.
@@ -15,7 +14,7 @@ const MOST_SAMPLE_SECONDS: f64 = 600.0;
 const MOST_CELL_SECONDS: f64 = 86_400.0;
 
 /// Refuses a rule whose limit is not known: one whose k grows, or that is no vote by rank.
-pub fn require_fixed_vote(experiment: &Experiment, settings: &[Arc<Setting>]) -> Result<()> {
+pub fn require_fixed_vote(settings: &[Arc<Setting>]) -> Checked<()> {
     let Some(setting) = settings.iter().find(|setting| setting.fixed_vote().is_none()) else {
         return Ok(());
     };
@@ -24,14 +23,14 @@ pub fn require_fixed_vote(experiment: &Experiment, settings: &[Arc<Setting>]) ->
         false => ("k", "a fixed k; give a number"),
     };
     let message = format!("this study needs {need}, or use the study \"consistency\"");
-    Err(experiment.error_at(&setting.rule.key_of(part), message))
+    Err(Fault::at(setting.rule.key_of(part), message))
 }
 
 /// Refuses any rule but the 1-NN rule.
-pub fn require_one_neighbour(experiment: &Experiment) -> Result<()> {
+pub fn require_one_neighbour(experiment: &Experiment) -> Checked<()> {
     match &experiment.rules[..] {
         [rule] if matches!(rule.k, NeighbourCount::Fixed(1)) => Ok(()),
-        _ => Err(experiment.error_at("rule.k", "condensing is for the 1-NN rule; set k = 1")),
+        _ => Err(Fault::at("rule.k", "condensing is for the 1-NN rule; set k = 1")),
     }
 }
 
@@ -41,46 +40,53 @@ pub fn require_neighbours(
     settings: &[Arc<Setting>],
     estimate: &str,
     neighbours: impl Fn(usize) -> usize,
-) -> Result<()> {
+) -> Checked<()> {
     for setting in settings {
         for &m in &experiment.sampling.m {
             let (k, left) = (setting.k_at(m), neighbours(m as usize));
-            if k > left {
-                let message = format!(
-                    "k = {k}, but at m = {m} the {estimate} estimate leaves {left} points to vote; \
+            require!(
+                k <= left,
+                setting.rule.key_of("k"),
+                "k = {k}, but at m = {m} the {estimate} estimate leaves {left} points to vote; \
                      lower k or raise the smallest m"
-                );
-                return Err(experiment.error_at(&setting.rule.key_of("k"), message));
-            }
+            );
         }
     }
     Ok(())
 }
 
 /// Refuses cells that would take too much memory, or too long by their seconds.
-pub fn require_affordable(experiment: &Experiment, cells: &[(&Address, f64)]) -> Result<()> {
+pub fn require_affordable(experiment: &Experiment, cells: &[(&Address, f64)]) -> Checked<()> {
     let replicates = experiment.sampling.replicates;
-    let refuse = |key, message: String| Err(experiment.error_at(key, message));
     for &(address @ Address { m, .. }, seconds) in cells {
         let most = MOST_COORDINATES / address.setting().dimension() as u64;
         let each = seconds / replicates as f64;
-        if *m > most {
-            let cause = format!("this study draws whole samples, so m = {m} is too many");
-            return refuse("sampling.m", format!("{cause}; keep to {most}"));
-        } else if each > MOST_SAMPLE_SECONDS {
-            let cost = format!("one sample of m = {m} would take about {:.0} minutes", each / 60.0);
-            let cure = "lower m, k or the test points";
-            return refuse("sampling.m", format!("{cost}, and the limit is 10; {cure}"));
-        } else if seconds > MOST_CELL_SECONDS {
-            let cost = format!("at m = {m} these would take about {:.0} hours", seconds / 3600.0);
-            let cure = format!("keep to {}", (MOST_CELL_SECONDS / each).floor());
-            return refuse("sampling.replicates", format!("{cost}, and the limit is 24; {cure}"));
-        }
+        require!(
+            *m <= most,
+            "sampling.m",
+            "this study draws whole samples, so m = {m} is too many; keep to {most}"
+        );
+        require!(
+            each <= MOST_SAMPLE_SECONDS,
+            "sampling.m",
+            "one sample of m = {m} would take about {:.0} minutes, and the limit is 10; \
+             lower m, k or the test points",
+            each / 60.0
+        );
+        require!(
+            seconds <= MOST_CELL_SECONDS,
+            "sampling.replicates",
+            "at m = {m} these would take about {:.0} hours, and the limit is 24; keep to {}",
+            seconds / 3600.0,
+            (MOST_CELL_SECONDS / each).floor()
+        );
     }
     let rows: usize = cells.iter().map(|(address, _)| address.settings.len()).sum();
-    if rows * replicates > MOST_RESULTS {
-        let cause = format!("{rows} rows of results can hold at most {}", MOST_RESULTS / rows);
-        return refuse("sampling.replicates", format!("{cause} replicates each; ask for fewer"));
-    }
+    require!(
+        rows * replicates <= MOST_RESULTS,
+        "sampling.replicates",
+        "{rows} rows of results can hold at most {} replicates each; ask for fewer",
+        MOST_RESULTS / rows
+    );
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::saved::Session;
 use common::Result;
 use estimator::survey::{Classifier, CondensedSample, Condensing, Reference, SampleRisk, Setup};
 use estimator::timing::{self, NANOSECOND};
-use experiment::{Checked, Experiment, KeySet, StudyKeys, count};
+use experiment::{Checked, Experiment, Fault, KeySet, StudyKeys, count, require};
 use knn::{DistanceTies, Rule};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -116,28 +116,35 @@ impl<T> Procedure<T> {
         self,
         experiment: &Experiment,
         settings: &[Arc<Setting>],
-    ) -> Result<Vec<Samples<T>>> {
-        if let Some(rule) = experiment.rules.iter().find(|rule| rule.cost.is_some()) {
-            let message =
-                "the survey's studies concern the chance of error; remove the cost matrix";
-            return Err(experiment.error_at(&rule.key_of("cost"), message));
+    ) -> Checked<Vec<Samples<T>>> {
+        for rule in &experiment.rules {
+            require!(
+                rule.cost.is_none(),
+                rule.key_of("cost"),
+                "the survey's studies concern the chance of error; remove the cost matrix"
+            );
         }
-        if experiment.cases.iter().any(|case| case.label_noise.is_some()) {
-            let message =
-                "the survey's studies take reference and test labels from one law; remove this key";
-            return Err(experiment.error_at("problem.label_noise", message));
-        }
+        require!(
+            experiment.cases.iter().all(|case| case.label_noise.is_none()),
+            "problem.label_noise",
+            "the survey's studies take reference and test labels from one law; remove this key"
+        );
         let ties = experiment.rules[0].distance_ties;
-        if let Some(rule) = experiment.rules.iter().find(|rule| rule.distance_ties != ties) {
-            let message =
-                "here all rules share one way; set `survey.both_distance_ties` to have both";
-            return Err(experiment.error_at(&rule.key_of("distance_ties"), message));
+        for rule in &experiment.rules {
+            require!(
+                rule.distance_ties == ties,
+                rule.key_of("distance_ties"),
+                "here all rules share one way; set `survey.both_distance_ties` to have both"
+            );
         }
         let keys: SampleKeys = experiment.study_keys();
-        let both = self.needs_both_distance_ties || keys.both_distance_ties;
+        let ties = match self.needs_both_distance_ties || keys.both_distance_ties {
+            true => vec![DistanceTies::Random, DistanceTies::Share],
+            false => vec![ties],
+        };
         let (procedure, mut tasks) = (Arc::new(self), Vec::new());
         for settings in settings.chunk_by(|a, b| a.case_index == b.case_index) {
-            for address in addresses(experiment, settings, both)? {
+            for address in addresses(experiment, settings, &ties)? {
                 let m = address.m as usize;
                 let usual =
                     TESTS.max(usize::from(procedure.is_of_single_samples) * TESTS_PER_POINT * m);
@@ -161,21 +168,19 @@ impl<T> Procedure<T> {
 fn addresses(
     experiment: &Experiment,
     settings: &[Arc<Setting>],
-    both: bool,
-) -> Result<Vec<Address>> {
+    ties: &[DistanceTies],
+) -> Checked<Vec<Address>> {
     let mut all = Vec::new();
     for &m in &experiment.sampling.m {
         for (index, weights) in experiment.weights.iter().enumerate() {
-            let fault =
-                |cause: String| experiment.error_at(&format!("metric.weights.{index}"), cause);
+            let fault = |cause: String| Fault::at(format!("metric.weights.{index}"), cause);
             // Optimal weights can differ from one k to the next. Those that agree share a cell.
             let mut cells: Vec<Address> = Vec::new();
             for setting in settings {
                 let matrix = weights
                     .matrix(setting.dimension(), || setting.best_weights_at(m))
                     .map_err(fault)?;
-                let both = both.then_some(vec![DistanceTies::Random, DistanceTies::Share]);
-                for distance_ties in both.unwrap_or(vec![setting.rule.distance_ties]) {
+                for &distance_ties in ties {
                     for &p in &experiment.p {
                         let metric = NamedMetric::new(&setting.case, p, weights.name(), &matrix);
                         let metric = metric.map_err(|error| fault(error.to_string()))?;

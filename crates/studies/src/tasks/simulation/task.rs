@@ -6,7 +6,7 @@ use crate::saved::Session;
 use common::wording::exponent;
 use common::{Estimate, Result, parallel};
 use estimator::{Adaptive, Baseline, Cell, Goal, Job, Measurement, Planner, Refusal, Tally};
-use experiment::{Experiment, RuleSettings, Sampling, Weights};
+use experiment::{Checked, Experiment, Fault, Sampling, Weights, require};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -48,20 +48,20 @@ impl Simulation {
         experiment: &Experiment,
         settings: &[Arc<Setting>],
         weights: impl Fn(&Setting) -> Vec<(String, DMatrix<f64>)>,
-    ) -> Result<Vec<Address>> {
+    ) -> Checked<Vec<Address>> {
         let (mut addresses, sizes) = (Vec::new(), &experiment.sampling.m);
         for setting in settings {
             let sizes = Vec::from_iter(sizes.iter().filter(|&&m| setting.k_at(m) as u64 <= m));
             for (name, matrix) in weights(setting) {
                 for &p in &experiment.p {
                     let metric = NamedMetric::new(&setting.case, p, &name, &matrix)
-                        .map_err(|error| experiment.error_at("metric.weights", error))?;
+                        .map_err(|error| Fault::at("metric.weights", error))?;
                     addresses.extend(sizes.iter().map(|&&m| Address::new(setting, &metric, m)));
                 }
             }
         }
         match addresses.is_empty() {
-            true => Err(settings[0].too_many_neighbours(experiment, sizes[sizes.len() - 1])),
+            true => Err(settings[0].too_many_neighbours(sizes[sizes.len() - 1])),
             false => Ok(addresses),
         }
     }
@@ -70,7 +70,7 @@ impl Simulation {
     pub fn addresses_of_file(
         experiment: &Experiment,
         settings: &[Arc<Setting>],
-    ) -> Result<Vec<Address>> {
+    ) -> Checked<Vec<Address>> {
         Setting::ensure_optimal_exists(experiment, settings)?;
         Self::addresses(experiment, settings, |setting| {
             let named =
@@ -84,20 +84,22 @@ impl Simulation {
         experiment: &Experiment,
         addresses: Vec<Address>,
         baseline: Baseline,
-    ) -> Result<Vec<Self>> {
+    ) -> Checked<Vec<Self>> {
         let Sampling { instability, replicates, .. } = experiment.sampling;
-        let coordinates = |cell: &Address| cell.m * cell.setting().dimension() as u64;
-        if instability
-            && addresses.iter().any(|cell| coordinates(cell) > instability::MOST_COORDINATES)
-        {
+        if instability {
             let most = instability::MOST_COORDINATES;
-            let message = format!("instability takes whole samples; keep m × n to {most}");
-            return Err(experiment.error_at("sampling.m", message));
-        }
-        let learns = |rule: &&RuleSettings| instability && rule.metric == Some(Adaptive::Learned);
-        if let Some(rule) = experiment.rules.iter().find(learns) {
-            let message = "instability is not measured under a learned metric; remove one of them";
-            return Err(experiment.error_at(&rule.key_of("metric"), message));
+            require!(
+                addresses.iter().all(|cell| cell.m * cell.setting().dimension() as u64 <= most),
+                "sampling.m",
+                "instability takes whole samples; keep m × n to {most}"
+            );
+            for rule in &experiment.rules {
+                require!(
+                    rule.metric != Some(Adaptive::Learned),
+                    rule.key_of("metric"),
+                    "instability is not measured under a learned metric; remove one of them"
+                );
+            }
         }
         let count = addresses.len();
         let mut tasks = Vec::from_iter(addresses.into_iter().map(|address| Self {
@@ -138,7 +140,7 @@ impl Simulation {
     }
 
     /// Chooses each cell's engine, and points a refusal at the key to change.
-    fn jobs(experiment: &Experiment, tasks: &[&Self], planner: &Planner) -> Result<Vec<Job>> {
+    fn jobs(experiment: &Experiment, tasks: &[&Self], planner: &Planner) -> Checked<Vec<Job>> {
         let job = |Self { address, baseline, job, .. }: &Self| {
             if let Some(job) = job {
                 return Ok(Job::clone(job));
@@ -151,7 +153,7 @@ impl Simulation {
                 let is_size = matches!(refusal, Refusal::Sizes(..) | Refusal::Unaffordable { .. });
                 let (label, p) = (address.setting().label(), exponent(address.metric.p));
                 let key = if is_size { "sampling.m" } else { "sampling.engine" };
-                experiment.error_at(key, format!("for {label}, p = {p}: {refusal}"))
+                Fault::at(key, format!("for {label}, p = {p}: {refusal}"))
             })
         };
         parallel::try_map(tasks.iter().copied(), job)
@@ -174,21 +176,21 @@ impl Simulation {
         let (planner, mut measured) = (Planner::default(), BTreeMap::new());
         for group in order.chunks(GROUP_CELLS) {
             let tasks = Vec::from_iter(group.iter().map(|&at| tasks[at]));
-            let jobs = Self::jobs(session.experiment, &tasks, &planner)?;
+            let jobs = Self::jobs(session.experiment, &tasks, &planner)
+                .map_err(|fault| session.experiment.shown(fault))?;
             let named = tasks.iter().zip(&jobs).map(|(task, job)| {
                 let over = if job.cell().baseline == Baseline::Limit { "limit" } else { "bayes" };
                 (format!("{}; over {over}", task.address.work()), job)
             });
             let measurements = session.simulate(&Vec::from_iter(named), goal, stream)?;
             for (member, measurement) in measurements.into_iter().enumerate() {
-                let (engine, matrix) = (
-                    jobs[member].engine().to_string(),
-                    tasks[member].address.matrix().as_slice().into(),
-                );
-                measured.insert(
-                    group[member],
-                    Simulated { engine, matrix, measurement, instability: None },
-                );
+                let simulated = Simulated {
+                    engine: jobs[member].engine().to_string(),
+                    matrix: tasks[member].address.matrix().as_slice().into(),
+                    measurement,
+                    instability: None,
+                };
+                measured.insert(group[member], simulated);
             }
         }
         Ok(measured.into_values().collect())
