@@ -48,6 +48,11 @@ impl Estimate {
     pub fn sigmas_above(&self, truth: f64) -> f64 {
         if self.value == truth { 0.0 } else { (self.value - truth) / self.std_error }
     }
+
+    /// The same, above zero: how clearly it is positive.
+    pub fn sigmas_above_zero(&self) -> f64 {
+        self.sigmas_above(0.0)
+    }
 }
 
 /// The mean of each column of `replicates`.

@@ -13,24 +13,24 @@ const ASIDES: [&str; 6] = ["trials", "engine", "stopped", "neighbours", "simulat
 
 pub fn read(mut json: Json) -> serde_json::Result<Record> {
     let experiment = json["experiment"].clone();
-    let label = &|text: &str| label(text, &experiment);
+
     for old in items(&mut json, "tables").flat_map(|table| items(table, "columns")) {
         *old = json!(column(old["name"].as_str().unwrap_or_default(), &old["role"]));
     }
     for panel in items(&mut json, "figures").flat_map(|figure| items(figure, "panels")) {
-        split_label(panel.get_mut("title"), label);
+        split_label(panel.get_mut("title"), &experiment);
         let layers = items(panel, "layers").filter_map(Json::as_object_mut);
         for series in layers.flatten().map(|(_, layer)| layer) {
             if series.get("points").is_some() {
-                split_label(series.get_mut("label"), label);
+                split_label(series.get_mut("label"), &experiment);
             }
         }
     }
     let mut record: Record = serde_json::from_value(json)?;
-    let m = experiment["sampling"]["m"][0].as_f64().unwrap_or(1.0);
+
     for panel in record.outcome.figures.iter_mut().flat_map(|figure| &mut figure.panels) {
         if panel.x.label.is_empty() {
-            restore_size_axis(panel, m, label);
+            restore_size_axis(panel, &experiment);
         }
     }
     Ok(record)
@@ -63,9 +63,9 @@ fn column(name: &str, old_role: &Json) -> Column {
     }
 }
 
-fn split_label(json: Option<&mut Json>, label: &dyn Fn(&str) -> Label) {
+fn split_label(json: Option<&mut Json>, experiment: &Json) {
     if let Some(json) = json {
-        *json = json!(label(json.as_str().unwrap_or_default()));
+        *json = json!(label(json.as_str().unwrap_or_default(), experiment));
     }
 }
 
@@ -77,7 +77,8 @@ fn label(text: &str, experiment: &Json) -> Label {
 }
 
 /// With one sample size, curves were stored side by side, with their names under the axis.
-fn restore_size_axis(panel: &mut Panel, m: f64, label: &dyn Fn(&str) -> Label) {
+fn restore_size_axis(panel: &mut Panel, experiment: &Json) {
+    let m = experiment["sampling"]["m"][0].as_f64().unwrap_or(1.0);
     let ticks = std::mem::replace(&mut panel.x, size_axis()).ticks;
     for layer in &mut panel.layers {
         let is_measured = layer.is_measured();
@@ -85,7 +86,7 @@ fn restore_size_axis(panel: &mut Panel, m: f64, label: &dyn Fn(&str) -> Label) {
         for point in &mut series.points {
             let name =
                 ticks.iter().find(|(x, name)| is_measured && *x == point.0 && !name.is_empty());
-            series.label = name.map_or(series.label.clone(), |(_, name)| label(name));
+            series.label = name.map_or(series.label.clone(), |(_, name)| label(name, experiment));
             point.0 = m;
         }
     }

@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 const EXACT_TOLERANCE: f64 = 1e-6;
 /// The same across releases, which may integrate anew, for a number that states no error.
 const RELEASE_TOLERANCE: f64 = 1e-3;
-/// The standard errors of two fits may differ by this factor, since they also depend on how many terms the noise lets them keep.
+/// The standard errors of two fits may differ by this factor, since they also depend on how many
+/// terms the noise lets them keep.
 const FIT_ERROR_FACTOR: f64 = 1000.0;
 /// Another release's engines may have been less precise, up to twice the default precision.
 const RELEASE_PRECISION: f64 = 0.02;

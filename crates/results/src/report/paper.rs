@@ -39,11 +39,10 @@ impl Record {
             )));
         };
         let position = |name: &String| {
-            let cure = || suggest(name, &Vec::from_iter(table.headings()));
-            let missing = || {
-                Error::unusable(format!("{} has no column `{name}`; {}", table.file_name(), cure()))
-            };
-            table.position(name).ok_or_else(missing)
+            table.position(name).ok_or_else(|| {
+                let cure = suggest(name, &Vec::from_iter(table.headings()));
+                Error::unusable(format!("{} has no column `{name}`; {cure}", table.file_name()))
+            })
         };
         let mut columns = selection.columns.iter().map(position).collect::<Result<Vec<_>>>()?;
         if columns.is_empty() {

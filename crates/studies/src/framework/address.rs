@@ -4,6 +4,7 @@
 
 use super::Setting;
 use common::wording::exponent;
+use estimator::survey::Setup;
 use experiment::{Case, Experiment, Weights};
 use figure::Label;
 use knn::{DistanceTies, Metric, MetricError, Space, Ties};
@@ -11,7 +12,6 @@ use nalgebra::DMatrix;
 use std::sync::Arc;
 
 /// One choice of p and weights.
-#[derive(Debug)]
 pub struct NamedMetric {
     pub p: f64,
     /// The weights' name.
@@ -59,7 +59,7 @@ impl NamedMetric {
 }
 
 /// A problem, rules, a metric and a sample size.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Address {
     /// One setting, or several of one problem where a sample serves them all.
     pub settings: Vec<Arc<Setting>>,
@@ -81,6 +81,15 @@ impl Address {
 
     pub fn matrix(&self) -> &DMatrix<f64> {
         self.metric.matrix()
+    }
+
+    /// What draws its samples and builds their classifiers.
+    pub fn setup(&self) -> Setup<'_> {
+        Setup {
+            problem: self.setting().problem(),
+            space: &self.metric.space,
+            distance_ties: self.distance_ties,
+        }
     }
 
     /// Cells that can share their draws are next to each other in this order.

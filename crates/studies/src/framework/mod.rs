@@ -14,4 +14,4 @@ pub use planned::{Planned, StudyEntry};
 pub use predicted::{Predicted, TheoryDepth};
 pub use rows::{AllRows, MOST_LINES, Row, Trend};
 pub use setting::Setting;
-pub use study::{Study, Task};
+pub use study::{LaidOut, Study, Task};

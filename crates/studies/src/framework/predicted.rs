@@ -38,7 +38,6 @@ impl TheoryDepth {
 }
 
 /// A setting, with what the theory says of it.
-#[derive(Debug)]
 pub struct Predicted {
     pub setting: Arc<Setting>,
     /// R*.
@@ -68,7 +67,7 @@ impl Predicted {
         effort: Effort,
     ) -> Vec<Arc<Self>> {
         let costs = settings[0].costs();
-        let theory = Theory::new(&*settings[0].case.problem, &costs, effort);
+        let theory = Theory::new(settings[0].problem(), &costs, effort);
         let votes = Vec::from_iter(settings.iter().filter_map(|setting| setting.limit_vote()));
         let of_votes = || match depth {
             TheoryDepth::Everything => {
@@ -104,7 +103,7 @@ impl Predicted {
             return;
         };
         if let (Support::Atoms(atoms), DistanceTies::Share, Some(vote)) =
-            (setting.case.problem.support(), setting.rule.distance_ties, setting.limit_vote())
+            (setting.problem().support(), setting.rule.distance_ties, setting.limit_vote())
         {
             limit_risk.value = shared_limit(setting, &vote, atoms);
         }
@@ -132,7 +131,7 @@ impl Predicted {
     pub fn next_term(&self, metric: &knn::Metric) -> Option<NextTerm> {
         let effort = self.next_term_effort.filter(|_| metric.p() == 2.0)?;
         let (vote, costs) = (self.setting.fixed_vote()?, self.setting.costs());
-        Theory::new(&*self.setting.case.problem, &costs, effort).next_term(&vote, metric.matrix())
+        Theory::new(self.setting.problem(), &costs, effort).next_term(&vote, metric.matrix())
     }
 
     /// The predicted c2 of a metric.
@@ -157,8 +156,7 @@ impl Predicted {
     pub fn exponents(&self) -> Vec<f64> {
         let Some(prediction) = &self.prediction else { return Vec::new() };
         let n = self.setting.dimension();
-        let occurs = |&power: &usize| match (self.setting.case.problem.support(), prediction.scope)
-        {
+        let occurs = |&power: &usize| match (self.setting.problem().support(), prediction.scope) {
             (Support::Atoms(_), _) => false,
             (Support::Torus(_), Some(_)) => power % 2 == 0 || (n % 2 == 1 && power >= n + 2),
             _ => power >= 2 || prediction.curvature.is_none(),
@@ -180,7 +178,7 @@ fn tail_exponents(n: f64) -> Vec<f64> {
 
 /// R∞ when tied points share the votes: at each atom, the likeliest class wins.
 fn shared_limit(setting: &Setting, vote: &Vote, atoms: &[f64]) -> f64 {
-    let (problem, costs) = (&*setting.case.problem, setting.costs());
+    let (problem, costs) = (setting.problem(), setting.costs());
     let loss = |joint: &[f64]| {
         let mut chances = joint.to_vec();
         vote.settle(&mut chances, []);

@@ -50,7 +50,12 @@ impl<M> Row<M> {
     }
 
     pub fn problem(&self) -> &dyn sim::Problem {
-        &*self.setting.case.problem
+        self.setting.problem()
+    }
+
+    /// The dimension n.
+    pub fn dimension(&self) -> usize {
+        self.setting.dimension()
     }
 
     /// What the theory says of its setting.

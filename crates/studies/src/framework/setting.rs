@@ -14,7 +14,6 @@ const UNPOISONED: &str = "nothing panics while it holds the lock";
 type BestWeights = Result<DMatrix<f64>, String>;
 
 /// A problem and a rule, with their places in the experiment's lists.
-#[derive(Debug)]
 pub struct Setting {
     pub case: Arc<Case>,
     pub rule: Arc<RuleSettings>,
@@ -105,13 +104,17 @@ impl Setting {
         experiment.swept.iter().cloned().zip(self.case.parameters.clone()).collect()
     }
 
+    pub fn problem(&self) -> &dyn sim::Problem {
+        &*self.case.problem
+    }
+
     /// The dimension n.
     pub fn dimension(&self) -> usize {
-        self.case.problem.dimension()
+        self.problem().dimension()
     }
 
     pub fn costs(&self) -> Costs {
-        self.case.corrected(self.rule.costs(self.case.problem.classes()))
+        self.case.corrected(self.rule.costs(self.problem().classes()))
     }
 
     pub fn k_at(&self, m: u64) -> usize {
@@ -162,7 +165,7 @@ impl Setting {
     fn find_best_weights(&self, m: u64) -> BestWeights {
         let rule = self.rule_at(m);
         let vote = rule.as_vote().ok_or("best weights are known only for votes by rank")?;
-        let curvature = theory::Curvature::new(&*self.case.problem, vote, &self.costs())
+        let curvature = theory::Curvature::new(self.problem(), vote, &self.costs())
             .map_err(|reason| format!("no best weights exist: {reason}"))?;
         curvature.best_weights().map_err(|reason| reason.to_string())
     }

@@ -23,8 +23,7 @@ pub trait Study: Sized + Send + Sync + 'static {
     const THEORY: TheoryDepth = TheoryDepth::Nothing;
 
     /// Takes its settings from the experiment, refuses what it cannot use, and lays out the cells.
-    fn plan(experiment: &Experiment, settings: &[Arc<Setting>])
-    -> Checked<(Self, Vec<Self::Task>)>;
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self>;
 
     /// Every table that it can give. It is asked with no rows, to check headings before a run.
     fn tables(&self, rows: &RowsOf<Self>) -> Vec<Table>;
@@ -33,8 +32,11 @@ pub trait Study: Sized + Send + Sync + 'static {
     fn conclude(&self, rows: &RowsOf<Self>) -> Outcome;
 }
 
+/// A study with its tasks, or the fault in the file that it refuses.
+pub type LaidOut<S> = Checked<(S, Vec<<S as Study>::Task>)>;
+
 /// The rows that a study concludes from.
-pub type RowsOf<'a, S> = AllRows<'a, <<S as Study>::Task as Task>::Reading>;
+type RowsOf<'a, S> = AllRows<'a, <<S as Study>::Task as Task>::Reading>;
 
 /// The work on one cell.
 pub trait Task: Sized + Send + Sync {

@@ -37,10 +37,7 @@ impl Study for BestK {
     const TAKES_ANY_RULE: bool = true;
     const THEORY: TheoryDepth = TheoryDepth::BayesRisk;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Simulation>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         let largest = experiment.sampling.m[experiment.sampling.m.len() - 1];
         let mut tried = Vec::new();
         for setting in settings {
@@ -83,7 +80,7 @@ impl Study for BestK {
             figures: vec![
                 answer::regret_figure(rows, &Vec::from_iter(best.iter().map(|one| one.row))),
                 growth_figure(&best),
-                portrait::figure(&rows.experiment.cases[0]),
+                portrait::figure(rows.experiment),
             ],
             ..Outcome::default()
         }
@@ -102,7 +99,7 @@ struct LeastRegret<'a> {
 impl<'a> LeastRegret<'a> {
     fn among(rivals: Vec<&'a RiskRow>) -> Self {
         let row = RiskRow::least(&rivals);
-        let close = rivals.iter().filter(|rival| rival.gap(row).sigmas_above(0.0) < CLEAR);
+        let close = rivals.iter().filter(|rival| rival.gap(row).sigmas_above_zero() < CLEAR);
         let range = close
             .fold([row.k(); 2], |[low, high], rival| [low.min(rival.k()), high.max(rival.k())]);
         Self { row, tried: rivals.into_iter().map(Row::k).collect(), range }
@@ -182,7 +179,7 @@ fn tables(rows: &RiskRows, best: &[LeastRegret]) -> Vec<Table> {
         .keyed(Columns::new("growth", caption, trends(best)), &keys[..3], |trend| trend[0].row)
         .possible_fit("k_exponent", |trend| slope(trend, LeastRegret::log_k))
         .possible_fit("regret_exponent", |trend| slope(trend, LeastRegret::log_regret))
-        .exact("rate", |trend| rate(trend[0].row.setting.dimension()));
+        .exact("rate", |trend| rate(trend[0].row.dimension()));
     let mut tables = vec![winners.table(), rows.risk_table(), growth.table()];
     tables.extend(rule_pairs::table(rows, &pairs(best), Role::BestK));
     tables
@@ -210,7 +207,7 @@ fn overview(best: &[LeastRegret]) -> Overview {
 fn growth_line(trend: &[LeastRegret]) -> Option<String> {
     let k = slope(trend, LeastRegret::log_k)?;
     let regret = slope(trend, LeastRegret::log_regret)?;
-    let rate = short(rate(trend[0].row.setting.dimension()));
+    let rate = short(rate(trend[0].row.dimension()));
     let label = label(trend[0].row);
     let subject =
         if label.is_empty() { "The best k".into() } else { format!("{label}: the best k") };
@@ -226,7 +223,7 @@ fn growth_figure(best: &[LeastRegret]) -> Figure {
     for trend in trends(best).filter(|trend| trend.len() > 1) {
         let first = trend[0].row;
         let last = trend[trend.len() - 1].row;
-        let growth = libm::pow(last.size() / first.size(), rate(first.setting.dimension()));
+        let growth = libm::pow(last.size() / first.size(), rate(first.dimension()));
         let guide = |start, end| vec![Point::at(first.size(), start), Point::at(last.size(), end)];
 
         let curve = regrets.curve("Its regret", label(first));

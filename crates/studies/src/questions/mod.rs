@@ -19,14 +19,14 @@ const ALL: &[StudyEntry] = &[
     StudyEntry::of::<best_k::BestK>("best-k"),
     StudyEntry::of::<curvature::CurvatureStudy>("curvature"),
     StudyEntry::of::<best_metric::BestMetricStudy>("best-metric"),
-    StudyEntry::of::<survey::TieRules>("ties"),
-    StudyEntry::of::<survey::LocalRules>("local-rules"),
-    StudyEntry::of::<survey::CoverHart>("cover-hart"),
-    StudyEntry::of::<survey::Convergence>("convergence"),
-    StudyEntry::of::<survey::Consistency>("consistency"),
-    StudyEntry::of::<survey::ErrorEstimates>("error-estimates"),
-    StudyEntry::of::<survey::CondensingMethods>("condensing"),
-    StudyEntry::of::<survey::CondensedBound>("condensed-bound"),
+    StudyEntry::of::<survey::ties::TieRules>("ties"),
+    StudyEntry::of::<survey::local_rules::LocalRules>("local-rules"),
+    StudyEntry::of::<survey::cover_hart::CoverHart>("cover-hart"),
+    StudyEntry::of::<survey::convergence::Convergence>("convergence"),
+    StudyEntry::of::<survey::consistency::Consistency>("consistency"),
+    StudyEntry::of::<survey::error_estimates::ErrorEstimates>("error-estimates"),
+    StudyEntry::of::<survey::condensing::CondensingMethods>("condensing"),
+    StudyEntry::of::<survey::condensed_bound::CondensedBound>("condensed-bound"),
 ];
 
 /// Plans the study that the experiment names.

@@ -1,6 +1,6 @@
 //! What every study is written with.
 
-pub use crate::framework::{Address, Key, Predicted, Row, Setting, Study, TheoryDepth};
+pub use crate::framework::{Address, Key, LaidOut, Predicted, Row, Setting, Study, TheoryDepth};
 pub use crate::tasks::samples::refusals::{
     require_fixed_vote, require_neighbours, require_one_neighbour,
 };
@@ -9,7 +9,7 @@ pub use crate::tasks::simulation::{
     RiskRow, RiskRows, RiskTrend, Simulation, answer, matrix_text, onset, rule_pairs,
 };
 pub use common::wording::{counted, exponent, listed, percent, rounded, short, size};
-pub use common::{Estimate, Result};
+pub use common::{Computed, Estimate, Result};
 pub use estimator::survey::squared_miss;
 pub use estimator::{Baseline, Measurement};
 pub use experiment::{Checked, Experiment, Fault, KeySet, NumberList, StudyKeys, Weights, require};
@@ -21,4 +21,4 @@ pub use schemars::JsonSchema;
 pub use serde::{Deserialize, Serialize};
 pub use sim::{Interval, Support};
 pub use std::sync::Arc;
-pub use theory::{Computed, Scope};
+pub use theory::Scope;

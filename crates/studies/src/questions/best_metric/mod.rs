@@ -73,10 +73,7 @@ impl Task for MetricSearch {
 impl Study for BestMetricStudy {
     type Task = MetricSearch;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<MetricSearch>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         require!(
             experiment.p == [2.0]
                 && experiment.weights.iter().all(|each| each.name() == "identity"),
@@ -88,7 +85,7 @@ impl Study for BestMetricStudy {
             let n = setting.dimension();
             require!(
                 (2..=MAX_DIMENSION).contains(&n)
-                    && !matches!(setting.case.problem.support(), Support::Atoms(_)),
+                    && !matches!(setting.problem().support(), Support::Atoms(_)),
                 "problem.dimension",
                 "the search for a metric takes a continuous problem of dimension 2 to {MAX_DIMENSION}"
             );
@@ -166,7 +163,7 @@ impl SearchRow {
     /// Without an excess to reduce, the search only returns its starting point, and none is kept.
     fn winner(&self) -> Option<&Winner> {
         let excess = self.measured.plain.measurement.excess();
-        (excess.sigmas_above(0.0).abs() > DECISIVE).then_some(&self.measured)
+        (excess.sigmas_above_zero().abs() > DECISIVE).then_some(&self.measured)
     }
 
     fn best_metric(&self) -> Option<(f64, DMatrix<f64>)> {

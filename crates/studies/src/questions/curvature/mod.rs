@@ -20,10 +20,7 @@ impl Study for CurvatureStudy {
     type Task = Simulation;
     const THEORY: TheoryDepth = TheoryDepth::Everything;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Simulation>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         check(experiment, settings)?;
         let weights = |setting: &Setting| {
             let matrices = places(setting)
@@ -41,7 +38,7 @@ impl Study for CurvatureStudy {
 
     fn conclude(&self, rows: &RiskRows) -> Outcome {
         let settings = rows.trends_by_setting();
-        let planes = settings.iter().filter(|trends| trends[0].last.setting.dimension() == 2);
+        let planes = settings.iter().filter(|trends| trends[0].last.dimension() == 2);
         let caption = "Each tile is a simulation with A = exp [[a, b], [b, −a]], the form of \
                        every symmetric weight matrix in the plane.";
         let title = "Measured c₂ over all weight matrices";
@@ -57,7 +54,7 @@ impl Study for CurvatureStudy {
             ..Outcome::default()
         };
         recovery::add(rows, &mut outcome);
-        outcome.figures.push(portrait::figure(&rows.experiment.cases[0]));
+        outcome.figures.push(portrait::figure(rows.experiment));
         outcome
     }
 }

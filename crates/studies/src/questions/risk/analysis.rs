@@ -121,7 +121,7 @@ impl LaterTerms {
         let Some(c2) = row.c2().filter(|_| is_bounded && row.metric.p == 2.0) else {
             return Self::default();
         };
-        let n = row.setting.dimension() as f64;
+        let n = row.dimension() as f64;
         let exponents = predicted.exponents();
         let every = Vec::from_iter((2..10).map(|power| f64::from(power) / n));
         let next = predicted.next_term(row.metric.space.metric());

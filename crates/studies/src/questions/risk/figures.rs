@@ -81,7 +81,7 @@ fn excess_panels(fits: Vec<(Label, &TrendFit)>) -> Vec<Panel> {
                 vec![point(first.size()), point(last.size())]
             };
             match (fit.c2_theory, fit.law) {
-                (Some(c2), _) => curve.line = line(c2.value, 2.0 / last.setting.dimension() as f64),
+                (Some(c2), _) => curve.line = line(c2.value, 2.0 / last.dimension() as f64),
                 (_, Some(law)) => curve.dashes = line(law.amplitude, law.exponent.value),
                 _ => {}
             }

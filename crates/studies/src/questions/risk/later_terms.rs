@@ -73,7 +73,7 @@ fn third_term(fit: &TrendFit) -> Option<TermTest> {
 
 /// The exponent must be told from the next multiple of 1/n by five standard errors.
 fn remainder(fit: &TrendFit, multiple: f64) -> Option<TermTest> {
-    let step = (fit.trend.last.setting.dimension() as f64).recip();
+    let step = (fit.trend.last.dimension() as f64).recip();
     Some(TermTest { measured: fit.later.remainder?, expected: multiple * step, size: 2.0 * step })
 }
 
@@ -81,7 +81,7 @@ fn remainder(fit: &TrendFit, multiple: f64) -> Option<TermTest> {
 /// also the first term's own successor, so lines are left out.
 pub(super) fn add_claims(analyses: &[Analysis], outcome: &mut Outcome) {
     for TermClaim { stated, quantity, on_torus, differs, compare } in STATEMENTS {
-        let is_concerned = |one: &&Analysis| match one.setting.case.problem.support() {
+        let is_concerned = |one: &&Analysis| match one.setting.problem().support() {
             _ if one.setting.dimension() == 1 => false,
             Support::Torus(_) => on_torus,
             _ => !on_torus && one.predicted.scope() == Some(Scope::WithFaces),

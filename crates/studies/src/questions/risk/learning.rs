@@ -17,7 +17,7 @@ pub fn tell(rows: &RiskRows, outcome: &mut Outcome) {
             .iter()
             .map(|(row, share)| format!("{}% at {}", share.scaled(100.0), row.size_label()));
         let measured = listed(each);
-        let margin = last.sigmas_above(0.0);
+        let margin = last.sigmas_above_zero();
         let label = trend.last.setting.label();
         outcome.summary.push(format!("Of the best A's gain, [{label}] recovers {measured}."));
         outcome.claims.push(Claim::new(
@@ -46,5 +46,5 @@ fn share(rows: &RiskRows, learned: &RiskRow) -> Option<Estimate> {
     let most = plain.gap(fixed(Weights::Optimal)?);
     let value = gain.value / most.value;
     let std_error = libm::hypot(gain.std_error, value * most.std_error) / most.value;
-    (most.sigmas_above(0.0) > DECISIVE).then_some(Estimate { value, std_error })
+    (most.sigmas_above_zero() > DECISIVE).then_some(Estimate { value, std_error })
 }

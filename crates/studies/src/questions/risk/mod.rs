@@ -25,10 +25,7 @@ impl Study for RiskStudy {
     const TAKES_ANY_RULE: bool = true;
     const THEORY: TheoryDepth = TheoryDepth::Everything;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Simulation>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         let addresses = Simulation::addresses_of_file(experiment, settings)?;
         let within = match &experiment.sampling.within[..] {
             [] => vec![1e-2, 1e-3, 1e-4],
@@ -59,7 +56,7 @@ impl Study for RiskStudy {
         learning::tell(rows, &mut outcome);
         story::tell(rows.experiment, &analyses, within, &mut outcome);
         recovery::add(rows, &mut outcome);
-        outcome.figures.push(portrait::figure(&rows.experiment.cases[0]));
+        outcome.figures.push(portrait::figure(rows.experiment));
         outcome
     }
 }

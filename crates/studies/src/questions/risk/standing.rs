@@ -127,7 +127,7 @@ fn standing(Analysis { predicted, .. }: &Analysis) -> String {
     let failed = prediction.hypotheses.iter().filter(|hypothesis| !hypothesis.holds);
     let failed =
         Vec::from_iter(failed.map(|it| format!("that {}, but {}", it.statement, it.reason)));
-    match (prediction.scope, predicted.setting.case.problem.support()) {
+    match (prediction.scope, predicted.setting.problem().support()) {
         (Some(Scope::AsPrinted), Support::Box(_)) => {
             format!("The box's faces add nothing, so Theorem 1 holds as printed, and {h}.")
         }

@@ -27,7 +27,7 @@ impl Contest {
         let closest = candidate.map(last).and_then(|candidate| {
             let rivals = (0..trends.len()).filter(|&rival| !is_same(last(rival), candidate));
             let leads =
-                rivals.map(|rival| (rival, last(rival).excess_over(candidate).sigmas_above(0.0)));
+                rivals.map(|rival| (rival, last(rival).excess_over(candidate).sigmas_above_zero()));
             leads.min_by(|a, b| a.1.total_cmp(&b.1))
         });
         let status = match closest {

@@ -2,7 +2,7 @@
 
 use super::tiling::Tiling;
 use common::wording::{listed, rounded};
-use experiment::Case;
+use experiment::Experiment;
 use figure::{Axis, Figure, Grid, Layer, Panel, Point, Series};
 use sim::{Interval, Problem, Support};
 
@@ -32,8 +32,10 @@ fn is_sampled(problem: &dyn Problem) -> bool {
     matches!(problem.support(), Support::Sampled)
 }
 
-/// The densities along a line or on a plane. Further coordinates are held at the middle of their range.
-pub fn figure(case: &Case) -> Figure {
+/// The first problem's densities, along a line or on a plane. Further coordinates are held at the
+/// middle of their range.
+pub fn figure(experiment: &Experiment) -> Figure {
+    let case = &experiment.cases[0];
     let problem = &*case.problem;
     let (panels, caption) = match problem.support() {
         Support::Atoms(atoms) => {
@@ -138,8 +140,8 @@ fn atoms_panel(problem: &dyn Problem, atoms: &[f64]) -> Panel {
 
 fn line_panel(problem: &dyn Problem) -> Panel {
     let side = window(problem)[0];
-    let x: Vec<f64> =
-        (0..LINE_POINTS).map(|i| side.at((i as f64 + 0.5) / LINE_POINTS as f64)).collect();
+    let x =
+        Vec::from_iter((0..LINE_POINTS).map(|i| side.at((i as f64 + 0.5) / LINE_POINTS as f64)));
     let joint = joint_at(problem, &x);
     let points = |class: usize| {
         x.iter().zip(&joint).map(|(x, g)| Point::at(*x, rounded(g[class], 4))).collect()

@@ -57,10 +57,7 @@ impl Study for CondensedBound {
     type Task = Samples<Deviations>;
     const KEYS: &[KeySet] = &[KeySet::of::<KeptKeys>(), KeySet::of::<DeviationKeys>()];
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         let KeptKeys { kept } = experiment.study_keys();
         let kept = Vec::from_iter(kept.0.iter().map(|&j| j as usize));
         let smallest = experiment.sampling.m[0];
@@ -76,8 +73,8 @@ impl Study for CondensedBound {
         let mut procedure = Procedure::new(move |trial| {
             vec![counts.iter().map(|&j| deviation(trial, j)).collect()]
         });
-        (procedure.is_of_single_samples, procedure.settings) =
-            (true, format!("kept {}", spaced(&kept)));
+        procedure.is_of_single_samples = true;
+        procedure.settings = format!("kept {}", spaced(&kept));
         // Choosing the points tries 16 sets on 500 rows.
         procedure.searches = [1.0, 1.0, 8000.0].map(|each| each * kept.len() as f64);
         let given = experiment.study_keys::<DeviationKeys>().epsilon.0;
@@ -106,13 +103,13 @@ impl Study for CondensedBound {
             .key("kept", |(_, (_, count, _))| count)
             .key("epsilon", |(_, (.., epsilon))| epsilon)
             .exact("log10_bound", |(row, (_, count, epsilon))| {
-                ln_condensed_tail(row.size(), row.setting.dimension(), count, epsilon) / LN_10
+                ln_condensed_tail(row.size(), row.dimension(), count, epsilon) / LN_10
             })
             .column("count", Role::Count, |(row, (part, _, epsilon))| {
                 tail(row, part, epsilon).seen.count
             })
             .exact("useful_from", |(row, (_, count, epsilon))| {
-                condensed_tail_useful_from(row.setting.dimension(), count, epsilon)
+                condensed_tail_useful_from(row.dimension(), count, epsilon)
             });
         vec![deviations.table(), bound.table()]
     }
@@ -133,9 +130,8 @@ impl Study for CondensedBound {
             }
         }
         let useful = |row: &SampleRow<Deviations>| {
-            let from = |count| {
-                short(condensed_tail_useful_from(row.setting.dimension(), count, epsilons[0]))
-            };
+            let from =
+                |count| short(condensed_tail_useful_from(row.dimension(), count, epsilons[0]));
             let each = kept.iter().map(|&count| format!("m = {} for J = {count}", from(count)));
             format!("At ε = {}, (9) says nothing below {}", epsilons[0], listed(each))
         };
@@ -185,5 +181,5 @@ fn root(square: Estimate) -> Estimate {
 /// The ε at which (9) is ½, which bounds the median deviation.
 fn bounded_median(row: &SampleRow<Deviations>, kept: usize) -> f64 {
     let m = row.size();
-    (8.0 / m * (ln_condensed_tail(m, row.setting.dimension(), kept, 0.0) + LN_2)).sqrt()
+    (8.0 / m * (ln_condensed_tail(m, row.dimension(), kept, 0.0) + LN_2)).sqrt()
 }

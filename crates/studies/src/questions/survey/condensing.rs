@@ -35,10 +35,7 @@ fn condense(trial: &Trial, method: Condensing) -> Remainder {
 impl Study for CondensingMethods {
     type Task = Samples<Remainders>;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         require!(
             experiment.sampling.m.iter().all(|&m| m <= MOST_POINTS),
             "sampling.m",
@@ -66,7 +63,7 @@ impl Study for CondensingMethods {
             })
             .detail("bound_useful_from", |(row, method)| {
                 let kept = kept(row, method).value.round() as usize;
-                condensed_tail_useful_from(row.setting.dimension(), kept, 0.1)
+                condensed_tail_useful_from(row.dimension(), kept, 0.1)
             });
         vec![table.table()]
     }
@@ -126,7 +123,7 @@ fn gap(row: &SampleRow<Remainders>, method: usize) -> f64 {
 
 /// On each problem at the largest m, some method must lower the risk. The sparest such one is quoted.
 fn improvement(rows: &SampleRows<Remainders>) -> Claim {
-    let gain = |row: &SampleRow<Remainders>, method| -change(row, method).sigmas_above(0.0);
+    let gain = |row: &SampleRow<Remainders>, method| -change(row, method).sigmas_above_zero();
     let best = |row: &SampleRow<Remainders>| {
         let clear = METHODS.skip(1).filter(|&method| gain(row, method) >= DECISIVE);
         let sparest = clear.min_by(|&a, &b| kept(row, a).value.total_cmp(&kept(row, b).value));

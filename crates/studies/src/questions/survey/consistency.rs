@@ -46,10 +46,7 @@ impl Study for Consistency {
     type Task = Samples<f64>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         let procedure = Procedure::new(|trial| trial.own_risks(|each| each.excess.value));
         Ok((Self, procedure.tasks(experiment, settings)?))
     }
@@ -93,6 +90,7 @@ fn schedule(row: &SampleRow<f64>) -> KGrowth {
     KGrowth::of(|m| row.setting.k_at(m))
 }
 
+/// The mean of L_m − R*.
 fn excess(row: &SampleRow<f64>) -> Estimate {
     row.mean_value()
 }
@@ -101,8 +99,7 @@ fn largest(row: &SampleRow<f64>) -> f64 {
     row.largest(|excess| *excess)
 }
 
-fn progress(trend: SampleTrend<f64>) -> String {
-    let SampleTrend { first, last, .. } = trend;
+fn progress(SampleTrend { first, last, .. }: SampleTrend<f64>) -> String {
     format!(
         "For {}, the excess over R* goes from {} at m = {} to {} at m = {}",
         first.trend_label(),
@@ -157,7 +154,7 @@ fn claims(rows: &SampleRows<f64>) -> Vec<Claim> {
             "(6), without a condition",
             &format!("Without {condition}, L_m need not tend to L*"),
             progress(trend),
-            standard_errors(excess(trend.last).sigmas_above(0.0)),
+            standard_errors(excess(trend.last).sigmas_above_zero()),
             illustrated_if(-lead >= 2.0, trend.last),
         ));
     }

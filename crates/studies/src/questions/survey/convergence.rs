@@ -14,10 +14,7 @@ impl Study for Convergence {
     type Task = Samples<Estimate>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         require_fixed_vote(settings)?;
         let mut procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk));
         procedure.is_of_single_samples = true;
@@ -63,8 +60,7 @@ fn farthest(row: &SampleRow<Estimate>) -> f64 {
     row.largest(|risk| (risk.value - row.limit_risk()).abs())
 }
 
-fn approach(trend: SampleTrend<Estimate>) -> String {
-    let SampleTrend { first, last, .. } = trend;
+fn approach(SampleTrend { first, last, .. }: SampleTrend<Estimate>) -> String {
     let [from, to] = [first, last].map(|row| short(squared_distance(row).value.max(0.0).sqrt()));
     format!(
         "the root-mean-square distance of L_m from L = {} goes from {from} at m = {} to {to} at m = {}",

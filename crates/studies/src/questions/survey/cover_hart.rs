@@ -11,10 +11,7 @@ impl Study for CoverHart {
     type Task = Samples<f64>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         for rule in &experiment.rules {
             require!(
                 rule.votes.are_equal(),
@@ -33,12 +30,16 @@ impl Study for CoverHart {
 
     fn conclude(&self, rows: &SampleRows<f64>) -> Outcome {
         let lasts = Vec::from_iter(rows.trends().into_iter().map(|trend| trend.last));
-        let (tables, figures, claims) =
-            (vec![table(rows)], vec![limits_figure(&lasts)], claims(&lasts));
+        let claims = claims(&lasts);
         let line =
             |claim: &Claim| format!("{}: {}. {}.", claim.stated, claim.status, claim.measured);
-        let summary = claims.iter().map(line).collect();
-        let mut outcome = Outcome { summary, claims, tables, figures, ..Outcome::default() };
+        let mut outcome = Outcome {
+            summary: claims.iter().map(line).collect(),
+            claims,
+            tables: vec![table(rows)],
+            figures: vec![limits_figure(&lasts)],
+            ..Outcome::default()
+        };
         if lasts.iter().any(|row| row.k() > 1) {
             add_alpha(&lasts, &mut outcome);
         }
@@ -156,8 +157,12 @@ fn limits_figure(rows: &[&SampleRow<f64>]) -> Figure {
             let points = chosen.map(|row| Point::at(row.bayes_risk(), row.limit_risk()));
             layers.push(Layer::Points(Series::new(format!("k = {k}"), colour, points)));
         }
-        let (x, y) = (Axis::linear("Bayes risk L*"), Axis::linear("limit risk L"));
-        Panel { title: format!("{count} classes").into(), x, y, layers }
+        Panel {
+            title: format!("{count} classes").into(),
+            x: Axis::linear("Bayes risk L*"),
+            y: Axis::linear("limit risk L"),
+            layers,
+        }
     };
     let counts = BTreeSet::from_iter(rows.iter().map(|row| classes(row)));
     Figure::new(

@@ -76,14 +76,12 @@ impl Study for ErrorEstimates {
     type Task = Samples<Guesses>;
     const KEYS: &[KeySet] = &[KeySet::of::<HoldoutKeys>(), KeySet::of::<DeviationKeys>()];
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         let HoldoutKeys { holdout } = experiment.study_keys();
         require_neighbours(experiment, settings, "holdout", |m| training_size(holdout, m))?;
         let mut procedure = Procedure::new(move |trial| guess(trial, holdout));
-        (procedure.is_of_single_samples, procedure.settings) = (true, format!("holdout {holdout}"));
+        procedure.is_of_single_samples = true;
+        procedure.settings = format!("holdout {holdout}");
         let epsilons = experiment.study_keys::<DeviationKeys>().epsilon.0;
         let tails = Tails { epsilons, guess: |each: &Guesses| (each.deleted, each.risk) };
         Ok((Self { tails }, procedure.tasks(experiment, settings)?))
@@ -94,7 +92,6 @@ impl Study for ErrorEstimates {
     }
 
     fn conclude(&self, rows: &SampleRows<Guesses>) -> Outcome {
-        let mut outcome = self.tails.conclude(rows);
         let summary = rows.summary(|trend| {
             let (row, m) = (trend.last, trend.last.size());
             let [deleted, holdout, resubstitution] =
@@ -107,13 +104,18 @@ impl Study for ErrorEstimates {
                 row.label()
             )
         });
-        outcome.summary.splice(..0, summary);
-        outcome.tables.insert(0, table(rows));
-        outcome.figures.splice(..0, figures(rows));
+
         let stated =
             "For the deleted estimate, E(L̂ − L_m)² ≤ (2k + ¼)/m + 2k√(2k + ¼)/m^1.5 + k²/m²";
         let errors = rows.all.iter().map(|row| (row, row.label(), mse(row, DELETED)));
-        outcome.claims.insert(0, rogers_wagner("(7)", stated, &errors.collect::<Vec<_>>()));
+        let mut outcome = Outcome {
+            summary,
+            claims: vec![rogers_wagner("(7)", stated, &Vec::from_iter(errors))],
+            tables: vec![table(rows)],
+            figures: figures(rows),
+            ..Outcome::default()
+        };
+        self.tails.add(rows, &mut outcome);
         tail_rate::add(rows, &self.tails, &mut outcome);
         outcome
     }
@@ -157,7 +159,7 @@ pub fn rogers_wagner<T>(
     claim(place, stated, measured, standard_errors(margin), Status::of_margin(margin))
 }
 
-fn figures(rows: &SampleRows<Guesses>) -> [Figure; 3] {
+fn figures(rows: &SampleRows<Guesses>) -> Vec<Figure> {
     let against_bound = rows.panels_by_rule(Axis::log("m × mean squared error"), |row| {
         (mse(row, DELETED).scaled(row.size()), Some(row.size() * bound(row)))
     });
@@ -168,7 +170,7 @@ fn figures(rows: &SampleRows<Guesses>) -> [Figure; 3] {
         }
         plotter.against_size(y)
     };
-    [
+    vec![
         Figure::new(
             "deleted-estimate",
             "The deleted estimate's error, and Rogers and Wagner's bound (dashed)",

@@ -42,10 +42,7 @@ fn score(trial: &Trial) -> Vec<RuleErrors> {
 impl Study for LocalRules {
     type Task = Samples<RuleErrors>;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         require!(
             !experiment.compares_rules(),
             "rule.1",

@@ -55,7 +55,7 @@ pub fn add<T>(rows: &SampleRows<T>, tails: &Tails<T>, outcome: &mut Outcome) {
     }
     let (lowest, _) = least(&rates, |it| it.rate.value);
     let (highest, _) = least(&rates, |it| -it.rate.value);
-    let (_, margin) = least(&rates, |it| it.rate.sigmas_above(0.0));
+    let (_, margin) = least(&rates, |it| it.rate.sigmas_above_zero());
     let measured = format!("The measured B runs from {} to {}", lowest.name(), highest.name());
     let stated =
         "P(|L̂ − L_m| ≥ ε) is at most A·exp(−mB), where B > 0 depends on the dimension and ε";
@@ -75,7 +75,7 @@ fn figure<T>(rows: &SampleRows<T>, rates: &[TailRate<T>]) -> Option<Figure> {
     }
     let mut plotter = Plotter::default();
     for TailRate { last, epsilon, rate } in rates {
-        let n = last.setting.dimension() as f64;
+        let n = last.dimension() as f64;
         plotter.curve("", "2 exp(−2mε²)").dashed(n, 2.0);
         let label = last.setting.rule_label().and(format!("ε = {epsilon}"));
         plotter.curve("", label).measured(n, rate.scaled(epsilon.powi(-2)));

@@ -194,7 +194,8 @@ impl<T> Tails<T> {
             .table()
     }
 
-    pub fn conclude(&self, rows: &SampleRows<T>) -> Outcome {
+    /// Adds a table, a figure, and a claim for each bound.
+    pub fn add(&self, rows: &SampleRows<T>, outcome: &mut Outcome) {
         let (mut chebyshev, mut conjectured) = (Vec::new(), Vec::new());
         for row in &rows.all {
             for (epsilon, tail) in self.of(row) {
@@ -204,32 +205,27 @@ impl<T> Tails<T> {
                 conjectured.push(BoundedTail { name, tail, bound: suggested });
             }
         }
-        let claims = vec![
-            tail_claim(
-                "(7), with Chebyshev's inequality",
-                "P(|L̂ − L_m| ≥ ε) is at most (7) over ε²",
-                &chebyshev,
-            ),
-            tail_claim(
-                "Penrod and Wagner's suggestion",
-                "P(|L̂ − L_m| ≥ ε) is generally at most 2 exp(−2mε²)",
-                &conjectured,
-            ),
-        ];
+        let proved = tail_claim(
+            "(7), with Chebyshev's inequality",
+            "P(|L̂ − L_m| ≥ ε) is at most (7) over ε²",
+            &chebyshev,
+        );
+        let suggested = tail_claim(
+            "Penrod and Wagner's suggestion",
+            "P(|L̂ − L_m| ≥ ε) is generally at most 2 exp(−2mε²)",
+            &conjectured,
+        );
 
         let panels = rows.trends().into_iter().map(|trend| self.panel(trend.last)).collect();
         let title = "How often the deleted estimate misses by ε or more";
         let caption = "Measured tails at the largest m, with exact 95% intervals. A tail that was never seen is left out.";
-        Outcome {
-            summary: vec![format!(
-                "The bound 2 exp(−2mε²) is {}. {}.",
-                claims[1].status, claims[1].measured
-            )],
-            claims,
-            tables: vec![self.table(rows)],
-            figures: vec![Figure::new("tails", title, caption, panels)],
-            ..Outcome::default()
-        }
+        outcome.summary.push(format!(
+            "The bound 2 exp(−2mε²) is {}. {}.",
+            suggested.status, suggested.measured
+        ));
+        outcome.claims.extend([proved, suggested]);
+        outcome.tables.push(self.table(rows));
+        outcome.figures.push(Figure::new("tails", title, caption, panels));
     }
 
     fn panel(&self, row: &SampleRow<T>) -> Panel {

@@ -10,10 +10,7 @@ impl Study for TieRules {
     type Task = Samples<f64>;
     const THEORY: TheoryDepth = TheoryDepth::Limits;
 
-    fn plan(
-        experiment: &Experiment,
-        settings: &[Arc<Setting>],
-    ) -> Checked<(Self, Vec<Self::Task>)> {
+    fn plan(experiment: &Experiment, settings: &[Arc<Setting>]) -> LaidOut<Self> {
         require_fixed_vote(settings)?;
         let mut procedure = Procedure::new(|trial| trial.own_risks(|each| each.risk.value));
         procedure.needs_both_distance_ties = true;

@@ -25,8 +25,7 @@ pub fn standard_errors(margin: f64) -> String {
 
 /// By how many standard errors `first` exceeds `last`, however the two are correlated.
 pub fn fall(first: Estimate, last: Estimate) -> f64 {
-    Estimate { value: first.value, std_error: first.std_error + last.std_error }
-        .sigmas_above(last.value)
+    Estimate { std_error: first.std_error + last.std_error, ..first }.sigmas_above(last.value)
 }
 
 /// The item with the least score, and that score. There must be an item.

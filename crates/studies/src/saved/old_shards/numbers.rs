@@ -49,7 +49,7 @@ impl<'a> OldShards<'a> {
         let setting = address.setting();
         if setting.fixed_vote().is_some() {
             let bayes = self.bayes_risks[setting.case_index].get_or_init(|| {
-                Theory::new(&*setting.case.problem, &setting.costs(), Effort::Quick).bayes_risk()
+                Theory::new(setting.problem(), &setting.costs(), Effort::Quick).bayes_risk()
             });
             measurement.regrets = measurement.risks.iter().map(|risk| risk - bayes.value).collect();
             // A numerical error is a bound, so half of it is a standard error that covers.

@@ -29,7 +29,7 @@ pub fn settings(experiment: &Experiment) -> Vec<Arc<Setting>> {
 fn optimal_weights(setting: &Setting, m: u64) -> Result<DMatrix<f64>, String> {
     let rule = setting.rule_at(m);
     let vote = rule.as_vote().ok_or("this rule is no vote by rank")?;
-    let curvature = theory::Curvature::of_interior(&*setting.case.problem, vote, &setting.costs())
+    let curvature = theory::Curvature::of_interior(setting.problem(), vote, &setting.costs())
         .map_err(|why| why.to_string())?;
     curvature.best_weights().map_err(|why| why.to_string())?;
 

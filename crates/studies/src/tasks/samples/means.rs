@@ -2,13 +2,12 @@
 
 use super::task::PerSample;
 use crate::framework::{AllRows, Row, Trend};
-use common::{Estimate, RareEvent};
+use common::{Computed, Estimate, RareEvent};
 use estimator::REPLICATES;
 use estimator::survey::{Moments, Proportion};
 use knn::DistanceTies;
 use sim::Support;
 use statrs::distribution::{ContinuousCDF, StudentsT};
-use theory::Computed;
 
 /// A smaller sample says nothing of a limit, even where it happens to agree with it.
 const LEAST_LARGE_SIZE: u64 = 100;

@@ -54,9 +54,8 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     /// A replicate's sample extends the same replicate's at every smaller m.
     pub fn new(address: &'a Address, tests: usize, seed: u64, replicate: usize) -> Self {
-        let (problem, space, m) =
-            (&*address.setting().case.problem, &address.metric.space, address.m);
-        let setup = Setup { problem, space, distance_ties: address.distance_ties };
+        let m = address.m;
+        let setup = address.setup();
         let sample = setup.draw(m as usize, &mut sim::stream(seed, &[0, replicate as u64]));
         let rules = address.settings.iter().map(|setting| setting.rule_at(m)).collect();
         let test_seed = sim::derive_seed(seed, &[1, replicate as u64, m]);
@@ -205,7 +204,7 @@ fn addresses(
 /// The rough processor seconds to find one point's neighbours and count their votes.
 fn search_seconds(address: &Address) -> f64 {
     let ks = Vec::from_iter(address.settings.iter().map(|setting| setting.k_at(address.m)));
-    NANOSECOND * timing::survey_point(&*address.setting().case.problem, address.m as usize, &ks)
+    NANOSECOND * timing::survey_point(address.setting().problem(), address.m as usize, &ks)
 }
 
 /// The reference samples of one cell.

@@ -3,7 +3,7 @@
 use crate::framework::{Address, ties_name};
 use crate::saved::Session;
 use common::{Estimate, RareEvent, Result};
-use estimator::survey::{Moments, Setup};
+use estimator::survey::Moments;
 use estimator::timing::{self, NANOSECOND};
 use knn::Rule;
 use std::collections::BTreeMap;
@@ -38,20 +38,15 @@ pub fn measure(addresses: &[&Address], session: &mut Session) -> Result<Vec<Esti
     let (experiment, counts, mut found) = (session.experiment, session.counts, BTreeMap::new());
     for members in alike.into_values() {
         let settings = members.iter().map(|&at| addresses[at].settings[0].clone()).collect();
-        let all @ Address { metric, distance_ties, m, .. } =
-            &Address { settings, ..addresses[members[0]].clone() };
-        let rules = Vec::from_iter(all.settings.iter().map(|setting| setting.rule_at(*m)));
+        let all = Address { settings, ..addresses[members[0]].clone() };
+        let rules = Vec::from_iter(all.settings.iter().map(|setting| setting.rule_at(all.m)));
         let rules: Vec<&dyn Rule> = rules.iter().map(Arc::as_ref).collect();
-        let setup = Setup {
-            problem: &*all.setting().case.problem,
-            space: &metric.space,
-            distance_ties: *distance_ties,
-        };
+
         let count = groups(experiment.sampling.replicates);
         let seconds = members.iter().map(|&at| seconds(addresses[at], count * SAMPLES)).sum();
         let group = |group: usize| {
             let mut random = sim::stream(experiment.seed, &[2, group as u64]);
-            setup.instability(&rules, *m as usize, SAMPLES, TESTS, &mut random)
+            all.setup().instability(&rules, all.m as usize, SAMPLES, TESTS, &mut random)
         };
         let groups =
             session.replicates(&format!("{}; instability", all.work()), count, seconds, group)?;

@@ -5,12 +5,11 @@ use super::{RiskRow, RiskTrend};
 use crate::framework::{Address, NamedMetric, Setting};
 use crate::saved::Session;
 use common::wording::{rounded, size};
-use common::{Estimate, Result};
+use common::{Computed, Estimate, Result};
 use estimator::{Goal, MAX_POINTS, Planner};
 use nalgebra::DMatrix;
 use results::outcome::{DECISIVE, Status};
 use std::sync::Arc;
-use theory::Computed;
 
 /// The search spends about this many seconds on each sample size, so that its dozen steps stay quick.
 const STEP_SECONDS: f64 = 0.25;
@@ -27,13 +26,13 @@ const SETTLED: f64 = 0.25;
 /// Whether a neighbourhood at this m is a small part of the problem.
 pub fn is_local(setting: &Setting, m: u64) -> bool {
     let share = setting.k_at(m) as f64 / m as f64;
-    !matches!(setting.case.problem.support(), sim::Support::Atoms(_))
+    !matches!(setting.problem().support(), sim::Support::Atoms(_))
         && libm::pow(share, 2.0 / setting.dimension() as f64) <= MAX_LOCALITY
 }
 
 /// The place of the nearest row before the last at which m^(−2/n) is twice as large or more.
 fn earlier(RiskTrend { rows, last, .. }: RiskTrend) -> Option<usize> {
-    let factor = libm::exp2(last.setting.dimension() as f64 / 2.0);
+    let factor = libm::exp2(last.dimension() as f64 / 2.0);
     rows.iter().rposition(|row| factor * row.size() <= last.size())
 }
 
@@ -44,7 +43,7 @@ fn rate(trend @ RiskTrend { rows, last, .. }: RiskTrend) -> Option<f64> {
     let exponent =
         libm::log(start.excess().value / excess.value) / libm::log(last.size() / start.size());
     (excess.std_error < 0.05 * excess.value.abs())
-        .then_some(exponent * last.setting.dimension() as f64 / 2.0)
+        .then_some(exponent * last.dimension() as f64 / 2.0)
 }
 
 /// Whether the measurements alone show the rate m^(−2/n), to this fraction of its exponent.
@@ -105,8 +104,7 @@ fn is_close(c2: f64, dimension: usize, m: u64, excess: Estimate) -> Option<bool>
 /// The smallest measured m from which the leading term stays close.
 pub fn among(trend: RiskTrend) -> Option<u64> {
     let c2 = trend.last.c2()?.value;
-    let stays =
-        |row: &&RiskRow| is_close(c2, row.setting.dimension(), row.m, row.excess()) == Some(true);
+    let stays = |row: &&RiskRow| is_close(c2, row.dimension(), row.m, row.excess()) == Some(true);
     Some(trend.rows.iter().rev().take_while(stays).last()?.m)
 }
 

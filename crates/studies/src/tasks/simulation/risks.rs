@@ -2,13 +2,12 @@
 
 use super::Simulated;
 use crate::framework::{AllRows, Key, Row, Trend, spaced};
-use common::{Estimate, Value};
+use common::{Computed, Estimate, Value};
 use estimator::fit::Curve;
 use estimator::{Measurement, Replicates, Stop};
 use nalgebra::DMatrix;
 use results::table::{Columns, Role, Table};
 use std::sync::Arc;
-use theory::Computed;
 
 pub type RiskRow = Row<Simulated>;
 pub type RiskTrend<'a> = Trend<'a, Simulated>;

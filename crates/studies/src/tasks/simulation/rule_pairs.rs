@@ -30,7 +30,7 @@ pub fn among<'a>(
 
 /// The ratio of regrets, with the error of its linear part. There is none over a regret near zero.
 fn ratio((ours, theirs): RulePair) -> Option<Estimate> {
-    let base = Some(theirs.regret()).filter(|base| base.sigmas_above(0.0) > DECISIVE)?;
+    let base = Some(theirs.regret()).filter(|base| base.sigmas_above_zero() > DECISIVE)?;
     let value = ours.regret().value / base.value;
     let gap = ours.measurement().regret_over(theirs.measurement(), value);
     Some(Estimate { value, std_error: gap.std_error / base.value })

@@ -27,7 +27,7 @@ pub struct Simulation {
 }
 
 /// A measurement of R_m, and what made it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Simulated {
     pub engine: String,
     /// The weight matrix, column after column. A later release may mean another by the same name.
@@ -244,7 +244,7 @@ impl Task for Simulation {
     fn rows(_: &Experiment, measured: Vec<(&Self, Simulated)>) -> Vec<Row<Simulated>> {
         let row = |(Self { address, .. }, simulated): (&Self, Simulated)| {
             let mut row = Row::new(address, &address.settings[0], simulated);
-            let n = row.setting.dimension();
+            let n = row.dimension();
             let stored = &row.measured.matrix[..];
             if stored != address.matrix().as_slice() && stored.len() == n * n {
                 let NamedMetric { p, weights, .. } = &*address.metric;
