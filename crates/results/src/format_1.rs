@@ -13,7 +13,6 @@ const ASIDES: [&str; 6] = ["trials", "engine", "stopped", "neighbours", "simulat
 
 pub fn read(mut json: Json) -> serde_json::Result<Record> {
     let experiment = json["experiment"].clone();
-
     for old in items(&mut json, "tables").flat_map(|table| items(table, "columns")) {
         *old = json!(column(old["name"].as_str().unwrap_or_default(), &old["role"]));
     }
@@ -27,7 +26,6 @@ pub fn read(mut json: Json) -> serde_json::Result<Record> {
         }
     }
     let mut record: Record = serde_json::from_value(json)?;
-
     for panel in record.outcome.figures.iter_mut().flat_map(|figure| &mut figure.panels) {
         if panel.x.label.is_empty() {
             restore_size_axis(panel, &experiment);

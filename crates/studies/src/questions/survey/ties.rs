@@ -33,7 +33,6 @@ impl Study for TieRules {
             )
         }));
         outcome.tables.push(table(rows));
-
         outcome.figures.push(Figure::new(
             "risk",
             "The risk under each tie rule, and its limit (dashed)",

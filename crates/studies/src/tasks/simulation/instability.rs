@@ -41,7 +41,6 @@ pub fn measure(addresses: &[&Address], session: &mut Session) -> Result<Vec<Esti
         let all = Address { settings, ..addresses[members[0]].clone() };
         let rules = Vec::from_iter(all.settings.iter().map(|setting| setting.rule_at(all.m)));
         let rules: Vec<&dyn Rule> = rules.iter().map(Arc::as_ref).collect();
-
         let count = groups(experiment.sampling.replicates);
         let seconds = members.iter().map(|&at| seconds(addresses[at], count * SAMPLES)).sum();
         let group = |group: usize| {
