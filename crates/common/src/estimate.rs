@@ -20,7 +20,7 @@ impl Estimate {
     /// The mean of independent, identically distributed replicates.
     pub fn of_mean(replicates: &[f64]) -> Self {
         let count = replicates.len() as f64;
-        let value = replicates.iter().sum::<f64>() / count;
+        let value = mean(replicates);
         let squares: f64 = replicates.iter().map(|x| (x - value) * (x - value)).sum();
         Self { value, std_error: (squares / (count * (count - 1.0))).sqrt() }
     }
@@ -53,6 +53,20 @@ impl Estimate {
     pub fn sigmas_above_zero(&self) -> f64 {
         self.sigmas_above(0.0)
     }
+}
+
+/// The mean of some numbers, summed in their order.
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// How often each number below `end` occurs.
+pub fn count_each(end: usize, numbers: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut counts = vec![0; end];
+    for number in numbers {
+        counts[number] += 1;
+    }
+    counts
 }
 
 /// The mean of each column of `replicates`.

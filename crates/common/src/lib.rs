@@ -23,7 +23,7 @@ pub use allowance::RareEvent;
 pub use cache::Cache;
 pub use computed::Computed;
 pub use error::{Error, Mistake, OrCannot, Result};
-pub use estimate::{Estimate, column_means};
+pub use estimate::{Estimate, column_means, count_each, mean};
 pub use least_squares::LeastSquares;
 pub use observer::{Cancelled, Observer, Unobserved};
 pub use random::{Generator, derive_seed, stream};

@@ -1,6 +1,6 @@
 //! Labelled rows in a canonical order.
 
-use common::{Result, ensure};
+use common::{Result, count_each, ensure};
 use knn::Rows;
 use knn::rows::gather;
 use rand::seq::SliceRandom;
@@ -64,7 +64,7 @@ impl Dataset {
             order.extend(members[label].iter().map(|&row| (row, class)));
         }
         order.shuffle(&mut common::stream(0, &[]));
-        let (given_rows, labels): (Vec<usize>, Vec<usize>) = order.into_iter().unzip();
+        let (given_rows, labels): (Vec<_>, _) = order.into_iter().unzip();
         let data = Self {
             points: points.select(&given_rows),
             labels,
@@ -119,19 +119,18 @@ impl Dataset {
 
     /// The number of rows in each group.
     pub fn group_sizes(&self) -> Vec<usize> {
-        self.groups().map_or_else(|| vec![1; self.rows()], count_each)
+        let groups = (0..self.rows()).map(|row| self.group_of(row));
+        count_each(groups.clone().max().map_or(0, |last| last + 1), groups)
     }
 
     /// The fewest rows that are left when a group is held out.
     pub fn fewest_others(&self) -> usize {
-        self.rows() - self.groups().map_or(1, |groups| count_each(groups)[0])
+        self.rows() - self.group_sizes()[0]
     }
 
     /// The number of rows with each given label.
     pub fn label_sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.classes()];
-        self.labels.iter().for_each(|&class| sizes[self.given_label(class)] += 1);
-        sizes
+        count_each(self.classes(), (0..self.rows()).map(|row| self.label_of(row)))
     }
 
     /// The features that each of the table's columns gave.
@@ -212,13 +211,6 @@ pub fn check_sizes(rows: &Rows) -> Result<()> {
     rows.for_each(|_, point| point.iter().for_each(|x| is_usable &= x.abs() <= MAX_MAGNITUDE));
     ensure!(is_usable, "every number must be finite, and at most {MAX_MAGNITUDE:e} in size");
     Ok(())
-}
-
-/// How often each number from 0 occurs.
-fn count_each(numbers: &[usize]) -> Vec<usize> {
-    let mut counts = vec![0; numbers.iter().max().map_or(0, |last| last + 1)];
-    numbers.iter().for_each(|&number| counts[number] += 1);
-    counts
 }
 
 /// Numbers groups from the largest, and equal ones as they first appear, which is at random.

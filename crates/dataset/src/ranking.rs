@@ -39,9 +39,6 @@ pub struct Ranking<'a> {
     pub data: &'a Dataset,
 }
 
-/// What to do with each ranking, on any thread. It is given the query's row.
-pub type Visit<'a, T> = &'a (dyn Fn(usize, &Ranking) -> Result<T, Cancelled> + Sync);
-
 /// Ranks the rows of a table.
 #[derive(Clone, Copy, Debug)]
 pub struct Ranker<'a> {
@@ -113,12 +110,13 @@ impl Ranker<'_> {
     /// Ranks the nearest rows outside its own group for each of the ascending `held` rows. One that
     /// has none is passed over.
     ///
-    /// Each visit's result holds about `size` numbers. They go to `collect` in a fixed order.
+    /// `visit` runs on any thread, and is given the query's row. Its results hold about `size`
+    /// numbers each, and go to `collect` in a fixed order.
     pub fn hold_out<T: Send>(
         &self,
         held: &[usize],
         size: usize,
-        visit: Visit<T>,
+        visit: &(dyn Fn(usize, &Ranking) -> Result<T, Cancelled> + Sync),
         collect: &mut dyn FnMut(usize, T),
     ) -> Result<(), Cancelled> {
         let data = self.data;

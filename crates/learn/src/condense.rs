@@ -35,9 +35,7 @@ impl CondensingMethod {
         Ok(match self {
             Self::Hart => (hart(space, points, labels), None),
             Self::Wilson if data.groups().is_none() => (wilson(space, points, labels), None),
-            Self::Wilson => {
-                (edit_by_other_groups(&HeldOut::each(data, transform.clone())?, observer)?, None)
-            }
+            Self::Wilson => (edit_by_other_groups(data, transform, observer)?, None),
             Self::Selective => {
                 let found = selective(space, points, labels).map_err(Error::unusable)?;
                 (found.kept, Some(found.lower_bound))
@@ -46,9 +44,13 @@ impl CondensingMethod {
     }
 }
 
-fn edit_by_other_groups(held_out: &HeldOut, observer: &dyn Observer) -> Result<Vec<usize>> {
+fn edit_by_other_groups(
+    data: &Dataset,
+    transform: &Transform,
+    observer: &dyn Observer,
+) -> Result<Vec<usize>> {
     const K: usize = 3;
-    let data = &held_out.data;
+
     let vote = Vote::majority(K, Ties::Random);
     let stays = |row: usize, ranking: &Ranking| {
         let mut chances = vec![0.0; data.classes()];
@@ -57,7 +59,13 @@ fn edit_by_other_groups(held_out: &HeldOut, observer: &dyn Observer) -> Result<V
     };
     let mut kept = Vec::new();
     let steps = Steps::new(observer, "choosing rows", data.rows());
-    held_out
-        .rank(&[], K, 0, &steps, &stays, &mut |row, stays| kept.extend(stays.then_some(row)))?;
+    HeldOut::each(data, transform.clone())?.rank(
+        &[],
+        K,
+        0,
+        &steps,
+        &stays,
+        &mut |row, stays| kept.extend(stays.then_some(row)),
+    )?;
     Ok(kept)
 }

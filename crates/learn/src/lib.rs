@@ -45,7 +45,7 @@ mod validation;
 pub use classifier::Classifier;
 pub use condense::CondensingMethod;
 pub use curve::{Curve, CurvePoint, Forecast, LearningCurves, NoForecast, learning_curves};
-pub use dataset::{Dataset, MAX_ROWS, learn_metric};
+pub use dataset::{Dataset, learn_metric};
 pub use distance::{Distance, Learning, MetricFile, Scaling, Transform};
 pub use model::Model;
 pub use settings::Settings;

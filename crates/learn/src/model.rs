@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use tabular::Schema;
 
-const SIGNATURE: &[u8; 16] = b"knn-risk model\r\n";
+const SIGNATURE: &[u8] = b"knn-risk model\r\n";
 /// The format that is written. Every earlier one must still be read.
 /// Format 1 has fewer kinds of votes and distances, and is otherwise the same.
 const FORMAT: u32 = 2;
@@ -48,13 +48,10 @@ impl Model {
             checksum.update(bytes);
             file.write_all(bytes)
         };
-        put(&[
-            SIGNATURE,
-            &FORMAT.to_le_bytes()[..],
-            &(header.len() as u64).to_le_bytes(),
-            &header,
-        ]
-        .concat())?;
+        put(SIGNATURE)?;
+        put(&FORMAT.to_le_bytes())?;
+        put(&(header.len() as u64).to_le_bytes())?;
+        put(&header)?;
         for run in rows.runs() {
             let numbers = run.to_vec().into_iter();
             put(&match rows.is_single() {

@@ -4,7 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use knn::rules::{self, NamedRule};
 
 /// The most values of k, and of m, in one call.
-pub const MAX_CHOICES: usize = 200;
+const MAX_CHOICES: usize = 200;
 
 /// Whole numbers from 1 up, ascending and without repeats. Under this name, clap takes them for one value.
 pub type Counts = Vec<usize>;

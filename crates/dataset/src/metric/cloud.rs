@@ -38,7 +38,7 @@ impl<'a> Cloud<'a> {
         // Rounding to a grid takes off what other units would change in the last digits.
         cloud.points.apply(|x| *x = (lanes::math::round(f64::from(*x) / GRID) * GRID) as f32);
         let limit = |gap: f32| if gap.is_finite() { f32::INFINITY } else { TAME };
-        let limits: Vec<f32> = cloud.gaps().into_iter().map(limit).collect();
+        let limits = Vec::from_iter(cloud.gaps().into_iter().map(limit));
         for point in cloud.points.as_mut_slice().chunks_exact_mut(limits.len()) {
             point.iter_mut().zip(&limits).for_each(|(x, limit)| *x = x.min(*limit).max(-limit));
         }
@@ -66,7 +66,7 @@ impl<'a> Cloud<'a> {
     }
 
     /// For each column, its two values' gap: 0 if it has one value, and infinite if it has more.
-    fn gaps(&self) -> Vec<f32> {
+    pub fn gaps(&self) -> Vec<f32> {
         let (first, mut gaps) = (self.point(0), vec![0.0; self.points.nrows()]);
         for point in self.points.as_slice().chunks_exact(first.len()) {
             for ((gap, x), first) in gaps.iter_mut().zip(point).zip(first) {
@@ -78,15 +78,11 @@ impl<'a> Cloud<'a> {
         gaps.into_iter().map(f32::abs).collect()
     }
 
-    pub fn varying_columns(&self) -> Vec<bool> {
-        self.gaps().into_iter().map(|gap| gap > 0.0).collect()
-    }
-
     /// Ones, except that a column with two values gets them 2 apart, as if they were equally common.
     /// Standardising a rare indicator would put its rows far from all the others.
     pub fn starting_weights(&self) -> DVector<f64> {
         let weight = |gap: f32| if gap.is_finite() && gap > 0.0 { 2.0 / gap } else { 1.0 };
-        DVector::from_vec(self.gaps().into_iter().map(|gap| weight(gap).min(2.0).into()).collect())
+        DVector::from(self.gaps()).map(|gap| weight(gap).min(2.0).into())
     }
 
     /// Visits the first `anchors` points, each with its `depth` nearest from other groups, if any.

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 type Matrix = DMatrix<f64>;
 /// A function's value and gradient at any place.
-pub(super) type Objective<'a> = &'a dyn Fn(&Matrix) -> (f64, Matrix);
+pub type Objective<'a> = &'a dyn Fn(&Matrix) -> (f64, Matrix);
 
 /// The length of the first step, as a fraction of the start's.
 const FIRST_STEP: f64 = 0.2;
@@ -12,7 +12,7 @@ const FIRST_STEP: f64 = 0.2;
 const STALL: f64 = 1e-4;
 
 /// Lowers a function. The result is never worse than `start`.
-pub(super) fn minimise(start: Matrix, steps: usize, function: Objective) -> Matrix {
+pub fn minimise(start: Matrix, steps: usize, function: Objective) -> Matrix {
     let (mut place, mut history) = (start, Vec::new());
     let (mut value, mut gradient) = function(&place);
     for _ in 0..steps {

@@ -45,17 +45,15 @@ pub struct Direction {
 /// Learns a Euclidean metric in which the classes of near rows agree.
 pub fn learn_metric(data: &Dataset, observer: &dyn Observer) -> Result<LearnedMetric> {
     check_limit("columns", data.dimension(), MAX_METRIC_COLUMNS)?;
-    let step = |done: f64| {
-        observer.progress("learning the metric", done, 2.0);
-        observer.proceed()
-    };
-    step(0.0)?;
+    observer.progress("learning the metric", 0.0, 2.0);
+    observer.proceed()?;
     let standard = Standardisation::of(data);
     let scaled = data.clone().with_points(standard.apply(data.points()));
     let cloud = Cloud::new(&scaled);
     let factors = Factors::learn(&cloud);
-    step(1.0)?;
-    factors.describe(&standard.spreads, &cloud.varying_columns())
+    observer.progress("learning the metric", 1.0, 2.0);
+    observer.proceed()?;
+    factors.describe(&standard.spreads, &cloud.gaps())
 }
 
 /// The same metric, as a map of points that are already centred and `scaled` to a size near 1.
@@ -96,9 +94,10 @@ impl Factors {
         let (n, rows) = cloud.points.shape();
         let weights = weigh(cloud);
         let weighted = cloud.weighted(&weights);
-        let basis = match n {
-            ..=MOST_DIRECTIONS => DMatrix::identity(n, n),
-            _ => weighted.leading_directions(MOST_DIRECTIONS),
+        let basis = if n > MOST_DIRECTIONS {
+            weighted.leading_directions(MOST_DIRECTIONS)
+        } else {
+            DMatrix::identity(n, n)
         };
         let (within, size) = (weighted.mapped(&basis.transpose()), basis.ncols());
 
@@ -120,21 +119,21 @@ impl Factors {
     }
 
     /// Takes A and H on the standardised columns back to the unscaled ones.
-    fn describe(&self, spreads: &[f64], varies: &[bool]) -> Result<LearnedMetric> {
+    fn describe(&self, spreads: &[f64], gaps: &[f32]) -> Result<LearnedMetric> {
         let (n, across) = (spreads.len(), self.basis.transpose());
         let mut matrix = product(&self.lift(), &across);
         for (j, mut column) in matrix.column_iter_mut().enumerate() {
             column[j] += 1.0;
             column *= self.weights[j];
         }
-        let (importance, directions) = principal_directions(&matrix, varies);
+        let (importance, directions) = principal_directions(&matrix, gaps);
 
         // det A = det B · det W, over the product of the spreads.
         let lu = self.inner.clone().lu();
         let pivots = lu.u().diagonal();
         matrix.row_mut(0).scale_mut(lu.determinant().signum());
-        let size = libm::exp(log_product(pivots.iter().chain(&self.weights)) / n as f64);
-        let spread = libm::exp(log_product(spreads.iter()) / n as f64);
+        let size = root_of_product(n, pivots.iter().chain(&self.weights));
+        let spread = root_of_product(n, spreads.iter());
         let mut h = product(&product(&self.basis, &self.h), &across);
         let factors = DVector::from_fn(n, |j, _| self.weights[j] * (spread / spreads[j]));
         for j in 0..n {
@@ -155,18 +154,19 @@ fn weigh(cloud: &Cloud) -> DVector<f64> {
     neighbour_loss::best_weights(&cloud.weighted(&start)).component_mul(&start)
 }
 
-/// Each column's share of the trace of AᵀA, and its leading eigenvectors.
-fn principal_directions(matrix: &DMatrix<f64>, varies: &[bool]) -> (Vec<f64>, Vec<Direction>) {
+/// Each column's share of the trace of AᵀA, and its leading eigenvectors. It takes [`Cloud::gaps`].
+fn principal_directions(matrix: &DMatrix<f64>, gaps: &[f32]) -> (Vec<f64>, Vec<Direction>) {
     // A constant column keeps a weight, for new rows, but counts for nothing in this table.
-    let (n, mut transposed) = (varies.len(), matrix.clone());
-    (0..n).filter(|&j| !varies[j]).for_each(|j| transposed.fill_column(j, 0.0));
+    let (n, mut transposed) = (gaps.len(), matrix.clone());
+    (0..n).filter(|&j| gaps[j] == 0.0).for_each(|j| transposed.fill_column(j, 0.0));
     let total = transposed.norm_squared().max(f64::MIN_POSITIVE);
     let importance = transposed.column_iter().map(|column| column.norm_squared() / total).collect();
     transposed.transpose_mut();
 
-    let basis = match n {
-        ..=MOST_DIRECTIONS => DMatrix::identity(n, n),
-        _ => leading_vectors(&transposed, MOST_DIRECTIONS),
+    let basis = if n > MOST_DIRECTIONS {
+        leading_vectors(&transposed, MOST_DIRECTIONS)
+    } else {
+        DMatrix::identity(n, n)
     };
     let within = product(&basis.transpose(), &transposed);
     let Some(spectrum) = Spectrum::of(product(&within, &within.transpose())) else {
@@ -184,6 +184,6 @@ fn principal_directions(matrix: &DMatrix<f64>, varies: &[bool]) -> (Vec<f64>, Ve
     (importance, directions)
 }
 
-fn log_product<'a>(factors: impl Iterator<Item = &'a f64>) -> f64 {
-    factors.map(|factor| libm::log(factor.abs())).sum()
+fn root_of_product<'a>(degree: usize, factors: impl Iterator<Item = &'a f64>) -> f64 {
+    libm::exp(factors.map(|factor| libm::log(factor.abs())).sum::<f64>() / degree as f64)
 }

@@ -44,7 +44,7 @@ const WIDTH: usize = 8;
 type Register = [f32; WIDTH];
 
 /// The matrix B, to be applied to the cloud's points.
-pub(super) fn best_matrix(cloud: &Cloud) -> DMatrix<f64> {
+pub fn best_matrix(cloud: &Cloud) -> DMatrix<f64> {
     let identity = DMatrix::identity(cloud.points.nrows(), cloud.points.nrows());
     let Some(loss) = NeighbourLoss::new(&cloud.first(POOL)) else { return identity };
     let transposed = loss.points.transpose();
@@ -52,7 +52,7 @@ pub(super) fn best_matrix(cloud: &Cloud) -> DMatrix<f64> {
 }
 
 /// The diagonal of B, where nothing else may move.
-pub(super) fn best_weights(cloud: &Cloud) -> DVector<f64> {
+pub fn best_weights(cloud: &Cloud) -> DVector<f64> {
     let ones = DMatrix::repeat(cloud.points.nrows(), 1, 1.0);
     let weights = match NeighbourLoss::new(&cloud.first(POOL)) {
         Some(loss) => descend(cloud, ones, IDLE_WEIGHT, WEIGHT_PENALTY, &|at| loss.of_weights(at)),
@@ -110,7 +110,7 @@ impl NeighbourLoss {
         let count = (ANCHOR_NUMBERS / cloud.points.nrows()).clamp(ANCHORS[0], ANCHORS[1]);
         let (gaps, mut anchors): (Vec<_>, Vec<_>) =
             cloud.neighbourhoods(count, CANDIDATES, &list).into_iter().unzip();
-        let mut gaps: Vec<f64> = gaps.into_iter().flatten().collect();
+        let mut gaps = Vec::from_iter(gaps.into_iter().flatten());
         gaps.sort_unstable_by(f64::total_cmp);
         let points = &cloud.points * (FALL / gaps.get(gaps.len() / 2)?).sqrt() as f32;
         let padded = points.nrows().next_multiple_of(WIDTH);

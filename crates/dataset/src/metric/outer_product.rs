@@ -30,7 +30,7 @@ struct Terms {
 /// H in the coordinates of `cloud`, with neighbours as `searched`, its image, ranks them.
 ///
 /// `None` if no direction shows more than noise.
-pub(super) fn estimate(cloud: &Cloud, searched: &Cloud) -> Option<Spectrum> {
+pub fn estimate(cloud: &Cloud, searched: &Cloud) -> Option<Spectrum> {
     let (n, rows) = cloud.points.shape();
     let depth = (REACH * (rows as f64).sqrt()) as usize;
     let anchors = (rows / 3).clamp(ANCHORS[0], ANCHORS[1]);
@@ -40,7 +40,7 @@ pub(super) fn estimate(cloud: &Cloud, searched: &Cloud) -> Option<Spectrum> {
         vectorised!(Terms::new(cloud, &members))
     });
     let sum = |part: fn(&Terms) -> &[f32]| {
-        let vectors = terms.iter().map(part).collect::<Vec<_>>().concat();
+        let vectors = Vec::from_iter(terms.iter().map(part)).concat();
         let vectors = DMatrix::from_vec(n, vectors.len() / n, vectors);
         product(&vectors, &vectors.transpose()).cast::<f64>()
     };

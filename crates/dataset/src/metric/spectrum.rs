@@ -1,12 +1,12 @@
 //! Eigenvectors and eigenvalues.
 
 use knn::matrix::{from_eigenpairs, product};
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 
 /// The positive part of a symmetric matrix, scaled so that its eigenvalues average 1.
 pub struct Spectrum {
-    pub values: Vec<f64>,
+    pub values: DVector<f64>,
     pub vectors: DMatrix<f64>,
 }
 
@@ -16,13 +16,13 @@ impl Spectrum {
         let (n, largest) = (matrix.nrows(), Some(matrix.amax()).filter(|size| size.is_normal())?);
         let eigen = (matrix / largest).try_symmetric_eigen(f64::EPSILON, 100 * n)?;
         let positive = eigen.eigenvalues.map(|value| value.max(0.0));
-        let values = positive.iter().map(|value| value / positive.mean()).collect();
+        let values = &positive / positive.mean();
         positive.mean().is_normal().then_some(Self { values, vectors: eigen.eigenvectors })
     }
 
     /// The matrix with the same eigenvectors, and a function of each eigenvalue.
     pub fn map(&self, function: impl Fn(f64) -> f64) -> DMatrix<f64> {
-        from_eigenpairs(&self.vectors, &Vec::from_iter(self.values.iter().copied().map(function)))
+        from_eigenpairs(&self.vectors, self.values.map(function).as_slice())
     }
 }
 

@@ -26,7 +26,7 @@ pub struct HeldRow {
 /// A class's probability is ∝ (its share of the vote + `floor` × its prior) ^ `power`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Calibration {
-    priors: Vec<f64>,
+    pub priors: Vec<f64>,
     floor: f64,
     power: f64,
 }
@@ -77,10 +77,10 @@ fn best_weights(candidates: &Candidates, rows: &[&HeldRow], classes: usize) -> D
     }
     products.fill_upper_triangle_with_lower_triangle();
 
-    let among = |allowed: Vec<usize>| {
+    let among = |allowed: &[usize]| {
         let share = votes as f64 / allowed.len() as f64;
         let usual = |i, _| if i % votes == 0 && allowed.contains(&i) { share } else { 0.0 };
-        let weights = least_on_simplex(&products, &DVector::from_fn(count, usual), &allowed);
+        let weights = least_on_simplex(&products, &DVector::from_fn(count, usual), allowed);
         let least = LEAST_WEIGHT.min(weights.max());
         let kept = weights.map(|weight| if weight < least { 0.0 } else { weight });
         &kept / kept.sum()
@@ -88,8 +88,7 @@ fn best_weights(candidates: &Candidates, rows: &[&HeldRow], classes: usize) -> D
     let all = Vec::from_iter(0..count);
     let choices = all.chunks(if candidates.is_exclusive { votes } else { count });
     let score = |weights: &DVector<f64>| weights.dot(&(&products * weights));
-    let best =
-        choices.map(|allowed| among(allowed.to_vec())).min_by(|a, b| score(a).total_cmp(&score(b)));
+    let best = choices.map(among).min_by(|a, b| score(a).total_cmp(&score(b)));
     best.expect("there is a candidate")
 }
 
@@ -118,7 +117,9 @@ fn least_on_simplex(
 impl Calibration {
     /// With no rows, the shares are left as they are.
     fn new(mixed: &[f64], rows: &[&HeldRow], priors: &[f64]) -> Self {
-        let (classes, mut best) = (priors.len(), (f64::INFINITY, 0.0, 1.0));
+        let classes = priors.len();
+        let mut best = Self { priors: priors.to_vec(), floor: 0.0, power: 1.0 };
+        let mut least_loss = f64::INFINITY;
         let (mut logs, mut raised) = (mixed.to_vec(), mixed.to_vec());
         let each_prior = priors.repeat(rows.len());
         for floor in FLOORS.into_iter().filter(|_| !rows.is_empty()) {
@@ -136,12 +137,13 @@ impl Calibration {
                     totals.iter().sum()
                 });
                 let loss = of_totals - power * of_truths + POWER_PENALTY * math::ln(power).powi(2);
-                if loss < best.0 {
-                    best = (loss, floor, power);
+                if loss < least_loss {
+                    least_loss = loss;
+                    best = Self { floor, power, ..best };
                 }
             }
         }
-        Self { priors: priors.to_vec(), floor: best.1, power: best.2 }
+        best
     }
 
     /// Turns shares that sum to 1, of which some may be negative, into probabilities.
@@ -152,10 +154,6 @@ impl Calibration {
         }
         let total: f64 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
-    }
-
-    pub fn classes(&self) -> usize {
-        self.priors.len()
     }
 
     pub fn is_sound(&self) -> bool {

@@ -33,13 +33,13 @@ impl Classifier {
             (settings.skip_trial && candidates.count() == 1) || data.rows() < FEWEST_ROWS;
         let held =
             if is_settled { Vec::new() } else { try_candidates(data, &candidates, observer)? };
-        let prior = |size: usize| size as f64 / data.rows() as f64;
+        let prior = |size| size as f64 / data.rows() as f64;
         let priors = Vec::from_iter(data.label_sizes().into_iter().map(prior));
         let Blend { weights, calibration } =
             Blend::new(&candidates, &Vec::from_iter(&held), &priors);
 
         let steps = Steps::new(observer, "learning from all the rows", candidates.distances.len());
-        let view = |(distance, weights): (&Distance, &[f64])| -> Result<_> {
+        let view = |(distance, weights): (_, &[f64])| -> Result<_> {
             let votes = candidates.votes.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
             let votes =
                 Vec::from_iter(votes.map(|(&(vote, k), &weight)| WeightedVote { vote, k, weight }));

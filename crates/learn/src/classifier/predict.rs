@@ -3,7 +3,7 @@
 use super::weights::neighbour_weights;
 use super::{Recipe, View};
 use crate::{Score, Scorer, least};
-use common::{Observer, Result, ensure, parallel};
+use common::{Error, Observer, Result, ensure, parallel};
 use dataset::check_sizes;
 use dataset::ranking::Reference;
 use knn::{Costs, Neighbourhood, Rows, Ties};
@@ -40,22 +40,19 @@ pub struct Decider {
     pub weight: f64,
 }
 
-/// Examples, each with its weight in one row's vote.
-type Weighted = [(usize, f64)];
-
 impl Classifier {
     /// Makes a classifier from its parts, which must fit together.
     pub fn new(recipe: Recipe, examples: Examples) -> Result<Self> {
         let Examples { rows, labels, numbers } = &examples;
-        let classes = recipe.calibration.classes();
+        let classes = recipe.calibration.priors.len();
         let are_labelled = [labels.len(), numbers.len()] == [rows.len(); 2]
             && labels.iter().all(|label| *label < classes);
         ensure!(are_labelled && recipe.fits(rows), "the recipe does not fit the examples");
         check_sizes(rows)?;
-        let losses =
-            recipe.losses.clone().map_or_else(|| Some(Costs::zero_one(classes)), Costs::new);
-        let losses = losses.unwrap_or(Costs::zero_one(0));
-        ensure!(losses.classes() == classes, "the losses do not fit the classes");
+        let losses = recipe.losses.clone().map_or(Some(Costs::zero_one(classes)), Costs::new);
+        let losses = losses
+            .filter(|losses| losses.classes() == classes)
+            .ok_or(Error::unusable("the losses do not fit the classes"))?;
         let reference = |View { transform, votes }: &View| -> Result<_> {
             let images = transform.apply(rows);
             let rules =
@@ -127,7 +124,7 @@ impl Classifier {
                 label: self.examples.labels[votes[0].0],
                 weight: votes.iter().map(|(_, weight)| weight).sum(),
             };
-            let mut deciders: Vec<_> = weighted.chunk_by(|a, b| a.0 == b.0).map(merge).collect();
+            let mut deciders = Vec::from_iter(weighted.chunk_by(|a, b| a.0 == b.0).map(merge));
             deciders.sort_by(|a, b| b.weight.total_cmp(&a.weight));
             lists.push(deciders[..count.min(deciders.len())].to_vec());
         })?;
@@ -163,12 +160,12 @@ impl Classifier {
         Some(scorer.score(&answers))
     }
 
-    /// Hands each row in turn to `count`, with its weighted examples under each view.
+    /// Hands each row in turn to `count`, with its examples and their weights under each view.
     fn weigh(
         &self,
         rows: &Rows,
         observer: &dyn Observer,
-        count: &mut dyn FnMut(usize, &[&Weighted]),
+        count: &mut dyn FnMut(usize, &[&[(usize, f64)]]),
     ) -> Result<()> {
         ensure!(
             rows.width() == self.examples.rows.width(),

@@ -55,7 +55,7 @@ impl Recipe {
     /// Whether one that was read from a file can classify by these rows.
     pub(super) fn fits(&self, rows: &knn::Rows) -> bool {
         let votes = || self.views.iter().flat_map(|view| &view.votes);
-        self.calibration.classes() <= dataset::MAX_CLASSES
+        self.calibration.priors.len() <= dataset::MAX_CLASSES
             && self.calibration.is_sound()
             && self
                 .views

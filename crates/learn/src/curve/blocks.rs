@@ -48,7 +48,20 @@ pub fn measure(
                     |end: usize| (start..end).flat_map(|at| order[at % groups]).copied();
                 let rows = Vec::from_iter(rows_before(start + width(m)));
                 let count = rows_before(scored.min(start + width(m))).count();
-                classify(&held_out.within(&rows).only(&|&at| at < count), &rows, rules, &steps)
+                let block = held_out.within(&rows).only(&|&at| at < count);
+                let group_sizes = block.data.group_sizes();
+                // A row, the number of its reference rows, and each rule's error.
+                let answer = |at: usize, ranking: &Ranking| {
+                    let decisions = rules.decide(ranking);
+                    let error = |rule| decisions.error(rule, data.label_of(rows[at]));
+                    let references = rows.len() - group_sizes[block.data.group_of(at)];
+                    (rows[at], references, Vec::from_iter((0..rules.ks.len()).map(error)))
+                };
+                let mut found = Vec::new();
+                let mut keep = |_, answer| found.push(answer);
+                block
+                    .rank(&rules.each, 0, rules.ks.len(), &steps, &answer, &mut keep)
+                    .map(|()| found)
             };
             let found = parallel::try_map((0..scored).step_by(width(m)), block)?;
             for (row, references, errors) in found.into_iter().flatten() {
@@ -65,26 +78,4 @@ pub fn measure(
         }
     }
     Ok(cells)
-}
-
-/// For each row that a block of these `rows` holds out: itself, the number of its reference rows,
-/// and each rule's error.
-fn classify(
-    block: &HeldOut,
-    rows: &[usize],
-    rules: &Rules,
-    steps: &Steps,
-) -> Result<Vec<(usize, usize, Vec<f64>)>> {
-    let data = &block.data;
-    let sizes = data.group_sizes();
-    let answer = |at: usize, ranking: &Ranking| {
-        let decisions = rules.decide(ranking);
-        let errors = (0..rules.ks.len()).map(|rule| decisions.error(rule, data.label_of(at)));
-        (rows[at], rows.len() - sizes[data.group_of(at)], errors.collect())
-    };
-    let mut found = Vec::new();
-    block.rank(&rules.each, 0, rules.ks.len(), steps, &answer, &mut |_, answer| {
-        found.push(answer)
-    })?;
-    Ok(found)
 }

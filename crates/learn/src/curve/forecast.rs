@@ -62,7 +62,7 @@ pub struct Forecast {
     /// The largest measured size, and the risk there.
     last: (f64, f64),
     dimension: f64,
-    laws: Vec<PowerLaw>,
+    laws: Vec<FittedLaw>,
     /// For each replicate, ln R at the largest size and its slope in ln m.
     in_logs: Vec<Vec<f64>>,
     is_outdone: bool,
@@ -70,7 +70,7 @@ pub struct Forecast {
 
 /// The fit for one exponent.
 #[derive(Clone, Debug)]
-struct PowerLaw {
+struct FittedLaw {
     exponent: f64,
     weight: f64,
     /// For each replicate, the risk at the largest size and its slope in ln m.
@@ -90,8 +90,8 @@ impl Forecast {
         if rows < MIN_ROWS || measured.len() < MIN_SIZES || measured[0].1.len() < MIN_GROUPS {
             return Err(NoForecast::FewRows);
         }
-        let of_group = |group: usize| measured.iter().map(|(_, values)| values[group]).collect();
-        let replicates: Vec<Vec<f64>> = (0..measured[0].1.len()).map(of_group).collect();
+        let of_group = |group| measured.iter().map(|(_, values)| values[group]).collect();
+        let replicates = Vec::from_iter((0..measured[0].1.len()).map(of_group));
         let means = column_means(&replicates);
         let last = (measured[measured.len() - 1].0 as f64, means[means.len() - 1].value);
         if last.1 * (rows as f64) < MIN_ERRORS {
@@ -103,14 +103,14 @@ impl Forecast {
         let law = |step: u32| {
             // The grid is finer at the flat end, where the exponent matters most.
             let along = f64::from(step) / f64::from(EXPONENTS - 1);
-            PowerLaw::new(
+            FittedLaw::new(
                 flattest + (STEEPEST - flattest) * along * along.sqrt(),
                 &logs,
                 &replicates,
             )
         };
-        let laws: Vec<PowerLaw> = (0..EXPONENTS).filter_map(law).collect();
-        let fits = laws.iter().any(PowerLaw::fits);
+        let laws: Vec<FittedLaw> = (0..EXPONENTS).filter_map(law).collect();
+        let fits = laws.iter().any(FittedLaw::fits);
         let in_logs =
             line_in_logs(&logs, &means, &replicates).filter(|_| fits).ok_or(NoForecast::Shape)?;
         Ok(Self { last, dimension, laws, in_logs, is_outdone: false })
@@ -139,7 +139,7 @@ impl Forecast {
         // In the end the exponent is 2/n for smooth densities, and 1/n at a sharp boundary.
         let laws = self.laws.iter().filter(|law| law.exponent * self.dimension >= 1.0);
         let limit = self.averaged(laws.clone(), f64::INFINITY);
-        let is_seen = laws.clone().any(PowerLaw::fits) && limit.low > limit.high / 4.0;
+        let is_seen = laws.clone().any(FittedLaw::fits) && limit.low > limit.high / 4.0;
         if is_seen { Ok(limit) } else { Err(NoForecast::NoLimit) }
     }
 
@@ -150,10 +150,10 @@ impl Forecast {
         Estimate { value: 1.0, std_error: doubt }.scaled(libm::exp(value))
     }
 
-    fn averaged<'a>(&self, laws: impl Iterator<Item = &'a PowerLaw>, m: f64) -> Bounded {
+    fn averaged<'a>(&self, laws: impl Iterator<Item = &'a FittedLaw>, m: f64) -> Bounded {
         let log = libm::log(m / self.last.0);
         let to_zero = self.to_zero(log);
-        let risk = |law: &PowerLaw| {
+        let risk = |law: &FittedLaw| {
             let Estimate { value, std_error } =
                 on_lines(&law.coefficients, decayed(law.exponent, log));
             let std_error = libm::hypot(std_error, LAW_ERROR * (self.last.1 - value));
@@ -166,7 +166,7 @@ impl Forecast {
     }
 }
 
-impl PowerLaw {
+impl FittedLaw {
     /// `logs` are ln(m / largest m).
     fn new(exponent: f64, logs: &[f64], replicates: &[Vec<f64>]) -> Option<Self> {
         // The law holds best at the large sizes.
@@ -178,7 +178,7 @@ impl PowerLaw {
                 [1.0, way, (steeper - way) / 1e-4][term]
             });
             let plan = LeastSquares::new(&design, &doubts)?;
-            Some(replicates.iter().map(|values| plan.solve(values)).collect::<Vec<_>>())
+            Some(Vec::from_iter(replicates.iter().map(|values| plan.solve(values))))
         };
         let coefficients = fit(2)?;
         let (slope, bend) = (column_means(&coefficients)[1], column_means(&fit(3)?)[2]);

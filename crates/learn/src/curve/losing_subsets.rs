@@ -10,7 +10,7 @@ use knn::{Ties, Vote};
 const MAX_TRANSITIONS: usize = 1 << 18;
 
 /// The vote of k neighbours, where class 0 is the true one.
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct LosingSubsets {
     k: usize,
     /// For a voter of each class, the moves between states, from the fullest votes to the emptiest,

@@ -6,8 +6,8 @@ use super::{CurvePoint, Forecast, NoForecast, blocks};
 use crate::options::ascending;
 use crate::progress::Steps;
 use crate::{
-    Bounded, Criterion, Distance, Evaluation, Folds, HeldOut, Rules, Tally, Transform, default_ks,
-    evaluate,
+    Bounded, Criterion, Distance, Evaluation, Evaluator, Folds, HeldOut, Rules, Transform,
+    default_ks, evaluate,
 };
 use common::{Observer, Result};
 use dataset::Dataset;
@@ -106,7 +106,7 @@ fn in_learned_metric(data: &Dataset, observer: &dyn Observer) -> Result<Option<E
 }
 
 /// Sizes in steps of √2 over a factor of 16.
-pub(super) fn fitted_sizes(others: usize) -> Vec<usize> {
+pub fn fitted_sizes(others: usize) -> Vec<usize> {
     let size = |step: i32| (others as f64 * libm::exp2(f64::from(step) / 2.0)).ceil() as usize;
     let mut sizes: Vec<usize> = (-8..=0).map(size).collect();
     sizes.dedup();
@@ -130,7 +130,7 @@ fn measure(
             && data.groups().is_none()
             && (16 * m >= others || depth * data.rows() <= RANK_BUDGET)
     };
-    let (counted, sampled): (Vec<usize>, Vec<usize>) = sizes.into_iter().partition(can_count);
+    let (counted, sampled): (Vec<_>, _) = sizes.into_iter().partition(can_count);
     let mut from_blocks = blocks::measure(&held_out, rules, &sampled, observer)?;
 
     let usual = Rules::new(data, rules.votes, &default_ks(data), Criterion::Error)?;
@@ -142,11 +142,11 @@ fn measure(
     let averager = SubsetAverager::new(&leading.data, &rules.ks, &counted, rows.len());
     let empty = |cell| (cell, ErrorSums::new(rows.len() > others));
     let mut cells = Cells::from_iter(averager.cells().map(empty));
-    let mut tally = Tally::new(&leading, &usual);
+    let mut evaluator = Evaluator::new(&leading, &usual);
     leading.rank(
         &usual.each,
         depth,
-        2 * cells.len() + tally.size(),
+        2 * cells.len() + evaluator.size(),
         &Steps::new(observer, "averaging over subsets", rows.len()),
         &|row, ranking| (averager.errors(row, ranking), usual.decide(ranking)),
         &mut |row, (errors, decisions)| {
@@ -154,9 +154,9 @@ fn measure(
                 sums.add(row * BINS.min(end) / end, *m, error);
                 sums.is_exact &= is_exact;
             }
-            tally.add(row, decisions);
+            evaluator.add(row, decisions);
         },
     )?;
     cells.append(&mut from_blocks);
-    Ok((cells, tally.finish()))
+    Ok((cells, evaluator.finish()))
 }

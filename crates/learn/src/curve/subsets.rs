@@ -85,13 +85,13 @@ impl SubsetAverager {
                 weights,
                 depth,
                 budget,
-                by_classes: (0..=classes).map(|_| OnceLock::new()).collect(),
+                by_classes: vec![OnceLock::new(); classes + 1],
             })
         };
         Self {
             votes: ks.iter().zip(1..).filter_map(counter).collect(),
             sizes: sizes.into(),
-            pools: sizes.iter().map(|_| OnceLock::new()).collect(),
+            pools: vec![OnceLock::new(); sizes.len()],
             others,
             draws: (DRAWING_BUDGET / rows).clamp(DRAWS.0, DRAWS.1),
         }

@@ -45,7 +45,9 @@ impl ErrorSums {
 
     /// Adds an error that was made with `m` reference rows.
     pub fn add(&mut self, bin: usize, m: usize, error: f64) {
-        self.bins[bin] = (self.bins[bin].0 + error, self.bins[bin].1 + 1);
+        let (sum, count) = &mut self.bins[bin];
+        *sum += error;
+        *count += 1;
         self.references += m;
     }
 

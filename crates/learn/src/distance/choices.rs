@@ -3,7 +3,7 @@
 use super::MetricFile;
 use common::{Result, ensure};
 use dataset::Dataset;
-use knn::Rows;
+
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::sync::Arc;
@@ -63,14 +63,14 @@ pub enum Learning {
 impl Learning {
     /// Reads a kind's name, or else the file with this path.
     pub fn parse(text: &str) -> Result<Self> {
-        let named =
-            [Self::Plain, Self::Weights, Self::Matrix].into_iter().find(|kind| kind.name() == text);
+        for kind in [Self::Plain, Self::Weights, Self::Matrix] {
+            if kind.name() == text {
+                return Ok(kind);
+            }
+        }
         let path = Path::new(text);
-        ensure!(
-            named.is_some() || path.exists(),
-            "must be plain, weights, matrix or a file that exists"
-        );
-        named.map_or_else(|| Ok(Self::Saved(MetricFile::load(path)?.into())), Ok)
+        ensure!(path.exists(), "must be plain, weights, matrix or a file that exists");
+        Ok(Self::Saved(MetricFile::load(path)?.into()))
     }
 
     /// The file, if it is one.
@@ -103,11 +103,6 @@ impl Distance {
             Learning::Weights | Learning::Matrix => true,
             Learning::Saved(file) => file.provenance.has_seen(data, file.to_matrix().as_slice()),
         }
-    }
-
-    /// Whether it is a saved matrix that would flatter these new rows.
-    pub fn has_seen_new(&self, rows: &Rows) -> bool {
-        self.metric.saved().is_some_and(|file| file.provenance.overlaps(rows))
     }
 }
 

@@ -60,96 +60,84 @@ impl Input {
 
         let found = learning_curves(&self.data, &self.distance, &rules, m.as_deref(), observer)?;
         let curves = Curves { found, rows, targets };
-        let (json, text) = (curves.json(), curves.text());
+        let (json, text) = curves.json_and_text();
         Ok(self.report(curves, json, text))
     }
 }
 
 impl Curves {
-    /// The risk at each target, unless there is no forecast.
-    fn ahead(&self, curve: &Curve) -> Vec<(usize, Bounded)> {
-        let Ok(forecast) = &curve.forecast else { return Vec::new() };
-        self.targets.iter().map(|&m| (m, forecast.at(m as f64))).collect()
-    }
-
     fn is_extended(&self) -> bool {
         self.found.curves.iter().any(|curve| curve.forecast.is_ok())
     }
 
-    fn json(&self) -> Value {
-        let mut points = Vec::new();
-        let mut extrapolation = Vec::new();
-        let mut limits = Vec::new();
-        let mut withheld = Vec::new();
-        for curve @ Curve { k, .. } in &self.found.curves {
-            points.extend(&curve.points);
-            for (m, Bounded { value, low, high }) in self.ahead(curve) {
-                extrapolation
-                    .push(json!({ "k": k, "m": m, "risk": value, "low": low, "high": high }));
-            }
-            match curve.limit() {
-                Ok(Bounded { value, low, high }) => {
-                    limits.push(json!({ "k": k, "risk": value, "low": low, "high": high }))
-                }
-                Err(reason) => withheld.push(json!({ "k": k, "reason": reason.to_string() })),
-            }
-        }
-        json!({
-            "curve": points,
-            "extrapolation": extrapolation,
-            "limit_risk": limits,
-            "not_extrapolated": withheld,
-            "bayes_risk": { "high": self.found.bayes_risk },
-            "bayes_risk_from_learned_metric": self.found.is_bound_learned,
-        })
-    }
-
-    fn text(&self) -> String {
+    fn json_and_text(&self) -> (Value, String) {
+        let LearningCurves { curves, bayes_risk, is_bound_learned } = &self.found;
         let measured = |at: &CurvePoint| {
-            let source = match at.exact {
-                true => "all subsets".into(),
-                false => format!("sampled, on {} rows", at.rows_held_out),
+            let source = if at.exact {
+                "all subsets".into()
+            } else {
+                format!("sampled, on {} rows", at.rows_held_out)
             };
             [at.m.to_string(), rate(at.risk), format!("± {}", rate(at.std_error)), source]
         };
-        let extrapolated = |m, risk: Bounded| {
-            [m, rate(risk.value), span(risk.low, risk.high), "extrapolated".into()]
+        let extrapolated = |m, Bounded { value, low, high }| {
+            [m, rate(value), span(low, high), "extrapolated".into()]
         };
+        let mut extrapolation = Vec::new();
+        let mut limits = Vec::new();
+        let mut withheld = Vec::new();
         let mut text = String::new();
-        for curve in &self.found.curves {
-            let mut cells = Vec::from_iter(curve.points.iter().map(measured));
-            cells.extend(
-                self.ahead(curve).into_iter().map(|(m, risk)| extrapolated(m.to_string(), risk)),
-            );
-            let lacking = if curve.forecast.is_ok() { "estimate of R∞" } else { "extrapolation" };
+        for curve @ Curve { k, points, forecast } in curves {
+            let mut cells = Vec::from_iter(points.iter().map(measured));
+            let mut lacking = "extrapolation";
+            if let Ok(forecast) = forecast {
+                lacking = "estimate of R∞";
+                for &m in &self.targets {
+                    let risk @ Bounded { value, low, high } = forecast.at(m as f64);
+                    extrapolation
+                        .push(json!({ "k": k, "m": m, "risk": value, "low": low, "high": high }));
+                    cells.push(extrapolated(m.to_string(), risk));
+                }
+            }
             let mut note = String::new();
             match curve.limit() {
-                Ok(limit) => cells.push(extrapolated("∞".into(), limit)),
-                Err(reason) => note = format!("  No {lacking}: {reason}.\n"),
+                Ok(limit @ Bounded { value, low, high }) => {
+                    limits.push(json!({ "k": k, "risk": value, "low": low, "high": high }));
+                    cells.push(extrapolated("∞".into(), limit));
+                }
+                Err(reason) => {
+                    withheld.push(json!({ "k": k, "reason": reason.to_string() }));
+                    note = format!("  No {lacking}: {reason}.\n");
+                }
             }
             let table = aligned(&["m", "risk", "std. error or 90% interval", "from"], cells);
-            text += &format!("k = {}:\n{table}\n{note}\n", curve.k);
+            text += &format!("k = {k}:\n{table}\n{note}\n");
         }
         if self.is_extended() {
             text += "An extrapolation assumes that the classes have no structure finer than these rows show.\n";
         }
-        text + &format!(
+        text += &format!(
             "The Bayes risk, the least error of any classifier, is at most {}, going by the best k{}.\n\
              It may be far less: a table gives no lower bound.",
-            rate(self.found.bayes_risk),
-            if self.found.is_bound_learned {
-                "\nin a learned metric (see learn-metric)"
-            } else {
-                ""
-            }
-        )
+            rate(*bayes_risk),
+            if *is_bound_learned { "\nin a learned metric (see learn-metric)" } else { "" }
+        );
+        let json = json!({
+            "curve": Vec::from_iter(curves.iter().flat_map(|curve| &curve.points)),
+            "extrapolation": extrapolation,
+            "limit_risk": limits,
+            "not_extrapolated": withheld,
+            "bayes_risk": { "high": bayes_risk },
+            "bayes_risk_from_learned_metric": is_bound_learned,
+        });
+        (json, text)
     }
 
     /// The curves as a figure.
     pub fn figure(&self) -> Figure {
         let start = self.rows as f64;
         let end = self.targets.last().filter(|_| self.is_extended()).map_or(start, |&m| m as f64);
-        let point = |m: f64, value: f64, (low, high): (f64, f64)| {
+        let point = |m, value, (low, high): (f64, f64)| {
             Point(m, 100.0 * value, Some((100.0 * low.max(0.0), 100.0 * high)))
         };
         let measured = |at: &CurvePoint| {

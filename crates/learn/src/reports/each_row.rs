@@ -13,14 +13,6 @@ use tabular::LabelledTable;
 /// The nearest rows that are named for each row. Their agreement with it also breaks ties in doubt.
 const NEAREST_SHOWN: usize = 5;
 
-/// The answer for each held-out row of a table.
-#[derive(Clone, Debug)]
-pub struct RowAnswers<'a> {
-    table: &'a LabelledTable,
-    /// The answers, from the row whose own label is the least probable.
-    pub answers: Vec<RowAnswer>,
-}
-
 /// What the other rows say about one. Rows and labels are numbered as they were given.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RowAnswer {
@@ -35,12 +27,12 @@ pub struct RowAnswer {
 }
 
 impl Input {
-    /// The recommended rule's answer for each held-out row.
+    /// The recommended rule's answer for each held-out row, from the one whose own label is the least probable.
     pub fn answer_each_row(
         &self,
         chosen: &Recommendation,
         observer: &dyn Observer,
-    ) -> Result<RowAnswers<'_>> {
+    ) -> Result<Vec<RowAnswer>> {
         let Self { data, table, .. } = self;
         let Recommendation { rules: Rules { votes, ks, criterion, .. }, evaluation, .. } = chosen;
         let rules = Rules::new(data, *votes, &[ks[evaluation.best]], criterion.clone())?;
@@ -71,17 +63,15 @@ impl Input {
             // The bits of probabilities are in their order.
             (probabilities[own].to_bits(), agreeing, *row)
         });
-        Ok(RowAnswers { table, answers })
+        Ok(answers)
     }
-}
 
-impl RowAnswers<'_> {
     /// Writes each row's line, labels and probabilities, and the lines of its nearest rows.
-    pub fn write(&self, file: &mut dyn Write) -> io::Result<()> {
-        let LabelledTable { schema, rows, labels, .. } = self.table;
+    pub fn write_answers(&self, answers: &[RowAnswer], file: &mut dyn Write) -> io::Result<()> {
+        let LabelledTable { schema, rows, labels, .. } = &self.table;
         let name = |label: usize| spreadsheet_text(&schema.classes[label]);
         let line = |row: &usize| rows.lines[*row].to_string();
-        let width = self.answers.iter().map(|answer| answer.nearest.len()).max().unwrap_or(0);
+        let width = answers.iter().map(|answer| answer.nearest.len()).max().unwrap_or(0);
         let mut headings =
             ["line", "actual", "predicted", "probability_of_actual"].map(String::from).to_vec();
         headings.extend(schema.classes.iter().map(|name| format!("probability_{name}")));
@@ -94,6 +84,6 @@ impl RowAnswers<'_> {
             cells.extend(nearest.iter().map(line));
             cells
         };
-        write_rows(file, &headings, &mut self.answers.iter().map(cells))
+        write_rows(file, &headings, &mut answers.iter().map(cells))
     }
 }

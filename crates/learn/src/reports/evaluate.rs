@@ -148,7 +148,7 @@ impl Input {
             if are_seen(&points, self.data.points()) {
                 notes.push(format!("{name} repeats rows of the first table, so its error is less than that on new rows").into());
             }
-            if distance.has_seen_new(&points) {
+            if distance.metric.saved().is_some_and(|file| file.provenance.overlaps(&points)) {
                 notes.push(format!("the metric was learned from rows of {name}, so they are classified in one learned from the first table alone").into());
                 return Ok((points, Transform::of_learned_matrix(&self.data, distance.p)?));
             }

@@ -129,7 +129,7 @@ fn describe(metric: &LearnedMetric, names: &[String]) -> String {
 
 /// The values with their indices, from the largest in size.
 fn by_size(values: &[f64]) -> Vec<(usize, f64)> {
-    let mut values: Vec<(usize, f64)> = values.iter().copied().enumerate().collect();
+    let mut values = Vec::from_iter(values.iter().copied().enumerate());
     values.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     values
 }

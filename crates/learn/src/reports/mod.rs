@@ -30,7 +30,7 @@ mod text;
 
 pub use aim::Aim;
 pub use curve::Curves;
-pub use each_row::{RowAnswer, RowAnswers};
+pub use each_row::RowAnswer;
 pub use evaluate::Recommendation;
 pub use input::{Input, Options, Report};
 pub use learn_metric::MetricJson;

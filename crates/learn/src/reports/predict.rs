@@ -9,7 +9,7 @@ use crate::leaks::are_seen;
 use crate::{Model, Score};
 use common::files::spreadsheet_text;
 use common::wording::counted;
-use common::{Observer, Result};
+use common::{Observer, Result, count_each};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use std::fmt;
@@ -54,8 +54,7 @@ impl Model {
 
         let probabilities = classifier.probabilities(&rows, observer)?;
         let each = probabilities.chunks_exact(classifier.classes());
-        let labels: Vec<usize> =
-            each.map(|probabilities| classifier.decide(probabilities)).collect();
+        let labels = each.map(|probabilities| classifier.decide(probabilities)).collect();
         let groups = table.groups.as_ref().map(|groups| &groups.of_row[..]);
         let score = classifier.score(&probabilities, &table.labels, groups).filter(|_| !is_seen);
         Ok(Predictions {
@@ -77,9 +76,7 @@ impl Model {
 impl Predictions {
     /// The number of rows for which each class was decided.
     fn decided(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.classes.len()];
-        self.labels.iter().for_each(|&label| counts[label] += 1);
-        counts
+        count_each(self.classes.len(), self.labels.iter().copied())
     }
 
     /// Writes each row's line, predicted label, any actual one, probabilities and deciders, as CSV.

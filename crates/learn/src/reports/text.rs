@@ -32,7 +32,7 @@ pub fn points(difference: Estimate) -> String {
 /// The first items with commas between them, and the number of the rest.
 pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
     let mut items = items.into_iter();
-    let first = items.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
+    let first = Vec::from_iter(items.by_ref().take(MOST_LISTED)).join(", ");
     match items.count() {
         0 => first,
         more => format!("{first}, and {more} more"),
@@ -45,12 +45,11 @@ pub fn quoted(names: &[String]) -> String {
 }
 
 /// Rows of cells as lines of text, with each column aligned on the right.
-pub fn aligned<Row: IntoIterator<Item = String>>(
+pub fn aligned(
     headings: &[impl AsRef<str>],
-    rows: impl IntoIterator<Item = Row>,
+    rows: impl IntoIterator<Item: IntoIterator<Item = String>>,
 ) -> String {
-    let mut cells: Vec<Vec<String>> =
-        vec![headings.iter().map(|text| printable(text.as_ref())).collect()];
+    let mut cells = vec![Vec::from_iter(headings.iter().map(|text| printable(text.as_ref())))];
     cells.extend(rows.into_iter().map(|row| row.into_iter().map(|c| printable(&c)).collect()));
     let width = |at: usize| cells.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..headings.len()).map(width).collect();
@@ -58,7 +57,7 @@ pub fn aligned<Row: IntoIterator<Item = String>>(
         let padded = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:>width$}"));
         padded.collect::<String>().trim_end().to_owned()
     };
-    cells.iter().map(line).collect::<Vec<_>>().join("\n")
+    Vec::from_iter(cells.iter().map(line)).join("\n")
 }
 
 /// A name from the user's file, cut short and without characters that a terminal would obey.

@@ -84,20 +84,20 @@ impl Evaluation {
 /// For k = 1 the result is the average over the ways to break ties in distance. For larger k they
 /// are broken by a seeded draw.
 pub fn evaluate(held_out: &HeldOut, rules: &Rules, observer: &dyn Observer) -> Result<Evaluation> {
-    let mut tally = Tally::new(held_out, rules);
+    let mut evaluator = Evaluator::new(held_out, rules);
     held_out.rank(
         &rules.each,
         0,
-        tally.size(),
-        &Steps::new(observer, "classifying each row", tally.scorer.truths.len()),
+        evaluator.size(),
+        &Steps::new(observer, "classifying each row", evaluator.scorer.truths.len()),
         &|_, ranking| rules.decide(ranking),
-        &mut |row, decisions| tally.add(row, decisions),
+        &mut |row, decisions| evaluator.add(row, decisions),
     )?;
-    Ok(tally.finish())
+    Ok(evaluator.finish())
 }
 
 /// Gathers the decisions about the held-out rows.
-pub struct Tally<'a> {
+pub struct Evaluator<'a> {
     data: &'a Dataset,
     rules: &'a Rules,
     scorer: Scorer,
@@ -106,7 +106,7 @@ pub struct Tally<'a> {
     outside: Vec<[f64; FOLDS]>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(held_out: &'a HeldOut, rules: &'a Rules) -> Self {
         let data = &held_out.data;
         let scorer = Scorer::held_out(data, &held_out.rows(), &rules.losses);
@@ -147,7 +147,7 @@ impl<'a> Tally<'a> {
         };
 
         // Each fold is scored by the k that suits the other rows, unless that flatters even the best.
-        let choose = |fold: usize| &answers[least(outside.iter().map(|losses| losses[fold]))];
+        let choose = |fold| &answers[least(outside.iter().map(|losses| losses[fold]))];
         let chosen: [&Answers; FOLDS] = std::array::from_fn(choose);
         let mut nested = scorer.blank(data.rows());
         for &(row, _) in &scorer.truths {

@@ -36,7 +36,7 @@ impl Folds {
             None => self.held_rows.div_ceil(data.rows() / count).min(count),
         };
         let split = |fold: usize| {
-            let (mut held, mut rest): (Vec<_>, Vec<_>) =
+            let (mut held, mut rest): (Vec<_>, _) =
                 (0..data.rows()).partition(|&row| data.fold_of(row, count) == fold);
             held.retain(|&row| row < self.held_rows / used * count);
             rest.truncate(self.learned_rows);

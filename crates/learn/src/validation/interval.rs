@@ -1,6 +1,6 @@
 //! Intervals for error rates.
 
-use common::{Estimate, RareEvent};
+use common::{Estimate, RareEvent, mean};
 
 /// The normal quantile of a two-sided 95% interval.
 pub const Z_95: f64 = 1.959_963_984_540_054;
@@ -50,7 +50,7 @@ impl Bounded {
     /// The mean of numbers from 0 to 1, at 95%. Without groups they are worth so many independent
     /// `trials`, and with groups fewer (Kish's design effect).
     pub(super) fn of_shares(shares: &[f64], groups: Option<&[usize]>, trials: f64) -> Self {
-        let value = shares.iter().sum::<f64>() / shares.len() as f64;
+        let value = mean(shares);
         if groups.is_none() {
             return Self::of_trials(value, trials, Z_95);
         }
@@ -58,13 +58,9 @@ impl Bounded {
             (scatter(shares, None), scatter(shares, groups));
         let allowance = RareEvent::scoring(UNMET_GROUP_ERROR).allowance(rows.count / size);
         let unmet = (allowance * rows.count).powi(2);
-        let effect =
-            (squares * count / (count - 1.0).max(1.0) + unmet) / (rows.squares + unmet / size);
-        Self::of_trials(
-            value,
-            trials / effect.clamp(1.0, size),
-            student(Z_95, (count - 1.0).max(1.0)),
-        )
+        let degrees = (count - 1.0).max(1.0);
+        let effect = (squares * count / degrees + unmet) / (rows.squares + unmet / size);
+        Self::of_trials(value, trials / effect.clamp(1.0, size), student(Z_95, degrees))
     }
 }
 
@@ -73,7 +69,7 @@ pub fn paired(differences: &[f64], groups: Option<&[usize]>) -> Estimate {
     let (rows, Scatter { squares, count, .. }) =
         (differences.len() as f64, scatter(differences, groups));
     let variance = DEPENDENCE * squares * count / (count - 1.0).max(1.0) / (rows * rows);
-    Estimate { value: differences.iter().sum::<f64>() / rows, std_error: variance.sqrt() }
+    Estimate { value: mean(differences), std_error: variance.sqrt() }
 }
 
 /// How the sums of groups differ from what the mean of all rows would give them.
@@ -87,7 +83,7 @@ struct Scatter {
 
 fn scatter(values: &[f64], groups: Option<&[usize]>) -> Scatter {
     let rows = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / rows;
+    let mean = mean(values);
     let Some(groups) = groups else {
         return Scatter {
             squares: values.iter().map(|value| (value - mean) * (value - mean)).sum(),
@@ -97,7 +93,9 @@ fn scatter(values: &[f64], groups: Option<&[usize]>) -> Scatter {
     };
     let mut sums = vec![(0.0, 0.0); groups.iter().max().map_or(0, |last| last + 1)];
     for (value, &group) in values.iter().zip(groups) {
-        sums[group] = (sums[group].0 + value - mean, sums[group].1 + 1.0);
+        let (sum, size) = &mut sums[group];
+        *sum = *sum + value - mean;
+        *size += 1.0;
     }
     Scatter {
         squares: sums.iter().map(|(sum, _)| sum * sum).sum(),

@@ -14,7 +14,7 @@ mod tests;
 
 pub(crate) use copies::group_copies;
 pub use criterion::Criterion;
-pub(crate) use evaluate::Tally;
+pub(crate) use evaluate::Evaluator;
 pub use evaluate::{Evaluation, RuleScore, evaluate};
 pub(crate) use held_out::Folds;
 pub use held_out::HeldOut;

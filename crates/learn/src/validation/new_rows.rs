@@ -59,9 +59,9 @@ impl NewRows<'_> {
                 decisions.record(row, &mut answers);
             }
         }
-        let errors = |answers: &_| Some(scorer.errors(answers)).filter(|errors| !errors.is_empty());
+        let is_scored = !scorer.truths.is_empty();
         let finished = answers.into_iter().map(|answers| RuleAnswers {
-            error: errors(&answers).map(|errors| scorer.mean_error(&errors)),
+            error: is_scored.then(|| scorer.mean_error(&scorer.errors(&answers))),
             labels: answers.decided,
         });
         Ok(finished.collect())

@@ -176,7 +176,7 @@ impl Rules {
         let is_plain =
             self.weights.as_ref().is_some_and(|weights| weights.iter().all(|w| *w == 1.0));
         let fold_of = |voter: &LabelledRow| data.fold_of(voter.row, FOLDS);
-        let mut others: Vec<Neighbour> = Vec::new();
+        let mut others = Vec::new();
         for (index, rule) in ranking.rules.iter().enumerate() {
             let decide = |neighbours: &[Neighbour]| {
                 let near = near.with(neighbours);

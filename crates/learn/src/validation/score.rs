@@ -2,7 +2,7 @@
 
 use super::auc::Auc;
 use super::interval::{Bounded, DEPENDENCE, paired};
-use common::Estimate;
+use common::{Estimate, count_each, mean};
 use knn::Costs;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -97,8 +97,7 @@ impl Scorer {
         let truths =
             Vec::from_iter((0..).zip(truths).filter_map(|(row, truth)| Some((row, (*truth)?))));
         let classes = truths.iter().map(|(_, truth)| truth + 1).fold(losses.classes(), usize::max);
-        let mut sizes = vec![0; classes];
-        truths.iter().for_each(|&(_, truth)| sizes[truth] += 1);
+        let sizes = count_each(classes, truths.iter().map(|&(_, truth)| truth));
         Self {
             groups: groups.map(|groups| truths.iter().map(|&(row, _)| groups[row]).collect()),
             truths,
@@ -196,7 +195,7 @@ impl Scorer {
 /// It sums them by size, so that not even the last digit goes by the labels. It is a half for none.
 fn mean_over_classes(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
-    if values.is_empty() { 0.5 } else { values.iter().sum::<f64>() / values.len() as f64 }
+    if values.is_empty() { 0.5 } else { mean(&values) }
 }
 
 /// The index of the first of the least values.

@@ -72,7 +72,7 @@ impl EvaluateCommand {
         }
         if let Some(destination) = each_row {
             let answers = input.answer_each_row(&report.findings, &terminal)?;
-            destination.write(|file| answers.write(file))?;
+            destination.write(|file| input.write_answers(&answers, file))?;
         }
         terminal.report(&report, self.table.json)
     }
