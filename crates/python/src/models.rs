@@ -5,32 +5,32 @@ use crate::columns::PyColumns;
 use crate::shown::json;
 use crate::watch::{exception, watched};
 use common::files::stream_atomically;
-use learn::MetricFile;
+use learn::{MetricFile, Model};
 use pyo3::prelude::*;
-use std::borrow::Cow;
+
 use std::path::PathBuf;
 
 /// A fitted classifier.
 #[pyclass(frozen, module = "knn_risk._native", name = "Model")]
-pub struct PyModel(pub learn::Model);
+pub struct PyModel(pub Model);
 
 #[pymethods]
 impl PyModel {
     #[new]
     fn new(py: Python, bytes: &[u8]) -> PyResult<Self> {
         let bytes = bytes.to_vec();
-        watched(py, move |_| learn::Model::from_bytes(&bytes, "the pickled model").map(Self))
+        watched(py, move |_| Model::from_bytes(&bytes, "the pickled model").map(Self))
     }
 
-    fn __getnewargs__(&self) -> PyResult<(Cow<'_, [u8]>,)> {
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
         let mut bytes = Vec::new();
         self.0.write(&mut bytes)?;
-        Ok((bytes.into(),))
+        Ok((bytes,))
     }
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        watched(py, move |_| learn::Model::load(&path).map(Self))
+        watched(py, move |_| Model::load(&path).map(Self))
     }
 
     fn save(this: Py<Self>, py: Python, path: PathBuf) -> PyResult<()> {
@@ -38,8 +38,8 @@ impl PyModel {
     }
 
     #[getter]
-    fn classes(&self) -> Vec<String> {
-        self.0.schema.classes.clone()
+    fn classes(&self) -> &[String] {
+        &self.0.schema.classes
     }
 
     /// The decided classes, and the probabilities.
@@ -82,8 +82,8 @@ impl PyMetric {
     }
 
     #[getter]
-    fn features(&self) -> Vec<String> {
-        self.0.columns.clone()
+    fn features(&self) -> &[String] {
+        &self.0.columns
     }
 
     #[getter]

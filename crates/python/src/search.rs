@@ -37,7 +37,7 @@ fn check<T: Copy + Into<f64>>(name: &str, numbers: &[T], width: usize) -> Result
 impl PyIndex {
     #[new]
     fn new(points: &Bound<PyAny>, p: f64, periods: Option<Vec<f64>>) -> PyResult<Self> {
-        let (rows, width): (usize, usize) = points.getattr("shape")?.extract()?;
+        let (rows, width) = points.getattr("shape")?.extract()?;
         let numbers = arrays::numbers(points)?;
         watched(points.py(), move |_| {
             ensure!(width <= MAX_COLUMNS, "points pass the limit of {MAX_COLUMNS} columns");
@@ -62,7 +62,7 @@ impl PyIndex {
         queries: Option<&Bound<PyAny>>,
         k: usize,
     ) -> PyResult<(Array<f64>, Array<usize>)> {
-        let points: Option<Vec<f64>> = queries.map(arrays::items).transpose()?;
+        let points = queries.map(arrays::items).transpose()?;
         watched(py, move |watch| {
             let Self { ref index, rows, width } = *this.get();
             let (queries, count, most) = match &points {

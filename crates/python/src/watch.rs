@@ -133,10 +133,11 @@ impl Watch {
         let Some(progress) = lock(&self.progress).clone().filter(|_| is_shown) else {
             return Ok(());
         };
-        if line.is_none() {
-            *line = Some(py.import("knn_risk._progress")?.call_method0("Line")?.unbind());
-        }
-        line.iter().try_for_each(|line| line.call_method1(py, "show", progress.clone()).map(drop))
+        let line = match line {
+            Some(line) => line,
+            None => line.insert(py.import("knn_risk._progress")?.call_method0("Line")?.unbind()),
+        };
+        line.call_method1(py, "show", progress).map(drop)
     }
 }
 
@@ -149,13 +150,12 @@ pub fn watched<T: Send + 'static>(
     let watch = Arc::<Watch>::default();
     let (sender, receiver) = channel();
     let its_watch = watch.clone();
-    let timed = move || {
+    pool.threads.spawn(move || {
         let start = Instant::now();
         let outcome = catch_unwind(AssertUnwindSafe(|| work(&its_watch)));
         LIBRARY_NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         sender.send(outcome).ok();
-    };
-    pool.threads.spawn(timed);
+    });
     let mut line = None;
     let outcome = py.detach(|| watch.wait(receiver, &mut line));
     // A pool that is still at work must not be given more.

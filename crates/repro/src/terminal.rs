@@ -4,6 +4,7 @@ use common::{Error, Observer, Result, Spelling};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::time::Duration;
 
 /// Prints results. A reader that has gone away, such as `head`, is no reason to stop.
 pub fn say(text: impl Display) {
@@ -84,10 +85,10 @@ impl Observer for Terminal {
             self.bar.set_position(0);
             self.bar.set_message("");
             // A task that cannot count its steps still shows the time go by.
-            self.bar.enable_steady_tick(std::time::Duration::from_millis(500));
+            self.bar.enable_steady_tick(Duration::from_millis(500));
         }
         let seconds_left = self.bar.elapsed().as_secs_f64() * (total - done) / done;
-        if let Ok(time) = std::time::Duration::try_from_secs_f64(seconds_left) {
+        if let Ok(time) = Duration::try_from_secs_f64(seconds_left) {
             self.bar.set_position((Self::STEPS as f64 * done / total) as u64);
             self.bar.set_message(format!("about {} left", HumanDuration(time)));
         }

@@ -4,8 +4,8 @@ use crate::cells::ColumnKind;
 use crate::frame::ColumnCells;
 use crate::place::{Result, quoted};
 use crate::{Frame, MAX_MAGNITUDE, Numbers, Records};
-use common::Message;
 use common::OptionName::{Categorical, DropIncomplete, Ignore, Missing};
+use common::{Message, count_each};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::mem::take;
@@ -30,7 +30,7 @@ pub struct Encoding {
 
 /// A column that gives features.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SourceColumn {
+pub struct SourceColumn {
     pub name: String,
     #[serde(flatten)]
     pub coding: Coding,
@@ -38,7 +38,7 @@ pub(crate) struct SourceColumn {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub(crate) enum Coding {
+pub enum Coding {
     Numbers,
     Dates,
     Categories { categories: Vec<String> },
@@ -46,7 +46,7 @@ pub(crate) enum Coding {
 
 /// The range and mean of a feature.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct FeatureSummary {
+pub struct FeatureSummary {
     pub least: f64,
     pub mean: f64,
     pub most: f64,
@@ -97,11 +97,10 @@ impl SourceColumn {
             ColumnKind::Dates => Coding::Dates,
             ColumnKind::Categories => {
                 let texts = frame.categories(column);
-                let mut counts: Vec<(usize, String)> =
-                    texts.names.into_iter().map(|name| (0, name)).collect();
-                for &row in rows.iter().filter(|&&row| !frame.value(column, row).is_nan()) {
-                    counts[texts.codes[row] as usize].0 += 1;
-                }
+                let present = rows.iter().filter(|&&row| !frame.value(column, row).is_nan());
+                let counts =
+                    count_each(texts.names.len(), present.map(|&row| texts.codes[row] as usize));
+                let mut counts = Vec::from_iter(counts.into_iter().zip(texts.names));
                 counts.sort_unstable_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(&b.1)));
                 let common =
                     counts.into_iter().take_while(|(count, _)| *count > 0).take(MOST_CATEGORIES);
@@ -290,9 +289,9 @@ impl Encoding {
                 .zip(rows);
             if let Coding::Categories { categories } = &source.coding {
                 let texts = frame.categories(column);
-                let known: HashMap<&String, usize> = categories.iter().zip(0..).collect();
-                let places: Vec<Option<usize>> =
-                    texts.names.iter().map(|name| known.get(name).copied()).collect();
+                let known: HashMap<_, usize> = categories.iter().zip(0..).collect();
+                let places =
+                    Vec::from_iter(texts.names.iter().map(|name| known.get(name).copied()));
                 for (features, &row) in cells {
                     match (places[texts.codes[row] as usize], categories.len()) {
                         _ if frame.value(column, row).is_nan() => features.fill(f64::NAN),
@@ -346,7 +345,8 @@ impl Encoding {
 
     /// Fills in the missing cells, and counts them.
     pub(crate) fn fill(&self, rows: &mut EncodedRows) {
-        let (width, owners) = (self.dimension(), self.owners());
+        let owners = self.owners();
+        let width = owners.len();
         let mut counts = vec![0; self.sources.len()];
         let mut gapped = Vec::new();
         rows.points.for_each_row(width, |row, point| {

@@ -3,6 +3,7 @@
 use crate::cells::{ColumnKind, Meaning, Notation, Texts, category, clean, numerals};
 use crate::place::{Place, Result, quoted};
 use crate::{MAX_COLUMNS, MAX_ROWS, Numbers};
+use ColumnCells::{Slot, Spelled};
 use common::Message;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -28,7 +29,7 @@ pub struct Frame {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct FrameColumn {
+pub struct FrameColumn {
     /// Its heading, or "column 3" without one.
     pub name: String,
     pub has_heading: bool,
@@ -38,7 +39,7 @@ pub(crate) struct FrameColumn {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum ColumnCells {
+pub enum ColumnCells {
     /// Plain numbers, which are this column of the block.
     Slot(usize),
     /// Anything else.
@@ -75,7 +76,7 @@ impl Frame {
             Self { rows, block: numbers, block_width: headings.len(), ..Self::empty(name) };
         frame.check_size(frame.block.len(), headings.len())?;
         for (slot, heading) in headings.iter().enumerate() {
-            frame.push(heading.as_ref(), slot + 1, ColumnCells::Slot(slot));
+            frame.push(heading.as_ref(), slot + 1, Slot(slot));
         }
         Ok(frame)
     }
@@ -139,7 +140,7 @@ impl Frame {
     /// Cells that are kept as their texts, with what those mean.
     pub(crate) fn spelled(&self, texts: Texts) -> ColumnCells {
         let meaning = Meaning::of(&texts, self.notation);
-        ColumnCells::Spelled(texts, meaning)
+        Spelled(texts, meaning)
     }
 
     /// Adds the column that has this `number` in its file. A heading that is taken gets the number too.
@@ -162,17 +163,21 @@ impl Frame {
 
     pub(crate) fn kind(&self, column: usize) -> ColumnKind {
         match &self.columns[column].cells {
-            ColumnCells::Slot(_) => ColumnKind::Numbers,
-            ColumnCells::Spelled(_, meaning) => meaning.kind,
+            Slot(_) => ColumnKind::Numbers,
+            Spelled(_, meaning) => meaning.kind,
         }
+    }
+
+    pub(crate) fn is_text(&self, column: usize) -> bool {
+        self.kind(column) == ColumnKind::Categories
     }
 
     /// A cell's value. It is NaN if the cell is missing, and infinite if it is no number or date.
     #[inline]
     pub(crate) fn value(&self, column: usize, row: usize) -> f64 {
         match &self.columns[column].cells {
-            ColumnCells::Slot(slot) => self.block.get(row * self.block_width + slot),
-            ColumnCells::Spelled(texts, meaning) => meaning.values[texts.codes[row] as usize],
+            Slot(slot) => self.block.get(row * self.block_width + slot),
+            Spelled(texts, meaning) => meaning.values[texts.codes[row] as usize],
         }
     }
 
@@ -190,16 +195,14 @@ impl Frame {
     pub(crate) fn key(&self, column: usize, row: usize) -> Option<u64> {
         let value = Some(self.value(column, row)).filter(|value| !value.is_nan())?;
         match &self.columns[column].cells {
-            ColumnCells::Slot(_) => Some(value.to_bits()),
-            ColumnCells::Spelled(texts, _) => Some(texts.codes[row].into()),
+            Slot(_) => Some(value.to_bits()),
+            Spelled(texts, _) => Some(texts.codes[row].into()),
         }
     }
 
     pub(crate) fn text(&self, column: usize, row: usize) -> Cow<'_, str> {
         match (&self.columns[column].cells, self.value(column, row)) {
-            (ColumnCells::Spelled(texts, _), _) => {
-                texts.names[texts.codes[row] as usize].as_str().into()
-            }
+            (Spelled(texts, _), _) => texts.names[texts.codes[row] as usize].as_str().into(),
             (_, value) if value.is_nan() => "".into(),
             (_, value) if matches!(self.block, Numbers::Single(_)) => {
                 (value as f32).to_string().into()
@@ -211,8 +214,8 @@ impl Frame {
     /// A column's cells as the names of categories, missing ones included.
     pub(crate) fn categories(&self, column: usize) -> Texts {
         match &self.columns[column].cells {
-            ColumnCells::Slot(_) => Texts::of((0..self.rows).map(|row| self.text(column, row))),
-            ColumnCells::Spelled(texts, _) => texts.renamed(category),
+            Slot(_) => Texts::of((0..self.rows).map(|row| self.text(column, row))),
+            Spelled(texts, _) => texts.renamed(category),
         }
     }
 
@@ -223,7 +226,7 @@ impl Frame {
             doubt: None,
             ..Meaning::of(&texts, self.notation)
         };
-        self.columns[column].cells = ColumnCells::Spelled(texts, meaning);
+        self.columns[column].cells = Spelled(texts, meaning);
     }
 
     /// Empties the cells that hold a code. Each is `VALUE`, or `COLUMN=VALUE` for one column.
@@ -243,7 +246,7 @@ impl Frame {
     fn empty_cells(&mut self, column: usize, code: &str) {
         let value = numerals::value(code);
         match &self.columns[column].cells {
-            &ColumnCells::Slot(slot) => {
+            &Slot(slot) => {
                 let is_single = matches!(self.block, Numbers::Single(_));
                 let stored =
                     value.map(|value| if is_single { f64::from(value as f32) } else { value });
@@ -253,7 +256,7 @@ impl Frame {
                     }
                 }
             }
-            ColumnCells::Spelled(texts, _) => {
+            Spelled(texts, _) => {
                 let is_code = |cell: &str| {
                     cell == code || (value.is_some() && numerals::value(cell) == value)
                 };

@@ -35,7 +35,7 @@ impl InitCommand {
             return Ok(());
         }
         let Template { name, text, .. } = self.template;
-        if self.template.is_script() {
+        if text.starts_with("#!") {
             let file = format!("{name}.sh");
             create(&file, text)?;
             #[cfg(unix)]

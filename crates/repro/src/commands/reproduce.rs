@@ -49,6 +49,6 @@ impl ReproduceCommand {
                 .set_aside(is_edited, &Terminal::new())?;
             Ok(experiment)
         };
-        RunCommand::default().run_all(HEADLINE.iter().map(unpack).collect::<Result<Vec<_>>>()?)
+        RunCommand::default().run_all(HEADLINE.iter().map(unpack).collect::<Result<_>>()?)
     }
 }

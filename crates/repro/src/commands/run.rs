@@ -48,7 +48,7 @@ pub struct RunCommand {
 impl RunCommand {
     pub fn run(self) -> Result<()> {
         let experiments = self.files.iter().map(|file| Experiment::load(file));
-        self.run_all(experiments.collect::<Result<_, _>>()?)
+        self.run_all(experiments.collect::<Result<_>>()?)
     }
 
     /// Plans every experiment before it runs any, so that a bad file is reported at once.
@@ -59,7 +59,7 @@ impl RunCommand {
                 "two files are named {name}, and would share a folder; rename one, or run them apart with --out"
             );
         }
-        let plans = experiments.into_iter().map(Plan::new).collect::<Result<Vec<_>, _>>()?;
+        let plans = experiments.into_iter().map(Plan::new).collect::<Result<Vec<_>>>()?;
         let are_several = plans.len() > 1;
         for mut plan in plans {
             plan.reseed(self.seed.unwrap_or(plan.experiment().seed));

@@ -7,12 +7,6 @@ pub struct Template {
     pub text: &'static str,
 }
 
-impl Template {
-    pub fn is_script(&self) -> bool {
-        self.text.starts_with("#!")
-    }
-}
-
 macro_rules! template {
     ($name:literal, $about:literal) => {
         template!($name, $about, concat!("templates/", $name, ".toml"))
@@ -57,7 +51,9 @@ mod tests {
     #[test]
     fn every_kind_and_study_has_a_template_that_can_run() {
         let mut covered = Vec::from_iter(sim::STANDARD_PROBLEMS.iter().map(|problem| problem.name));
-        for Template { name, text, .. } in TEMPLATES.iter().filter(|each| !each.is_script()) {
+        for Template { name, text, .. } in
+            TEMPLATES.iter().filter(|each| !each.text.starts_with("#!"))
+        {
             let plan = Experiment::parse(Path::new(name), text).and_then(Plan::new);
             let plan = plan.unwrap_or_else(|error| panic!("{error}"));
             let experiment = plan.experiment();

@@ -30,14 +30,13 @@ const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// Reads a column's texts as dates, unless they are plainly something else.
 pub fn read(texts: &[String], day_first: Option<bool>) -> Option<Meaning> {
-    let is_date = |text: &&String| {
-        [&DAY_FIRST, &MONTH_FIRST].iter().any(|forms| days(text, *forms).is_some())
-    };
+    let is_date = |text: &&String| days(text, &DAY_FIRST).or(days(text, &MONTH_FIRST)).is_some();
     texts.iter().take(TEXTS_TRIED).find(is_date)?;
-    let [by_day, by_month] = [DAY_FIRST, MONTH_FIRST].map(|forms| -> Vec<f64> {
-        let value =
-            |text: &String| if is_missing(text) { Some(f64::NAN) } else { days(text, &forms) };
-        texts.iter().map(|text| value(text).unwrap_or(STRAY)).collect()
+    let [by_day, by_month] = [DAY_FIRST, MONTH_FIRST].map(|forms| {
+        let value = |text: &String| {
+            if is_missing(text) { f64::NAN } else { days(text, &forms).unwrap_or(STRAY) }
+        };
+        Vec::from_iter(texts.iter().map(value))
     });
     let strays = |values: &[f64]| values.iter().filter(|value| **value == STRAY).count();
     let is_open = day_first.is_none() && strays(&by_day) == strays(&by_month);

@@ -5,6 +5,7 @@ mod meaning;
 pub mod numerals;
 mod texts;
 
+use common::count_each;
 pub use meaning::{ColumnKind, DecimalMark, Meaning, Notation, STRAY};
 pub use texts::{Gatherer, Texts, category, clean, has_word, is_missing, words};
 
@@ -15,7 +16,7 @@ pub const MOST_NUMERIC_CATEGORIES: usize = 20;
 
 impl Meaning {
     pub fn of(texts: &Texts, notation: Notation) -> Self {
-        let counts = texts.counts();
+        let counts = count_each(texts.names.len(), texts.codes.iter().map(|&code| code as usize));
         let numbers = numerals::read(&texts.names, notation);
         if numbers.prevails(&counts) {
             return numbers;

@@ -1,6 +1,7 @@
 //! Numbers as people write them: 1.234,5 and 1,234.5, 12%, $3, (4), and true and false.
 
 use super::is_missing;
+use super::meaning::DecimalMark::{Comma, Point};
 use super::meaning::{ColumnKind, DecimalMark, Doubt, Meaning, Notation, STRAY};
 use crate::MAX_MAGNITUDE;
 use common::Message;
@@ -17,9 +18,9 @@ pub fn plain(cell: &str, mark: DecimalMark) -> Option<f64> {
     let is_code = matches!(cell.as_bytes(), [b'+', ..] | [b'0', b'0'..=b'9', ..])
         || (cell.len() > 15 && cell.bytes().all(|byte| byte.is_ascii_digit()));
     let value: f64 = match mark {
-        DecimalMark::Point => cell.parse().ok()?,
-        DecimalMark::Comma if cell.contains('.') => return None,
-        DecimalMark::Comma => cell.replace(',', ".").parse().ok()?,
+        Point => cell.parse().ok()?,
+        Comma if cell.contains('.') => return None,
+        Comma => cell.replace(',', ".").parse().ok()?,
     };
     (!is_code && value.abs() <= MAX_MAGNITUDE).then_some(value)
 }
@@ -31,14 +32,14 @@ pub fn is_number(cell: &str) -> bool {
 
 /// A cell's value, with a point as the decimal mark if it can be.
 pub fn value(cell: &str) -> Option<f64> {
-    parse(cell, DecimalMark::Point).or_else(|| parse(cell, DecimalMark::Comma))
+    parse(cell, Point).or_else(|| parse(cell, Comma))
 }
 
 /// The decimal mark of a number that can be read in only one way.
 pub fn sure_mark(cell: &str) -> Option<DecimalMark> {
-    match (parse(cell, DecimalMark::Point), parse(cell, DecimalMark::Comma)) {
-        (Some(_), None) => Some(DecimalMark::Point),
-        (None, Some(_)) => Some(DecimalMark::Comma),
+    match (parse(cell, Point), parse(cell, Comma)) {
+        (Some(_), None) => Some(Point),
+        (None, Some(_)) => Some(Comma),
         _ => None,
     }
 }
@@ -66,7 +67,9 @@ fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
             && middle.iter().all(|group| (2..=3).contains(&group.len()))
             && last.len() == 3
             && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
-        is_grouped.then_some(())?;
+        if !is_grouped {
+            return None;
+        }
     }
     let point = if decimals.is_empty() { "" } else { "." };
     let size: f64 = format!("{}{point}{decimals}", groups.concat()).parse().ok()?;
@@ -76,14 +79,14 @@ fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
 
 /// Reads a column's texts as numbers.
 pub fn read(texts: &[String], notation: Notation) -> Meaning {
-    let read = |mark: DecimalMark| -> Vec<f64> {
+    let read = |mark| -> Vec<f64> {
         let value = |text: &String| match is_missing(text) || text == "None" {
             true => f64::NAN,
             false => plain(text, mark).or_else(|| parse(text, mark)).unwrap_or(STRAY),
         };
         texts.iter().map(value).collect()
     };
-    let (point, comma) = (read(DecimalMark::Point), read(DecimalMark::Comma));
+    let (point, comma) = (read(Point), read(Comma));
     let first =
         |test: &dyn Fn(f64, f64) -> bool| (0..texts.len()).find(|&at| test(point[at], comma[at]));
     let only_point = first(&|point, comma| point.is_finite() && comma == STRAY);
@@ -100,12 +103,12 @@ pub fn read(texts: &[String], notation: Notation) -> Meaning {
             let doubt = Some(Doubt { text: here, message: message.into(), is_settled: false });
             return Meaning { kind: ColumnKind::Numbers, values, doubt, notation };
         }
-        (Some(_), ..) => (DecimalMark::Point, None),
-        (_, Some(_), ..) => (DecimalMark::Comma, None),
+        (Some(_), ..) => (Point, None),
+        (_, Some(_), ..) => (Comma, None),
         (.., Some(text), None) => weigh(texts, text, &point, notation),
-        (.., mark) => (mark.unwrap_or(DecimalMark::Point), None),
+        (.., mark) => (mark.unwrap_or(Point), None),
     };
-    let values = if mark == DecimalMark::Point { point } else { comma };
+    let values = if mark == Point { point } else { comma };
     let doubt = doubt.or_else(|| mixed_percentages(texts, &values));
     let notation = Notation { mark: either.map(|_| mark), ..notation };
     Meaning { kind: ColumnKind::Numbers, values, doubt, notation }
@@ -136,14 +139,14 @@ fn weigh(
     notation: Notation,
 ) -> (DecimalMark, Option<Doubt>) {
     let example = &texts[text];
-    let written = if example.contains('.') { DecimalMark::Point } else { DecimalMark::Comma };
+    let written = if example.contains('.') { Point } else { Comma };
     if texts.iter().zip(values).any(|(text, value)| is_large_and_unmarked(text, *value)) {
         let whole = example.replace(written.symbol(), "");
         let cause = format!("{example} is read as {whole}, since the smaller numbers are whole");
-        let remedy = if written == DecimalMark::Point { DecimalPoint } else { DecimalComma };
+        let remedy = if written == Point { DecimalPoint } else { DecimalComma };
         let message = Message::from(cause).give(remedy, "if it is a decimal");
         (written.other(), Some(Doubt { text, message, is_settled: true }))
-    } else if written == DecimalMark::Point || notation.leans_to_comma {
+    } else if written == Point || notation.leans_to_comma {
         (written, None)
     } else {
         let message =

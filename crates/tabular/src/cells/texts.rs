@@ -12,7 +12,7 @@ pub struct Texts {
 }
 
 /// Gathers [`Texts`], a cell at a time.
-#[derive(Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Gatherer {
     known: HashMap<String, u32>,
     codes: Vec<u32>,
@@ -39,13 +39,6 @@ impl Texts {
         gatherer.finish()
     }
 
-    /// The number of rows that hold each text.
-    pub fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.names.len()];
-        self.codes.iter().for_each(|&code| counts[code as usize] += 1);
-        counts
-    }
-
     /// The same rows with each text renamed, and equal names merged.
     pub fn renamed(&self, rename: impl Fn(&str) -> String) -> Self {
         let merged = Self::of(self.names.iter().map(|name| rename(name)));
@@ -67,7 +60,7 @@ pub fn clean(cell: &str) -> &str {
 
 /// Whether a cell is one of the usual ways to write "no value".
 pub fn is_missing(cell: &str) -> bool {
-    const WORDS: [&str; 15] = [
+    const WORDS: &[&str] = &[
         "", "?", "na", "nan", "n/a", "#n/a", "null", "<na>", "nat", "\\n", ".", "-", "--", "–", "—",
     ];
     WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))

@@ -25,8 +25,7 @@ pub fn records_of(frame: &Frame) -> Records {
         .columns
         .iter()
         .map(|column| if column.has_heading { column.name.as_str() } else { "" }.into());
-    let row =
-        |row| (0..frame.columns.len()).map(|column| frame.text(column, row)).collect::<Vec<_>>();
+    let row = |row| Vec::from_iter((0..frame.columns.len()).map(|column| frame.text(column, row)));
     let mut records = to_csv([header.collect()].into_iter().chain((0..frame.rows).map(row)));
     records.header = Some(records.spans.remove(0));
     records

@@ -4,7 +4,8 @@ use super::{as_csv::to_csv, foreign::refusal, text};
 use crate::place::{Place, Result, quoted};
 use crate::{Frame, Layout};
 use calamine::{Data, Range, Reader, SheetVisible};
-use common::OptionName;
+use common::OptionName::Sheet;
+use common::wording::listed;
 
 pub fn read(name: &str, bytes: &[u8], layout: &Layout) -> Result<Frame> {
     let mut workbook =
@@ -31,15 +32,14 @@ pub fn read(name: &str, bytes: &[u8], layout: &Layout) -> Result<Frame> {
             text::read(name, text_of(cells), &layout)
         }
         [] => {
-            let sheets: Vec<String> =
-                workbook.sheet_names().iter().map(|sheet| quoted(sheet)).collect();
-            Err(place.says(format!("no table was found; its sheets are {}", sheets.join(", "))))
+            let sheets = listed(workbook.sheet_names().iter().map(|sheet| quoted(sheet)));
+            Err(place.says(format!("no table was found; its sheets are {sheets}")))
         }
         _ => {
             let question = place.says("several sheets hold tables");
-            Err(filled.iter().fold(question, |question, (sheet, _)| {
-                question.give(OptionName::Sheet.with(sheet), "")
-            }))
+            Err(filled
+                .iter()
+                .fold(question, |question, (sheet, _)| question.give(Sheet.with(sheet), "")))
         }
     }
 }

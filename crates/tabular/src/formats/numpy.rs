@@ -20,9 +20,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Frame> {
         ZipArchive::new(Cursor::new(bytes)).map_err(|error| place.says(error.to_string()))?;
     let found: Vec<String> = arrays(&archive).collect();
     let find = |wanted: &str| found.iter().find(|array| array.eq_ignore_ascii_case(wanted));
-    let fault = |array: &str, error: io::Error| {
-        place.says(format!("cannot read the array {array}: {error}"))
-    };
+    let fault = |array, error| place.says(format!("cannot read the array {array}: {error}"));
     let Some(array) = find("X") else {
         return Err(place.says(format!(
             "its arrays are {found:?}, and none is X; save it with numpy.savez(FILE, X=X, y=y)"

@@ -6,7 +6,7 @@ use crate::place::{Place, Result};
 use crate::{Frame, MAX_COLUMNS, MAX_ROWS, Numbers};
 use chrono::DateTime;
 use parquet::basic::{ConvertedType, Type};
-use parquet::errors::ParquetError;
+
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
@@ -22,7 +22,7 @@ enum CellStore {
 
 pub fn read(name: &str, bytes: Vec<u8>) -> Result<Frame> {
     let place = Place::of(name);
-    let fault = |error: ParquetError| {
+    let fault = |error| {
         place
             .says(format!("cannot read it as Parquet with Snappy, gzip or no compression: {error}"))
     };
@@ -33,30 +33,34 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Result<Frame> {
         |kind| metadata.schema_descr().columns().iter().any(|leaf| leaf.physical_type() == kind);
     let is_single = has(Type::FLOAT) && !has(Type::DOUBLE);
     let fields = metadata.schema().get_fields();
-    let target = |field: &parquet::schema::types::TypePtr| {
+    let mut stores = Vec::new();
+    for field in fields {
         use ConvertedType::{INT_8, INT_16, INT_32, INT_64, LIST, NONE, UINT_8, UINT_16};
-        match (
-            field.is_primitive().then(|| field.get_physical_type()),
-            field.get_basic_info().converted_type(),
-        ) {
-            (None, LIST) => CellStore::Slots(None),
-            (Some(Type::FLOAT | Type::DOUBLE), _) | (_, INT_8 | INT_16 | UINT_8 | UINT_16) => {
-                CellStore::Slot
-            }
-            (Some(Type::INT32 | Type::INT64), NONE | INT_32 | INT_64) if !is_single => {
-                CellStore::Slot
-            }
-            _ => CellStore::Texts(Gatherer::default()),
-        }
-    };
-    let mut targets: Vec<CellStore> = fields.iter().map(target).collect();
+        stores.push(
+            match (
+                field.is_primitive().then(|| field.get_physical_type()),
+                field.get_basic_info().converted_type(),
+            ) {
+                (None, LIST) => CellStore::Slots(None),
+                (Some(Type::FLOAT | Type::DOUBLE), _) | (_, INT_8 | INT_16 | UINT_8 | UINT_16) => {
+                    CellStore::Slot
+                }
+                (Some(Type::INT32 | Type::INT64), NONE | INT_32 | INT_64) if !is_single => {
+                    CellStore::Slot
+                }
+                _ => CellStore::Texts(Gatherer::default()),
+            },
+        );
+    }
 
     let mut frame = Frame::empty(name);
-    frame.block = if is_single { Numbers::Single(Vec::new()) } else { Numbers::default() };
+    if is_single {
+        frame.block = Numbers::Single(Vec::new());
+    }
     for row in file.get_row_iter(None).map_err(fault)? {
         frame.rows += 1;
-        for ((heading, cell), target) in row.map_err(fault)?.get_column_iter().zip(&mut targets) {
-            match (target, cell) {
+        for ((heading, cell), store) in row.map_err(fault)?.get_column_iter().zip(&mut stores) {
+            match (store, cell) {
                 (CellStore::Slot, _) => frame.block.push(number(cell)),
                 (CellStore::Texts(texts), _) => texts.push(&text(cell)),
                 (CellStore::Slots(width), Field::ListInternal(list))
@@ -78,19 +82,19 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Result<Frame> {
     frame.block_width = frame.block.len() / frame.rows.max(1);
     place.limit(frame.block_width.max(fields.len()), MAX_COLUMNS, "columns")?;
     let mut slots = (0..).map(ColumnCells::Slot);
-    for (field, target) in fields.iter().zip(targets) {
+    for (field, store) in fields.iter().zip(stores) {
         let heading = field.name();
-        let columns: Vec<(String, ColumnCells)> = match target {
-            CellStore::Slot => [heading.into()].into_iter().zip(&mut slots).collect(),
+        let columns = match store {
+            CellStore::Slot => Vec::from_iter([heading.into()].into_iter().zip(&mut slots)),
             CellStore::Slots(width) => (1..=width.unwrap_or(0))
                 .map(|at| format!("{heading}{at}"))
                 .zip(&mut slots)
                 .collect(),
             CellStore::Texts(texts) => vec![(heading.into(), frame.spelled(texts.finish()))],
         };
-        columns
-            .into_iter()
-            .for_each(|(heading, cells)| frame.push(&heading, frame.columns.len() + 1, cells));
+        for (heading, cells) in columns {
+            frame.push(&heading, frame.columns.len() + 1, cells);
+        }
     }
     Ok(frame)
 }

@@ -4,7 +4,6 @@ use crate::encoding::{Coding, FeatureSummary, SourceColumn};
 use crate::place::{Place, Result};
 use crate::{EncodedRows, Encoding};
 use common::OptionName::{DropIncomplete, Keep, Missing};
-use common::Suggestion;
 
 /// A code lies at least this many times the range of the other values away from them.
 const REMOTENESS: f64 = 2.0;
@@ -48,10 +47,6 @@ fn remote_codes(mut values: Vec<f64>) -> Vec<f64> {
     values
 }
 
-fn spelt(code: f64) -> String {
-    if code.abs() < 1e15 { code.to_string() } else { format!("{code:e}") }
-}
-
 /// Stops if a feature of these rows, which `summaries` describe, holds a code far from its other
 /// values. Those include the reference rows' that the `encoding` knows.
 pub fn ask_about_codes(
@@ -81,7 +76,7 @@ pub fn ask_about_codes(
         }
         for code in remote_codes(all) {
             let Some(row) = values.clone().position(|value| value == code) else { continue };
-            let text = spelt(code);
+            let text = if code.abs() < 1e15 { code.to_string() } else { format!("{code:e}") };
             question.get_or_insert(Place::of(&rows.name).line(rows.lines[row]).column(name).says(
                 format!(
                     "{text} is far from the other values, and looks like a code for a missing one"
@@ -97,7 +92,7 @@ pub fn ask_about_codes(
     codes.sort_unstable();
     codes.dedup();
     columns.dedup();
-    let mut suggestions: Vec<Suggestion> = codes.iter().map(|code| Missing.with(code)).collect();
+    let mut suggestions = Vec::from_iter(codes.iter().map(|code| Missing.with(code)));
     suggestions.push(DropIncomplete.into());
     Err(question
         .give_together(

@@ -1,7 +1,7 @@
 //! Columns that give the label away, or only add noise: identifiers, and copies of the label.
 
 use super::Screen;
-use crate::cells::{ColumnKind, has_word, words};
+use crate::cells::{has_word, words};
 use crate::labels::{FEWEST_ROWS_JUDGED, count_different, seldom_repeat};
 use std::collections::{HashMap, HashSet};
 
@@ -69,8 +69,7 @@ impl Screen<'_> {
         } else if self.is_row_names(column) {
             Some("row names")
         } else if self.is_identifier(column) {
-            let is_text = self.frame.kind(column) == ColumnKind::Categories;
-            Some(if is_text { "names or free text" } else { "an identifier" })
+            Some(if self.frame.is_text(column) { "names or free text" } else { "an identifier" })
         } else {
             self.copies_label(column).then_some("a copy of the label")
         }
@@ -88,7 +87,7 @@ impl Screen<'_> {
     fn is_identifier(&self, column: usize) -> bool {
         let name = self.frame.name_of(column);
         let keys = || self.cells(column).map(|(key, _)| key);
-        let is_text = self.frame.kind(column) == ColumnKind::Categories;
+        let is_text = self.frame.is_text(column);
         let is_named = has_word(name, &["id", "uuid", "guid"])
             || TITLES.contains(&words(name).concat().as_str())
             || (column == 0 && name == "X");
@@ -118,9 +117,10 @@ impl Screen<'_> {
 
     /// Whether each class has one value in a column, and either no two share it or its name says why.
     fn copies_label(&self, column: usize) -> bool {
-        let (mut counts, mut cells) = (HashMap::<(u64, usize), usize>::new(), 0);
+        let mut counts = HashMap::new();
+        let mut cells = 0;
         for cell in self.cells(column) {
-            *counts.entry(cell).or_default() += 1;
+            *counts.entry(cell).or_insert(0) += 1;
             cells += 1;
             let slips = counts.len().saturating_sub(self.labels.names.len());
             if slips > 1 + 2 * cells / ROWS_PER_SLIP {
@@ -139,7 +139,7 @@ impl Screen<'_> {
             && words(self.frame.name_of(self.label)).iter().all(|word| name.contains(word));
         let agreeing: usize = usual.iter().map(|(count, _)| count).sum();
         // The slips are weighed against the rows outside the commonest class, lest a rare class hide in them.
-        let telling = agreeing - usual.iter().map(|(count, _)| *count).max().unwrap_or(0);
+        let telling = agreeing - usual.iter().max().map_or(0, |(count, _)| *count);
         cells >= FEWEST_ROWS_JUDGED
             && different > 1
             && (different == usual.len() || is_named_alike)

@@ -6,6 +6,7 @@ use crate::groups::keys_of;
 use crate::labels::count_different;
 use crate::place::Result;
 use common::OptionName::{Group, Independent};
+use common::mean;
 use std::collections::{HashMap, HashSet};
 
 /// Words for a subject. So is a bare "id", but that may name a few shops or sites.
@@ -66,7 +67,7 @@ impl Screen<'_> {
 
     /// Whether the first rows come in blocks of a value, or agree in class wherever they repeat one.
     fn starts_like_a_key(&self, column: usize) -> bool {
-        let first: Vec<(u64, usize)> = self.cells(column).take(FIRST_LOOK).collect();
+        let first = Vec::from_iter(self.cells(column).take(FIRST_LOOK));
         let different = count_different(first.iter().map(|cell| cell.0));
         let conflicts = first.iter().collect::<HashSet<_>>().len() - different;
         first.chunk_by(|a, b| a.0 == b.0).count() == different
@@ -126,8 +127,8 @@ impl Screen<'_> {
         let class = |row: &usize| self.labels.of_row[*row];
         // The chance that two of the rows differ, times the number of rows but one.
         let disagreement = |rows: &[usize]| {
-            let mut counts = HashMap::<_, usize>::new();
-            rows.iter().for_each(|row| *counts.entry(class(row)).or_default() += 1);
+            let mut counts = HashMap::new();
+            rows.iter().for_each(|row| *counts.entry(class(row)).or_insert(0) += 1);
             let agreeing_pairs: usize = counts.values().map(|count| count * count).sum();
             (rows.len() * rows.len() - agreeing_pairs) as f64 / rows.len() as f64
         };
@@ -157,7 +158,7 @@ impl Screen<'_> {
             let mut freedom = 0;
             for rows in groups {
                 let values: Vec<f64> = self.frame.finite_values(column, rows).collect();
-                let mean = values.iter().sum::<f64>() / values.len() as f64;
+                let mean = mean(&values);
                 squares += values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>();
                 freedom += values.len().saturating_sub(1);
             }
@@ -171,7 +172,7 @@ impl Screen<'_> {
             .filter(|&&column| column != key && self.frame.kind(column) == ColumnKind::Numbers);
         let shares: Vec<f64> =
             others.map(share).filter(|share| share.is_finite()).take(COLUMNS_COMPARED).collect();
-        if shares.len() < 2 { 0.0 } else { shares.iter().sum::<f64>() / shares.len() as f64 }
+        if shares.len() < 2 { 0.0 } else { mean(&shares) }
     }
 }
 

@@ -28,7 +28,7 @@ pub fn totals(frame: &Frame, rows: &[usize], labels: &Labels, columns: &[usize])
         }
     }
     let classes = members.iter().zip(&labels.names).filter(|(rows, _)| !rows.is_empty());
-    let (titled, others): (Vec<_>, Vec<_>) = classes.partition(|(_, name)| has_word(name, TITLES));
+    let (titled, others): (Vec<_>, _) = classes.partition(|(_, name)| has_word(name, TITLES));
 
     // A class such as "average" may be real, but not if it has one row.
     let mut found: Vec<usize> =
@@ -39,7 +39,7 @@ pub fn totals(frame: &Frame, rows: &[usize], labels: &Labels, columns: &[usize])
         .filter(|&&column| frame.kind(column) == ColumnKind::Numbers)
         .take(COLUMNS_CHECKED);
     let sum = |column, rows: &[usize]| frame.finite_values(column, rows).sum::<f64>();
-    let sums: Vec<(usize, f64)> = numeric.map(|&column| (column, sum(column, &rest))).collect();
+    let sums = Vec::from_iter(numeric.map(|&column| (column, sum(column, &rest))));
     // Totals are half of a sum that includes them. That must hold in half the columns, and the `fewest`.
     let sums_up = |rows: &[usize], fewest: usize| {
         let matches = |(column, all): &&(usize, f64)| {

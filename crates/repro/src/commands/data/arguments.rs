@@ -10,8 +10,7 @@ use tabular::Layout;
 #[derive(clap::Args)]
 pub struct TableArguments {
     /// A table with a column of classes (CSV, Excel, Parquet, ARFF, .npz), or - for standard input
-    #[arg(value_name = "DATA")]
-    path: PathBuf,
+    data: PathBuf,
 
     /// Print JSON
     #[arg(long)]
@@ -27,13 +26,13 @@ pub struct TableArguments {
 impl TableArguments {
     /// The files that are read, and so must not be written.
     pub fn sources(&self) -> Vec<&Path> {
-        self.options.metric_path().into_iter().chain([&*self.path]).collect()
+        self.options.metric_path().into_iter().chain([&*self.data]).collect()
     }
 
     /// Reads the table.
     pub fn load(&mut self, terminal: &Terminal) -> Result<Input> {
         self.layout.keep_missing_words = self.options.roles.odd_rows.exact_labels;
         terminal.progress("reading the table", 0.0, 1.0);
-        Input::new(tabular::read(&self.path, &self.layout)?, &self.options, terminal)
+        Input::new(tabular::read(&self.data, &self.layout)?, &self.options, terminal)
     }
 }

@@ -7,7 +7,7 @@ use common::{Result, ensure};
 use learn::options::CondenseOptions;
 use std::path::PathBuf;
 
-const BINARY_ENDINGS: [&str; 6] = ["xlsx", "xls", "ods", "parquet", "npz", "gz"];
+const BINARY_ENDINGS: &[&str] = &["xlsx", "xls", "ods", "parquet", "npz", "gz"];
 
 /// Write the rows of a table that the nearest-neighbour rule needs
 ///

@@ -19,8 +19,7 @@ pub struct PredictCommand {
     model: PathBuf,
 
     /// A table with the model's columns, or - for standard input
-    #[arg(value_name = "DATA")]
-    path: PathBuf,
+    data: PathBuf,
 
     /// The CSV file to write
     #[arg(long, value_name = "FILE")]
@@ -47,11 +46,11 @@ pub struct PredictCommand {
 
 impl PredictCommand {
     pub fn run(self) -> Result<()> {
-        let open = |path: &PathBuf| Destination::new(path, self.force, &[&self.model, &self.path]);
+        let open = |path: &PathBuf| Destination::new(path, self.force, &[&self.model, &self.data]);
         let destination = self.out.as_ref().map(open).transpose()?;
         let terminal = Terminal::new();
         let model = Model::load(&self.model)?;
-        let table = model.schema.read(&self.path, self.layout, self.odd_rows)?;
+        let table = model.schema.read(&self.data, self.layout, self.odd_rows)?;
         ensure!(
             table.is_labelled() || destination.is_some(),
             "{} has no labels in a column {:?} to score; give --out FILE to classify it",

@@ -65,8 +65,7 @@ pub fn read_rows(name: &str, text: String, plan: &TextPlan, layout: &Layout) -> 
 /// The decimal mark of most of the numbers that can be read in only one way.
 fn usual_mark(sample: &[TextRecord]) -> Option<DecimalMark> {
     let cells = sample.iter().flat_map(|record| &record.cells);
-    let marks: Vec<DecimalMark> =
-        cells.filter_map(|cell| sure_mark(cell)).take(SAMPLED_RECORDS).collect();
+    let marks = Vec::from_iter(cells.filter_map(|cell| sure_mark(cell)).take(SAMPLED_RECORDS));
     let commas = marks.iter().filter(|mark| **mark == DecimalMark::Comma).count();
     marks
         .first()
@@ -97,9 +96,10 @@ impl RowReader<'_> {
     /// Reads every row. It gives nothing if a column was wrongly taken for plain.
     fn pass(&mut self, name: &str, mut rows: Splitter) -> Result<Option<Frame>> {
         let Self { text, plan, layout, .. } = *self;
-        let (plain, spelled): (Vec<usize>, Vec<usize>) =
+        let place = Place::of(name);
+        let (plain, spelled): (Vec<_>, _) =
             (0..plan.columns.len()).partition(|&column| self.are_plain[column]);
-        let mut gatherers: Vec<Gatherer> = spelled.iter().map(|_| Gatherer::default()).collect();
+        let mut gatherers = vec![Gatherer::default(); spelled.len()];
         let (mut frame, mut block, mut spans) = (Frame::empty(name), Vec::new(), Vec::new());
         let (mut record, mut prose) = (TextRecord::default(), Vec::new());
         let mut spellings = vec![(false, false); plan.columns.len()];
@@ -136,9 +136,7 @@ impl RowReader<'_> {
             frame.lines.push(record.line);
             spans.extend(layout.keep_records.then(|| record.span.clone()));
             frame.rows += 1;
-            if frame.rows > MAX_ROWS {
-                Place::of(name).limit(frame.rows, MAX_ROWS, "rows")?;
-            }
+            place.limit(frame.rows, MAX_ROWS, "rows")?;
         }
         if plain.iter().any(|&column| !self.are_plain[column]) {
             return Ok(None);

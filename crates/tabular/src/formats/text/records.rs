@@ -29,6 +29,11 @@ impl TextRecord<'_> {
         self.cells.get(position).map_or("", |cell| cell)
     }
 
+    /// Whether it starts with #, as a comment does.
+    pub fn is_marked(&self) -> bool {
+        self.cell(0).starts_with('#')
+    }
+
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
@@ -48,20 +53,12 @@ pub struct Splitter<'a> {
 
 impl<'a> Splitter<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Self {
-        let mut builder = csv_core::ReaderBuilder::new();
-        builder
+        let parser = csv_core::ReaderBuilder::new()
             .delimiter(dialect.delimiter)
             .quote(dialect.quote)
-            .escape((dialect.quote == b'\'').then_some(b'\\'));
-        Self {
-            text,
-            dialect,
-            offset: 0,
-            line: 1,
-            width: 0,
-            is_width_known: false,
-            parser: builder.build(),
-        }
+            .escape((dialect.quote == b'\'').then_some(b'\\'))
+            .build();
+        Self { text, dialect, offset: 0, line: 1, width: 0, is_width_known: false, parser }
     }
 
     /// Starts at this offset, which is on this line.

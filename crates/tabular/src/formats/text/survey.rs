@@ -12,8 +12,8 @@ use std::ops::Range;
 pub const SAMPLED_RECORDS: usize = 200;
 /// The delimiters that are tried, each with its weight. Of equals the first wins, since a comma or a
 /// space is the likelier to stand within a cell.
-const DELIMITERS: [(u8, f64); 5] =
-    [(b'\t', 1.0), (b';', 1.0), (b'|', 1.0), (b',', 1.0), (b' ', 0.8)];
+const DELIMITERS: &[(u8, f64)] =
+    &[(b'\t', 1.0), (b';', 1.0), (b'|', 1.0), (b',', 1.0), (b' ', 0.8)];
 /// Each delimiter is tried on this many records, and this many cells of each.
 const CORNER: usize = 50;
 
@@ -33,7 +33,8 @@ pub struct TextPlan {
 
 /// The delimiter that gives the most even rows, with the most numbers in them.
 pub fn find_delimiter(text: &str) -> u8 {
-    let score = |&(delimiter, weight): &(u8, f64)| {
+    let mut best = (b',', 0.0);
+    for &(delimiter, weight) in DELIMITERS {
         let records = Splitter::new(text, Dialect { delimiter, quote: b'"' });
         let sample = without_remarks(records.take(SAMPLED_RECORDS).collect());
         let sample = &sample[sample.len().saturating_sub(CORNER)..];
@@ -44,18 +45,19 @@ pub fn find_delimiter(text: &str) -> u8 {
             .flat_map(|record| record.cells.iter().take(CORNER))
             .filter(|cell| is_number(cell));
         let score = 0.5 * even.count() as f64 + numbers.count() as f64 / width.min(CORNER) as f64;
-        if width < 2 { 0.0 } else { weight * score / sample.len() as f64 }
-    };
-    let scored = DELIMITERS.iter().map(|tried| (tried.0, score(tried)));
-    scored.fold((b',', 0.0), |best, tried| if tried.1 > best.1 { tried } else { best }).0
+        let score = weight * score / sample.len() as f64;
+        if width >= 2 && score > best.1 {
+            best = (delimiter, score);
+        }
+    }
+    best.0
 }
 
 /// The records that do not start with #, unless the data's own rows do.
 fn without_remarks(mut sample: Vec<TextRecord>) -> Vec<TextRecord> {
-    let is_marked = |record: &TextRecord| record.cell(0).starts_with('#');
     let later = &sample[sample.len() * 3 / 4..];
-    if 2 * later.iter().filter(|record| is_marked(record)).count() <= later.len() {
-        sample.retain(|record| !is_marked(record));
+    if 2 * later.iter().filter(|record| record.is_marked()).count() <= later.len() {
+        sample.retain(|record| !record.is_marked());
     }
     sample
 }
@@ -76,21 +78,21 @@ impl TextPlan {
         has_header: Option<bool>,
     ) -> Result<Self> {
         let records = |from| Splitter::new(text, dialect).from(from);
-        let is_remark = |record: &TextRecord| record.cell(0).starts_with('#');
+        let place = Place::of(name);
         // A long preamble of comments must not use the sample up.
         let preamble = records(from)
             .take_while(|record| record.cell(0) == "#" || record.cell(0).starts_with("# "))
             .count();
         let sample: Vec<TextRecord> = records(from).take(preamble + SAMPLED_RECORDS).collect();
         for record in &sample {
-            Place::of(name).line(record.line).limit(record.cells.len(), MAX_COLUMNS, "columns")?;
+            place.line(record.line).limit(record.cells.len(), MAX_COLUMNS, "columns")?;
         }
         let rows = without_remarks(sample.clone());
         let shape = RowPattern::of(&rows[rows.len() / 2..]);
         let rows: Vec<&TextRecord> =
             sample.iter().filter(|record| !shape.is_comment(record)).collect();
         if rows.is_empty() {
-            return Err(Place::of(name).says("it is empty"));
+            return Err(place.says("it is empty"));
         }
         let is_title = |at: &usize| shape.is_title(rows[*at], rows.get(at + 1).copied());
         let titles = (0..rows.len()).find(|at| !is_title(at)).unwrap_or(0);
@@ -98,7 +100,7 @@ impl TextPlan {
         let start = (first.span.start, first.line);
 
         let question = || {
-            Place::of(name)
+            place
                 .line(first.line)
                 .says("this row could be the header or data")
                 .give(Header.with("yes"), "")
@@ -108,7 +110,7 @@ impl TextPlan {
         // numpy writes its header as a comment.
         let comment = sample.iter().take_while(|record| record.line < first.line).last();
         let commented = comment
-            .filter(|record| is_remark(record) && has_header != Some(false))
+            .filter(|record| record.is_marked() && has_header != Some(false))
             .and_then(|record| shape.header_in(record));
         let header = match commented {
             Some(header) if shape.numbers_and_words(first).1 == 0 => Some(header),
@@ -121,8 +123,9 @@ impl TextPlan {
             None => start,
         };
 
-        let mut headings: Vec<String> =
-            header.iter().flat_map(|header| &header.cells).map(|cell| cell.to_string()).collect();
+        let mut headings = Vec::from_iter(
+            header.iter().flat_map(|header| &header.cells).map(|cell| cell.to_string()),
+        );
         if header.is_some()
             && headings.len() + 1 == shape.width
             && shape.filled.contains(&headings.len())
