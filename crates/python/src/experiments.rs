@@ -9,7 +9,7 @@ use figure::Figure;
 use pyo3::prelude::*;
 use results::outcome::Record;
 use results::storage::Places;
-use std::borrow::Cow;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -51,7 +51,9 @@ impl ExperimentSource {
                     supplied.problem = Some(Arc::new(PyProblem::new(functions, watch)?));
                 }
                 for (name, function) in rules {
-                    supplied.rules.insert(name, Arc::new(PyRule::new(function, watch)));
+                    supplied
+                        .rules
+                        .insert(name, Arc::new(PyRule { function, watch: watch.clone() }));
                 }
                 Experiment::with_supplied(&name, &value, &supplied)?
             }
@@ -107,10 +109,10 @@ pub fn theory(py: Python, source: ExperimentSource) -> PyResult<Shown> {
 
 /// A figure's SVG and PNG, from its JSON.
 #[pyfunction]
-pub fn draw(py: Python, figure: String) -> PyResult<(String, Cow<'static, [u8]>)> {
+pub fn draw(py: Python, figure: String) -> PyResult<(String, Vec<u8>)> {
     watched(py, move |_| {
         let figure: Figure = serde_json::from_str(&figure).map_err(Error::unusable)?;
         let picture = figure.draw().map_err(Error::unusable)?;
-        Ok((picture.svg, picture.png.into()))
+        Ok((picture.svg, picture.png))
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::arrays::{Array, items};
 use crate::watch::Watch;
-use common::{Result, ensure};
+use common::{Result, ensure, mean};
 use knn::{Model, Rule, Voter};
 use lanes::{LANES, Lanes};
 use pyo3::prelude::*;
@@ -51,7 +51,7 @@ impl PyProblem {
         let mut priors = Vec::new();
         for class in 0..classes {
             let chances = Vec::from_iter(posteriors.iter().copied().skip(class).step_by(classes));
-            priors.push(chances.iter().sum::<f64>() / chances.len() as f64);
+            priors.push(mean(&chances));
             ensure!(
                 priors[class] > 0.0,
                 "`posteriors` never gives class {class} a chance; remove it"
@@ -127,14 +127,8 @@ impl Problem for PyProblem {
 
 /// A function from a sample's points and labels, and some test points, to the classes that it decides.
 pub struct PyRule {
-    function: Py<PyAny>,
-    watch: Arc<Watch>,
-}
-
-impl PyRule {
-    pub fn new(function: Py<PyAny>, watch: &Arc<Watch>) -> Self {
-        Self { function, watch: watch.clone() }
-    }
+    pub function: Py<PyAny>,
+    pub watch: Arc<Watch>,
 }
 
 impl Rule for PyRule {

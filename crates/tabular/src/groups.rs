@@ -1,7 +1,7 @@
 //! Rows that depend on each other, such as one patient's, and the column that names them.
 
 use crate::Frame;
-use crate::cells::{ColumnKind, Texts};
+use crate::cells::Texts;
 use crate::labels::Labels;
 use crate::place::quoted;
 
@@ -25,7 +25,7 @@ pub fn keys_of(frame: &Frame, column: usize) -> (Texts, bool) {
         let (stem, last) = name.rsplit_once(['_', '-', ' ', '/', '#'])?;
         last.contains(|c: char| c.is_ascii_digit()).then(|| stem.to_owned())
     };
-    if whole.names.len() == frame.rows && frame.kind(column) == ColumnKind::Categories {
+    if whole.names.len() == frame.rows && frame.is_text(column) {
         let stems = whole.renamed(|name| stem(name).unwrap_or(name.into()));
         if (2..=frame.rows / 2).contains(&stems.names.len()) {
             return (stems, true);

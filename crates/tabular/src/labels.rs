@@ -1,6 +1,6 @@
 //! Which column holds the classes, and what they are.
 
-use crate::cells::{ColumnKind, MOST_NUMERIC_CATEGORIES, is_missing, numerals};
+use crate::cells::{MOST_NUMERIC_CATEGORIES, is_missing, numerals};
 use crate::place::{Place, Result, quoted};
 use crate::{Frame, MAX_CLASSES};
 use common::OptionName::{ExactLabels, Label, Missing};
@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 const TO_NAME_IT: &str = "to name the column of classes";
 /// Headings that announce the classes.
-const TITLES: [&str; 3] = ["class", "label", "target"];
+const TITLES: &[&str] = &["class", "label", "target"];
 /// Fewer rows than this are too few to judge a column by how often its values repeat.
 pub const FEWEST_ROWS_JUDGED: usize = 20;
 /// More fractional values than this are measurements, and not grades such as 0.5, 1 and 1.5.
@@ -29,9 +29,7 @@ pub struct Groups {
 impl Groups {
     /// The number of rows under each name.
     pub(crate) fn sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.names.len()];
-        self.of_row.iter().for_each(|&name| sizes[name] += 1);
-        sizes
+        common::count_each(self.names.len(), self.of_row.iter().copied())
     }
 }
 
@@ -49,7 +47,7 @@ impl Labels {
         let texts = frame.categories(column);
         let is_present =
             |name: &String| !name.is_empty() && (!is_missing(name) || is_class(name, &texts.names));
-        let present: Vec<bool> = texts.names.iter().map(is_present).collect();
+        let present = Vec::from_iter(texts.names.iter().map(is_present));
         let of_row = texts
             .codes
             .iter()
@@ -64,7 +62,7 @@ impl Labels {
         let mut is_met = vec![false; self.names.len()];
         labels.iter().for_each(|&class| is_met[class] = true);
         // Numbers come first, by their values.
-        let mut classes: Vec<(f64, &String, usize)> = Vec::new();
+        let mut classes = Vec::new();
         for (class, name) in self.names.iter().enumerate().filter(|(class, _)| is_met[*class]) {
             classes.push((numerals::value(name).unwrap_or(f64::INFINITY), name, class));
         }
@@ -99,8 +97,7 @@ impl Labels {
         if let Some(class) = names.iter().position(has_open_quote) {
             return Err(place_of(class).says("a quote is not closed on this line"));
         }
-        let is_measured =
-            frame.kind(column) != ColumnKind::Categories && are_measurements(names, rows.len());
+        let is_measured = !frame.is_text(column) && are_measurements(names, rows.len());
         if names.len() > MAX_CLASSES {
             let doubt = if is_measured { ", and look like a target for regression" } else { "" };
             let cause = format!("its values are past the limit of {MAX_CLASSES} classes{doubt}");
@@ -189,19 +186,19 @@ pub fn find(frame: &Frame, columns: &[usize]) -> Result<usize> {
         return Err(frame.place().says("every column is ignored"));
     };
     let is_titled = |column| TITLES.iter().any(|title| name(column).eq_ignore_ascii_case(title));
-    let is_text = |column| frame.kind(column) == ColumnKind::Categories;
+
     let repeats = |column| {
         let different = count_different((0..frame.rows).filter_map(|row| frame.key(column, row)));
         (2..frame.rows).contains(&different) && !seldom_repeat(different, frame.rows)
     };
     // The last column's rival is one whose heading announces it, or else the only one of repeated texts.
     let texts: Vec<usize> =
-        columns.clone().filter(|&column| is_text(column) && repeats(column)).collect();
+        columns.clone().filter(|&column| frame.is_text(column) && repeats(column)).collect();
     let only_text = (texts.len() == 1).then(|| texts[0]);
     let rival = columns.clone().find(|&column| is_titled(column)).or(only_text);
 
     let names = Labels::read(frame, last, |_, _| false).among(&Vec::from_iter(0..frame.rows)).names;
-    let is_measured = !is_text(last) && are_measurements(&names, frame.rows);
+    let is_measured = !frame.is_text(last) && are_measurements(&names, frame.rows);
     let is_unfit = is_measured || seldom_repeat(names.len(), frame.rows);
     let place = frame.place_of_column(last);
     match rival {

@@ -23,9 +23,7 @@ pub struct Schema {
     /// The columns whose odd values are known to be real.
     pub(crate) kept: Vec<String>,
     /// How the table was taken where there were two ways. A few later rows might not show it.
-    #[serde(default)]
     pub(crate) decimal_comma: Option<bool>,
-    #[serde(default)]
     pub(crate) day_first: Option<bool>,
     pub(crate) has_header: bool,
     /// For tables without a header: the number of columns, and the places of the label and the sources.
@@ -70,9 +68,10 @@ impl Schema {
     ///
     /// Columns are matched by name or, if either frame has no header, by place.
     pub fn apply(&self, mut frame: Frame, drop_incomplete: bool) -> Result<NewTable> {
-        if self.encoding.dimension() == 0
-            || self.encoding.summaries.len() != self.encoding.dimension()
-            || self.places.len() != self.encoding.sources.len()
+        let encoding = &self.encoding;
+        if encoding.dimension() == 0
+            || encoding.summaries.len() != encoding.dimension()
+            || self.places.len() != encoding.sources.len()
             || self.places.iter().chain([&self.label_place]).any(|&place| place >= self.width)
         {
             return Err(frame.place().says("the saved description of its columns is damaged"));
@@ -87,10 +86,10 @@ impl Schema {
         let groups = group.map(|column| read_groups(&mut frame, column));
 
         let all = Vec::from_iter(0..frame.rows);
-        let mut rows = self.encoding.encode(&mut frame, &columns, &all, drop_incomplete)?;
-        let summaries = self.encoding.summarise(&rows.points);
-        screen::ask_about_codes(&rows, &self.encoding, &summaries, &self.kept)?;
-        self.encoding.fill(&mut rows);
+        let mut rows = encoding.encode(&mut frame, &columns, &all, drop_incomplete)?;
+        let summaries = encoding.summarise(&rows.points);
+        screen::ask_about_codes(&rows, encoding, &summaries, &self.kept)?;
+        encoding.fill(&mut rows);
 
         let mut classes = self.classes.clone();
         let mut of_row = vec![None; rows.indices.len()];
@@ -99,7 +98,7 @@ impl Schema {
             frame.place().column(&self.label).limit(names.len(), MAX_CLASSES, "classes")?;
             classes.extend(names.into_iter().filter(|name| !is_known(name)));
             let number = |name| classes.iter().position(|class| class == name);
-            let numbers: Vec<Option<usize>> = labels.names.iter().map(number).collect();
+            let numbers = Vec::from_iter(labels.names.iter().map(number));
             of_row = rows.indices.iter().map(|&row| numbers[labels.of_row[row]?]).collect();
         }
         if let unknown @ [first, ..] = &classes[self.classes.len()..] {

@@ -142,7 +142,7 @@ fn labelled_rows(
     labels: &Labels,
     columns: &[usize],
 ) -> Vec<usize> {
-    let (labelled, mut unlabelled): (Vec<usize>, Vec<usize>) =
+    let (labelled, mut unlabelled): (Vec<_>, _) =
         (0..frame.rows).partition(|&row| labels.of_row[row].is_some());
     unlabelled.retain(|&row| frame.breakage(row).is_none());
     if let [first, ..] = unlabelled[..] {

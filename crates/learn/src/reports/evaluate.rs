@@ -50,7 +50,7 @@ impl Input {
         let prepared = test.map(|table| self.prepare(table, &mut notes)).transpose()?;
         let mut notes = observer.warn_of(&notes);
         let rules = self.rules(&default_ks(data), wanted.clone().unwrap_or_default())?;
-        let try_rules = |rules: Rules, held_out: HeldOut| -> Result<_> {
+        let try_rules = |rules, held_out| -> Result<_> {
             let evaluation = evaluate(&held_out, &rules, observer)?;
             let mut tested = Vec::new();
             if let Some((table, (points, transform))) = test.zip(prepared.as_ref()) {
@@ -130,7 +130,7 @@ impl Input {
             if let Some(column) = &self.table.schema.group
                 && let Some((ours, theirs)) = self.table.groups.as_ref().zip(table.groups.as_ref())
             {
-                let known: HashSet<&String> = ours.names.iter().collect();
+                let known: HashSet<_> = ours.names.iter().collect();
                 let shared = theirs.names.iter().filter(|group| known.contains(group)).count();
                 if shared > 0 {
                     let cause = format!(

@@ -7,7 +7,7 @@ use common::Message;
 use common::OptionName::DayFirst;
 
 /// Forms that can be read in only one way. A year of two digits is tried before one of four.
-const PLAIN: [&str; 12] = [
+const PLAIN: &[&str] = &[
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -21,20 +21,20 @@ const PLAIN: [&str; 12] = [
     "%d %b %y",
     "%A, %B %d, %Y",
 ];
-const DAY_FIRST: [&str; 4] = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%y", "%d-%m-%Y"];
-const MONTH_FIRST: [&str; 4] = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%y", "%m-%d-%Y"];
-const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+const DAY_FIRST: &[&str] = &["%d/%m/%y", "%d/%m/%Y", "%d-%m-%y", "%d-%m-%Y"];
+const MONTH_FIRST: &[&str] = &["%m/%d/%y", "%m/%d/%Y", "%m-%d-%y", "%m-%d-%Y"];
+const TIMES: &[&str] = &["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 /// A column with no date among this many of its first texts is not searched further.
 const TEXTS_TRIED: usize = 10;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// Reads a column's texts as dates, unless they are plainly something else.
 pub fn read(texts: &[String], day_first: Option<bool>) -> Option<Meaning> {
-    let is_date = |text: &&String| days(text, &DAY_FIRST).or(days(text, &MONTH_FIRST)).is_some();
+    let is_date = |text: &&String| days(text, DAY_FIRST).or(days(text, MONTH_FIRST)).is_some();
     texts.iter().take(TEXTS_TRIED).find(is_date)?;
     let [by_day, by_month] = [DAY_FIRST, MONTH_FIRST].map(|forms| {
         let value = |text: &String| {
-            if is_missing(text) { f64::NAN } else { days(text, &forms).unwrap_or(STRAY) }
+            if is_missing(text) { f64::NAN } else { days(text, forms).unwrap_or(STRAY) }
         };
         Vec::from_iter(texts.iter().map(value))
     });
