@@ -17,7 +17,7 @@ const OVERHEAD: usize = 32;
 const SLACK: usize = 16;
 
 /// A row of a table, with its class in the canonical numbering.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 #[expect(missing_docs)]
 pub struct LabelledRow {
     pub row: usize,
@@ -25,7 +25,6 @@ pub struct LabelledRow {
 }
 
 /// The nearest rows to a query. A shorter ranking is a prefix of a longer one.
-#[derive(Debug)]
 pub struct Ranking<'a> {
     /// The rows, nearest first.
     pub rows: Vec<LabelledRow>,
@@ -40,7 +39,7 @@ pub struct Ranking<'a> {
 }
 
 /// Ranks the rows of a table.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Ranker<'a> {
     /// The table, whose points lie in the space.
     pub data: &'a Dataset,
@@ -146,9 +145,9 @@ impl Ranker<'_> {
             let reference = without.as_ref().unwrap_or(&whole);
             for places in places.chunks(HELD_NUMBERS.div_ceil(size + OVERHEAD + data.dimension())) {
                 let rows = gather(1, held, places);
-                let uniform = |&place: &usize| f64::from_bits(seed_of(place) >> 2);
+                let uniform = |&place| f64::from_bits(seed_of(place) >> 2);
                 let uniforms = Vec::from_iter(places.iter().map(uniform));
-                let visit = |query: usize, near: &Neighbourhood| {
+                let visit = |query, near: &Neighbourhood| {
                     let row = rows[query];
                     if absent.is_some() {
                         return visit(row, &reference.ranking(data, near));

@@ -32,7 +32,7 @@ impl Standardisation {
         let rows = data.points();
         let n = data.dimension();
         let sample = rows.first(CENTRED_ROWS).to_vec();
-        let median = |j: usize| {
+        let median = |j| {
             let mut column = Vec::from_iter(sample[j..].iter().step_by(n).copied());
             let middle = column.len() / 2;
             *column.select_nth_unstable_by(middle, f64::total_cmp).1

@@ -9,7 +9,7 @@ use knn::condense::{hart, selective, wilson};
 use knn::{Ties, Vote};
 
 /// Which rows to keep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum CondensingMethod {
     /// Enough rows for 1-NN to classify all the others rightly.
@@ -52,7 +52,7 @@ fn edit_by_other_groups(
     const K: usize = 3;
 
     let vote = Vote::majority(K, Ties::Random);
-    let stays = |row: usize, ranking: &Ranking| {
+    let stays = |row, ranking: &Ranking| {
         let mut chances = vec![0.0; data.classes()];
         ranking.near.decide(&vote, &mut chances);
         chances[data.labels()[row]] > 0.0

@@ -10,7 +10,7 @@ const MAX_CHOICES: usize = 200;
 pub type Counts = Vec<usize>;
 
 /// The sizes on a learning curve.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct CurveSizes {
     /// Numbers of reference rows [default: nine, from a sixteenth of the rows to all but one]
     #[arg(long, value_name = "LIST", value_parser = parse_counts)]
@@ -22,7 +22,7 @@ pub struct CurveSizes {
 }
 
 /// How a table is condensed.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct CondenseOptions {
     /// Which rows to keep
     #[arg(long)]

@@ -105,7 +105,7 @@ impl Problem for PyProblem {
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
         let arguments = (count, random.next_u64());
-        let drawn: Vec<f64> = self
+        let drawn = self
             .watch
             .call(|py| items(&self.functions.bind(py).call_method1("points", arguments)?));
         // Samplers often give one class after another, but any run of points must be a sample.

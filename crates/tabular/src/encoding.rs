@@ -21,7 +21,7 @@ const MAX_NUMBERS: usize = 1 << 30;
 ///
 /// A number or date is one feature. Categories get a feature each, which is 1 in their rows and
 /// otherwise 0; two of them share one. A missing cell takes its features' means.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Encoding {
     pub(crate) sources: Vec<SourceColumn>,
     /// What the reference rows hold in each feature.
@@ -29,7 +29,7 @@ pub struct Encoding {
 }
 
 /// A column that gives features.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceColumn {
     pub name: String,
     #[serde(flatten)]
@@ -53,7 +53,6 @@ pub struct FeatureSummary {
 }
 
 /// A frame's rows as points.
-#[derive(Clone, Debug)]
 pub struct EncodedRows {
     /// The name of the file or frame.
     pub name: String,
@@ -74,7 +73,7 @@ pub struct EncodedRows {
 }
 
 /// A column whose missing cells were filled in.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Serialize)]
 pub struct Filled {
     /// Its name.
     pub column: String,
@@ -332,7 +331,7 @@ impl Encoding {
                 counts[feature] += i64::from(!value.is_nan());
             }
         });
-        let summary = |at: usize| match counts[at] {
+        let summary = |at| match counts[at] {
             0 => FeatureSummary { least: 0.0, mean: 0.0, most: 0.0 },
             count => FeatureSummary {
                 least: least[at],

@@ -18,7 +18,6 @@ const MOST_FRACTIONS: usize = 10;
 const FEWEST_ROWS_OF_A_TWIN: usize = 5;
 
 /// Rows sorted under names: into groups that depend on each other, or into classes.
-#[derive(Clone, Debug)]
 pub struct Groups {
     /// The names, in order.
     pub names: Vec<String>,
@@ -34,7 +33,6 @@ impl Groups {
 }
 
 /// The classes in a column.
-#[derive(Debug)]
 pub struct Labels {
     pub names: Vec<String>,
     /// The class of each of the frame's rows, unless its label is missing.

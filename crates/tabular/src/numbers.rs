@@ -1,7 +1,7 @@
 //! A block of numbers, one row after another, at the precision in which it came.
 
 /// Numbers, one row after another. NaN stands for a missing one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Numbers {
     /// Single precision, as embeddings come.
     Single(Vec<f32>),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 /// A table's columns and classes. A saved model holds it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Schema {
     /// The name of the column of classes.
     pub label: String,
@@ -33,7 +33,6 @@ pub struct Schema {
 }
 
 /// Rows to classify.
-#[derive(Clone, Debug)]
 pub struct NewTable {
     /// The rows.
     pub rows: EncodedRows,
@@ -125,7 +124,7 @@ impl Schema {
             Ok((self.places.clone(), Some(self.label_place)))
         } else if width + 1 == self.width {
             // All but the labels.
-            let closed_up = |&place: &usize| place - usize::from(place > self.label_place);
+            let closed_up = |&place| place - usize::from(place > self.label_place);
             Ok((self.places.iter().map(closed_up).collect(), None))
         } else if width == self.places.len() {
             Ok(((0..width).collect(), None))

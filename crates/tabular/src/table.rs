@@ -12,7 +12,6 @@ use common::Message;
 use common::OptionName::{Delimiter, ExactLabels};
 
 /// Labelled rows, in the frame's order.
-#[derive(Clone, Debug)]
 pub struct LabelledTable {
     /// How the rows were made, and how to make more like them.
     pub schema: Schema,
@@ -70,7 +69,7 @@ impl LabelledTable {
 
         let mut rows = encoding.encode(&mut frame, &columns, &rows, drop_incomplete)?;
         encoding.summaries = encoding.summarise(&rows.points);
-        let name = |column: usize| frame.name_of(column).to_owned();
+        let name = |column| frame.name_of(column).to_owned();
         let kept: Vec<String> = kept.into_iter().map(name).collect();
         screen::ask_about_codes(&rows, &encoding, &encoding.summaries, &kept)?;
         encoding.fill(&mut rows);

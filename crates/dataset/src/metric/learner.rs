@@ -21,7 +21,7 @@ const CAUTION: f64 = 12.0;
 const LEAST_CAUTION: f64 = 1e-3;
 
 /// A metric, and what it says about the columns.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct LearnedMetric {
     /// A, with determinant 1. The distance is ‖A(x − y)‖₂ on the unscaled columns.
     pub matrix: DMatrix<f64>,
@@ -34,7 +34,7 @@ pub struct LearnedMetric {
 }
 
 /// An eigenvector of AᵀA on the standardised columns.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Direction {
     /// Its eigenvalue's share of the trace.
     pub share: f64,
@@ -174,7 +174,7 @@ fn principal_directions(matrix: &DMatrix<f64>, gaps: &[f32]) -> (Vec<f64>, Vec<D
     };
     let unit = within.norm_squared() / total / basis.ncols() as f64;
     let vectors = product(&basis, &spectrum.vectors);
-    let direction = |(index, value): (usize, &f64)| {
+    let direction = |(index, value)| {
         let vector = vectors.column(index);
         let sign = vector[vector.iamax()].signum();
         Direction { share: value * unit, loadings: vector.iter().map(|x| sign * x).collect() }

@@ -95,7 +95,7 @@ struct Anchor {
 impl NeighbourLoss {
     /// `None` if every anchor's candidates are equally far.
     fn new(cloud: &Cloud) -> Option<Self> {
-        let list = |anchor: usize, found: &[Neighbour]| {
+        let list = |anchor, found: &[Neighbour]| {
             let [near, far] = [1, FALL_RANK].map(|rank| found[rank.min(found.len()) - 1].distance);
             // Single precision parts equal distances by less than this.
             let gap = (far > near * 1.0001 + 1e-6).then_some(far * far - near * near);
@@ -143,7 +143,7 @@ impl NeighbourLoss {
     /// The loss, and its gradient with respect to each image.
     fn of_images(&self, images: &DMatrix<f32>) -> (f64, DMatrix<f32>) {
         let (registers, n) = (images.as_slice().as_chunks::<WIDTH>().0, images.nrows() / WIDTH);
-        let image = |row: usize| &registers[row * n..][..n];
+        let image = |row| &registers[row * n..][..n];
         let (mut total, mut pulls) = (0.0, vec![[0.0; WIDTH]; registers.len()]);
         let (mut parts, mut own) = ([[0.0; WIDTH]; CANDIDATES], vec![[0.0; WIDTH]; n]);
         vectorised!(for Anchor { anchor, candidates, agreeing } in &self.anchors {

@@ -157,7 +157,7 @@ impl Calibration {
     }
 
     pub fn is_sound(&self) -> bool {
-        let is_fraction = |x: &f64| (0.0..=1.0).contains(x);
+        let is_fraction = |x| (0.0..=1.0).contains(x);
         self.priors.iter().chain([&self.floor]).all(is_fraction)
             && (0.1..10.0).contains(&self.power)
     }

@@ -67,7 +67,7 @@ impl Classifier {
         }
 
         // Each part of the rows is scored by the blend that the other parts choose.
-        let blend_without = |part: usize| {
+        let blend_without = |part| {
             let others = held.iter().filter(|held| data.fold_of(held.row, PARTS) != part);
             Blend::new(&candidates, &Vec::from_iter(others), &priors)
         };

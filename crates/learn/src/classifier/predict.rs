@@ -30,7 +30,7 @@ pub struct Examples {
 }
 
 /// A row that took part in a decision.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Decider {
     /// Its [number](Examples::numbers).
     pub row: usize,

@@ -30,7 +30,7 @@ pub struct View {
 }
 
 /// One vote in the blend.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct WeightedVote {
     /// How it weighs neighbours.
     #[serde(serialize_with = "write_name", deserialize_with = "read_name")]

@@ -42,16 +42,15 @@ pub fn measure(
         for deal in 0..deals(m) {
             let mut order = Vec::from_iter(&members);
             order.shuffle(&mut common::stream(deal as u64, &[]));
-            let block = |start: usize| {
+            let block = |start| {
                 // The last block is filled up from the first.
-                let rows_before =
-                    |end: usize| (start..end).flat_map(|at| order[at % groups]).copied();
+                let rows_before = |end| (start..end).flat_map(|at| order[at % groups]).copied();
                 let rows = Vec::from_iter(rows_before(start + width(m)));
                 let count = rows_before(scored.min(start + width(m))).count();
                 let block = held_out.within(&rows).only(&|&at| at < count);
                 let group_sizes = block.data.group_sizes();
                 // A row, the number of its reference rows, and each rule's error.
-                let answer = |at: usize, ranking: &Ranking| {
+                let answer = |at, ranking: &Ranking| {
                     let decisions = rules.decide(ranking);
                     let error = |rule| decisions.error(rule, data.label_of(rows[at]));
                     let references = rows.len() - group_sizes[block.data.group_of(at)];

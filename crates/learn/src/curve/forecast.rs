@@ -32,7 +32,7 @@ const OVERSHOOT: f64 = 0.7;
 const ROWS_PER_AXIS: f64 = 1.5;
 
 /// Why a curve is not extrapolated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum NoForecast {
     /// The table is too small, or too small for this k.
     #[error(
@@ -57,7 +57,6 @@ pub enum NoForecast {
 }
 
 /// The laws that fit a learning curve.
-#[derive(Clone, Debug)]
 pub struct Forecast {
     /// The largest measured size, and the risk there.
     last: (f64, f64),
@@ -69,7 +68,6 @@ pub struct Forecast {
 }
 
 /// The fit for one exponent.
-#[derive(Clone, Debug)]
 struct FittedLaw {
     exponent: f64,
     weight: f64,
@@ -171,7 +169,7 @@ impl FittedLaw {
     fn new(exponent: f64, logs: &[f64], replicates: &[Vec<f64>]) -> Option<Self> {
         // The law holds best at the large sizes.
         let doubts: Vec<f64> = logs.iter().map(|log| libm::exp(-0.25 * log)).collect();
-        let fit = |terms: usize| {
+        let fit = |terms| {
             // The third term is the second's derivative in a, so it measures the misfit of a.
             let design = DMatrix::from_fn(logs.len(), terms, |i, term| {
                 let [way, steeper] = [exponent, exponent + 1e-4].map(|a| decayed(a, logs[i]));

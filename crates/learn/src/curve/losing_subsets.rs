@@ -34,7 +34,7 @@ impl LosingSubsets {
         let machine = VoteStates::new(&vote, classes, Question::DoesFirstLose, MAX_TRANSITIONS)
             .filter(|machine| machine.transitions() <= MAX_TRANSITIONS * classes / 20)?;
         let lost = machine.outcomes().iter().position(|chances| chances[0] == 0.0);
-        let moves_of = |class: usize| {
+        let moves_of = |class| {
             let moves = (machine.outcomes().len()..machine.states())
                 .map(|state| (state as u32, machine.next(state)[class]));
             moves

@@ -21,7 +21,6 @@ const RIVAL_FOLDS: Folds = Folds { learned_rows: 2000, ..Folds::USUAL };
 const RIVAL_COLUMNS: usize = 1000;
 
 /// The learning curve of one rule.
-#[derive(Clone, Debug)]
 pub struct Curve {
     /// The number of neighbours.
     pub k: usize,
@@ -39,7 +38,6 @@ impl Curve {
 }
 
 /// What a table says about more rows.
-#[derive(Clone, Debug)]
 pub struct LearningCurves {
     /// The curves, by ascending k.
     pub curves: Vec<Curve>,
@@ -74,7 +72,7 @@ pub fn learning_curves(
     let bayes_risk = plain.min(learned).min(1.0 - 1.0 / data.classes() as f64);
     let is_outdone = learned < own.corrected_error.value;
 
-    let curve = |&k: &usize| {
+    let curve = |&k| {
         let at = |sizes: &[usize]| {
             let mut found = Vec::from_iter(sizes.iter().filter_map(|&m| cells.get(&(k, m))));
             found.dedup_by_key(|sums| sums.m());

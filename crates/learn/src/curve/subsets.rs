@@ -25,7 +25,7 @@ const POOL_RANKS: usize = 1 << 20;
 
 /// w_j = C(j − 1, k − 1) C(M − j, m − k) / C(M, m) for j = 1, 2, …, among M `others`.
 fn rank_weights(others: usize, k: usize, m: usize) -> DVector<f64> {
-    let log_ratio = |above: usize, below: usize| libm::log(above as f64 / below as f64);
+    let log_ratio = |above, below| libm::log(above as f64 / below as f64);
     let mut log_weight: f64 = (0..k).map(|i| log_ratio(m - i, others - i)).sum();
     let (mut weights, mut rest) = (vec![0.0; k - 1], 1.0);
     for j in k..others - (m - k) {
@@ -67,8 +67,7 @@ struct SubsetCounter {
 impl SubsetAverager {
     /// The length of the rankings that these values of k and sizes need.
     pub fn depth(others: usize, ks: &[usize], sizes: &[usize]) -> usize {
-        let deepest =
-            |&m: &usize| ks.iter().rfind(|&&k| k <= m).map(|&k| rank_weights(others, k, m).len());
+        let deepest = |&m| ks.iter().rfind(|&&k| k <= m).map(|&k| rank_weights(others, k, m).len());
         sizes.iter().filter_map(deepest).max().unwrap_or(0)
     }
 

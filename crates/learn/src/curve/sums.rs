@@ -8,7 +8,7 @@ use std::f64::consts::SQRT_2;
 pub const BINS: usize = 64;
 
 /// The risk of one rule at one size.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(serde::Serialize)]
 pub struct CurvePoint {
     /// The number of neighbours.
     pub k: usize,
@@ -27,7 +27,7 @@ pub struct CurvePoint {
 /// The errors at each k and m.
 pub type Cells = BTreeMap<(usize, usize), ErrorSums>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ErrorSums {
     /// The sum and number of the errors in each bin.
     bins: [(f64, usize); BINS],

@@ -21,7 +21,7 @@ pub struct Distance {
 }
 
 /// How the columns are made alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scaling {
     /// They keep their units.

@@ -22,7 +22,7 @@ impl Ranks {
             // Equal values share their middle rank, so the ranks' mean is a half.
             let rank = (below as f64 + equals.len() as f64 / 2.0) / count - 0.5;
             variance += rank * rank * equals.len() as f64 / count;
-            let step = |rows: usize| rows * KNOTS / column.len();
+            let step = |rows| rows * KNOTS / column.len();
             if below == 0 || step(below + equals.len()) > step(below) {
                 values.push(equals[0]);
                 ranks.push(rank);

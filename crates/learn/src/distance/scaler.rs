@@ -28,7 +28,7 @@ impl Scaler {
             (Scaling::Cosine, _) => Self::Cosine,
             (Scaling::Ranks, _) => {
                 let sample = data.points().first(RANKED_ROWS).to_vec();
-                let ranks = |j: usize| Ranks::new(sample[j..].iter().step_by(n).copied().collect());
+                let ranks = |j| Ranks::new(sample[j..].iter().step_by(n).copied().collect());
                 Self::Ranks((0..n).map(ranks).collect())
             }
             (Scaling::Standard, Learning::Plain) => Self::Columns(Standardisation::of(data)),

@@ -14,7 +14,6 @@ const FARTHEST: usize = 1000;
 const DRAWN_STEPS: u32 = 24;
 
 /// The learning curves of a table, and how far they are extrapolated.
-#[derive(Clone, Debug)]
 pub struct Curves {
     /// The curves.
     pub found: LearningCurves,

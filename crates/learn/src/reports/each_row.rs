@@ -14,7 +14,6 @@ use tabular::LabelledTable;
 const NEAREST_SHOWN: usize = 5;
 
 /// What the other rows say about one. Rows and labels are numbered as they were given.
-#[derive(Clone, Debug, PartialEq)]
 pub struct RowAnswer {
     /// The row.
     pub row: usize,
@@ -36,7 +35,7 @@ impl Input {
         let Self { data, table, .. } = self;
         let Recommendation { rules: Rules { votes, ks, criterion, .. }, evaluation, .. } = chosen;
         let rules = Rules::new(data, *votes, &[ks[evaluation.best]], criterion.clone())?;
-        let answer = |row: usize, ranking: &Ranking| RowAnswer {
+        let answer = |row, ranking: &Ranking| RowAnswer {
             row: data.given_row(row),
             decided: rules.decide(ranking).decided(0),
             probabilities: data.by_label(&ranking.near.probabilities(&*ranking.rules[0])),

@@ -24,7 +24,6 @@ const MOST_CLASSES_SHOWN: usize = 30;
 const WIDEST_HEADING: usize = 60;
 
 /// How the rules fare under the criterion that they were chosen by.
-#[derive(Clone, Debug)]
 pub struct Recommendation {
     /// The rules.
     pub rules: Rules,
@@ -163,7 +162,7 @@ impl Input {
         let is_guaranteed = data.groups().is_none()
             && *criterion == Criterion::Error
             && !self.distance.has_seen(data);
-        let interval = |(low, high): (f64, f64)| json!({ "low": low, "high": high });
+        let interval = |(low, high)| json!({ "low": low, "high": high });
         let mut rows = Vec::new();
         let mut lines = Vec::new();
         let mut headings = Vec::new();

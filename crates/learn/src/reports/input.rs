@@ -26,7 +26,6 @@ impl Options {
 }
 
 /// A table, ready for any report.
-#[derive(Clone, Debug)]
 pub struct Input {
     /// The table. Its points have moved to `data`.
     pub table: LabelledTable,
@@ -39,7 +38,7 @@ pub struct Input {
 }
 
 /// What a command found, under the summary of its table. It prints as text, and serialises as JSON.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(serde::Serialize)]
 pub struct Report<Findings, Json = serde_json::Value> {
     #[serde(flatten)]
     pub(super) summary: Summary,

@@ -18,7 +18,7 @@ const MOST_DIRECTIONS_SHOWN: usize = 4;
 
 /// A learned metric, and what it gains on rows that it was not learned from. As a JSON
 /// [`Value`], a wide table's matrices would take gigabytes.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Serialize)]
 pub struct MetricJson {
     matrix: Vec<Vec<f64>>,
     h: Vec<Vec<f64>>,

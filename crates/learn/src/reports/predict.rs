@@ -17,7 +17,6 @@ use std::io::{self, Write};
 use tabular::NewTable;
 
 /// The answer for each row of a new table, and their scores if it has labels.
-#[derive(Clone, Debug)]
 pub struct Predictions {
     /// The model's classes.
     pub classes: Vec<String>,

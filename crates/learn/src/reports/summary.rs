@@ -10,7 +10,7 @@ use serde_json::json;
 use tabular::LabelledTable;
 
 /// What was read, and what was done to it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Summary {
     #[serde(flatten)]
     pub table: SummaryPart,
@@ -22,7 +22,7 @@ pub struct Summary {
 }
 
 /// Some keys of the JSON, and the lines that say the same.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(transparent)]
 pub struct SummaryPart {
     json: serde_json::Value,

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 /// How often one rule gave each probability.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Auc {
     /// For each class that counts and each probability's bits, the rows of other classes and of this one.
     counts: Vec<Option<BTreeMap<u32, [f64; 2]>>>,

@@ -37,7 +37,7 @@ impl Criterion {
             Self::Balanced | Self::Auc => {
                 let even =
                     data.rows() as f64 / sizes.iter().filter(|size| **size > 0).count() as f64;
-                let of_deciding = |decided: usize| {
+                let of_deciding = |decided| {
                     let mut losses =
                         Vec::from_iter(sizes.iter().map(|&size| even / size.max(1) as f64));
                     losses[decided] = 0.0;

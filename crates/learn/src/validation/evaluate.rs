@@ -17,7 +17,6 @@ const NEGLIGIBLE: f64 = 0.95;
 const FEWEST_ROWS_MISSED: usize = 10;
 
 /// How one rule fares.
-#[derive(Clone, Debug)]
 pub struct RuleScore {
     /// The number of neighbours.
     pub k: usize,
@@ -28,7 +27,6 @@ pub struct RuleScore {
 }
 
 /// How the rules fare on a table. Intervals are at 95%.
-#[derive(Clone, Debug)]
 pub struct Evaluation {
     /// The rules, by ascending k.
     pub rules: Vec<RuleScore>,
@@ -159,7 +157,7 @@ impl<'a> Evaluator<'a> {
             if total(&nested) > total(&plain) { nested } else { plain }
         };
         let best_losses = scorer.losses(&answers[best]);
-        let rule = |(index, score): (usize, Score)| RuleScore {
+        let rule = |(index, score)| RuleScore {
             k: rules.ks[index],
             score,
             gap: scorer.difference(&scorer.losses(&answers[index]), &best_losses),

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 /// How a table is split for learning a metric. A held-out row still has the others of its fold as
 /// neighbours, so few folds cost little accuracy.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Folds {
     pub count: usize,
     /// About this many rows are held out in all, from as few folds as hold them.
@@ -35,7 +35,7 @@ impl Folds {
             Some(_) => count,
             None => self.held_rows.div_ceil(data.rows() / count).min(count),
         };
-        let split = |fold: usize| {
+        let split = |fold| {
             let (mut held, mut rest): (Vec<_>, _) =
                 (0..data.rows()).partition(|&row| data.fold_of(row, count) == fold);
             held.retain(|&row| row < self.held_rows / used * count);
@@ -47,14 +47,12 @@ impl Folds {
 }
 
 /// A table's rows, ready to be classified by the others.
-#[derive(Clone, Debug)]
 pub struct HeldOut {
     pub(crate) data: Dataset,
     folds: Vec<Fold>,
 }
 
 /// Some ascending rows, and the distance by which they are classified.
-#[derive(Clone, Debug)]
 struct Fold {
     rows: Vec<usize>,
     transform: Arc<Transform>,

@@ -14,7 +14,7 @@ pub const DEPENDENCE: f64 = 5.0 / 3.0;
 const UNMET_GROUP_ERROR: f64 = 0.5;
 
 /// An error rate, with an interval for it.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Bounded {
     /// The best guess.
     pub value: f64,

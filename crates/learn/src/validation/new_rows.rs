@@ -9,7 +9,7 @@ use dataset::{Dataset, check_sizes};
 use knn::Rows;
 
 /// Rows to classify.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct NewRows<'a> {
     /// Their points, unscaled.
     pub points: &'a Rows,
@@ -20,7 +20,6 @@ pub struct NewRows<'a> {
 }
 
 /// What one rule says about them.
-#[derive(Clone, Debug)]
 pub struct RuleAnswers {
     /// The label that it decides for each row.
     pub labels: Vec<u16>,

@@ -20,7 +20,7 @@ pub fn default_ks(data: &Dataset) -> Vec<usize> {
 }
 
 /// The rules to compare on a table. A tied vote goes to the class with the nearest row.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Rules {
     /// The values of k, ascending.
     pub ks: Vec<usize>,
@@ -223,7 +223,7 @@ impl Rules {
         probabilities: &[f64],
         voters: impl Iterator<Item = usize>,
     ) -> usize {
-        let loss = |class: usize| {
+        let loss = |class| {
             let label = data.given_label(class);
             let term =
                 |(truth, chance)| self.losses.of_deciding(label)[data.given_label(truth)] * chance;
@@ -240,8 +240,8 @@ impl Rules {
 /// The weights that make a vote decide for the least loss, if a loss depends on the truth alone.
 fn label_weights(losses: &Costs) -> Option<Vec<f32>> {
     let labels = 0..losses.classes();
-    let of_missing = |truth: usize| losses.of_deciding((truth + 1) % labels.end)[truth];
-    let goes_by_truth = |decided: usize| {
+    let of_missing = |truth| losses.of_deciding((truth + 1) % labels.end)[truth];
+    let goes_by_truth = |decided| {
         let expected = |truth| if truth == decided { 0.0 } else { of_missing(truth) };
         labels.clone().map(expected).eq(losses.of_deciding(decided).iter().copied())
     };

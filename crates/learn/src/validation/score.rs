@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// How a rule or a classifier fared on rows that took no part in it. Intervals are at 95%.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Score {
     /// The number of those rows.
     pub rows: usize,
@@ -39,7 +39,7 @@ impl Score {
 }
 
 /// What one rule said of each row.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Answers {
     pub decided: Vec<u16>,
     /// The rows whose decision is a draw among tied neighbours, with each label's chance.
@@ -66,7 +66,6 @@ impl Answers {
 }
 
 /// The truth about some rows, to hold answers against.
-#[derive(Clone, Debug)]
 pub struct Scorer {
     /// Each row that is scored, with its label. One that the rule does not know comes after its own.
     pub truths: Vec<(usize, usize)>,
@@ -177,7 +176,7 @@ impl Scorer {
         let mut missed = vec![0.0; self.sizes.len()];
         self.truths.iter().zip(&errors).for_each(|(&(_, truth), error)| missed[truth] += error);
         let present = (0..missed.len()).filter(|&label| self.sizes[label] > 0);
-        let error_on = |label: usize| missed[label] / self.sizes[label] as f64;
+        let error_on = |label| missed[label] / self.sizes[label] as f64;
         Score {
             rows,
             error: self.mean_error(&errors),

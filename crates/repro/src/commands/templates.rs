@@ -1,6 +1,5 @@
 //! The files that `repro init` writes.
 
-#[derive(Debug)]
 pub struct Template {
     pub name: &'static str,
     pub about: &'static str,

@@ -28,7 +28,7 @@ pub struct Doubt {
 }
 
 /// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ColumnKind {
     /// Numbers, percentages, sums of money, or true and false.
     Numbers,
@@ -50,7 +50,7 @@ pub struct Notation {
 }
 
 /// The mark before the decimals. The other one may separate thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DecimalMark {
     Point,
     Comma,

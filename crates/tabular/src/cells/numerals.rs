@@ -159,7 +159,7 @@ fn weigh(
 
 /// 5 beside 7% could be 5% or 500%.
 fn mixed_percentages(texts: &[String], values: &[f64]) -> Option<Doubt> {
-    let first = |has_sign: bool| {
+    let first = |has_sign| {
         (0..texts.len()).find(|&at| values[at].is_normal() && texts[at].contains('%') == has_sign)
     };
     let (signed, text) = (first(true)?, first(false)?);

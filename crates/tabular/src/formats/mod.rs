@@ -55,7 +55,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let place = Place::of(&name_of(path));
     let fault = |error| place.says(format!("cannot read it: {error}"));
     let check = |size: usize| place.limit(size.div_ceil(1 << 20), MAX_BYTES >> 20, "MiB");
-    let drain = |source: &mut dyn Read, size: usize| {
+    let drain = |source: &mut dyn Read, size| {
         check(size)?;
         let mut bytes = Vec::with_capacity(size + 1);
         source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(fault)?;

@@ -19,7 +19,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Frame> {
     let mut archive =
         ZipArchive::new(Cursor::new(bytes)).map_err(|error| place.says(error.to_string()))?;
     let found: Vec<String> = arrays(&archive).collect();
-    let find = |wanted: &str| found.iter().find(|array| array.eq_ignore_ascii_case(wanted));
+    let find = |wanted| found.iter().find(|array| array.eq_ignore_ascii_case(wanted));
     let fault = |array, error| place.says(format!("cannot read the array {array}: {error}"));
     let Some(array) = find("X") else {
         return Err(place.says(format!(

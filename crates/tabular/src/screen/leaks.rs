@@ -33,7 +33,7 @@ const ROWS_PER_SLIP: usize = 100;
 const FIRST_LOOK: usize = 1000;
 
 /// A column that would mislead the distance.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(serde::Serialize)]
 pub struct LeftOut {
     /// Its name.
     pub column: String,

@@ -50,9 +50,8 @@ impl SampleCommand {
         let experiment = Experiment::load(&self.file)?;
         let problem = &*self.case(&experiment.cases)?.problem;
         let seed = self.seed.unwrap_or(experiment.seed);
-        let draw = |number: usize| {
-            problem.sample(BLOCK, &mut sim::stream(seed, &[(number * BLOCK) as u64]))
-        };
+        let draw =
+            |number| problem.sample(BLOCK, &mut sim::stream(seed, &[(number * BLOCK) as u64]));
         // A negative density can come to light at any row, so all are drawn before one is written.
         let most_held = HELD_NUMBERS / (BLOCK * (problem.dimension() + 1));
         let numbers = (0..self.rows.div_ceil(BLOCK)).into_par_iter();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// How cells are set apart.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Dialect {
     /// A space stands for any run of spaces and tabs.
     pub delimiter: u8,
@@ -13,7 +13,7 @@ pub struct Dialect {
 }
 
 /// A record that is not blank.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct TextRecord<'a> {
     /// Its place in the text, without its line end.
     pub span: Range<usize>,

@@ -18,7 +18,6 @@ const DELIMITERS: &[(u8, f64)] =
 const CORNER: usize = 50;
 
 /// Where a table is in its text.
-#[derive(Clone, Debug)]
 pub struct TextPlan {
     pub dialect: Dialect,
     pub header: Option<Range<usize>>,
@@ -152,7 +151,7 @@ impl TextPlan {
 }
 
 /// What the rows of data look like.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct RowPattern {
     /// The usual number of cells.
     pub width: usize,
@@ -169,9 +168,8 @@ impl RowPattern {
 
     fn of(rows: &[TextRecord]) -> Self {
         let (width, rows) = (median_width(rows), &rows[rows.len().saturating_sub(CORNER)..]);
-        let count = |at: usize, test: fn(&str) -> bool| {
-            rows.iter().filter(|row| test(row.cell(at))).count()
-        };
+        let count =
+            |at, test: fn(&str) -> bool| rows.iter().filter(|row| test(row.cell(at))).count();
         let filled = (0..width).filter(|&at| 2 * count(at, |cell| !cell.is_empty()) > rows.len());
         let numeric =
             (0..width).filter(|&at| 2 * count(at, is_number) > count(at, |cell| !is_missing(cell)));
