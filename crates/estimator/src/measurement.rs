@@ -1,6 +1,6 @@
 //! What was measured in a cell, and its paired differences from other cells.
 
-use crate::replicates::Replicates;
+use crate::Replicates;
 use common::Estimate;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! What a measured curve says: its coefficients, its rate, and where it reaches a level.
 
 use super::series::CutSeries;
-use crate::replicates::Replicates;
+use crate::Replicates;
 use common::Estimate;
 use libm::{log, pow};
 use nalgebra::DMatrix;
@@ -145,7 +145,7 @@ impl Curve {
     /// The power law through the last two cells, with an error widened by the bend that the third
     /// last shows. Cells that may be zero are passed over.
     pub fn power_law(&self) -> Option<PowerLaw> {
-        let cells: Vec<usize> = self.clear_cells().take(3).collect();
+        let cells = Vec::from_iter(self.clear_cells().take(3));
         let last = *cells.first()?;
         let exponent = self.log_fit(&cells, self.sizes[last], 1)?.scaled(-1.0);
         let amplitude = self.means[last].value * pow(self.sizes[last], exponent.value);
@@ -155,7 +155,7 @@ impl Curve {
     /// The size from which the curve stays within `level` of zero, read from the cells on either
     /// side, or from the last ones. `None` if it is within at the first cell, or is not falling.
     pub fn size_to_reach(&self, level: f64) -> Option<Estimate> {
-        let cells: Vec<usize> = self.clear_cells().collect();
+        let cells = Vec::from_iter(self.clear_cells());
         let above = cells.iter().position(|&cell| self.means[cell].value.abs() > level)?;
         let pair = above.max(1);
         let third = cells.get(pair + 1).or(cells.get(pair.wrapping_sub(2)))?;

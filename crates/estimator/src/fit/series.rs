@@ -3,7 +3,7 @@
 //! A short series can fit well and still be wrong. So each error is that of the fit with one more
 //! term, widened by the shift that this term causes.
 
-use crate::replicates::Replicates;
+use crate::Replicates;
 use common::{Estimate, LeastSquares};
 use nalgebra::DMatrix;
 

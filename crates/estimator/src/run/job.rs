@@ -1,12 +1,11 @@
 //! A cell with its engine chosen, and the rule that says when it has had enough trials.
 
 use super::tally::{REPLICATES, Tally};
-use crate::Cell;
 use crate::engines::direct::DirectPlan;
 use crate::engines::local::LocalPlan;
 use crate::engines::profile::ProfilePlan;
 use crate::engines::shared::{EngineForecast, TrialSums};
-use crate::measurement::{Allowances, Measurement, Stop};
+use crate::{Allowances, Cell, Measurement, Stop};
 use common::{Estimate, RareEvent};
 use std::sync::Arc;
 
@@ -75,7 +74,7 @@ pub struct Job {
 }
 
 /// How far a job has got.
-pub(crate) enum JobStatus {
+pub enum JobStatus {
     Finished(Measurement),
     Unfinished {
         /// The batches that each replicate needs before the next look.
@@ -106,7 +105,8 @@ impl Job {
 
     /// The processor seconds that the work in `tally` stands for, by formula.
     pub fn seconds_spent(&self, tally: &Tally) -> f64 {
-        tally.batches() as f64 * self.forecast.batch_seconds
+        let batches: u64 = tally.replicates.iter().map(|replicate| replicate.batches).sum();
+        batches as f64 * self.forecast.batch_seconds
     }
 
     /// A guess at the processor seconds that it still needs, if it runs alone.

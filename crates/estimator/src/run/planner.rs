@@ -111,8 +111,9 @@ impl Planner {
     }
 
     fn terrain(&self, cell: &Cell) -> Terrain {
-        let explore = || cell.problem.density().map(Terrain::of).unwrap_or_default();
-        self.terrains.get(SameProblem(cell.problem.clone()), explore)
+        self.terrains.get(SameProblem(cell.problem.clone()), || {
+            cell.problem.density().map(Terrain::of).unwrap_or_default()
+        })
     }
 
     fn quickest(&self, cell: &Cell, engine: Option<Engine>) -> Result<Job, String> {

@@ -2,11 +2,11 @@
 
 use super::job::{Engine, EnginePlan, Goal, Job, JobStatus};
 use super::tally::{REPLICATES, ReplicateTally, Tally};
+use crate::Measurement;
 use crate::engines::direct;
 use crate::engines::local::LocalRunner;
 use crate::engines::profile::ProfileRunner;
 use crate::engines::shared::{Uniforms, grouped};
-use crate::measurement::Measurement;
 use crate::timing::FURTHER_K;
 use common::parallel;
 use std::sync::Arc;

@@ -10,7 +10,7 @@ pub const REPLICATES: usize = 32;
 
 /// One replicate's progress. Batches are added in order, so pauses never change a bit.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct ReplicateTally {
+pub struct ReplicateTally {
     pub batches: u64,
     running: TrialSums,
     /// The sums after 1, 2, 4, … batches.
@@ -34,11 +34,6 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// The number of batches done, over all replicates.
-    pub(crate) fn batches(&self) -> u64 {
-        self.replicates.iter().map(|replicate| replicate.batches).sum()
-    }
-
     /// Each replicate's sums after 2^`stage` batches, once all have got there.
     pub(crate) fn stage(&self, stage: u32) -> Option<Vec<&TrialSums>> {
         self.replicates.iter().map(|replicate| replicate.stages.get(stage as usize)).collect()

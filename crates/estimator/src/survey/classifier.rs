@@ -58,11 +58,11 @@ impl Classifier<'_> {
         for start in (0..tests).step_by(BLOCK) {
             let block = self.setup.draw(BLOCK.min(tests - start), random);
             let posteriors = self.setup.problem.posteriors(&block.points);
-            let posteriors: Vec<&[f64]> = posteriors.chunks_exact(self.model.classes()).collect();
+            let posteriors = Vec::from_iter(posteriors.chunks_exact(self.model.classes()));
             // Where the classes are equally likely, the decision does not matter.
             let matters =
                 |test: &usize| posteriors[*test].iter().any(|p| *p != posteriors[*test][0]);
-            let rows: Vec<usize> = (0..block.size()).filter(matters).collect();
+            let rows = Vec::from_iter((0..block.size()).filter(matters));
             let Reference { points, uniforms, .. } = block.select(rows.iter().copied());
             let found = self.model.around(&points, &uniforms, k, |query, near| {
                 score(&rules, near, |chances| lanes::math::dot(chances, posteriors[rows[query]]))
@@ -98,8 +98,9 @@ impl Classifier<'_> {
         let mean = |way: usize, rule: usize| {
             errors.iter().map(|row| row[way][rule]).sum::<f64>() / errors.len() as f64
         };
-        let each = |rule| OwnErrors { deleted: mean(0, rule), resubstitution: mean(1, rule) };
-        (0..rules.len()).map(each).collect()
+        (0..rules.len())
+            .map(|rule| OwnErrors { deleted: mean(0, rule), resubstitution: mean(1, rule) })
+            .collect()
     }
 
     /// The share of the `tests` that each rule gets wrong.
@@ -108,8 +109,9 @@ impl Classifier<'_> {
         let errors = self.model.around(&tests.points, &tests.uniforms, k, |test, near| {
             score(&fitted, near, |chances| 1.0 - chances[tests.labels[test]])
         });
-        let mean = |rule| errors.iter().map(|test| test[rule]).sum::<f64>() / errors.len() as f64;
-        (0..rules.len()).map(mean).collect()
+        (0..rules.len())
+            .map(|rule| errors.iter().map(|test| test[rule]).sum::<f64>() / errors.len() as f64)
+            .collect()
     }
 
     /// For each of the `tests` and each rule, the chance of deciding each class.
@@ -136,7 +138,7 @@ impl Classifier<'_> {
         &self,
         rules: &[&'r dyn Rule],
     ) -> (Vec<impl Deref<Target = dyn Rule + 'r> + Sync + use<'r>>, usize) {
-        let rules: Vec<_> = rules.iter().map(|rule| self.model.fitted(*rule)).collect();
+        let rules = Vec::from_iter(rules.iter().map(|rule| self.model.fitted(*rule)));
         let k = rules.iter().map(|rule| rule.k()).max().unwrap_or(1);
         (rules, k)
     }

@@ -4,7 +4,7 @@ use super::matrix::MatrixTask;
 use super::{Curvature, NoCurvature, faces, interior, tails};
 use crate::law::{MAX_EXACT_K, VoteGroup};
 use crate::{Effort, Theory, hypotheses};
-use knn::{Costs, Vote};
+use knn::{Costs, Rule, Vote};
 use sim::{Density, Problem, Support};
 use std::slice;
 use std::sync::Arc;
@@ -43,7 +43,7 @@ impl Theory<'_> {
             Some(density) => density,
         };
         let screen = |vote: &Vote| match support {
-            _ if vote.weights().len() > MAX_EXACT_K => Err(TooManyNeighbours),
+            _ if vote.k() > MAX_EXACT_K => Err(TooManyNeighbours),
             Support::Space(components) => tails::check(components, density.classes(), vote),
             Support::Box(sides) if with_faces => faces::check(density, sides),
             _ => Ok(()),
@@ -91,11 +91,11 @@ impl Theory<'_> {
                 }
                 _ => vec![Ok(None); interiors.len()],
             };
-            let assemble =
-                |((interior, faces), &member): ((Result<_, _>, Result<_, _>), &usize)| {
-                    Ok(Curvature::from_integrals(interior?, faces?, votes[member].weights().len()))
-                };
-            interiors.into_iter().zip(faces).zip(&group.members).map(assemble).collect()
+            let each = interiors.into_iter().zip(faces).zip(&group.members);
+            each.map(|((interior, faces), &member)| {
+                Ok(Curvature::from_integrals(interior?, faces?, votes[member].k()))
+            })
+            .collect()
         })
     }
 }

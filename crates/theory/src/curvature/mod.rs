@@ -17,10 +17,10 @@ pub use trace::d_n;
 use crate::Computed;
 use faces::FaceTerm;
 use knn::Metric;
-use knn::matrix::unit_determinant_root;
+use knn::matrix::{product, unit_determinant_root};
 use matrix::MatrixIntegral;
 use nalgebra::DMatrix;
-use trace::interior_term;
+use trace::trace_rounding;
 
 /// Snapp and Venkatesh's matrix H, for any number of classes, and with the term of a box's faces.
 #[derive(Clone, Debug)]
@@ -98,7 +98,11 @@ impl Curvature {
     }
 
     fn trace_term(&self, metric: &Metric) -> Computed {
-        interior_term(&self.interior().h, self.scale, metric)
+        let h = &self.interior().h;
+        let spread = product(metric.inverse(), &metric.inverse().transpose());
+        let error = h.error.dot(&spread.abs()) + trace_rounding(&h.matrix, metric);
+        Computed { value: h.matrix.dot(&spread), error }
+            * (d_n(metric.dimension(), metric.p()) * self.scale)
     }
 
     /// The signs of the eigenvalues, judged against the numerical error.

@@ -11,9 +11,8 @@
 //! directions by a lattice. Most of φ is linear, and that part has a closed form.
 
 use super::d_n;
-use crate::Computed;
 use crate::integral::{REPLICATES, mean_of_replicates};
-use common::{Cache, parallel};
+use common::{Cache, Computed, parallel};
 use knn::Metric;
 use knn::matrix::product;
 use lanes::lattice::LatticePoints;
@@ -69,8 +68,9 @@ fn euclidean(metric: &Metric) -> Offset {
 fn by_lattice(metric: &Metric) -> Offset {
     let (n, p) = (metric.dimension(), metric.p());
     let cone = ConeMeasure::new(p);
-    let replicate = |replicate| Sphere::new(n, p, &cone, replicate).offsets(metric.inverse());
-    Offset(parallel::map(0..REPLICATES, replicate))
+    Offset(parallel::map(0..REPLICATES, |replicate| {
+        Sphere::new(n, p, &cone, replicate).offsets(metric.inverse())
+    }))
 }
 
 /// One replicate's directions, which have the cone measure of the unit L_p sphere.

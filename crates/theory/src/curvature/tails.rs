@@ -20,7 +20,7 @@ pub fn check(components: &[Component], classes: usize, vote: &Vote) -> Result<()
     if n > 2 {
         return Ok(());
     }
-    let shares: Vec<_> = components.iter().map(|one| shares(one, components, classes)).collect();
+    let shares = Vec::from_iter(components.iter().map(|one| shares(one, components, classes)));
     let mut refusal = NoCurvature::Divergent;
     for (first, leading) in shares.iter().enumerate() {
         let is_leader =

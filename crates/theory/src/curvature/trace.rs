@@ -1,7 +1,5 @@
-//! The interior's term of c₂, D_n(p) · tr(K (AᵀA)⁻¹).
+//! For the interior's term of c₂, D_n(p) · tr(K (AᵀA)⁻¹): its factor, and its rounding error.
 
-use super::matrix::MatrixIntegral;
-use crate::Computed;
 use knn::Metric;
 use knn::matrix::product;
 use libm::{exp, lgamma};
@@ -17,15 +15,8 @@ pub fn d_n(n: usize, p: f64) -> f64 {
     exp(term(3.0) + (1.0 + 2.0 / n) * term(n) - term(n + 2.0) - 3.0 * term(1.0))
 }
 
-/// The term for K = `scale` · `h`.
-pub fn interior_term(h: &MatrixIntegral, scale: f64, metric: &Metric) -> Computed {
-    let spread = product(metric.inverse(), &metric.inverse().transpose());
-    let error = h.error.dot(&spread.abs()) + trace_rounding(&h.matrix, metric);
-    Computed { value: h.matrix.dot(&spread), error } * (d_n(metric.dimension(), metric.p()) * scale)
-}
-
 /// A bound on what rounding does to tr(H B Bᵀ), where B = A⁻¹. It does not depend on the units.
-fn trace_rounding(h: &DMatrix<f64>, metric: &Metric) -> f64 {
+pub fn trace_rounding(h: &DMatrix<f64>, metric: &Metric) -> f64 {
     let (a, b, n) = (metric.matrix(), metric.inverse(), metric.dimension());
     let rounding = n as f64 * f64::EPSILON;
     // B is the inverse of (I + residual) A, so it is off by B · residual, and det A by its trace.

@@ -11,11 +11,10 @@ mod quadrature;
 mod randomised;
 mod trapezoid;
 
-pub use domain::Domain;
+pub use domain::{Domain, Extent};
 pub use integrand::{Integral, Integrand, PointBatch, worst_ratio};
 pub use randomised::{REPLICATES, mean_of_replicates};
 
-use domain::Extent;
 use quadrature::Quadrature;
 
 impl Integrand<'_> {

@@ -33,12 +33,12 @@ pub fn project(components: &[Component]) -> (DMatrix<f64>, Vec<Component>) {
 
 /// Orthonormal columns that span every difference between components, the largest first.
 fn varying_directions(whitened: &[(DVector<f64>, DMatrix<f64>)], n: usize) -> DMatrix<f64> {
-    let mut differences: Vec<DVector<f64>> = Vec::new();
+    let mut differences = Vec::new();
     for (mean, root) in whitened {
         let root = root.transpose();
         let stretch = root.tr_mul(&root) - DMatrix::identity(n, n);
         differences.push(mean.clone());
-        differences.extend(stretch.column_iter().map(|column| column.into_owned()));
+        differences.extend(stretch.column_iter().map(DVector::from));
     }
     // Gram–Schmidt with pivoting. A direction comes off twice, so that rounding leaves none of it.
     let longest = |vectors: &[DVector<f64>]| {

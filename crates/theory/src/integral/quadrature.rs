@@ -35,7 +35,7 @@ pub struct Totals {
 }
 
 /// One thread's means of evaluating a quadrature.
-pub struct Evaluator<'a> {
+pub struct BatchEvaluator<'a> {
     quadrature: &'a Quadrature<'a>,
     /// The points in the domain's coordinates.
     pub y: Vec<Lanes>,
@@ -57,7 +57,7 @@ impl<'a> Quadrature<'a> {
         self.integrand.outputs + self.importance.len()
     }
 
-    pub fn evaluator(&self, address: &[u64]) -> Evaluator<'_> {
+    pub fn evaluator(&self, address: &[u64]) -> BatchEvaluator<'_> {
         let problem = self.domain.problem;
         let derivatives = self.integrand.reads_curvature.then(|| Derivatives::zeros(problem));
         let batch = PointBatch {
@@ -69,7 +69,7 @@ impl<'a> Quadrature<'a> {
             random: sim::stream(0, address),
         };
         let y = Lanes::zeros(self.domain.sides.len());
-        Evaluator {
+        BatchEvaluator {
             quadrature: self,
             y,
             batch,
@@ -84,7 +84,7 @@ impl<'a> Quadrature<'a> {
         &self,
         points: usize,
         address: [u64; 2],
-        add: &(dyn Fn(&mut Evaluator, usize) + Sync),
+        add: &(dyn Fn(&mut BatchEvaluator, usize) + Sync),
     ) -> Totals {
         let block = |block: usize| {
             let mut evaluator = self.evaluator(&[address[0], address[1], block as u64]);
@@ -108,10 +108,10 @@ impl<'a> Quadrature<'a> {
         if matches!(self.domain.problem.support(), Support::Sampled) {
             // The priors may be estimates themselves, so only their sum is known.
             let most = self.importance.iter().copied().fold(0.0, f64::max);
-            let [mass, error] = [&integral.values, &integral.errors].map(|all| &all[first..]);
+            let mass: f64 = integral.values[first..].iter().sum();
             let is_weighed = matches!(self.domain.extent, Extent::Cube(_));
-            let error = if is_weighed { error.iter().sum() } else { 0.0 };
-            return (most * (mass.iter().sum::<f64>() - 1.0).abs(), most * error);
+            let error = if is_weighed { integral.errors[first..].iter().sum() } else { 0.0 };
+            return (most * (mass - 1.0).abs(), most * error);
         }
         let (mut gap, mut error) = (0.0, 0.0);
         for (class, importance) in self.importance.iter().enumerate() {
@@ -154,7 +154,7 @@ impl<'a> Quadrature<'a> {
     }
 }
 
-impl Evaluator<'_> {
+impl BatchEvaluator<'_> {
     pub fn evaluate_at_x(&mut self) {
         (self.quadrature.integrand.evaluate)(&mut self.batch);
     }

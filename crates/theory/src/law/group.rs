@@ -6,7 +6,7 @@ use super::sampled::SampledLaws;
 use super::sequences::SequenceLaw;
 use super::{ExactLaw, PosteriorBatch, rank_factors};
 use common::{Generator, parallel};
-use knn::{Ties, Vote};
+use knn::{Rule, Ties, Vote};
 use lanes::Lanes;
 
 /// Beyond this many steps of the recurrences of all the votes, sampling is more precise in the same
@@ -31,7 +31,7 @@ impl VoteGroup {
     pub fn of_losses(votes: &[Vote], classes: usize) -> Vec<Self> {
         // Equal votes are exchangeable, so the tie rule is immaterial, and with two classes an even
         // k does exactly as well as k − 1.
-        let simplest = |vote: &Vote| match vote.weights().len() {
+        let simplest = |vote: &Vote| match vote.k() {
             _ if !vote.is_majority() => vote.clone(),
             k => Vote::majority(k - usize::from(classes == 2 && k % 2 == 0), Ties::Random),
         };
@@ -45,7 +45,7 @@ impl VoteGroup {
     }
 
     fn all(votes: &[Vote], classes: usize, factors: &[f64], most: usize) -> Vec<Self> {
-        let size = |member: &usize| votes[*member].weights().len();
+        let size = |member: &usize| votes[*member].k();
         let mut order = Vec::from_iter(0..votes.len());
         order.sort_by_key(size);
         // The slopes of a single vote have a closed form, which is faster than the series.
@@ -170,7 +170,7 @@ fn exact_law(
     factors: &[f64],
     most_moves: usize,
 ) -> Option<Box<dyn ExactLaw>> {
-    let factors = &factors[..vote.weights().len()];
+    let factors = &factors[..vote.k()];
     Some(if vote.is_majority() {
         Box::new(MajorityLaw::new(classes, vote.ties(), factors, most_moves)?)
     } else {
@@ -179,5 +179,5 @@ fn exact_law(
 }
 
 fn longest(votes: &[Vote]) -> usize {
-    votes.iter().map(|vote| vote.weights().len()).max().unwrap_or(0)
+    votes.iter().map(Vote::k).max().unwrap_or(0)
 }

@@ -51,9 +51,10 @@ impl<'a> PathSums<'a> {
     /// The sums at `state`, once a class with this cost has joined the leaders, if one has.
     #[inline(always)]
     fn joined(&self, state: usize, cost: Option<&Lanes>) -> (Lanes, Lanes) {
+        let plain = self.plain[state];
         match cost {
-            Some(cost) => (self.plain[state], self.costed[state] + self.plain[state] * *cost),
-            None => (self.plain[state], self.costed[state]),
+            Some(cost) => (plain, self.costed[state] + plain * *cost),
+            None => (plain, self.costed[state]),
         }
     }
 

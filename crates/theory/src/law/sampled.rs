@@ -2,8 +2,8 @@
 
 use super::PosteriorBatch;
 use common::{Generator, derive_seed};
-use knn::Vote;
 use knn::counting::DrawnVotes;
+use knn::{Rule, Vote};
 use lanes::{Lanes, Scratch, lanes, vectorised};
 use rand::Rng;
 
@@ -25,8 +25,7 @@ impl SampledLaws {
 
     pub fn work(&self) -> f64 {
         let draws = if self.rank_factors[0] > 0.0 { DRAWS } else { 1 };
-        let each =
-            self.drawn.votes.iter().map(|(vote, from, _)| 2 * (vote.weights().len() - from) + 100);
+        let each = self.drawn.votes.iter().map(|(vote, from, _)| 2 * (vote.k() - from) + 100);
         (draws * (8 * self.rank_factors.len() + self.classes * each.sum::<usize>())) as f64
     }
 
@@ -109,7 +108,7 @@ impl SampledLaws {
             let mut sum = Lanes::ZERO;
             let mut summed = 0;
             for (vote, ..) in &self.drawn.votes {
-                let k = vote.weights().len();
+                let k = vote.k();
                 for (u, &factor) in uniforms[summed..k].iter().zip(&self.rank_factors[summed..]) {
                     sum +=
                         lanes!(|i| if (low[i] <= u[i]) & (u[i] < high[i]) { factor } else { 0.0 });

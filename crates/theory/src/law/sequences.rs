@@ -117,7 +117,7 @@ impl ExactLaw for SequenceLaw {
 impl CountsTerm {
     fn empty(counts: &[usize], needs_votes: bool) -> Self {
         let can_win = |(_, count): &(usize, usize)| *count > 0 || !needs_votes;
-        let counts: Vec<_> = counts.iter().copied().enumerate().filter(can_win).collect();
+        let counts = Vec::from_iter(counts.iter().copied().enumerate().filter(can_win));
         let zeros = vec![0.0; counts.len()];
         Self { ranked_wins: vec![zeros.clone(); counts.len()], wins: zeros, counts }
     }

@@ -2,52 +2,26 @@
 
 use super::drawn_labels::DrawnLabels;
 use super::mirror::MirroredLaws;
+use super::plan::{Averaging, DirectPlan};
 use super::samples::{NeighbourSearch, ReferenceSamples};
 use super::test_points::TestPoints;
 use super::two_classes;
-use crate::engines::local::tracker::Counting;
 use crate::engines::shared::{Stakes, TrialSums};
 use crate::{Baseline, Cell};
-use knn::counting::{TwoClassMajority, VoteStates};
+use knn::counting::TwoClassMajority;
 use knn::{Rule, Vote};
 use lanes::{LANES, Lanes, lanes, vectorised};
 use rand::Rng;
 use sim::Generator;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A search holds at most this many neighbours at once, which is 80 MB.
 const MAX_NEIGHBOURS: usize = 1 << 22;
 
-/// With more transitions than this, following a vote's states costs more than drawing its labels.
-const MAX_TRANSITIONS: usize = 100;
-
-/// How a vote by rank is averaged over the labels.
-pub enum Averaging {
-    /// Exactly, together with the other majorities of two classes.
-    TwoClasses(Vote),
-    /// Exactly, through every state of the vote.
-    States(Arc<VoteStates>),
-    /// Over one draw of the labels in each lane.
-    Drawn(Vote),
-}
-
-impl Averaging {
-    pub fn new(vote: &Vote, classes: usize) -> Self {
-        if classes == 2 && vote.is_majority() && vote.k() <= two_classes::MAX_K {
-            return Self::TwoClasses(vote.clone());
-        }
-        match Counting::new(vote, classes, MAX_TRANSITIONS) {
-            Counting::Weighted(states) => Self::States(states),
-            Counting::Sampled(vote) => Self::Drawn(vote),
-        }
-    }
-}
-
 /// Cells of one metric and one tier, in one batch.
 pub struct Count<'a> {
     /// In order of k.
-    cells: &'a [(&'a Cell, &'a Averaging)],
+    cells: &'a [(&'a Cell, &'a DirectPlan)],
     /// The places of the cells that are averaged together, and their votes.
     two_classes: (Vec<usize>, Vec<&'a Vote>),
     drawn: (Vec<usize>, DrawnLabels),
@@ -64,15 +38,15 @@ pub struct Count<'a> {
 
 impl<'a> Count<'a> {
     /// The cells come in order of k.
-    pub fn new(cells: &'a [(&'a Cell, &'a Averaging)], mut random: Generator) -> Self {
+    pub fn new(cells: &'a [(&'a Cell, &'a DirectPlan)], mut random: Generator) -> Self {
         let deepest = cells[cells.len() - 1].0;
         let mut two_classes = (Vec::new(), Vec::new());
         let mut drawn = (Vec::new(), Vec::new());
-        for (place, (_, averaging)) in cells.iter().enumerate() {
-            match averaging {
-                Averaging::TwoClasses(vote) => two_classes.extend([(place, vote)]),
-                Averaging::Drawn(vote) => drawn.extend([(place, vote.clone())]),
-                Averaging::States(_) => {}
+        for (place, (_, plan)) in cells.iter().enumerate() {
+            match &plan.averaging {
+                Some(Averaging::TwoClasses(vote)) => two_classes.extend([(place, vote)]),
+                Some(Averaging::Drawn(vote)) => drawn.extend([(place, vote.clone())]),
+                _ => {}
             }
         }
         Self {
@@ -154,8 +128,8 @@ impl<'a> Count<'a> {
     fn average_states(&mut self) {
         let Self { cells, mirrored, stakes, limits, gains, values, .. } = self;
         let classes = stakes.posteriors.len();
-        for (place, (_, averaging)) in cells.iter().enumerate() {
-            if let Averaging::States(states) = averaging {
+        for (place, (_, plan)) in cells.iter().enumerate() {
+            if let Some(Averaging::States(states)) = &plan.averaging {
                 let law = |rank: usize| &mirrored.laws[rank * classes..];
                 limits[place] =
                     states.expected_loss(&|_| &stakes.posteriors, &stakes.losses, values);

@@ -1,21 +1,49 @@
 //! How the direct engine treats one cell, and what it expects of the run.
 
-use super::count::Averaging;
 use super::samples::ReferenceSamples;
 use super::test_points::{TestPointSource, Tier};
+use super::two_classes;
+use crate::engines::local::tracker::Counting;
 use crate::engines::shared::{EngineForecast, Strata, Terrain, lacking_sample};
 use crate::timing::{self, NANOSECOND};
 use crate::{Baseline, Cell};
 use common::RareEvent;
-use knn::DistanceTies;
+use knn::counting::VoteStates;
+use knn::{DistanceTies, Rule, Vote};
 use lanes::LANES;
 use sim::Support;
+use std::sync::Arc;
 
 /// The most reference points that the direct engine draws. In 32 dimensions they fill 2.6 GB.
 pub const MAX_DIRECT_POINTS: u64 = 10_000_000;
 /// Test points may take this many times as long as the sample, rounded up to a power of two. Further
 /// ones would mostly measure the same sample again.
 const TEST_BUDGET: f64 = 2.0;
+
+/// With more transitions than this, following a vote's states costs more than drawing its labels.
+const MAX_TRANSITIONS: usize = 100;
+
+/// How a vote by rank is averaged over the labels.
+pub enum Averaging {
+    /// Exactly, together with the other majorities of two classes.
+    TwoClasses(Vote),
+    /// Exactly, through every state of the vote.
+    States(Arc<VoteStates>),
+    /// Over one draw of the labels in each lane.
+    Drawn(Vote),
+}
+
+impl Averaging {
+    pub fn new(vote: &Vote, classes: usize) -> Self {
+        if classes == 2 && vote.is_majority() && vote.k() <= two_classes::MAX_K {
+            return Self::TwoClasses(vote.clone());
+        }
+        match Counting::new(vote, classes, MAX_TRANSITIONS) {
+            Counting::Weighted(states) => Self::States(states),
+            Counting::Sampled(vote) => Self::Drawn(vote),
+        }
+    }
+}
 
 pub struct DirectPlan {
     /// How a vote by rank is averaged over the labels. Without it, the rule is asked to decide.

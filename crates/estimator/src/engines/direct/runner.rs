@@ -24,8 +24,9 @@ pub fn run(cells: &[(&Cell, &DirectPlan)], batch: u64, uniforms: &mut Uniforms) 
     let placed = Cache::default();
     let mut test_points = |at: usize| {
         let (cell, plan) = cells[at];
-        let place = || Rc::new(plan.source.test_points(cell, plan.trials, batch, uniforms));
-        placed.get(test_kind(at), place)
+        placed.get(test_kind(at), || {
+            Rc::new(plan.source.test_points(cell, plan.trials, batch, uniforms))
+        })
     };
 
     // Votes by rank share a search if they share their metric. Any other rule has its own.
@@ -42,9 +43,8 @@ pub fn run(cells: &[(&Cell, &DirectPlan)], batch: u64, uniforms: &mut Uniforms) 
             continue;
         }
         let mut count = |members: &[usize], search: NeighbourSearch| {
-            let averaged = |&at: &usize| Some((cells[at].0, cells[at].1.averaging.as_ref()?));
-            let averaged = Vec::from_iter(members.iter().filter_map(averaged));
-            let count = Count::new(&averaged, random.clone());
+            let sharing = Vec::from_iter(members.iter().map(|&at| cells[at]));
+            let count = Count::new(&sharing, random.clone());
             let points = test_points(members[0]);
             for (&at, counted) in members.iter().zip(count.run(&samples, &points, search)) {
                 let baseline = points.least + (counted.regret - counted.excess);

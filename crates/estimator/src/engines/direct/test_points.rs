@@ -109,13 +109,11 @@ impl TestPointSource {
         let problem = &*cell.problem;
         if let Support::Atoms(points) = problem.support() {
             let joint = problem.joint_at(points);
-            let weight = |joint: &[f64]| joint.iter().sum::<f64>() * trials as f64;
-            let least = |joint| cell.costs.least(joint) * trials as f64;
             let atoms = || joint.chunks(problem.classes());
             return TestPoints {
                 points: points.to_vec(),
-                weights: atoms().map(weight).collect(),
-                least: atoms().map(least).sum(),
+                weights: atoms().map(|joint| joint.iter().sum::<f64>() * trials as f64).collect(),
+                least: atoms().map(|joint| cell.costs.least(joint) * trials as f64).sum(),
                 posteriors: problem.normalised(joint),
             };
         }

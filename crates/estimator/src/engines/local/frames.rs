@@ -5,6 +5,7 @@
 //! have that law. An orthogonal frame cancels the leading noise that the direction causes.
 
 use crate::engines::shared::{Purpose, Uniforms};
+use common::Cache;
 use lanes::{Lanes, lanes, math, vectorised};
 use sim::ConeMeasure;
 use std::f64::consts::PI;
@@ -46,7 +47,7 @@ impl Frames {
     pub fn new(
         metric: &knn::Metric,
         allow_weights: bool,
-        cone: impl FnOnce() -> Arc<ConeMeasure>,
+        cones: &Cache<f64, Arc<ConeMeasure>>,
     ) -> Self {
         let (dimension, p) = (metric.dimension(), metric.p());
         let law = match dimension {
@@ -56,7 +57,7 @@ impl Frames {
             }
             3 if p == 2.0 => FrameLaw::Turn,
             ..=MAX_FRAME_DIMENSION if p == 2.0 => FrameLaw::Rotation,
-            _ => FrameLaw::Coordinates(cone()),
+            _ => FrameLaw::Coordinates(cones.get(p, || Arc::new(ConeMeasure::new(p)))),
         };
         Self { dimension, p, law }
     }
@@ -204,7 +205,7 @@ mod tests {
                 )
             };
             for allow_weights in [false, true] {
-                let frames = Frames::new(&metric, allow_weights, || Arc::new(ConeMeasure::new(p)));
+                let frames = Frames::new(&metric, allow_weights, &Cache::default());
                 let mut frame = Lanes::zeros(n * frames.size());
                 let replicate = |replicate| {
                     let mut uniforms = Uniforms::new(1, replicate);

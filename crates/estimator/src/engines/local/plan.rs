@@ -59,17 +59,18 @@ impl LocalPlan {
         let density = cell.problem.density()?;
         let metric = cell.space.metric();
         let k = cell.k();
-        let count = || Counting::new(vote, density.classes(), MAX_TRANSITIONS);
-        let counting = caches.countings.get((vote.clone(), density.classes()), count);
+        let counting = caches.countings.get((vote.clone(), density.classes()), || {
+            Counting::new(vote, density.classes(), MAX_TRANSITIONS)
+        });
         let weighted = counting.transitions().is_some();
 
         let strata = Strata::new(cell, density);
         let is_smooth = weighted && terrain.is_seamless && !strata.has_rare_part();
         // On a box the score jumps where a neighbour crosses a face, but smoothing still pays.
-        let has_even_faces = !strata.has_rare_part() && FacesProposal::suit(density, terrain);
+        let has_even_faces = !strata.has_rare_part() && FacesProposal::suits(density, terrain);
         let is_nearly_smooth = is_smooth || (weighted && has_even_faces);
-        let cone = || caches.cones.get(metric.p(), || Arc::new(ConeMeasure::new(metric.p())));
-        let frames = Frames::new(metric, is_nearly_smooth && k <= MAX_WEIGHTED_FRAMES, cone);
+        let frames =
+            Frames::new(metric, is_nearly_smooth && k <= MAX_WEIGHTED_FRAMES, &caches.cones);
         let ball = BallLimits::new(cell, weighted, &frames, follows_mass(cell, terrain));
         let proposal = Proposal::new(cell, density, &ball, &strata, terrain, has_even_faces)?;
         let dimension = metric.dimension();

@@ -45,7 +45,7 @@ pub struct Walk<'a, 'group> {
 impl Walk<'_, '_> {
     pub fn run(&mut self) -> TrialSums {
         let random = &mut self.uniforms.generator(Purpose::Votes);
-        let (cell, ball) = (self.cell, &self.plan.ball);
+        let ball = &self.plan.ball;
         vectorised!({
             let mut active = lanes!(|i| f64::from(self.test.weight[i] > 0.0));
             let limit = self.tracker.open(&self.test.stakes, &active, random);
@@ -84,7 +84,7 @@ impl Walk<'_, '_> {
                     break;
                 }
             }
-            self.test.stakes.sums(cell.baseline, limit, gain, self.test.weight)
+            self.test.stakes.sums(self.cell.baseline, limit, gain, self.test.weight)
         })
     }
 
@@ -140,7 +140,7 @@ impl Walk<'_, '_> {
             return 0.0;
         }
         let Cell { problem, space, rule, m, .. } = self.cell;
-        let x: Vec<f64> = self.test.x.iter().map(|coordinate| coordinate[lane]).collect();
+        let x = Vec::from_iter(self.test.x.iter().map(|coordinate| coordinate[lane]));
         let radius = self.plan.ball.radius(self.shells.outer_volume)[lane];
         let wanted = rule.k() - withdrawn.neighbours;
         let mut missing = *m as usize - withdrawn.neighbours;
@@ -158,7 +158,7 @@ impl Walk<'_, '_> {
                 }
             }
         }
-        let points: Vec<f64> = nearest.into_iter().flat_map(|(_, point)| point).collect();
+        let points = Vec::from_iter(nearest.into_iter().flat_map(|(_, point)| point));
         let laws = problem.posteriors(&points);
         let add_neighbour = |law| self.tracker.add_neighbour(&self.test.stakes, lane, law, random);
         withdrawn.weight * laws.chunks(problem.classes()).map(add_neighbour).sum::<f64>()

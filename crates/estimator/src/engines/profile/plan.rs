@@ -93,8 +93,8 @@ impl ProfilePlan {
 /// A ball holds the mass if it holds most of the test point's own component, or else of them all.
 fn reach(spectra: &Spectra, matrix: &DMatrix<f64>, mass: f64) -> (f64, f64) {
     let parts = &spectra.parts;
-    let place = |part: &PrincipalAxes| matrix * DVector::from_column_slice(&part.mean);
-    let means = Vec::from_iter(parts.iter().map(place));
+    let means =
+        Vec::from_iter(parts.iter().map(|part| matrix * DVector::from_column_slice(&part.mean)));
     let centre: DVector<f64> = means.iter().zip(parts).map(|(m, part)| m * part.weight).sum();
     let trace_of = |part: &PrincipalAxes| part.variances.iter().sum::<f64>();
     let spread_of = |part: &PrincipalAxes| part.variances[part.variances.len() - 1].sqrt();

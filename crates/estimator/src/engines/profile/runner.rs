@@ -42,17 +42,20 @@ impl<'a> ProfileRunner<'a> {
     pub fn new(cells: Vec<(&'a Cell, &'a ProfilePlan)>) -> Self {
         let (cell, profile) = cells[0];
         let classes = cell.problem.classes();
-        let zeros = Lanes::zeros;
-        let nearest = NearestTieBreak { beyond: Powers::default(), hazards: zeros(classes) };
+        let nearest = NearestTieBreak { beyond: Powers::default(), hazards: Lanes::zeros(classes) };
         Self {
             series: MassSeries::new(&profile.spectra, classes),
-            x: zeros(cell.problem.dimension()),
+            x: Lanes::zeros(cell.problem.dimension()),
             stakes: Stakes::new(classes),
-            law: zeros(classes),
+            law: Lanes::zeros(classes),
             powers: Powers::default(),
-            inner: InnerBall { masses: zeros(classes), surface: zeros(classes), nearest },
-            limits: zeros(cells.len()),
-            gains: zeros(cells.len()),
+            inner: InnerBall {
+                masses: Lanes::zeros(classes),
+                surface: Lanes::zeros(classes),
+                nearest,
+            },
+            limits: Lanes::zeros(cells.len()),
+            gains: Lanes::zeros(cells.len()),
             cells,
         }
     }

@@ -47,7 +47,7 @@ pub struct PrincipalAxes {
 
 impl Spectra {
     pub fn new(components: &[Component], matrix: &DMatrix<f64>) -> Self {
-        let spectrum = |Component { class, weight, mean, factor }: &Component| {
+        let spectrum = |&Component { class, weight, ref mean, ref factor }: &Component| {
             let root = matrix * factor;
             let (n, eigen) = (mean.len(), (&root * root.transpose()).symmetric_eigen());
             let mut order = Vec::from_iter(0..n);
@@ -55,13 +55,7 @@ impl Spectra {
             let variances = Vec::from_iter(order.iter().map(|&axis| eigen.eigenvalues[axis]));
             let axes = |i: usize, j| eigen.eigenvectors[(j, order[i])] / variances[i].sqrt();
             let whitener = DMatrix::from_fn(n, n, axes) * matrix;
-            PrincipalAxes {
-                class: *class,
-                weight: *weight,
-                mean: mean.clone(),
-                whitener,
-                variances,
-            }
+            PrincipalAxes { class, weight, mean: mean.clone(), whitener, variances }
         };
         let parts = Vec::from_iter(components.iter().map(spectrum));
         let least_variance = parts.iter().map(|part| part.variances[0]).fold(f64::MAX, f64::min);

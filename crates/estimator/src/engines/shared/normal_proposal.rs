@@ -44,7 +44,7 @@ impl NormalProposal {
             let factor = root * towards_rivals(component, components);
             Logistic { turn, mean: component.mean.clone(), factor, inverse, log_height }
         };
-        let mut logistics: Vec<Logistic> = components.iter().zip(&strata.shares).map(law).collect();
+        let mut logistics = Vec::from_iter(components.iter().zip(&strata.shares).map(law));
         logistics.last_mut().into_iter().for_each(|last| last.turn.end = 1.0);
         Self(logistics)
     }

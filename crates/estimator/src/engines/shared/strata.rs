@@ -26,7 +26,7 @@ impl Strata {
     pub fn new(cell: &Cell, density: &dyn Density) -> Self {
         let parts = density.parts();
         let stake = |part: &MixturePart| part.mass * cell.costs.largest_when(part.class);
-        let stakes: Vec<f64> = parts.iter().map(stake).collect();
+        let stakes = Vec::from_iter(parts.iter().map(stake));
         let (total, equal) = (stakes.iter().sum::<f64>(), (parts.len() as f64).recip());
         let share = |stake: &f64| if total > 0.0 { 0.5 * (stake / total + equal) } else { equal };
         Self {

@@ -1,6 +1,7 @@
 //! What a density holds that evenly spread trials may miss: thin features, clusters and peaks.
 
 use lanes::{LANES, Lanes, lanes};
+use rand::RngExt;
 use sim::boxes::volume;
 use sim::{Component, Density, Interval, Support};
 
@@ -57,7 +58,7 @@ fn has_clusters(density: &dyn Density) -> bool {
         scouts.extend(density.sample_part(part, SCOUTS.div_ceil(parts), random));
     }
     if let Support::Torus(sides) | Support::Box(sides) = density.support() {
-        let anywhere = |side: &Interval| side.at(rand::RngExt::random(random));
+        let anywhere = |side: &Interval| side.at(random.random());
         scouts.extend(sides.iter().cycle().take(SCOUTS * n).map(anywhere));
     }
     let joint = density.joint_at(&scouts);

@@ -34,10 +34,11 @@ pub struct Uniforms {
 impl Uniforms {
     pub fn new(seed: u64, replicate: usize) -> Self {
         let replicate_seed = derive_seed(seed, &[replicate as u64]);
-        let shift = |axis| derive_seed(replicate_seed, &[Purpose::Shift as u64, axis as u64]);
         Self {
             replicate_seed,
-            shifts: std::array::from_fn(shift),
+            shifts: std::array::from_fn(|axis| {
+                derive_seed(replicate_seed, &[Purpose::Shift as u64, axis as u64])
+            }),
             batch: 0,
             trials: LatticePoints::default(),
         }

@@ -19,8 +19,10 @@ impl ClenshawCurtis {
                 / degree as f64
         };
         let weight = |node| {
-            let term = |order: usize| coefficient(order, node) / (1.0 - (order * order) as f64);
-            (0..=degree).step_by(2).map(term).sum()
+            (0..=degree)
+                .step_by(2)
+                .map(|order| coefficient(order, node) / (1.0 - (order * order) as f64))
+                .sum()
         };
         let tail = |order| (0..=degree).map(|node| coefficient(order, node)).collect();
         Self {

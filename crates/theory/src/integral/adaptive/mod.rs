@@ -5,8 +5,7 @@
 mod clenshaw_curtis;
 mod hidden;
 
-use super::integrand::worst_ratio;
-use super::{Extent, Integral, Quadrature};
+use super::{Extent, Integral, Quadrature, worst_ratio};
 use clenshaw_curtis::ClenshawCurtis;
 use common::{Computed, parallel};
 use hidden::{Suspicion, suspicion};
@@ -71,8 +70,7 @@ pub fn integrate(quadrature: &Quadrature) -> Integral {
         }
         let doubt: f64 = patches.iter().flat_map(|patch| patch.suspect).map(|s| s.doubt).sum();
         let settled = worst_ratio(&integral.errors, &scales) + doubt <= integrand.tolerance;
-        let worst: Vec<_> =
-            patches.iter().map(|patch| adaptive.worst_axis(patch, &scales)).collect();
+        let worst = Vec::from_iter(patches.iter().map(|patch| adaptive.worst_axis(patch, &scales)));
         let largest = worst.iter().map(|(_, error)| *error).fold(0.0, f64::max);
         let threshold =
             (largest / NEARLY_WORST).max(integrand.tolerance / (4 * patches.len()) as f64);
@@ -150,8 +148,9 @@ impl PatchRule<'_> {
                 }
             }
         }
-        let cuts: Vec<_> =
-            self.divisible_axes(&sides).map(|axis| (axis, self.share(&sides, axis))).collect();
+        let cuts = Vec::from_iter(
+            self.divisible_axes(&sides).map(|axis| (axis, self.share(&sides, axis))),
+        );
         let first = self.quadrature.integrand.outputs;
         let mass_error = |class: usize| errors.iter().map(|errors| errors[first + class]).sum();
         let mass_errors: Vec<f64> = (0..samples.len() - first).map(mass_error).collect();

@@ -38,7 +38,7 @@ impl Extras {
     pub fn new(components: &[Component], importance: &[f64], tilt: &[f64]) -> Self {
         let weight = 1.0 / components.len() as f64;
         let rare = components.iter().filter(|component| component.weight < RARE * weight);
-        let mut ranked: Vec<(f64, Component)> = rare
+        let mut ranked: Vec<_> = rare
             .map(|rare| (libm::log(rare.weight * importance[rare.class]), rare.clone()))
             .collect();
         let pairs = (components.iter().enumerate())
@@ -52,7 +52,7 @@ impl Extras {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let incomplete = too_many || ranked.len() > MOST_EXTRAS;
         let kept = ranked.into_iter().take(MOST_EXTRAS);
-        let components: Vec<_> = kept.map(|(_, extra)| Component { weight, ..extra }).collect();
+        let components = Vec::from_iter(kept.map(|(_, extra)| Component { weight, ..extra }));
         Self {
             whitenings: components.iter().map(Component::whitening).collect(),
             components,

@@ -3,11 +3,9 @@
 
 mod extras;
 
-use super::domain::{Domain, Extent};
-use super::quadrature::{Evaluator, Totals};
-use super::{Integral, Quadrature};
-use crate::Computed;
-use common::parallel;
+use super::quadrature::{BatchEvaluator, Totals};
+use super::{Domain, Extent, Integral, Quadrature};
+use common::{Computed, RareEvent, parallel};
 use extras::Extras;
 use lanes::lattice::LatticePoints;
 use lanes::*;
@@ -64,9 +62,9 @@ pub fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
     let mut sums = vec![vec![0.0; quadrature.width()]; REPLICATES];
     let (mut done, mut peak) = (0, 0.0);
     loop {
-        let doubling = |replicate| Doubling { quadrature, extras: &extras, replicate, done, size };
-        let totals =
-            parallel::map(0..REPLICATES as u64, |replicate| doubling(replicate).sum(source));
+        let totals = parallel::map(0..REPLICATES as u64, |replicate| {
+            Doubling { quadrature, extras: &extras, replicate, done, size }.sum(source)
+        });
         for (sums, more) in sums.iter_mut().zip(totals) {
             sums.iter_mut().zip(more.sums).for_each(|(sum, more)| *sum += more);
             peak = more.peak.max(peak);
@@ -75,7 +73,7 @@ pub fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
             mean_of_replicates(sums.iter().map(|sums| sums[output] / size as f64))
         });
         if may_miss {
-            let heaviest = common::RareEvent::scoring(peak).allowance((REPLICATES * size) as f64);
+            let heaviest = RareEvent::scoring(peak).allowance((REPLICATES * size) as f64);
             allow_for_unseen(quadrature, &mut integral, heaviest);
         }
         if 2 * size > affordable || quadrature.is_within(&integral, tolerance) {
@@ -137,8 +135,7 @@ impl Doubling<'_> {
             }
             Extent::Normal(components) => {
                 let strata = || components.iter().chain(&self.extras.components);
-                let shifts: Vec<_> =
-                    (0..strata().count()).map(|index| self.shifts(index)).collect();
+                let shifts = Vec::from_iter((0..strata().count()).map(|index| self.shifts(index)));
                 quadrature.sum(size - done, address, &|evaluator, first| {
                     for (component, shifts) in strata().zip(&shifts) {
                         let weight = self.place_normal(evaluator, component, first, shifts);
@@ -202,7 +199,7 @@ impl Doubling<'_> {
     /// widening. Wide draws serve f^(1 − 2/n), and make the integrand vanish at the lattice's edge.
     fn place_normal(
         &self,
-        evaluator: &mut Evaluator,
+        evaluator: &mut BatchEvaluator,
         component: &Component,
         first: usize,
         shifts: &[f64],
@@ -238,7 +235,7 @@ impl Doubling<'_> {
 }
 
 /// Adds the values at points that were drawn from f plus an `extra` density.
-fn add_over_mixture(evaluator: &mut Evaluator, weight: Lanes, extra: Lanes) {
+fn add_over_mixture(evaluator: &mut BatchEvaluator, weight: Lanes, extra: Lanes) {
     let weight = vectorised!({
         let mixture = Lanes::total(&evaluator.batch.joint) + extra;
         lanes!(|i| if mixture[i] > 1e-300 { weight[i] / mixture[i] } else { 0.0 })

@@ -33,7 +33,7 @@ impl<'a> Descents<'a> {
     pub fn new(density: &'a dyn Density, sides: &'a [Interval], thickness: &'a [f64]) -> Self {
         let axes = density.varying_axes();
         let lines = axes.iter().filter(|_| axes.len() > 1);
-        let kinds: Vec<_> = lines.map(|&axis| vec![axis]).chain([axes.clone()]).collect();
+        let kinds = Vec::from_iter(lines.map(|&axis| vec![axis]).chain([axes.clone()]));
         let favours_peaks = kinds.len() > 1 && density.is_smooth_inside();
         // What is thin but smooth is most often a peak, which lines all but never meet.
         let whole_share = if favours_peaks { 0.75 } else { (kinds.len() as f64).recip() };

@@ -35,7 +35,7 @@ pub struct FacesProposal(pub TypicalBall);
 
 impl FacesProposal {
     /// Whether this is a box where f is smooth and even enough, on its faces and corners too.
-    pub fn suit(density: &dyn Density, terrain: Terrain) -> bool {
+    pub fn suits(density: &dyn Density, terrain: Terrain) -> bool {
         let Support::Box(sides) = density.support() else { return false };
         let (random, mut joint) = (&mut sim::stream(0, &[]), Lanes::zeros(density.classes()));
         let volume = volume(sides);

@@ -117,8 +117,7 @@ impl LayersProposal {
                 let point = x.iter().map(|x| Interval { low: x[lane], high: x[lane] });
                 // Neighbourhoods are larger where f is low.
                 let stretch = libm::pow(f * volume, -1.0 / n as f64);
-                let reach = |axis: usize| stretch * thickness[axis];
-                let around = gauge.read(&Vec::from_iter(point), reach);
+                let around = gauge.read(&Vec::from_iter(point), |axis| stretch * thickness[axis]);
                 if !around.is_calm {
                     // The weight is f/q, and a label's law is off by at most rise/f, or 1.
                     largest = largest.max(around.rise.min(f) / proposed[lane]);

@@ -34,7 +34,7 @@ pub enum Proposal {
 }
 
 impl Proposal {
-    /// `has_even_faces` is whether [`FacesProposal`] suit it.
+    /// `has_even_faces` is whether [`FacesProposal`] suits it.
     pub fn new(
         cell: &Cell,
         density: &dyn Density,

@@ -29,8 +29,12 @@ struct LaneCount {
 
 impl<'a> SampledTracker<'a> {
     pub fn new(vote: &'a Vote, classes: usize) -> Self {
-        let (labels, totals) = (vec![0; vote.k()], vec![0.0; classes]);
-        let count = LaneCount { labels, totals, neighbours: 0, takes_candidates: false };
+        let count = LaneCount {
+            labels: vec![0; vote.k()],
+            totals: vec![0.0; classes],
+            neighbours: 0,
+            takes_candidates: false,
+        };
         // A negative vote can overturn the leader, so every label then counts as within reach.
         let slack = match vote.weights().iter().all(|weight| *weight >= 0.0) {
             true => 2.0 * Vote::TIE_TOLERANCE * vote.weights().iter().sum::<f64>(),

@@ -113,13 +113,13 @@ impl VoteTracker for WeightedTracker<'_> {
     fn withdraw(&mut self, lane: usize, random: &mut Generator) -> Option<Withdrawn> {
         let states = self.states(self.live.clone());
         let taken = |weight: &mut Lanes| std::mem::take(&mut weight[lane]);
-        let weights: Vec<f64> = self.weights[states.clone()].iter_mut().map(taken).collect();
+        let weights = Vec::from_iter(self.weights[states.clone()].iter_mut().map(taken));
         let sizes = || weights.iter().map(|weight| weight.abs());
         let total = sizes().sum::<f64>().max(WORTH_FINISHING);
         let chosen = pick(sizes(), total * random.random::<f64>())?;
         self.withdrawn_state = states.start + chosen;
-        let holds_it = |level: &Range<usize>| level.contains(&self.withdrawn_state);
-        let neighbours = self.machine.levels().iter().position(holds_it)?;
+        let neighbours =
+            self.machine.levels().iter().position(|level| level.contains(&self.withdrawn_state))?;
         Some(Withdrawn { neighbours, weight: total.copysign(weights[chosen]) })
     }
 
