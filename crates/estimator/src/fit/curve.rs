@@ -22,7 +22,7 @@ const DOUBTFUL_SHARE: f64 = 0.4;
 
 /// One quantity, measured at ascending sample sizes.
 #[derive(Clone, Debug)]
-pub struct Curve {
+pub struct MeasuredCurve {
     sizes: Vec<f64>,
     cells: Vec<Replicates>,
     /// The cells' means, with the errors by which they are weighed.
@@ -41,7 +41,7 @@ pub struct PowerLaw {
     pub amplitude: f64,
 }
 
-impl Curve {
+impl MeasuredCurve {
     /// Takes each size with its replicates, and a relative error that all of them share, which their
     /// spread cannot show.
     pub fn new(cells: impl Iterator<Item = (f64, Replicates)>, shared_error: f64) -> Self {
@@ -202,12 +202,15 @@ mod tests {
     use rand::RngExt;
     use rand_distr::StandardNormal;
 
-    fn curve(cells: impl IntoIterator<Item = (f64, Vec<f64>)>, allowance: f64) -> Curve {
-        Curve::new(cells.into_iter().map(|(m, values)| (m, Replicates { values, allowance })), 0.0)
+    fn curve(cells: impl IntoIterator<Item = (f64, Vec<f64>)>, allowance: f64) -> MeasuredCurve {
+        MeasuredCurve::new(
+            cells.into_iter().map(|(m, values)| (m, Replicates { values, allowance })),
+            0.0,
+        )
     }
 
     /// Each cell has 1% of noise, half of whose variance is common to all.
-    fn noisy(truth: impl Fn(f64) -> f64, seed: u64) -> Curve {
+    fn noisy(truth: impl Fn(f64) -> f64, seed: u64) -> MeasuredCurve {
         let mut random = sim::stream(seed, &[]);
         let mut normal = || random.sample::<f64, _>(StandardNormal) * 0.04;
         let common: Vec<f64> = (0..32).map(|_| normal()).collect();
@@ -223,8 +226,9 @@ mod tests {
     fn intervals_cover_a_series_with_many_terms() {
         let truth = |m: f64| 1.0 / (pow(m, 0.4) + 1.5);
         let covers = |estimate: Estimate, truth| estimate.sigmas_above(truth).abs() < 1.97;
-        let curves: Vec<Curve> = (0..500).map(|seed| noisy(truth, seed)).collect();
-        let count = |test: &dyn Fn(&Curve) -> bool| curves.iter().filter(|c| test(c)).count();
+        let curves: Vec<MeasuredCurve> = (0..500).map(|seed| noisy(truth, seed)).collect();
+        let count =
+            |test: &dyn Fn(&MeasuredCurve) -> bool| curves.iter().filter(|c| test(c)).count();
         assert!(count(&|curve| covers(curve.coefficients(&[0.4, 0.8, 1.2, 1.6])[0], 1.0)) >= 450);
         assert!(count(&|curve| covers(curve.size_to_reach(truth(3e4)).unwrap(), 3e4)) >= 450);
         assert!(curves[0].coefficients(&[0.4, 0.8, 1.2, 1.6])[0].std_error < 0.02);

@@ -1,6 +1,6 @@
 //! One reference sample's true risk and its counts of errors, for several rules in one search.
 
-use super::{Moments, Reference, Setup};
+use super::{Moments, ReferenceSample, Setup};
 use common::Estimate;
 use knn::{DistanceTies, Model, Neighbour, Neighbourhood, Rule, TieOrder};
 use sim::Generator;
@@ -33,7 +33,10 @@ pub struct OwnErrors {
 
 impl<'a> Setup<'a> {
     /// Prepares a sample for search.
-    pub fn classifier(&self, Reference { points, labels, uniforms }: &Reference) -> Classifier<'a> {
+    pub fn classifier(
+        &self,
+        ReferenceSample { points, labels, uniforms }: &ReferenceSample,
+    ) -> Classifier<'a> {
         let order = match self.distance_ties {
             DistanceTies::Random => TieOrder::Uniforms(uniforms.clone()),
             DistanceTies::Share => TieOrder::Shared,
@@ -63,7 +66,7 @@ impl Classifier<'_> {
             let matters =
                 |test: &usize| posteriors[*test].iter().any(|p| *p != posteriors[*test][0]);
             let rows = Vec::from_iter((0..block.size()).filter(matters));
-            let Reference { points, uniforms, .. } = block.select(rows.iter().copied());
+            let ReferenceSample { points, uniforms, .. } = block.select(rows.iter().copied());
             let found = self.model.around(&points, &uniforms, k, |query, near| {
                 score(&rules, near, |chances| lanes::math::dot(chances, posteriors[rows[query]]))
             });
@@ -104,7 +107,7 @@ impl Classifier<'_> {
     }
 
     /// The share of the `tests` that each rule gets wrong.
-    pub fn errors_on(&self, rules: &[&dyn Rule], tests: &Reference) -> Vec<f64> {
+    pub fn errors_on(&self, rules: &[&dyn Rule], tests: &ReferenceSample) -> Vec<f64> {
         let (fitted, k) = self.fitted(rules);
         let errors = self.model.around(&tests.points, &tests.uniforms, k, |test, near| {
             score(&fitted, near, |chances| 1.0 - chances[tests.labels[test]])
@@ -115,7 +118,7 @@ impl Classifier<'_> {
     }
 
     /// For each of the `tests` and each rule, the chance of deciding each class.
-    pub fn chances(&self, rules: &[&dyn Rule], tests: &Reference) -> Vec<f64> {
+    pub fn chances(&self, rules: &[&dyn Rule], tests: &ReferenceSample) -> Vec<f64> {
         let classes = self.model.classes();
         let (fitted, k) = self.fitted(rules);
         let each = self.model.around(&tests.points, &tests.uniforms, k, |_, near| {

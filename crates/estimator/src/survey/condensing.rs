@@ -1,6 +1,6 @@
 //! Ways to shrink a reference sample before the 1-NN rule uses it.
 
-use super::{Reference, Setup};
+use super::{ReferenceSample, Setup};
 use knn::condense::{TooLarge, hart, selective_within, wilson};
 use knn::{Space, Ties, Vote};
 
@@ -23,7 +23,7 @@ pub enum Condensing {
 #[derive(Clone, Debug)]
 pub struct CondensedSample {
     /// The points kept.
-    pub kept: Reference,
+    pub kept: ReferenceSample,
     /// For the selective rule, how many more were kept than a proved lower bound. Otherwise zero.
     pub gap: usize,
 }
@@ -48,8 +48,12 @@ impl Condensing {
     }
 
     /// Shrinks a sample.
-    pub fn apply(self, space: &Space, sample: &Reference) -> Result<CondensedSample, TooLarge> {
-        let Reference { points, labels, .. } = sample;
+    pub fn apply(
+        self,
+        space: &Space,
+        sample: &ReferenceSample,
+    ) -> Result<CondensedSample, TooLarge> {
+        let ReferenceSample { points, labels, .. } = sample;
         let (rows, gap) = match self {
             Self::None => ((0..sample.size()).collect(), 0),
             Self::Hart => (hart(space, points, labels), 0),
@@ -69,7 +73,7 @@ impl Condensing {
 
 /// Condenses a sample to `count` ≥ 1 of its points: of its first 16 runs of that many rows, the one
 /// with which the 1-NN rule makes the fewest errors on its first 500 rows.
-pub fn prototypes(setup: &Setup, sample: &Reference, count: usize) -> Reference {
+pub fn prototypes(setup: &Setup, sample: &ReferenceSample, count: usize) -> ReferenceSample {
     let judges = sample.select(0..sample.size().min(500));
     let nearest = Vote::majority(1, Ties::Nearest);
     let runs = (0..(sample.size() / count).min(16)).map(|run| {

@@ -49,7 +49,7 @@ pub use classifier::{Classifier, OwnErrors, SampleRisk};
 pub use condensing::{CondensedSample, Condensing, prototypes};
 pub use moments::Moments;
 pub use proportion::Proportion;
-pub use reference::{Reference, Setup};
+pub use reference::{ReferenceSample, Setup};
 
 use common::Estimate;
 

@@ -17,7 +17,7 @@ pub struct Setup<'a> {
 
 /// The data (X_i, θ_i, Z_i).
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reference {
+pub struct ReferenceSample {
     /// The coordinates, one point after another.
     pub points: Vec<f64>,
     /// The class of each point.
@@ -28,9 +28,9 @@ pub struct Reference {
 
 impl Setup<'_> {
     /// Draws m points. From the same generator, a larger sample extends a smaller one.
-    pub fn draw(&self, m: usize, random: &mut Generator) -> Reference {
+    pub fn draw(&self, m: usize, random: &mut Generator) -> ReferenceSample {
         const BLOCK: usize = 128;
-        let mut reference = Reference::default();
+        let mut reference = ReferenceSample::default();
         while reference.labels.len() < m {
             let block = self.problem.sample(BLOCK, random);
             reference.points.extend(block.points);
@@ -44,7 +44,7 @@ impl Setup<'_> {
     }
 }
 
-impl Reference {
+impl ReferenceSample {
     /// The number of points.
     pub fn size(&self) -> usize {
         self.labels.len()

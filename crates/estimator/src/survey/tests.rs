@@ -53,7 +53,7 @@ fn own_errors_match_their_definitions_even_among_duplicates() {
 fn the_risk_of_a_known_sample_is_exact_and_noise_is_removed() {
     let setup = Setup { problem: &atoms(), space: &flat(1), distance_ties: DistanceTies::Random };
     // At 0 the first point is nearer in Z for Z < 0.2, so L = 0.2·0.1 + 0.8·0.3 + 0.1 + 0.1.
-    let sample = Reference {
+    let sample = ReferenceSample {
         points: vec![0.0, 0.0, 3.0],
         labels: vec![0, 1, 1],
         uniforms: vec![0.1, 0.3, 0.5],
@@ -78,7 +78,7 @@ fn the_risk_of_a_known_sample_is_exact_and_noise_is_removed() {
 #[test]
 fn an_empty_sample_guesses() {
     let setup = Setup { problem: &atoms(), space: &flat(1), distance_ties: DistanceTies::Random };
-    let (empty, nearest) = (Reference::default(), Vote::majority(1, Ties::Nearest));
+    let (empty, nearest) = (ReferenceSample::default(), Vote::majority(1, Ties::Nearest));
     let risk = setup.classifier(&empty).risks(&[&nearest], 100, &mut sim::stream(4, &[]))[0].risk;
     assert!((risk.value - 0.5).abs() < 1e-15);
 }

@@ -2,7 +2,7 @@
 
 use super::Setting;
 use common::{Estimate, parallel};
-use estimator::fit::Curve;
+use estimator::fit::MeasuredCurve;
 use experiment::Experiment;
 use knn::{DistanceTies, Vote};
 use sim::Support;
@@ -140,7 +140,7 @@ impl Predicted {
     }
 
     /// Each power of 1/m in the series for the excess, with its coefficient in `curve`.
-    pub fn series(&self, curve: &Curve) -> Vec<(f64, Estimate)> {
+    pub fn series(&self, curve: &MeasuredCurve) -> Vec<(f64, Estimate)> {
         let exponents = self.exponents();
         let coefficients = match self.scope() {
             Some(Scope::NormalTails) => curve.rough_coefficients(&exponents),

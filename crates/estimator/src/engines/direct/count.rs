@@ -3,7 +3,7 @@
 use super::drawn_labels::DrawnLabels;
 use super::mirror::MirroredLaws;
 use super::plan::{Averaging, DirectPlan};
-use super::samples::{NeighbourSearch, ReferenceSamples};
+use super::samples::{BatchSamples, NeighbourSearch};
 use super::test_points::TestPoints;
 use super::two_classes;
 use crate::engines::shared::{Stakes, TrialSums};
@@ -65,7 +65,7 @@ impl<'a> Count<'a> {
     /// Each cell's sums over the test points.
     pub fn run(
         mut self,
-        samples: &ReferenceSamples,
+        samples: &BatchSamples,
         tests: &TestPoints,
         search: NeighbourSearch,
     ) -> Vec<TrialSums> {

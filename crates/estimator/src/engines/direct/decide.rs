@@ -1,7 +1,7 @@
 //! Any rule, asked about each test point in turn.
 
 use super::drawn_labels::DrawnLabels;
-use super::samples::ReferenceSamples;
+use super::samples::BatchSamples;
 use super::test_points::TestPoints;
 use crate::engines::shared::TrialSums;
 use crate::{Baseline, Cell};
@@ -12,7 +12,7 @@ use sim::{Generator, Support};
 /// The sums over the test points.
 pub fn sums(
     cell: &Cell,
-    samples: &ReferenceSamples,
+    samples: &BatchSamples,
     tests: &TestPoints,
     mut random: Generator,
 ) -> TrialSums {

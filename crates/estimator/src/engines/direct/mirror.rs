@@ -4,7 +4,7 @@
 //! depends on which of the two was drawn. Given the pair, the label has the law
 //! (g(y) + g(y′)) / (f(y) + f(y′)). This cancels the densities' gradients, which make most of the noise.
 
-use super::samples::ReferenceSamples;
+use super::samples::BatchSamples;
 use crate::Cell;
 use lanes::{LANES, Lanes, lanes, select, vectorised};
 
@@ -41,7 +41,7 @@ impl MirroredLaws {
     /// Writes the laws of the neighbours in `lists`, for test points `x` with these posteriors.
     pub fn look(
         &mut self,
-        samples: &ReferenceSamples,
+        samples: &BatchSamples,
         x: &[Lanes],
         eta: &[Lanes],
         lists: &[&[u32]; LANES],

@@ -1,6 +1,6 @@
 //! How the direct engine treats one cell, and what it expects of the run.
 
-use super::samples::ReferenceSamples;
+use super::samples::BatchSamples;
 use super::test_points::{TestPointSource, Tier};
 use super::two_classes;
 use crate::engines::local::tracker::Counting;
@@ -63,7 +63,7 @@ impl DirectPlan {
 
         let m = cell.m as f64;
         let k = cell.k() as f64;
-        let samples = ReferenceSamples::in_a_batch(cell) as f64;
+        let samples = BatchSamples::in_a_batch(cell) as f64;
         let drawing = samples * timing::direct_sample(cell);
         let trials = match cell.problem.support() {
             Support::Atoms(points) => points.len() / cell.problem.dimension(),
@@ -102,7 +102,7 @@ impl DirectPlan {
         let strata = cell.problem.density().map(|density| Strata::new(cell, density));
         let short = |strata: &Strata| {
             let stakes = strata.stakes_within(cell.k() as f64 / cell.m as f64);
-            stakes.sum::<f64>() * trials / ReferenceSamples::in_a_batch(cell) as f64
+            stakes.sum::<f64>() * trials / BatchSamples::in_a_batch(cell) as f64
         };
         let (odd_score, lacking_score) = match (&self.source, &strata) {
             // An atom with k points of its own has no excess.

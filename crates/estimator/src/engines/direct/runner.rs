@@ -3,7 +3,7 @@
 use super::count::Count;
 use super::decide;
 use super::plan::DirectPlan;
-use super::samples::{self, NeighbourSearch, ReferenceSamples};
+use super::samples::{self, BatchSamples, NeighbourSearch};
 use super::test_points::Tier;
 use crate::Cell;
 use crate::engines::shared::{Purpose, TrialSums, Uniforms, grouped};
@@ -13,7 +13,7 @@ use std::rc::Rc;
 /// The sums for cells of one problem and one m, in order of k. Each is what it would be alone.
 pub fn run(cells: &[(&Cell, &DirectPlan)], batch: u64, uniforms: &mut Uniforms) -> Vec<TrialSums> {
     uniforms.move_to(batch);
-    let samples = ReferenceSamples::new(cells[0].0, uniforms);
+    let samples = BatchSamples::new(cells[0].0, uniforms);
     let random = uniforms.generator(Purpose::Votes);
 
     // Cells have the same test points if this is the same.

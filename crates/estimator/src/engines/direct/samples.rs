@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 const BATCH_SAMPLES: usize = 8;
 const BATCH_POINTS: (usize, usize) = (64, 1024);
 
-pub struct ReferenceSamples<'a> {
+pub struct BatchSamples<'a> {
     pub problem: &'a dyn Problem,
     /// The samples, one after another.
     pub sample: Sample,
@@ -22,7 +22,7 @@ pub struct ReferenceSamples<'a> {
     joint: OnceCell<Vec<f64>>,
 }
 
-impl<'a> ReferenceSamples<'a> {
+impl<'a> BatchSamples<'a> {
     /// The number of samples in a batch. All the atoms are tested on one.
     pub fn in_a_batch(cell: &Cell) -> usize {
         let m = cell.m as usize;

@@ -3,7 +3,7 @@
 use crate::questions::prelude::*;
 use common::LeastSquares;
 use estimator::Replicates;
-use estimator::fit::Curve;
+use estimator::fit::MeasuredCurve;
 use nalgebra::DMatrix;
 
 /// One entry of a setting's H, on or above the diagonal.
@@ -90,7 +90,7 @@ fn recover(mut trends: Vec<RiskTrend>) -> Option<Vec<CurvatureEntry>> {
             (row.size(), Replicates::combination(&fit.weights(index), &Vec::from_iter(excesses)))
         };
         let shared_error = trends[0].last.measurement().relative_error;
-        let curve = Curve::new(first.rows.iter().enumerate().map(solved), shared_error);
+        let curve = MeasuredCurve::new(first.rows.iter().enumerate().map(solved), shared_error);
         Some(CurvatureEntry {
             trend: first,
             place,

@@ -2,7 +2,7 @@
 
 use super::verdict::Contest;
 use crate::questions::prelude::*;
-use estimator::fit::{Curve, PowerLaw};
+use estimator::fit::{MeasuredCurve, PowerLaw};
 use results::outcome::Verdict;
 use theory::NextTerm;
 
@@ -115,7 +115,7 @@ pub struct LaterTerms {
 }
 
 impl LaterTerms {
-    fn new(row: &RiskRow, excess: &Curve) -> Self {
+    fn new(row: &RiskRow, excess: &MeasuredCurve) -> Self {
         let predicted = row.predicted();
         let is_bounded = predicted.scope().is_some_and(|scope| scope != Scope::NormalTails);
         let Some(c2) = row.c2().filter(|_| is_bounded && row.metric.p == 2.0) else {

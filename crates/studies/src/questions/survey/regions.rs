@@ -3,7 +3,7 @@
 use super::verdict::least;
 use crate::questions::prelude::*;
 use crate::questions::shared::tiling::Tiling;
-use estimator::survey::{Condensing, Reference};
+use estimator::survey::{Condensing, ReferenceSample};
 
 /// The tiles along each side.
 const TILES: usize = 100;
@@ -11,7 +11,7 @@ const TILES: usize = 100;
 const CLEAREST_SIZE: f64 = 400.0;
 
 /// The plane of the first two axes, through the sample's mean.
-fn slice(sample: &Reference, n: usize) -> Tiling {
+fn slice(sample: &ReferenceSample, n: usize) -> Tiling {
     let side = |axis: usize| {
         let along = sample.points.iter().skip(axis).step_by(n);
         let mean = along.clone().sum::<f64>() / sample.size() as f64;
@@ -35,7 +35,7 @@ pub fn picture<T>(rows: &SampleRows<T>) -> Figure {
     let classes = row.problem().classes();
     let tiling = slice(&trial.sample, n);
     let tiles = tiling.centres();
-    let panel = |title: String, decisions: Vec<usize>, kept: &Reference| {
+    let panel = |title: String, decisions: Vec<usize>, kept: &ReferenceSample| {
         let regions = tiling.grid("class", decisions.into_iter().map(|class| Some(class as f64)));
         let dots = |class: usize| {
             let own = kept.points.chunks(n).zip(&kept.labels).filter(|(_, label)| **label == class);
@@ -57,7 +57,7 @@ pub fn picture<T>(rows: &SampleRows<T>) -> Figure {
     if !matches!(row.problem().support(), Support::Atoms(_)) {
         let likeliest = |posteriors: &[f64]| least(0..classes, |class| -posteriors[class]).0;
         let decisions = row.problem().posteriors(&tiles).chunks(classes).map(likeliest).collect();
-        panels.push(panel("the Bayes rule".into(), decisions, &Reference::default()));
+        panels.push(panel("the Bayes rule".into(), decisions, &ReferenceSample::default()));
     }
     let mut caption =
         format!("One sample, at {}, and the points that each method keeps.", row.label());

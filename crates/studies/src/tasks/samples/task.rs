@@ -6,7 +6,9 @@ use super::refusals::require_affordable;
 use crate::framework::{Address, NamedMetric, Row, Setting, Task};
 use crate::saved::Session;
 use common::Result;
-use estimator::survey::{Classifier, CondensedSample, Condensing, Reference, SampleRisk, Setup};
+use estimator::survey::{
+    Classifier, CondensedSample, Condensing, ReferenceSample, SampleRisk, Setup,
+};
 use estimator::timing::{self, NANOSECOND};
 use experiment::{Checked, Experiment, Fault, KeySet, StudyKeys, count, require};
 use knn::{DistanceTies, Rule};
@@ -45,7 +47,7 @@ impl StudyKeys for SampleKeys {
 pub struct Trial<'a> {
     pub address: &'a Address,
     pub setup: Setup<'a>,
-    pub sample: Reference,
+    pub sample: ReferenceSample,
     rules: Vec<Arc<dyn Rule>>,
     tests: usize,
     test_seed: u64,

@@ -3,7 +3,7 @@
 use super::Simulated;
 use crate::framework::{AllRows, Key, Row, Trend, spaced};
 use common::{Computed, Estimate, Value};
-use estimator::fit::Curve;
+use estimator::fit::MeasuredCurve;
 use estimator::{Measurement, Replicates, Stop};
 use nalgebra::DMatrix;
 use results::table::{Columns, Role, Table};
@@ -86,9 +86,9 @@ impl RiskRow {
 
 impl RiskTrend<'_> {
     /// One quantity against m.
-    pub fn curve(self, replicates: fn(&Measurement) -> Replicates) -> Curve {
+    pub fn curve(self, replicates: fn(&Measurement) -> Replicates) -> MeasuredCurve {
         let points = self.rows.iter().map(|row| (row.size(), replicates(row.measurement())));
-        Curve::new(points, self.last.measurement().relative_error)
+        MeasuredCurve::new(points, self.last.measurement().relative_error)
     }
 }
 
