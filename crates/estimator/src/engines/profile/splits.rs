@@ -11,7 +11,6 @@ const MAX_SPLITS: f64 = 10_000.0;
 const SCALE: f64 = 30.0;
 
 /// Every way to split k votes among the classes.
-
 pub struct Splits {
     pub k: usize,
     classes: usize,
