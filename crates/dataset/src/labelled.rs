@@ -54,7 +54,7 @@ impl Dataset {
         for row in points.sorted(groups.unwrap_or(labels)) {
             members[labels[row]].push(row);
         }
-        let mut given_labels: Vec<usize> = (0..classes).collect();
+        let mut given_labels = Vec::from_iter(0..classes);
         given_labels.sort_by(|&a, &b| {
             let [a, b] = [a, b].map(|label| members[label].iter().flat_map(|&row| points.row(row)));
             a.partial_cmp(b).unwrap_or(Ordering::Equal)
@@ -215,9 +215,9 @@ pub fn check_sizes(rows: &Rows) -> Result<()> {
 
 /// Numbers groups from the largest, and equal ones as they first appear, which is at random.
 fn renumbered(groups: &[usize]) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..groups.len()).collect();
+    let mut rows = Vec::from_iter(0..groups.len());
     rows.sort_by_key(|&row| groups[row]);
-    let mut members: Vec<&[usize]> = rows.chunk_by(|&a, &b| groups[a] == groups[b]).collect();
+    let mut members = Vec::from_iter(rows.chunk_by(|&a, &b| groups[a] == groups[b]));
     members.sort_unstable_by_key(|rows| (Reverse(rows.len()), rows[0]));
     let mut numbers = vec![0; groups.len()];
     for (number, rows) in members.into_iter().enumerate() {

@@ -37,7 +37,7 @@ impl Standardisation {
             let middle = column.len() / 2;
             *column.select_nth_unstable_by(middle, f64::total_cmp).1
         };
-        let centres: Vec<f64> = (0..n).map(median).collect();
+        let centres = Vec::from_iter((0..n).map(median));
         let (mut reaches, mut are_whole) = (vec![0.0; n], vec![true; n]);
         rows.for_each(|_, point| {
             for ((reach, x), centre) in reaches.iter_mut().zip(point).zip(&centres) {
@@ -54,15 +54,14 @@ impl Standardisation {
             }
             reach => reach * deviations[j],
         };
-        let mut spreads: Vec<f64> = (0..n).map(spread).collect();
+        let mut spreads = Vec::from_iter((0..n).map(spread));
         for features in data.columns().iter().filter(|features| features.len() > 1) {
             let varying = features.clone().filter(|&j| reaches[j] > 0.0);
             let variance: f64 = varying.map(|j| spreads[j] * spreads[j]).sum();
             spreads[features.clone()].fill(if variance > 0.0 { variance.sqrt() } else { 1.0 });
         }
-        let offset = |j: usize| match are_whole[j] || reaches[j] == 0.0 {
-            true => 0.0,
-            false => centres[j].abs() / spreads[j],
+        let offset = |j: usize| {
+            if are_whole[j] || reaches[j] == 0.0 { 0.0 } else { centres[j].abs() / spreads[j] }
         };
         Self { offsets: (0..n).map(offset).collect(), centres, spreads }
     }

@@ -34,9 +34,10 @@ impl PyColumns {
         for TextColumn { place, name, is_categorical, values, codes } in &self.texts {
             let cells =
                 codes.iter().map(|&code| values.get(code as usize).map_or("", String::as_str));
-            frame = match is_categorical {
-                true => frame.with_categories(name, cells)?,
-                false => frame.with_texts(name, cells)?,
+            frame = if *is_categorical {
+                frame.with_categories(name, cells)?
+            } else {
+                frame.with_texts(name, cells)?
             };
             frame.move_last_column(*place);
         }

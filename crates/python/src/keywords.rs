@@ -54,7 +54,7 @@ pub fn as_keywords(suggestions: &[Suggestion]) -> Option<String> {
     for repeats in suggestions.chunk_by(|a, b| a.option == b.option) {
         let option = repeats[0].option;
         let name = option.joined_by('_');
-        let values: Vec<&String> = repeats.iter().flat_map(|repeat| &repeat.value).collect();
+        let values = Vec::from_iter(repeats.iter().flat_map(|repeat| &repeat.value));
         keywords.push(match (option, &values[..]) {
             (Label | Header | Delimiter | DecimalComma | DecimalPoint | DayFirst | Sheet, _) => {
                 return None;

@@ -65,9 +65,10 @@ impl Terminal {
     /// Prints a report as JSON or as text, in place of the progress bar.
     pub fn report(self, report: &(impl serde::Serialize + Display), json: bool) -> Result<()> {
         drop(self);
-        match json {
-            true => say(serde_json::to_string_pretty(report).map_err(Error::unusable)?),
-            false => say(report),
+        if json {
+            say(serde_json::to_string_pretty(report).map_err(Error::unusable)?)
+        } else {
+            say(report)
         }
         Ok(())
     }

@@ -103,7 +103,7 @@ impl SourceColumn {
                 counts.sort_unstable_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(&b.1)));
                 let common =
                     counts.into_iter().take_while(|(count, _)| *count > 0).take(MOST_CATEGORIES);
-                let mut categories: Vec<String> = common.map(|(_, name)| name).collect();
+                let mut categories = Vec::from_iter(common.map(|(_, name)| name));
                 categories.sort_unstable();
                 Coding::Categories { categories }
             }
@@ -192,11 +192,7 @@ impl Encoding {
 
     /// The source of each feature.
     pub(crate) fn owners(&self) -> Vec<usize> {
-        self.sources
-            .iter()
-            .enumerate()
-            .flat_map(|(at, source)| std::iter::repeat_n(at, source.width()))
-            .collect()
+        self.sources.iter().enumerate().flat_map(|(at, source)| vec![at; source.width()]).collect()
     }
 
     /// Encodes these ascending `rows`, with the sources in these `columns`. Missing cells stay NaN.
@@ -228,7 +224,7 @@ impl Encoding {
         let mut first_fault = None;
         points.for_each_row(width, |at, point| {
             let row = rows[at];
-            match (frame.breakage(row), point.iter().position(is_unusable)) {
+            match (frame.broken.get(&row), point.iter().position(is_unusable)) {
                 (None, None) => kept.push(at),
                 _ if first_fault.is_some() => {}
                 (Some(breakage), _) => {
@@ -254,7 +250,7 @@ impl Encoding {
             frame.note(format!("dropped {dropped} incomplete row(s), the first at {place}"));
         }
         points.retain(width, &kept, &Vec::from_iter(0..width));
-        let indices: Vec<usize> = kept.into_iter().map(|at| rows[at]).collect();
+        let indices = Vec::from_iter(kept.into_iter().map(|at| rows[at]));
         Ok(EncodedRows {
             name: frame.name.clone(),
             points,

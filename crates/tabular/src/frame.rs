@@ -6,6 +6,7 @@ use crate::{MAX_COLUMNS, MAX_ROWS, Numbers};
 use ColumnCells::{Slot, Spelled};
 use common::Message;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Columns of numbers, dates and categories, any of whose cells may be missing.
@@ -22,7 +23,7 @@ pub struct Frame {
     /// The line of each row in a file that has lines.
     pub(crate) lines: Vec<usize>,
     /// The rows whose cells do not match the columns, and how.
-    pub(crate) broken: Vec<(usize, Message)>,
+    pub(crate) broken: BTreeMap<usize, Message>,
     pub(crate) records: Option<Records>,
     /// What the user should know about how it was read.
     pub(crate) notes: Vec<Message>,
@@ -310,12 +311,6 @@ impl Frame {
             quoted(wanted),
             quoted(nearest)
         ))
-    }
-
-    /// How a row's cells fail to match the columns, if they do.
-    pub(crate) fn breakage(&self, row: usize) -> Option<&Message> {
-        let found = self.broken.binary_search_by_key(&row, |(row, _)| *row).ok()?;
-        Some(&self.broken[found].1)
     }
 
     /// The line of a row or, in a table without lines, its number.

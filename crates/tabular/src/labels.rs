@@ -56,7 +56,7 @@ impl Labels {
 
     /// The classes of these rows in the order of their names, and each row's among them.
     pub fn among(&self, rows: &[usize]) -> Groups {
-        let labels: Vec<usize> = rows.iter().filter_map(|&row| self.of_row[row]).collect();
+        let labels = Vec::from_iter(rows.iter().filter_map(|&row| self.of_row[row]));
         let mut is_met = vec![false; self.names.len()];
         labels.iter().for_each(|&class| is_met[class] = true);
         // Numbers come first, by their values.
@@ -158,7 +158,7 @@ pub fn check_count(place: Place, classes: &[String]) -> Result<()> {
 
 /// Whether numbers, in order, are too many or too fine to name classes.
 fn are_measurements(names: &[String], rows: usize) -> bool {
-    let values: Vec<f64> = names.iter().filter_map(|name| numerals::value(name)).collect();
+    let values = Vec::from_iter(names.iter().filter_map(|name| numerals::value(name)));
     let fractions = values.iter().filter(|value| value.fract() != 0.0).count();
     // Many classes are numbered from 0 or 1, with few gaps.
     let are_numbered = fractions == 0
@@ -190,8 +190,8 @@ pub fn find(frame: &Frame, columns: &[usize]) -> Result<usize> {
         (2..frame.rows).contains(&different) && !seldom_repeat(different, frame.rows)
     };
     // The last column's rival is one whose heading announces it, or else the only one of repeated texts.
-    let texts: Vec<usize> =
-        columns.clone().filter(|&column| frame.is_text(column) && repeats(column)).collect();
+    let texts =
+        Vec::from_iter(columns.clone().filter(|&column| frame.is_text(column) && repeats(column)));
     let only_text = (texts.len() == 1).then(|| texts[0]);
     let rival = columns.clone().find(|&column| is_titled(column)).or(only_text);
 
@@ -207,9 +207,10 @@ pub fn find(frame: &Frame, columns: &[usize]) -> Result<usize> {
             let cause =
                 format!("it is the last{doubt}, but {} may hold the classes", quoted(name(rival)));
             let question = place.says(cause).give(Label.with(name(rival)), "");
-            Err(match is_unfit {
-                true => question.give(Label, "with another column"),
-                false => question.give(Label.with(name(last)), ""),
+            Err(if is_unfit {
+                question.give(Label, "with another column")
+            } else {
+                question.give(Label.with(name(last)), "")
             })
         }
         _ if is_unfit && !is_measured => {

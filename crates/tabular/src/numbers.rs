@@ -75,7 +75,7 @@ impl Numbers {
             if rows.len() * columns.len() == values.len() {
                 return;
             }
-            let runs: Vec<&[usize]> = columns.chunk_by(|a, b| a + 1 == *b).collect();
+            let runs = Vec::from_iter(columns.chunk_by(|a, b| a + 1 == *b));
             let mut end = 0;
             for row in rows {
                 for run in &runs {

@@ -70,7 +70,7 @@ impl LabelledTable {
         let mut rows = encoding.encode(&mut frame, &columns, &rows, drop_incomplete)?;
         encoding.summaries = encoding.summarise(&rows.points);
         let name = |column| frame.name_of(column).to_owned();
-        let kept: Vec<String> = kept.into_iter().map(name).collect();
+        let kept = Vec::from_iter(kept.into_iter().map(name));
         screen::ask_about_codes(&rows, &encoding, &encoding.summaries, &kept)?;
         encoding.fill(&mut rows);
 
@@ -143,7 +143,7 @@ fn labelled_rows(
 ) -> Vec<usize> {
     let (labelled, mut unlabelled): (Vec<_>, _) =
         (0..frame.rows).partition(|&row| labels.of_row[row].is_some());
-    unlabelled.retain(|&row| frame.breakage(row).is_none());
+    unlabelled.retain(|row| !frame.broken.contains_key(row));
     if let [first, ..] = unlabelled[..] {
         let place = frame.place_of_cell(label, first);
         let cause = format!(

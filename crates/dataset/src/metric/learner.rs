@@ -179,7 +179,7 @@ fn principal_directions(matrix: &DMatrix<f64>, gaps: &[f32]) -> (Vec<f64>, Vec<D
         let sign = vector[vector.iamax()].signum();
         Direction { share: value * unit, loadings: vector.iter().map(|x| sign * x).collect() }
     };
-    let mut directions: Vec<_> = spectrum.values.iter().enumerate().map(direction).collect();
+    let mut directions = Vec::from_iter(spectrum.values.iter().enumerate().map(direction));
     directions.sort_by(|a, b| b.share.total_cmp(&a.share));
     (importance, directions)
 }

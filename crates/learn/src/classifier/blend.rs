@@ -41,7 +41,7 @@ impl Blend {
     /// The blend with the least Brier score on the rows, calibrated for the least log loss.
     pub fn new(candidates: &Candidates, rows: &[&HeldRow], priors: &[f64]) -> Self {
         let weights = best_weights(candidates, rows, priors.len());
-        let mixed: Vec<f64> = rows.iter().flat_map(|row| mix(&weights, row)).collect();
+        let mixed = Vec::from_iter(rows.iter().flat_map(|row| mix(&weights, row)));
         Self { calibration: Calibration::new(&mixed, rows, priors), weights }
     }
 

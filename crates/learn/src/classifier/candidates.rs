@@ -28,9 +28,10 @@ impl Candidates {
         let metric =
             if columns > MAX_METRIC_COLUMNS { Learning::Weights } else { Learning::Matrix };
         let first = Distance { metric, ..Distance::default() };
-        let second = match is_exclusive {
-            true => Distance { scaling: Scaling::Cosine, ..first.clone() },
-            false => Distance { scaling: Scaling::Ranks, metric: Learning::Weights, p: 1.0 },
+        let second = if is_exclusive {
+            Distance { scaling: Scaling::Cosine, ..first.clone() }
+        } else {
+            Distance { scaling: Scaling::Ranks, metric: Learning::Weights, p: 1.0 }
         };
         let mut distances = vec![settings.distance(first), settings.distance(second)];
         distances.dedup_by_key(|distance| (distance.scaling, distance.metric.name()));

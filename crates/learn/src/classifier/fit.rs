@@ -5,7 +5,7 @@ use super::candidates::Candidates;
 use super::weights::neighbour_weights;
 use super::{Classifier, Examples, Recipe, View, WeightedVote};
 use crate::progress::Steps;
-use crate::{Criterion, Distance, Folds, HeldOut, Scorer, Settings, Transform};
+use crate::{Criterion, Folds, HeldOut, Scorer, Settings, Transform};
 use common::{Observer, Result, parallel};
 use dataset::Dataset;
 use dataset::ranking::Ranking;
@@ -108,7 +108,7 @@ fn try_candidates(
         }
         shares
     };
-    let under = |distance: &Distance| -> Result<_> {
+    let under = |distance| -> Result<_> {
         let whole = Transform::unlearned(distance, data)?;
         let is_seen = distance.has_seen(data);
         let learn =

@@ -40,6 +40,9 @@ pub struct Decider {
     pub weight: f64,
 }
 
+/// Examples, each with its weight in one row's vote.
+type Weighted = [(usize, f64)];
+
 impl Classifier {
     /// Makes a classifier from its parts, which must fit together.
     pub fn new(recipe: Recipe, examples: Examples) -> Result<Self> {
@@ -165,7 +168,7 @@ impl Classifier {
         &self,
         rows: &Rows,
         observer: &dyn Observer,
-        count: &mut dyn FnMut(usize, &[&[(usize, f64)]]),
+        count: &mut dyn FnMut(usize, &[&Weighted]),
     ) -> Result<()> {
         ensure!(
             rows.width() == self.examples.rows.width(),

@@ -95,7 +95,7 @@ impl Forecast {
         if last.1 * (rows as f64) < MIN_ERRORS {
             return Err(NoForecast::FewErrors);
         }
-        let logs: Vec<f64> = measured.iter().map(|(m, _)| libm::log(*m as f64 / last.0)).collect();
+        let logs = Vec::from_iter(measured.iter().map(|(m, _)| libm::log(*m as f64 / last.0)));
         let dimension = dimension as f64;
         let flattest = (1.0 / dimension).min(0.5) - HEAD_START;
         let law = |step: u32| {
@@ -107,7 +107,7 @@ impl Forecast {
                 &replicates,
             )
         };
-        let laws: Vec<FittedLaw> = (0..EXPONENTS).filter_map(law).collect();
+        let laws = Vec::from_iter((0..EXPONENTS).filter_map(law));
         let fits = laws.iter().any(FittedLaw::fits);
         let in_logs =
             line_in_logs(&logs, &means, &replicates).filter(|_| fits).ok_or(NoForecast::Shape)?;
@@ -158,7 +158,7 @@ impl Forecast {
             let overshoots = m.is_finite() && value < OVERSHOOT * to_zero.value;
             (law.weight, if overshoots { to_zero } else { Estimate { value, std_error } })
         };
-        let risks: Vec<(f64, Estimate)> = laws.map(risk).collect();
+        let risks = Vec::from_iter(laws.map(risk));
         let [low, value, high] = [0.05, 0.5, 0.95].map(|level| quantile(&risks, level));
         Bounded { value, low, high }
     }
@@ -168,7 +168,7 @@ impl FittedLaw {
     /// `logs` are ln(m / largest m).
     fn new(exponent: f64, logs: &[f64], replicates: &[Vec<f64>]) -> Option<Self> {
         // The law holds best at the large sizes.
-        let doubts: Vec<f64> = logs.iter().map(|log| libm::exp(-0.25 * log)).collect();
+        let doubts = Vec::from_iter(logs.iter().map(|log| libm::exp(-0.25 * log)));
         let fit = |terms| {
             // The third term is the second's derivative in a, so it measures the misfit of a.
             let design = DMatrix::from_fn(logs.len(), terms, |i, term| {

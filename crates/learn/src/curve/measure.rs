@@ -106,7 +106,7 @@ fn in_learned_metric(data: &Dataset, observer: &dyn Observer) -> Result<Option<E
 /// Sizes in steps of √2 over a factor of 16.
 pub fn fitted_sizes(others: usize) -> Vec<usize> {
     let size = |step: i32| (others as f64 * libm::exp2(f64::from(step) / 2.0)).ceil() as usize;
-    let mut sizes: Vec<usize> = (-8..=0).map(size).collect();
+    let mut sizes = Vec::from_iter((-8..=0).map(size));
     sizes.dedup();
     sizes
 }

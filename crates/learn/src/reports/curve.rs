@@ -177,11 +177,6 @@ impl Curves {
             y: Axis::linear("error (%)"),
             layers,
         };
-        Figure {
-            name: "curve".into(),
-            title: "Learning curve".into(),
-            caption: String::new(),
-            panels: vec![panel],
-        }
+        Figure::new("curve", "Learning curve", "", vec![panel])
     }
 }

@@ -235,9 +235,10 @@ impl Recommendation {
                 format!("guessing, whose balanced error is {}", rate(constant)),
             ),
         };
-        let mut verdict = match evaluation.beats_guessing() {
-            true => format!("Recommended: k = {k}{how}. "),
-            false => format!("No rule is clearly better than {rival}.\nThe best is k = {k}{how}. "),
+        let mut verdict = if evaluation.beats_guessing() {
+            format!("Recommended: k = {k}{how}. ")
+        } else {
+            format!("No rule is clearly better than {rival}.\nThe best is k = {k}{how}. ")
         };
         verdict += &expect(criterion, evaluation.corrected_error, evaluation.corrected_loss);
         verdict += if ks.len() > 1 { ", corrected for the choice of k.\n" } else { ".\n" };

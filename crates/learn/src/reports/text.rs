@@ -52,7 +52,7 @@ pub fn aligned(
     let mut cells = vec![Vec::from_iter(headings.iter().map(|text| printable(text.as_ref())))];
     cells.extend(rows.into_iter().map(|row| row.into_iter().map(|c| printable(&c)).collect()));
     let width = |at: usize| cells.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..headings.len()).map(width).collect();
+    let widths = Vec::from_iter((0..headings.len()).map(width));
     let line = |row: &Vec<String>| {
         let padded = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:>width$}"));
         padded.collect::<String>().trim_end().to_owned()

@@ -9,6 +9,7 @@ use crate::{Distance, Transform};
 use common::{Observer, Result};
 use dataset::Dataset;
 use std::ops::Range;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Equal pairs must be this many times as common as their near misses would make them.
 const EXCESS: f64 = 10.0;
@@ -69,22 +70,20 @@ fn is_beyond_chance(data: &Dataset, rows: &[u64], sizes: &[usize]) -> bool {
 
 /// A hash of these features of each row. The hashes of separate features add up.
 fn hashes(data: &Dataset, features: &Range<usize>) -> Vec<u64> {
-    let hash = |point: &[f64]| {
-        let of_feature = |feature: usize| {
-            xxhash_rust::xxh3::xxh3_64_with_seed(&point[feature].to_le_bytes(), feature as u64)
-        };
-        features.clone().map(of_feature).fold(0, u64::wrapping_add)
-    };
     let mut hashes = Vec::with_capacity(data.rows());
-    data.points().for_each(|_, point| hashes.push(hash(point)));
+    data.points().for_each(|_, point| {
+        let of_feature =
+            |feature: usize| xxh3_64_with_seed(&point[feature].to_le_bytes(), feature as u64);
+        hashes.push(features.clone().map(of_feature).fold(0, u64::wrapping_add));
+    });
     hashes
 }
 
 /// How often each hash that is repeated occurs, from the rarest.
 fn repeats(mut hashes: Vec<u64>) -> Vec<usize> {
     hashes.sort_unstable();
-    let mut sizes: Vec<usize> =
-        hashes.chunk_by(|a, b| a == b).map(<[_]>::len).filter(|size| *size > 1).collect();
+    let mut sizes =
+        Vec::from_iter(hashes.chunk_by(|a, b| a == b).map(<[_]>::len).filter(|size| *size > 1));
     sizes.sort_unstable();
     sizes
 }

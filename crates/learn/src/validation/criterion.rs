@@ -37,14 +37,13 @@ impl Criterion {
             Self::Balanced | Self::Auc => {
                 let even =
                     data.rows() as f64 / sizes.iter().filter(|size| **size > 0).count() as f64;
-                let of_deciding = |decided| {
-                    let mut losses =
-                        Vec::from_iter(sizes.iter().map(|&size| even / size.max(1) as f64));
-                    losses[decided] = 0.0;
-                    losses
-                };
-                Ok(Costs::new((0..sizes.len()).map(of_deciding).collect())
-                    .expect("they are square"))
+                let of_missing =
+                    Vec::from_iter(sizes.iter().map(|&size| even / size.max(1) as f64));
+                let mut losses = vec![of_missing; sizes.len()];
+                for class in 0..sizes.len() {
+                    losses[class][class] = 0.0;
+                }
+                Ok(Costs::new(losses).expect("they are square"))
             }
         }
     }

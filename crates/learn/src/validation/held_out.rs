@@ -66,12 +66,10 @@ impl HeldOut {
     /// Holds rows out honestly: a metric that has seen them is learned again for each fold.
     pub fn new(data: &Dataset, distance: &Distance, observer: &dyn Observer) -> Result<Self> {
         let transform = Transform::unlearned(distance, data)?;
-        match distance.has_seen(data) {
-            true => {
-                Self::relearned(data, Folds::USUAL, observer, &|rest| transform.relearned(rest))
-            }
-            false => Self::each(data, transform),
+        if !distance.has_seen(data) {
+            return Self::each(data, transform);
         }
+        Self::relearned(data, Folds::USUAL, observer, &|rest| transform.relearned(rest))
     }
 
     /// Every row under one transform, whatever that has seen.

@@ -37,8 +37,8 @@ impl Bounded {
 
     /// The mean of losses from 0 to `most`, on rows that may serve as each other's neighbours.
     pub(super) fn of_losses(losses: &[f64], groups: Option<&[usize]>, most: f64) -> Self {
-        let shares: Vec<f64> =
-            losses.iter().map(|loss| (loss / most.max(f64::MIN_POSITIVE)).min(1.0)).collect();
+        let shares =
+            Vec::from_iter(losses.iter().map(|loss| (loss / most.max(f64::MIN_POSITIVE)).min(1.0)));
         let (count, sum) = (shares.len() as f64, shares.iter().sum::<f64>());
         // Losses that fall short of the most vary less than errors with their mean would.
         let squares = scatter(&shares, None).squares;

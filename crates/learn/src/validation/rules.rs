@@ -180,9 +180,10 @@ impl Rules {
         for (index, rule) in ranking.rules.iter().enumerate() {
             let decide = |neighbours: &[Neighbour]| {
                 let near = near.with(neighbours);
-                let class = match is_plain {
-                    true => near.prediction(&**rule),
-                    false => self.cheapest(data, &near.probabilities(&**rule), near.labels()),
+                let class = if is_plain {
+                    near.prediction(&**rule)
+                } else {
+                    self.cheapest(data, &near.probabilities(&**rule), near.labels())
                 };
                 data.given_label(class) as u16
             };
@@ -232,7 +233,7 @@ impl Rules {
                 None => probabilities.iter().enumerate().map(term).sum(),
             }
         };
-        let losses: Vec<f64> = (0..probabilities.len()).map(loss).collect();
+        let losses = Vec::from_iter((0..probabilities.len()).map(loss));
         voters.chain(0..losses.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b])).unwrap_or(0)
     }
 }

@@ -46,7 +46,7 @@ impl CheckCommand {
             return Ok(self.files.clone());
         }
         let entries = std::fs::read_dir("experiments").into_iter().flatten().flatten();
-        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        let mut files = Vec::from_iter(entries.map(|entry| entry.path()));
         // Hidden files are not the user's: macOS leaves a `._NAME.toml` beside each file that it copies.
         files.retain(|file| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();

@@ -59,7 +59,7 @@ fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
 
     let (whole, decimals) = text.split_once(mark.symbol()).unwrap_or((text, ""));
     let is_gap = |c: char| c == mark.other().symbol() || c == '\'' || c == '’' || c.is_whitespace();
-    let groups: Vec<&str> = whole.split(is_gap).collect();
+    let groups = Vec::from_iter(whole.split(is_gap));
     if let [first, middle @ .., last] = &groups[..] {
         // In India the middle groups have two digits.
         let is_grouped = (1..=3).contains(&first.len())
@@ -80,9 +80,12 @@ fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
 /// Reads a column's texts as numbers.
 pub fn read(texts: &[String], notation: Notation) -> Meaning {
     let read = |mark| -> Vec<f64> {
-        let value = |text: &String| match is_missing(text) || text == "None" {
-            true => f64::NAN,
-            false => plain(text, mark).or_else(|| parse(text, mark)).unwrap_or(STRAY),
+        let value = |text: &String| {
+            if is_missing(text) || text == "None" {
+                f64::NAN
+            } else {
+                plain(text, mark).or_else(|| parse(text, mark)).unwrap_or(STRAY)
+            }
         };
         texts.iter().map(value).collect()
     };

@@ -18,7 +18,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Frame> {
     let place = Place::of(name);
     let mut archive =
         ZipArchive::new(Cursor::new(bytes)).map_err(|error| place.says(error.to_string()))?;
-    let found: Vec<String> = arrays(&archive).collect();
+    let found = Vec::from_iter(arrays(&archive));
     let find = |wanted| found.iter().find(|array| array.eq_ignore_ascii_case(wanted));
     let fault = |array, error| place.says(format!("cannot read the array {array}: {error}"));
     let Some(array) = find("X") else {

@@ -69,7 +69,7 @@ pub fn ask_about_codes(
         }
         let values =
             (feature..rows.points.len()).step_by(owners.len()).map(|at| rows.points.get(at));
-        let mut all: Vec<f64> = values.clone().collect();
+        let mut all = Vec::from_iter(values.clone());
         let known = encoding.summaries[feature];
         if known != *summary {
             all.extend([known.least, known.mean, known.most]);

@@ -143,7 +143,7 @@ impl Screen<'_> {
     /// Whether the class changes often from one value to the next, as it would not along a measurement.
     fn is_unordered(&self, column: usize, members: &[Vec<usize>]) -> bool {
         let value = |row: &usize| self.frame.value(column, *row);
-        let mut firsts: Vec<usize> = members.iter().map(|rows| rows[0]).collect();
+        let mut firsts = Vec::from_iter(members.iter().map(|rows| rows[0]));
         firsts.sort_by(|a, b| value(a).total_cmp(&value(b)));
         let changes =
             firsts.chunk_by(|a, b| self.labels.of_row[*a] == self.labels.of_row[*b]).count() - 1;
@@ -157,7 +157,7 @@ impl Screen<'_> {
             let mut squares = 0.0;
             let mut freedom = 0;
             for rows in groups {
-                let values: Vec<f64> = self.frame.finite_values(column, rows).collect();
+                let values = Vec::from_iter(self.frame.finite_values(column, rows));
                 let mean = mean(&values);
                 squares += values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>();
                 freedom += values.len().saturating_sub(1);

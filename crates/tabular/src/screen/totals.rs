@@ -31,9 +31,9 @@ pub fn totals(frame: &Frame, rows: &[usize], labels: &Labels, columns: &[usize])
     let (titled, others): (Vec<_>, _) = classes.partition(|(_, name)| has_word(name, TITLES));
 
     // A class such as "average" may be real, but not if it has one row.
-    let mut found: Vec<usize> =
-        titled.iter().filter(|(rows, _)| rows.len() == 1).map(|(rows, _)| rows[0]).collect();
-    let rest: Vec<usize> = rows.iter().copied().filter(|row| !found.contains(row)).collect();
+    let mut found =
+        Vec::from_iter(titled.iter().filter(|(rows, _)| rows.len() == 1).map(|(rows, _)| rows[0]));
+    let rest = Vec::from_iter(rows.iter().copied().filter(|row| !found.contains(row)));
     let numeric = columns
         .iter()
         .filter(|&&column| frame.kind(column) == ColumnKind::Numbers)

@@ -36,7 +36,7 @@ pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
 /// is read again as texts, whose meaning is then settled by the whole column.
 pub fn read_rows(name: &str, text: String, plan: &TextPlan, layout: &Layout) -> Result<Frame> {
     let rows = || Splitter::new(&text, plan.dialect).from(plan.start).of_width(plan.shape.width);
-    let sample: Vec<TextRecord> =
+    let sample: Vec<_> =
         rows().take(SAMPLED_RECORDS).filter(|record| !plan.shape.is_comment(record)).collect();
     let mut reader = RowReader {
         text: &text,
@@ -175,9 +175,10 @@ impl RowReader<'_> {
         if count < needed {
             let cause = format!("the row has {count} cell(s), and not {needed}");
             let is_open = record.cells[count - 1].contains(['\r', '\n']);
-            return Some(match is_open {
-                true => format!("{cause}; a quote is not closed on this line").into(),
-                false => Message::from(cause).by_hand("write an empty cell for each missing value"),
+            return Some(if is_open {
+                format!("{cause}; a quote is not closed on this line").into()
+            } else {
+                Message::from(cause).by_hand("write an empty cell for each missing value")
             });
         } else if count == needed && needed == columns.len() {
             return None;

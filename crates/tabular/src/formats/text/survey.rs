@@ -62,7 +62,7 @@ fn without_remarks(mut sample: Vec<TextRecord>) -> Vec<TextRecord> {
 }
 
 fn median_width(records: &[TextRecord]) -> usize {
-    let mut widths: Vec<usize> = records.iter().map(|record| record.cells.len()).collect();
+    let mut widths = Vec::from_iter(records.iter().map(|record| record.cells.len()));
     widths.sort_unstable();
     widths.get(widths.len() / 2).copied().unwrap_or(0)
 }
@@ -82,14 +82,13 @@ impl TextPlan {
         let preamble = records(from)
             .take_while(|record| record.cell(0) == "#" || record.cell(0).starts_with("# "))
             .count();
-        let sample: Vec<TextRecord> = records(from).take(preamble + SAMPLED_RECORDS).collect();
+        let sample = Vec::from_iter(records(from).take(preamble + SAMPLED_RECORDS));
         for record in &sample {
             place.line(record.line).limit(record.cells.len(), MAX_COLUMNS, "columns")?;
         }
         let rows = without_remarks(sample.clone());
         let shape = RowPattern::of(&rows[rows.len() / 2..]);
-        let rows: Vec<&TextRecord> =
-            sample.iter().filter(|record| !shape.is_comment(record)).collect();
+        let rows = Vec::from_iter(sample.iter().filter(|record| !shape.is_comment(record)));
         if rows.is_empty() {
             return Err(place.says("it is empty"));
         }
@@ -253,7 +252,7 @@ impl RowPattern {
         }
 
         // Data frames without names are saved under 0, 1, 2, …, and a label joined to them under 0.
-        let names: Vec<f64> = first.cells.iter().filter_map(|cell| value(cell)).collect();
+        let names = Vec::from_iter(first.cells.iter().filter_map(|cell| value(cell)));
         let run = 1 + names.windows(2).take_while(|pair| pair[1] == pair[0] + 1.0).count();
         let counts_up =
             names[0] <= 1.0 && run >= 2 && (run == names.len() || names[run..] == [0.0]);
@@ -266,7 +265,7 @@ impl RowPattern {
                     .take(CORNER)
                     .all(|row| !is_number(row.cell(**at)) || has_decimals(row.cell(**at)))
         };
-        let fractional: Vec<&usize> = self.numeric.iter().filter(is_fractional).collect();
+        let fractional = Vec::from_iter(self.numeric.iter().filter(is_fractional));
         let stands_out = fractional.iter().all(|at| !has_decimals(first.cell(**at)));
         let has_fractions = |at: &usize| others.iter().any(|row| has_decimals(row.cell(*at)));
         match (words == 0 && texts == 0, counts_up) {
