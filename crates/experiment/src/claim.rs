@@ -61,7 +61,7 @@ impl ClaimTable {
                 return Err(Fault::at(key, "give either `below`, or `tends_to` and `rather_than`"));
             }
         };
-        let pick = Pick::new(key, &self.quantity, self.table.as_deref(), self.cell.clone());
+        let pick = Pick::new(key, &self.quantity, &self.table, self.cell.clone());
         Ok(Statement { pick, source: self.source.clone(), stated: self.stated.clone(), test })
     }
 }

@@ -42,20 +42,20 @@ impl Pick {
     pub(super) fn new(
         key: &str,
         quantity: &str,
-        table: Option<&str>,
+        table: &Option<String>,
         cell: BTreeMap<String, Amount>,
     ) -> Self {
         let entry = |(name, value): (String, Amount)| {
             let value = match value {
-                Amount::Number(x) if name != "p" && x == x as u64 as f64 => Value::from(x as u64),
-                Amount::Number(x) => Value::from(x),
-                Amount::Formula(text) => Value::from(text),
+                Amount::Number(x) if name != "p" && x == x as u64 as f64 => (x as u64).into(),
+                Amount::Number(x) => x.into(),
+                Amount::Formula(text) => text.into(),
             };
             (name, value)
         };
         Self {
             quantity: quantity.into(),
-            table: table.map(|table| table.trim_end_matches(".csv").into()),
+            table: table.as_ref().map(|table| table.trim_end_matches(".csv").into()),
             cell: cell.into_iter().map(entry).collect(),
             key: key.into(),
             shorthands: Vec::new(),
@@ -110,10 +110,7 @@ impl ExpectTable {
             given.push(name);
         }
         Ok(Expectation {
-            pick: Pick {
-                shorthands: given,
-                ..Pick::new(key, &self.quantity, self.table.as_deref(), cell)
-            },
+            pick: Pick { shorthands: given, ..Pick::new(key, &self.quantity, &self.table, cell) },
             value: self.value,
             tolerance: self.tolerance,
             source: self.source.clone(),

@@ -231,7 +231,7 @@ impl Experiment {
         for (index, rules) in self.rules.chunk_by(|a, b| a.name == b.name).enumerate() {
             let table =
                 if json["rule"].is_array() { &mut json["rule"][index] } else { &mut json["rule"] };
-            table["k"] = json!(Vec::from_iter(rules.iter().map(|rule| rule.k.label())));
+            table["k"] = rules.iter().map(|rule| json!(rule.k.label())).collect();
         }
         json["sampling"]["m"] = json!(self.sampling.m);
         json["sampling"]["within"] = json!(self.sampling.within);

@@ -69,11 +69,11 @@ impl Fault {
     }
 
     /// Says which problem of a sweep is at fault.
-    pub fn in_case(self, label: &str) -> Self {
-        match label {
-            "" => self,
-            _ => Self { message: format!("with {label}: {}", self.message), ..self },
+    pub fn in_case(mut self, label: &str) -> Self {
+        if !label.is_empty() {
+            self.message = format!("with {label}: {}", self.message);
         }
+        self
     }
 
     /// The error, shown with its line, column and underlined source if the `text` has a `path`.
@@ -147,10 +147,9 @@ pub fn unknown_choice(word: &str, choices: &[&str]) -> String {
 
 /// The cure for a `word` that is none of the `choices`.
 pub fn suggest(word: &str, choices: &[&str]) -> String {
-    let likeness = |choice: &&&str| strsim::jaro_winkler(&word.to_lowercase(), choice);
-    let nearest = choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest {
-        Some(choice) if likeness(&choice) > 0.75 => format!("did you mean `{choice}`?"),
+    let likeness = |choice: &str| strsim::jaro_winkler(&word.to_lowercase(), choice);
+    match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(choice) if likeness(choice) > 0.75 => format!("did you mean `{choice}`?"),
         Some(_) => format!("use one of `{}`", choices.join("`, `")),
         None => "remove it".into(),
     }

@@ -32,7 +32,7 @@ pub struct FigureStyle {
 }
 
 /// How an axis is spaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum AxisScale {
     /// Evenly.

@@ -28,19 +28,6 @@ impl Weights {
             Self::Named(name, _) => name,
         }
     }
-
-    /// The matrix in dimension `n`, given a way to find the optimal one.
-    pub fn matrix<E>(
-        &self,
-        n: usize,
-        optimal: impl FnOnce() -> Result<DMatrix<f64>, E>,
-    ) -> Result<DMatrix<f64>, E> {
-        match self {
-            Self::Identity => Ok(DMatrix::identity(n, n)),
-            Self::Optimal => optimal(),
-            Self::Named(_, matrix) => Ok(matrix.clone()),
-        }
-    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,8 @@
 use super::fault::unknown_choice;
 use crate::{Checked, Fault};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, Error, Expected, IntoDeserializer, Visitor};
+use std::fmt::Display;
 use toml::de::DeValue;
 
 /// Reads the table at `key`. `word_unknown` gives the message for a key that is none of the known.
@@ -30,7 +31,7 @@ pub fn last_name(key: &str) -> &str {
     key.rsplit('.').find(|step| step.parse::<usize>().is_err()).unwrap_or(key)
 }
 
-fn inside(key: &str, step: impl std::fmt::Display) -> String {
+fn inside(key: &str, step: impl Display) -> String {
     if key.is_empty() { step.to_string() } else { format!("{key}.{step}") }
 }
 
@@ -44,8 +45,8 @@ struct Misread {
     unknown: Option<(String, &'static [&'static str])>,
 }
 
-impl de::Error for Misread {
-    fn custom<T: std::fmt::Display>(message: T) -> Self {
+impl Error for Misread {
+    fn custom<T: Display>(message: T) -> Self {
         Self { key: None, message: message.to_string(), unknown: None }
     }
 
@@ -88,28 +89,17 @@ impl<'a> KeyedValue<'a> {
     }
 
     fn mistake(&self, message: &str) -> Misread {
-        self.place(de::Error::custom(message))
+        self.place(Misread::custom(message))
     }
 
-    fn is_not(&self, wanted: &dyn de::Expected) -> Misread {
+    fn is_not(&self, wanted: &dyn Expected) -> Misread {
         let (_, found) = self.shape();
         self.mistake(&format!("found {found}, but expected {wanted}"))
     }
 
-    fn items(&self) -> Result<Vec<Self>, Misread> {
-        let list = self.value.as_array().ok_or_else(|| self.is_not(&"a list"))?.iter().enumerate();
-        Ok(list
-            .map(|(at, item)| Self { key: inside(&self.key, at), value: item.get_ref() })
-            .collect())
-    }
-
-    fn entries(&self, wanted: &dyn de::Expected) -> Result<Vec<(&'a str, Self)>, Misread> {
-        let table = self.value.as_table().ok_or_else(|| self.is_not(wanted))?;
-        let entries = table.iter().map(|(name, value)| {
-            let name: &str = name.get_ref();
-            (name, Self { key: inside(&self.key, name), value: value.get_ref() })
-        });
-        Ok(entries.collect())
+    /// A value inside this one, at a name or an index.
+    fn child(&self, step: impl Display, value: &'a DeValue<'a>) -> Self {
+        Self { key: inside(&self.key, step), value }
     }
 
     fn whole(&self) -> Option<i128> {
@@ -163,12 +153,18 @@ impl<'a> Deserializer<'a> for KeyedValue<'a> {
     }
 
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
-        visitor.visit_seq(SeqDeserializer::new(self.items()?.into_iter()))
+        let list = self.value.as_array().ok_or_else(|| self.is_not(&"a list"))?;
+        let items = list.iter().enumerate().map(|(at, item)| self.child(at, item.get_ref()));
+        visitor.visit_seq(SeqDeserializer::new(items))
     }
 
     /// All that is left to come here is a table.
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misread> {
-        let entries = self.entries(&visitor)?.into_iter();
+        let table = self.value.as_table().ok_or_else(|| self.is_not(&visitor))?;
+        let entries = table.iter().map(|(name, value)| {
+            let name: &str = name.get_ref();
+            (name, self.child(name, value.get_ref()))
+        });
         visitor.visit_map(MapDeserializer::new(entries)).map_err(|misread| self.place(misread))
     }
 

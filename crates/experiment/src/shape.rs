@@ -3,7 +3,7 @@
 //! Serde's untagged enums try each variant on a copy of the value, which loses both the place and
 //! the cause of a mistake. Here the reader names the shape, and the shape picks the variant.
 
-#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[derive(serde::Deserialize)]
 pub enum ValueShape {
     Number,
     Text,
@@ -25,7 +25,7 @@ macro_rules! by_shape {
             impl<'de $(, $item: Deserialize<'de>)?> Visitor<'de> for ByShape<$name $(<$item>)?> {
                 type Value = $name $(<$item>)?;
 
-                fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
                     out.write_str($expected)
                 }
 

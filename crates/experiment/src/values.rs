@@ -13,7 +13,7 @@ use std::ops::{Deref, RangeInclusive};
 pub const MAX_CELLS: u64 = 1_000_000;
 
 /// A number, or a formula in quotes.
-#[derive(Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Amount {
     Number(f64),
@@ -54,7 +54,7 @@ impl<T> Default for OneOrMany<T> {
 }
 
 /// One value, a list, or a range.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Sweep<T = f64> {
     One(T),
@@ -67,7 +67,7 @@ by_shape!(
 );
 
 /// Evenly spaced numbers.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NumberRange {
     /// The first number.
@@ -90,7 +90,7 @@ enum Spacing {
 }
 
 /// What a range runs over, which sets its defaults.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum RangeOf {
     /// Any numbers.
     Real,
@@ -172,7 +172,7 @@ impl NumberRange {
             };
             if range_of == RangeOf::Real { value } else { value.round() }
         });
-        let mut values: Vec<f64> = [from].into_iter().chain(inner).chain([to]).collect();
+        let mut values = [vec![from], inner.collect(), vec![to]].concat();
         values.dedup();
         Ok(values)
     }
@@ -218,8 +218,11 @@ pub fn distinct(key: &str, items: impl IntoIterator<Item = impl ToString>) -> Ch
     let mut seen = HashSet::new();
     for (index, item) in items.into_iter().enumerate() {
         let item = item.to_string();
-        require!(!seen.contains(&item), format!("{key}.{index}"), "{item} is repeated; keep one");
-        seen.insert(item);
+        require!(
+            seen.insert(item.clone()),
+            format!("{key}.{index}"),
+            "{item} is repeated; keep one"
+        );
     }
     Ok(())
 }

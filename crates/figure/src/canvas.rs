@@ -1,21 +1,21 @@
 //! A drawing as a list of shapes, which each back end turns into its own format.
 
 use super::encode::Pixel;
-use super::font::{self, PlacedGlyph};
+use super::font;
+use super::formula;
+use super::style::{INK, Rgb};
 use super::text::Paragraph;
-use super::{formula, style};
-use plotters::style::RGBColor;
 use ttf_parser::GlyphId;
 
 /// The lengths of a dash and of the gap after it.
-pub const DASHES: (f64, f64) = (6.0, 4.0);
+pub const DASHES: [f32; 2] = [6.0, 4.0];
 /// The opacity of a shade: faint enough that lines stay clear over several.
 pub const TRANSLUCENT: f64 = 0.2;
 
 /// A position, with y pointing down.
 pub type Spot = (f64, f64);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Area {
     pub left: f64,
     pub top: f64,
@@ -36,7 +36,7 @@ impl Area {
 }
 
 /// Which part of a line of text is put at its position.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum TextAnchor {
     Start,
     Middle,
@@ -55,9 +55,9 @@ impl TextAnchor {
 }
 
 pub enum Shape {
-    Line { path: Vec<Spot>, width: f64, colour: RGBColor, is_dashed: bool },
-    Polygon { corners: Vec<Spot>, colour: RGBColor, opacity: f64 },
-    Disc { centre: Spot, radius: f64, colour: RGBColor },
+    Line { path: Vec<Spot>, width: f64, colour: Rgb, is_dashed: bool },
+    Polygon { corners: Vec<Spot>, colour: Rgb, opacity: f64 },
+    Disc { centre: Spot, radius: f64, colour: Rgb },
     Text(Lettering),
 }
 
@@ -77,9 +77,7 @@ impl Lettering {
     pub fn glyphs(&self) -> impl Iterator<Item = (GlyphId, Spot)> {
         let (glyphs, width) = font::lay_out(&self.text);
         let start = self.anchor.share() * width;
-        let place =
-            move |PlacedGlyph { glyph, x, rise }| (glyph, (x - start, font::X_HEIGHT / 2.0 - rise));
-        glyphs.into_iter().map(place)
+        glyphs.into_iter().map(move |it| (it.glyph, (it.x - start, font::X_HEIGHT / 2.0 - it.rise)))
     }
 
     /// The cosine and the sine of its angle, times its size.
@@ -106,35 +104,35 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn line(&mut self, path: impl Into<Vec<Spot>>, width: f64, colour: RGBColor) {
+    pub fn line(&mut self, path: impl Into<Vec<Spot>>, width: f64, colour: Rgb) {
         self.shapes.push(Shape::Line { path: path.into(), width, colour, is_dashed: false });
     }
 
     pub fn outline(&mut self, Area { left, top, right, bottom }: Area) {
         let corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
-        self.line(corners, 1.0, style::INK);
+        self.line(corners, 1.0, INK);
     }
 
-    pub fn polygon(&mut self, corners: Vec<Spot>, colour: RGBColor) {
+    pub fn polygon(&mut self, corners: Vec<Spot>, colour: Rgb) {
         self.shapes.push(Shape::Polygon { corners, colour, opacity: 1.0 });
     }
 
     /// A polygon that lets what is behind it show through.
-    pub fn shade(&mut self, corners: Vec<Spot>, colour: RGBColor) {
+    pub fn shade(&mut self, corners: Vec<Spot>, colour: Rgb) {
         self.shapes.push(Shape::Polygon { corners, colour, opacity: TRANSLUCENT });
     }
 
     /// Lines of text, from `top` down.
     pub fn paragraph(&mut self, paragraph: &Paragraph, (x, top): Spot, anchor: TextAnchor) {
         for (text, offset) in paragraph.placed_lines() {
-            self.text(&text, (x, top + offset), paragraph.size, anchor, false);
+            self.text(text, (x, top + offset), paragraph.size, anchor, false);
         }
     }
 
     /// Lines of text that read upwards, from `left` to the right.
     pub fn upright(&mut self, paragraph: &Paragraph, (left, y): Spot, anchor: TextAnchor) {
         for (text, offset) in paragraph.placed_lines() {
-            self.text(&text, (left + offset, y), paragraph.size, anchor, true);
+            self.text(text, (left + offset, y), paragraph.size, anchor, true);
         }
     }
 

@@ -72,7 +72,7 @@ impl<T: Into<String>> From<T> for Label {
 
 /// The label as it reads in a sentence.
 impl fmt::Display for Label {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.pad(&self.joined(str::to_string))
     }
 }

@@ -50,8 +50,7 @@ impl Layer {
 
     /// Its points, if they are drawn as markers with error bars.
     pub(super) fn markers(&self) -> Option<&Series> {
-        let (Self::Points(series) | Self::JoinedPoints(series)) = self else { return None };
-        Some(series)
+        self.series().filter(|_| self.is_measured())
     }
 
     /// Draws the layer's line along a path, if it has a line.
@@ -128,13 +127,12 @@ impl PlotFrame {
 
     /// For each layer, how many later ones hide most of its markers. It is drawn larger by as much.
     fn covers(&self, layers: &[Layer]) -> Vec<usize> {
-        let mut taken: BTreeMap<(i32, i32), usize> = BTreeMap::new();
+        let mut taken = BTreeMap::<_, usize>::new();
         let mut covers = vec![0; layers.len()];
         for (layer, covers) in layers.iter().zip(&mut covers).rev() {
             let Some(series) = layer.markers() else { continue };
             let pixels = BTreeSet::from_iter(self.spots(series).map(|(x, y)| (x as i32, y as i32)));
-            let depth =
-                |&(x, y): &(i32, i32)| taken.range((x, y - 1)..=(x, y + 1)).map(|(_, n)| n).sum();
+            let depth = |&(x, y): &_| taken.range((x, y - 1)..=(x, y + 1)).map(|(_, n)| n).sum();
             let mut depths: Vec<usize> = pixels.iter().map(depth).collect();
             depths.sort_unstable();
             *covers = depths.get(depths.len() / 4).copied().unwrap_or(0);

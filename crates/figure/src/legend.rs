@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, TextAnchor};
 use super::style::SMALL_SIZE;
 use super::text::Paragraph;
-use super::{Layer, Panel};
+use super::{Label, Layer, Panel};
 use std::mem::{Discriminant, discriminant};
 
 const MAX_ENTRIES: usize = 24;
@@ -13,7 +13,7 @@ const COLUMN_GAP: f64 = 12.0;
 
 /// A label, and the layers of one colour that carry it.
 struct LegendEntry<'a> {
-    label: &'a crate::Label,
+    label: &'a Label,
     colour: Option<usize>,
     layers: Vec<&'a Layer>,
 }
@@ -25,6 +25,7 @@ impl LegendEntry<'_> {
     }
 }
 
+#[derive(Default)]
 pub struct Legend<'a> {
     entries: Vec<LegendEntry<'a>>,
     is_cut: bool,
@@ -38,7 +39,7 @@ impl<'a> Legend<'a> {
     /// One legend for all panels, unless a symbol or a label would then mean two things.
     pub fn shared(panels: &'a [Panel]) -> Option<Self> {
         let legend = Self::gather(panels);
-        let clash = |a: &LegendEntry<'_>, b: &LegendEntry<'_>| {
+        let clash = |a: &LegendEntry, b: &LegendEntry| {
             a.label == b.label || a.looks().any(|look| b.looks().any(|other| other == look))
         };
         let entries = &legend.entries;
@@ -54,7 +55,7 @@ impl<'a> Legend<'a> {
     }
 
     fn gather(panels: &'a [Panel]) -> Self {
-        let mut legend = Self { entries: Vec::new(), is_cut: false };
+        let mut legend = Self::default();
         for layer in panels.iter().flat_map(|panel| &panel.layers) {
             let Some(series) = layer.series() else { continue };
             let (label, colour) = (&series.label, series.colour);

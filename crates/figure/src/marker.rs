@@ -1,14 +1,12 @@
 //! Markers, whose shapes tell series apart where colours cannot.
 
 use crate::canvas::{Canvas, Shape, Spot};
-use crate::style::{INK, PALETTE, PAPER, colour};
-use plotters::style::RGBColor;
+use crate::style::{INK, PALETTE, PAPER, Rgb, colour};
 use std::f64::consts::TAU;
 
 /// A regular polygon or star.
-#[derive(Clone, Copy)]
 struct MarkerOutline {
-    corners: u32,
+    corners: usize,
     /// The first corner's angle from the top, in turns.
     tilt: f64,
     /// The distances from the centre of even and of odd corners. They even out the markers' areas.
@@ -30,10 +28,10 @@ const OUTLINES: [Option<MarkerOutline>; 7] = [
 
 impl MarkerOutline {
     fn around(&self, (x, y): Spot, radius: f64) -> Vec<Spot> {
-        let corner = |index: u32| {
-            let turns = self.tilt + f64::from(index) / f64::from(self.corners);
+        let corner = |index: usize| {
+            let turns = self.tilt + index as f64 / self.corners as f64;
             let (sin, cos) = libm::sincos(TAU * turns);
-            let reach = radius * self.radii[index as usize % 2];
+            let reach = radius * self.radii[index % 2];
             (x + reach * sin, y - reach * cos)
         };
         (0..self.corners).map(corner).collect()
@@ -51,8 +49,8 @@ impl Canvas {
     }
 
     /// Fills the shape of a series' marker.
-    pub fn silhouette(&mut self, at: Spot, radius: f64, index: Option<usize>, colour: RGBColor) {
-        match OUTLINES[index.unwrap_or(0) % OUTLINES.len()] {
+    pub fn silhouette(&mut self, at: Spot, radius: f64, index: Option<usize>, colour: Rgb) {
+        match &OUTLINES[index.unwrap_or(0) % OUTLINES.len()] {
             Some(outline) => self.polygon(outline.around(at, radius), colour),
             None => self.shapes.push(Shape::Disc { centre: at, radius, colour }),
         }

@@ -48,12 +48,10 @@ impl Figure {
         let inner_width: f64 = widths.iter().sum();
         let mut canvas = Canvas::default();
 
-        let title = match self.panels.len() {
-            all if all > Self::MOST_PANELS => {
-                format!("{} ({} of {all} panels)", self.title, panels.len())
-            }
-            _ => self.title.clone(),
-        };
+        let mut title = self.title.clone();
+        if self.panels.len() > panels.len() {
+            title += &format!(" ({} of {} panels)", panels.len(), self.panels.len());
+        }
         let title = Paragraph::new(&title, style::TITLE_SIZE, inner_width, 3);
         canvas.paragraph(&title, (MARGIN + inner_width / 2.0, MARGIN), TextAnchor::Middle);
         let mut top = MARGIN + title.height() + 8.0;

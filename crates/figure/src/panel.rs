@@ -3,7 +3,7 @@
 use super::canvas::{Area, Canvas, TextAnchor, Tiles};
 use super::layers::PlotFrame;
 use super::scale::{Scale, Tick};
-use super::style::{self, GRID, INK, LABEL_SIZE, SMALL_SIZE};
+use super::style::{GRID, INK, LABEL_SIZE, SMALL_SIZE, heat};
 use super::text::Paragraph;
 use super::{Axis, Layer, Panel, Point};
 
@@ -148,7 +148,8 @@ impl<'a> PanelLayout<'a> {
         let is_shown = |Point(x, y, _): &&Point| panel.x.holds(*x) && panel.y.holds(*y);
         let points = || series().flat_map(|series| &series.points).filter(is_shown);
         let heights = |&Point(_, y, range): &Point| {
-            <[f64; 2]>::from(range.unwrap_or((y, y))).into_iter().chain([y])
+            let (low, high) = range.unwrap_or((y, y));
+            [low, high, y]
         };
         let x_edges = Vec::from_iter(grids().flat_map(|grid| [grid.x.0, grid.x.1]));
         let y_edges = Vec::from_iter(grids().flat_map(|grid| [grid.y.0, grid.y.1]));
@@ -221,7 +222,7 @@ impl<'a> PanelLayout<'a> {
         if let Some(bar) = &self.bar {
             let left = area.right + 2.0 * GAP;
             let area = Area { left, right: left + BAR_WIDTH, ..area };
-            let colours = (0..128).rev().map(|step| Some(style::heat(f64::from(step) / 127.0)));
+            let colours = (0..128).rev().map(|step| Some(heat(step as f64 / 127.0)));
             canvas.tiles.push(Tiles { area, columns: 1, colours: colours.collect() });
             canvas.outline(area);
             bar.draw_beside(canvas, area, 1.0);

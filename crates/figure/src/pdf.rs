@@ -1,10 +1,10 @@
 //! The PDF back end. Shapes stay shapes, and text is set in an embedded part of the font.
 
 use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, TRANSLUCENT, Tiles};
-use super::{Error, font, style};
+use super::style::{INK, Rgb};
+use super::{Error, font};
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
-use plotters::style::RGBColor;
 use std::collections::BTreeMap;
 use subsetter::GlyphRemapper;
 use ttf_parser::GlyphId;
@@ -67,8 +67,8 @@ fn short((x, y): Spot) -> (f32, f32) {
     ((x * 100.0).round() as f32 / 100.0, (y * 100.0).round() as f32 / 100.0)
 }
 
-fn channels(RGBColor(red, green, blue): RGBColor) -> [f32; 3] {
-    [red, green, blue].map(|channel| f32::from(channel) / 255.0)
+fn channels(colour: Rgb) -> [f32; 3] {
+    colour.map(|channel| f32::from(channel) / 255.0)
 }
 
 fn write_image(file: &mut Pdf, id: Ref, Tiles { columns, colours, .. }: &Tiles) {
@@ -97,7 +97,7 @@ impl Drawing {
                 let [red, green, blue] = channels(*colour);
                 self.content.set_stroke_rgb(red, green, blue).set_line_width(*width as f32);
                 if *is_dashed {
-                    self.content.set_dash_pattern(<[f32; 2]>::from(short(DASHES)), 0.0);
+                    self.content.set_dash_pattern(DASHES, 0.0);
                 }
                 self.trace(path).stroke();
             }
@@ -118,12 +118,12 @@ impl Drawing {
                 }
                 self.content.fill_nonzero();
             }
-            Shape::Text(lettering) => self.fill_with(style::INK).set(lettering),
+            Shape::Text(lettering) => self.fill_with(INK).set(lettering),
         }
         self.content.restore_state();
     }
 
-    fn fill_with(&mut self, colour: RGBColor) -> &mut Self {
+    fn fill_with(&mut self, colour: Rgb) -> &mut Self {
         let [red, green, blue] = channels(colour);
         self.content.set_fill_rgb(red, green, blue);
         self

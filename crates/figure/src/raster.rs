@@ -2,14 +2,15 @@
 
 use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, Tiles};
 use super::encode::{self, Pixel};
-use super::{Error, font, style};
-use plotters::style::RGBColor;
+use super::style::{INK, Rgb};
+use super::{Error, font};
 use zeno::{Command, Fill, Join, Mask, PathBuilder, Style, Transform};
 
 /// Pixels of the PNG for each pixel of the SVG.
 const ZOOM: f64 = 2.0;
 /// The steps from a bare pixel to a covered one. More look no smoother, and compress worse.
 const SHADES: u32 = 4;
+const FILLED: Style = Style::Fill(Fill::NonZero);
 
 /// The PNG file of a canvas.
 pub fn render(canvas: &Canvas) -> Result<Vec<u8>, Error> {
@@ -43,26 +44,26 @@ impl Image {
     fn draw(&mut self, shape: &Shape) {
         match shape {
             Shape::Line { path, width, colour, is_dashed } => {
-                let dashes = <[f32; 2]>::from(zoomed_spot(DASHES));
+                let dashes = DASHES.map(|length| length * ZOOM as f32);
                 let mut pen = zeno::Stroke::new(zoomed(*width));
                 pen.join(Join::Round).dash(if *is_dashed { &dashes } else { &[] }, 0.0);
                 self.paint(&through(path), pen.into(), *colour, 1.0);
             }
             Shape::Polygon { corners, colour, opacity } => {
-                self.paint(&through(corners), Fill::NonZero.into(), *colour, *opacity);
+                self.paint(&through(corners), FILLED, *colour, *opacity);
             }
             Shape::Disc { centre, radius, colour } => {
                 let mut circle = Vec::new();
                 circle.add_circle(zoomed_spot(*centre), zoomed(*radius));
-                self.paint(&circle, Fill::NonZero.into(), *colour, 1.0);
+                self.paint(&circle, FILLED, *colour, 1.0);
             }
             Shape::Text(lettering) => {
-                self.paint(&outlines(lettering), Fill::NonZero.into(), style::INK, 1.0);
+                self.paint(&outlines(lettering), FILLED, INK, 1.0);
             }
         }
     }
 
-    fn paint(&mut self, path: &[Command], style: Style<'_>, colour: RGBColor, opacity: f64) {
+    fn paint(&mut self, path: &[Command], style: Style, colour: Rgb, opacity: f64) {
         let (mask, place) = Mask::new(path).style(style).render();
         let full = (opacity * 256.0) as u32;
         for (y, row) in (place.top..).zip(mask.chunks(place.width.max(1) as usize)) {
@@ -73,7 +74,7 @@ impl Image {
             let pixels = line.iter_mut().skip(place.left.max(0) as usize);
             for (pixel, &cover) in pixels.zip(row).filter(|(_, cover)| **cover > 0) {
                 let weight = (u32::from(cover) * SHADES + 128) / 256 * full / SHADES;
-                for (old, new) in pixel.iter_mut().zip([colour.0, colour.1, colour.2]) {
+                for (old, new) in pixel.iter_mut().zip(colour) {
                     *old = ((u32::from(new) * weight + u32::from(*old) * (256 - weight) + 128)
                         / 256) as u8;
                 }

@@ -9,7 +9,7 @@ use super::Axis;
 const HUGE: f64 = 1e300;
 
 /// A map from values to fractions of an axis. `low` and `high` are logarithms on a log axis.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Scale {
     is_log: bool,
     low: f64,
@@ -17,7 +17,6 @@ pub struct Scale {
 }
 
 /// A mark on an axis. A minor one has no label.
-#[derive(Clone, Debug)]
 pub struct Tick {
     pub fraction: f64,
     pub label: Option<String>,

@@ -1,9 +1,10 @@
 //! The SVG back end, on plotters. Text stays text, so that it can be searched and edited.
 
 use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, TextAnchor, Tiles};
-use super::{Error, encode, font, style};
+use super::style::{INK, Rgb};
+use super::{Error, encode, font};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use plotters::prelude::{Color, DrawingBackend, FontTransform, IntoFont, SVGBackend};
+use plotters::prelude::{Color, DrawingBackend, FontTransform, IntoFont, RGBColor, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 /// plotters takes whole coordinates, so it works in tenths of a pixel.
@@ -24,11 +25,11 @@ pub fn render(canvas: &Canvas) -> Result<String, Error> {
         svg += &image(tiles)?;
     }
     // plotters has no dashes, so each run of shapes is a layer that inherits them from its group.
-    for run in canvas.shapes.chunk_by(|a, b| dashes(a) == dashes(b)) {
-        svg += &match dashes(&run[0]) {
-            Some((on, off)) => format!("<g stroke-dasharray=\"{on} {off}\">\n"),
-            None => "<g>\n".into(),
-        };
+    let is_dashed = |shape: &Shape| matches!(shape, Shape::Line { is_dashed: true, .. });
+    let [on, off] = DASHES.map(|length| length * FINE as f32);
+    let dashed_group = format!("<g stroke-dasharray=\"{on} {off}\">\n");
+    for run in canvas.shapes.chunk_by(|a, b| is_dashed(a) == is_dashed(b)) {
+        svg += if is_dashed(&run[0]) { &dashed_group } else { "<g>\n" };
         let mut layer = SVGBackend::with_string(&mut svg, (right as u32, bottom as u32));
         run.iter().try_for_each(|shape| draw(&mut layer, shape))?;
         drop(layer);
@@ -37,22 +38,23 @@ pub fn render(canvas: &Canvas) -> Result<String, Error> {
     Ok(svg + "</svg>\n")
 }
 
-fn dashes(shape: &Shape) -> Option<(i32, i32)> {
-    matches!(shape, Shape::Line { is_dashed: true, .. }).then(|| fine(DASHES))
+fn paint([red, green, blue]: Rgb) -> RGBColor {
+    RGBColor(red, green, blue)
 }
 
-fn draw(layer: &mut SVGBackend<'_>, shape: &Shape) -> Result<(), Error> {
+fn draw(layer: &mut SVGBackend, shape: &Shape) -> Result<(), Error> {
     Ok(match shape {
         Shape::Line { path, width, colour, .. } => {
             let mut path = Vec::from_iter(path.iter().copied().map(fine));
             path.dedup();
-            layer.draw_path(path, &colour.stroke_width((width * FINE) as u32))
+            layer.draw_path(path, &paint(*colour).stroke_width((width * FINE) as u32))
         }
-        Shape::Polygon { corners, colour, opacity } => {
-            layer.fill_polygon(corners.iter().copied().map(fine), &colour.mix(*opacity).filled())
-        }
+        Shape::Polygon { corners, colour, opacity } => layer.fill_polygon(
+            corners.iter().copied().map(fine),
+            &paint(*colour).mix(*opacity).filled(),
+        ),
         Shape::Disc { centre, radius, colour } => {
-            layer.draw_circle(fine(*centre), (radius * FINE) as u32, colour, true)
+            layer.draw_circle(fine(*centre), (radius * FINE) as u32, &paint(*colour), true)
         }
         Shape::Text(Lettering { text, at, size, anchor, is_upright }) => {
             let side = match anchor {
@@ -62,7 +64,7 @@ fn draw(layer: &mut SVGBackend<'_>, shape: &Shape) -> Result<(), Error> {
             };
             let turn = if *is_upright { FontTransform::Rotate270 } else { FontTransform::None };
             let font = (font::FAMILY, size * FINE * EMS).into_font().transform(turn);
-            let style = font.color(&style::INK).pos(Pos::new(side, VPos::Center));
+            let style = font.color(&paint(INK)).pos(Pos::new(side, VPos::Center));
             layer.draw_text(text, &style, fine(*at))
         }
     }?)

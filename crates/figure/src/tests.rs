@@ -70,7 +70,7 @@ fn a_map_has_its_first_row_at_the_bottom() {
     let figure = figure(vec![panel(&Axis::linear(""), vec![Layer::Regions(grid)])]);
     let (pixels, width) = decode(&figure.draw().unwrap().png);
     let [first, second] = [0, 1].map(|class| {
-        let (red, green, blue) = plotters::style::Color::rgb(&style::pale(class));
+        let [red, green, blue] = style::pale(class);
         let index = pixels.iter().position(|&pixel| pixel == [red, green, blue, 255]).unwrap();
         (index % width, index / width)
     });

@@ -10,7 +10,6 @@ fn width(text: &str, size: f64) -> f64 {
 }
 
 /// Text that is broken into lines.
-#[derive(Clone, Debug)]
 pub struct Paragraph {
     lines: Vec<String>,
     pub size: f64,
@@ -36,9 +35,9 @@ impl Paragraph {
     }
 
     /// Each line, and how far its anchor lies from the top. The last tenth centres capitals and digits.
-    pub fn placed_lines(&self) -> impl Iterator<Item = (String, f64)> {
-        let offset = |index: usize| (index as f64 + 0.5) * self.line_height() + 0.1 * self.size;
-        self.lines.iter().cloned().zip((0..).map(offset))
+    pub fn placed_lines(&self) -> impl Iterator<Item = (&String, f64)> {
+        let offset = |index| (index as f64 + 0.5) * self.line_height() + 0.1 * self.size;
+        self.lines.iter().zip((0..).map(offset))
     }
 
     pub fn line_height(&self) -> f64 {

@@ -2,18 +2,13 @@
 
 use nalgebra::{DMatrix, DVector, RealField};
 
-/// The numbers that [`product`] multiplies.
-pub trait Float: RealField + Copy {}
-impl Float for f32 {}
-impl Float for f64 {}
-
 /// The product `left · right`. nalgebra's own fuses operations where the processor allows.
 ///
 /// Each entry is summed from its first term to its last.
 ///
 /// # Panics
 /// If the shapes do not match.
-pub fn product<T: Float>(left: &DMatrix<T>, right: &DMatrix<T>) -> DMatrix<T> {
+pub fn product<T: RealField + Copy>(left: &DMatrix<T>, right: &DMatrix<T>) -> DMatrix<T> {
     assert_eq!(left.ncols(), right.nrows(), "the shapes of a product must match");
     let mut result = DMatrix::zeros(left.nrows(), right.ncols());
     // A strip is 64 bytes high, which is two registers of 256 bits.
@@ -26,7 +21,7 @@ pub fn product<T: Float>(left: &DMatrix<T>, right: &DMatrix<T>) -> DMatrix<T> {
 }
 
 /// Works in tiles of a strip's rows by four columns, whose sums stay in registers.
-fn add_product<T: Float, const STRIP: usize>(
+fn add_product<T: RealField + Copy, const STRIP: usize>(
     left: &DMatrix<T>,
     right: &DMatrix<T>,
     result: &mut DMatrix<T>,
@@ -63,7 +58,7 @@ fn add_product<T: Float, const STRIP: usize>(
 }
 
 #[inline(always)]
-fn add_tile<T: Float, const STRIP: usize>(
+fn add_tile<T: RealField + Copy, const STRIP: usize>(
     strip: &[[T; STRIP]],
     [a, b, c, d]: [&[T]; 4],
     tile: &mut [[T; STRIP]; 4],
@@ -79,7 +74,11 @@ fn add_tile<T: Float, const STRIP: usize>(
 }
 
 #[inline(always)]
-fn add_multiple<T: Float, const N: usize>(mut sums: [T; N], entries: [T; N], factor: T) -> [T; N] {
+fn add_multiple<T: RealField + Copy, const N: usize>(
+    mut sums: [T; N],
+    entries: [T; N],
+    factor: T,
+) -> [T; N] {
     for i in 0..N {
         sums[i] += entries[i] * factor;
     }
@@ -88,7 +87,7 @@ fn add_multiple<T: Float, const N: usize>(mut sums: [T; N], entries: [T; N], fac
 
 /// The first numbers, and zeros if there are too few.
 #[inline(always)]
-fn load<T: Float, const STRIP: usize>(numbers: &[T]) -> [T; STRIP] {
+fn load<T: RealField + Copy, const STRIP: usize>(numbers: &[T]) -> [T; STRIP] {
     match numbers.first_chunk() {
         Some(first) => *first,
         None => {
@@ -100,7 +99,7 @@ fn load<T: Float, const STRIP: usize>(numbers: &[T]) -> [T; STRIP] {
 }
 
 #[inline(always)]
-fn store<T: Float, const STRIP: usize>(sums: &[T; STRIP], numbers: &mut [T]) {
+fn store<T: RealField + Copy, const STRIP: usize>(sums: &[T; STRIP], numbers: &mut [T]) {
     match numbers.first_chunk_mut() {
         Some(first) => *first = *sums,
         None => numbers.copy_from_slice(&sums[..numbers.len()]),

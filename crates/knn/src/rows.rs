@@ -21,13 +21,14 @@ pub const FARTHEST: f64 = 1e100;
 #[derive(Clone, Debug)]
 pub struct Rows {
     width: usize,
-    stored: Arc<StoredNumbers>,
+    pub(crate) stored: Arc<StoredNumbers>,
+    stored_rows: usize,
     /// The stored row behind each row, unless they are the same.
     chosen: Option<Arc<[usize]>>,
     /// A factor for each stored row, applied first.
     row_factors: Option<Arc<[f64]>>,
     /// A centre and a factor for each column.
-    scaling: Option<Arc<[Vec<f64>; 2]>>,
+    pub(crate) scaling: Option<Arc<[Vec<f64>; 2]>>,
     /// The rows as they are read, once [`as_slice`](Self::as_slice) has needed them.
     worked_out: Arc<OnceLock<Vec<f64>>>,
 }
@@ -57,8 +58,15 @@ impl Rows {
 
     fn of(width: usize, count: usize, numbers: StoredNumbers) -> Self {
         assert!(width > 0 && count.is_multiple_of(width), "each row has {width} numbers");
-        let (stored, worked_out) = (Arc::new(numbers), Arc::default());
-        Self { width, stored, chosen: None, row_factors: None, scaling: None, worked_out }
+        Self {
+            width,
+            stored: Arc::new(numbers),
+            stored_rows: count / width,
+            chosen: None,
+            row_factors: None,
+            scaling: None,
+            worked_out: Arc::default(),
+        }
     }
 
     /// The number of columns.
@@ -68,7 +76,7 @@ impl Rows {
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.chosen.as_ref().map_or(self.stored_rows(), |chosen| chosen.len())
+        self.chosen.as_ref().map_or(self.stored_rows, |chosen| chosen.len())
     }
 
     /// Whether there are no rows.
@@ -120,7 +128,7 @@ impl Rows {
         let rows = self.unscaled();
         // The rows that one thread measures.
         const SHARE: usize = 1024;
-        let mut factors = vec![0.0; rows.stored_rows()];
+        let mut factors = vec![0.0; rows.stored_rows];
         parallel::map(factors.chunks_mut(SHARE).enumerate(), |(number, factors)| {
             let mut point = vec![0.0; rows.width];
             for (stored, factor) in (number * SHARE..).zip(factors) {
@@ -211,24 +219,13 @@ impl Rows {
     /// The rows, in the order of their coordinates, then of their labels, then of their places.
     pub fn sorted(&self, labels: &[usize]) -> Vec<usize> {
         // The first coordinate is kept beside each row, since it settles most comparisons.
-        let mut keyed: Vec<_> = (0..self.len()).map(|row| (self.at(row, 0), row)).collect();
+        let mut keyed = Vec::from_iter((0..self.len()).map(|row| (self.at(row, 0), row)));
         keyed.par_sort_unstable_by(|&(x, a), &(y, b)| {
             let order =
                 if x == y { self.row(a).partial_cmp(self.row(b)) } else { x.partial_cmp(&y) };
             order.unwrap_or(Ordering::Equal).then_with(|| (labels[a], a).cmp(&(labels[b], b)))
         });
         keyed.into_iter().map(|(_, row)| row).collect()
-    }
-
-    #[inline(always)]
-    pub(crate) fn numbers(&self) -> &StoredNumbers {
-        &self.stored
-    }
-
-    /// The columns' centres and factors.
-    #[inline(always)]
-    pub(crate) fn scaling(&self) -> Option<[&[f64]; 2]> {
-        self.scaling.as_deref().map(|[centres, factors]| [&centres[..], factors])
     }
 
     #[inline(always)]
@@ -239,13 +236,6 @@ impl Rows {
     #[inline(always)]
     pub(crate) fn stored_row(&self, row: usize) -> usize {
         self.chosen.as_ref().map_or(row, |chosen| chosen[row])
-    }
-
-    fn stored_rows(&self) -> usize {
-        match &*self.stored {
-            StoredNumbers::Single(numbers) => numbers.len() / self.width,
-            StoredNumbers::Double(numbers) => numbers.len() / self.width,
-        }
     }
 }
 

@@ -29,10 +29,11 @@ impl Ties {
     }
 
     /// The same, with the labels in groups of equally distant voters.
-    fn settle_among<Group>(self, totals: &mut [f64], mut groups: impl Iterator<Item = Group>)
-    where
-        Group: Iterator<Item = usize> + Clone,
-    {
+    fn settle_among(
+        self,
+        totals: &mut [f64],
+        mut groups: impl Iterator<Item = impl Iterator<Item = usize> + Clone>,
+    ) {
         let most = totals.iter().copied().fold(f64::MIN, f64::max);
         let enough =
             most - Vote::TIE_TOLERANCE * totals.iter().map(|total| total.abs()).sum::<f64>();
@@ -88,12 +89,9 @@ impl DistanceTies {
         voters.reserve(neighbours.len().min(k));
         for group in neighbours.chunk_by(|a, b| a.distance == b.distance) {
             let voter = |index: usize| Voter { distance: group[0].distance, label: labels[index] };
-            if self == Self::Share || group.len() == 1 {
-                voters.extend(group.iter().map(|neighbour| voter(neighbour.index)));
-                continue;
-            }
-            let places = group.len().min(k - voters.len());
-            if uniforms.is_empty() {
+            let places =
+                if self == Self::Share { group.len() } else { group.len().min(k - voters.len()) };
+            if self == Self::Share || group.len() == 1 || uniforms.is_empty() {
                 voters.extend(group[..places].iter().map(|neighbour| voter(neighbour.index)));
                 continue;
             }
@@ -130,8 +128,8 @@ impl Vote {
 
     /// A weight for each rank, nearest first. Some may be negative, but their sum must be above 0.
     pub fn weighted(weights: Vec<f64>, ties: Ties) -> Option<Self> {
-        let (sum, size) =
-            (weights.iter().sum::<f64>(), weights.iter().map(|w| w.abs()).sum::<f64>());
+        let sum: f64 = weights.iter().sum();
+        let size: f64 = weights.iter().map(|w| w.abs()).sum();
         (sum.is_normal() && sum > Self::TIE_TOLERANCE * size).then_some(Self { weights, ties })
     }
 

@@ -7,7 +7,7 @@ use super::scope::{CaseScope, NewAxes};
 use crate::supplied::NOT_SUPPLIED;
 use crate::values::{Amount, OneOrMany, each, square};
 use crate::{Checked, Fault, require};
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 use sim::{
     Discrete, DiscreteClass, Expression, ExpressionClass, FormulaPlace, Fourier, FourierClass,
     Gaussian, GaussianClass, Interval, MAX_COMPONENTS, Normal, Problem, ProblemError, Wave,
@@ -63,7 +63,7 @@ fn normal(scope: &CaseScope, key: &str, weight: f64, law: &ComponentTable) -> Ch
         }
     };
     let key = format!("{key}.covariance");
-    let diagonal = |variances| DMatrix::from_diagonal(&DVector::from_vec(variances));
+    let diagonal = |variances: Vec<f64>| DMatrix::from_diagonal(&variances.into());
     let covariance = match &law.covariance {
         None => DMatrix::identity(n, n),
         Some(NumbersEntry::One(variance)) => diagonal(vec![scope.number(&key, variance)?; n]),
@@ -146,10 +146,8 @@ pub fn random(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
 
 pub fn standard(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
     let name = table.name.as_ref().unwrap_or(&table.kind);
-    if name == "standard" {
-        let names = standard_names().join(", ");
-        return Err(Fault::at("problem.name", format!("give a `name`, one of {names}")));
-    }
+    let names = standard_names().join(", ");
+    require!(name != "standard", "problem.name", "give a `name`, one of {names}");
     let problem =
         sim::standard(name, scope.dimension().ok()).map_err(|error| table.locate(error))?;
     let description = format!("{name} {}", problem.dimension());
@@ -185,8 +183,8 @@ impl ClassTable {
             key,
             "this list passes the limit of {MAX_COMPONENTS} components; shorten it"
         );
-        let weighted = scope.with_shares(&key, components, "weight", |law| &law.weight)?;
-        each(&key, &weighted, |key, (law, weight)| build(scope, key, *weight, law))
+        let build = |key: &str, law: &_, weight| build(scope, key, weight, law);
+        scope.with_shares(&key, components, "weight", |law| &law.weight, build)
     }
 }
 
@@ -197,9 +195,7 @@ impl ProblemTable {
         scope: &CaseScope,
         build: impl Fn(&str, &ClassTable, f64) -> Checked<T>,
     ) -> Checked<Vec<T>> {
-        let key = "problem.class";
-        let classes = scope.with_shares(key, self.class_tables(), "prior", |class| &class.prior)?;
-        each(key, &classes, |key, (class, prior)| build(key, class, *prior))
+        scope.with_shares("problem.class", items(&self.class), "prior", |class| &class.prior, build)
     }
 
     fn built(
@@ -212,7 +208,7 @@ impl ProblemTable {
 
     /// Finds the key that `error` is about.
     pub(super) fn locate(&self, error: ProblemError) -> Fault {
-        let classes = self.class_tables();
+        let classes = items(&self.class);
         let is_mixture = |class: usize| classes.get(class).is_some_and(|c| c.components.is_some());
         let item = |index: &Option<usize>| index.map_or(String::new(), |index| format!(".{index}"));
         let key = match &error {

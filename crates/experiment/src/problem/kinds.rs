@@ -116,7 +116,7 @@ impl ProblemKind {
             Ok(())
         };
         check("problem", json!(table), self.keys)?;
-        let classes = table.class_tables();
+        let classes = items(&table.class);
         require!(
             self.class_keys.is_empty() || classes.len() >= 2,
             "problem.class",

@@ -51,19 +51,13 @@ pub struct ProblemTable {
     pub supplied: Option<Marked<dyn sim::Problem>>,
 }
 
-impl ProblemTable {
-    pub(super) fn class_tables(&self) -> &[ClassTable] {
-        items(&self.class)
-    }
-}
-
 pub fn standard_names() -> Vec<&'static str> {
     sim::STANDARD_PROBLEMS.iter().map(|problem| problem.name).collect()
 }
 
 /// The items of a list that may be left out.
 pub fn items<T>(list: &Option<OneOrMany<T>>) -> &[T] {
-    list.as_ref().map_or(&[], |list| list)
+    list.as_deref().unwrap_or_default()
 }
 
 /// The key of the item that serves an axis, in a list that repeats its last item.

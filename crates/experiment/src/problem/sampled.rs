@@ -32,7 +32,7 @@ pub fn posterior(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
         marginals: marginals(scope, "problem", &table.marginals, laws)?,
         map,
         region: table.region.clone(),
-        posteriors: table.class_tables().iter().map(|it| it.posterior.as_ref().map(text)).collect(),
+        posteriors: items(&table.class).iter().map(|it| it.posterior.as_ref().map(text)).collect(),
     };
     let problem = sim::posterior(&model, &scope.names()).map_err(|error| table.locate(error))?;
     Ok((problem, unspaced(&format!("{model:?} {:?}", scope.names()))))
@@ -81,7 +81,7 @@ impl ProblemTable {
         scope: &CaseScope,
     ) -> Checked<Built> {
         let regions =
-            Vec::from_iter(self.class_tables().iter().map(|class| class.region.as_deref()));
+            Vec::from_iter(items(&self.class).iter().map(|class| class.region.as_deref()));
         if regions.iter().all(Option::is_none) {
             return Ok((problem, description));
         }

@@ -16,7 +16,6 @@ pub fn evaluate(key: &str, formula: &str, names: &BTreeMap<String, f64>) -> Chec
 }
 
 /// How a list with one item for each axis grows and shrinks in a sweep over the dimension.
-#[derive(Clone, Copy)]
 pub enum NewAxes<T> {
     /// New axes get this item, and only axes that have it can be dropped.
     With(T),
@@ -65,23 +64,24 @@ impl CaseScope<'_> {
         each(key, rows, |key, row| self.numbers(key, row))
     }
 
-    /// Each item with its `share`, which is its `field`. If no item has one, they share 1 equally.
-    pub fn with_shares<'t, T>(
+    /// Builds each item from its key, itself and its `share`, which is its `field`. If no item has
+    /// one, they share 1 equally.
+    pub fn with_shares<T, U>(
         &self,
         key: &str,
-        items: &'t [T],
+        items: &[T],
         field: &str,
         share: fn(&T) -> &Option<Amount>,
-    ) -> Checked<Vec<(&'t T, f64)>> {
+        build: impl Fn(&str, &T, f64) -> Checked<U>,
+    ) -> Checked<Vec<U>> {
         let is_equal = items.iter().all(|item| share(item).is_none());
-        let shares = each(key, items, |key, item| match share(item) {
-            Some(share) => self.number(&format!("{key}.{field}"), share),
-            None if is_equal => Ok(1.0 / items.len() as f64),
+        each(key, items, |key, item| match share(item) {
+            Some(share) => build(key, item, self.number(&format!("{key}.{field}"), share)?),
+            None if is_equal => build(key, item, 1.0 / items.len() as f64),
             None => {
                 Err(Fault::at(key, format!("`{field}` is missing; give all a {field}, or none")))
             }
-        })?;
-        Ok(items.iter().zip(shares).collect())
+        })
     }
 
     /// One item for each axis. Only in a sweep over the dimension may the file give more or fewer.

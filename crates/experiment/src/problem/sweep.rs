@@ -13,7 +13,6 @@ const MAX_CASES: u64 = 10_000;
 const OWN_KEYS: [&str; 4] = ["dimension", "classes", "roughness", "seed"];
 
 /// A number of the problem, and every value that it takes.
-#[derive(Debug)]
 pub struct ProblemVariable {
     pub name: String,
     pub values: Vec<Value>,
@@ -22,7 +21,6 @@ pub struct ProblemVariable {
 }
 
 /// The problem's numbers, in the order of their columns. The last varies fastest.
-#[derive(Debug)]
 pub struct ProblemSweep(pub Vec<ProblemVariable>);
 
 impl ProblemSweep {
@@ -57,7 +55,7 @@ impl ProblemSweep {
         let words = HashSet::<&str>::from_iter(formulas.split(|c| !is_in_name(c)));
         for (name, given) in table.parameters.iter().flatten() {
             let key = format!("problem.parameters.{name}");
-            check_name(name).map_err(|message| Fault::at(&key, message).on_key())?;
+            check_name(&key, name).map_err(Fault::on_key)?;
             sweep.push(&key, name, given, reals(&key, given)?)?;
             require!(
                 matches!(given, Sweep::One(_)) || words.contains(name.as_str()),
@@ -97,18 +95,15 @@ impl ProblemSweep {
     /// Each number's value in one problem.
     pub(super) fn case(&self, index: usize) -> Vec<(&ProblemVariable, &Value)> {
         let mut stride = self.cases();
-        let mut chosen = Vec::new();
-        for variable in &self.0 {
+        Vec::from_iter(self.0.iter().map(|variable| {
             stride /= variable.values.len();
-            chosen.push((variable, &variable.values[index / stride % variable.values.len()]));
-        }
-        chosen
+            (variable, &variable.values[index / stride % variable.values.len()])
+        }))
     }
 }
 
 fn reals(key: &str, given: &Sweep) -> Checked<Vec<Value>> {
-    let values: Vec<Value> =
-        given.values(key, RangeOf::Real)?.into_iter().map(Value::from).collect();
+    let values = Vec::from_iter(given.values(key, RangeOf::Real)?.into_iter().map(Value::from));
     distinct(key, &values)?;
     Ok(values)
 }
@@ -117,17 +112,17 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn check_name(name: &str) -> Result<(), String> {
+/// Refuses a parameter's name that formulas could not use.
+fn check_name(key: &str, name: &str) -> Checked<()> {
     let is_word = name.starts_with(char::is_alphabetic) && name.chars().all(is_in_name);
-    if !is_word {
-        Err("a parameter's name is a letter, then letters, digits or _; rename it".into())
-    } else if OWN_KEYS.contains(&name) {
-        Err(format!("`{name}` is a key of [problem]; move it there, or rename the parameter"))
-    } else if name == "n" {
-        Err("`n` stands for the dimension in formulas; rename the parameter".into())
-    } else if name.strip_prefix('x').is_some_and(|axis| axis.parse::<usize>().is_ok()) {
-        Err(format!("`{name}` stands for a coordinate in formulas; rename the parameter"))
-    } else {
-        Ok(())
-    }
+    let is_axis = name.strip_prefix('x').is_some_and(|axis| axis.parse::<usize>().is_ok());
+    require!(is_word, key, "a parameter's name is a letter, then letters, digits or _; rename it");
+    require!(
+        !OWN_KEYS.contains(&name),
+        key,
+        "`{name}` is a key of [problem]; move it there, or rename the parameter"
+    );
+    require!(name != "n", key, "`n` stands for the dimension in formulas; rename the parameter");
+    require!(!is_axis, key, "`{name}` stands for a coordinate in formulas; rename the parameter");
+    Ok(())
 }

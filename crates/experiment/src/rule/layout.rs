@@ -90,7 +90,7 @@ impl Default for VotesEntry {
 /// Every rule of these tables, with an entry for each k.
 pub fn resolve(tables: &[RuleTable], supplied: &Supplied) -> Checked<Vec<RuleSettings>> {
     require!(!tables.is_empty(), "rule", "this list is empty; give a rule, or remove it");
-    let mut all: Vec<RuleSettings> = Vec::new();
+    let mut all = Vec::<RuleSettings>::new();
     for (index, table) in tables.iter().enumerate() {
         let key = format!("rule.{index}");
         let rules = table.resolve(if tables.len() == 1 { "rule" } else { &key }, supplied)?;

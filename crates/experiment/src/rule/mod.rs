@@ -96,8 +96,8 @@ impl NeighbourCount {
     /// The number or the formula.
     pub fn label(&self) -> Value {
         match self {
-            Self::Fixed(k) => Value::from(*k),
-            Self::Formula(formula) => Value::from(formula.as_str()),
+            Self::Fixed(k) => (*k).into(),
+            Self::Formula(formula) => formula.as_str().into(),
             Self::Chosen => "cv".into(),
             Self::Unused => Value::Missing,
         }

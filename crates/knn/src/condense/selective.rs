@@ -14,7 +14,7 @@ pub const DEFAULT_WORK: u64 = 2_000_000_000;
 const MOST_ENTRIES: usize = 100_000_000;
 
 /// A selective subset.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     /// The kept rows, in increasing order.
     pub kept: Vec<usize>,
@@ -23,7 +23,7 @@ pub struct Selection {
 }
 
 /// The sample's set-cover problem does not fit in the memory allowed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error(
     "the selective rule would have to store more than {MOST_ENTRIES} pairs of rows; \
      use fewer rows, or Hart's rule"

@@ -12,11 +12,14 @@ use std::ops::Range;
 #[derive(Debug)]
 pub struct VoteStates {
     classes: usize,
-    outcomes: Vec<Vec<f64>>,
+    /// Each outcome's chance of deciding each class.
+    pub outcomes: Vec<Vec<f64>>,
     /// The state that follows each open state and label.
     next: Vec<u32>,
-    levels: Vec<Range<usize>>,
-    start: usize,
+    /// The open states that hold 0, 1, 2, … labels.
+    pub levels: Vec<Range<usize>>,
+    /// The state before any label.
+    pub start: usize,
 }
 
 /// What a machine tells.
@@ -53,13 +56,17 @@ impl Standing {
     }
 
     fn outcome(&self, vote: &Vote, question: Question) -> Vec<u64> {
-        let mut totals: Vec<f64> = self.totals.iter().copied().map(f64::from_bits).collect();
+        let mut totals = from_bits(&self.totals);
         vote.settle(&mut totals, self.order.iter().map(|&label| label.into()));
         if question == Question::DoesFirstLose {
             totals.truncate(1);
         }
         totals.into_iter().map(f64::to_bits).collect()
     }
+}
+
+fn from_bits(bits: &[u64]) -> Vec<f64> {
+    bits.iter().copied().map(f64::from_bits).collect()
 }
 
 /// Gives the distinct items in order of appearance, and each item's place among them.
@@ -101,10 +108,7 @@ impl VoteStates {
 
         let (outcomes, mut states) =
             distinct(standings.iter().map(|last| last.outcome(vote, question)));
-        let outcomes: Vec<Vec<f64>> = outcomes
-            .iter()
-            .map(|bits| bits.iter().copied().map(f64::from_bits).collect())
-            .collect();
+        let outcomes = Vec::from_iter(outcomes.iter().map(|bits| from_bits(bits)));
         let may_end = |outcome: &Vec<f64>| question == Question::WhoWins || outcome[0] == 1.0;
         let is_settled = |row: &[u32]| {
             outcomes.get(row[0] as usize).is_some_and(may_end) && row.iter().all(|s| *s == row[0])
@@ -134,21 +138,6 @@ impl VoteStates {
     /// The number of moves between them.
     pub fn transitions(&self) -> usize {
         self.next.len()
-    }
-
-    /// The state before any label.
-    pub fn start(&self) -> usize {
-        self.start
-    }
-
-    /// Each outcome's chance of deciding each class.
-    pub fn outcomes(&self) -> &[Vec<f64>] {
-        &self.outcomes
-    }
-
-    /// The open states that hold 0, 1, 2, … labels.
-    pub fn levels(&self) -> &[Range<usize>] {
-        &self.levels
     }
 
     /// Writes each state's *value* V(s), and gives that of the start.

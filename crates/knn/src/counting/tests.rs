@@ -34,13 +34,13 @@ fn the_states_lead_to_the_plain_count() {
         for (question, told) in [(Question::WhoWins, 4), (Question::DoesFirstLose, 1)] {
             let states = VoteStates::new(&vote, 4, question, usize::MAX).unwrap();
             for labels in sequences(4, vote.k()) {
-                let mut state = states.start();
+                let mut state = states.start;
                 for &label in &labels {
                     if states.is_open(state) {
                         state = states.next(state)[label] as usize;
                     }
                 }
-                assert_eq!(states.outcomes()[state], plain_count(&vote, 4, &labels)[..told]);
+                assert_eq!(states.outcomes[state], plain_count(&vote, 4, &labels)[..told]);
             }
         }
     }
@@ -77,8 +77,8 @@ fn equal_futures_are_merged_and_huge_machines_are_declined() {
 fn classes_past_the_256th_are_told_apart() {
     let vote = Vote::majority(2, Ties::Nearest);
     let states = VoteStates::new(&vote, 257, Question::DoesFirstLose, usize::MAX).unwrap();
-    let second = states.next(states.start())[256] as usize;
-    assert_eq!(states.outcomes()[states.next(second)[0] as usize], [0.0]);
+    let second = states.next(states.start)[256] as usize;
+    assert_eq!(states.outcomes[states.next(second)[0] as usize], [0.0]);
 }
 
 #[test]

@@ -31,8 +31,14 @@ impl<'a> Neighbourhood<'a> {
         ties: &'a [TiedRows],
         uniform: Option<f64>,
     ) -> Self {
-        let (uniform, voters) = (uniform.unwrap_or(0.5), RefCell::default());
-        Self { model, query, neighbours, ties, uniform, voters }
+        Self {
+            model,
+            query,
+            neighbours,
+            ties,
+            uniform: uniform.unwrap_or(0.5),
+            voters: RefCell::default(),
+        }
     }
 
     /// The same query with other neighbours, nearest first, such as a subset of its own.

@@ -85,7 +85,7 @@ pub struct LocalVote {
 }
 
 impl std::fmt::Debug for dyn Rule + '_ {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.debug_struct("Rule").field("k", &self.k()).field("vote", &self.as_vote()).finish()
     }
 }

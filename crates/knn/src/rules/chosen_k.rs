@@ -20,7 +20,7 @@ pub struct ChosenK {
 impl ChosenK {
     /// Tries k from 1 to `most`.
     pub fn new(family: NamedRule, most: usize, dimension: usize, ties: Ties) -> Self {
-        let majorities = Some(ties).filter(|_| family == NamedRule::default());
+        let majorities = (family == NamedRule::default()).then_some(ties);
         let step = if majorities.is_some() { 1.0 } else { STEP };
         let ks = std::iter::successors(Some(1), |&k| Some((k + 1).max((k as f64 * step) as usize)));
         let rules = ks.take_while(|k| *k <= most.max(1)).map(|k| family.rule(k, dimension, ties));

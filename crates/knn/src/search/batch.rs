@@ -19,7 +19,7 @@ pub struct Batch<'a> {
     pub reach: Reach,
     /// The reach before a stored point is deleted from its own list.
     pub wide_reach: Reach,
-    /// Whether ties are made exact and lists cut at the reach. PacketMemory that will be merged are not.
+    /// Whether ties are made exact and lists cut at the reach. Lists that will be merged are not.
     pub settles: bool,
     /// Set once no more answers are wanted.
     pub is_abandoned: AtomicBool,

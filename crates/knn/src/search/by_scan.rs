@@ -4,7 +4,6 @@ use super::Queries;
 use super::batch::{Batch, Collector, Sink};
 use super::scan::{MutualSweep, QUERY_BLOCK, Scan};
 use common::parallel;
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -21,7 +20,7 @@ impl Batch<'_> {
             mutual = MutualSweep::new(scan, &self.index.space, self.wide_reach.k());
         }
         let block = |first: usize| first..self.count.min(first + size);
-        let blocks: Vec<_> = (0..self.count).step_by(size).map(block).collect();
+        let blocks = Vec::from_iter((0..self.count).step_by(size).map(block));
         for round in blocks.chunks(BLOCKS_PER_ROUND * threads) {
             if self.is_abandoned.load(Relaxed) {
                 return;
@@ -45,17 +44,17 @@ impl Batch<'_> {
         sink: Sink,
     ) {
         let n = scan.rows.width();
-        let points: Cow<[f64]> = match self.queries {
-            Queries::Points(points) => points[block.start * n..block.end * n].into(),
+        let points = match self.queries {
+            Queries::Points(points) => &points[block.start * n..block.end * n],
             _ => {
                 let rows = Vec::from_iter(block.clone().filter_map(|query| self.deleted(query)));
-                scan.rows.select(&rows).to_vec().into()
+                &scan.rows.select(&rows).to_vec()
             }
         };
         let queries = block.zip(points.chunks_exact(n));
         let shortlists = match mutual {
             Some(mutual) => queries.clone().map(|(row, point)| mutual.take(row, point)).collect(),
-            None => scan.shortlists(&self.index.space, &points, self.wide_reach.k()),
+            None => scan.shortlists(&self.index.space, points, self.wide_reach.k()),
         };
         let mut list = Vec::new();
         for ((query, point), shortlist) in queries.zip(shortlists) {

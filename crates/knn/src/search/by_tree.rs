@@ -13,7 +13,6 @@ use super::vector::{at_level, places, prefetch, with_instructions};
 use super::{Index, Neighbour, Queries, ranking};
 use common::parallel;
 use fearless_simd::prelude::*;
-use std::borrow::Cow;
 use std::cell::Cell;
 use std::sync::Mutex;
 
@@ -47,12 +46,12 @@ impl<'a> Batch<'a> {
         }
 
         assert!(u32::try_from(self.count).is_ok(), "a batch holds fewer than 2³² queries");
-        let points: Cow<[f64]> = match self.queries {
-            Queries::Points(points) => points.into(),
-            _ => (0..self.count).flat_map(|query| self.point(query)).copied().collect(),
+        let points = match self.queries {
+            Queries::Points(points) => points,
+            _ => &Vec::from_iter((0..self.count).flat_map(|query| self.point(query)).copied()),
         };
         let mut store = vec![0.0; Sketches::room(self.count, self.index.dimension())];
-        let sketches = tree.sketcher.sketch(&self.index.space, &points, &mut store);
+        let sketches = tree.sketcher.sketch(&self.index.space, points, &mut store);
         let group = |node: &'a TreeNode, queries, most| {
             let spare = &mut SplitRoom::default();
             let mut groups = Vec::new();
@@ -154,9 +153,13 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// PacketMemory the members of a crowd that are within reach, from the crowd's own index.
-    fn add_crowd(&self, list: &mut Vec<Neighbour>, crowd: &(Vec<usize>, Index), point: &[f64]) {
-        let (rows, index) = crowd;
+    /// Adds the members of a crowd that are within reach, from the crowd's own index.
+    fn add_crowd(
+        &self,
+        list: &mut Vec<Neighbour>,
+        (rows, index): &(Vec<usize>, Index),
+        point: &[f64],
+    ) {
         let start = list.len();
         if matches!(index.layout, IndexLayout::Identical) {
             ranking::add_all(list, index, point, self.wide_reach);

@@ -3,7 +3,7 @@
 use super::index::IndexLayout;
 use super::{Index, Neighbour, Reach};
 
-/// PacketMemory at least those of `rows` that are within `reach`.
+/// Adds at least those of `rows` that are within `reach`.
 #[inline(always)]
 pub fn add(
     list: &mut Vec<Neighbour>,
@@ -35,7 +35,7 @@ pub fn add(
     }
 }
 
-/// PacketMemory at least those points of `index` that are within `reach`, without a tree.
+/// Adds at least those points of `index` that are within `reach`, without a tree.
 pub fn add_all(list: &mut Vec<Neighbour>, index: &Index, query: &[f64], reach: Reach) {
     if !matches!(index.layout, IndexLayout::Identical) {
         return add(list, index, query, 0..index.len(), reach);

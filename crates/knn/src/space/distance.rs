@@ -71,7 +71,7 @@ impl Space {
     }
 
     #[inline(always)]
-    pub(super) fn offset(&self, x: &[f64], y: &[f64], limit: f64, offset: &mut [f64]) {
+    fn offset(&self, x: &[f64], y: &[f64], limit: f64, offset: &mut [f64]) {
         match &self.torus {
             None => subtract(x, y, offset),
             Some(torus) => torus.shortest_offset(x, y, limit, offset),
@@ -96,24 +96,20 @@ impl Space {
         rows: impl Iterator<Item = usize>,
         list: &mut Vec<Neighbour>,
     ) {
-        match (self.metric.exponent, self.metric.form, x.len()) {
+        let is_euclidean =
+            (self.metric.exponent, self.metric.form) == (Norm::Two, MatrixForm::Identity);
+        match x.len() {
             // A loop whose length is known is unrolled, and keeps its offset in registers.
-            (Norm::Two, MatrixForm::Identity, 2) => {
-                self.euclidean_distances::<2>(x, points, rows, list)
-            }
-            (Norm::Two, MatrixForm::Identity, 3) => {
-                self.euclidean_distances::<3>(x, points, rows, list)
-            }
-            (Norm::Two, MatrixForm::Identity, 4) => {
-                self.euclidean_distances::<4>(x, points, rows, list)
-            }
-            (Norm::Two, MatrixForm::Identity, n) if self.torus.is_none() => {
+            2 if is_euclidean => self.euclidean_distances::<2>(x, points, rows, list),
+            3 if is_euclidean => self.euclidean_distances::<3>(x, points, rows, list),
+            4 if is_euclidean => self.euclidean_distances::<4>(x, points, rows, list),
+            n if is_euclidean && self.torus.is_none() => {
                 for index in rows {
                     let distance = Norm::Two.between(x, &points[index * n..][..n]);
                     list.push(Neighbour { index, distance });
                 }
             }
-            (_, _, n) => with_vector(
+            n => with_vector(
                 n,
                 #[inline(always)]
                 |offset| {

@@ -77,10 +77,8 @@ impl Space {
             COORDINATE_ERROR * (size + self.offsets[axis])
         };
         let errors: Vec<f64> = (0..x.len()).map(error).collect();
-        with_vector(2 * x.len(), |room| {
-            let (offset, image) = room.split_at_mut(x.len());
-            self.offset(x, y, f64::INFINITY, offset);
-            self.metric.weigh(offset, image);
+        with_vector(x.len(), |image| {
+            self.displacement(x, y, image);
             for (axis, entry) in image.iter_mut().enumerate() {
                 *entry = (entry.abs() + side * self.weighted_error(axis, &errors)).max(0.0);
             }

@@ -7,7 +7,7 @@
 use super::norm::Norm;
 use super::reduction::ReducedBasis;
 use crate::matrix::{apply, product};
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 /// The most coordinates that a lattice may couple. The search for a shift is exponential in them.
 const MOST_AXES: usize = 32;
@@ -55,7 +55,7 @@ impl ShiftLattice {
         if n > MOST_AXES {
             return None;
         }
-        let sides = DMatrix::from_diagonal(&DVector::from_column_slice(periods));
+        let sides = DMatrix::from_diagonal(&periods.to_vec().into());
         let basis = ReducedBasis::reduced(&product(&weights, &sides))?;
         let inverse = basis.vectors.clone().lu().try_inverse()?;
         let level = |j| {

@@ -48,8 +48,8 @@ pub struct Metric {
 }
 
 /// The cheapest way to apply A.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MatrixForm {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MatrixForm {
     Identity,
     Diagonal,
     Dense,

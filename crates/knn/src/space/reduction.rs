@@ -21,8 +21,12 @@ impl ReducedBasis {
         const LARGEST_MULTIPLE: f64 = 1e9;
         let n = original.ncols();
         let identity = DMatrix::identity(n, n);
-        let (vectors, orthogonal) = (original.clone(), original.clone());
-        let mut basis = Self { vectors, orthogonal, mu: identity.clone(), change: identity };
+        let mut basis = Self {
+            vectors: original.clone(),
+            orthogonal: original.clone(),
+            mu: identity.clone(),
+            change: identity,
+        };
         let mut j = 0;
         for _ in 0..MOST_STEPS {
             basis.shorten(j);

@@ -33,9 +33,9 @@ impl LosingSubsets {
         let vote = Vote::majority(k, Ties::Nearest);
         let machine = VoteStates::new(&vote, classes, Question::DoesFirstLose, MAX_TRANSITIONS)
             .filter(|machine| machine.transitions() <= MAX_TRANSITIONS * classes / 20)?;
-        let lost = machine.outcomes().iter().position(|chances| chances[0] == 0.0);
+        let lost = machine.outcomes.iter().position(|chances| chances[0] == 0.0);
         let moves_of = |class| {
-            let moves = (machine.outcomes().len()..machine.states())
+            let moves = (machine.outcomes.len()..machine.states())
                 .map(|state| (state as u32, machine.next(state)[class]));
             moves
                 .filter(|&(_, to)| machine.is_open(to as usize) || lost == Some(to as usize))
@@ -45,7 +45,7 @@ impl LosingSubsets {
             k,
             moves: (0..classes).map(moves_of).collect(),
             states: machine.states(),
-            start: machine.start(),
+            start: machine.start,
             lost,
         })
     }

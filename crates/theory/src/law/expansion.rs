@@ -43,9 +43,9 @@ impl LossExpansion {
         // The chance of each state under η, and its term of first order.
         let mut chances = Scratch::zeros(states.states());
         let mut changes = Scratch::zeros(states.states());
-        chances[states.start()] = Lanes::ONE;
+        chances[states.start] = Lanes::ONE;
         let mut terms = [Lanes::ZERO; 2];
-        vectorised!(for (rank, level) in states.levels().iter().enumerate() {
+        vectorised!(for (rank, level) in states.levels.iter().enumerate() {
             let gamma = self.gammas[rank];
             let delta = self.products[rank] / gamma;
             for state in level.clone() {

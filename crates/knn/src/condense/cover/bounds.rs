@@ -7,7 +7,6 @@ use super::family::{MemberSet, SetFamily, spend};
 use std::collections::BinaryHeap;
 
 /// Members that meet every set.
-#[derive(Debug)]
 pub struct Cover {
     pub members: Vec<usize>,
     pub lower_bound: usize,

@@ -3,7 +3,7 @@
 /// Members, in increasing order. No set is empty.
 pub type MemberSet = Vec<u32>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct SetFamily {
     pub sets: Vec<MemberSet>,
     /// Each set's Lagrange multiplier.
@@ -56,7 +56,7 @@ impl SetFamily {
                 }
             }
             let met = |set: &MemberSet| set.iter().any(|&member| chosen[member as usize]);
-            self.drop_sets(&self.sets.iter().map(met).collect::<Vec<_>>());
+            self.drop_sets(&Vec::from_iter(self.sets.iter().map(met)));
 
             let entries = self.entries();
             spend(work, 8 * (entries + self.names.len() as u64));
@@ -108,7 +108,7 @@ impl SetFamily {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum Keep {
     Smaller,
     Larger,

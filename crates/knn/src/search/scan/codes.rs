@@ -102,8 +102,8 @@ impl Scan {
         let count = self.rows.len();
         let probes = Vec::from_iter((0..PROBES).map(|probe| probe * count / PROBES));
         let lists = self.shortlists(space, &self.rows.select(&probes).to_vec(), PROBED_RANK);
-        let total = |squares: &[i32]| squares.iter().copied().map(f64::from).sum::<f64>();
-        let usual = (2.0 * total(self.squares.as_flattened()) / count as f64).sqrt();
+        let total: f64 = self.squares.as_flattened().iter().copied().map(f64::from).sum();
+        let usual = (2.0 * total / count as f64).sqrt();
         let least = (SPARSE * usual).max(RESOLVED * 4.0 * self.error);
         2 * lists.iter().filter(|list| list.radius() >= least).count() > PROBES
     }

@@ -19,7 +19,7 @@ impl Scan {
         at_level!(self.level, simd => with_instructions!(simd, {
             for first in (0..rows.len()).step_by(TOGETHER) {
                 let groups = [group(first), group(first + TOGETHER)];
-                let sums = match self.rows.numbers() {
+                let sums = match &*self.rows.stored {
                     StoredNumbers::Single(numbers) => self.sums(simd, query, numbers, groups),
                     StoredNumbers::Double(numbers) => self.sums(simd, query, numbers, groups),
                 };
@@ -45,8 +45,11 @@ impl Scan {
         let [points, next]: [[_; TOGETHER]; 2] =
             [from_fn(|i| quads(rows[i])), from_fn(|i| quads(next[i]))];
         let row_factors: [_; TOGETHER] = from_fn(|i| self.rows.row_factor(rows[i]));
-        let scaling =
-            self.rows.scaling().map(|both| both.map(|it| &it.as_chunks::<4>().0[..query.len()]));
+        let scaling = self
+            .rows
+            .scaling
+            .as_deref()
+            .map(|both| both.each_ref().map(|it| &it.as_chunks::<4>().0[..query.len()]));
         let mut sums = [f64x4::splat(simd, 0.0); TOGETHER];
         for (at, query) in query.iter().enumerate() {
             // A cache line holds at least two quads.

@@ -1,6 +1,6 @@
 //! The points that one query's code has not ruled out.
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct CodeShortlist {
     /// Each point's squared distance between codes in the high half, and its row in the low.
     entries: Vec<u64>,

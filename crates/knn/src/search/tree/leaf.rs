@@ -28,7 +28,7 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    /// Takes these columns in place of its own. SplitRoom places repeat the first point.
+    /// Takes these columns in place of its own. Spare places repeat the first point.
     #[inline(always)]
     pub fn fill(&mut self, columns: &[&mut [f32]]) {
         self.count = columns[0].len();

@@ -69,8 +69,8 @@ impl Sketcher {
             }
             p => (metric.exponent, p, 1.0),
         };
-        let weighted = |sides: &[f64]| -> Vec<f64> {
-            sides.iter().enumerate().map(|(i, side)| side * metric.column_size(i)).collect()
+        let weighted = |sides: &[f64]| {
+            Vec::from_iter(sides.iter().enumerate().map(|(i, side)| side * metric.column_size(i)))
         };
         let centre = rough_median(points, n);
         let turned = space.periods().is_none().then(|| turned_matrix(metric, points)).flatten();

@@ -32,7 +32,7 @@ impl<'a> WeightedTracker<'a> {
 
     /// The states of these levels, the fullest first.
     fn states(&self, levels: Range<usize>) -> Range<usize> {
-        let all = self.machine.levels();
+        let all = &self.machine.levels;
         if levels.is_empty() { 0..0 } else { all[levels.end - 1].start..all[levels.start].end }
     }
 
@@ -53,8 +53,8 @@ impl VoteTracker for WeightedTracker<'_> {
 
     fn open(&mut self, _: &Stakes, active: &Lanes, _: &mut Generator) -> Lanes {
         self.live = 0..1;
-        self.weights[self.machine.start()] = *active;
-        self.values[self.machine.start()]
+        self.weights[self.machine.start] = *active;
+        self.values[self.machine.start]
     }
 
     fn add_candidate(
@@ -66,7 +66,7 @@ impl VoteTracker for WeightedTracker<'_> {
         let machine = self.machine;
         vectorised!({
             let states = self.states(self.live.clone());
-            if let Some(fresh) = machine.levels().get(self.live.end) {
+            if let Some(fresh) = machine.levels.get(self.live.end) {
                 self.weights[fresh.clone()].fill(Lanes::ZERO);
                 self.live.end += 1;
             }
@@ -119,7 +119,7 @@ impl VoteTracker for WeightedTracker<'_> {
         let chosen = pick(sizes(), total * random.random::<f64>())?;
         self.withdrawn_state = states.start + chosen;
         let neighbours =
-            self.machine.levels().iter().position(|level| level.contains(&self.withdrawn_state))?;
+            self.machine.levels.iter().position(|level| level.contains(&self.withdrawn_state))?;
         Some(Withdrawn { neighbours, weight: total.copysign(weights[chosen]) })
     }
 
