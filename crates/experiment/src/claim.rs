@@ -1,8 +1,6 @@
 //! The `[[claim]]` entries.
 
-use super::expect::Pick;
-use super::values::{Amount, OneOrMany};
-use crate::{Checked, Fault};
+use crate::{Amount, Checked, Fault, OneOrMany, Pick};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -1,7 +1,6 @@
 //! The `[[expect]]` entries.
 
-use super::values::Amount;
-use crate::{Checked, require};
+use crate::{Amount, Checked, require};
 use common::Value;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

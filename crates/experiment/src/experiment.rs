@@ -1,13 +1,12 @@
 //! An experiment as a whole: reading one, and checking its tables against each other.
 
 use crate::file::{FileTables, simplify};
-use crate::problem::{Case, ProblemSweep};
-use crate::study_keys::{self, KeySet, StudyKeys};
-use crate::supplied::{Marked, Supplied};
-use crate::values::{MAX_CELLS, each};
+use crate::problem::ProblemSweep;
+use crate::study_keys;
+use crate::supplied::Marked;
 use crate::{
-    Checked, Expectation, Fault, NeighbourCount, RuleSettings, Sampling, Statement, Weights,
-    require, rule,
+    Case, Checked, Expectation, Fault, KeySet, MAX_CELLS, NeighbourCount, RuleSettings, Sampling,
+    Statement, StudyKeys, Supplied, Weights, each, require, rule,
 };
 use common::{Error, OrCannot, Result, Value, ensure};
 use serde_json::{Value as Json, json};

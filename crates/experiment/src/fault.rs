@@ -119,10 +119,10 @@ impl Fault {
 }
 
 /// The place of the last key of `path` that the file has, and its value.
-fn follow<'a, 'i>(
-    root: &'a Spanned<DeValue<'i>>,
+fn follow<'a>(
+    root: &'a Spanned<DeValue<'a>>,
     path: &str,
-) -> (Range<usize>, &'a Spanned<DeValue<'i>>) {
+) -> (Range<usize>, &'a Spanned<DeValue<'a>>) {
     let (mut key, mut value) = (root.span(), root);
     for step in path.split('.') {
         let index = step.parse::<usize>().ok();

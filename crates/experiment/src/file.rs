@@ -1,15 +1,13 @@
 //! The layout of a file. These types' comments are the descriptions in the JSON Schema.
 
-use super::claim::ClaimTable;
-use super::expect::ExpectTable;
-use super::figure::FigureStyle;
-use super::metric::MetricTable;
-use super::problem::ProblemTable;
-use super::read::read;
-use super::rule::RuleTable;
-use super::sampling::SamplingTable;
-use super::values::OneOrMany;
-use crate::{Checked, Fault, require, suggest};
+use crate::claim::ClaimTable;
+use crate::expect::ExpectTable;
+use crate::metric::MetricTable;
+use crate::problem::ProblemTable;
+use crate::read::read;
+use crate::rule::RuleTable;
+use crate::sampling::SamplingTable;
+use crate::{Checked, Fault, FigureStyle, OneOrMany, require, suggest};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;

@@ -35,3 +35,5 @@ pub use sampling::Sampling;
 pub use study_keys::{KeySet, NumberList, StudyKeys, schema};
 pub use supplied::Supplied;
 pub use values::{MAX_CELLS, count};
+
+pub(crate) use values::{Amount, OneOrMany, RangeOf, Sweep, distinct, each, square};

@@ -1,9 +1,9 @@
 //! The `[metric]` table.
 
-use super::problem::Case;
-use super::shape::by_shape;
-use super::values::{Amount, OneOrMany, RangeOf, Sweep, distinct, each, square};
-use crate::{Checked, Fault, require};
+use crate::shape::by_shape;
+use crate::{
+    Amount, Case, Checked, Fault, OneOrMany, RangeOf, Sweep, distinct, each, require, square,
+};
 use nalgebra::DMatrix;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,19 @@ impl Weights {
             Self::Identity => "identity",
             Self::Optimal => "optimal",
             Self::Named(name, _) => name,
+        }
+    }
+
+    /// The matrix in dimension `n`, given a way to find the optimal one.
+    pub fn matrix<E>(
+        &self,
+        n: usize,
+        optimal: impl FnOnce() -> Result<DMatrix<f64>, E>,
+    ) -> Result<DMatrix<f64>, E> {
+        match self {
+            Self::Identity => Ok(DMatrix::identity(n, n)),
+            Self::Optimal => optimal(),
+            Self::Named(_, matrix) => Ok(matrix.clone()),
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! This is a serde deserializer of our own. toml's gives a mistake neither a key nor plain words.
 
-use super::fault::unknown_choice;
+use crate::fault::unknown_choice;
 use crate::{Checked, Fault};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error, Expected, IntoDeserializer, Visitor};

@@ -1,7 +1,6 @@
 //! The `[sampling]` table.
 
-use super::values::{RangeOf, Sweep, count, distinct, each};
-use crate::{Checked, require};
+use crate::{Checked, RangeOf, Sweep, count, distinct, each, require};
 use estimator::{Engine, MAX_POINTS};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

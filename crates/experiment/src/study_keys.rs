@@ -3,8 +3,7 @@
 use crate::file::{FileTables, schema_of, simplify, unknown_key};
 use crate::problem::kind_names;
 use crate::read::read;
-use crate::values::{OneOrMany, distinct, each};
-use crate::{Checked, Fault, require};
+use crate::{Checked, Fault, OneOrMany, distinct, each, require};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

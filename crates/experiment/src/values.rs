@@ -1,7 +1,7 @@
 //! The forms of value that many keys share: lists, ranges, counts and formulas.
 
-use super::read::last_name;
-use super::shape::by_shape;
+use crate::read::last_name;
+use crate::shape::by_shape;
 use crate::{Checked, Fault, require};
 use common::Value;
 use schemars::JsonSchema;

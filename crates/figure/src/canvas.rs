@@ -1,10 +1,8 @@
 //! A drawing as a list of shapes, which each back end turns into its own format.
 
-use super::encode::Pixel;
-use super::font;
-use super::formula;
-use super::style::{INK, Rgb};
-use super::text::Paragraph;
+use crate::encode::Pixel;
+use crate::style::{INK, Rgb};
+use crate::{Paragraph, font, formula};
 use ttf_parser::GlyphId;
 
 /// The lengths of a dash and of the gap after it.

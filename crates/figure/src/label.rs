@@ -1,6 +1,6 @@
 //! The name of a curve or a panel, kept in parts so that nothing has to take it apart again.
 
-use crate::formula::typeset;
+use crate::typeset;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 

@@ -1,8 +1,7 @@
 //! Drawing a panel's layers inside its frame.
 
-use super::canvas::{Area, Canvas, Shape, Spot, Tiles};
-use super::scale::{Scale, extent};
-use super::{Grid, Layer, Point, Series, style};
+use crate::scale::{Scale, extent};
+use crate::{Area, Canvas, Grid, Layer, Point, Series, Shape, Spot, Tiles, style};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A rectangle with its two scales.

@@ -1,9 +1,7 @@
 //! Legends. They stand below the axes, where they cannot cover data.
 
-use super::canvas::{Canvas, TextAnchor};
-use super::style::SMALL_SIZE;
-use super::text::Paragraph;
-use super::{Label, Layer, Panel};
+use crate::style::SMALL_SIZE;
+use crate::{Canvas, Label, Layer, Panel, Paragraph, TextAnchor};
 use std::mem::{Discriminant, discriminant};
 
 const MAX_ENTRIES: usize = 24;

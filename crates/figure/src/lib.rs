@@ -30,3 +30,8 @@ pub use formula::{Level, runs, typeset};
 pub use label::{Label, Phrase};
 pub use model::*;
 pub use page::Picture;
+
+pub(crate) use canvas::{
+    Area, Canvas, DASHES, Lettering, Shape, Spot, TRANSLUCENT, TextAnchor, Tiles,
+};
+pub(crate) use text::Paragraph;

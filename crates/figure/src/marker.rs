@@ -1,7 +1,7 @@
 //! Markers, whose shapes tell series apart where colours cannot.
 
-use crate::canvas::{Canvas, Shape, Spot};
 use crate::style::{INK, PALETTE, PAPER, Rgb, colour};
+use crate::{Canvas, Shape, Spot};
 use std::f64::consts::TAU;
 
 /// A regular polygon or star.

@@ -1,6 +1,6 @@
 //! A figure as plain data. Every number in it is finite.
 
-use crate::label::Label;
+use crate::Label;
 use serde::{Deserialize, Serialize};
 
 /// One picture, with one or more panels.

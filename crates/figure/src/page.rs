@@ -1,10 +1,8 @@
 //! A whole figure: its title, a grid of panels, and their legends.
 
-use crate::canvas::{Canvas, TextAnchor};
 use crate::legend::Legend;
 use crate::panel::PanelLayout;
-use crate::text::Paragraph;
-use crate::{Error, Figure, pdf, raster, style, svg};
+use crate::{Canvas, Error, Figure, Paragraph, TextAnchor, pdf, raster, style, svg};
 
 const MARGIN: f64 = 12.0;
 

@@ -1,11 +1,9 @@
 //! A panel's layout: its heading, axes and colour bar.
 
-use super::canvas::{Area, Canvas, TextAnchor, Tiles};
-use super::layers::PlotFrame;
-use super::scale::{Scale, Tick};
-use super::style::{GRID, INK, LABEL_SIZE, SMALL_SIZE, heat};
-use super::text::Paragraph;
-use super::{Axis, Layer, Panel, Point};
+use crate::layers::PlotFrame;
+use crate::scale::{Scale, Tick};
+use crate::style::{GRID, INK, LABEL_SIZE, SMALL_SIZE, heat};
+use crate::{Area, Axis, Canvas, Layer, Panel, Paragraph, Point, TextAnchor, Tiles};
 
 const TICK: f64 = 4.0;
 const GAP: f64 = 7.0;

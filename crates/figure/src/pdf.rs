@@ -1,8 +1,7 @@
 //! The PDF back end. Shapes stay shapes, and text is set in an embedded part of the font.
 
-use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, TRANSLUCENT, Tiles};
-use super::style::{INK, Rgb};
-use super::{Error, font};
+use crate::style::{INK, Rgb};
+use crate::{Canvas, DASHES, Error, Lettering, Shape, Spot, TRANSLUCENT, Tiles, font};
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
 use std::collections::BTreeMap;

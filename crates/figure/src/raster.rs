@@ -1,9 +1,8 @@
 //! The PNG back end. zeno finds how much of each pixel a shape covers.
 
-use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, Tiles};
-use super::encode::{self, Pixel};
-use super::style::{INK, Rgb};
-use super::{Error, font};
+use crate::encode::{self, Pixel};
+use crate::style::{INK, Rgb};
+use crate::{Canvas, DASHES, Error, Lettering, Shape, Spot, Tiles, font};
 use zeno::{Command, Fill, Join, Mask, PathBuilder, Style, Transform};
 
 /// Pixels of the PNG for each pixel of the SVG.

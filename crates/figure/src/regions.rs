@@ -3,8 +3,7 @@
 //! An outline follows the edges between a region's tiles and the others. It crosses from one tile's
 //! centre to the next where their leads, taken as linear, would be level (marching squares).
 
-use super::Grid;
-use super::canvas::Spot;
+use crate::{Grid, Spot};
 use std::collections::BTreeSet;
 
 /// A tile's column and row. Those around the grid count too.

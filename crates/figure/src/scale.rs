@@ -3,7 +3,7 @@
 //! plotters' own ranges hang on empty and infinite spans, give narrow log axes no ticks, and use
 //! the system's logarithm.
 
-use super::Axis;
+use crate::Axis;
 
 /// Beyond this, differences would overflow.
 const HUGE: f64 = 1e300;

@@ -1,6 +1,6 @@
 //! Colours and type sizes.
 
-use super::encode::Pixel;
+use crate::encode::Pixel;
 
 /// Red, green and blue.
 pub type Rgb = [u8; 3];

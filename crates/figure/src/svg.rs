@@ -1,8 +1,7 @@
 //! The SVG back end, on plotters. Text stays text, so that it can be searched and edited.
 
-use super::canvas::{Canvas, DASHES, Lettering, Shape, Spot, TextAnchor, Tiles};
-use super::style::{INK, Rgb};
-use super::{Error, encode, font};
+use crate::style::{INK, Rgb};
+use crate::{Canvas, DASHES, Error, Lettering, Shape, Spot, TextAnchor, Tiles, encode, font};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use plotters::prelude::{Color, DrawingBackend, FontTransform, IntoFont, RGBColor, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};

@@ -1,6 +1,6 @@
 //! Measuring and wrapping text.
 
-use super::font;
+use crate::font;
 
 /// Room to spare, for viewers that put a wider font in the place of ours.
 const SLACK: f64 = 1.065;

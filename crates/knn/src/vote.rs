@@ -51,7 +51,7 @@ impl Ties {
 }
 
 /// Scales the totals so that they add up to 1. A negative one counts as 0.
-pub(crate) fn normalise(totals: &mut [f64]) {
+pub fn normalise(totals: &mut [f64]) {
     totals.iter_mut().for_each(|total| *total = total.max(0.0));
     let sum: f64 = totals.iter().sum();
     totals.iter_mut().for_each(|total| *total /= sum);

@@ -5,8 +5,7 @@ use super::layout::{
 };
 use super::scope::{CaseScope, NewAxes};
 use crate::supplied::NOT_SUPPLIED;
-use crate::values::{Amount, OneOrMany, each, square};
-use crate::{Checked, Fault, require};
+use crate::{Amount, Checked, Fault, OneOrMany, each, require, square};
 use nalgebra::DMatrix;
 use sim::{
     Discrete, DiscreteClass, Expression, ExpressionClass, FormulaPlace, Fourier, FourierClass,
@@ -156,7 +155,7 @@ pub fn standard(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
 
 impl ClassTable {
     /// Builds each component from its key, weight and law. Without any, the class is its own one.
-    pub(super) fn mixture<T>(
+    pub fn mixture<T>(
         &self,
         scope: &CaseScope,
         key: &str,
@@ -190,7 +189,7 @@ impl ClassTable {
 
 impl ProblemTable {
     /// Builds each class from its key, its table and its prior.
-    pub(super) fn each_class<T>(
+    pub fn each_class<T>(
         &self,
         scope: &CaseScope,
         build: impl Fn(&str, &ClassTable, f64) -> Checked<T>,
@@ -207,7 +206,7 @@ impl ProblemTable {
     }
 
     /// Finds the key that `error` is about.
-    pub(super) fn locate(&self, error: ProblemError) -> Fault {
+    pub fn locate(&self, error: ProblemError) -> Fault {
         let classes = items(&self.class);
         let is_mixture = |class: usize| classes.get(class).is_some_and(|c| c.components.is_some());
         let item = |index: &Option<usize>| index.map_or(String::new(), |index| format!(".{index}"));
@@ -232,21 +231,21 @@ impl ProblemTable {
                 format!("class.{class}.probabilities{}", item(point))
             }
             ProblemError::Domain { axis, .. } => format!("domain.{axis}"),
-            ProblemError::Formula { place, error } => {
-                let key = match place {
-                    FormulaPlace::Density(class) => format!("class.{class}.density"),
-                    FormulaPlace::Posterior(class) => format!("class.{class}.posterior"),
-                    FormulaPlace::Region(Some(class)) => format!("class.{class}.where"),
-                    FormulaPlace::Region(None) => "where".into(),
-                    FormulaPlace::Map(axis) => item_key("map", &self.map, *axis),
-                };
-                if !error.span.is_empty() {
-                    return Fault::in_formula(format!("problem.{key}"), error.clone());
-                }
-                key
-            }
+            ProblemError::Formula { place, .. } => match place {
+                FormulaPlace::Density(class) => format!("class.{class}.density"),
+                FormulaPlace::Posterior(class) => format!("class.{class}.posterior"),
+                FormulaPlace::Region(Some(class)) => format!("class.{class}.where"),
+                FormulaPlace::Region(None) => "where".into(),
+                FormulaPlace::Map(axis) => item_key("map", &self.map, *axis),
+            },
             ProblemError::Setting { field, .. } => (*field).into(),
         };
-        Fault::at(format!("problem.{key}"), error)
+        let key = format!("problem.{key}");
+        match error {
+            ProblemError::Formula { error, .. } if !error.span.is_empty() => {
+                Fault::in_formula(key, error)
+            }
+            _ => Fault::at(key, error),
+        }
     }
 }

@@ -5,8 +5,7 @@ use super::layout::{ProblemTable, items, standard_names};
 use super::sampled;
 use super::scope::CaseScope;
 use crate::supplied::SUPPLIED;
-use crate::values::each;
-use crate::{Checked, Fault, require, suggest};
+use crate::{Checked, Fault, each, require, suggest};
 use serde_json::{Value as Json, json};
 use sim::MAX_CLASSES;
 

@@ -5,7 +5,7 @@
 
 use crate::shape::by_shape;
 use crate::supplied::Marked;
-use crate::values::{Amount, OneOrMany, Sweep};
+use crate::{Amount, OneOrMany, Sweep};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

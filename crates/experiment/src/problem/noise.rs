@@ -3,15 +3,14 @@
 use super::build::{Built, is_flat};
 use super::layout::{NumbersEntry, ProblemTable};
 use super::scope::CaseScope;
-use crate::values::square;
-use crate::{Checked, require};
+use crate::{Checked, require, square};
 use sim::LabelNoise;
 
 const KEY: &str = "problem.label_noise";
 
 impl ProblemTable {
     /// The problem of the recorded labels, and its noise if it has any.
-    pub(super) fn with_noise(
+    pub fn with_noise(
         &self,
         clean: Built,
         scope: &CaseScope,

@@ -3,8 +3,7 @@
 use super::build::{Built, text, unspaced};
 use super::layout::{ProblemTable, item_key, items};
 use super::scope::CaseScope;
-use crate::values::OneOrMany;
-use crate::{Checked, Fault, require};
+use crate::{Checked, Fault, OneOrMany, require};
 use sim::{IndependentClass, Marginal, PosteriorModel, Product};
 
 pub fn independent(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
@@ -75,11 +74,7 @@ fn repeated<'t, T>(
 
 impl ProblemTable {
     /// Conditions each class that has a `where` on its region.
-    pub(super) fn conditioned(
-        &self,
-        (problem, description): Built,
-        scope: &CaseScope,
-    ) -> Checked<Built> {
+    pub fn conditioned(&self, (problem, description): Built, scope: &CaseScope) -> Checked<Built> {
         let regions =
             Vec::from_iter(items(&self.class).iter().map(|class| class.region.as_deref()));
         if regions.iter().all(Option::is_none) {

@@ -1,8 +1,7 @@
 //! The numbers of one problem in a sweep, and the values that follow from them.
 
 use super::sweep::ProblemVariable;
-use crate::values::{Amount, OneOrMany, each};
-use crate::{Checked, Fault, require};
+use crate::{Amount, Checked, Fault, OneOrMany, each, require};
 use common::Value;
 use sim::formula::Formula;
 use std::collections::BTreeMap;

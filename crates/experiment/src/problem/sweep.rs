@@ -1,8 +1,7 @@
 //! The problems that a file describes: one for each combination of its swept numbers.
 
 use super::layout::ProblemTable;
-use crate::values::{RangeOf, Sweep, distinct};
-use crate::{Checked, Fault, require};
+use crate::{Checked, Fault, RangeOf, Sweep, distinct, require};
 use common::Value;
 use sim::{MAX_CLASSES, MAX_DIMENSION};
 use std::collections::HashSet;
@@ -24,7 +23,7 @@ pub struct ProblemVariable {
 pub struct ProblemSweep(pub Vec<ProblemVariable>);
 
 impl ProblemSweep {
-    pub(super) fn new(table: &ProblemTable, rules: &serde_json::Value) -> Checked<Self> {
+    pub fn new(table: &ProblemTable, rules: &serde_json::Value) -> Checked<Self> {
         let mut sweep = Self(Vec::new());
         // Each has the limits of a whole number, if it is one. Those are exact in an f64 up to 2⁵³.
         let own = [
@@ -93,7 +92,7 @@ impl ProblemSweep {
     }
 
     /// Each number's value in one problem.
-    pub(super) fn case(&self, index: usize) -> Vec<(&ProblemVariable, &Value)> {
+    pub fn case(&self, index: usize) -> Vec<(&ProblemVariable, &Value)> {
         let mut stride = self.cases();
         Vec::from_iter(self.0.iter().map(|variable| {
             stride /= variable.values.len();

@@ -1,12 +1,13 @@
 //! The `[rule]` table, or several `[[rule]]` tables.
 
-use super::{MAX_K, NeighbourCount, RuleSettings, Votes};
 use crate::fault::unknown_choice;
 use crate::problem::evaluate;
 use crate::shape::by_shape;
-use crate::supplied::{Marked, NOT_SUPPLIED, SUPPLIED, Supplied};
-use crate::values::{Amount, RangeOf, Sweep, count, distinct, each};
-use crate::{Checked, Fault, require};
+use crate::supplied::{Marked, NOT_SUPPLIED, SUPPLIED};
+use crate::{
+    Amount, Checked, Fault, MAX_K, NeighbourCount, RangeOf, RuleSettings, Supplied, Sweep, Votes,
+    count, distinct, each, require,
+};
 use estimator::Adaptive;
 use knn::rules::{self, NamedRule};
 use knn::{DistanceTies, Ties};

@@ -4,10 +4,9 @@ mod layout;
 
 pub use layout::{RuleTable, resolve};
 
-use super::problem::{Case, evaluate};
-use super::supplied::Marked;
-use super::values::square;
-use crate::{Checked, Fault, require};
+use crate::problem::evaluate;
+use crate::supplied::Marked;
+use crate::{Case, Checked, Fault, require, square};
 use common::Value;
 use common::wording::listed;
 use estimator::{Adaptive, RuleWork};

@@ -25,12 +25,12 @@ impl TiedRows {
 
 /// The distinct points of a model, each with the rows that lie there.
 #[derive(Clone, Debug)]
-pub(super) struct Locations {
+pub struct Locations {
     /// The rows, location by location, and class by class within a location.
     rows: Vec<u32>,
     /// Where each location starts among them, and where the last ends.
     starts: Vec<u32>,
-    location_of_row: Vec<u32>,
+    pub location_of_row: Vec<u32>,
 }
 
 impl Locations {
@@ -45,10 +45,6 @@ impl Locations {
             copies.iter().for_each(|&row| location_of_row[row] = location as u32);
         }
         Self { rows: rows.into_iter().map(|row| row as u32).collect(), starts, location_of_row }
-    }
-
-    pub fn location_of(&self, row: usize) -> usize {
-        self.location_of_row[row] as usize
     }
 
     pub fn rows(&self, location: usize) -> impl Iterator<Item = usize> {

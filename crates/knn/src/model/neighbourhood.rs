@@ -1,9 +1,6 @@
 //! One query's nearest rows, and what any rule makes of them.
 
-use super::copies::TiedRows;
-use super::rule::{LocalVote, Rule};
-use super::{Model, TieOrder};
-use crate::{DistanceTies, Neighbour, Reach, Voter};
+use crate::{DistanceTies, LocalVote, Model, Neighbour, Reach, Rule, TieOrder, TiedRows, Voter};
 use std::cell::RefCell;
 
 /// The nearest rows of a [`Model`] to one query.

@@ -1,7 +1,6 @@
 //! What a rule is.
 
-use super::Model;
-use crate::{Neighbour, Vote, Voter};
+use crate::{Model, Neighbour, Vote, Voter};
 use std::sync::Arc;
 
 /// Turns a query's nearest points into a decision.

@@ -101,7 +101,7 @@ impl Model {
     }
 
     fn stored_at(&self, row: usize) -> usize {
-        self.locations.as_ref().map_or(row, |locations| locations.location_of(row))
+        self.locations.as_ref().map_or(row, |locations| locations.location_of_row[row] as usize)
     }
 
     pub(super) fn locations(&self) -> Option<(&Locations, &[u64])> {

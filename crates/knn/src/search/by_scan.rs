@@ -1,8 +1,8 @@
 //! Answers a batch of queries by scanning, block by block.
 
-use super::Queries;
 use super::batch::{Batch, Collector, Sink};
 use super::scan::{MutualSweep, QUERY_BLOCK, Scan};
+use crate::Queries;
 use common::parallel;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;

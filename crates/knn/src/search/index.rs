@@ -21,7 +21,7 @@ pub struct Index {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum IndexLayout {
+pub enum IndexLayout {
     /// Every point is measured.
     Plain,
     /// The points are copies of one.
@@ -31,7 +31,7 @@ pub(super) enum IndexLayout {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct SketchTree {
+pub struct SketchTree {
     pub sketcher: Sketcher,
     pub root: TreeNode,
     /// The rows of each crowd, in increasing order, and an index of their own.
@@ -137,7 +137,7 @@ impl Index {
     }
 }
 
-pub(super) fn count_points(space: &Space, points: &[f64]) -> usize {
+pub fn count_points(space: &Space, points: &[f64]) -> usize {
     let n = space.metric().dimension();
     assert!(points.len().is_multiple_of(n), "each point has {n} coordinates");
     points.len() / n

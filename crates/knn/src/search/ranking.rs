@@ -1,7 +1,7 @@
 //! True distances to shortlisted points, and their order.
 
 use super::index::IndexLayout;
-use super::{Index, Neighbour, Reach};
+use crate::{Index, Neighbour, Reach};
 
 /// Adds at least those of `rows` that are within `reach`.
 #[inline(always)]

@@ -2,8 +2,8 @@
 
 use super::norm::with_vector;
 use super::torus::{Torus, wrap_axes};
-use super::{MatrixForm, Metric, MetricError, Norm, TorusTile};
-use crate::Neighbour;
+use super::{MatrixForm, Norm, TorusTile};
+use crate::{Metric, MetricError, Neighbour};
 use std::sync::Arc;
 
 /// A metric on flat space or on a torus. Clones share their tables.

@@ -5,9 +5,9 @@
 //! two distances are equal if their intervals meet. Whole numbers are exact, and so is the
 //! difference of two equal coordinates.
 
+use super::MatrixForm;
 use super::norm::{sum, with_vector};
-use super::{MatrixForm, Space};
-use crate::Neighbour;
+use crate::{Neighbour, Space};
 use std::borrow::Cow;
 
 /// The error of a difference, as a fraction of its larger term. Each term may have been rounded
@@ -88,7 +88,7 @@ impl Space {
 }
 
 /// Compares distances from one query.
-pub(crate) struct QueryRuler<'a> {
+pub struct QueryRuler<'a> {
     space: &'a Space,
     query: &'a [f64],
     /// A bound on what the query's size adds to the gap between equal distances.

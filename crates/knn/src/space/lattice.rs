@@ -22,7 +22,7 @@ type ShortVector = [f64; MOST_AXES];
 
 /// The shifts of a set of coordinates that the weight matrix couples.
 #[derive(Debug)]
-pub(super) struct ShiftLattice {
+pub struct ShiftLattice {
     norm: Norm,
     weights: DMatrix<f64>,
     /// The reduced basis before weighting.

@@ -4,7 +4,7 @@ use lanes::math;
 
 /// An exponent p from 1 to ∞, by the way in which its norm is computed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Norm {
+pub enum Norm {
     One,
     Two,
     /// Small whole powers are exact on whole numbers, so equal distances stay equal.
@@ -14,7 +14,7 @@ pub(crate) enum Norm {
 }
 
 /// Sums of powers in this range have lost nothing to overflow or underflow.
-pub(crate) const SAFE_SUMS: std::ops::Range<f64> = 1e-280..f64::INFINITY;
+pub const SAFE_SUMS: std::ops::Range<f64> = 1e-280..f64::INFINITY;
 
 impl Norm {
     pub fn new(p: f64) -> Self {
@@ -82,7 +82,7 @@ fn whole_power(x: f64, p: u32) -> f64 {
 
 /// Σ term(x_i, y_i), in a fixed order that suits vector instructions.
 #[inline(always)]
-pub(super) fn sum(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+pub fn sum(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((x_groups, x_rest), (y_groups, y_rest)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
     let mut sums = [0.0; 4];
     for (x, y) in x_groups.iter().zip(y_groups) {
@@ -112,7 +112,7 @@ fn rescaled(sizes: impl Iterator<Item = f64> + Clone, p: f64) -> f64 {
 
 /// Runs `work` on a vector of zeros, which is on the stack if it is short.
 #[inline(always)]
-pub(crate) fn with_vector<T>(length: usize, work: impl FnOnce(&mut [f64]) -> T) -> T {
+pub fn with_vector<T>(length: usize, work: impl FnOnce(&mut [f64]) -> T) -> T {
     let (mut short, mut long) = ([0.0; 32], Vec::new());
     work(short.get_mut(..length).unwrap_or_else(|| {
         long.resize(length, 0.0);

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 
 /// A basis b_j, as columns, with its Gram–Schmidt form b_j = b*_j + Σ_{i<j} μ_ij b*_i.
 #[derive(Debug)]
-pub(super) struct ReducedBasis {
+pub struct ReducedBasis {
     pub vectors: DMatrix<f64>,
     pub orthogonal: DMatrix<f64>,
     pub mu: DMatrix<f64>,

@@ -1,13 +1,13 @@
 //! A compact tile of a sheared torus.
 
-use super::Metric;
 use super::lattice::ShiftLattice;
+use crate::Metric;
 use crate::matrix::{apply, product};
 use nalgebra::{DMatrix, DVector};
 
 /// The points Σ c_j s_j with every |c_j| ≤ 1/2, for a reduced basis s_j of the lattice.
 #[derive(Debug)]
-pub(crate) struct TorusTile {
+pub struct TorusTile {
     shifts: DMatrix<f64>,
     /// Takes a point to its c.
     places: DMatrix<f64>,
@@ -22,7 +22,7 @@ pub(crate) struct TorusTile {
 }
 
 impl TorusTile {
-    pub(super) fn new(
+    pub fn new(
         metric: &Metric,
         periods: &[f64],
         coupled: &[(Vec<usize>, ShiftLattice)],
@@ -49,7 +49,7 @@ impl TorusTile {
     }
 
     /// Shifts `point` into the tile.
-    pub(super) fn wrap(&self, point: &mut [f64]) {
+    pub fn wrap(&self, point: &mut [f64]) {
         super::norm::with_vector(point.len(), |places| {
             apply(self.places.as_slice(), point, places);
             for (shift, place) in self.shifts.as_slice().chunks_exact(point.len()).zip(places) {

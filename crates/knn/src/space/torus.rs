@@ -7,7 +7,7 @@ use lanes::math;
 use nalgebra::DMatrix;
 
 #[derive(Debug)]
-pub(super) struct Torus {
+pub struct Torus {
     pub periods: Vec<f64>,
     /// Each set of axes that the weight matrix couples. Any other axis wraps alone.
     coupled: Vec<(Vec<usize>, ShiftLattice)>,
@@ -65,7 +65,7 @@ impl Torus {
 
 /// Writes x − y, with each coordinate shifted as near to zero as it goes.
 #[inline(always)]
-pub(super) fn wrap_axes(x: &[f64], y: &[f64], periods: &[f64], offset: &mut [f64]) {
+pub fn wrap_axes(x: &[f64], y: &[f64], periods: &[f64], offset: &mut [f64]) {
     let mut is_far_out = false;
     for (((v, x), y), &period) in offset.iter_mut().zip(x).zip(y).zip(periods) {
         is_far_out |= math::max(x.abs(), y.abs()) >= period;

@@ -172,11 +172,7 @@ impl Setting {
 
     /// The matrix that `weights` stands for, with determinant 1, if there is one.
     pub fn unit_matrix(&self, weights: &Weights) -> Option<DMatrix<f64>> {
-        let matrix = match weights {
-            Weights::Identity => DMatrix::identity(self.dimension(), self.dimension()),
-            Weights::Optimal => self.best_weights().ok()?,
-            Weights::Named(_, matrix) => matrix.clone(),
-        };
+        let matrix = weights.matrix(self.dimension(), || self.best_weights()).ok()?;
         Some(Metric::new(2.0, &matrix).ok()?.matrix().clone())
     }
 

@@ -4,7 +4,7 @@
 pub type MemberSet = Vec<u32>;
 
 #[derive(Clone, Default)]
-pub(super) struct SetFamily {
+pub struct SetFamily {
     pub sets: Vec<MemberSet>,
     /// Each set's Lagrange multiplier.
     pub prices: Vec<f64>,

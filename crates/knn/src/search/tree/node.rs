@@ -121,7 +121,7 @@ impl TreeNode {
         match &self.contents {
             NodeContents::Leaf(points) => leaves.push(points),
             NodeContents::Fork { children, .. } => {
-                children.iter().for_each(|c| c.collect_leaves(leaves))
+                children.iter().for_each(|child| child.collect_leaves(leaves))
             }
         }
     }
