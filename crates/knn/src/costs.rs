@@ -56,7 +56,7 @@ impl Costs {
 
     /// The expected cost of a decision at a point with these posteriors.
     pub fn expected(&self, decided: usize, posteriors: &[f64]) -> f64 {
-        self.rows[decided].iter().zip(posteriors).map(|(cost, chance)| cost * chance).sum()
+        lanes::math::dot(&self.rows[decided], posteriors)
     }
 
     /// The least expected cost at a point with these posteriors.

@@ -4,7 +4,7 @@
 //! what the largest does.
 
 use crate::{Ties, Vote};
-use lanes::{Lanes, lanes, math};
+use lanes::{Lanes, lanes};
 
 /// Several votes, in order of k, that are counted on the same labels.
 #[derive(Debug)]
@@ -72,7 +72,7 @@ impl DrawnVotes {
                         } else {
                             Lanes::splat(own)
                         };
-                        *nearness = lanes!(|i| math::max(nearness[i], so_far[i] - earlier[i]));
+                        *nearness = nearness.max(so_far - earlier);
                         earlier = so_far;
                     }
                     ranked += 1;
@@ -96,11 +96,7 @@ impl DrawnVotes {
 /// Whether in every lane some leading class has appeared.
 #[inline(always)]
 fn has_met_a_leader(leading: &[Lanes], nearness: &[Lanes]) -> bool {
-    let mut met = Lanes::ZERO;
-    for (leads, nearness) in leading.iter().zip(nearness) {
-        met += *leads * *nearness;
-    }
-    (-met).largest() < 0.0
+    (-Lanes::dot(leading, nearness)).largest() < 0.0
 }
 
 /// Writes 1 over the values within `slack` of their lane's largest and 0 over the rest, and counts them.
@@ -108,7 +104,7 @@ fn has_met_a_leader(leading: &[Lanes], nearness: &[Lanes]) -> bool {
 fn keep_largest(values: &mut [Lanes], slack: f64) -> Lanes {
     let mut most = values[0];
     for value in &values[1..] {
-        most = lanes!(|i| math::max(most[i], value[i]));
+        most = most.max(*value);
     }
     let mut count = Lanes::ZERO;
     for value in values {

@@ -74,6 +74,6 @@ impl ReducedBasis {
     /// The multiple of b*_i in `vector`.
     fn component(&self, vector: &[f64], i: usize) -> f64 {
         let axis = self.orthogonal.column(i);
-        vector.iter().zip(&axis).map(|(a, b)| a * b).sum::<f64>() / axis.norm_squared()
+        lanes::math::dot(vector, axis.as_slice()) / axis.norm_squared()
     }
 }
