@@ -2,7 +2,7 @@
 
 /// Why a figure could not be drawn.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum DrawError {
     /// The SVG back end failed.
     #[error("cannot write the figure as SVG")]
     Svg(#[from] plotters_backend::DrawingErrorKind<std::io::Error>),

@@ -25,7 +25,7 @@ mod svg;
 mod tests;
 mod text;
 
-pub use error::Error;
+pub use error::DrawError;
 pub use formula::{Level, runs, typeset};
 pub use label::{Label, Phrase};
 pub use model::*;

@@ -2,7 +2,7 @@
 
 use crate::legend::Legend;
 use crate::panel::PanelLayout;
-use crate::{Canvas, Error, Figure, Paragraph, TextAnchor, pdf, raster, style, svg};
+use crate::{Canvas, DrawError, Figure, Paragraph, TextAnchor, pdf, raster, style, svg};
 
 const MARGIN: f64 = 12.0;
 
@@ -19,7 +19,7 @@ pub struct Picture {
 
 impl Figure {
     /// Draws the figure.
-    pub fn draw(&self) -> Result<Picture, Error> {
+    pub fn draw(&self) -> Result<Picture, DrawError> {
         let canvas = self.lay_out();
         Ok(Picture {
             svg: svg::render(&canvas)?,

@@ -1,7 +1,7 @@
 //! The PDF back end. Shapes stay shapes, and text is set in an embedded part of the font.
 
 use crate::style::{INK, Rgb};
-use crate::{Canvas, DASHES, Error, Lettering, Shape, Spot, TRANSLUCENT, Tiles, font};
+use crate::{Canvas, DASHES, DrawError, Lettering, Shape, Spot, TRANSLUCENT, Tiles, font};
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ const IDENTITY: SystemInfo =
     SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"Identity"), supplement: 0 };
 
 /// The PDF file of a canvas.
-pub fn render(canvas: &Canvas) -> Result<Vec<u8>, Error> {
+pub fn render(canvas: &Canvas) -> Result<Vec<u8>, DrawError> {
     let (mut file, mut next) = (Pdf::new(), Ref::new(1));
     // pdflatex warns about any later version, and nothing here needs one.
     file.set_version(1, 4);
@@ -155,7 +155,7 @@ impl Drawing {
         self.content.end_text();
     }
 
-    fn write_font(&self, file: &mut Pdf, id: Ref, next: &mut Ref) -> Result<(), Error> {
+    fn write_font(&self, file: &mut Pdf, id: Ref, next: &mut Ref) -> Result<(), DrawError> {
         let [glyphs, descriptor, outlines, letters] = [(); 4].map(|()| next.bump());
         let face = &*font::FACE;
         // PDF measures glyphs in thousandths of an em.
@@ -187,7 +187,7 @@ impl Drawing {
             .stem_v(0.0)
             .font_file2(outlines);
         let part =
-            subsetter::subset(dejavu::sans::regular(), 0, &self.glyphs).map_err(Error::Pdf)?;
+            subsetter::subset(dejavu::sans::regular(), 0, &self.glyphs).map_err(DrawError::Pdf)?;
         file.stream(outlines, &deflated(&part)).filter(Filter::FlateDecode);
         let mut map = UnicodeCmap::new(Name(b"Letters"), IDENTITY);
         self.letters.iter().for_each(|(number, letter)| map.pair(*number, *letter));

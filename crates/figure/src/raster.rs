@@ -2,7 +2,7 @@
 
 use crate::encode::{self, Pixel};
 use crate::style::{INK, Rgb};
-use crate::{Canvas, DASHES, Error, Lettering, Shape, Spot, Tiles, font};
+use crate::{Canvas, DASHES, DrawError, Lettering, Shape, Spot, Tiles, font};
 use zeno::{Command, Fill, Join, Mask, PathBuilder, Style, Transform};
 
 /// Pixels of the PNG for each pixel of the SVG.
@@ -12,7 +12,7 @@ const SHADES: u32 = 4;
 const FILLED: Style = Style::Fill(Fill::NonZero);
 
 /// The PNG file of a canvas.
-pub fn render(canvas: &Canvas) -> Result<Vec<u8>, Error> {
+pub fn render(canvas: &Canvas) -> Result<Vec<u8>, DrawError> {
     let [width, height] = <[f64; 2]>::from(canvas.size).map(|side| (side * ZOOM) as usize);
     let mut image = Image { pixels: vec![[u8::MAX; 4]; width * height], width };
     canvas.tiles.iter().for_each(|tiles| image.lay(tiles));

@@ -1,7 +1,7 @@
 //! The SVG back end, on plotters. Text stays text, so that it can be searched and edited.
 
 use crate::style::{INK, Rgb};
-use crate::{Canvas, DASHES, Error, Lettering, Shape, Spot, TextAnchor, Tiles, encode, font};
+use crate::{Canvas, DASHES, DrawError, Lettering, Shape, Spot, TextAnchor, Tiles, encode, font};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use plotters::prelude::{Color, DrawingBackend, FontTransform, IntoFont, RGBColor, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -12,7 +12,7 @@ const FINE: f64 = 10.0;
 const EMS: f64 = 1.24;
 
 /// The SVG file of a canvas.
-pub fn render(canvas: &Canvas) -> Result<String, Error> {
+pub fn render(canvas: &Canvas) -> Result<String, DrawError> {
     let (width, height) = canvas.size;
     let (right, bottom) = fine(canvas.size);
     let mut svg = format!(
@@ -41,7 +41,7 @@ fn paint([red, green, blue]: Rgb) -> RGBColor {
     RGBColor(red, green, blue)
 }
 
-fn draw(layer: &mut SVGBackend, shape: &Shape) -> Result<(), Error> {
+fn draw(layer: &mut SVGBackend, shape: &Shape) -> Result<(), DrawError> {
     Ok(match shape {
         Shape::Line { path, width, colour, .. } => {
             let mut path = Vec::from_iter(path.iter().copied().map(fine));
@@ -70,7 +70,7 @@ fn draw(layer: &mut SVGBackend, shape: &Shape) -> Result<(), Error> {
 }
 
 /// As an image, tiles take a hundredth of the bytes of as many shapes.
-fn image(tiles: &Tiles) -> Result<String, Error> {
+fn image(tiles: &Tiles) -> Result<String, DrawError> {
     let pixels = Vec::from_iter(tiles.colours.iter().map(|colour| colour.unwrap_or_default()));
     let area = tiles.area;
     let (x, y) = fine((area.left, area.top));
