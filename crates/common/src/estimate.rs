@@ -28,7 +28,8 @@ impl Estimate {
     /// The mean of four or more replicates. The error is the standard deviation of Student's law
     /// for the mean, which allows for the spread being itself estimated.
     pub fn of_few(replicates: &[f64]) -> Self {
-        let (mean, count) = (Self::of_mean(replicates), replicates.len() as f64);
+        let mean = Self::of_mean(replicates);
+        let count = replicates.len() as f64;
         Self { std_error: mean.std_error * ((count - 1.0) / (count - 3.0)).sqrt(), ..mean }
     }
 

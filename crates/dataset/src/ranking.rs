@@ -194,7 +194,8 @@ fn seed_of(row: usize) -> u64 {
 
 /// The ties that start within `depth`. One that the list cuts short is a fair sample of itself.
 fn ties_among(neighbours: &[Neighbour], labels: &[usize], depth: usize) -> Vec<TiedRows> {
-    let (mut ties, mut start) = (Vec::new(), 0);
+    let mut ties = Vec::new();
+    let mut start = 0;
     for tied in neighbours.chunk_by(|a, b| a.distance == b.distance) {
         if tied.len() > 1 && start < depth {
             let mut counts = BTreeMap::<usize, f64>::new();

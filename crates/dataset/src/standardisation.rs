@@ -38,7 +38,8 @@ impl Standardisation {
             *column.select_nth_unstable_by(middle, f64::total_cmp).1
         };
         let centres = Vec::from_iter((0..n).map(median));
-        let (mut reaches, mut are_whole) = (vec![0.0; n], vec![true; n]);
+        let mut reaches = vec![0.0; n];
+        let mut are_whole = vec![true; n];
         rows.for_each(|_, point| {
             for ((reach, x), centre) in reaches.iter_mut().zip(point).zip(&centres) {
                 *reach = math::max((x - centre).abs(), *reach);

@@ -123,7 +123,8 @@ fn follow<'a>(
     root: &'a Spanned<DeValue<'a>>,
     path: &str,
 ) -> (Range<usize>, &'a Spanned<DeValue<'a>>) {
-    let (mut key, mut value) = (root.span(), root);
+    let mut key = root.span();
+    let mut value = root;
     for step in path.split('.') {
         let index = step.parse::<usize>().ok();
         let named = value.get_ref().as_table().and_then(|table| table.get_key_value(step));

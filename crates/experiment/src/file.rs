@@ -84,7 +84,8 @@ impl FileTables {
     pub fn parse(text: &str) -> Checked<Self> {
         let place = |error: &toml::de::Error| error.span().unwrap_or_default();
         let root = DeTable::parse(text).map_err(|error| {
-            let (cause, cure) = (error.message(), syntax_cure(text, place(&error)));
+            let cause = error.message();
+            let cure = syntax_cure(text, place(&error));
             Fault::at_bytes(place(&error), format!("this is not TOML: {cause}{cure}"))
         })?;
         let classes =

@@ -11,7 +11,8 @@ pub const LEVEL: u8 = 4;
 
 /// The PNG file of pixels that run row by row from the top.
 pub fn png(pixels: &[Pixel], width: usize) -> Result<Vec<u8>, EncodingError> {
-    let (mut file, indexed) = (Vec::new(), indexed(pixels));
+    let mut file = Vec::new();
+    let indexed = indexed(pixels);
     let mut encoder = Encoder::new(&mut file, width as u32, (pixels.len() / width) as u32);
     encoder.set_deflate_compression(DeflateCompression::Level(LEVEL));
     encoder.set_filter(Filter::Up);
@@ -34,7 +35,8 @@ pub fn png(pixels: &[Pixel], width: usize) -> Result<Vec<u8>, EncodingError> {
 /// The colours, and each pixel's place among them, if a byte can hold it. That is a quarter as
 /// much to compress.
 fn indexed(pixels: &[Pixel]) -> Option<(Vec<Pixel>, Vec<u8>)> {
-    let (mut palette, mut places) = (Vec::new(), HashMap::new());
+    let mut palette = Vec::new();
+    let mut places = HashMap::new();
     let mut indices = Vec::with_capacity(pixels.len());
     for run in pixels.chunk_by(|a, b| a == b) {
         let place = *places.entry(run[0]).or_insert_with(|| {

@@ -30,7 +30,9 @@ pub fn width(text: &str) -> f64 {
 pub fn lay_out(text: &str) -> (Vec<PlacedGlyph>, f64) {
     let in_em = |units: i32| f64::from(units) / f64::from(FACE.units_per_em());
     let kerning = FACE.tables().kern.and_then(|table| table.subtables.into_iter().next());
-    let (mut line, mut end, mut previous) = (Vec::new(), 0.0, None);
+    let mut line = Vec::new();
+    let mut end = 0.0;
+    let mut previous = None;
     for glyph in text.chars().map(|c| FACE.glyph_index(c).unwrap_or_default()) {
         let advance = FACE.glyph_hor_advance(glyph).unwrap_or(0);
         let kern = previous.and_then(|previous| kerning.as_ref()?.glyphs_kerning(previous, glyph));

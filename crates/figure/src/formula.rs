@@ -22,7 +22,8 @@ pub fn typeset(formula: &str) -> String {
     let signs = [("**", "^"), ("*", "·"), ("-", "−"), ("sqrt(", "√("), ("<=", "≤"), (">=", "≥")];
     let text =
         signs.iter().fold(formula.to_string(), |text, (plain, set)| text.replace(plain, set));
-    let (mut set, mut rest) = (String::new(), text.as_str());
+    let mut set = String::new();
+    let mut rest = text.as_str();
     while let Some(at) = rest.find(['^', '_']) {
         let (script, after) = script(rest[at + 1..].trim_start());
         set += rest[..at].trim_end();
@@ -56,7 +57,9 @@ fn script(text: &str) -> (&str, &str) {
 
 /// The runs of some text, each with its level.
 pub fn runs(text: &str) -> Vec<(Level, &str)> {
-    let (mut runs, mut level, mut start) = (Vec::new(), Level::Line, 0);
+    let mut runs = Vec::new();
+    let mut level = Level::Line;
+    let mut start = 0;
     for (at, mark) in text.char_indices().filter(|(_, c)| (RAISE..=LEVEL).contains(c)) {
         runs.push((level, &text[start..at]));
         start = at + mark.len_utf8();

@@ -110,7 +110,8 @@ fn clipped(from: Spot, to: Spot) -> Option<[Spot; 2]> {
     let (mut first, mut last) = (0.0f64, 1.0f64);
     for (start, end) in [(from.0, to.0), (from.1, to.1)] {
         let [low, high] = [-1e-9, 1.0 + 1e-9].map(|edge| (edge - start) / (end - start));
-        (first, last) = (first.max(low.min(high)), last.min(low.max(high)));
+        first = first.max(low.min(high));
+        last = last.min(low.max(high));
     }
     let at = |share: f64| (from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1));
     (first <= last).then(|| [at(first), if last == 1.0 { to } else { at(last) }])
@@ -162,7 +163,8 @@ impl PlotFrame {
             }
             Layer::Band(series) => {
                 let bars = Vec::from_iter(series.points.iter().filter_map(|point| self.bar(point)));
-                let (lows, highs) = (bars.iter().map(|bar| bar[0]), bars.iter().map(|bar| bar[1]));
+                let lows = bars.iter().map(|bar| bar[0]);
+                let highs = bars.iter().map(|bar| bar[1]);
                 canvas.shade(lows.chain(highs.rev()).collect(), style::colour(series.colour));
             }
             Layer::Heat(grid) => self.heat(canvas, grid),

@@ -56,7 +56,8 @@ impl<'a> Legend<'a> {
         let mut legend = Self::default();
         for layer in panels.iter().flat_map(|panel| &panel.layers) {
             let Some(series) = layer.series() else { continue };
-            let (label, colour) = (&series.label, series.colour);
+            let label = &series.label;
+            let colour = series.colour;
             if label.is_empty() || (series.points.is_empty() && layer.is_measured()) {
                 continue;
             }
@@ -89,7 +90,8 @@ impl<'a> Legend<'a> {
         let total = |rows| columns(rows).map(|width| width + COLUMN_GAP).sum::<f64>() - COLUMN_GAP;
         let rows = (1..items.len()).find(|&rows| total(rows) <= room).unwrap_or(items.len());
 
-        let (mut x, mut bottom) = (left + (room - total(rows)) / 2.0, top);
+        let mut x = left + (room - total(rows)) / 2.0;
+        let mut bottom = top;
         for (column, width) in items.chunks(rows).zip(columns(rows)) {
             let mut y = top + 8.0;
             for (label, layers) in column {

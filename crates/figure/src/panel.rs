@@ -64,7 +64,8 @@ impl Ruler {
     fn spaced(&self, length: f64, size: fn(&Paragraph) -> f64) -> Vec<(f64, &Paragraph)> {
         let mut end = f64::NEG_INFINITY;
         let fits = |&(fraction, label): &(f64, &Paragraph)| {
-            let (centre, half) = (fraction * length, size(label) / 2.0);
+            let centre = fraction * length;
+            let half = size(label) / 2.0;
             let fits = centre - half >= end;
             if fits {
                 end = centre + half;
@@ -100,7 +101,8 @@ impl Ruler {
             let x = area.x(*fraction);
             canvas.line([(x, area.bottom), (x, area.bottom + tick_length(label))], 1.0, INK);
         }
-        let (length, top) = (area.right - area.left, area.bottom + TICK + 1.0);
+        let length = area.right - area.left;
+        let top = area.bottom + TICK + 1.0;
         let level = self.spaced(length, |label| label.width() + 4.0);
         // A name cannot be guessed from its neighbours as a number can, so crowded names are turned.
         let depth = if may_turn && level.len() < self.labels().count() && self.widest_label() > 36.0
@@ -198,7 +200,8 @@ impl<'a> PanelLayout<'a> {
 
     /// Draws with the plot's upper edge at `top`, and gives the bottom of all that was drawn.
     pub fn draw(&self, canvas: &mut Canvas, cell_left: f64, top: f64) -> f64 {
-        let (left, top) = (cell_left + self.indent, top.round());
+        let left = cell_left + self.indent;
+        let top = top.round();
         let area = Area { left, top, right: left + self.width, bottom: top + self.height };
         canvas.paragraph(
             &self.heading,

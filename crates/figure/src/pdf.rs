@@ -21,7 +21,8 @@ const IDENTITY: SystemInfo =
 
 /// The PDF file of a canvas.
 pub fn render(canvas: &Canvas) -> Result<Vec<u8>, DrawError> {
-    let (mut file, mut next) = (Pdf::new(), Ref::new(1));
+    let mut file = Pdf::new();
+    let mut next = Ref::new(1);
     // pdflatex warns about any later version, and nothing here needs one.
     file.set_version(1, 4);
     let [catalog, pages, page, stream, font] = [(); 5].map(|()| next.bump());

@@ -28,7 +28,8 @@ impl Grid {
     /// first, so that drawing them in order fills each hole with what lies in it.
     pub(crate) fn outlines(&self) -> Vec<(Option<usize>, Vec<Spot>)> {
         let (columns, rows) = (self.columns(), self.rows.len());
-        let (mut walked, mut outlines) = (BTreeSet::new(), Vec::new());
+        let mut walked = BTreeSet::new();
+        let mut outlines = Vec::new();
         for tile in (0..rows as i64).flat_map(|y| (0..columns as i64).map(move |x| (x, y))) {
             // Every outer outline passes under some tile of its region.
             let Some(region) =
@@ -59,9 +60,11 @@ impl Grid {
         (mut tile, mut side): (Tile, usize),
         walked: &mut BTreeSet<(Tile, usize)>,
     ) -> Vec<Spot> {
-        let (own, mut outline) = (self.region(tile), Vec::new());
+        let own = self.region(tile);
+        let mut outline = Vec::new();
         while walked.insert((tile, side)) {
-            let (across, ahead) = (step(tile, side), step(tile, side + 1));
+            let across = step(tile, side);
+            let ahead = step(tile, side + 1);
             let share = match self.region(across) {
                 Some(_) => self.lead(tile) / (self.lead(tile) + self.lead(across)),
                 None => 0.5,

@@ -102,7 +102,8 @@ impl Scale {
         let labels = |marks: &[Mark]| {
             self.place(marks.to_vec()).iter().filter(|tick| tick.label.is_some()).count()
         };
-        let (decades, finer) = (marks(&[1]), marks(&[1, 2, 5]));
+        let decades = marks(&[1]);
+        let finer = marks(&[1, 2, 5]);
         if labels(&decades) >= 3 || labels(&finer) as f64 > wanted + 3.0 {
             decades
         } else if labels(&finer) >= 3 {

@@ -80,7 +80,8 @@ fn a_map_has_its_first_row_at_the_bottom() {
 #[test]
 fn the_embedded_font_has_the_symbols_that_labels_use() {
     let draw = |title: &str| Figure { title: title.into(), ..figure(vec![]) }.draw().unwrap().png;
-    let (missing, blank) = (draw("\u{E123}"), draw("\u{A0}"));
+    let missing = draw("\u{E123}");
+    let blank = draw("\u{A0}");
     for symbol in ["ᵀ", "∝", "∞", "₂", "⁻", "ₘ", "−", "η", "‖"] {
         let png = draw(symbol);
         assert!(png != missing && png != blank, "{symbol} is not drawn");

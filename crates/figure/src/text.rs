@@ -54,7 +54,8 @@ impl Paragraph {
 }
 
 fn wrap(text: &str, size: f64, room: f64, max_lines: usize) -> Vec<String> {
-    let (mut rest, mut lines) = (text, Vec::new());
+    let mut rest = text;
+    let mut lines = Vec::new();
     while !rest.is_empty() && lines.len() < max_lines {
         let fitting = longest_start(rest, size, room);
         let (line, after) = if fitting == rest.len() {

@@ -30,7 +30,9 @@ fn add_product<T: RealField + Copy, const STRIP: usize>(
     const TERMS: usize = 256;
     const COLUMNS: usize = 128;
     let (rows, inner) = left.shape();
-    let (left, right, result) = (left.as_slice(), right.as_slice(), result.as_mut_slice());
+    let left = left.as_slice();
+    let right = right.as_slice();
+    let result = result.as_mut_slice();
     let mut strip = vec![[T::zero(); STRIP]; inner.min(TERMS)];
     for (right, result) in right.chunks(COLUMNS * inner).zip(result.chunks_mut(COLUMNS * rows)) {
         for first in (0..inner).step_by(TERMS) {
@@ -153,7 +155,9 @@ fn jacobi(mut matrix: DMatrix<f64>) -> (DMatrix<f64>, DVector<f64>) {
     for _ in 0..MOST_SWEEPS {
         let mut settled = true;
         for (i, j) in (0..n).flat_map(|j| (0..j).map(move |i| (i, j))) {
-            let (first, second, shared) = (matrix[(i, i)], matrix[(j, j)], matrix[(i, j)]);
+            let first = matrix[(i, i)];
+            let second = matrix[(j, j)];
+            let shared = matrix[(i, j)];
             if shared.abs() <= f64::EPSILON * first.abs().sqrt() * second.abs().sqrt() {
                 continue;
             }
@@ -170,9 +174,10 @@ fn jacobi(mut matrix: DMatrix<f64>) -> (DMatrix<f64>, DVector<f64>) {
             for row in 0..n {
                 (matrix[(i, row)], matrix[(j, row)]) = (matrix[(row, i)], matrix[(row, j)]);
             }
-            (matrix[(i, i)], matrix[(j, j)]) =
-                (first - tangent * shared, second + tangent * shared);
-            (matrix[(i, j)], matrix[(j, i)]) = (0.0, 0.0);
+            matrix[(i, i)] = first - tangent * shared;
+            matrix[(j, j)] = second + tangent * shared;
+            matrix[(i, j)] = 0.0;
+            matrix[(j, i)] = 0.0;
         }
         if settled {
             break;

@@ -145,7 +145,8 @@ impl Vote {
     /// Samworth's (2012) asymptotically optimal weights:
     /// w_i = \[1 + n/2 − n (i^(1+2/n) − (i − 1)^(1+2/n)) / (2 k^(2/n))\] / k.
     pub fn samworth(k: usize, dimension: usize, ties: Ties) -> Self {
-        let (count, n) = (k as f64, dimension as f64);
+        let count = k as f64;
+        let n = dimension as f64;
         let power = |i: usize| libm::pow(i as f64, 1.0 + 2.0 / n);
         let scale = n / (2.0 * libm::pow(count, 2.0 / n));
         let weight = |i| (1.0 + n / 2.0 - scale * (power(i) - power(i - 1))) / count;
@@ -203,7 +204,8 @@ mod tests {
         let neighbours: Vec<_> = points.iter().enumerate().map(place).collect();
         let labels: Vec<_> = points.iter().map(|point| point.1).collect();
         let uniforms: Vec<_> = (0..points.len()).map(|i| i as f64 / 16.0).collect();
-        let (mut voters, mut chances) = (Vec::new(), [0.0; 3]);
+        let mut voters = Vec::new();
+        let mut chances = [0.0; 3];
         ties.voters(&neighbours, vote.k(), &labels, z, &uniforms, &mut voters);
         vote.decide(&voters, &mut chances);
         chances
@@ -227,8 +229,8 @@ mod tests {
 
     #[test]
     fn two_of_six_tied_points_are_chosen_by_their_uniforms() {
-        let (vote, points) =
-            (Vote::majority(5, Ties::Random), six_tied([0, 0, 1], [0, 0, 1, 1, 0, 0]));
+        let vote = Vote::majority(5, Ties::Random);
+        let points = six_tied([0, 0, 1], [0, 0, 1, 1, 0, 0]);
         for (place, winner) in [(0.0, 0), (4.9, 0), (5.0, 0), (5.1, 1), (6.0, 1), (6.1, 0)] {
             assert_eq!(decision(&vote, DistanceTies::Random, &points, place / 16.0)[winner], 1.0);
         }

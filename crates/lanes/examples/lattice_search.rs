@@ -20,7 +20,8 @@ fn kernel(point: usize, component: u32) -> f64 {
 
 /// The sum over levels of the logarithm of the squared error that `component` adds.
 fn badness(products: &[f64], component: u32, top_level: u32) -> f64 {
-    let (mut sum, mut done) = (0.0, 0);
+    let mut sum = 0.0;
+    let mut done = 0;
     let added_error = |level: u32| {
         sum += (done..1 << level).map(|i| products[i] * kernel(i, component)).sum::<f64>();
         done = 1 << level;

@@ -131,7 +131,8 @@ impl Lanes {
 /// `chosen` in the lanes where `mask` is positive, and `other` elsewhere.
 #[inline(always)]
 pub fn select(mask: &Lanes, chosen: &Lanes, other: &Lanes) -> Lanes {
-    let (chosen, other) = (*chosen, *other);
+    let chosen = *chosen;
+    let other = *other;
     lanes!(|i| if mask[i] > 0.0 { chosen[i] } else { other[i] })
 }
 

@@ -66,7 +66,8 @@ struct Trial {
 }
 
 fn trials_of(problem: &dyn Problem, rows: usize, count: u64) -> Result<Vec<Trial>> {
-    let (bayes_risk, far) = (bayes_risk(problem), mean_risks(problem, 10 * rows)?);
+    let bayes_risk = bayes_risk(problem);
+    let far = mean_risks(problem, 10 * rows)?;
     let one = |seed: u64| -> Result<Vec<Trial>> {
         let data = table(problem, rows, seed)?;
         let ks = default_ks(&data);
@@ -141,7 +142,8 @@ fn true_errors(
 
 /// R_m for each of [`KS`].
 fn mean_risks(problem: &dyn Problem, m: usize) -> Result<Vec<f64>> {
-    let (tables, mut risks) = (10, vec![0.0; KS.len()]);
+    let tables = 10;
+    let mut risks = vec![0.0; KS.len()];
     for seed in 0..tables {
         let errors = true_errors(problem, &table(problem, m, seed)?, &KS, FRESH_ROWS, seed)?;
         risks.iter_mut().zip(errors).for_each(|(risk, error)| *risk += error / tables as f64);

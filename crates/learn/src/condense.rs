@@ -31,7 +31,8 @@ impl CondensingMethod {
         observer.progress("choosing rows", 0.0, 1.0);
         let images = transform.apply(data.points());
         let space = &transform.space(data.dimension())?;
-        let (points, labels) = (images.as_slice(), data.labels());
+        let points = images.as_slice();
+        let labels = data.labels();
         Ok(match self {
             Self::Hart => (hart(space, points, labels), None),
             Self::Wilson if data.groups().is_none() => (wilson(space, points, labels), None),

@@ -70,7 +70,8 @@ impl PyProblem {
 fn agree(labels: &[usize], class: usize, chances: &[f64]) -> bool {
     let passes = |weight: fn(f64) -> f64| {
         // The variance starts at 1, so that a few labels of a very rare class prove nothing.
-        let (mut score, mut variance) = (0.0, 1.0);
+        let mut score = 0.0;
+        let mut variance = 1.0;
         for (&label, &chance) in labels.iter().zip(chances) {
             score += weight(chance) * (f64::from(label == class) - chance);
             variance += weight(chance).powi(2) * chance * (1.0 - chance);
@@ -141,7 +142,9 @@ impl Rule for PyRule {
     }
 
     fn decide_all(&self, model: &Model, points: &[f64]) -> Option<Vec<f64>> {
-        let (labels, classes, n) = (model.labels(), model.classes(), model.point(0).len());
+        let labels = model.labels();
+        let classes = model.classes();
+        let n = model.point(0).len();
         let sample = (0..labels.len()).flat_map(|row| model.point(row)).copied().collect();
         let arguments = (
             Array::matrix(sample, n),

@@ -76,7 +76,8 @@ fn main() -> Result<()> {
                 by_row.iter().map(|errors| 100.0 * covered(errors) / seeds as f64).collect();
             rates.sort_by(f64::total_cmp);
             if let [least, .., most] | [least @ most] = rates[..] {
-                let (cells, mean) = (rates.len(), rates.iter().sum::<f64>() / rates.len() as f64);
+                let cells = rates.len();
+                let mean = rates.iter().sum::<f64>() / rates.len() as f64;
                 let worst =
                     by_row.iter().flatten().fold(0.0, |worst, error| error.abs().max(worst));
                 println!(

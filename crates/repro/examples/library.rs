@@ -74,7 +74,8 @@ fn predict(Model { schema, classifier }: &Model, table: &Path) -> Result<()> {
     let rows = knn::Rows::new(schema.encoding.dimension(), table.rows.points.into_doubles());
     let singly = (0..LONE_ROWS.min(rows.len())).map(|row| rows.select(&[row])).collect();
     for batches in [singly, vec![rows]] {
-        let (start, mut count) = (Instant::now(), 0);
+        let start = Instant::now();
+        let mut count = 0;
         for batch in &batches {
             classifier.probabilities(batch, &Unobserved)?;
             count += batch.len();
@@ -87,7 +88,9 @@ fn predict(Model { schema, classifier }: &Model, table: &Path) -> Result<()> {
 }
 
 fn read(path: &Path) -> Result<(Vec<f64>, Vec<usize>)> {
-    let (mut points, mut labels, mut names) = (Vec::new(), Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut labels = Vec::new();
+    let mut names = Vec::new();
     for record in csv::Reader::from_path(path)?.deserialize() {
         let mut cells: Vec<String> = record?;
         let name = cells.pop();

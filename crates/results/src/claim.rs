@@ -32,7 +32,9 @@ fn judge(
             return Err(experiment.error_at(&format!("{}.tends_to", pick.key), message));
         }
     };
-    let (mut parts, mut margin, mut is_nearer) = (Vec::new(), f64::INFINITY, true);
+    let mut parts = Vec::new();
+    let mut margin = f64::INFINITY;
+    let mut is_nearer = true;
     for (row, limit) in rows.iter().zip(limits) {
         let Some(found) = table.estimate_at(row, column) else {
             is_nearer = false;

@@ -66,7 +66,8 @@ fn find_column<'t>(
         let mut headings = Vec::from_iter(tables.iter().flat_map(|table| table.headings()));
         headings.sort_unstable();
         headings.dedup();
-        let (name, cure) = (entry.table.as_deref(), suggest(quantity, &headings));
+        let name = entry.table.as_deref();
+        let cure = suggest(quantity, &headings);
         let place = name.map_or("this study's tables".into(), |name| format!("{name}.csv"));
         Fault::at(
             format!("{key}.quantity"),
@@ -79,7 +80,8 @@ fn find_column<'t>(
         let key = format!("{key}.{}{name}", if is_short { "" } else { "cell." });
         let Some(column) = table.position(name) else {
             let keys = table.key_positions().into_iter().map(|at| &*table.columns[at].name);
-            let (file, cure) = (table.file_name(), suggest(name, &Vec::from_iter(keys)));
+            let file = table.file_name();
+            let cure = suggest(name, &Vec::from_iter(keys));
             return Err(Fault::at(key, format!("{file} has no column `{name}`; {cure}")).on_key());
         };
         let listed = values_of(experiment, &table.columns[column]);

@@ -25,7 +25,8 @@ impl ConeMeasure {
 
     /// Turns a batch of points that are uniform in the unit cube into directions.
     pub fn place(&self, point: &mut [Lanes]) {
-        let (p, mut logs) = (self.p, [Lanes::ZERO; MAX_DIMENSION]);
+        let p = self.p;
+        let mut logs = [Lanes::ZERO; MAX_DIMENSION];
         let logs = &mut logs[..point.len()];
         vectorised!({
             let mut log_norm = Lanes::splat(f64::MIN);
@@ -107,7 +108,8 @@ impl LogQuantile {
 ///
 /// statrs has them, but through the system's `exp`, and not where xᵖ underflows.
 fn tails(p: f64, log_x: f64, log_gamma: f64) -> (f64, f64) {
-    let (a, g) = (1.0 / p, libm::exp(p * log_x));
+    let a = 1.0 / p;
+    let g = libm::exp(p * log_x);
     let front = libm::exp(log_x - g - log_gamma);
     if g < 3.0 {
         let below = front * (1..30).rev().fold(1.0, |sum, j| 1.0 + sum * g / (a + f64::from(j)));

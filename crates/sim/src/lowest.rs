@@ -103,7 +103,8 @@ fn branch(landscape: &mut dyn Landscape, level: f64, cuts: usize) -> Option<Vec<
     let n = space.sides.len();
     let mut x = vec![Lanes::ZERO; n];
     let mut queue = Queue::new();
-    let (mut fresh, mut centres) = (vec![space.sides.clone()], Vec::new());
+    let mut fresh = vec![space.sides.clone()];
+    let mut centres = Vec::new();
     for _ in 0..cuts {
         for region in fresh.drain(..) {
             let depth = level - landscape.floor(&region);
@@ -137,7 +138,9 @@ fn descend(landscape: &mut dyn Landscape, x: &mut [Lanes]) -> LowPoint {
     let mut steps = vec![Lanes::splat(0.19); x.len()];
     for _ in 0..SWEEPS {
         for &axis in &axes {
-            let (side, from, step) = (sides[axis], x[axis], steps[axis]);
+            let side = sides[axis];
+            let from = x[axis];
+            let step = steps[axis];
             x[axis] = lanes!(|i| {
                 let to = from[i] + step[i] * side.width();
                 if is_periodic { side.wrap(to) } else { to.clamp(side.low, side.high) }

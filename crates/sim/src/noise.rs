@@ -26,7 +26,8 @@ pub struct LabelNoise {
 impl LabelNoise {
     /// `rows[c][o]` is the chance that a label that is truly c is recorded as o.
     pub fn new(rows: &[Vec<f64>]) -> Result<Self, ProblemError> {
-        let (classes, mut entries) = (rows.len(), Vec::new());
+        let classes = rows.len();
+        let mut entries = Vec::new();
         for (row, number) in rows.iter().zip(1..) {
             if row.len() != classes || !row.iter().all(|chance| (0.0..=1.0).contains(chance)) {
                 let cause = format!("class {number} needs {classes} chances, each from 0 to 1");
@@ -87,7 +88,8 @@ impl LabelNoise {
 
     /// Turns values for the true classes into those for the recorded ones. Each class has as many.
     fn mix(&self, values: &mut [Lanes]) {
-        let (clean, each) = (values.to_vec(), values.len() / self.chances.nrows());
+        let clean = values.to_vec();
+        let each = values.len() / self.chances.nrows();
         vectorised!(for (place, value) in values.iter_mut().enumerate() {
             *value = Lanes::ZERO;
             for (truth, chance) in self.chances.column(place / each).iter().enumerate() {

@@ -15,7 +15,8 @@ pub fn tent(u: f64) -> f64 {
 pub(crate) fn standard_normals(count: usize, random: &mut Generator) -> Vec<f64> {
     let mut normals = Vec::with_capacity(count + 2 * LANES);
     vectorised!(while normals.len() < count {
-        let (height, turns) = (lanes!(|_lane| random.random()), lanes!(|_lane| random.random()));
+        let height = lanes!(|_lane| random.random());
+        let turns = lanes!(|_lane| random.random());
         let radius = lanes!(|i| (-2.0 * math::ln(1.0 - height[i])).sqrt());
         normals.extend_from_slice(&lanes!(|i| radius[i] * math::cos_turns(turns[i])).0);
         normals.extend_from_slice(&lanes!(|i| radius[i] * math::sin_turns(turns[i])).0);
@@ -51,8 +52,8 @@ impl WeightedChoice {
 
     /// `count` choices, and how often each part is among them.
     pub fn choose(&self, count: usize, random: &mut Generator) -> (Vec<usize>, Vec<usize>) {
-        let (choices, mut counts) =
-            (Vec::from_iter((0..count).map(|_| self.pick(random))), vec![0; self.parts]);
+        let choices = Vec::from_iter((0..count).map(|_| self.pick(random)));
+        let mut counts = vec![0; self.parts];
         for &part in &choices {
             counts[part] += 1;
         }

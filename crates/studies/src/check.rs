@@ -19,7 +19,8 @@ pub fn check(
     }
     let mut all = Vec::new();
     for (plan, stored) in &plans {
-        let (experiment, fresh) = (plan.experiment(), plan.run(observer)?.outcome);
+        let experiment = plan.experiment();
+        let fresh = plan.run(observer)?.outcome;
         let mut evidence =
             Evidence::new(&fresh, stored.as_ref(), plan.study.replicates(experiment));
         evidence.add_expectations(experiment, &fresh.tables)?;

@@ -276,7 +276,8 @@ impl Encoding {
         }
 
         let width = self.dimension();
-        let (mut points, mut start) = (vec![0.0; width * rows.len()], 0);
+        let mut points = vec![0.0; width * rows.len()];
+        let mut start = 0;
         for (source, &column) in self.sources.iter().zip(columns) {
             let cells = points
                 .chunks_exact_mut(width)
@@ -320,7 +321,8 @@ impl Encoding {
             .zip(&most)
             .map(|(least, most)| STEPS / (most - least).max(1e-290))
             .collect();
-        let (mut sums, mut counts) = (vec![0_i64; width], vec![0_i64; width]);
+        let mut sums = vec![0_i64; width];
+        let mut counts = vec![0_i64; width];
         points.for_each_row(width, |_, point| {
             for (feature, value) in point.iter().enumerate() {
                 sums[feature] += ((value - least[feature]) * scales[feature] + 0.5) as i64;

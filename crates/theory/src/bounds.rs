@@ -22,13 +22,15 @@ pub fn alpha(k: usize) -> f64 {
 pub fn worst_posterior(k: usize) -> f64 {
     // The ratio has one peak, so each pass keeps the two steps around the highest lane. Seven passes
     // reach 10⁻⁹, where a peak is flat to rounding; for k ≤ 2 it lies at zero, and is not flat.
-    let (mut centre, mut width) = (0.25, 0.5);
+    let mut centre = 0.25;
+    let mut width = 0.5;
     for _ in 0..if k <= 2 { 12 } else { 7 } {
         let step = width / (LANES + 1) as f64;
         let posteriors = lanes!(|i| centre - width / 2.0 + step * (i + 1) as f64);
         let ratios = ratio_to_bayes(k, &posteriors);
         let highest = ratios.iter().position(|ratio| *ratio == ratios.largest());
-        (centre, width) = (posteriors[highest.unwrap_or(0)], 2.0 * step);
+        centre = posteriors[highest.unwrap_or(0)];
+        width = 2.0 * step;
     }
     centre
 }

@@ -161,7 +161,8 @@ impl<'a> Laplacian<'a> {
             return [exact.clone(), exact];
         }
         let differences = [1.0, 2.0, 4.0].map(|multiple| {
-            let (step, mut sums) = (multiple * self.step, Lanes::zeros(centre.len()));
+            let step = multiple * self.step;
+            let mut sums = Lanes::zeros(centre.len());
             for (direction, sign) in self.directions.iter().flat_map(|v| [(v, 1.0), (v, -1.0)]) {
                 let moved =
                     Vec::from_iter(x.iter().zip(direction).map(|(x, v)| *x + sign * step * v));

@@ -39,7 +39,8 @@ pub fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Option<Computed> {
         let mut log_size = 0.5 * libm::log(stakes[0] * stakes[1]);
         let mut phase = omega * libm::log(stakes[1] / stakes[0]);
         for (mean, &variance) in means.iter().zip(&variances) {
-            let (real, imaginary) = (0.5 * (1.0 + variance), omega * (1.0 - variance));
+            let real = 0.5 * (1.0 + variance);
+            let imaginary = omega * (1.0 - variance);
             let square = real * real + imaginary * imaginary;
             let fall = (0.25 + omega * omega) * mean * mean / (2.0 * square);
             log_size += 0.25 * libm::log(variance / square) - fall * real;
@@ -49,7 +50,8 @@ pub fn bayes_risk(problem: &dyn Problem, costs: &Costs) -> Option<Computed> {
         (libm::exp(log_size), phase)
     };
     let peak = chernoff(0.0).0;
-    let (mut overlap, mut rest) = (2.0 * peak * STEP / PI, f64::INFINITY);
+    let mut overlap = 2.0 * peak * STEP / PI;
+    let mut rest = f64::INFINITY;
     for node in 1..MOST_NODES {
         let omega = node as f64 * STEP;
         let (size, phase) = chernoff(omega);

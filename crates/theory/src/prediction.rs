@@ -57,7 +57,8 @@ impl Theory<'_> {
     pub fn predictions(&self, votes: &[Vote]) -> Vec<Prediction> {
         let (limits, curvatures) =
             rayon::join(|| self.limit_risks(votes), || self.curvatures(votes, true));
-        let (shared, support) = (hypotheses::of_problem(self.problem), self.problem.support());
+        let shared = hypotheses::of_problem(self.problem);
+        let support = self.problem.support();
         let assemble = |(limit_risk, curvature): (Computed, Result<Curvature, NoCurvature>)| {
             let has_faces = curvature.as_ref().ok().map(Curvature::has_faces);
             let scope = has_faces.and_then(|has_faces| match support {

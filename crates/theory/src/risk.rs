@@ -47,7 +47,8 @@ impl Theory<'_> {
             let mixture = at.move_to(joint, self.costs);
             let (gauge, losses) = outputs.split_last_mut().expect("the gauge is an output");
             vectorised!({
-                let (mut least, mut greatest) = (at.decision_costs[0], at.decision_costs[0]);
+                let mut least = at.decision_costs[0];
+                let mut greatest = at.decision_costs[0];
                 for cost in &at.decision_costs[1..] {
                     least = least.min(*cost);
                     greatest = greatest.max(*cost);

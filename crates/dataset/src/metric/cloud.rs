@@ -67,7 +67,8 @@ impl<'a> Cloud<'a> {
 
     /// For each column, its two values' gap: 0 if it has one value, and infinite if it has more.
     pub fn gaps(&self) -> Vec<f32> {
-        let (first, mut gaps) = (self.point(0), vec![0.0; self.points.nrows()]);
+        let first = self.point(0);
+        let mut gaps = vec![0.0; self.points.nrows()];
         for point in self.points.as_slice().chunks_exact(first.len()) {
             for ((gap, x), first) in gaps.iter_mut().zip(point).zip(first) {
                 let step = x - first;
@@ -119,7 +120,8 @@ impl<'a> Cloud<'a> {
     /// An orthonormal basis of the directions in which the points and their classes' means vary most.
     pub fn leading_directions(&self, count: usize) -> DMatrix<f64> {
         let (n, rows) = self.points.shape();
-        let (sampled, mean) = (rows.min(SAMPLED), self.points.column_mean());
+        let sampled = rows.min(SAMPLED);
+        let mean = self.points.column_mean();
         let mut columns = DMatrix::zeros(n, sampled + self.classes);
         let mut counts = vec![0.0_f32; self.classes];
         for (row, (point, &class)) in self.points.column_iter().zip(self.labels).enumerate() {

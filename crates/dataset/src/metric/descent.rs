@@ -13,7 +13,8 @@ const STALL: f64 = 1e-4;
 
 /// Lowers a function. The result is never worse than `start`.
 pub fn minimise(start: Matrix, steps: usize, function: Objective) -> Matrix {
-    let (mut place, mut history) = (start, Vec::new());
+    let mut place = start;
+    let mut history = Vec::new();
     let (mut value, mut gradient) = function(&place);
     for _ in 0..steps {
         let Some(mut step) = newton_step(&gradient, &history, FIRST_STEP * place.norm()) else {
@@ -36,14 +37,16 @@ pub fn minimise(start: Matrix, steps: usize, function: Objective) -> Matrix {
         if step.dot(&change) > 0.0 {
             history.push((step, change));
         }
-        (value, gradient) = (lower, slope);
+        value = lower;
+        gradient = slope;
     }
     place
 }
 
 /// The two-loop recursion over past steps and the changes of gradient that they caused.
 fn newton_step(gradient: &Matrix, history: &[(Matrix, Matrix)], first: f64) -> Option<Matrix> {
-    let (mut direction, mut parts) = (-gradient, Vec::new());
+    let mut direction = -gradient;
+    let mut parts = Vec::new();
     for (step, change) in history.iter().rev() {
         parts.push(step.dot(&direction) / step.dot(change));
         direction -= change * parts[parts.len() - 1];

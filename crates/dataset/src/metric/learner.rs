@@ -99,10 +99,12 @@ impl Factors {
         } else {
             DMatrix::identity(n, n)
         };
-        let (within, size) = (weighted.mapped(&basis.transpose()), basis.ncols());
+        let within = weighted.mapped(&basis.transpose());
+        let size = basis.ncols();
 
         let caution = LEAST_CAUTION + CAUTION * n as f64 / rows as f64;
-        let (mut h, mut root) = (DMatrix::zeros(size, size), DMatrix::identity(size, size));
+        let mut h = DMatrix::zeros(size, size);
+        let mut root = DMatrix::identity(size, size);
         for _ in 0..ROUNDS {
             if let Some(spectrum) = outer_product::estimate(&within, &within.mapped(&root)) {
                 h = spectrum.map(|value| value);
@@ -120,7 +122,8 @@ impl Factors {
 
     /// Takes A and H on the standardised columns back to the unscaled ones.
     fn describe(&self, spreads: &[f64], gaps: &[f32]) -> Result<LearnedMetric> {
-        let (n, across) = (spreads.len(), self.basis.transpose());
+        let n = spreads.len();
+        let across = self.basis.transpose();
         let mut matrix = product(&self.lift(), &across);
         for (j, mut column) in matrix.column_iter_mut().enumerate() {
             column[j] += 1.0;
@@ -157,7 +160,8 @@ fn weigh(cloud: &Cloud) -> DVector<f64> {
 /// Each column's share of the trace of AᵀA, and its leading eigenvectors. It takes [`Cloud::gaps`].
 fn principal_directions(matrix: &DMatrix<f64>, gaps: &[f32]) -> (Vec<f64>, Vec<Direction>) {
     // A constant column keeps a weight, for new rows, but counts for nothing in this table.
-    let (n, mut transposed) = (gaps.len(), matrix.clone());
+    let n = gaps.len();
+    let mut transposed = matrix.clone();
     (0..n).filter(|&j| gaps[j] == 0.0).for_each(|j| transposed.fill_column(j, 0.0));
     let total = transposed.norm_squared().max(f64::MIN_POSITIVE);
     let importance = transposed.column_iter().map(|column| column.norm_squared() / total).collect();

@@ -73,7 +73,8 @@ fn descend(
     let penalty = penalty * (cloud.labels.len() as f64 / PENALTY_ROWS).max(1.0);
     let centre = &start * idle;
     minimise(start, STEPS, &|place| {
-        let ((value, gradient), moved) = (loss(place), place - &centre);
+        let (value, gradient) = loss(place);
+        let moved = place - &centre;
         (value + penalty * moved.norm_squared(), gradient + moved * (2.0 * penalty))
     })
 }
@@ -121,7 +122,8 @@ impl NeighbourLoss {
 
     /// The loss and its gradient. `transposed` is that of the points.
     fn of_matrix(&self, matrix: &DMatrix<f64>, transposed: &DMatrix<f32>) -> (f64, DMatrix<f64>) {
-        let (n, padded) = (matrix.nrows(), self.points.nrows());
+        let n = matrix.nrows();
+        let padded = self.points.nrows();
         let matrix = matrix.clone().cast().resize(padded, padded, 0.0);
         let (value, pulls) = self.of_images(&product(&matrix, &self.points));
         (value, product(&pulls, transposed).resize(n, n, 0.0).cast())
@@ -129,7 +131,8 @@ impl NeighbourLoss {
 
     /// The same for a diagonal matrix, given as a column.
     fn of_weights(&self, weights: &DMatrix<f64>) -> (f64, DMatrix<f64>) {
-        let (mut images, padded) = (self.points.clone(), self.points.nrows());
+        let mut images = self.points.clone();
+        let padded = self.points.nrows();
         scale_rows(&mut images, weights.clone().cast().resize_vertically(padded, 0.0).as_slice());
         let (value, pulls) = self.of_images(&images);
         let mut gradient = vec![0.0; weights.len()];
@@ -142,10 +145,13 @@ impl NeighbourLoss {
 
     /// The loss, and its gradient with respect to each image.
     fn of_images(&self, images: &DMatrix<f32>) -> (f64, DMatrix<f32>) {
-        let (registers, n) = (images.as_slice().as_chunks::<WIDTH>().0, images.nrows() / WIDTH);
+        let registers = images.as_slice().as_chunks::<WIDTH>().0;
+        let n = images.nrows() / WIDTH;
         let image = |row| &registers[row * n..][..n];
-        let (mut total, mut pulls) = (0.0, vec![[0.0; WIDTH]; registers.len()]);
-        let (mut parts, mut own) = ([[0.0; WIDTH]; CANDIDATES], vec![[0.0; WIDTH]; n]);
+        let mut total = 0.0;
+        let mut pulls = vec![[0.0; WIDTH]; registers.len()];
+        let mut parts = [[0.0; WIDTH]; CANDIDATES];
+        let mut own = vec![[0.0; WIDTH]; n];
         vectorised!(for Anchor { anchor, candidates, agreeing } in &self.anchors {
             for (part, &other) in parts.iter_mut().zip(candidates) {
                 *part = squares(image(*anchor), image(other));
@@ -194,12 +200,16 @@ fn squares(x: &[Register], y: &[Register]) -> Register {
 fn pull(strength: f32, [x, y]: [&[Register]; 2], own: &mut [Register], theirs: &mut [Register]) {
     for ((own, theirs), (x, y)) in own.iter_mut().zip(theirs).zip(x.iter().zip(y)) {
         // Copies cannot overlap, so the compiler works on whole registers.
-        let (mut raised, mut lowered, x, y) = (*own, *theirs, *x, *y);
+        let mut raised = *own;
+        let mut lowered = *theirs;
+        let x = *x;
+        let y = *y;
         for i in 0..WIDTH {
             raised[i] += strength * (x[i] - y[i]);
             lowered[i] -= strength * (x[i] - y[i]);
         }
-        (*own, *theirs) = (raised, lowered);
+        *own = raised;
+        *theirs = lowered;
     }
 }
 

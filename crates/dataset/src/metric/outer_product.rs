@@ -56,11 +56,14 @@ impl Terms {
     /// The first of the `members` is the anchor. Sums are taken about it, so that they keep their digits.
     #[inline(always)]
     fn new(cloud: &Cloud, members: &[usize]) -> Self {
-        let (n, size, anchor) =
-            (cloud.points.nrows(), members.len() as f32, cloud.point(members[0]));
-        let (mut sums, mut counts) = (vec![0.0; n * cloud.classes], vec![0.0; cloud.classes]);
+        let n = cloud.points.nrows();
+        let size = members.len() as f32;
+        let anchor = cloud.point(members[0]);
+        let mut sums = vec![0.0; n * cloud.classes];
+        let mut counts = vec![0.0; cloud.classes];
         for &member in members {
-            let (class, offset) = (cloud.labels[member], cloud.point(member).iter().zip(anchor));
+            let class = cloud.labels[member];
+            let offset = cloud.point(member).iter().zip(anchor);
             counts[class] += 1.0;
             sums[class * n..][..n].iter_mut().zip(offset).for_each(|(sum, (x, y))| *sum += x - y);
         }

@@ -13,7 +13,8 @@ pub struct Spectrum {
 impl Spectrum {
     /// `None` if no eigenvalue is positive.
     pub fn of(matrix: DMatrix<f64>) -> Option<Self> {
-        let (n, largest) = (matrix.nrows(), Some(matrix.amax()).filter(|size| size.is_normal())?);
+        let n = matrix.nrows();
+        let largest = Some(matrix.amax()).filter(|size| size.is_normal())?;
         let eigen = (matrix / largest).try_symmetric_eigen(f64::EPSILON, 100 * n)?;
         let positive = eigen.eigenvalues.map(|value| value.max(0.0));
         let values = &positive / positive.mean();

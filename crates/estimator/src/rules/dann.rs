@@ -14,12 +14,14 @@ const RIDGE: f64 = 1e-9;
 
 /// A matrix whose product with its transpose is the metric's. `None` where the rows do not vary.
 pub fn root(around: &QueryMetric, near: &[Neighbour]) -> Option<DMatrix<f64>> {
-    let (n, labels, edge) = (around.query.len(), around.model.labels(), near.last()?.distance);
+    let n = around.query.len();
+    let labels = around.model.labels();
+    let edge = near.last()?.distance;
     let cube = |x: f64| x * x * x;
     let weights = Vec::from_iter(near.iter().map(|row| cube(1.0 - cube(row.distance / edge))));
     let total: f64 = weights.iter().sum();
-    let (mut offsets, mut shares) =
-        (DMatrix::zeros(n, near.len()), vec![0.0; around.model.classes()]);
+    let mut offsets = DMatrix::zeros(n, near.len());
+    let mut shares = vec![0.0; around.model.classes()];
     let mut means = DMatrix::zeros(n, shares.len());
     for ((row, weight), offset) in
         near.iter().zip(&weights).zip(offsets.as_mut_slice().chunks_mut(n))

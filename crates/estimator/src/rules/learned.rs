@@ -12,7 +12,9 @@ pub fn decide_all(
     periods: Option<&[f64]>,
     points: &[f64],
 ) -> Option<Vec<f64>> {
-    let (labels, classes, n) = (model.labels(), model.classes(), model.point(0).len());
+    let labels = model.labels();
+    let classes = model.classes();
+    let n = model.point(0).len();
     let rows = Vec::from_iter((0..labels.len()).flat_map(|row| model.point(row)).copied());
     let matrix = learn_metric(&Dataset::new(n, &rows, labels).ok()?, &Unobserved).ok()?.matrix;
     let space = Space::new(Metric::new(2.0, &matrix).ok()?, periods).ok()?;

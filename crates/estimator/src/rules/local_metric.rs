@@ -13,7 +13,8 @@ const LEAST_WEIGHT: f64 = 0.1;
 /// Σ_c ∇η_c ∇η_cᵀ, or the curvature Σ_c (Σ_d η_d² − η_c) ∇²g_c / f whose trace against (AᵀA)⁻¹
 /// is the bias of the nearest label.
 pub fn form(problem: &dyn Problem, query: &[f64], follows_gradient: bool) -> Option<DMatrix<f64>> {
-    let (n, mut found) = (query.len(), Derivatives::zeros(problem));
+    let n = query.len();
+    let mut found = Derivatives::zeros(problem);
     let x = Vec::from_iter(query.iter().copied().map(Lanes::splat));
     problem.density()?.derivatives(&x, &mut found);
     let mixture = Lanes::total(&found.value)[0];

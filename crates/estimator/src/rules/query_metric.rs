@@ -26,8 +26,10 @@ impl QueryMetric<'_> {
     /// The vote among the nearest of all the rows, where `across` is Bᵀ. The `likely` ones are measured first,
     /// so that most others can be dropped after B's first few rows.
     pub fn nearest(&self, across: &DMatrix<f64>, vote: &Vote, likely: &[Neighbour]) -> LocalVote {
-        let (n, rows) = (self.query.len(), self.model.labels().len());
-        let (k, mut offset) = (vote.weights().len().min(rows), vec![0.0; n]);
+        let n = self.query.len();
+        let rows = self.model.labels().len();
+        let k = vote.weights().len().min(rows);
+        let mut offset = vec![0.0; n];
         let mut square_within = |row: usize, limit: f64| {
             self.offset(row, &mut offset);
             let mut square = 0.0;

@@ -17,7 +17,8 @@ impl Setup<'_> {
         tests: usize,
         random: &mut Generator,
     ) -> Vec<f64> {
-        let (points, classes) = (self.draw(tests, random), self.problem.classes());
+        let points = self.draw(tests, random);
+        let classes = self.problem.classes();
         // For each test point, rule and class: the chances of that decision in the samples so far.
         let mut totals = vec![0.0; tests * rules.len() * classes];
         let mut agreements = vec![0.0; rules.len()];

@@ -27,7 +27,8 @@ impl Proportion {
         if self.count == 0 || probability >= 1.0 {
             return 1.0;
         }
-        let (count, trials) = (self.count as f64, self.trials as f64);
+        let count = self.count as f64;
+        let trials = self.trials as f64;
         if count < trials * probability {
             // Terms are summed away from the mode, where they shrink.
             return 1.0 - Self { count: self.count - 1, ..*self }.chance_of_at_most(probability);

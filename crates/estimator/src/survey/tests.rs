@@ -21,7 +21,8 @@ fn atoms() -> Discrete {
 
 #[test]
 fn a_larger_sample_extends_a_smaller_one() {
-    let (problem, space) = (sim::standard("ripples", None).unwrap(), flat(2));
+    let problem = sim::standard("ripples", None).unwrap();
+    let space = flat(2);
     let setup = Setup { problem: &*problem, space: &space, distance_ties: DistanceTies::Random };
     let draw = |m| setup.draw(m, &mut sim::stream(1, &[]));
     assert_eq!(draw(1000).select(0..150), draw(150));
@@ -58,7 +59,8 @@ fn the_risk_of_a_known_sample_is_exact_and_noise_is_removed() {
         labels: vec![0, 1, 1],
         uniforms: vec![0.1, 0.3, 0.5],
     };
-    let (classifier, nearest) = (setup.classifier(&sample), Vote::majority(1, Ties::Nearest));
+    let classifier = setup.classifier(&sample);
+    let nearest = Vote::majority(1, Ties::Nearest);
     let mut random = sim::stream(3, &[]);
     let SampleRisk { risk, excess } = classifier.risks(&[&nearest], 40_000, &mut random)[0];
     assert!(
@@ -70,7 +72,8 @@ fn the_risk_of_a_known_sample_is_exact_and_noise_is_removed() {
     let noisy: Vec<_> =
         (0..4000).map(|_| classifier.risks(&[&nearest], 8, &mut random)[0].risk).collect();
     let misses: Vec<_> = noisy.iter().map(|risk| squared_miss(0.5, *risk)).collect();
-    let (miss, variance) = (Estimate::of_mean(&misses), variance_without_noise(&noisy));
+    let miss = Estimate::of_mean(&misses);
+    let variance = variance_without_noise(&noisy);
     assert!(miss.sigmas_above(0.0016).abs() < 5.0 && miss.std_error < 3e-4, "{miss}");
     assert!(variance.sigmas_above(0.0).abs() < 5.0 && variance.std_error < 3e-4, "{variance}");
 }
@@ -78,7 +81,8 @@ fn the_risk_of_a_known_sample_is_exact_and_noise_is_removed() {
 #[test]
 fn an_empty_sample_guesses() {
     let setup = Setup { problem: &atoms(), space: &flat(1), distance_ties: DistanceTies::Random };
-    let (empty, nearest) = (ReferenceSample::default(), Vote::majority(1, Ties::Nearest));
+    let empty = ReferenceSample::default();
+    let nearest = Vote::majority(1, Ties::Nearest);
     let risk = setup.classifier(&empty).risks(&[&nearest], 100, &mut sim::stream(4, &[]))[0].risk;
     assert!((risk.value - 0.5).abs() < 1e-15);
 }

@@ -31,7 +31,8 @@ fn triangles(dimension: usize) -> Arc<dyn Problem> {
 
 /// f is uniform, and the first class's posterior is 0.9 inside a disc of radius 0.3 and 0.1 outside.
 fn disc() -> Arc<dyn Problem> {
-    let (inside, prior) = ("((x1 - 0.5)^2 + (x2 - 0.5)^2 < 0.09)", 0.1 + 0.8 * PI * 0.09);
+    let inside = "((x1 - 0.5)^2 + (x2 - 0.5)^2 < 0.09)";
+    let prior = 0.1 + 0.8 * PI * 0.09;
     formulas(
         2,
         true,
@@ -81,7 +82,8 @@ fn assert_agrees_with_direct(engine: Engine, cell: &Cell, count: u64) {
         .map(|(engine, seed)| run(cell, engine, &trials(count), seed));
 
     for quantity in [Measurement::excess, Measurement::risk, Measurement::regret] {
-        let (direct, other) = (quantity(&direct), quantity(&other));
+        let direct = quantity(&direct);
+        let other = quantity(&other);
         let std_error = libm::hypot(direct.std_error, other.std_error);
         assert_near(Estimate { std_error, ..direct }, other.value, 0.06);
     }
@@ -169,7 +171,8 @@ fn a_profile_settles_ties_for_the_nearest_point() {
         let cell = euclidean(standard("ripley", 2), k, 12);
         run(&cell, Engine::Profile, &trials(1 << 16), k as u64).regret()
     };
-    let (one, two) = (regret(1), regret(2));
+    let one = regret(1);
+    let two = regret(2);
     let std_error = libm::hypot(one.std_error, two.std_error);
     assert_near(Estimate { std_error, ..two }, one.value, 0.005);
 }
@@ -212,7 +215,8 @@ fn intervals_cover_the_truth_over_a_thousand_seeds() {
 }
 
 fn assortment() -> Vec<Job> {
-    let (ripples, normals) = (standard("ripples", 2), standard("normals", 2));
+    let ripples = standard("ripples", 2);
+    let normals = standard("normals", 2);
     let local = [
         euclidean(ripples.clone(), 1, 10_000),
         sheared(ripples.clone(), 1, 10_000),
@@ -248,7 +252,8 @@ fn assortment() -> Vec<Job> {
 
 #[test]
 fn companions_and_pauses_change_nothing() {
-    let (jobs, goal) = (assortment(), trials(4096));
+    let jobs = assortment();
+    let goal = trials(4096);
     let alone: Vec<Measurement> = jobs.chunks(1).flat_map(|one| measure(one, &goal, 7)).collect();
     let mut tallies = vec![Tally::default(); jobs.len()];
     let together = loop {

@@ -138,7 +138,8 @@ impl Awkward {
             }
             Kind::Blocks { periodic } => {
                 let block = |piece: &Piece| {
-                    let (centre, half) = (self.scaled(&piece.centre), self.scaled(&piece.spread));
+                    let centre = self.scaled(&piece.centre);
+                    let half = self.scaled(&piece.spread);
                     let side =
                         |i: usize| format!("*(abs(x{} - {:e}) < {:e})", i + 1, centre[i], half[i]);
                     let height = piece.mass / piece.spread.iter().product::<f64>();
@@ -253,7 +254,8 @@ impl Awkward {
 fn deviations(index: u64) -> Vec<(f64, f64, String)> {
     let random = &mut stream(11, &[index]);
     let awkward = Awkward::draw(random);
-    let (cell, plain) = (awkward.cell(), awkward.plain_risk(random));
+    let cell = awkward.cell();
+    let plain = awkward.plain_risk(random);
     let plan = |engine| match Planner::default().plan(cell.clone(), Some(engine)) {
         Err(Refusal::NoDensity | Refusal::NoProfile(_)) => None,
         job => Some(job.unwrap()),

@@ -104,11 +104,14 @@ fn the_error_allows_for_a_spike_among_normals() {
 /// slope of η and the slope of the cost in η, to within about 1/k.
 #[test]
 fn a_sampled_vote_still_finds_the_layer_along_an_edge() {
-    let (k, m, slope) = (401, 1e9, 0.05);
+    let k = 401;
+    let m = 1e9;
+    let slope = 0.05;
     let Case { name, problem, .. } =
         shared::on_wave(Domain::Box, 1, 0.0, &format!("{slope}*(x1 - 0.5)"), 0.0, 0.0);
     // At an edge the lesser posterior is η, and wins with a chance whose slope is the beta density.
-    let (eta, half) = (0.5 - slope / 4.0, (k / 2) as f64);
+    let eta = 0.5 - slope / 4.0;
+    let half = (k / 2) as f64;
     let log_beta = 2.0 * libm::lgamma(half + 1.0) - libm::lgamma(2.0 * half + 2.0);
     let sway = libm::exp(half * libm::log(eta * (1.0 - eta)) - log_beta);
     let truth = 2.0 * (k as f64 / m).powi(2) / 8.0 * (slope / 2.0) * sway * (1.0 - 2.0 * eta);

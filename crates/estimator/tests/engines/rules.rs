@@ -67,7 +67,8 @@ fn assert_follows<D: Fn(&Sample, &Point) -> usize>(
         let drawn = problem.sample(2 * M, &mut sim::stream(15, &[index]));
         let all =
             Vec::from_iter(drawn.points.chunks(2).map(Point::from_row_slice).zip(drawn.labels));
-        let (decide, posteriors) = (learn(&all[..M]), problem.posteriors(&drawn.points));
+        let decide = learn(&all[..M]);
+        let posteriors = problem.posteriors(&drawn.points);
         let regret = |at: usize| {
             let eta = &posteriors[2 * at..][..2];
             eta[0].max(eta[1]) - eta[decide(&all[..M], &all[at].0)]
@@ -154,7 +155,8 @@ fn metrics_from_the_sample() {
         let means = [0, 1].map(|c| of(c).map(|y| y * weight(y)).sum::<Point>() / masses[c]);
         let scatter =
             |(y, c): &(Point, usize)| (y - means[*c]) * (y - means[*c]).transpose() * weight(y);
-        let (total, gap) = (masses[0] + masses[1], means[1] - means[0]);
+        let total = masses[0] + masses[1];
+        let gap = means[1] - means[0];
         let inverse =
             (sample.iter().map(scatter).sum::<Matrix2<f64>>() / total).try_inverse().unwrap();
         let between = gap * gap.transpose() * (masses[0] * masses[1] / (total * total));

@@ -96,7 +96,8 @@ pub fn is_flat(entries: &[OneOrMany<Amount>]) -> bool {
 }
 
 pub fn expression(table: &ProblemTable, scope: &CaseScope) -> Checked<Built> {
-    let (n, key) = (scope.dimension()?, "problem.domain");
+    let n = scope.dimension()?;
+    let key = "problem.domain";
     let side = |key: &str, ends: &Vec<f64>| match ends[..] {
         [low, high] => Ok(Interval { low, high }),
         _ => Err(Fault::at(key, "a side of the domain has two ends; write it as [low, high]")),

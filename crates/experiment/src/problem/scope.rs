@@ -90,7 +90,8 @@ impl CaseScope<'_> {
         mut items: Vec<T>,
         extend: NewAxes<T>,
     ) -> Checked<Vec<T>> {
-        let (n, given) = (self.dimension()?, items.len());
+        let n = self.dimension()?;
+        let given = items.len();
         require!(
             given == n || (self.sweeps_dimension() && given > 0),
             key,

@@ -47,7 +47,8 @@ pub fn selective_within(
 ) -> Result<Selection, TooLarge> {
     let mut balls = Balls::new(LabelledPoints { space, points, labels });
     let mut best = balls.complete(Vec::new())?;
-    let (mut lower_bound, mut settled) = (0, false);
+    let mut lower_bound = 0;
+    let mut settled = false;
     while lower_bound < best.len() {
         // Effort is kept low while covers still miss balls that are not listed.
         let allowed = if settled { work } else { work.min(12 * balls.round_cost()) };
@@ -105,7 +106,9 @@ impl<'a> Balls<'a> {
     /// Adds rows to `kept` until it meets every ball, and lists missed balls on the way.
     fn complete(&mut self, mut kept: Vec<usize>) -> Result<Vec<usize>, TooLarge> {
         let size = self.enemies.len();
-        let (mut missed, mut checked, mut length) = (self.rows.clone(), 0, 32);
+        let mut missed = self.rows.clone();
+        let mut checked = 0;
+        let mut length = 32;
         loop {
             let mut nearest = self.sample.nearest(&missed, &kept[checked..]).into_iter();
             missed.retain(|&row| nearest.next().is_some_and(|found| !self.holds(row, found)));

@@ -16,7 +16,8 @@ struct Case {
 fn cases(count: usize, sizes: usize) -> impl Iterator<Item = Case> {
     (0..count).map(move |case| {
         let mut random = seeded(case as u64);
-        let (n, m) = (random.random_range(1..=3), case * 37 % sizes);
+        let n = random.random_range(1..=3);
+        let m = case * 37 % sizes;
         let shear = if random.random_bool(0.3) { 0.4 } else { 0.0 };
         let metric = Metric::new(EXPONENTS[case % 8], &random_matrix(&mut random, n, shear));
         let periods = random.random_bool(0.2).then(|| vec![1.0; n]);
@@ -25,7 +26,8 @@ fn cases(count: usize, sizes: usize) -> impl Iterator<Item = Case> {
         if random.random_bool(0.4) {
             points.iter_mut().for_each(|x| *x = (*x * 4.0).floor() / 4.0);
         }
-        let (classes, noise) = (random.random_range(1..=5), [0.0, 0.1, 0.6][case % 3]);
+        let classes = random.random_range(1..=5);
+        let noise = [0.0, 0.1, 0.6][case % 3];
         let mut label = |x: &[f64]| ((x[0] + noise * random.random::<f64>()) * 2.5) as usize;
         let labels = points.chunks(n).map(|x| label(x) % classes).collect();
         let distances = Index::new(&space, &points).map(
@@ -103,8 +105,8 @@ fn wilson_drops_the_rows_that_are_outvoted() {
 #[test]
 fn units_and_offsets_change_no_subset() {
     for (seed, p) in (0..12).zip([1.0, 2.0, 3.0, f64::INFINITY].into_iter().cycle()) {
-        let (mut random, space) =
-            (seeded(seed), Space::new(Metric::unweighted(2, p).unwrap(), None).unwrap());
+        let mut random = seeded(seed);
+        let space = Space::new(Metric::unweighted(2, p).unwrap(), None).unwrap();
         let grid: Vec<f64> = (0..300).map(|_| random.random_range(0..14).into()).collect();
         let label = |x: &[f64]| usize::from(x[0] + x[1] > random.random_range(10.0..16.0));
         let labels: Vec<usize> = grid.chunks(2).map(label).collect();
@@ -140,7 +142,8 @@ fn listing_balls_lazily_loses_nothing_and_a_hurried_answer_is_honest() {
     for case in cases(30, 250) {
         let within =
             |work| selective_within(&case.space, &case.points, &case.labels, work).unwrap();
-        let (hurried, best) = (within(0), within(DEFAULT_WORK));
+        let hurried = within(0);
+        let best = within(DEFAULT_WORK);
         assert!(case.is_selective(&hurried.kept) && case.is_selective(&best.kept));
         let ball = |row| {
             let enemy = case.least(row, case.rows(), false);

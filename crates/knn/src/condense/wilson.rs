@@ -19,7 +19,8 @@ pub fn wilson(space: &Space, points: &[f64], labels: &[usize]) -> Vec<usize> {
 
     let index = Index::new(space, points);
     let stays = index.map(Queries::OthersOf(&firsts), Reach::WithTies(vote.k()), |query, list| {
-        let (mut voters, mut chances) = (Vec::new(), vec![0.0; classes]);
+        let mut voters = Vec::new();
+        let mut chances = vec![0.0; classes];
         DistanceTies::Share.voters(list, vote.k(), labels, 0.0, &[], &mut voters);
         vote.decide(&voters, &mut chances);
         chances[labels[firsts[query]]] > 0.0

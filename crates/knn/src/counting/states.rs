@@ -71,7 +71,8 @@ fn from_bits(bits: &[u64]) -> Vec<f64> {
 
 /// Gives the distinct items in order of appearance, and each item's place among them.
 fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> (Vec<T>, Vec<u32>) {
-    let (mut kept, mut places) = (Vec::new(), HashMap::new());
+    let mut kept = Vec::new();
+    let mut places = HashMap::new();
     let place = |item| {
         *places.entry(item).or_insert_with_key(|item: &T| {
             kept.push(item.clone());

@@ -24,7 +24,8 @@ fn plain_count(vote: &Vote, classes: usize, labels: &[usize]) -> Vec<f64> {
 fn votes(ties: Ties) -> Vec<Vote> {
     let majority = |k| Vote::majority(k, ties);
     let weighted = |weights: &[f64]| Vote::weighted(weights.to_vec(), ties).unwrap();
-    let (rounded, negative) = (weighted(&[0.3, 0.2, 0.1, 0.0, 0.1]), weighted(&[2.0, -2.0, 1.0]));
+    let rounded = weighted(&[0.3, 0.2, 0.1, 0.0, 0.1]);
+    let negative = weighted(&[2.0, -2.0, 1.0]);
     vec![majority(1), majority(2), negative, majority(3), majority(4), rounded, majority(6)]
 }
 
@@ -49,7 +50,8 @@ fn the_states_lead_to_the_plain_count() {
 #[test]
 fn the_expected_loss_is_the_sum_over_all_sequences() {
     let laws = [[0.5, 0.3, 0.2], [0.0, 0.9, 0.1], [0.25, 0.15, 0.6]];
-    let (wide_laws, losses) = (laws.map(|law| law.map(Lanes::splat)), [1.0, 10.0, 100.0]);
+    let wide_laws = laws.map(|law| law.map(Lanes::splat));
+    let losses = [1.0, 10.0, 100.0];
     for vote in TIES.into_iter().flat_map(votes) {
         let term = |labels: Vec<usize>| {
             let chance: f64 = (0..vote.k()).map(|rank| laws[rank % 3][labels[rank]]).product();

@@ -37,7 +37,8 @@ impl Locations {
     pub fn new(points: &Rows, labels: &[usize]) -> Self {
         assert!(u32::try_from(labels.len()).is_ok(), "a model holds fewer than 2³² rows");
         let rows = points.sorted(labels);
-        let (mut starts, mut location_of_row) = (vec![0], vec![0; rows.len()]);
+        let mut starts = vec![0];
+        let mut location_of_row = vec![0; rows.len()];
         for (location, copies) in
             rows.chunk_by(|&a, &b| points.row(a).eq(points.row(b))).enumerate()
         {
@@ -74,7 +75,8 @@ impl Locations {
         k: usize,
         seed: Option<u64>,
     ) -> (Vec<Neighbour>, Vec<TiedRows>) {
-        let (mut ranked, mut ties) = (Vec::with_capacity(k.min(labels.len())), Vec::new());
+        let mut ranked = Vec::with_capacity(k.min(labels.len()));
+        let mut ties = Vec::new();
         let mut random = seed.map(Pcg64Mcg::seed_from_u64);
         while ranked.len() < k && !found.is_empty() {
             if deleted.is_none() {
@@ -122,7 +124,9 @@ impl Locations {
         ranked: &mut Vec<Neighbour>,
     ) -> Option<TiedRows> {
         // The tied rows are numbered location by location, and counted by class without visiting each.
-        let (mut ends, mut counts, mut total) = (Vec::new(), BTreeMap::new(), 0);
+        let mut ends = Vec::new();
+        let mut counts = BTreeMap::new();
+        let mut total = 0;
         for location in locations {
             let mut rest = self.members(location.index);
             total += rest.len();
@@ -144,7 +148,8 @@ impl Locations {
         }
 
         // Fisher and Yates's shuffle, which records only the places that it has swapped.
-        let (start, mut swapped) = (ranked.len(), BTreeMap::new());
+        let start = ranked.len();
+        let mut swapped = BTreeMap::new();
         for drawn in 0..total.min(k - start) {
             let front = swapped.remove(&drawn).unwrap_or(drawn);
             let place = match random.random_range(drawn..total) {

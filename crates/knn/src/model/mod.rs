@@ -70,7 +70,8 @@ impl Model {
     ) -> Result<Vec<T>, E> {
         let n = self.index.dimension();
         self.index.try_map(Queries::Points(points), self.reach(k), |query, found| {
-            let (point, uniform) = (&points[query * n..][..n], uniforms.get(query).copied());
+            let point = &points[query * n..][..n];
+            let uniform = uniforms.get(query).copied();
             let Some((locations, seeds)) = self.locations() else {
                 return visit(query, &Neighbourhood::new(self, point, found, &[], uniform));
             };

@@ -56,8 +56,8 @@ fn identical_rows_are_drawn_evenly() {
 
 #[test]
 fn a_model_gives_probabilities_predictions_and_deleted_predictions() {
-    let (model, vote) =
-        (model(1, &[0.0, 1.0, 3.0, 7.0], &[0, 0, 1, 1]), Vote::majority(3, Ties::Nearest));
+    let model = model(1, &[0.0, 1.0, 3.0, 7.0], &[0, 0, 1, 1]);
+    let vote = Vote::majority(3, Ties::Nearest);
     assert_eq!(model.neighbours(&[6.0], 1), [[Neighbour { index: 3, distance: 1.0 }]]);
     assert_eq!(model.probabilities(&vote, &[6.0]), [[1.0 / 3.0, 2.0 / 3.0]]);
     assert_eq!(model.predictions(&vote, &[0.0, 6.0]), [0, 1]);
@@ -122,7 +122,8 @@ fn k_and_the_metric_can_depend_on_the_query() {
 #[test]
 fn k_can_be_chosen_from_the_sample() {
     let points = [0.0, 1.0, 2.1, 3.3, 4.6, 20.0, 21.0, 22.1];
-    let (noisy, pairs) = ([0, 0, 1, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 0, 0]);
+    let noisy = [0, 0, 1, 0, 0, 1, 1, 1];
+    let pairs = [0, 0, 0, 1, 1, 0, 0, 0];
     assert_eq!(model(1, &points, &noisy).predictions(&TrialRule::ChosenK, &[2.1]), [0]);
     assert_eq!(model(1, &points, &noisy).fitted(&TrialRule::ChosenK).k(), 3);
     assert_eq!(model(1, &points, &pairs).fitted(&TrialRule::ChosenK).k(), 1);

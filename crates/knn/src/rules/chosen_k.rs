@@ -66,7 +66,8 @@ impl Rule for ChosenK {
 
     fn fit(&self, model: &Model) -> Option<Arc<dyn Rule>> {
         let fit = |rule: &Arc<dyn Rule>| rule.fit(model).unwrap_or_else(|| rule.clone());
-        let (rules, labels) = (Vec::from_iter(self.rules.iter().map(fit)), model.labels());
+        let rules = Vec::from_iter(self.rules.iter().map(fit));
+        let labels = model.labels();
         let mut totals = vec![0.0; rules.len()];
         let Ok(()) = model.stream_left_out(
             0..labels.len(),

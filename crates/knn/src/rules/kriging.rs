@@ -124,8 +124,8 @@ fn covariances(
 ) -> (Vec<Register>, Vec<f32>) {
     let registers = offsets.len() / n;
     let covariance = |sum: f32, _| RANGE / (RANGE + root(sum));
-    let (mut among, mut with_query) =
-        (vec![[0.0; WIDTH]; registers * WIDTH * registers], Vec::new());
+    let mut among = vec![[0.0; WIDTH]; registers * WIDTH * registers];
+    let mut with_query = Vec::new();
     for (high, theirs) in offsets.chunks_exact(n).enumerate() {
         let mut sums = [0.0; WIDTH];
         for axis in theirs {

@@ -129,7 +129,8 @@ impl<'a> Batch<'a> {
         list: &mut Vec<Neighbour>,
         sink: Sink,
     ) {
-        let (index, reach) = (self.index, self.wide_reach);
+        let index = self.index;
+        let reach = self.wide_reach;
         // The points of the next few queries are fetched while this one's are measured.
         let lead = (64 / reach.k()).clamp(2, 32);
         let is_cached = index.points.len() <= CACHED_NUMBERS;

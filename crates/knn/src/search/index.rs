@@ -42,7 +42,8 @@ impl IndexLayout {
     fn new(space: &Space, points: &[f64], level: Level, store: &mut [f32]) -> Self {
         // Fewer points are measured sooner than they are sketched.
         const FEWEST_SKETCHED: usize = 5;
-        let (n, count) = (space.metric().dimension(), count_points(space, points));
+        let n = space.metric().dimension();
+        let count = count_points(space, points);
         if !(FEWEST_SKETCHED..u32::MAX as usize).contains(&count) {
             return Self::Plain;
         } else if points[n..] == points[..points.len() - n] {

@@ -42,7 +42,8 @@ fn brute_force(
 fn check(space: &Space, points: &[f64], queries: &[f64], k: usize, case: u64) {
     let n = space.metric().dimension();
     let some = |count: usize| (0..count).step_by(count / 12 + 1).collect::<Vec<_>>();
-    let (rows, asked) = (some(points.len() / n), some(queries.len() / n));
+    let rows = some(points.len() / n);
+    let asked = some(queries.len() / n);
     let truth =
         |source: &[f64], at: usize, row| brute_force(space, points, &source[at * n..][..n], row);
     let of_rows: Vec<_> = rows.iter().map(|&row| truth(points, row, Some(row))).collect();
@@ -130,7 +131,8 @@ fn large_batches_and_wide_tables_are_exact() {
 fn scans_are_exact_on_awkward_points() {
     for case in 0..45 {
         let mut random = seeded(case);
-        let (n, m) = ([32, 37, 70][case as usize % 3], random.random_range(128..450));
+        let n = [32, 37, 70][case as usize % 3];
+        let m = random.random_range(128..450);
         let k = *[0, 1, 2, 9, 40, 500].choose(&mut random).unwrap();
         let mut points = awkward_points(&mut random, m + 9, n);
         let queries = [points.split_off(m * n), awkward_points(&mut random, 4, n)].concat();
@@ -159,7 +161,8 @@ fn a_scan_measures_shared_rows_as_their_copies() {
         &uniforms(&mut seeded(3), 70)[35..].iter().map(|x| x + 1.0).collect::<Vec<_>>(),
     );
     let space = Space::new(Metric::unweighted(35, 2.0).unwrap(), None).unwrap();
-    let (shared, points) = (Index::of_rows(&space, &rows), rows.to_vec());
+    let shared = Index::of_rows(&space, &rows);
+    let points = rows.to_vec();
     assert!(matches!(shared.layout, IndexLayout::Scan(_)));
     for (row, list) in shared.search(Queries::Others, Reach::Exactly(7)).iter().enumerate() {
         assert_eq!(list, &brute_force(&space, &points, &points[35 * row..][..35], Some(row))[..7]);
@@ -199,7 +202,8 @@ fn points_that_single_precision_confuses_are_told_apart() {
     for (case, p) in (0..32).zip(EXPONENTS.into_iter().cycle()) {
         let periods = (case % 3 == 0).then_some([1.0; 3]);
         let space = Space::new(Metric::unweighted(3, p).unwrap(), periods.as_ref().map(|p| &p[..]));
-        let (space, centre) = (space.unwrap(), uniforms(&mut random, 3));
+        let space = space.unwrap();
+        let centre = uniforms(&mut random, 3);
         let mut points = uniforms(&mut random, 3 * 600);
         for point in points.chunks_mut(3).skip(560) {
             point.iter_mut().for_each(|x| *x -= 0.5);
@@ -216,7 +220,8 @@ fn points_that_single_precision_confuses_are_told_apart() {
 fn units_and_offsets_change_no_list() {
     for (case, p) in (0..48).zip([1.0, 1.5, 2.0, 3.0, 4.0, f64::INFINITY].into_iter().cycle()) {
         let mut random = seeded(case);
-        let (n, m) = (random.random_range(1..=4), *[4, 60, 700].choose(&mut random).unwrap());
+        let n = random.random_range(1..=4);
+        let m = *[4, 60, 700].choose(&mut random).unwrap();
         let grid: Vec<f64> = (0..m * n).map(|_| random.random_range(0..7).into()).collect();
         let mut pick = |choices: &[f64]| *choices.choose(&mut random).unwrap();
         let units: Vec<f64> = (0..n).map(|_| pick(&[0.1, 0.37, 1e-7, 1e5 / 3.0])).collect();

@@ -143,7 +143,8 @@ pub fn find_cut<S: Simd>(
     wanted: RangeInclusive<usize>,
 ) -> (f32, usize) {
     let target = (wanted.start() + wanted.end()) as f32 / 2.0;
-    let (mut short, mut over) = (target, numbers.len() as f32 - target);
+    let mut short = target;
+    let mut over = numbers.len() as f32 - target;
     for _ in 0..10 {
         let count = count_at_most(simd, numbers, guess);
         if wanted.contains(&count) {

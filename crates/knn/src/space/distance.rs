@@ -131,7 +131,8 @@ impl Space {
         rows: impl Iterator<Item = usize>,
         list: &mut Vec<Neighbour>,
     ) {
-        let (x, points) = (&x[..N], points.as_chunks::<N>().0);
+        let x = &x[..N];
+        let points = points.as_chunks::<N>().0;
         let periods = self.periods().map(|periods| &periods[..N]);
         for index in rows {
             let mut offset: [f64; N] = std::array::from_fn(|i| x[i] - points[index][i]);

@@ -127,7 +127,8 @@ impl QueryRuler<'_> {
         k: usize,
         point: impl Fn(usize) -> Cow<'p, [f64]>,
     ) {
-        let (mut last, mut is_clear) = (0.0, true);
+        let mut last = 0.0;
+        let mut is_clear = true;
         for next in list.iter() {
             is_clear &= (next.distance == last) | self.clearly_parts(last, next.distance);
             last = next.distance;
@@ -143,7 +144,8 @@ impl QueryRuler<'_> {
         k: usize,
         point: &dyn Fn(usize) -> Cow<'p, [f64]>,
     ) {
-        let (mut nearest, mut start) = ((Cow::from(self.query), 0.0), 0);
+        let mut nearest = (Cow::from(self.query), 0.0);
+        let mut start = 0;
         loop {
             let joins = |next: &&Neighbour| {
                 self.ties((&nearest.0, nearest.1), (&point(next.index), next.distance))

@@ -169,7 +169,8 @@ impl<'a> ShiftSearch<'a> {
 
     /// Tries each c_j, given the later ones, whose part of w is `fixed` and has this `square` length.
     fn descend(&mut self, j: usize, fixed: &ShortVector, square: f64) {
-        let (lattice, n) = (self.lattice, self.offset.len());
+        let lattice = self.lattice;
+        let n = self.offset.len();
         let level = &lattice.levels[j];
         let later = (j + 1..n).map(|i| lattice.basis.mu[(j, i)] * (self.start[i] + self.z[i]));
         let centre = -self.start[j] - later.sum::<f64>();
@@ -181,7 +182,8 @@ impl<'a> ShiftSearch<'a> {
         let mut stride = 1f64.copysign(centre - z);
         while self.steps_left > 0 {
             self.steps_left -= 1;
-            let (y, reach) = (z - centre, self.least * SLACK);
+            let y = z - centre;
+            let reach = self.least * SLACK;
             let square = square + y * y * level.square;
             if y.abs() > reach * level.y_ratio || square > (reach * lattice.euclidean_ratio).powi(2)
             {
@@ -234,7 +236,8 @@ impl<'a> ShiftSearch<'a> {
         shifted.iter_mut().zip(self.offset).for_each(|(shift, x)| *shift += x);
         let length = self.lattice.length(&shifted[..n]);
         if length < self.least {
-            (self.least, self.shortest) = (length, shifted);
+            self.least = length;
+            self.shortest = shifted;
         }
         length
     }

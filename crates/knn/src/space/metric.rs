@@ -137,7 +137,8 @@ impl Metric {
 
     /// The volume of the unit ball, (2Γ(1 + 1/p))^n / Γ(1 + n/p).
     pub fn ball_volume(&self) -> f64 {
-        let (n, p) = (self.dimension as f64, self.p());
+        let n = self.dimension as f64;
+        let p = self.p();
         let side = 2.0 * libm::tgamma(1.0 + 1.0 / p);
         match libm::tgamma(1.0 + n / p) {
             f64::INFINITY => libm::exp(n * libm::log(side) - libm::lgamma(1.0 + n / p)),

@@ -83,7 +83,8 @@ fn whole_power(x: f64, p: u32) -> f64 {
 /// Σ term(x_i, y_i), in a fixed order that suits vector instructions.
 #[inline(always)]
 pub fn sum(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((x_groups, x_rest), (y_groups, y_rest)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
+    let (x_groups, x_rest) = x.as_chunks::<4>();
+    let (y_groups, y_rest) = y.as_chunks::<4>();
     let mut sums = [0.0; 4];
     for (x, y) in x_groups.iter().zip(y_groups) {
         for i in 0..4 {
@@ -113,7 +114,8 @@ fn rescaled(sizes: impl Iterator<Item = f64> + Clone, p: f64) -> f64 {
 /// Runs `work` on a vector of zeros, which is on the stack if it is short.
 #[inline(always)]
 pub fn with_vector<T>(length: usize, work: impl FnOnce(&mut [f64]) -> T) -> T {
-    let (mut short, mut long) = ([0.0; 32], Vec::new());
+    let mut short = [0.0; 32];
+    let mut long = Vec::new();
     work(short.get_mut(..length).unwrap_or_else(|| {
         long.resize(length, 0.0);
         &mut long

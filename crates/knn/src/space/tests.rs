@@ -27,7 +27,8 @@ fn torus_distances_are_least_over_all_shifts() {
             let metric = Metric::new(p, &random_matrix(&mut random, n, shear)).unwrap();
             let periods: Vec<f64> = uniforms(&mut random, n).iter().map(|u| 0.5 + u).collect();
             let space = Space::new(metric.clone(), Some(&periods)).unwrap();
-            let (origin, width) = (vec![0.0; n], 2.0 * space.injectivity_radius());
+            let origin = vec![0.0; n];
+            let width = 2.0 * space.injectivity_radius();
             let shifts = shifted_norms(&metric, &periods, &origin, width);
             assert_least(width, shifts.into_iter().filter(|norm| *norm > 0.0));
             for _ in 0..12 {
@@ -63,7 +64,8 @@ fn a_whole_number_shear_gives_the_plain_torus() {
         let torus = |metric| Space::new(metric, Some(&vec![1.0; n])).unwrap();
         let sheared = torus(Metric::new(p, &shear).unwrap());
         let plain = torus(Metric::unweighted(n, p).unwrap());
-        let (x, origin) = (uniforms(&mut random, n), vec![0.0; n]);
+        let x = uniforms(&mut random, n);
+        let origin = vec![0.0; n];
         let image = &shear * nalgebra::DVector::from_column_slice(&x);
         let expected = plain.distance(image.as_slice(), &origin);
         assert!((sheared.distance(&x, &origin) - expected).abs() < 1e-9);

@@ -19,7 +19,8 @@ pub struct Torus {
 
 impl Torus {
     pub fn new(metric: &Metric, periods: &[f64]) -> Result<Self, MetricError> {
-        let (n, matrix) = (metric.dimension(), metric.matrix());
+        let n = metric.dimension();
+        let matrix = metric.matrix();
         if periods.len() != n || !periods.iter().all(|side| side.is_normal() && *side > 0.0) {
             return Err(MetricError::Periods(n));
         }

@@ -62,9 +62,11 @@ fn mix(weights: &DVector<f64>, row: &HeldRow) -> impl Iterator<Item = f64> {
 
 /// This is stacking with weights that are not negative (Breiman 1996).
 fn best_weights(candidates: &Candidates, rows: &[&HeldRow], classes: usize) -> DVector<f64> {
-    let (count, votes) = (candidates.count(), candidates.votes.len());
+    let count = candidates.count();
+    let votes = candidates.votes.len();
     // For weights that sum to 1, the summed Brier score is wᵀ G w, with G the errors' products.
-    let (mut products, mut errors) = (DMatrix::zeros(count, count), Vec::new());
+    let mut products = DMatrix::zeros(count, count);
+    let mut errors = Vec::new();
     for row in rows {
         errors.clone_from(&row.shares);
         errors.iter_mut().skip(row.truth).step_by(classes).for_each(|share| *share -= 1.0);
@@ -120,7 +122,8 @@ impl Calibration {
         let classes = priors.len();
         let mut best = Self { priors: priors.to_vec(), floor: 0.0, power: 1.0 };
         let mut least_loss = f64::INFINITY;
-        let (mut logs, mut raised) = (mixed.to_vec(), mixed.to_vec());
+        let mut logs = mixed.to_vec();
+        let mut raised = mixed.to_vec();
         let each_prior = priors.repeat(rows.len());
         for floor in FLOORS.into_iter().filter(|_| !rows.is_empty()) {
             vectorised!(for ((log, share), prior) in logs.iter_mut().zip(mixed).zip(&each_prior) {

@@ -10,7 +10,9 @@ use std::sync::Arc;
 /// Six normal columns in odd units. The chance of class 1 is logistic in the sum of the first two.
 fn logistic(rows: usize, seed: u64) -> (Vec<f64>, Vec<usize>, Vec<f64>) {
     let mut random = common::stream(seed, &[]);
-    let (mut points, mut labels, mut chances) = (Vec::new(), Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut labels = Vec::new();
+    let mut chances = Vec::new();
     for _ in 0..rows {
         let x: [f64; 6] = std::array::from_fn(|_| random.sample(rand_distr::StandardNormal));
         chances.push(1.0 / (1.0 + libm::exp(-2.0 * (x[0] + x[1]) + 1.5)));
@@ -43,9 +45,12 @@ fn fixed(k: usize) -> Settings {
 /// The interval is nominally of 95%, but is wide enough to miss in about one table of 80.
 #[test]
 fn it_nears_the_true_posterior_and_quotes_its_true_error() {
-    let ((points, labels, _), (queries, _, chances)) = (logistic(900, 1), logistic(2000, 2));
+    let (points, labels, _) = logistic(900, 1);
+    let (queries, _, chances) = logistic(2000, 2);
     let classifier = fit(&Dataset::new(6, &points, &labels).unwrap(), &Settings::default());
-    let (mut miss, mut risk, mut bayes) = (0.0, 0.0, 0.0);
+    let mut miss = 0.0;
+    let mut risk = 0.0;
+    let mut bayes = 0.0;
     for (found, chance) in probabilities(&classifier, &queries).chunks(2).zip(chances) {
         miss += (found[1] - chance).abs() / 2000.0;
         risk += [chance, 1.0 - chance][classifier.decide(found)] / 2000.0;
@@ -70,7 +75,8 @@ fn its_choices_do_not_flatter_its_error_on_noise() {
 /// give a standard error of 6.5 points, and a false alarm a chance of 10⁻⁴.
 #[test]
 fn groups_are_held_out_whole() {
-    let (subjects, noise) = (grid(60, 4, 1000, 2, 1), grid(300, 4, 10, 2, 2));
+    let subjects = grid(60, 4, 1000, 2, 1);
+    let noise = grid(300, 4, 10, 2, 2);
     let groups = Vec::from_iter((0..300).map(|row| row % 60));
     let centres = knn::rows::gather(4, subjects.points().as_slice(), &groups);
     let points = Vec::from_iter(centres.iter().zip(noise.points().as_slice()).map(|(x, y)| x + y));
@@ -90,7 +96,8 @@ fn decisions_follow_the_criterion() {
         |criterion| Classifier::fit(&data, &Settings::default(), &criterion, &Unobserved).unwrap();
     let costly = fit(Criterion::Costs(Costs::new(vec![vec![0.0, 9.0], vec![1.0, 0.0]]).unwrap()));
     assert_eq!([0.09, 0.11].map(|p| costly.decide(&[1.0 - p, p])), [0, 1]);
-    let (balanced, prior) = (fit(Criterion::Balanced), labels.iter().sum::<usize>() as f64 / 400.0);
+    let balanced = fit(Criterion::Balanced);
+    let prior = labels.iter().sum::<usize>() as f64 / 400.0;
     assert_eq!([prior - 0.01, prior + 0.01].map(|p| balanced.decide(&[1.0 - p, p])), [0, 1]);
 }
 
@@ -134,7 +141,8 @@ fn no_answer_depends_on_the_order_of_the_rows_or_on_the_other_queries() {
     let data = grid(150, 3, 4, 3, 1);
     let reversed: Vec<usize> = (0..150).rev().collect();
     let given = |rows: &[usize]| {
-        let (points, labels) = (data.points().as_slice(), data.labels());
+        let points = data.points().as_slice();
+        let labels = data.labels();
         Dataset::new(3, &knn::rows::gather(3, points, rows), &knn::rows::gather(1, labels, rows))
     };
     let [first, second] = [Vec::from_iter(0..150), reversed]

@@ -179,7 +179,8 @@ impl FittedLaw {
             Some(Vec::from_iter(replicates.iter().map(|values| plan.solve(values))))
         };
         let coefficients = fit(2)?;
-        let (slope, bend) = (column_means(&coefficients)[1], column_means(&fit(3)?)[2]);
+        let slope = column_means(&coefficients)[1];
+        let bend = column_means(&fit(3)?)[2];
         let misfit = bend.value / libm::hypot(bend.std_error, DRIFT * slope.value);
         // A curve that is exactly level has no bend to explain.
         let weight = if bend.value == 0.0 { 1.0 } else { libm::exp(-misfit * misfit / 2.0) };

@@ -27,7 +27,8 @@ const POOL_RANKS: usize = 1 << 20;
 fn rank_weights(others: usize, k: usize, m: usize) -> DVector<f64> {
     let log_ratio = |above, below| libm::log(above as f64 / below as f64);
     let mut log_weight: f64 = (0..k).map(|i| log_ratio(m - i, others - i)).sum();
-    let (mut weights, mut rest) = (vec![0.0; k - 1], 1.0);
+    let mut weights = vec![0.0; k - 1];
+    let mut rest = 1.0;
     for j in k..others - (m - k) {
         let weight = libm::exp(log_weight);
         if rest - weight < TAIL {
@@ -73,7 +74,8 @@ impl SubsetAverager {
 
     /// Plans for `rows` held-out rows.
     pub fn new(data: &Dataset, ks: &[usize], sizes: &[usize], rows: usize) -> Self {
-        let (others, classes) = (data.rows() - 1, data.classes());
+        let others = data.rows() - 1;
+        let classes = data.classes();
         let counter = |(&k, place): (&usize, usize)| {
             let weights: Vec<_> =
                 sizes.iter().filter(|&&m| k <= m).map(|&m| rank_weights(others, k, m)).collect();
@@ -107,7 +109,8 @@ impl SubsetAverager {
     pub fn errors(&self, row: usize, ranking: &Ranking) -> Vec<(f64, bool)> {
         let own = ranking.data.labels()[row];
         let (classes, arrivals) = renumbered(own, ranking);
-        let (mut errors, mut drawn) = (Vec::new(), None);
+        let mut errors = Vec::new();
+        let mut drawn = None;
         for vote in &self.votes {
             let count = arrivals.partition_point(|&rank| rank < vote.depth) + 1;
             let by_rank = match vote.k {
@@ -149,8 +152,8 @@ impl SubsetAverager {
 
     /// The least ranks of random m-subsets, as many as the largest k reads (Knuth's selection sampling).
     fn pool(&self, m: usize) -> Vec<Vec<u32>> {
-        let (length, mut random) =
-            (self.votes[self.votes.len() - 1].k.min(m), common::stream(m as u64, &[]));
+        let length = self.votes[self.votes.len() - 1].k.min(m);
+        let mut random = common::stream(m as u64, &[]);
         let subset = |_| {
             let mut left = m;
             let is_taken = |&rank: &usize| {

@@ -71,7 +71,8 @@ impl ErrorSums {
     /// The bins' means, spread out to twice their variance: each row also counts as a reference.
     pub fn replicates(&self) -> Vec<f64> {
         let bins = self.bins.iter().filter(|(_, count)| *count > 0);
-        let (mean, usual) = (self.mean(), self.count() as f64 / bins.clone().count() as f64);
+        let mean = self.mean();
+        let usual = self.count() as f64 / bins.clone().count() as f64;
         bins.map(|&(sum, count)| mean + SQRT_2 * ((sum - mean * count as f64) / usual)).collect()
     }
 

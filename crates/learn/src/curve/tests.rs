@@ -52,7 +52,8 @@ fn with_ties_one_neighbour_also_averages_over_tie_breaks() {
 
 #[test]
 fn the_curve_ends_at_the_deleted_estimate() {
-    let (data, ks) = (grid(120, 3, 4, 9, 1), [1, 4, 15]);
+    let data = grid(120, 3, 4, 9, 1);
+    let ks = [1, 4, 15];
     let deleted = deleted(&data, &UNSCALED, &ks);
     for (curve, rule) in curves(&data, &ks, Some(&[119])).curves.iter().zip(deleted.rules) {
         assert!((curve.points[0].risk - rule.score.error.value).abs() < 1e-13);

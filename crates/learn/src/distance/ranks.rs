@@ -16,8 +16,11 @@ pub struct Ranks {
 impl Ranks {
     pub fn new(mut column: Vec<f64>) -> Self {
         column.sort_unstable_by(f64::total_cmp);
-        let (count, mut below) = (column.len() as f64, 0);
-        let (mut values, mut ranks, mut variance) = (Vec::new(), Vec::new(), 0.0);
+        let count = column.len() as f64;
+        let mut below = 0;
+        let mut values = Vec::new();
+        let mut ranks = Vec::new();
+        let mut variance = 0.0;
         for equals in column.chunk_by(|a, b| a == b) {
             // Equal values share their middle rank, so the ranks' mean is a half.
             let rank = (below as f64 + equals.len() as f64 / 2.0) / count - 0.5;

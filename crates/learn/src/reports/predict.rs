@@ -40,7 +40,8 @@ impl Model {
         deciders: usize,
         observer: &dyn Observer,
     ) -> Result<Predictions> {
-        let (classifier, mut warnings) = (&self.classifier, table.rows.notes.clone());
+        let classifier = &self.classifier;
+        let mut warnings = table.rows.notes.clone();
         let rows = shared_rows(&mut table.rows, self.schema.encoding.dimension());
         let is_seen = table.is_labelled() && are_seen(&rows, &classifier.examples().rows);
         if is_seen {

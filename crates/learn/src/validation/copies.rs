@@ -55,9 +55,11 @@ pub fn group_copies(
 fn is_beyond_chance(data: &Dataset, rows: &[u64], sizes: &[usize]) -> bool {
     let pairs =
         |sizes: &[usize]| sizes.iter().map(|&size| (size * (size - 1) / 2) as f64).sum::<f64>();
-    let (equal, all) = (pairs(sizes), pairs(&[data.rows()]));
+    let equal = pairs(sizes);
+    let all = pairs(&[data.rows()]);
     // A pair that agrees in the other columns differs in one with the odds that any pair does.
-    let (mut near_misses, mut odds) = (0.0, 0.0);
+    let mut near_misses = 0.0;
+    let mut odds = 0.0;
     for features in data.columns().iter().step_by(data.columns().len().div_ceil(COLUMNS_TRIED)) {
         let column = hashes(data, features);
         let others = rows.iter().zip(&column).map(|(row, own)| row.wrapping_sub(*own)).collect();

@@ -86,7 +86,8 @@ impl HeldOut {
         observer: &dyn Observer,
         learn: Learner,
     ) -> Result<Self> {
-        let (rows, needed) = (data.rows(), folds.count);
+        let rows = data.rows();
+        let needed = folds.count;
         ensure!(
             rows >= needed || data.groups().is_some(),
             "the table has {rows} row(s), but this needs at least {needed}"

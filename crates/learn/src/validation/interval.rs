@@ -30,8 +30,8 @@ impl Bounded {
         let pull = z * z / trials;
         let centre = (value + pull / 2.0) / (1.0 + pull);
         let margin = (pull * value * (1.0 - value) + pull * pull / 4.0).sqrt() / (1.0 + pull);
-        let (low, high) =
-            ((centre - margin).clamp(0.0, value), (centre + margin).clamp(value, 1.0));
+        let low = (centre - margin).clamp(0.0, value);
+        let high = (centre + margin).clamp(value, 1.0);
         Self { value, low, high }
     }
 
@@ -39,7 +39,8 @@ impl Bounded {
     pub(super) fn of_losses(losses: &[f64], groups: Option<&[usize]>, most: f64) -> Self {
         let shares =
             Vec::from_iter(losses.iter().map(|loss| (loss / most.max(f64::MIN_POSITIVE)).min(1.0)));
-        let (count, sum) = (shares.len() as f64, shares.iter().sum::<f64>());
+        let count = shares.len() as f64;
+        let sum = shares.iter().sum::<f64>();
         // Losses that fall short of the most vary less than errors with their mean would.
         let squares = scatter(&shares, None).squares;
         let trials = if squares > 0.0 { (sum * (count - sum) / squares).max(count) } else { count };
@@ -54,8 +55,8 @@ impl Bounded {
         if groups.is_none() {
             return Self::of_trials(value, trials, Z_95);
         }
-        let (rows, Scatter { squares, count, size }) =
-            (scatter(shares, None), scatter(shares, groups));
+        let rows = scatter(shares, None);
+        let Scatter { squares, count, size } = scatter(shares, groups);
         let allowance = RareEvent::scoring(UNMET_GROUP_ERROR).allowance(rows.count / size);
         let unmet = (allowance * rows.count).powi(2);
         let degrees = (count - 1.0).max(1.0);
@@ -66,8 +67,8 @@ impl Bounded {
 
 /// The mean of differences between two rules' losses on the same rows.
 pub fn paired(differences: &[f64], groups: Option<&[usize]>) -> Estimate {
-    let (rows, Scatter { squares, count, .. }) =
-        (differences.len() as f64, scatter(differences, groups));
+    let rows = differences.len() as f64;
+    let Scatter { squares, count, .. } = scatter(differences, groups);
     let variance = DEPENDENCE * squares * count / (count - 1.0).max(1.0) / (rows * rows);
     Estimate { value: mean(differences), std_error: variance.sqrt() }
 }

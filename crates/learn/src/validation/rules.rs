@@ -15,7 +15,8 @@ pub const FOLDS: usize = 15;
 
 /// Odd values of k, roughly evenly spaced in their logarithm, up to twice the root of the rows.
 pub fn default_ks(data: &Dataset) -> Vec<usize> {
-    let (ladder, most) = ([1, 3, 5, 7, 9, 11, 15, 21, 31, 41, 51, 71, 101], data.fewest_others());
+    let ladder = [1, 3, 5, 7, 9, 11, 15, 21, 31, 41, 51, 71, 101];
+    let most = data.fewest_others();
     ladder.into_iter().filter(|&k| k <= most && k * k <= 4 * data.rows()).collect()
 }
 

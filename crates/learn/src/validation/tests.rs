@@ -58,7 +58,9 @@ fn the_correction_removes_the_optimism_of_choosing() {
 /// Subjects whose class shifts their mean by ±`lead`, each with rows scattered by `noise` about it.
 fn subjects(count: usize, size: usize, (lead, noise): (f64, f64), seed: u64) -> Dataset {
     let mut random = common::stream(seed, &[]);
-    let (mut points, mut labels, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut labels = Vec::new();
+    let mut groups = Vec::new();
     for subject in 0..count {
         let label = random.random_range(0..2);
         let mut normal = || random.sample::<f64, _>(StandardNormal);
@@ -76,8 +78,8 @@ fn subjects(count: usize, size: usize, (lead, noise): (f64, f64), seed: u64) -> 
 fn intervals_cover_the_error_on_new_groups() {
     for (count, size, spread) in [(8, 20, (1.0, 0.3)), (20, 10, (2.0, 0.1)), (40, 4, (0.5, 1.0))] {
         let covers = |&seed: &u64| {
-            let (data, fresh) =
-                (subjects(count, size, spread, seed), subjects(1000, 1, spread, !seed));
+            let data = subjects(count, size, spread, seed);
+            let fresh = subjects(1000, 1, spread, !seed);
             let evaluation = deleted(&data, &UNSCALED, &[1, 5, 15]);
             let rules = Rules::majority(&data, &[evaluation.rules[evaluation.best].k]).unwrap();
             let truths = &Vec::from_iter((0..1000).map(|row| Some(fresh.label_of(row))));
@@ -110,7 +112,8 @@ fn gain_from(distance: &Distance, data: &Dataset) -> (Estimate, Evaluation) {
 #[test]
 fn a_learned_metric_gains_where_few_directions_matter() {
     let relabelled = |noise: Dataset, side: fn(&[f64]) -> bool| {
-        let (n, points) = (noise.dimension(), noise.points().as_slice());
+        let n = noise.dimension();
+        let points = noise.points().as_slice();
         Dataset::new(n, points, &Vec::from_iter(points.chunks(n).map(|x| side(x).into()))).unwrap()
     };
     let narrow = relabelled(grid(300, 8, 1000, 2, 1), |x| x[2] > x[5]);

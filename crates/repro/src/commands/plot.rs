@@ -28,7 +28,8 @@ impl PlotCommand {
             let own = source.is_file().then(|| Experiment::load(&source)).transpose()?;
             let folder = own.as_ref().map_or(source, |own| Places::usual(&own.name).results);
             let places = results::plot(&folder, own.as_ref().or(shared.as_ref()))?;
-            let (folder, figures) = (folder.display(), places.figures.display());
+            let folder = folder.display();
+            let figures = places.figures.display();
             remark(format_args!("{folder}: drew the report, and the figures in {figures}"));
         }
         Ok(())

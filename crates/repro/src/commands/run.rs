@@ -98,7 +98,8 @@ impl RunCommand {
 
     fn carry_out(&self, plan: &Plan, places: Places) -> Result<()> {
         let saved = if self.fresh { SavedWork::Ignored } else { SavedWork::Reused };
-        let (start, folder) = (Instant::now(), places.results.clone());
+        let start = Instant::now();
+        let folder = places.results.clone();
         let effort = match self.shard {
             Some(shard) => plan.run_shard(shard, places, saved, &Terminal::new())?,
             None => {
@@ -127,7 +128,8 @@ pub fn sum_up(
     start: Instant,
     folder: &Path,
 ) {
-    let (computed, seconds) = (counted(computed, "cell"), start.elapsed().as_secs_f64());
+    let computed = counted(computed, "cell");
+    let seconds = start.elapsed().as_secs_f64();
     remark(format_args!(
         "{name}: {computed} computed and {reused} reused in {seconds:.1} s; wrote {}",
         folder.display()

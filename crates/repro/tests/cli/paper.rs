@@ -26,8 +26,8 @@ fn run() -> Folder {
 #[test]
 fn a_figure_is_restyled_from_its_file_and_no_result_changes() {
     let folder = run();
-    let (results, pdf) =
-        (folder.read("results/a/result.json"), folder.path("figures/a/excess.pdf"));
+    let results = folder.read("results/a/result.json");
+    let pdf = folder.path("figures/a/excess.pdf");
     let before = std::fs::read(&pdf).unwrap();
     assert!(
         before.starts_with(b"%PDF-") && folder.read("figures/a/excess.svg").contains("\n1/2\n")

@@ -224,8 +224,8 @@ fn check_notices_an_edit_to_any_file_and_passes_over_hidden_ones() {
         ("coefficients.csv", "1 0; 0 1", "2 0; 0 0.5"),
     ];
     for (name, old, new) in edits {
-        let (file, stored) =
-            (format!("results/e/{name}"), folder.read(&format!("results/e/{name}")));
+        let file = format!("results/e/{name}");
+        let stored = folder.read(&format!("results/e/{name}"));
         folder.write(&file, stored.replace(old, new));
         assert!(String::from_utf8(folder.exit_with(1, "check").stdout).unwrap().contains(name));
         std::fs::remove_file(folder.path(&file)).unwrap();

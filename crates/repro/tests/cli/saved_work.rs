@@ -69,7 +69,9 @@ fn a_run_killed_at_fifty_random_moments_ends_with_the_same_bytes() {
     let folder = folder_with(EXPERIMENT);
     let start = Instant::now();
     run(&folder, "--out whole");
-    let (length, mut random, mut kills) = (start.elapsed(), sim::stream(1, &[]), 0);
+    let length = start.elapsed();
+    let mut random = sim::stream(1, &[]);
+    let mut kills = 0;
     for attempt in 0..1000 {
         let out = format!("killed-{attempt}");
         let mut command = folder.command(&format!("run e.toml --out {out}"));

@@ -33,8 +33,8 @@ fn shards_of_every_format_merge_into_what_they_measured() {
         assert!(merged.status.success() && said.contains(" 0 cells computed"), "{said}");
 
         let table = entries(sample).find(|path| path.extension().unwrap() == "csv").unwrap();
-        let (old, new) =
-            (read_csv(&table), read_csv(&folder.path("out").join(table.file_name().unwrap())));
+        let old = read_csv(&table);
+        let new = read_csv(&folder.path("out").join(table.file_name().unwrap()));
         assert_eq!(old.len(), new.len());
         for (old, new) in old.iter().zip(&new) {
             let columns =

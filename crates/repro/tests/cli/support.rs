@@ -17,7 +17,8 @@ pub fn read_csv(path: &Path) -> Vec<BTreeMap<String, String>> {
 /// The chance that the label with probability 0.2 wins a vote with these weights.
 pub fn upset(weights: &[f64]) -> f64 {
     let chance = |labels: usize| {
-        let (rare, all) = (labels.count_ones() as i32, weights.len() as i32);
+        let rare = labels.count_ones() as i32;
+        let all = weights.len() as i32;
         let ranks = (0..weights.len()).filter(|rank| labels >> rank & 1 == 1);
         let wins = 2.0 * ranks.map(|rank| weights[rank]).sum::<f64>() > weights.iter().sum();
         f64::from(wins) * 0.2f64.powi(rare) * 0.8f64.powi(all - rare)

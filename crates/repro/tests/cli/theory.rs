@@ -30,7 +30,8 @@ fn on_a_sloping_box_the_faces_term_is_needed_and_p_2_is_beaten() {
     assert!(plain["c2_edges"].starts_with("0.08671") && plain["c4_theory"].is_empty(), "{plain:?}");
 
     let json: Value = serde_json::from_str(&folder.succeed("theory e.toml --json")).unwrap();
-    let (best, basis) = (&json["settings"][0]["best_metric"], &json["settings"][0]["c2_basis"]);
+    let best = &json["settings"][0]["best_metric"];
+    let basis = &json["settings"][0]["c2_basis"];
     assert!((best["p"].as_f64().unwrap() - 1.45).abs() < 0.05 && basis == "with faces", "{json}");
 }
 

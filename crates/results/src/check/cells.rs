@@ -54,7 +54,8 @@ impl Evidence {
     }
 
     fn add_tables(&mut self, fresh: &[Table], record: &Record) {
-        let (stored, is_ours) = (&record.outcome.tables, record.is_from_this_release());
+        let stored = &record.outcome.tables;
+        let is_ours = record.is_from_this_release();
         for table in fresh {
             match stored.iter().find(|other| other.name == table.name) {
                 Some(stored) => self.add_table(table, stored, is_ours),
@@ -88,7 +89,8 @@ impl Evidence {
             let headings = columns.map(|column| column.name.as_str());
             Vec::from_iter(headings.filter(|heading| stored.position(heading).is_some()))
         };
-        let (keys, choices) = (headings(Role::is_key), headings(|role| role == Role::Choice));
+        let keys = headings(Role::is_key);
+        let choices = headings(|role| role == Role::Choice);
         let mut unmatched = BTreeMap::new();
         for row in stored.rows.iter().map(|row| TableRow(stored, row)) {
             if unmatched.insert(row.texts(&keys), row).is_some() {

@@ -92,7 +92,8 @@ impl fmt::Display for CheckReport {
                 writeln!(out, "  not stored by the release that wrote the results: {newer}")?;
             }
         }
-        let (Self { experiments, compared, threshold }, failed) = (self, self.failed());
+        let Self { experiments, compared, threshold } = self;
+        let failed = self.failed();
         write!(
             out,
             "A number may be {threshold:.1} standard errors off, for a false-alarm rate of \

@@ -86,7 +86,8 @@ fn differences(table: &Table, lines: &Lines) -> Vec<String> {
     if lines.first() != Some(&headings) {
         return vec![format!("{file} should have the columns {}", headings.join(","))];
     }
-    let (found, wanted) = (lines.len() - 1, table.rows.len());
+    let found = lines.len() - 1;
+    let wanted = table.rows.len();
     if found != wanted {
         return vec![format!("{file} has {found} rows, and {RESULT_FILE} has {wanted}")];
     }

@@ -20,7 +20,8 @@ pub(super) fn disagreements(fresh: &Outcome, stored: &Outcome) -> Vec<String> {
     }
     let tabled = tabled_verdicts(fresh, stored);
     for (index, (ours, theirs)) in fresh.verdicts.iter().zip(&stored.verdicts).enumerate() {
-        let (setting, margin) = (ours.setting(), theirs.margin);
+        let setting = ours.setting();
+        let margin = theirs.margin;
         let is_tabled = tabled.get(index).is_some_and(|cells| {
             matches!(&cells[..], [verdict, lead] if **verdict == theirs.verdict.to_string().into()
                 && lead.number().filter(|lead| lead.is_finite()) == margin)

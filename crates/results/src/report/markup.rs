@@ -98,7 +98,8 @@ fn latex(lines: &[Vec<Entry>]) -> String {
     let sides = String::from_iter(
         (0..lines[0].len()).map(|at| if is_numeric(lines, at) { 'r' } else { 'l' }),
     );
-    let (headings, rows) = (line(&lines[0]), String::from_iter(lines[1..].iter().map(line)));
+    let headings = line(&lines[0]);
+    let rows = String::from_iter(lines[1..].iter().map(line));
     format!(
         "\\begin{{tabular}}{{{sides}}}\n\\hline\n{headings}\\hline\n{rows}\\hline\n\\end{{tabular}}"
     )

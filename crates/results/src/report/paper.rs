@@ -157,7 +157,8 @@ fn to_its_error(Estimate { value, std_error }: Estimate) -> Entry {
         -3..=4 => 0,
         power => power,
     };
-    let (places, unit) = (1 - order(std_error), libm::pow(10.0, power.into()));
+    let places = 1 - order(std_error);
+    let unit = libm::pow(10.0, power.into());
     let value = if places < 0 {
         (value * libm::pow(10.0, places.into())).round() / libm::pow(10.0, places.into())
     } else {

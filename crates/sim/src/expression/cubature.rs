@@ -83,12 +83,15 @@ impl Cubature<'_> {
         mut fresh: Vec<Vec<Interval>>,
         runs: usize,
     ) -> Result<Computed, FormulaError> {
-        let (mut queue, mut done) = (Queue::new(), Vec::new());
-        let (mut size, mut error) = (0.0, 0.0);
+        let mut queue = Queue::new();
+        let mut done = Vec::new();
+        let mut size = 0.0;
+        let mut error = 0.0;
         for cuts in 0.. {
             for region in fresh.drain(..) {
                 let part = self.part(region)?;
-                (size, error) = (size + part.value.abs(), error + part.error());
+                size = size + part.value.abs();
+                error = error + part.error();
                 queue.push(part.error(), part);
             }
             if error <= TOLERANCE * size || self.runs > runs || cuts == MOST_CUTS {
@@ -159,7 +162,8 @@ impl Cubature<'_> {
         let mut x = scatter(region, &mut self.random);
         let axes = self.function.tape.axes();
         let crossings = |&place: &usize| {
-            let (axis, kept) = (axes[place], x[axes[place]]);
+            let axis = axes[place];
+            let kept = x[axes[place]];
             let [low, high] = [region[axis].low, region[axis].high]
                 .map(|end| self.branches(&mut x, axis, Lanes::splat(end)));
             x[axis] = kept;
@@ -178,10 +182,12 @@ impl Cubature<'_> {
     ) -> Result<(f64, bool), FormulaError> {
         let mut others = self.function.tape.axes();
         let axis = others.remove(along);
-        let (side, end) = (region[axis], Lanes::splat(region[axis].high));
+        let side = region[axis];
+        let end = Lanes::splat(region[axis].high);
         let mut x = Vec::from_iter(region.iter().map(|side| Lanes::splat(side.low)));
         let shifts = across.shifts(&mut self.random);
-        let (mut total, mut is_broken) = (Lanes::ZERO, false);
+        let mut total = Lanes::ZERO;
+        let mut is_broken = false;
         for batch in 0..across.len().div_ceil(LANES) {
             let weights = across.place(batch, &shifts, region, &others, &mut x);
             let mut from = Lanes::splat(side.low);
@@ -197,7 +203,8 @@ impl Cubature<'_> {
                 if to == end {
                     break;
                 }
-                (from, is_broken) = (to, true);
+                from = to;
+                is_broken = true;
             }
         }
         Ok((total.sum(), is_broken))
@@ -226,7 +233,8 @@ impl Cubature<'_> {
         x[axis] = at;
         self.function.value(x);
         self.runs += 1;
-        let (values, mut code) = (&self.function.values, Lanes::ZERO);
+        let values = &self.function.values;
+        let mut code = Lanes::ZERO;
         for (node, step) in self.function.tape.steps.iter().enumerate() {
             let side = |gap: Lanes| lanes!(|i| f64::from(gap[i] > 0.0));
             let branch = match *step {

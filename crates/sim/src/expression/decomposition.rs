@@ -79,7 +79,8 @@ impl<'a> Decomposition<'a> {
         let steps = &self.graph.tape.steps;
         let Step::Apply(Unary::Cos { phase }, operand) = steps[node] else { return None };
         let turns = self.graph.tape.as_sum(operand);
-        let (mut middle, mut size) = (turns.constant + phase, 1.0);
+        let mut middle = turns.constant + phase;
+        let mut size = 1.0;
         for (term, rate) in turns.terms() {
             let Step::Axis(axis) = steps[term] else { return None };
             let across = rate * self.sides[axis].width();
@@ -91,7 +92,8 @@ impl<'a> Decomposition<'a> {
 
     /// The step as a number times two or more steps that share no axis, if it is of that form.
     fn factors(&mut self, node: StepIndex) -> Option<(f64, Vec<StepIndex>)> {
-        let (mut groups, mut logarithm) = (Vec::new(), 0.0);
+        let mut groups = Vec::new();
+        let mut logarithm = 0.0;
         let masks = &self.graph.tape.masks;
         let mut pending = vec![node];
         // Shared steps can stand for more factors than the tape has steps.
@@ -204,7 +206,8 @@ impl<'a> Decomposition<'a> {
         work: usize,
     ) -> Result<Option<DensitySampler>, FormulaError> {
         let work = work / parts.len();
-        let (mut weights, mut samplers) = (Vec::new(), Vec::new());
+        let mut weights = Vec::new();
+        let mut samplers = Vec::new();
         for (term, coefficient) in parts {
             let Computed { value, error } = self.mean(term, work)?;
             if coefficient * value > 0.0 && value.abs() > error {

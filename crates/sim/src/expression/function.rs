@@ -95,7 +95,8 @@ impl DomainFunction {
         let wanted = affordable.min(enough).max(16);
         // Poles that only loose bounds see may take many more cuts to rule out.
         let most = (10 * affordable).min(200_000) + 128 * d;
-        let (mut queue, mut done) = (Queue::new(), Vec::new());
+        let mut queue = Queue::new();
+        let mut done = Vec::new();
         let mut fresh = vec![self.space.sides.clone()];
         let mut finite_cuts = 0;
         for cuts in 0.. {
@@ -192,7 +193,8 @@ impl Landscape for DomainFunction {
             guides.extend(terms.iter().map(|term| vec![*term]));
             guides.extend((terms.len() > 1).then_some(terms));
         }
-        let (mut landmarks, mut work) = (Vec::new(), 0);
+        let mut landmarks = Vec::new();
+        let mut work = 0;
         for guide in guides {
             let (nodes, coefficients): (Vec<_>, Vec<_>) = guide.into_iter().unzip();
             let tape = self.tape.extract(&nodes);

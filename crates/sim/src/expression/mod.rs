@@ -100,8 +100,11 @@ impl Expression {
         let priors = priors.unwrap_or_else(|| checked.iter().map(|it| it.mean / mass).collect());
 
         let mut graph = Graph::default();
-        let (mut outputs, mut samplers, mut floors) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut peak, mut normalisation_error) = (0.0, 0.0);
+        let mut outputs = Vec::new();
+        let mut samplers = Vec::new();
+        let mut floors = Vec::new();
+        let mut peak = 0.0;
+        let mut normalisation_error = 0.0;
         for (c, class) in checked.into_iter().enumerate() {
             let owner = FormulaPlace::Density(c);
             let scale = priors[c] / (class.mean * volume);
@@ -141,7 +144,8 @@ impl Expression {
     fn bring_inside(&self, x: &mut [Lanes]) -> Lanes {
         let mut inside = Lanes::ONE;
         for &axis in &self.walls {
-            let (side, old) = (self.sides[axis], x[axis]);
+            let side = self.sides[axis];
+            let old = x[axis];
             if self.periodic {
                 x[axis] = lanes!(|i| side.wrap(old[i]));
             } else {
@@ -162,7 +166,8 @@ impl Expression {
             let inside = self.bring_inside(x);
             self.tape.evaluate(x, values);
             for (class, g) in joint.iter_mut().enumerate() {
-                let (value, floor) = (values[self.tape.outputs[class]], self.floors[class]);
+                let value = values[self.tape.outputs[class]];
+                let floor = self.floors[class];
                 if value.iter().fold(false, |any, value| any | (*value < floor)) {
                     self.note_negative(class, x, &value);
                 }
@@ -195,7 +200,8 @@ impl Expression {
         enclosure: &mut Enclosure,
     ) {
         for &axis in &self.walls {
-            let (side, Interval { low, high }) = (self.sides[axis], region[axis]);
+            let side = self.sides[axis];
+            let Interval { low, high } = region[axis];
             if side.low <= low && high <= side.high {
                 continue;
             }
@@ -277,7 +283,8 @@ impl Problem for Expression {
     }
 
     fn joint(&self, x: &[Lanes], joint: &mut [Lanes]) {
-        let (mut inside, mut values) = (Scratch::zeros(0), Scratch::zeros(0));
+        let mut inside = Scratch::zeros(0);
+        let mut values = Scratch::zeros(0);
         inside.extend_from_slice(x);
         self.evaluate(&mut inside, &mut values, joint);
     }

@@ -68,9 +68,12 @@ impl<'a> ExpressionProbe<'a> {
     /// For x + v and for x − v: 1 in the lanes where it is within the walls, and 0 in the others.
     #[inline(always)]
     fn clearance(&self, radius: &Lanes, direction: &[Lanes]) -> [Lanes; 2] {
-        let (mut ahead, mut behind) = (Lanes::ONE, Lanes::ONE);
+        let mut ahead = Lanes::ONE;
+        let mut behind = Lanes::ONE;
         for &axis in &self.problem.walls {
-            let (side, x, v) = (self.problem.sides[axis], self.x[axis], *radius * direction[axis]);
+            let side = self.problem.sides[axis];
+            let x = self.x[axis];
+            let v = *radius * direction[axis];
             let (below, above) = (-x + side.low, -x + side.high);
             ahead =
                 lanes!(|i| if (below[i] <= v[i]) & (v[i] <= above[i]) { ahead[i] } else { 0.0 });
@@ -88,7 +91,8 @@ impl<'a> ExpressionProbe<'a> {
     fn fold_bends(&mut self, radius: &Lanes, direction: &[Lanes]) {
         self.fold.spread(radius, direction);
         let [ahead, behind] = self.clearance(radius, direction);
-        let (kept, side) = ((ahead + behind) * 0.5, (ahead - behind) * 0.5);
+        let kept = (ahead + behind) * 0.5;
+        let side = (ahead - behind) * 0.5;
         let Expression { tape, periodic, peak, .. } = self.problem;
         let unknown = Lanes::splat(f64::NAN);
         for (class, &node) in tape.outputs.iter().enumerate() {
@@ -115,7 +119,8 @@ impl<'a> ExpressionProbe<'a> {
     /// An upper bound on f over the box around one lane's ball.
     fn bound_by_intervals(&mut self, lane: usize, radius: f64, reach: &BallExtent) -> f64 {
         for axis in 0..self.x.len() {
-            let (x, reach) = (self.points()[axis][lane], radius * reach.axes[axis]);
+            let x = self.points()[axis][lane];
+            let reach = radius * reach.axes[axis];
             self.region[axis] = Interval { low: x - reach, high: x + reach };
         }
         self.problem.enclose_into(&mut self.region, &mut self.bounds, &mut self.enclosure);
@@ -166,7 +171,8 @@ impl Probe for ExpressionProbe<'_> {
         let Expression { peak, periodic, .. } = *self.problem;
         let [slope, curvature] = self.steepness;
         let mut ceiling = vectorised!({
-            let (mixture, length) = (Lanes::total(&self.joint), *radius * reach.euclidean);
+            let mixture = Lanes::total(&self.joint);
+            let length = *radius * reach.euclidean;
             let mut bound = mixture + length * length * (0.5 * curvature);
             if !periodic {
                 // With one end outside the box, the fold is half the other end.

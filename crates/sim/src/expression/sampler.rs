@@ -90,7 +90,8 @@ impl Envelope {
     }
 
     fn draw(&self, mut rows: &[usize], DraftPoints { points, n, random }: &mut DraftPoints) {
-        let (mut x, mut values) = (vec![Lanes::ZERO; *n], Vec::new());
+        let mut x = vec![Lanes::ZERO; *n];
+        let mut values = Vec::new();
         let mut heights = Lanes::ZERO;
         while !rows.is_empty() {
             let proposals = LANES.min(2 * rows.len() + 2);

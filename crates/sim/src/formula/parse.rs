@@ -129,7 +129,8 @@ impl<'a> Parser<'a> {
     /// a < b < c stands for (a < b) * (b < c).
     fn comparison(&mut self) -> Parsed {
         use Operator::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
-        let (start, mut left) = (self.next, self.sum()?);
+        let start = self.next;
+        let mut left = self.sum()?;
         let mut links = Vec::new();
         while let Some(operator) =
             self.take_operator(&[Less, AtMost, Greater, AtLeast, Equal, Unequal])
@@ -291,7 +292,8 @@ impl<'a> Parser<'a> {
     fn series(&mut self, operator: Operator, name: &Range<usize>) -> Parsed {
         let (_, open) = self.take();
         let (index, from, to) = self.range(name)?;
-        let (start, mut terms) = (self.next, Vec::new());
+        let start = self.next;
+        let mut terms = Vec::new();
         for value in from..=to {
             self.next = start;
             self.indices.push((index, value as f64));

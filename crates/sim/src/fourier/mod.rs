@@ -90,7 +90,8 @@ impl Fourier {
             }
         }
         let term = |(class, (cosine, sine))| {
-            let (height, crest) = (libm::hypot(cosine, sine), libm::atan2(sine, cosine) / TAU);
+            let height = libm::hypot(cosine, sine);
+            let crest = libm::atan2(sine, cosine) / TAU;
             WaveTerm { class, cosine, sine, height, crest }
         };
         let modes = parts

@@ -127,7 +127,8 @@ impl SharedCovariance {
                 low += ends[0].min(ends[1]);
                 high += ends[0].max(ends[1]);
             }
-            let (nearest, farthest) = (low.max(-high).max(0.0), high.max(-low));
+            let nearest = low.max(-high).max(0.0);
+            let farthest = high.max(-low);
             squares.low += nearest * nearest;
             squares.high += farthest * farthest;
         }
@@ -145,7 +146,8 @@ pub(super) fn checked_factor(covariance: &DMatrix<f64>, n: usize) -> Result<DMat
         return Err(format!("the covariance must hold finite numbers, not {bad}"));
     }
     for i in 0..n {
-        let (variance, row) = (covariance[(i, i)], i + 1);
+        let variance = covariance[(i, i)];
+        let row = i + 1;
         if variance <= 0.0 {
             return Err(format!(
                 "the covariance is not positive definite: the variance in row {row} is \
@@ -153,7 +155,9 @@ pub(super) fn checked_factor(covariance: &DMatrix<f64>, n: usize) -> Result<DMat
             ));
         }
         for j in 0..i {
-            let (below, above, column) = (covariance[(i, j)], covariance[(j, i)], j + 1);
+            let below = covariance[(i, j)];
+            let above = covariance[(j, i)];
+            let column = j + 1;
             if (below - above).abs() > 1e-9 * (variance * covariance[(j, j)]).sqrt() {
                 let (below, above) = (rounded(below), rounded(above));
                 return Err(format!(

@@ -54,7 +54,8 @@ impl Gaussian {
     /// Checks the priors, weights and means, and that each covariance is positive definite.
     pub fn new(dimension: usize, classes: &[GaussianClass]) -> Result<Self, ProblemError> {
         let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
-        let (mut components, mut covariances) = (Vec::new(), Vec::<SharedCovariance>::new());
+        let mut components = Vec::new();
+        let mut covariances = Vec::<SharedCovariance>::new();
         for (class, GaussianClass { components: normals, .. }) in classes.iter().enumerate() {
             let weights = checked_weights(class, normals.iter().map(|it| it.weight).collect())?;
             for (component, Normal { mean, covariance, .. }) in normals.iter().enumerate() {

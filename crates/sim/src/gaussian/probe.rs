@@ -72,7 +72,8 @@ impl<'a> CovarianceProbe<'a> {
     fn ceiling(&self, radius: &Lanes, reach: &BallExtent) -> Lanes {
         let mut ceiling = Lanes::ZERO;
         for (member, square) in self.shared.members.iter().zip(&self.squares) {
-            let (mut by_length, mut by_axes) = (Lanes::ZERO, Lanes::ZERO);
+            let mut by_length = Lanes::ZERO;
+            let mut by_axes = Lanes::ZERO;
             for (axis, slope) in self.slope.iter().enumerate() {
                 let slope = *slope - member.slope_offset[axis];
                 by_length += slope * slope;
@@ -81,7 +82,8 @@ impl<'a> CovarianceProbe<'a> {
             let b = *radius * lanes!(|i| by_length[i].sqrt() * reach.euclidean).min(by_axes);
             let d = lanes!(|i| square[i].sqrt());
             let inverse = lanes!(|i| if d[i] > 1.0 { 1.0 / d[i] } else { 0.0 });
-            let (t, rising) = (b * inverse, d - inverse);
+            let t = b * inverse;
+            let rising = d - inverse;
             let near = (d - t).max(0.0);
             let far = d + t.min(rising);
             ceiling += lanes!(|i| member.density(near[i] * near[i]));

@@ -41,7 +41,8 @@ impl Law {
     }
 
     fn ln_density(&self, x: &Lanes) -> Lanes {
-        let (Interval { low, high }, ln_scale) = (self.support(), libm::log(self.scale));
+        let Interval { low, high } = self.support();
+        let ln_scale = libm::log(self.scale);
         let standard = self.shape.ln_density(&vectorised!((*x - self.location) / self.scale));
         vectorised!(lanes!(|i| match (low <= x[i]) & (x[i] <= high) {
             true => standard[i] - ln_scale,

@@ -70,7 +70,8 @@ impl Marginal {
                 format!("a mixture takes a weight and a law for each term, as in {MIXTURE}");
             return Err(reader.fault(text, cause));
         }
-        let (mut weights, mut laws) = (Vec::new(), Vec::new());
+        let mut weights = Vec::new();
+        let mut laws = Vec::new();
         for pair in arguments.chunks(2) {
             weights.push(reader.number(pair[0], &Argument("weight", 0.0..=1.0, None))?);
             laws.push(reader.law(pair[1])?);

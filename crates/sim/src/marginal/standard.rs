@@ -130,7 +130,8 @@ fn gammas(a: f64, count: usize, random: &mut Generator) -> Vec<f64> {
     while values.len() < count {
         let normals = standard_normals((count - values.len()).next_multiple_of(LANES), random);
         vectorised!(for z in normals.as_chunks::<LANES>().0 {
-            let (root, u) = (Lanes(*z) / (9.0 * d).sqrt() + 1.0, open_uniforms(random));
+            let root = Lanes(*z) / (9.0 * d).sqrt() + 1.0;
+            let u = open_uniforms(random);
             let v = root * root * root;
             let room = lanes!(|i| 0.5 * z[i] * z[i] + d * (1.0 - v[i] + ln(v[i])) - math::ln(u[i]));
             let mut gamma = v * d;

@@ -71,7 +71,8 @@ impl Problem for Conditioned {
     }
 
     fn sample(&self, count: usize, random: &mut Generator) -> Sample {
-        let (n, mut sample) = (self.dimension(), Sample::default());
+        let n = self.dimension();
+        let mut sample = Sample::default();
         while sample.labels.len() < count {
             let size = proposals(count - sample.labels.len(), self.acceptance);
             let (labels, counts) = self.classes.choose(size, random);

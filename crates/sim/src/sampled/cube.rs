@@ -27,7 +27,8 @@ impl AxisMap {
         let mut pilot = Vec::from_iter(laws.clone().flat_map(|law| law.sample(PILOT, random)));
         pilot.sort_by(f64::total_cmp);
         let [lower, centre, upper] = [1, 2, 3].map(|quarter| pilot[quarter * pilot.len() / 4]);
-        let (spread, support) = (upper - lower, Interval::hull(laws.map(Marginal::support)));
+        let spread = upper - lower;
+        let support = Interval::hull(laws.map(Marginal::support));
         let inverse = |x: f64| {
             let t = ((x - centre) / spread).clamp(-1.0 / MARGIN, 1.0 / MARGIN);
             0.5 * t / (1.0 + libm::hypot(1.0, t))

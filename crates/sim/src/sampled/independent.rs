@@ -31,7 +31,8 @@ pub struct IndependentClass {
 /// and more of the theory serve.
 pub fn independent(dimension: usize, classes: &[IndependentClass]) -> BuiltProblem {
     let priors = checked_priors(dimension, classes.iter().map(|class| class.prior).collect())?;
-    let (mut terms, mut mixers) = (Vec::new(), Vec::new());
+    let mut terms = Vec::new();
+    let mut mixers = Vec::new();
     for (class, IndependentClass { components, .. }) in classes.iter().enumerate() {
         let weights = checked_weights(class, components.iter().map(|it| it.weight).collect())?;
         mixers.push((terms.len(), WeightedChoice::new(weights.iter().copied())));

@@ -39,7 +39,8 @@ pub struct PosteriorModel {
 /// which more engines and more of the theory serve.
 pub fn posterior(model: &PosteriorModel, parameters: &Parameters) -> BuiltProblem {
     let PosteriorModel { marginals, map, region, posteriors } = model;
-    let (latent, n) = (marginals.len(), map.as_ref().map_or(marginals.len(), Vec::len));
+    let latent = marginals.len();
+    let n = map.as_ref().map_or(marginals.len(), Vec::len);
     check_size(n, posteriors.len())?;
     if !(1..=n).contains(&latent) {
         let cause = format!("a map into {n} dimensions takes from 1 to {n} laws, not {latent}");
@@ -110,7 +111,8 @@ fn read_posteriors(
     dimension: usize,
     parameters: &Parameters,
 ) -> Result<(Vec<Formula>, Option<usize>), ProblemError> {
-    let (mut formulas, mut rest) = (Vec::new(), None);
+    let mut formulas = Vec::new();
+    let mut rest = None;
     for (class, text) in texts.iter().enumerate() {
         let place = FormulaPlace::Posterior(class);
         match text {
@@ -175,7 +177,8 @@ impl Posterior {
 
     fn points(&self, count: usize, random: &mut Generator) -> Vec<f64> {
         let Some(region) = &self.region else { return self.propose(count, random) };
-        let (n, mut kept) = (self.dimension, Vec::new());
+        let n = self.dimension;
+        let mut kept = Vec::new();
         while kept.len() < count * n {
             let points = self.propose(proposals(count - kept.len() / n, region.share), random);
             let inside = points.chunks(n).zip(region.holds(&points)).filter(|(_, inside)| *inside);
@@ -201,7 +204,8 @@ impl Posterior {
                 (class, format!("is undefined{at}; {cure}"))
             }
             Some(class) => {
-                let (value, cure) = (rounded(chances[class]), "clip it with min(1, max(0, …))");
+                let value = rounded(chances[class]);
+                let cure = "clip it with min(1, max(0, …))";
                 (class, format!("is {value:?}{at}, but a chance lies between 0 and 1; {cure}"))
             }
             None => {

@@ -51,7 +51,8 @@ impl Region {
                 ))),
             }
         };
-        let (mut hits, mut batches) = (0.0, 0);
+        let mut hits = 0.0;
+        let mut batches = 0;
         loop {
             hits += parallel::try_map(batches..batches + ROUND, count)?.iter().sum::<f64>();
             batches += ROUND;

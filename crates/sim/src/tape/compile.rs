@@ -21,7 +21,8 @@ impl Graph {
             Syntax::Chain(first, rest) => {
                 let mut total = self.compile(first)?;
                 for (operator, next) in rest {
-                    let (span, next) = (first.span.start..next.span.end, self.compile(next)?);
+                    let span = first.span.start..next.span.end;
+                    let next = self.compile(next)?;
                     total = self.within(&span, |graph| graph.join(total, *operator, next))?;
                 }
                 Ok(total)

@@ -91,7 +91,8 @@ impl<'a> FoldedTape<'a> {
     fn spread_curved(&mut self, node: StepIndex, step: &Step) {
         (self.evens[node], self.odds[node]) = match *step {
             Step::Product([a, b]) => {
-                let ([a, a_even, a_odd], [b, b_even, b_odd]) = (self.parts(a), self.parts(b));
+                let [a, a_even, a_odd] = self.parts(a);
+                let [b, b_even, b_odd] = self.parts(b);
                 let even = a * b_even + a_even * (b + b_even) + a_odd * b_odd;
                 (even, (a + a_even) * b_odd + a_odd * (b + b_even))
             }
@@ -104,14 +105,18 @@ impl<'a> FoldedTape<'a> {
                 if self.needs[a].even {
                     let dip = lanes!(|i| -2.0 * math::sin_pi_squared(even[i]));
                     let turn = lanes!(|i| math::sin_turns(even[i]));
-                    (rise, sin) = (cos * dip - sin * turn, sin + sin * dip + cos * turn);
+                    rise = cos * dip - sin * turn;
+                    sin = sin + sin * dip + cos * turn;
                 }
                 (rise + (cos + rise) * self.dips[a], lanes!(|i| -sin[i] * math::sin_turns(odd[i])))
             }
             Step::Apply(function, a) => apply(function, &self.centres[node], &self.parts(a)),
             Step::Max([a, b]) => {
-                let ([a, a_even, a_odd], [b, b_even, b_odd]) = (self.parts(a), self.parts(b));
-                let (lead, even, odd) = (a - b, a_even - b_even, a_odd - b_odd);
+                let [a, a_even, a_odd] = self.parts(a);
+                let [b, b_even, b_odd] = self.parts(b);
+                let lead = a - b;
+                let even = a_even - b_even;
+                let odd = a_odd - b_odd;
                 let kink = lanes!(|i| crossing(lead[i], even[i], odd[i]));
                 (select(&lead, &a_even, &b_even) + kink, select(&lead, &a_odd, &b_odd))
             }
@@ -132,7 +137,10 @@ fn apply(function: Unary, y: &Lanes, [centre, even, odd]: &[Lanes; 3]) -> (Lanes
     macro_rules! by {
         (|$y:pat_param, $c:pat_param, $e:pat_param, $o:pat_param| $rule:expr) => {
             for i in 0..LANES {
-                let ($y, $c, $e, $o) = (y[i], centre[i], even[i], odd[i]);
+                let $y = y[i];
+                let $c = centre[i];
+                let $e = even[i];
+                let $o = odd[i];
                 let (new_even, new_odd) = $rule;
                 let is_still = even[i] == 0.0 && odd[i] == 0.0;
                 parts.0[i] = if is_still { 0.0 } else { new_even };
@@ -186,7 +194,8 @@ fn reciprocal(y: f64, e: f64, o: f64) -> (f64, f64) {
 #[inline(always)]
 fn exp(y: f64, e: f64, o: f64) -> (f64, f64) {
     let y = if y > f64::MAX { 0.0 } else { y };
-    let (rise, side) = (math::exp_m1(e), math::exp_m1(o.abs()));
+    let rise = math::exp_m1(e);
+    let side = math::exp_m1(o.abs());
     let cosh_m1 = 0.5 * side * side / (1.0 + side);
     let even = y * (rise + (1.0 + rise) * cosh_m1);
     (if_short(e, o, 8.0, even), y * (1.0 + rise) * (side - cosh_m1).copysign(o))
@@ -211,6 +220,7 @@ fn by_quadrature(function: Unary, c: f64, e: f64, o: f64) -> (f64, f64) {
 /// The mean derivatives at middle ± reach, for a function whose derivatives do not need its value.
 #[inline(always)]
 fn mean_slopes(function: Unary, middle: f64, reach: f64) -> (f64, f64) {
-    let (a, b) = (function.slopes(middle - reach, 0.0), function.slopes(middle + reach, 0.0));
+    let a = function.slopes(middle - reach, 0.0);
+    let b = function.slopes(middle + reach, 0.0);
     (0.5 * (a.0 + b.0), 0.5 * (a.1 + b.1))
 }

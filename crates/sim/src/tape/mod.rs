@@ -118,7 +118,8 @@ impl Tape {
                 }
             }
         }
-        let (mut tape, mut moved) = (Self::default(), vec![0; needed.len()]);
+        let mut tape = Self::default();
+        let mut moved = vec![0; needed.len()];
         for node in (0..needed.len()).filter(|&node| needed[node]) {
             let mut step = self.steps[node].clone();
             for operand in step.operands_mut() {
@@ -163,7 +164,8 @@ impl Tape {
 
     /// For each sum, its terms that are not polynomials in the coordinates.
     pub fn transcendental_terms(&self) -> Vec<Vec<(StepIndex, f64)>> {
-        let (mut is_polynomial, mut sums) = (Vec::<bool>::new(), Vec::new());
+        let mut is_polynomial = Vec::<bool>::new();
+        let mut sums = Vec::new();
         for step in &self.steps {
             if let Step::Sum(sum) = step {
                 sums.push(sum.terms().filter(|(node, _)| !is_polynomial[*node]).collect());
@@ -193,7 +195,9 @@ impl Tape {
                     *value = lanes!(|i| if a[i] > b[i] || a[i].is_nan() { a[i] } else { b[i] });
                 }
                 Step::Choose([condition, a, b]) => {
-                    let (condition, a, b) = (known[condition], known[a], known[b]);
+                    let condition = known[condition];
+                    let a = known[a];
+                    let b = known[b];
                     *value = select(&condition, &a, &b) + condition * 0.0;
                 }
             }

@@ -84,13 +84,16 @@ impl Unary {
 
     #[inline(always)]
     pub fn values(self, a: &Lanes, values: &mut Lanes) {
-        let (function, a) = (self, *a);
+        let function = self;
+        let a = *a;
         specialised!(function, *values = lanes!(|i| function.value(a[i])));
     }
 
     #[inline(always)]
     pub fn all_slopes(self, a: &Lanes, values: &Lanes) -> [Lanes; 2] {
-        let (function, mut first, mut second) = (self, Lanes::ZERO, Lanes::ZERO);
+        let function = self;
+        let mut first = Lanes::ZERO;
+        let mut second = Lanes::ZERO;
         specialised!(
             function,
             for i in 0..LANES {

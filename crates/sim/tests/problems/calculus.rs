@@ -42,7 +42,8 @@ fn along(density: &dyn Density, x: &[Lanes], u: &[Lanes]) -> Vec<(Lanes, Lanes)>
 }
 
 fn bend_of(density: &dyn Density, x: &[Lanes], radius: f64, u: &[Lanes]) -> Vec<Lanes> {
-    let (mut probe, mut bend) = (density.probe(), vec![Lanes::ZERO; density.classes()]);
+    let mut probe = density.probe();
+    let mut bend = vec![Lanes::ZERO; density.classes()];
     probe.move_to(x, &mut bend);
     assert_eq!(bend, shifted(density, x, 0.0, u));
     probe.bend(&Lanes::splat(radius), u, &mut bend);
@@ -65,8 +66,10 @@ fn assert_close(name: &str, ours: f64, truth: f64, tolerance: f64) {
 fn derivatives_match_finite_differences_wherever_the_enclosure_is_smooth() {
     const STEP: f64 = 2e-5;
     for (name, problem) in CATALOGUE.iter() {
-        let (density, random) = (problem.density().unwrap(), &mut stream(1, &[]));
-        let (x, u) = (batch(density, random), unit_vectors(density.dimension(), random));
+        let density = problem.density().unwrap();
+        let random = &mut stream(1, &[]);
+        let x = batch(density, random);
+        let u = unit_vectors(density.dimension(), random);
         let [behind, here, ahead] = [-STEP, 0.0, STEP].map(|step| shifted(density, &x, step, &u));
         let lanes: Vec<usize> =
             (0..LANES).filter(|&i| density.enclose(&around(&x, i, 5e-3)).smooth).collect();
@@ -84,7 +87,8 @@ fn derivatives_match_finite_differences_wherever_the_enclosure_is_smooth() {
 #[test]
 fn bends_match_plain_differences_at_every_scale() {
     for (name, problem) in CATALOGUE.iter() {
-        let (density, random) = (problem.density().unwrap(), &mut stream(2, &[]));
+        let density = problem.density().unwrap();
+        let random = &mut stream(2, &[]);
         for radius in [0.0, 1e-4, 1e-3, 0.01, 0.1, 0.4, 2.0, 9.0] {
             let x = batch(density, random);
             let us = [(); 2].map(|()| unit_vectors(density.dimension(), random));
@@ -102,8 +106,10 @@ fn bends_match_plain_differences_at_every_scale() {
 fn bends_keep_their_digits_where_plain_differences_are_all_noise() {
     const RADIUS: f64 = 1e-12;
     for (name, problem) in CATALOGUE.iter() {
-        let (density, random) = (problem.density().unwrap(), &mut stream(3, &[]));
-        let (x, u) = (batch(density, random), unit_vectors(density.dimension(), random));
+        let density = problem.density().unwrap();
+        let random = &mut stream(3, &[]);
+        let x = batch(density, random);
+        let u = unit_vectors(density.dimension(), random);
         for (bend, (_, second)) in
             bend_of(density, &x, RADIUS, &u).iter().zip(along(density, &x, &u))
         {
@@ -138,10 +144,12 @@ fn bends_survive_underflow_and_overflow() {
 #[test]
 fn ceilings_bound_the_folded_mixture_and_close_in_on_it() {
     for (name, problem) in CATALOGUE.iter() {
-        let (density, random) = (problem.density().unwrap(), &mut stream(4, &[]));
+        let density = problem.density().unwrap();
+        let random = &mut stream(4, &[]);
         let n = density.dimension();
         let reach = BallExtent { axes: vec![1.0; n], euclidean: 1.0 };
-        let (mut probe, mut joint) = (density.probe(), vec![Lanes::ZERO; density.classes()]);
+        let mut probe = density.probe();
+        let mut joint = vec![Lanes::ZERO; density.classes()];
         for (radius, enough) in
             [1e-6, 0.02, 0.2, 1.0, 5.0].into_iter().flat_map(|r| [(r, 0.0), (r, 1e9)])
         {
@@ -163,7 +171,8 @@ fn ceilings_bound_the_folded_mixture_and_close_in_on_it() {
 #[test]
 fn enclosures_hold_the_densities() {
     for (name, problem) in CATALOGUE.iter() {
-        let (density, random) = (problem.density().unwrap(), &mut stream(5, &[]));
+        let density = problem.density().unwrap();
+        let random = &mut stream(5, &[]);
         let x = batch(density, random);
         for (lane, reach) in (0..LANES).zip([1e-7, 0.01, 0.1, 0.3, 3.0].into_iter().cycle()) {
             let region = around(&x, lane, reach);
@@ -189,7 +198,8 @@ fn enclosures_hold_the_densities() {
 
 #[test]
 fn plane_typed_as_formulas_is_plane() {
-    let (formulas, waves) = (typed(cube(2, 0.0, 1.0), true, &PLANE).unwrap(), plane());
+    let formulas = typed(cube(2, 0.0, 1.0), true, &PLANE).unwrap();
+    let waves = plane();
     let points: Vec<f64> =
         waves.sample(100, &mut stream(6, &[])).points.iter().map(|x| 3.0 * x - 1.0).collect();
     for (ours, truth) in formulas.joint_at(&points).into_iter().zip(waves.joint_at(&points)) {

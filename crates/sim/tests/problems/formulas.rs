@@ -163,7 +163,8 @@ proptest! {
         let text = format!("2 + atan({text})");
         let domain: Vec<Interval> = POINT.iter().map(|x| Interval { low: x - 0.05, high: x + 0.05 }).collect();
         let problem = typed(domain.clone(), false, &[&text, "1"]).unwrap();
-        let (formula, bound) = (parse(&text).unwrap(), problem.enclose(&domain).joint[0]);
+        let formula = parse(&text).unwrap();
+        let bound = problem.enclose(&domain).joint[0];
         let scales = [0.1, 0.5, 0.8].map(|fraction| {
             let point = [domain[0].at(fraction), domain[1].at(fraction * fraction)];
             let joint = problem.joint_at(&point)[0];

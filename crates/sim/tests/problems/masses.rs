@@ -19,7 +19,8 @@ fn assert_mass(text: &str, domain: Vec<Interval>, truth: f64, tolerance: f64) {
         typed(domain, false, &[text, "1"]).unwrap_or_else(|error| panic!("{text}: {error}"));
     let raw = Formula::parse(text, &names, &[].into()).unwrap().value(&point);
     let mass = 0.5 * raw / problem.joint_at(&point)[0];
-    let (error, stated) = ((mass / truth - 1.0).abs(), problem.normalisation_error());
+    let error = (mass / truth - 1.0).abs();
+    let stated = problem.normalisation_error();
     assert!(error <= tolerance, "{text}: the mass is off by {error:e}");
     assert!(
         error <= stated + 1e-14 && stated <= 100.0 * tolerance,
@@ -55,7 +56,8 @@ fn on_a_line() {
 
 #[test]
 fn narrow_peaks_are_found() {
-    let (line, square) = (|| cube(1, 0.0, 1.0), || cube(2, 0.0, 1.0));
+    let line = || cube(1, 0.0, 1.0);
+    let square = || cube(2, 0.0, 1.0);
     assert_mass("1 + 1e9*exp(-1e18*(x1 - 0.3)^2)", line(), 1.0 + PI.sqrt(), 1e-7);
     assert_mass(
         "(1 + x1)*(1 + 0.01*exp(-1e10*(x1 - 0.3)^2))",

@@ -120,7 +120,8 @@ fn assert_calibrated(problem: &dyn Problem) {
     let posteriors = problem.posteriors(&sample.points);
     for (class, least) in (0..problem.classes()).flat_map(|class| [(class, 0.0), (class, 0.5)]) {
         let chances = posteriors.iter().skip(class).step_by(problem.classes());
-        let (mut surplus, mut variance) = (0.0, 0.0);
+        let mut surplus = 0.0;
+        let mut variance = 0.0;
         for (eta, label) in chances.zip(&sample.labels).filter(|(eta, _)| **eta >= least) {
             surplus += f64::from(*label == class) - eta;
             variance += eta * (1.0 - eta);
@@ -230,7 +231,8 @@ fn noisy_labels_follow_the_mixed_posteriors_and_corrected_costs_undo_them() {
     for clean in problems {
         let noisy = noise.apply(clean.clone()).unwrap();
         assert_calibrated(&*noisy);
-        let (truth, recorded) = (clean.posteriors(&[0.4]), noisy.posteriors(&[0.4]));
+        let truth = clean.posteriors(&[0.4]);
+        let recorded = noisy.posteriors(&[0.4]);
         assert!((recorded[0] - 0.9 * truth[0] - 0.3 * truth[1]).abs() < 1e-12);
         let costs = noise.corrected(&[2.0, 5.0]);
         let mean = costs[0] * recorded[0] + costs[1] * recorded[1];

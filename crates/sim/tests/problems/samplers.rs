@@ -29,7 +29,8 @@ fn p_value(chances: &[f64], bins: impl Iterator<Item = Option<usize>>) -> f64 {
 
 /// Tests a sample against the midpoint rule's masses of `truth`, by class and box of a grid.
 fn grid_test(sample: &Sample, truth: &dyn Problem, sides: &[Interval]) -> f64 {
-    let (n, classes) = (sides.len(), truth.classes());
+    let n = sides.len();
+    let classes = truth.classes();
     let (bins, nodes): (usize, usize) = [(50, 20_000), (8, 480), (4, 64)][n - 1];
     let bin_of = |point: &[f64]| {
         point.iter().zip(sides).try_fold(0, |bin, (x, side)| {
@@ -38,7 +39,8 @@ fn grid_test(sample: &Sample, truth: &dyn Problem, sides: &[Interval]) -> f64 {
         })
     };
     let coordinate = |index: usize| {
-        let (node, axis) = (index / n, index % n);
+        let node = index / n;
+        let axis = index % n;
         sides[axis].at(((node / nodes.pow(axis as u32) % nodes) as f64 + 0.5) / nodes as f64)
     };
     let points: Vec<f64> = (0..n * nodes.pow(n as u32)).map(coordinate).collect();

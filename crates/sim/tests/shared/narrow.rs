@@ -25,7 +25,8 @@ const CENTRE: [f64; 4] = [0.255, 0.6, 0.5, 0.2];
 
 /// E r²/n, for n up to 4.
 fn spread(n: usize) -> f64 {
-    let (ball, n) = ([2.0, PI, 4.0 * PI / 3.0, PI * PI / 2.0][n - 1], n as f64);
+    let ball = [2.0, PI, 4.0 * PI / 3.0, PI * PI / 2.0][n - 1];
+    let n = n as f64;
     libm::tgamma(1.0 + 2.0 / n) / libm::pow(ball, 2.0 / n) / n
 }
 
@@ -44,7 +45,8 @@ fn bell(domain: Domain, axes: usize, width: f64) -> (String, f64) {
 
 /// The classes have these formulas and masses, so they are the g up to a common factor.
 fn case(domain: Domain, n: usize, classes: [(String, f64); 2], c2: f64) -> Case {
-    let (name, total) = (format!("{} in n = {n}", classes[0].0), classes[0].1 + classes[1].1);
+    let name = format!("{} in n = {n}", classes[0].0);
+    let total = classes[0].1 + classes[1].1;
     let classes = classes.map(|(density, mass)| ExpressionClass { prior: mass / total, density });
     let sides = vec![Interval::UNIT; n];
     let problem = Expression::new(sides, domain == Domain::Torus, &classes, &[].into()).unwrap();
@@ -84,12 +86,14 @@ pub fn step(n: usize, height: f64, width: f64) -> Case {
 /// A peak in one of two flat classes, by the midpoint rule along its radius.
 pub fn tower(domain: Domain, n: usize, height: f64, width: f64) -> Case {
     let (bell, mass) = bell(domain, n, width);
-    let (total, step) = (2.0 + height * mass, 1e-3);
+    let total = 2.0 + height * mass;
+    let step = 1e-3;
     let shell = |index: i32| {
         let r = (f64::from(index) + 0.5) * step;
         let b = height * libm::exp(-r * r);
         let laplacian = b * (4.0 * r * r - 2.0 * n as f64) / total;
-        let (f, eta) = ((2.0 + b) / total, (1.0 + b) / (2.0 + b));
+        let f = (2.0 + b) / total;
+        let eta = (1.0 + b) / (2.0 + b);
         let volume = [2.0, 2.0 * PI * r, 4.0 * PI * r * r][n - 1] * step;
         volume * libm::pow(f, -2.0 / n as f64) * (1.0 - 2.0 * eta) * (1.0 - eta) * laplacian
     };

@@ -99,13 +99,15 @@ impl Address {
 
     /// The cell's key in a shard. It is in the file's own terms, so every release finds it.
     pub fn key(&self) -> u128 {
-        let (case, NamedMetric { p, weights, .. }) = (self.setting().case_index, &*self.metric);
+        let case = self.setting().case_index;
+        let NamedMetric { p, weights, .. } = &*self.metric;
         let rules = spaced(
             self.settings
                 .iter()
                 .map(|setting| format!("{}:{}", setting.rule_index, setting.k_at(self.m))),
         );
-        let (ties, m) = (ties_name(self.distance_ties), self.m);
+        let ties = ties_name(self.distance_ties);
+        let m = self.m;
         let text = format!("problem {case}; rules {rules}; p {p}; A {weights}; ties {ties}; m {m}");
         xxhash_rust::xxh3::xxh3_128(text.as_bytes())
     }
@@ -113,7 +115,8 @@ impl Address {
     /// The cell's name in saved work. It holds all that decides a trial, and none of the file's layout.
     pub fn work(&self) -> String {
         let rule = |setting: &Arc<Setting>| {
-            let (rule, costs) = (setting.rule_at(self.m), setting.costs());
+            let rule = setting.rule_at(self.m);
+            let costs = setting.costs();
             let votes = match rule.as_vote() {
                 Some(vote) if vote.is_majority() => "equal".into(),
                 Some(vote) => spaced(vote.weights()),
@@ -123,10 +126,11 @@ impl Address {
             let costs = spaced((0..costs.classes()).flat_map(|row| costs.of_deciding(row)));
             format!("k {} votes {votes} ties {ties} costs {costs};", setting.k_at(self.m))
         };
-        let (problem, rules) =
-            (&self.setting().case.fingerprint, spaced(self.settings.iter().map(rule)));
-        let (p, matrix, ties) =
-            (self.metric.p, spaced(self.matrix()), ties_name(self.distance_ties));
+        let problem = &self.setting().case.fingerprint;
+        let rules = spaced(self.settings.iter().map(rule));
+        let p = self.metric.p;
+        let matrix = spaced(self.matrix());
+        let ties = ties_name(self.distance_ties);
         format!("problem {problem}; {rules} p {p}; A {matrix}; ties {ties}; m {}", self.m)
     }
 }

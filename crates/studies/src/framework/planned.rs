@@ -138,7 +138,8 @@ impl<S: Study> Planned for WithTasks<S> {
             if stored.is_empty() { None } else { stored.get(&task.address().key()) }
         };
         let lacking = Vec::from_iter(self.tasks.iter().filter(|task| entry(task).is_none()));
-        let (mut fresh, mut all) = (measure(&lacking, session)?.into_iter(), Vec::new());
+        let mut fresh = measure(&lacking, session)?.into_iter();
+        let mut all = Vec::new();
         for task in &self.tasks {
             let measured = match entry(task) {
                 Some(json) => serde_json::from_slice(json).map_err(malformed)?,

@@ -130,7 +130,8 @@ impl Predicted {
     /// The predicted c4 of a Euclidean metric on a torus.
     pub fn next_term(&self, metric: &knn::Metric) -> Option<NextTerm> {
         let effort = self.next_term_effort.filter(|_| metric.p() == 2.0)?;
-        let (vote, costs) = (self.setting.fixed_vote()?, self.setting.costs());
+        let vote = self.setting.fixed_vote()?;
+        let costs = self.setting.costs();
         Theory::new(self.setting.problem(), &costs, effort).next_term(&vote, metric.matrix())
     }
 
@@ -178,7 +179,8 @@ fn tail_exponents(n: f64) -> Vec<f64> {
 
 /// R∞ when tied points share the votes: at each atom, the likeliest class wins.
 fn shared_limit(setting: &Setting, vote: &Vote, atoms: &[f64]) -> f64 {
-    let (problem, costs) = (setting.problem(), setting.costs());
+    let problem = setting.problem();
+    let costs = setting.costs();
     let loss = |joint: &[f64]| {
         let mut chances = joint.to_vec();
         vote.settle(&mut chances, []);

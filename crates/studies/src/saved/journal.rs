@@ -74,10 +74,13 @@ fn scan(
     file: &File,
     mut take: impl FnMut(u128, Range<u64>, &[u8]) -> io::Result<()>,
 ) -> io::Result<u64> {
-    let (length, mut reader) = (file.metadata()?.len(), BufReader::new(file));
-    let (mut start, mut entry) = (0, Vec::new());
+    let length = file.metadata()?.len();
+    let mut reader = BufReader::new(file);
+    let mut start = 0;
+    let mut entry = Vec::new();
     while let Some(room) = length.checked_sub(start + HEAD_BYTES + CHECKSUM_BYTES) {
-        let (mut key, mut count) = ([0; 16], [0; 8]);
+        let mut key = [0; 16];
+        let mut count = [0; 8];
         reader.read_exact(&mut key)?;
         reader.read_exact(&mut count)?;
         let words = u64::from_le_bytes(count);

@@ -64,7 +64,8 @@ fn complete_set<'a>(
     folders: &'a [PathBuf],
     wanted: Option<&Experiment>,
 ) -> Result<Vec<(&'a Path, ShardFile)>> {
-    let (mut faults, mut loaded) = (Vec::new(), Vec::new());
+    let mut faults = Vec::new();
+    let mut loaded = Vec::new();
     let is_unwanted = |shard: &ShardFile| {
         wanted.is_some_and(|wanted| wanted.text != shard.source || wanted.seed != shard.seed)
     };
@@ -95,7 +96,8 @@ fn complete_set<'a>(
 
     let mut set = BTreeMap::new();
     for ((place, shard), run) in loaded.into_iter().zip(&runs) {
-        let (shown, index) = (place.display(), shard.shard.index);
+        let shown = place.display();
+        let index = shard.shard.index;
         if versions(&shard) != model_versions {
             faults.push(format!(
                 "{shown} is from another release of repro than {model_place}; run every shard \

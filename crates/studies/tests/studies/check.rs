@@ -92,7 +92,8 @@ fn every_edit_to_every_studys_tables_is_caught() {
         let tables = &runs.record.outcome.tables;
         assert_eq!(runs.failures(&runs.record, tables), [""; 0], "{study}");
         for (at, table) in tables.iter().enumerate() {
-            let (name, ours) = (&table.name, &runs.fresh.tables[at]);
+            let name = &table.name;
+            let ours = &runs.fresh.tables[at];
             let rows_vary = ours.columns.iter().any(|column| column.role == Role::Choice);
             for (position, column) in table.columns.iter().enumerate() {
                 let heading = format!("{name}.{}", column.name);

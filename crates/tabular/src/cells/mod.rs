@@ -40,7 +40,8 @@ impl Meaning {
         let cells = |test: fn(f64) -> bool| -> usize {
             self.values.iter().zip(counts).filter(|(value, _)| test(**value)).map(|(_, n)| n).sum()
         };
-        let (good, stray) = (cells(f64::is_finite), cells(f64::is_infinite));
+        let good = cells(f64::is_finite);
+        let stray = cells(f64::is_infinite);
         let different = self.values.iter().filter(|value| value.is_finite()).count();
         stray == 0
             || (stray == 1 && good > 0)

@@ -89,7 +89,8 @@ pub fn read(texts: &[String], notation: Notation) -> Meaning {
         };
         texts.iter().map(value).collect()
     };
-    let (point, comma) = (read(Point), read(Comma));
+    let point = read(Point);
+    let comma = read(Comma);
     let first =
         |test: &dyn Fn(f64, f64) -> bool| (0..texts.len()).find(|&at| test(point[at], comma[at]));
     let only_point = first(&|point, comma| point.is_finite() && comma == STRAY);
@@ -165,7 +166,8 @@ fn mixed_percentages(texts: &[String], values: &[f64]) -> Option<Doubt> {
     let first = |has_sign| {
         (0..texts.len()).find(|&at| values[at].is_normal() && texts[at].contains('%') == has_sign)
     };
-    let (signed, text) = (first(true)?, first(false)?);
+    let signed = first(true)?;
+    let text = first(false)?;
     let message = format!(
         "{} has no percent sign, but {} has one; write them alike",
         texts[text], texts[signed]

@@ -22,7 +22,9 @@ pub fn read(name: &str, text: String, layout: &Layout) -> Result<Frame> {
     // Comments are emptied, so that the lines keep their numbers.
     let text: String =
         text.lines().flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect();
-    let (mut columns, mut nominal, mut start) = (Vec::new(), Vec::new(), (0, 1));
+    let mut columns = Vec::new();
+    let mut nominal = Vec::new();
+    let mut start = (0, 1);
     for line in text.split_inclusive('\n') {
         start = (start.0 + line.len(), start.1 + 1);
         match keyword(line).as_str() {

@@ -42,14 +42,16 @@ impl Curvature {
         if !self.has_faces() || self.h().nrows() == 1 {
             return Ok(euclidean);
         }
-        let (mut p, mut weights) = (2.0, euclidean.weights.clone());
+        let mut p = 2.0;
+        let mut weights = euclidean.weights.clone();
         for _ in 0..TURNS {
             p = self.best_p(&weights);
             if self.h().nrows() <= MOST_REFINED {
                 weights = self.refine(p, weights).ok_or(NoBestWeights::Unbounded)?;
             }
         }
-        let (c2, base) = (self.c2(p, &weights), euclidean.c2.value);
+        let c2 = self.c2(p, &weights);
+        let base = euclidean.c2.value;
         let gain = (euclidean.c2 + c2 * -1.0) * base.recip();
         Ok(if gain.value > 0.0 { BestMetric { p, weights, c2, gain } } else { euclidean })
     }
@@ -58,12 +60,15 @@ impl Curvature {
     fn best_p(&self, weights: &DMatrix<f64>) -> f64 {
         let ratio = (5f64.sqrt() - 1.0) / 2.0;
         let c2 = |inverse: f64| self.rough_c2(inverse.recip())(weights);
-        let (mut near, mut far, mut best) = (1.0, 0.0, (ratio, c2(ratio)));
+        let mut near = 1.0;
+        let mut far = 0.0;
+        let mut best = (ratio, c2(ratio));
         for _ in 0..SECTIONS {
             let trial = near + ratio * (far - near);
             let value = c2(trial);
             if value < best.1 {
-                (near, best) = (best.0, (trial, value));
+                near = best.0;
+                best = (trial, value);
             } else {
                 (near, far) = (trial, near);
             }
@@ -74,7 +79,8 @@ impl Curvature {
     /// Descends from `weights`. In X = ln of the change in AᵀA, c₂ is about c₂ · tr e^(−X)/n, whose
     /// curvature sets the step. Gives `None` if c₂ turns negative, and so has no floor.
     fn refine(&self, p: f64, mut weights: DMatrix<f64>) -> Option<DMatrix<f64>> {
-        let (n, c2) = (weights.nrows(), self.rough_c2(p));
+        let n = weights.nrows();
+        let c2 = self.rough_c2(p);
         for _ in 0..NEWTON_STEPS {
             let here = Some(c2(&weights)).filter(|here| *here > 0.0)?;
             let moved = |change: DMatrix<f64>| {
@@ -86,7 +92,8 @@ impl Curvature {
             for i in 0..n {
                 for j in 0..=i {
                     let mut nudge = DMatrix::zeros(n, n);
-                    (nudge[(i, j)], nudge[(j, i)]) = (NUDGE, NUDGE);
+                    nudge[(i, j)] = NUDGE;
+                    nudge[(j, i)] = NUDGE;
                     let fall = (moved(-&nudge)?.0 - moved(nudge.clone())?.0)
                         / (2.0 * nudge.norm_squared());
                     step += nudge * (fall * n as f64 / here);

@@ -60,13 +60,15 @@ impl Offsets {
 }
 
 fn euclidean(metric: &Metric) -> Offset {
-    let (n, inverse) = (metric.dimension(), metric.inverse());
+    let n = metric.dimension();
+    let inverse = metric.inverse();
     let factor = (libm::exp2(2.0 / n as f64) - 1.0) * d_n(n, 2.0) * (n + 2) as f64 / 24.0;
     Offset(vec![product(inverse, &inverse.transpose()) * factor])
 }
 
 fn by_lattice(metric: &Metric) -> Offset {
-    let (n, p) = (metric.dimension(), metric.p());
+    let n = metric.dimension();
+    let p = metric.p();
     let cone = ConeMeasure::new(p);
     Offset(parallel::map(0..REPLICATES, |replicate| {
         Sphere::new(n, p, &cone, replicate).offsets(metric.inverse())
@@ -116,7 +118,8 @@ impl Sphere {
             let below = (place as usize).min(STEPS - 1);
             (below, place - below as f64)
         };
-        let (mut masses, each) = ([0.0; STEPS + 1], ((heights.len() * LANES) as f64).recip());
+        let mut masses = [0.0; STEPS + 1];
+        let each = ((heights.len() * LANES) as f64).recip();
         for (below, share) in heights.iter().flat_map(|batch| batch.0).map(cell) {
             masses[below] += (1.0 - share) * each;
             masses[below + 1] += share * each;
@@ -146,9 +149,11 @@ impl Sphere {
 /// Ψ(t) at each node, given the directions' `masses` there. t Ψ(t) is the mean of r φ(rt) over the
 /// radii r, whose density is n r^(n − 1). Volumes are in units of V.
 fn mean_slopes(n: usize, masses: &[f64; STEPS + 1]) -> Vec<f64> {
-    let (size, power) = (n as f64, n as i32);
+    let size = n as f64;
+    let power = n as i32;
     // A share 1 − (s/t)ⁿ of the ray of height t lies above s.
-    let (mut higher, mut short) = (0.0, 0.0);
+    let mut higher = 0.0;
+    let mut short = 0.0;
     let mut weights = vec![libm::exp2(1.0 + 2.0 / size); STEPS + 1];
     for node in (1..=STEPS).rev() {
         weights[node] = libm::pow(1.0 - 0.5 * (higher - short), -1.0 - 2.0 / size);
@@ -156,7 +161,8 @@ fn mean_slopes(n: usize, masses: &[f64; STEPS + 1]) -> Vec<f64> {
         short = (short + masses[node]) * (1.0 - 1.0 / node as f64).powi(power);
     }
     let mut last = (size + 2.0) * weights[0];
-    let (mut area, mut slopes) = (0.0, vec![last]);
+    let mut area = 0.0;
+    let mut slopes = vec![last];
     for node in 1..=STEPS {
         area += 0.5 * (weights[node - 1] + weights[node]);
         // φ(z)/z, which is then averaged under the weight z^(n + 1).

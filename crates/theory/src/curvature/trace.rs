@@ -17,7 +17,9 @@ pub fn d_n(n: usize, p: f64) -> f64 {
 
 /// A bound on what rounding does to tr(H B Bᵀ), where B = A⁻¹. It does not depend on the units.
 pub fn trace_rounding(h: &DMatrix<f64>, metric: &Metric) -> f64 {
-    let (a, b, n) = (metric.matrix(), metric.inverse(), metric.dimension());
+    let a = metric.matrix();
+    let b = metric.inverse();
+    let n = metric.dimension();
     let rounding = n as f64 * f64::EPSILON;
     // B is the inverse of (I + residual) A, so it is off by B · residual, and det A by its trace.
     let residual =

@@ -104,7 +104,8 @@ impl<'a> Quadrature<'a> {
 
     /// How far the classes' masses are from their priors, and their errors, by importance.
     fn mass_gap(&self, integral: &Integral) -> (f64, f64) {
-        let (first, priors) = (self.integrand.outputs, self.domain.problem.priors());
+        let first = self.integrand.outputs;
+        let priors = self.domain.problem.priors();
         if matches!(self.domain.problem.support(), Support::Sampled) {
             // The priors may be estimates themselves, so only their sum is known.
             let most = self.importance.iter().copied().fold(0.0, f64::max);
@@ -113,7 +114,8 @@ impl<'a> Quadrature<'a> {
             let error = if is_weighed { integral.errors[first..].iter().sum() } else { 0.0 };
             return (most * (mass - 1.0).abs(), most * error);
         }
-        let (mut gap, mut error) = (0.0, 0.0);
+        let mut gap = 0.0;
+        let mut error = 0.0;
         for (class, importance) in self.importance.iter().enumerate() {
             gap += importance * (integral.values[first + class] - priors[class]).abs();
             error += importance * integral.errors[first + class];

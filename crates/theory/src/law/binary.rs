@@ -20,7 +20,8 @@ impl BinaryLaws {
 
     /// Written so that it stays accurate where either class is rare.
     pub fn write_losses(&self, at: &PosteriorBatch, losses: &mut [Lanes]) {
-        let (eta, cost) = (&at.posteriors, &at.decision_costs);
+        let eta = &at.posteriors;
+        let cost = &at.decision_costs;
         vectorised!({
             let alone = eta[0] * cost[0] + eta[1] * cost[1];
             let gain = (eta[0] - eta[1]) * (cost[0] - cost[1]) * 0.5;

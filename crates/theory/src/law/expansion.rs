@@ -49,7 +49,8 @@ impl LossExpansion {
             let gamma = self.gammas[rank];
             let delta = self.products[rank] / gamma;
             for state in level.clone() {
-                let (chance, change) = (chances[state], changes[state]);
+                let chance = chances[state];
+                let change = changes[state];
                 let once = chance * gamma;
                 let gain = states.look_ahead(state, first, &values);
                 terms[0] += once * gain;

@@ -58,7 +58,8 @@ impl VoteGroup {
         };
         let (binary, others): (Vec<_>, Vec<_>) = order.into_iter().partition(is_binary);
 
-        let (mut exact, mut sampled) = (Vec::new(), Vec::<usize>::new());
+        let mut exact = Vec::new();
+        let mut sampled = Vec::<usize>::new();
         for &member in &others {
             let vote = &votes[member];
             // Where one vote is too long, so are the later ones of its kind.
@@ -71,7 +72,8 @@ impl VoteGroup {
             }
         }
 
-        let (most, mut groups) = (most.max(1), Vec::new());
+        let most = most.max(1);
+        let mut groups = Vec::new();
         for members in binary.chunks(most) {
             let method = LawMethod::Binary(BinaryLaws::new(members.iter().map(size), factors));
             groups.push(Self { members: members.to_vec(), method });

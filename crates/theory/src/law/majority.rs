@@ -39,7 +39,8 @@ impl MajorityLaw {
         most_moves: usize,
     ) -> Option<Self> {
         let k = rank_factors.len();
-        let (mut recurrences, mut moves) = (Vec::new(), 0);
+        let mut recurrences = Vec::new();
+        let mut moves = 0;
         for top in k.div_ceil(classes)..=k / 2 {
             if k > MAX_EXACT_K {
                 return None;

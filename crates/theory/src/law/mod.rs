@@ -58,7 +58,8 @@ impl PosteriorBatch {
     /// of it stays accurate far out in a tail.
     fn centre_slopes(&mut self) {
         vectorised!({
-            let (mut highest, mut pivot) = (Lanes::ZERO, Lanes::ZERO);
+            let mut highest = Lanes::ZERO;
+            let mut pivot = Lanes::ZERO;
             for (posterior, slope) in self.posteriors.iter().zip(&self.slopes) {
                 pivot = lanes!(|i| if posterior[i] > highest[i] { slope[i] } else { pivot[i] });
                 highest = posterior.max(highest);

@@ -69,14 +69,16 @@ impl<'a> PathSums<'a> {
 impl CountRecurrence {
     pub fn new(classes: usize, top: usize, ties: Ties, rank_factors: &[f64]) -> Self {
         let k = rank_factors.len();
-        let (mut moves, mut states) = (Vec::new(), 1);
+        let mut moves = Vec::new();
+        let mut states = 1;
         let mut layer = BTreeMap::from([((0, 0), 0)]);
         for class in 0..classes {
             let room = (classes - 1 - class) * top;
             let mut next = BTreeMap::new();
             for (&(taken, leaders), &from) in &layer {
                 for votes in (k - taken).saturating_sub(room)..=top.min(k - taken) {
-                    let (taken, leaders) = (taken + votes, leaders + usize::from(votes == top));
+                    let taken = taken + votes;
+                    let leaders = leaders + usize::from(votes == top);
                     if leaders > 0 || k - taken >= top {
                         let fresh = states + next.len();
                         let to = *next.entry((taken, leaders)).or_insert(fresh);
@@ -188,8 +190,10 @@ enum BackwardPass {
 
 /// Among `voters` ranks drawn at random, the mean γ of the nearest less the mean γ of the others.
 fn head_start(voters: usize, rank_factors: &[f64]) -> f64 {
-    let (k, count) = (rank_factors.len(), voters as f64);
-    let (mut nearest, mut chance) = (0.0, count / k as f64);
+    let k = rank_factors.len();
+    let count = voters as f64;
+    let mut nearest = 0.0;
+    let mut chance = count / k as f64;
     for (j, factor) in rank_factors[..=k - voters].iter().enumerate() {
         nearest += chance * factor;
         chance *= (k - voters - j) as f64 / (k - 1 - j) as f64;

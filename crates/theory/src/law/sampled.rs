@@ -55,7 +55,8 @@ impl SampledLaws {
                 &mut Scratch::zeros(0),
                 #[inline(always)]
                 |rank, class, value| {
-                    let (u, edge) = (&uniforms[rank], &edges[class + 1]);
+                    let u = &uniforms[rank];
+                    let edge = &edges[class + 1];
                     lanes!(|i| if u[i] < edge[i] { value } else { 0.0 })
                 },
                 #[inline(always)]

@@ -29,11 +29,13 @@ impl SequenceLaw {
     pub fn new(vote: &Vote, classes: usize, rank_factors: &[f64]) -> Option<Self> {
         let k = rank_factors.len();
         let sequences = classes.checked_pow(k as u32).filter(|count| *count <= MOST_SEQUENCES)?;
-        let (mut terms, needs_votes) = (BTreeMap::new(), vote.weights().iter().all(|w| *w >= 0.0));
+        let mut terms = BTreeMap::new();
+        let needs_votes = vote.weights().iter().all(|w| *w >= 0.0);
         for code in 0..sequences {
             let labels = || (0..k as u32).map(|j| code / classes.pow(j) % classes);
             let mut counts = vec![0; classes];
-            let (mut chances, mut factors) = (vec![0.0; classes], vec![0.0; classes]);
+            let mut chances = vec![0.0; classes];
+            let mut factors = vec![0.0; classes];
             for (j, label) in labels().enumerate() {
                 counts[label] += 1;
                 chances[label] += vote.weights()[j];
@@ -75,7 +77,8 @@ impl SequenceLaw {
         pinned: Option<usize>,
         at: &PosteriorBatch,
     ) -> Lanes {
-        let (mut cost, mut chance) = (Lanes::ZERO, Lanes::ONE);
+        let mut cost = Lanes::ZERO;
+        let mut chance = Lanes::ONE;
         for (&(class, count), &wins) in term.counts.iter().zip(wins) {
             cost += at.decision_costs[class] * wins;
             chance *= at.scratch[class * (self.k + 1) + count - usize::from(pinned == Some(class))];

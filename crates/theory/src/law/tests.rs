@@ -18,8 +18,10 @@ fn random_points(classes: usize, seed: u64) -> PosteriorBatch {
 
 /// The loss and the centred slopes, as sums over all Cᵏ sequences.
 fn by_definition(vote: &Vote, at: &PosteriorBatch, lane: usize) -> (f64, Vec<f64>) {
-    let (k, classes) = (vote.k(), at.decision_costs.len());
-    let (mut loss, mut slopes) = (0.0, vec![0.0; classes]);
+    let k = vote.k();
+    let classes = at.decision_costs.len();
+    let mut loss = 0.0;
+    let mut slopes = vec![0.0; classes];
     for code in 0..classes.pow(k as u32) {
         let voter = |j| Voter { distance: j as f64, label: code / classes.pow(j as u32) % classes };
         let voters: Vec<_> = (0..k).map(voter).collect();
@@ -51,7 +53,8 @@ fn exact_laws_match_the_sum_over_all_sequences() {
             for vote in [Vote::majority(k, ties), Vote::samworth(k, 2, ties), steps.unwrap()] {
                 let mut at = random_points(classes, k as u64);
                 let random = &mut sim::stream(1, &[]);
-                let (votes, mut losses) = ([vote.clone()], [Lanes::ZERO]);
+                let votes = [vote.clone()];
+                let mut losses = [Lanes::ZERO];
                 VoteGroup::of_losses(&votes, classes)[0].write_losses(&mut at, random, &mut losses);
                 VoteGroup::of_slopes(&votes, classes, DIMENSION, 1)[0].each_slopes(
                     &mut at,
@@ -143,7 +146,8 @@ fn the_expansion_is_the_sum_over_all_sequences() {
         libm::tgamma(j as f64 + 1.0 + to) / libm::tgamma(j as f64 + 1.0 + from)
     };
     for vote in [Vote::majority(4, Ties::Nearest), Vote::samworth(5, 2, Ties::Random)] {
-        let (k, mut truth) = (vote.k(), [0.0; 2]);
+        let k = vote.k();
+        let mut truth = [0.0; 2];
         for code in 0..3usize.pow(k as u32) {
             let label = |j: usize| code / 3usize.pow(j as u32) % 3;
             let voters =

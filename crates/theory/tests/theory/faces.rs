@@ -12,7 +12,8 @@ fn square() -> impl Problem {
 
 /// The table has 8 digits at p = 2, and is good to 10⁻⁴ elsewhere. Its faces' term has 5 digits.
 fn assert_matches(curvature: &Curvature, p: f64, a: &DMatrix<f64>, [c2, edges]: [f64; 2]) {
-    let (ours, accuracy) = (curvature.c2(p, a), if p == 2.0 { 1e-7 } else { 1e-4 });
+    let ours = curvature.c2(p, a);
+    let accuracy = if p == 2.0 { 1e-7 } else { 1e-4 };
     assert!((ours.value / c2 - 1.0).abs() < accuracy, "p = {p}: {ours} for {c2}");
     assert!(ours.error < 5.0 * accuracy * c2.abs(), "p = {p}: {ours}");
     let ours = curvature.c2_edges(p, a);

@@ -28,8 +28,8 @@ fn c4_is_that_of_the_exact_risks() {
 #[test]
 fn c4_on_a_circle_has_its_closed_form() {
     let classes = [(0.5, "1 + 0.8*cos(2*pi*x1)"), (0.5, "1 - 0.8*cos(2*pi*x1)")];
-    let (problem, costs) =
-        (formulas::problem(&[Interval::UNIT], true, &classes), Costs::zero_one(2));
+    let problem = formulas::problem(&[Interval::UNIT], true, &classes);
+    let costs = Costs::zero_one(2);
     let theory = Theory::new(&problem, &costs, Effort::Quick);
     let next =
         theory.next_term(&Vote::majority(1, Ties::Nearest), &DMatrix::identity(1, 1)).unwrap();
@@ -60,7 +60,8 @@ fn waves_and_their_formulas_have_one_c4() {
 /// Stretching the torus and undoing that with the weights changes nothing.
 #[test]
 fn c4_follows_the_weights() {
-    let (costs, vote) = (Costs::zero_one(2), Vote::samworth(4, 2, Ties::Nearest));
+    let costs = Costs::zero_one(2);
+    let vote = Vote::samworth(4, 2, Ties::Nearest);
     let [plain, stretched] = [1.0, 3.0].map(|length: f64| {
         let first = format!("2 + cos(2*pi*(x1/{length} + x2))");
         let sides = [Interval { low: 0.0, high: length }, Interval::UNIT];

@@ -14,12 +14,13 @@ fn votes_get_together_what_they_get_alone() {
     ];
     let votes = Vec::from_iter((1..=60).rev().map(|k| Vote::majority(k, Ties::Nearest)));
     for problem in problems {
-        let (costs, n) = (Costs::zero_one(problem.classes()), problem.dimension());
+        let costs = Costs::zero_one(problem.classes());
+        let n = problem.dimension();
         let theory = Theory::new(&*problem, &costs, Effort::Quick);
         let together = theory.predictions(&votes);
         for place in [59, 56, 31, 0] {
-            let (alone, together) =
-                (&theory.predictions(&votes[place..=place])[0], &together[place]);
+            let alone = &theory.predictions(&votes[place..=place])[0];
+            let together = &together[place];
             assert_covers(alone.limit_risk + together.limit_risk * -1.0, 0.0, 3e-3);
             let [first, second] = [alone, together]
                 .map(|it| it.predicted().unwrap().c2(2.0, &DMatrix::identity(n, n)));

@@ -50,7 +50,8 @@ fn fukunagas_and_breimans_problems_have_the_published_bayes_risks() {
     // The boundary is the sphere |x|² = (32/3) ln 4, and |x|² is chi-square with 8 degrees of freedom.
     let beyond = |x: f64| libm::exp(-x / 2.0) * (1.0 + x / 2.0 + x * x / 8.0 + x * x * x / 48.0);
     let boundary = 32.0 / 3.0 * libm::log(4.0);
-    let (four_i, lambda) = (risk("fukunaga-i-4i"), risk("fukunaga-i-lambda"));
+    let four_i = risk("fukunaga-i-4i");
+    let lambda = risk("fukunaga-i-lambda");
     assert_covers(four_i, (beyond(boundary) + 1.0 - beyond(boundary / 4.0)) / 2.0, 1e-11);
     assert!(lambda.error < 1e-11, "{lambda}");
     let published = [

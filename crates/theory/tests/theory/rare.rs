@@ -54,7 +54,8 @@ fn a_rare_costly_class_inside_the_others_counts_in_full() {
 
     // c2 = E r²/(2n) ∫ f^(−2/n) Σ r_c (Δg_c − η_c Δf), where r_c is the cost of deciding c.
     let bend = |square: f64| {
-        let (g, f) = (joint(square), joint(square).iter().sum::<f64>());
+        let g = joint(square);
+        let f = joint(square).iter().sum::<f64>();
         let laplacian = |c: usize| g[c] * (square / classes[c].2 - 6.0) / classes[c].2;
         let total: f64 = (0..3).map(laplacian).sum();
         let term = |c: usize| costs.expected(c, &g) / f * (laplacian(c) - g[c] / f * total);
@@ -78,8 +79,8 @@ fn distant_normals_keep_the_digits_of_their_small_risks() {
         // A third class, a copy of the first, leaves R* to the lattice.
         let thirds = spherical(6, &[(0.5, 0.0, 1.0), (0.5, gap, 1.0 + 1e-9), (1e-30, 0.0, 1.0)]);
         assert_covers(bayes_risk(&thirds), truth, 0.05 * truth);
-        let (flat, full) =
-            (predict(&spherical(6, &[(0.5, 0.0, 1.0), (0.5, gap, 1.0)]), 1), predict(&space, 1));
+        let flat = predict(&spherical(6, &[(0.5, 0.0, 1.0), (0.5, gap, 1.0)]), 1);
+        let full = predict(&space, 1);
         assert_covers(full.limit_risk, flat.limit_risk.value, 0.05 * truth);
         let c2 = |of: Prediction| of.curvature.unwrap().c2(2.0, &DMatrix::identity(6, 6));
         let exact = c2(flat).value;

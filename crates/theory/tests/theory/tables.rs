@@ -126,7 +126,8 @@ fn a_mixture_that_touches_zero_breaks_a_hypothesis() {
 /// H = ∫ f^(1 − 2/n) (η₁η₂)^((k + 1)/2) (η₂ − η₁) (∇²f₁/f₁ − ∇²f₂/f₂), summed on a grid.
 pub fn papers_h(problem: &dyn Density, k: i32, nodes: &[f64]) -> DMatrix<f64> {
     let n = problem.dimension();
-    let (mut h, mut at) = (DMatrix::zeros(n, n), Derivatives::zeros(problem));
+    let mut h = DMatrix::zeros(n, n);
+    let mut at = Derivatives::zeros(problem);
     for point in 0..nodes.len().pow(n as u32) {
         let node = |axis| Lanes::splat(nodes[point / nodes.len().pow(axis) % nodes.len()]);
         problem.derivatives(&(0..n as u32).map(node).collect::<Vec<_>>(), &mut at);
@@ -145,8 +146,8 @@ fn with_two_classes_h_is_the_papers() {
     let problem = experiment("two-class").0;
     let nodes: Vec<_> = (0..100).map(|node| f64::from(node) / 100.0).collect();
     for k in [1, 3, 15, 101] {
-        let (ours, papers) =
-            (predict(&problem, k).curvature.unwrap(), papers_h(&problem, k as i32, &nodes));
+        let ours = predict(&problem, k).curvature.unwrap();
+        let papers = papers_h(&problem, k as i32, &nodes);
         assert!((ours.h() - &papers).amax() < 1e-8 * papers.amax(), "k = {k}");
     }
 }

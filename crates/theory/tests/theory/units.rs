@@ -57,15 +57,16 @@ fn rescaling_an_axis_with_its_weight_changes_no_prediction() {
         let mut random = sim::stream(seed, &[1]);
         let units = [(); 3].map(|()| libm::pow(10.0, random.random_range(-9.0..9.0)));
         let a = DMatrix::from_fn(3, 3, |i, j| f64::from(i == j) + random.random_range(-0.4..0.4));
-        let (plain, scaled) =
-            (predict(&*stretched(seed, &[1.0; 3]), 3), predict(&*stretched(seed, &units), 3));
+        let plain = predict(&*stretched(seed, &[1.0; 3]), 3);
+        let scaled = predict(&*stretched(seed, &units), 3);
         let agree = |a: Computed, b: Computed| {
             assert!((a.value - b.value).abs() <= a.error + b.error, "{units:?}: {a:?} and {b:?}");
             assert!(b.error < 1e-6 * b.value.abs(), "{units:?}: {b:?}");
         };
         agree(plain.limit_risk, scaled.limit_risk);
         assert_eq!(holding(&plain), holding(&scaled));
-        let (plain, scaled) = (plain.curvature.unwrap(), scaled.curvature.unwrap());
+        let plain = plain.curvature.unwrap();
+        let scaled = scaled.curvature.unwrap();
         agree(plain.c2(1.5, &a), scaled.c2(1.5, &a.map_with_location(|_, j, x| x / units[j])));
         assert_eq!(plain.definiteness(), scaled.definiteness());
         assert_eq!(plain.definiteness() == Definiteness::Positive, seed.is_multiple_of(2));

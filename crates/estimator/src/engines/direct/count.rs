@@ -72,9 +72,12 @@ impl<'a> Count<'a> {
         // The cells differ only in their votes, and this one's k is the largest.
         let deepest = self.cells[self.cells.len() - 1].0;
         let mut sums = vec![TrialSums::default(); self.cells.len()];
-        let (k, count) = (deepest.vote().map_or(1, Rule::k), tests.weights.len());
-        let (n, classes) = (samples.problem.dimension(), samples.problem.classes());
-        let (most, mut x) = ((MAX_NEIGHBOURS / k).next_multiple_of(LANES), Lanes::zeros(n));
+        let k = deepest.vote().map_or(1, Rule::k);
+        let count = tests.weights.len();
+        let n = samples.problem.dimension();
+        let classes = samples.problem.classes();
+        let most = (MAX_NEIGHBOURS / k).next_multiple_of(LANES);
+        let mut x = Lanes::zeros(n);
         for start in (0..count).step_by(most) {
             let found = samples.neighbours(tests, start..count.min(start + most), search);
             for (lists, first) in found.chunks(LANES * k).zip((start..).step_by(LANES)) {

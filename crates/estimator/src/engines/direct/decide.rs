@@ -16,7 +16,9 @@ pub fn sums(
     tests: &TestPoints,
     mut random: Generator,
 ) -> TrialSums {
-    let (n, classes, seed) = (cell.problem.dimension(), cell.problem.classes(), random.next_u64());
+    let n = cell.problem.dimension();
+    let classes = cell.problem.classes();
+    let seed = random.next_u64();
     // Atoms are equally far, and then a vote by rank cannot stand for the rule.
     let is_continuous = !matches!(cell.problem.support(), Support::Atoms(_));
     let laws = cell.problem.normalised(samples.joint().to_vec());

@@ -33,7 +33,8 @@ struct RankUniforms {
 
 impl RankUniforms {
     fn new(slices: &'static [f64], bits: u64) -> Self {
-        let (order, rotation) = (bits as usize % ORDERS, bits as usize / ORDERS % LANES);
+        let order = bits as usize % ORDERS;
+        let rotation = bits as usize / ORDERS % LANES;
         let window = slices[2 * LANES * order + rotation..].first_chunk();
         let jitter = (bits >> 11) as f64 / (1u64 << 53) as f64;
         Self { slices: window.expect("each order is written twice"), jitter }

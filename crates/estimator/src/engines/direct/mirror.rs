@@ -20,7 +20,8 @@ pub struct MirroredLaws {
 
 impl MirroredLaws {
     pub fn new(cell: &Cell) -> Self {
-        let (problem, matrix) = (&cell.problem, cell.space.metric().matrix());
+        let problem = &cell.problem;
+        let matrix = cell.space.metric().matrix();
         let n = problem.dimension();
         // A diagonal A lets each axis be reversed alone. Leaving the idle ones keeps images in a box.
         let is_diagonal = cell.rule.as_vote().is_some()
@@ -47,8 +48,10 @@ impl MirroredLaws {
         lists: &[&[u32]; LANES],
     ) {
         let Self { axes, image, mirrored, laws } = self;
-        let (n, classes, points, joint) =
-            (x.len(), eta.len(), &samples.sample.points, samples.joint());
+        let n = x.len();
+        let classes = eta.len();
+        let points = &samples.sample.points;
+        let joint = samples.joint();
         laws.resize(lists[0].len() * classes, Lanes::ZERO);
         image.copy_from_slice(x);
         vectorised!(for (rank, law) in laws.chunks_exact_mut(classes).enumerate() {

@@ -33,7 +33,8 @@ impl<'a> BatchSamples<'a> {
     }
 
     pub fn new(cell: &'a Cell, uniforms: &Uniforms) -> Self {
-        let (problem, m) = (&*cell.problem, cell.m as usize);
+        let problem = &*cell.problem;
+        let m = cell.m as usize;
         let sample =
             problem.sample(Self::in_a_batch(cell) * m, &mut uniforms.generator(Purpose::Sample));
         Self { problem, sample, m, joint: OnceCell::new() }
@@ -67,7 +68,8 @@ impl<'a> BatchSamples<'a> {
 
     /// The test points that each sample classifies. The shares are equal.
     pub fn shares(&self, tests: &TestPoints) -> impl Iterator<Item = Range<usize>> {
-        let (samples, count) = (self.sample.labels.len() / self.m, tests.weights.len());
+        let samples = self.sample.labels.len() / self.m;
+        let count = tests.weights.len();
         (0..samples).map(move |sample| sample * count / samples..(sample + 1) * count / samples)
     }
 
@@ -79,7 +81,8 @@ impl<'a> BatchSamples<'a> {
         some: Range<usize>,
         search: NeighbourSearch,
     ) -> Vec<u32> {
-        let (n, mut places) = (self.problem.dimension(), Vec::new());
+        let n = self.problem.dimension();
+        let mut places = Vec::new();
         for (sample, share) in self.shares(tests).enumerate() {
             let (start, end) = (share.start.max(some.start), share.end.min(some.end));
             if start < end {

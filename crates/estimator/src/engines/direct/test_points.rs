@@ -197,17 +197,20 @@ impl TestPointSource {
 /// The chance of keeping each point, so that at most `trials` are kept on average. Some are above 1.
 #[inline(always)]
 fn chances(cell: &Cell, offered: &[OfferedPoints], trials: usize) -> Vec<Lanes> {
-    let (k, power) = (Tier::of(cell).middle(cell.m), 2.0 / cell.problem.dimension() as f64);
+    let k = Tier::of(cell).middle(cell.m);
+    let power = 2.0 / cell.problem.dimension() as f64;
     let costs = cell.costs.largest_by_truth();
     let stake = cell.stake();
-    let (mut usual, mut mass) = (0.0, 0.0);
+    let mut usual = 0.0;
+    let mut mass = 0.0;
     for OfferedPoints { mixture, weight, .. } in offered {
         usual += (*mixture * *weight).sum();
         mass += weight.sum();
     }
     let share = k / cell.m as f64 * usual / mass;
 
-    let (mut chances, mut total) = (Vec::with_capacity(offered.len()), 0.0);
+    let mut chances = Vec::with_capacity(offered.len());
+    let mut total = 0.0;
     for OfferedPoints { stakes, mixture, weight, .. } in offered {
         // A vote has the variance 1/k. Wide neighbourhoods add their own, and mislead even where the
         // lead is large. The factors err on the side of even chances, which costs far less than the opposite.

@@ -18,7 +18,8 @@ pub fn first_class_wins<'a>(
     mut report: impl FnMut(usize, Lanes),
 ) {
     let half = votes.last().map_or(0, |vote| vote.k() / 2);
-    let (mut tails, mut counted) = (Scratch::zeros(half + 2), 0);
+    let mut tails = Scratch::zeros(half + 2);
+    let mut counted = 0;
     tails[0] = Lanes::ONE;
     for (place, vote) in votes.iter().enumerate() {
         while counted + 1 < vote.k() {
@@ -61,8 +62,8 @@ mod tests {
                     let sequence = |code: usize| {
                         let voter =
                             |j: usize| knn::Voter { distance: j as f64, label: code >> j & 1 };
-                        let (voters, mut decided) =
-                            (Vec::from_iter((0..=place).map(voter)), [0.0; 2]);
+                        let voters = Vec::from_iter((0..=place).map(voter));
+                        let mut decided = [0.0; 2];
                         votes[place].decide(&voters, &mut decided);
                         let chance = |j: usize| (voters[j].label as f64 - laws[j][0]).abs();
                         decided[0] * (0..=place).map(chance).product::<f64>()

@@ -28,7 +28,8 @@ impl Pivot {
     /// them, the proposal leans outwards by as much.
     fn new(k: usize, m: u64, layout: LatticeLayout) -> Self {
         let remaining = || (0..k as u64).map(|taken| (m - taken) as f64);
-        let (count, power) = (k as f64, 2.0 / layout.dimension as f64);
+        let count = k as f64;
+        let power = 2.0 / layout.dimension as f64;
         let trend = 3.0 * power / ((power + 2.0) * (power + count));
         Self {
             k,
@@ -156,7 +157,8 @@ impl Arrivals {
                 self.known[point].t = larger;
             }
             // y has the density choices · t^(k − 1) · exp(−y (m − k + 1)).
-            let (nearer, farther) = ((k - 1) as f64, (m - k as u64 + 1) as f64);
+            let nearer = (k - 1) as f64;
+            let farther = (m - k as u64 + 1) as f64;
             let density =
                 lanes!(|i| math::exp(log_choices + nearer * math::ln(last[i]) - farther * y[i]));
             self.known[0].weight = density * slope;

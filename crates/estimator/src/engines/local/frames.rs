@@ -49,7 +49,8 @@ impl Frames {
         allow_weights: bool,
         cones: &Cache<f64, Arc<ConeMeasure>>,
     ) -> Self {
-        let (dimension, p) = (metric.dimension(), metric.p());
+        let dimension = metric.dimension();
+        let p = metric.p();
         let law = match dimension {
             1 => FrameLaw::Line,
             2 if p == 2.0 || allow_weights => {
@@ -88,7 +89,8 @@ impl Frames {
     fn angle(&self, quarter_turns: Lanes, frame: &mut [Lanes]) -> Lanes {
         let sin = lanes!(|i| math::sin_turns(0.25 * quarter_turns[i]));
         let cos = lanes!(|i| math::sin_turns(0.25 - 0.25 * quarter_turns[i]));
-        let (long, p) = (sin.max(cos), self.p);
+        let long = sin.max(cos);
+        let p = self.p;
         let length = match p {
             1.0 => Lanes::ONE / (sin + cos),
             2.0 => Lanes::ONE,
@@ -169,7 +171,8 @@ fn turn(uniforms: &Uniforms, axis: usize, frame: &mut [Lanes]) {
     let cos = lanes!(|i| math::cos_turns(0.25 * spin[i]));
     let sin = lanes!(|i| math::sin_turns(0.25 * spin[i]));
     frame[..3].copy_from_slice(&[out * x, out * y, up]);
-    let (east, south) = ([-y, x, Lanes::ZERO], [up * x, up * y, -out]);
+    let east = [-y, x, Lanes::ZERO];
+    let south = [up * x, up * y, -out];
     for j in 0..3 {
         frame[3 + j] = east[j] * cos + south[j] * sin;
         frame[6 + j] = south[j] * cos - east[j] * sin;
@@ -216,8 +219,8 @@ mod tests {
                         for u in frame.chunks(n) {
                             let point: Vec<f64> = u.iter().map(|entry| entry[7]).collect();
                             assert!((metric.norm(&point) - 1.0).abs() < 1e-12);
-                            let (square, share) =
-                                (u[n - 1] * u[n - 1], weight * (1.0 / frames.size() as f64));
+                            let square = u[n - 1] * u[n - 1];
+                            let share = weight * (1.0 / frames.size() as f64);
                             means[0] += (share * square).sum();
                             means[1] += (share * square * square).sum();
                             means[2] += (share * u[0] * u[1]).sum();

@@ -39,7 +39,8 @@ impl BallLimits {
     /// Weights allow f to exceed M. Their variance grows like exp(k · (f/M − 1)²).
     pub fn new(cell: &Cell, weighted: bool, frames: &Frames, has_long_tails: bool) -> Self {
         let metric = cell.space.metric();
-        let (n, k) = (metric.dimension(), cell.k() as f64);
+        let n = metric.dimension();
+        let k = cell.k() as f64;
         // With few points, a small risk between normal classes would come from cancelling weights.
         let is_normal = matches!(cell.problem.support(), Support::Space(_));
         let may_exceed = weighted && !(is_normal && (cell.m as f64) < 100.0 * k);
@@ -81,7 +82,8 @@ impl BallLimits {
 
 /// By Hölder's inequality, coordinate i of A⁻¹u is at most the dual norm of row i of A⁻¹.
 fn reach(metric: &knn::Metric) -> BallExtent {
-    let (inverse, inverse_p) = (metric.inverse(), metric.p().recip());
+    let inverse = metric.inverse();
+    let inverse_p = metric.p().recip();
     let dual_norm = |axis: usize| {
         let row = inverse.row(axis);
         let largest = row.amax();
@@ -122,7 +124,8 @@ impl Shells {
     ) {
         let least = (HEADROOM / ball.overshoot).min(1.0);
         self.intensity = vectorised!(*mixture * share.max(least));
-        (self.outer_mass, self.outer_volume) = (Lanes::ZERO, Lanes::ZERO);
+        self.outer_mass = Lanes::ZERO;
+        self.outer_volume = Lanes::ZERO;
         self.mixture = *mixture;
         self.grow(ball, probe, active);
     }
@@ -140,7 +143,8 @@ impl Shells {
             let wanted_mass = self.outer_mass.max((2.0 * ball.k + 40.0) / ball.m);
             let room = stride.min(-self.outer_volume + ball.max_volume);
             let mut step = (wanted_mass / self.intensity).min(room);
-            let (mut intensity, mut unsettled) = (self.intensity, *growing);
+            let mut intensity = self.intensity;
+            let mut unsettled = *growing;
             while unsettled.largest() > 0.0 {
                 let radius =
                     select(&unsettled, &ball.radius(self.outer_volume + step), &Lanes::ZERO);
@@ -161,7 +165,8 @@ impl Shells {
             }
             self.inner_mass = select(growing, &self.outer_mass, &self.inner_mass);
             self.inner_volume = select(growing, &self.outer_volume, &self.inner_volume);
-            (self.intensity, self.sparsity) = (intensity, Lanes::ONE / intensity);
+            self.intensity = intensity;
+            self.sparsity = Lanes::ONE / intensity;
             let mass = (self.inner_mass + intensity * step).min(ball.max_mass);
             self.outer_mass = select(growing, &mass, &self.outer_mass);
             self.outer_volume = self.volume_at(self.outer_mass);

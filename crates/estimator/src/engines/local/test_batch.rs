@@ -94,7 +94,9 @@ impl<'a> TestBatch<'a> {
         let k = cell.k() as f64;
         // About one try in √k is close, and half as many tries cost what the vote itself does.
         let tries = (0.5 * k.sqrt()) as usize;
-        let (mut kept, mut kept_interest, mut total) = (self.x.clone(), Lanes::ONE, Lanes::ZERO);
+        let mut kept = self.x.clone();
+        let mut kept_interest = Lanes::ONE;
+        let mut total = Lanes::ZERO;
         for attempt in 0..tries {
             let uniforms = uniforms.companion(attempt);
             self.place(cell, proposal, &uniforms, false);
@@ -118,7 +120,8 @@ impl<'a> TestBatch<'a> {
             kept_interest = select(&is_kept, &interest, &kept_interest);
             kept.iter_mut().zip(&self.x).for_each(|(kept, x)| *kept = select(&is_kept, x, kept));
         }
-        (self.x, self.inside) = (kept, Lanes::ONE);
+        self.x = kept;
+        self.inside = Lanes::ONE;
         self.probe.move_to(&self.x, &mut self.joint);
         self.weight = total / kept_interest * (tries as f64).recip();
         self.appraise(cell);

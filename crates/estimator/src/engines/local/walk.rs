@@ -56,7 +56,8 @@ impl Walk<'_, '_> {
                 &self.test.inside,
                 &active,
             );
-            let (mut likelihood, mut gain) = (Lanes::ONE, Lanes::ZERO);
+            let mut likelihood = Lanes::ONE;
+            let mut gain = Lanes::ZERO;
             for index in 0.. {
                 let mass =
                     self.draws.arrivals(self.slots).next(index, self.uniforms, &mut likelihood);
@@ -122,7 +123,8 @@ impl Walk<'_, '_> {
             for lane in 0..LANES {
                 if growing[lane] > 0.0 && self.shells.is_full(&self.plan.ball, lane) {
                     gain[lane] = self.finish(lane, random);
-                    (growing[lane], active[lane]) = (0.0, 0.0);
+                    growing[lane] = 0.0;
+                    active[lane] = 0.0;
                 }
             }
             if growing == Lanes::ZERO {

@@ -49,7 +49,8 @@ impl AngleLaw {
 
     /// The largest mass that counts, and the number of nodes up to it.
     pub fn last(&self) -> (f64, f64) {
-        let (sine, nodes) = (libm::sin(self.span().1), self.span().1 / self.step());
+        let sine = libm::sin(self.span().1);
+        let nodes = self.span().1 / self.step();
         (sine * sine, nodes)
     }
 
@@ -62,13 +63,15 @@ impl AngleLaw {
 
 /// The nodes for votes with these angles, all of one m, from the smallest mass up.
 pub fn nodes<'a>(angles: impl Iterator<Item = &'a AngleLaw>, shift: f64) -> Vec<MassNode> {
-    let (mut nodes, mut whole) = (Vec::new(), Vec::new());
+    let mut nodes = Vec::new();
+    let mut whole = Vec::new();
     for (vote, angle) in angles.enumerate() {
         if angle.k == angle.m {
             whole.push((vote, 1.0));
             continue;
         }
-        let ((low, high), step) = (angle.span(), angle.step());
+        let (low, high) = angle.span();
+        let step = angle.step();
         let at = |index: usize| (index as f64 + shift) * step;
         for index in (0..).take_while(|&index| at(index) < high) {
             if index == nodes.len() {
@@ -93,8 +96,10 @@ mod tests {
         for (k, m) in
             [(1, 2), (1, 1_000_000_000_000), (3, 7), (50, 51), (999, 5000), (10_000, 1 << 30)]
         {
-            let (angle, shifts) = (AngleLaw::new(k, m), 2000);
-            let (mut total, mut mean) = (0.0, 0.0);
+            let angle = AngleLaw::new(k, m);
+            let shifts = 2000;
+            let mut total = 0.0;
+            let mut mean = 0.0;
             for shift in 0..shifts {
                 for node in nodes([&angle].into_iter(), (shift as f64 + 0.5) / shifts as f64) {
                     let weight =

@@ -103,7 +103,8 @@ fn reach(spectra: &Spectra, matrix: &DMatrix<f64>, mass: f64) -> (f64, f64) {
     let spread = parts.iter().map(spread_of).fold(0.0, f64::max);
     let offset = means.iter().map(offset_of).fold(0.0, f64::max);
     let tau = |radius: f64| 0.5 * radius * radius / spectra.least_variance;
-    let (mut typical, mut unreached) = (0.0, 0.0);
+    let mut typical = 0.0;
+    let mut unreached = 0.0;
     for (part, mean) in parts.iter().zip(&means) {
         let own_trace = trace_of(part);
         let own_spread = spread_of(part);

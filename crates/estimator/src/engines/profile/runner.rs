@@ -78,7 +78,8 @@ impl<'a> ProfileRunner<'a> {
             std::mem::swap(&mut self.limits, &mut self.gains);
             self.integrate(&nodes, uniforms);
             vectorised!(for (vote, sums) in sums.iter_mut().enumerate() {
-                let (baseline, gain) = (self.cells[vote].0.baseline, &mut self.gains[vote]);
+                let baseline = self.cells[vote].0.baseline;
+                let gain = &mut self.gains[vote];
                 *sums +=
                     self.stakes.sums(baseline, self.limits[vote], std::mem::take(gain), weight);
             });
@@ -153,7 +154,8 @@ impl<'a> ProfileRunner<'a> {
     /// Without a ball the labels are the test point's own, and no class is nearer than another.
     fn vote(&mut self, weights: &[(usize, f64)], mass: Option<f64>) {
         let Self { cells, stakes, law, powers, inner, limits, gains, .. } = self;
-        let (mut binary, mut split) = (Vec::new(), Vec::new());
+        let mut binary = Vec::new();
+        let mut split = Vec::new();
         for &(vote, weight) in weights {
             let (cell, profile) = cells[vote];
             match &profile.splits {

@@ -49,7 +49,8 @@ impl Spectra {
     pub fn new(components: &[Component], matrix: &DMatrix<f64>) -> Self {
         let spectrum = |&Component { class, weight, ref mean, ref factor }: &Component| {
             let root = matrix * factor;
-            let (n, eigen) = (mean.len(), (&root * root.transpose()).symmetric_eigen());
+            let n = mean.len();
+            let eigen = (&root * root.transpose()).symmetric_eigen();
             let mut order = Vec::from_iter(0..n);
             order.sort_by(|&a, &b| eigen.eigenvalues[a].total_cmp(&eigen.eigenvalues[b]));
             let variances = Vec::from_iter(order.iter().map(|&axis| eigen.eigenvalues[axis]));
@@ -135,7 +136,9 @@ impl<'a> MassSeries<'a> {
             for (part, recurrence) in self.spectra.parts.iter().zip(&mut self.recurrences) {
                 (0..x.len()).for_each(|axis| offset[axis] = x[axis] - part.mean[axis]);
                 transform(&part.whitener, offset, delta);
-                let (mut deltas, mut exponent, mut height) = (delta.iter(), Lanes::ZERO, 1.0);
+                let mut deltas = delta.iter();
+                let mut exponent = Lanes::ZERO;
+                let mut height = 1.0;
                 for factor in &mut recurrence.factors {
                     let mut half_square = Lanes::ZERO;
                     for delta in deltas.by_ref().take(factor.axes) {
@@ -144,7 +147,8 @@ impl<'a> MassSeries<'a> {
                     }
                     exponent -= half_square;
                     factor.pull = half_square * (1.0 - factor.gamma);
-                    (factor.once, factor.twice) = (Lanes::ZERO, Lanes::ZERO);
+                    factor.once = Lanes::ZERO;
+                    factor.twice = Lanes::ZERO;
                 }
                 recurrence.weight = exponent.exp() * (part.weight * height.sqrt());
             }
@@ -157,7 +161,8 @@ impl<'a> MassSeries<'a> {
     /// Makes and counts the terms that a ball of this ln τ and this logit of its mass needs.
     fn terms(&mut self, log_tau: &Lanes, logit: &Lanes, truncation: f64) -> usize {
         // Past the largest, term j is at most τ^(n/2 + j) e^(−τ) / Γ(n/2 + j + 1), by Stirling.
-        let (log_tau, enough) = (log_tau.largest(), math::ln(truncation) - logit.abs().largest());
+        let log_tau = log_tau.largest();
+        let enough = math::ln(truncation) - logit.abs().largest();
         let tau = math::exp(log_tau);
         let mut power = tau + 1.0 + (-2.0 * enough * tau).sqrt();
         for _ in 0..2 {
@@ -173,9 +178,11 @@ impl<'a> MassSeries<'a> {
 
     #[inline(always)]
     fn add_term(&mut self) {
-        let (j, mut fresh) = (self.mass.len() as f64, Lanes::ZERO);
+        let j = self.mass.len() as f64;
+        let mut fresh = Lanes::ZERO;
         for (part, recurrence) in self.spectra.parts.iter().zip(&mut self.recurrences) {
-            let (weight, mut next) = (recurrence.weight, Lanes::ZERO);
+            let weight = recurrence.weight;
+            let mut next = Lanes::ZERO;
             self.totals[part.class] += weight;
             fresh += weight;
             for EqualAxes { axes, gamma, pull, once, twice } in &mut recurrence.factors {
@@ -198,7 +205,8 @@ impl<'a> MassSeries<'a> {
 
     /// The balls whose masses have this logit. A `smaller` ball, if there is one, starts the search.
     pub fn ball(&mut self, logit: &Lanes, smaller: Option<&MassBall>) -> MassBall {
-        let (a, most) = (self.half_dimension, math::ln(MAX_TAU));
+        let a = self.half_dimension;
+        let most = math::ln(MAX_TAU);
         let mut low = smaller.map_or(Lanes::splat(f64::MIN), |ball| ball.log_tau);
         let mut high = Lanes::splat(most);
         vectorised!({
@@ -311,9 +319,11 @@ mod tests {
         };
         let components = Vec::from_iter(normals.iter().map(component));
         let spectra = Spectra::new(&components, &DMatrix::identity(1, 1));
-        let (mut series, x) = (MassSeries::new(&spectra, 2), lanes!(|i| 0.4 * i as f64 - 4.0));
+        let mut series = MassSeries::new(&spectra, 2);
+        let x = lanes!(|i| 0.4 * i as f64 - 4.0);
         series.move_to(&[x]);
-        let (mut ball, mut shares) = (None, [Lanes::ZERO; 2]);
+        let mut ball = None;
+        let mut shares = [Lanes::ZERO; 2];
         for mass in [1e-6f64, 1e-3, 0.21, 0.5, 0.999] {
             let logit = Lanes::splat(libm::log(mass / (1.0 - mass)));
             let found = series.ball(&logit, ball.as_ref());

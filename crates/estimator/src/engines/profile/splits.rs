@@ -74,7 +74,8 @@ impl Splits {
         let count: f64 = (1..classes).map(|c| (k + c) as f64 / c as f64).product();
         let mut counts = vec![0; classes];
         counts[0] = u8::try_from(k).ok().filter(|_| count <= MAX_SPLITS)?;
-        let (mut wins, mut ties) = (vec![Vec::new(); classes], Vec::new());
+        let mut wins = vec![Vec::new(); classes];
+        let mut ties = Vec::new();
         loop {
             let most = counts.iter().max();
             let leaders = Vec::from_iter((0..classes).filter(|&c| Some(&counts[c]) == most));
@@ -143,7 +144,8 @@ impl TiedSplit {
         losses: &[Lanes],
         shared: Lanes,
     ) -> Lanes {
-        let (mut chance, mut change) = (Lanes::ONE, Lanes::ZERO);
+        let mut chance = Lanes::ONE;
+        let mut change = Lanes::ZERO;
         for class in 0..self.counts.len() {
             if self.leaders.contains(&class) {
                 chance *= nearest.beyond.of(&self.counts, class);
@@ -163,13 +165,15 @@ mod tests {
 
     #[test]
     fn the_loss_is_the_sum_over_all_sequences() {
-        let (law, losses) = ([0.4, 0.3, 0.1, 0.2], [1.0, 10.0, 100.0, 1000.0]);
+        let law = [0.4, 0.3, 0.1, 0.2];
+        let losses = [1.0, 10.0, 100.0, 1000.0];
         let mut powers = Powers::default();
         powers.fill(&law.map(Lanes::splat), 6);
         for k in 1..=6 {
             let term = |code: usize| {
                 let voter = |j: usize| Voter { distance: j as f64, label: code >> (2 * j) & 3 };
-                let (voters, mut chances) = (Vec::from_iter((0..k).map(voter)), [0.0; 4]);
+                let voters = Vec::from_iter((0..k).map(voter));
+                let mut chances = [0.0; 4];
                 Vote::majority(k, Ties::Random).decide(&voters, &mut chances);
                 let chance: f64 = voters.iter().map(|voter| law[voter.label]).product();
                 chance * (0..4).map(|class| chances[class] * losses[class]).sum::<f64>()

@@ -27,7 +27,8 @@ impl Strata {
         let parts = density.parts();
         let stake = |part: &MixturePart| part.mass * cell.costs.largest_when(part.class);
         let stakes = Vec::from_iter(parts.iter().map(stake));
-        let (total, equal) = (stakes.iter().sum::<f64>(), (parts.len() as f64).recip());
+        let total = stakes.iter().sum::<f64>();
+        let equal = (parts.len() as f64).recip();
         let share = |stake: &f64| if total > 0.0 { 0.5 * (stake / total + equal) } else { equal };
         Self {
             masses: parts.iter().map(|part| part.mass).collect(),
@@ -55,7 +56,8 @@ impl Strata {
 
     /// `count` points from q, in random order. One uniform rounds all the parts' quotas.
     pub fn sample(&self, density: &dyn Density, count: usize, random: &mut Generator) -> Vec<f64> {
-        let (mut quota, mut drawn) = (random.random::<f64>(), 0);
+        let mut quota = random.random::<f64>();
+        let mut drawn = 0;
         let mut points = Vec::new();
         for (part, share) in self.shares.iter().enumerate() {
             quota += share * count as f64;

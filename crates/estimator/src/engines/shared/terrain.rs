@@ -52,7 +52,9 @@ pub fn narrowest_share(components: &[Component]) -> Option<f64> {
 
 /// Whether f falls into clusters with all but empty space between them.
 fn has_clusters(density: &dyn Density) -> bool {
-    let (n, parts, random) = (density.dimension(), density.parts().len(), &mut sim::stream(0, &[]));
+    let n = density.dimension();
+    let parts = density.parts().len();
+    let random = &mut sim::stream(0, &[]);
     let mut scouts = Vec::new();
     for part in 0..parts {
         scouts.extend(density.sample_part(part, SCOUTS.div_ceil(parts), random));

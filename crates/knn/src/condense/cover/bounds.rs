@@ -15,12 +15,15 @@ pub struct Cover {
 impl SetFamily {
     /// A lower bound and a cover, after up to `steps` subgradient steps on the prices.
     pub fn bounds(&mut self, steps: usize, work: &mut u64) -> Cover {
-        let (holders, entries) = (self.holders(), self.entries());
+        let holders = self.holders();
+        let entries = self.entries();
         let whole = |bound: f64| (bound - 1e-6).ceil() as usize;
         let mut cover = self.greedy(&holders);
-        let (mut bound, mut best_prices) = (0.0, self.prices.clone());
+        let mut bound = 0.0;
+        let mut best_prices = self.prices.clone();
         // The step is halved whenever the bound has stalled for a while.
-        let (mut pace, mut stalled) = (1.0, 0);
+        let mut pace = 1.0;
+        let mut stalled = 0;
         let mut slopes = vec![0.0; self.sets.len()];
         for _ in 0..steps {
             spend(work, entries);
@@ -34,10 +37,12 @@ impl SetFamily {
                 }
             }
             if value > bound {
-                (bound, stalled) = (value, 0);
+                bound = value;
+                stalled = 0;
                 best_prices.copy_from_slice(&self.prices);
             } else if stalled > steps / 30 {
-                (pace, stalled) = (pace / 2.0, 0);
+                pace = pace / 2.0;
+                stalled = 0;
             } else {
                 stalled += 1;
             }

@@ -83,7 +83,8 @@ impl SetFamily {
         let mut renamed = vec![0; self.names.len()];
         let mut parts = Vec::new();
         for first in 0..self.sets.len() {
-            let (mut part, mut waiting) = (Self::default(), vec![first as u32]);
+            let mut part = Self::default();
+            let mut waiting = vec![first as u32];
             while let Some(at) = waiting.pop() {
                 let mut set = std::mem::take(&mut self.sets[at as usize]);
                 for member in &mut set {

@@ -34,7 +34,8 @@ fn solve(mut family: SetFamily, target: usize, depth: usize, work: &mut u64) -> 
     let mut entries: u64 = parts.iter().map(SetFamily::entries).sum();
     for (part, mut best) in parts.into_iter().zip(bests) {
         let mut share = *work / entries * part.entries();
-        (*work, entries) = (*work - share, entries - part.entries());
+        *work = *work - share;
+        entries = entries - part.entries();
         cover.lower_bound -= best.lower_bound;
         branch(part, &mut best, target.saturating_sub(cover.lower_bound), depth, &mut share);
         *work += share;
@@ -75,7 +76,8 @@ mod tests {
     /// Random sets defeat the reductions, unlike most balls, and so exercise the branching.
     #[test]
     fn covers_are_smallest_and_bounds_hold_when_work_runs_out() {
-        let (mut random, members) = (seeded(5), Vec::from_iter(0..14u32));
+        let mut random = seeded(5);
+        let members = Vec::from_iter(0..14u32);
         let mut gaps = 0;
         for case in 0..150 {
             let mut draw = |_| members.sample(&mut random, 2 + case % 3).copied().collect();

@@ -56,7 +56,8 @@ impl Scan {
 
     /// `None` if the points are too extreme to round.
     pub fn new(rows: Rows, level: Level) -> Option<Self> {
-        let (n, count) = (rows.width(), rows.len());
+        let n = rows.width();
+        let count = rows.len();
         let mut centre = vec![0.0; n];
         let sample = rows.select(&Vec::from_iter((0..count).step_by(count.div_ceil(64))));
         let weight = 1.0 / sample.len() as f64;
@@ -69,7 +70,8 @@ impl Scan {
             return None;
         }
 
-        let (scale, pairs) = (RADIUS / reach, n.div_ceil(2));
+        let scale = RADIUS / reach;
+        let pairs = n.div_ceil(2);
         let mut strips = vec![CodeLine::default(); count.div_ceil(STRIP) * pairs];
         let mut squares = vec![[0; STRIP]; count.div_ceil(STRIP)];
         // The strips that one thread rounds.
@@ -140,7 +142,8 @@ pub fn round(
     let mut square = 0;
     for (whole, x) in code.as_flattened_mut().iter_mut().zip(&mut *point) {
         let shifted = *x + SHIFT;
-        (*whole, *x) = (shifted.to_bits() as i16, *x - (shifted - SHIFT));
+        *whole = shifted.to_bits() as i16;
+        *x = *x - (shifted - SHIFT);
         square += i32::from(*whole) * i32::from(*whole);
     }
     Some(Rounded { square, error: Norm::Two.of(point) })

@@ -39,7 +39,8 @@ impl Scan {
         numbers: &[T],
         [rows, next]: [[usize; TOGETHER]; 2],
     ) -> [[f64; 4]; TOGETHER] {
-        let (n, query) = (query.len(), query.as_chunks::<4>().0);
+        let n = query.len();
+        let query = query.as_chunks::<4>().0;
         let quads =
             |row| &numbers[self.rows.stored_row(row) * n..].as_chunks::<4>().0[..query.len()];
         let [points, next]: [[_; TOGETHER]; 2] =

@@ -65,10 +65,13 @@ impl Scan {
         queries: &[f64],
         k: usize,
     ) -> (QueryCodes<TEAM>, Vec<CodeShortlist>) {
-        let (n, pairs) = (self.centre.len(), self.centre.len().div_ceil(2));
+        let n = self.centre.len();
+        let pairs = self.centre.len().div_ceil(2);
         let codes = vec![[[0; 2]; TEAM]; (queries.len() / n).div_ceil(TEAM) * pairs];
-        let (mut block, mut lists) = (QueryCodes { codes, squares: Vec::new() }, Vec::new());
-        let (mut point, mut code) = (vec![0.0; n], vec![[0; 2]; pairs]);
+        let mut block = QueryCodes { codes, squares: Vec::new() };
+        let mut lists = Vec::new();
+        let mut point = vec![0.0; n];
+        let mut code = vec![[0; 2]; pairs];
         vectorised!(for (number, query) in queries.chunks_exact(n).enumerate() {
             point.copy_from_slice(query);
             code.fill([0; 2]);
@@ -92,7 +95,8 @@ impl Scan {
         mut visit: impl FnMut(usize, i32x16<S>),
     ) {
         let pairs = self.centre.len().div_ceil(2);
-        let (points, theirs) = (&self.strips[strip * pairs..][..pairs], &self.squares[strip]);
+        let points = &self.strips[strip * pairs..][..pairs];
+        let theirs = &self.squares[strip];
         let teams = block.codes.chunks_exact(pairs).zip(block.squares.chunks(TEAM));
         for (number, (team, ours)) in teams.enumerate() {
             for (member, (dots, ours)) in
@@ -130,7 +134,8 @@ impl<'a> MutualSweep<'a> {
         if scan.rows.len() * (k + 8) > 1 << 25 {
             return None;
         }
-        let (mut lists, rounded) = (Vec::new(), Rounded { square: 0, error: scan.error });
+        let mut lists = Vec::new();
+        let rounded = Rounded { square: 0, error: scan.error };
         scan.rows
             .for_each(|_, point| lists.push(scan.start(space, point, Some(rounded), k).into()));
         let limits = scan.squares.iter().map(|_| [i32::MAX; STRIP].map(AtomicI32::new)).collect();

@@ -44,8 +44,8 @@ mod tests {
 
     #[test]
     fn only_correlated_points_are_turned_and_no_length_changes() {
-        let (metric, mut points) =
-            (Metric::unweighted(6, 2.0).unwrap(), uniforms(&mut seeded(1), 6000));
+        let metric = Metric::unweighted(6, 2.0).unwrap();
+        let mut points = uniforms(&mut seeded(1), 6000);
         assert_eq!(turned_matrix(&metric, &points), None);
         points
             .chunks_mut(6)

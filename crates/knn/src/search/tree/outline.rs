@@ -21,13 +21,16 @@ impl AxisExtent {
     /// The numbers must fill a block.
     #[inline(always)]
     pub fn of<S: Simd>(simd: S, numbers: &[f32]) -> Self {
-        let ((blocks, last, _), first) = (whole_blocks_and_tail(numbers), numbers[0]);
+        let (blocks, last, _) = whole_blocks_and_tail(numbers);
+        let first = numbers[0];
         let [mut low, mut high] = [load(simd, last); 2];
         let [mut sum, mut squares] = [f32x16::splat(simd, 0.0); 2];
         for block in blocks {
-            let (x, step) = (load(simd, block), load(simd, block) - first);
+            let x = load(simd, block);
+            let step = load(simd, block) - first;
             (low, high) = (low.min(x), high.max(x));
-            (sum, squares) = (sum + step, step.mul_add(step, squares));
+            sum = sum + step;
+            squares = step.mul_add(step, squares);
         }
         let count = blocks.as_flattened().len() as f32;
         let shift = sum.reduce_sum() / count;
@@ -74,7 +77,8 @@ impl NodeOutline {
                 outline.magnitude = outline.magnitude.max(extent.magnitude());
                 outline.width = outline.width.max(extent.high - extent.low);
                 if extent.low < extent.high && extent.variance > outline.extent.variance {
-                    (outline.axis, outline.extent) = (axis, extent);
+                    outline.axis = axis;
+                    outline.extent = extent;
                 }
             }
             outline
@@ -89,7 +93,8 @@ impl NodeOutline {
     /// A cut near the median of the chosen axis's `column`, which leaves points on both sides.
     #[inline(always)]
     pub fn balanced_cut<S: Simd>(&self, simd: S, column: &[f32]) -> f32 {
-        let (count, leaves) = (column.len(), column.len().div_ceil(LEAF));
+        let count = column.len();
+        let leaves = column.len().div_ceil(LEAF);
         // Near the bottom, a cut must not add to the number of leaves.
         let wanted = match leaves {
             ..=16 => {

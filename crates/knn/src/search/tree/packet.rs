@@ -85,9 +85,11 @@ impl<'a> PacketShortlists<'a> {
     /// Shortlists the points of the leaf just scanned that are within the limits of these queries.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S, leaf: &Leaf, queries: u64) {
-        let (is_own, mut due) = (self.own_leaf.is_some_and(|own| std::ptr::eq(own, leaf)), 0);
+        let is_own = self.own_leaf.is_some_and(|own| std::ptr::eq(own, leaf));
+        let mut due = 0;
         for query in places(queries) {
-            let (noted, mut others) = (&self.lists.values[query], leaf.all());
+            let noted = &self.lists.values[query];
+            let mut others = leaf.all();
             let mut values = noted.0.each_ref().map(|block| load(simd, block));
             if is_own {
                 others &= !(1 << query);
@@ -97,7 +99,8 @@ impl<'a> PacketShortlists<'a> {
                         is_other.select(values[block], f32x16::splat(simd, f32::INFINITY));
                 }
             }
-            let (list, limit) = (&mut self.lists.short[query], &mut self.limits[query]);
+            let list = &mut self.lists.short[query];
+            let limit = &mut self.limits[query];
             if self.wanted == 1 {
                 *limit =
                     limit.min(self.sketcher.limit(least(values).reduce_min(), self.margins[query]));

@@ -20,8 +20,9 @@ pub struct Shifts<'a> {
 
 impl<'a> Shifts<'a> {
     pub fn new(tile: &'a TorusTile, packet: &Leaf, found: &PacketShortlists, most: usize) -> Self {
-        let (n, scale, root) =
-            (tile.ratios.len(), found.sketcher.scale, 1.0 / found.sketcher.power());
+        let n = tile.ratios.len();
+        let scale = found.sketcher.scale;
+        let root = 1.0 / found.sketcher.power();
         let mut shifts =
             Self { tile, scale, ranges: vec![[0; 2]; LEAF * n], shifted: 0, hopeless: 0 };
         let radii = lanes::vectorised!(found.limits.map(|limit| math::pow(f64::from(limit), root)));
@@ -63,7 +64,8 @@ impl<'a> Shifts<'a> {
 
     /// Extends `multiples` in every way that some `active` query needs, the smallest first.
     fn choose(&self, multiples: &mut Vec<i32>, active: u64, each: &mut dyn FnMut(&[i32], u64)) {
-        let (n, j) = (self.tile.ratios.len(), multiples.len());
+        let n = self.tile.ratios.len();
+        let j = multiples.len();
         if j == n {
             if multiples.iter().any(|z| *z != 0) {
                 each(multiples, active);

@@ -16,7 +16,8 @@ pub struct Shortlist {
 
 impl Shortlist {
     pub fn clear(&mut self, wanted: usize) {
-        (self.len, self.due) = (0, wanted);
+        self.len = 0;
+        self.due = wanted;
         self.make_room();
     }
 
@@ -119,8 +120,8 @@ impl Shortlist {
         entries.dedup_by_key(|(row, _)| *row);
         self.len = entries.len();
         for (place, (row, value)) in entries.into_iter().enumerate() {
-            (self.indices[place], self.values[place]) =
-                (f32::from_bits(row as u32), f32::from_bits(value));
+            self.indices[place] = f32::from_bits(row as u32);
+            self.values[place] = f32::from_bits(value);
         }
     }
 
@@ -171,7 +172,8 @@ impl Shortlist {
     /// A radix sort on two digits, each with about as many values as there are points.
     fn sort_by_digits(&mut self, limit: f32, spare: &mut Vec<[u32; 2]>) {
         let bits = self.len.ilog2().clamp(6, 11);
-        let (base, scale) = (1 << bits, ((1 << (2 * bits)) - 1) as f32 / limit);
+        let base = 1 << bits;
+        let scale = ((1 << (2 * bits)) - 1) as f32 / limit;
         spare.resize(spare.len().max(2 * self.len + base), [0; 2]);
         let (starts, entries) = spare.split_at_mut(base);
         let (unsorted, half_sorted) = entries.split_at_mut(self.len);

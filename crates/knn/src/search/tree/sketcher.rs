@@ -153,13 +153,15 @@ impl Sketcher {
 
     #[inline(always)]
     fn sketch_into(&self, space: &Space, points: &[f64], columns: &mut [&mut [f32]]) {
-        let (metric, n) = (space.metric(), columns.len());
+        let metric = space.metric();
+        let n = columns.len();
         let matrix = self.turned.as_ref().unwrap_or(metric.matrix());
         let is_dense = self.turned.is_some() || metric.form == MatrixForm::Dense;
         let most = LEAF.min(points.len() / n);
-        let (centres, periods) =
-            (self.centre.repeat(most), space.periods().unwrap_or_default().repeat(most));
-        let (mut rows, mut offsets) = (centres.clone(), vec![[0.0; LEAF]; n]);
+        let centres = self.centre.repeat(most);
+        let periods = space.periods().unwrap_or_default().repeat(most);
+        let mut rows = centres.clone();
+        let mut offsets = vec![[0.0; LEAF]; n];
         for (points, first) in points.chunks(LEAF * n).zip((0..).step_by(LEAF)) {
             space.centre(points, &centres, &periods, &mut rows[..points.len()]);
             for (axis, offsets) in offsets.iter_mut().enumerate() {

@@ -34,7 +34,8 @@ impl<'a, 'b, S: Simd> TreeWalk<'a, 'b, S> {
 
     /// Searches the whole tree, starting each query in its own leaf.
     pub fn start(&mut self, root: &TreeNode, active: u64) {
-        let (simd, sketcher) = (self.simd, self.found.sketcher);
+        let simd = self.simd;
+        let sketcher = self.found.sketcher;
         let floor = sketcher.floor + sketcher.slack;
         with_instructions!(simd, {
             for (block, margins) in self.found.margins.chunks_exact_mut(WIDTH).enumerate() {
@@ -71,7 +72,8 @@ impl<'a, 'b, S: Simd> TreeWalk<'a, 'b, S> {
     pub fn visit(&mut self, node: &TreeNode, active: u64) {
         with_instructions!(self.simd, {
             let wraps = self.wraps_to(node);
-            let (values, mut near) = (self.kernel(wraps).of_box(node, -1.0), 0);
+            let values = self.kernel(wraps).of_box(node, -1.0);
+            let mut near = 0;
             for (block, limits) in self.found.limits.as_chunks().0.iter().enumerate() {
                 let is_near = values[block].simd_le(load(self.simd, limits));
                 near |= is_near.to_bitmask() << (block * WIDTH);
@@ -110,7 +112,8 @@ impl<'a, 'b, S: Simd> TreeWalk<'a, 'b, S> {
     /// Finds all the values first and then takes the near ones, which spares a branch on each query.
     #[inline(always)]
     fn scan(&mut self, leaf: &Leaf, active: u64, wraps: bool) {
-        let (mut near, mut queries) = (0, places(active));
+        let mut near = 0;
+        let mut queries = places(active);
         // Only the widest instructions have registers for a team's sums.
         let is_wide = S::f32s::LEN == WIDTH;
         for _ in 0..u32::from(is_wide) * active.count_ones() / 4 {

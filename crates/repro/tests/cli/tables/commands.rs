@@ -70,8 +70,8 @@ fn the_curve_of_a_sampled_table_finds_the_truth() {
     folder.succeed("sample normals.toml --rows 5000 --out t.csv");
     assert!(folder.read("t.csv").starts_with(&folder.succeed("sample normals.toml --rows 10")));
     let found = json(&folder, "curve t.csv --k 1 --m 500 --figure curve.svg");
-    let (risk, std_error) =
-        (each(&found["curve"], "risk")[0], each(&found["curve"], "std_error")[0]);
+    let risk = each(&found["curve"], "risk")[0];
+    let std_error = each(&found["curve"], "std_error")[0];
     assert!((risk - 0.2248).abs() < 4.5 * std_error && std_error < 0.01);
     assert_eq!(each(&found["extrapolation"], "m"), [10_000.0, 50_000.0]);
     let high = found["bayes_risk"]["high"].as_f64().unwrap();

@@ -155,7 +155,8 @@ fn damaged_and_newer_models_are_refused() {
 
 #[test]
 fn a_model_of_format_1_still_gives_its_answers() {
-    let (folder, stored) = (Folder::new(), repository("crates/repro/tests/stored/model-1"));
+    let folder = Folder::new();
+    let stored = repository("crates/repro/tests/stored/model-1");
     for name in ["fruit.model", "new.csv"] {
         folder.write(name, std::fs::read(stored.join(name)).unwrap());
     }

@@ -130,7 +130,8 @@ fn a_condensed_grid_classifies_its_own_table() {
 #[test]
 fn atoms_at_decimal_places_tie_as_whole_ones_do() {
     // 1-NN among m = 3 points, over all the samples. The middle atom is as near to both ends.
-    let (joint, places) = ([[0.25, 0.0], [0.25, 0.1], [0.0, 0.4]], 0..3_usize);
+    let joint = [[0.25, 0.0], [0.25, 0.1], [0.0, 0.4]];
+    let places = 0..3_usize;
     let mass = |atom: usize| joint[atom][0] + joint[atom][1];
     let mut exact = 0.0;
     for sample in (0..27).map(|code: usize| [code % 3, code / 3 % 3, code / 9]) {

@@ -185,7 +185,8 @@ fn a_metric_is_not_credited_for_rows_that_it_was_learned_from() {
 #[test]
 fn a_thin_boundary_gets_no_false_limit() {
     let row = |at: usize| {
-        let (planned, delay) = (1000.0 * noise(&[at, 0]), 40.0 * noise(&[at, 1]) - 20.0);
+        let planned = 1000.0 * noise(&[at, 0]);
+        let delay = 40.0 * noise(&[at, 1]) - 20.0;
         format!("{planned:.1},{:.1},{},{}", planned + delay, noise(&[at, 2]), delay > 0.0)
     };
     let found = json(&folder_with(table_of("planned,actual,load,late", 1000, row)), "curve t.csv");

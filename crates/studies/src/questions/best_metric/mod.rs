@@ -221,7 +221,8 @@ fn figure(rows: &AllRows<Winner>) -> Figure {
 
 /// Describes the winner at the largest m.
 fn tell(row @ Row { setting, m, .. }: &SearchRow, winner: &Winner, outcome: &mut Outcome) {
-    let (label, inverse_p) = (setting.label(), winner.coordinates[0].value);
+    let label = setting.label();
+    let inverse_p = winner.coordinates[0].value;
     let saving = percent(row.gain_over_identity().map_or(0.0, |gain| gain.value));
     let found = format!(
         "{label}: at m = {} the best metric has p = {}",

@@ -68,7 +68,8 @@ pub fn find(
     address: &Address,
     mut measure: impl FnMut(Vec<Address>, f64, u64) -> Result<Vec<Simulated>>,
 ) -> Result<Winner> {
-    let (setting, n) = (address.setting(), address.setting().dimension());
+    let setting = address.setting();
+    let n = address.setting().dimension();
     let with = |(p, matrix): (f64, DMatrix<f64>)| {
         let metric = NamedMetric::new(&setting.case, p, "", &matrix);
         let metric = metric.map_err(|error| experiment.error_at("problem", error))?;
@@ -86,7 +87,9 @@ pub fn find(
     }
     let fresh =
         measure(finalists.into_iter().map(with).collect::<Result<_>>()?, 1.0, CONFIRMATION)?;
-    let (measured, plain, predicted) = (fresh[0].clone(), fresh[1].clone(), fresh.get(2).cloned());
+    let measured = fresh[0].clone();
+    let plain = fresh[1].clone();
+    let predicted = fresh.get(2).cloned();
     Ok(Winner { coordinates, measured, plain, predicted })
 }
 
@@ -108,7 +111,8 @@ fn minimise(
 ) -> Result<Vec<Estimate>> {
     let unit = |i: usize| DVector::from_fn(coordinates, |j, _| f64::from(i == j));
     let pairs = || (0..coordinates).flat_map(|j| (0..j).map(move |i| (i, j)));
-    let (mut point, mut errors) = (unit(0) / 3.0, DVector::zeros(coordinates));
+    let mut point = unit(0) / 3.0;
+    let mut errors = DVector::zeros(coordinates);
     for width in WIDTHS {
         let centre = clamped(&point, width);
         let along_axes = (0..coordinates).flat_map(|i| [unit(i), -unit(i)]);

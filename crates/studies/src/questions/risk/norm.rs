@@ -20,7 +20,9 @@ fn curve(height: impl Fn(f64) -> f64) -> impl Iterator<Item = Point> {
 /// Each setting's c2 is scaled so that the paper's prediction is ±D_n(p).
 pub fn panel(case: &[Analysis]) -> Option<Panel> {
     let n = Some(case[0].setting.dimension()).filter(|n| *n > 1)?;
-    let (mut measured, mut corrected, mut signs) = (Vec::new(), Vec::new(), Vec::new());
+    let mut measured = Vec::new();
+    let mut corrected = Vec::new();
+    let mut signs = Vec::new();
     for (colour, one) in case.iter().enumerate() {
         let Some(curvature) = one.predicted.curvature() else { continue };
         let main = one.main().metric;

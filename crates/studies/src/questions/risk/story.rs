@@ -55,10 +55,12 @@ fn headline(
     one @ Analysis { setting, fits, contest, .. }: &Analysis,
     largest: &str,
 ) -> Option<String> {
-    let (label, main) = (setting.label(), one.main());
+    let label = setting.label();
+    let main = one.main();
     let (rival, lead) = contest.closest?;
-    let (candidate, rival, status) =
-        (main.metric.label(), fits[rival].metric.label(), contest.status);
+    let candidate = main.metric.label();
+    let rival = fits[rival].metric.label();
+    let status = contest.status;
     let lead = (10.0 * lead).trunc() / 10.0;
     Some(match status {
         _ if contest.is_premature => {
@@ -117,7 +119,8 @@ fn practical_answer(one: &Analysis, within: &[f64]) -> Option<String> {
         Some((within[at], plain.known_size(at)?.value, main.known_size(at)?.value))
     })?;
     let limit = main.trend.last.baseline();
-    let (label, count) = (one.setting.label(), size(rounded(needed, 2).ceil() as u64));
+    let label = one.setting.label();
+    let count = size(rounded(needed, 2).ceil() as u64);
     let saving = match best < needed {
         true => {
             format!("; [{}] needs {} fewer", main.metric.label(), percent(1.0 - best / needed))

@@ -14,14 +14,16 @@ pub fn from_logarithm(n: usize, coordinates: &[f64]) -> DMatrix<f64> {
     }
     let above = (0..n).flat_map(|j| (0..j).map(move |i| (i, j)));
     for ((i, j), &coordinate) in above.zip(&coordinates[n - 1..]) {
-        (logarithm[(i, j)], logarithm[(j, i)]) = (coordinate, coordinate);
+        logarithm[(i, j)] = coordinate;
+        logarithm[(j, i)] = coordinate;
     }
     map_eigenvalues(logarithm, libm::exp)
 }
 
 /// The inverse of [`from_logarithm`].
 pub fn logarithm(matrix: &DMatrix<f64>) -> Vec<f64> {
-    let (n, logarithm) = (matrix.nrows(), map_eigenvalues(matrix.clone(), libm::log));
+    let n = matrix.nrows();
+    let logarithm = map_eigenvalues(matrix.clone(), libm::log);
     let diagonal = |last: usize| {
         let sum: f64 = (0..last).map(|i| logarithm[(i, i)] - logarithm[(last, last)]).sum();
         sum / ((2 * last * (last + 1)) as f64).sqrt()

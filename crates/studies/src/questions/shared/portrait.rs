@@ -92,8 +92,8 @@ fn window(problem: &dyn Problem) -> Vec<Interval> {
 
 /// Where the mass is along each axis.
 fn bulk(problem: &dyn Problem) -> Vec<Interval> {
-    let (n, points) =
-        (problem.dimension(), problem.sample(SCOUTS, &mut sim::stream(0, &[])).points);
+    let n = problem.dimension();
+    let points = problem.sample(SCOUTS, &mut sim::stream(0, &[])).points;
     let side = |axis: usize| {
         let mut values = Vec::from_iter(points.iter().skip(axis).step_by(n).copied());
         values.sort_by(f64::total_cmp);

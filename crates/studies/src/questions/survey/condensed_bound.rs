@@ -48,7 +48,8 @@ pub struct CondensedBound {
 
 fn deviation(trial: &Trial, count: usize) -> Deviation {
     let kept = prototypes(&trial.setup, &trial.sample, count);
-    let (classifier, rules) = (trial.setup.classifier(&kept), trial.rules());
+    let classifier = trial.setup.classifier(&kept);
+    let rules = trial.rules();
     let risk = trial.risks(&classifier, &rules)[0].risk;
     Deviation { error: classifier.errors_on(&rules, &trial.sample)[0], risk }
 }
@@ -115,7 +116,8 @@ impl Study for CondensedBound {
     }
 
     fn conclude(&self, rows: &SampleRows<Deviations>) -> Outcome {
-        let (Self { kept, epsilons }, mut comparisons) = (self, Vec::new());
+        let Self { kept, epsilons } = self;
+        let mut comparisons = Vec::new();
         for row in &rows.all {
             for (part, &count) in kept.iter().enumerate() {
                 // A tiny bound cannot be tested by counting, so each row is tested where it is ½.

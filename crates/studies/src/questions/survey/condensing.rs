@@ -81,7 +81,8 @@ impl Study for CondensingMethods {
         let summary = rows.summary(|trend| {
             let row = trend.last;
             let each = METHODS.skip(1).map(|method| {
-                let (kept, risk) = (kept(row, method).value, risk(row, method).value);
+                let kept = kept(row, method).value;
+                let risk = risk(row, method).value;
                 format!("{} keeps {kept:.0} at a risk of {risk:.4}", name(method))
             });
             let each = Vec::from_iter(each).join("; ");

@@ -145,7 +145,8 @@ fn claims(rows: &SampleRows<f64>) -> Vec<Claim> {
         // An excess has levelled off if the later half of the sizes, over which m grows fourfold or
         // more, takes less than a quarter off it.
         let level = |trend: SampleTrend<f64>| {
-            let (middle, last) = (&trend.rows[(trend.rows.len() - 1) / 2], trend.last);
+            let middle = &trend.rows[(trend.rows.len() - 1) / 2];
+            let last = trend.last;
             let is_long = trend.rows.len() >= 3 && last.m >= 4 * middle.m;
             if is_long { fall(excess(last), excess(middle).scaled(0.75)) } else { 0.0 }
         };

@@ -186,7 +186,9 @@ fn alpha_table(ratios: &[(usize, Option<f64>)]) -> Table {
 /// α_k, beside the highest L/L* among the problems.
 fn add_alpha(rows: &[&SampleRow<f64>], outcome: &mut Outcome) {
     let ks = BTreeSet::from_iter(rows.iter().map(|row| row.k()));
-    let (mut ratios, mut computed, mut simulated) = (Vec::new(), Vec::new(), Vec::new());
+    let mut ratios = Vec::new();
+    let mut computed = Vec::new();
+    let mut simulated = Vec::new();
     for &k in &ks {
         let usable = rows
             .iter()

@@ -58,11 +58,14 @@ fn training_size(holdout: f64, m: usize) -> usize {
 }
 
 fn guess(trial @ Trial { setup, sample, .. }: &Trial, holdout: f64) -> Vec<Guesses> {
-    let (rules, classifier) = (trial.rules(), setup.classifier(sample));
+    let rules = trial.rules();
+    let classifier = setup.classifier(sample);
     let split = training_size(holdout, sample.size());
-    let (training, held) = (sample.select(0..split), sample.select(split..sample.size()));
+    let training = sample.select(0..split);
+    let held = sample.select(split..sample.size());
     let holdout = setup.classifier(&training).errors_on(&rules, &held);
-    let (own, risks) = (classifier.own_errors(&rules), trial.risks(&classifier, &rules));
+    let own = classifier.own_errors(&rules);
+    let risks = trial.risks(&classifier, &rules);
     let each = |rule: usize| Guesses {
         risk: risks[rule].risk,
         deleted: own[rule].deleted,
@@ -93,7 +96,8 @@ impl Study for ErrorEstimates {
 
     fn conclude(&self, rows: &SampleRows<Guesses>) -> Outcome {
         let summary = rows.summary(|trend| {
-            let (row, m) = (trend.last, trend.last.size());
+            let row = trend.last;
+            let m = trend.last.size();
             let [deleted, holdout, resubstitution] =
                 ESTIMATORS.map(|(_, of)| mse(row, of).scaled(m));
             let [bound, holdout, resubstitution] =

@@ -21,7 +21,8 @@ type RuleErrors = [RuleError; RULES.len()];
 pub struct LocalRules;
 
 fn score(trial: &Trial) -> Vec<RuleErrors> {
-    let (n, own) = (trial.setup.problem.dimension(), trial.rules());
+    let n = trial.setup.problem.dimension();
+    let own = trial.rules();
     let rivals = own.iter().zip(&trial.address.settings).map(|(rule, setting)| {
         (Vote::samworth(rule.k(), n, setting.rule.ties), ByDistance::dudani(rule.k(), Ties::Random))
     });
@@ -30,7 +31,8 @@ fn score(trial: &Trial) -> Vec<RuleErrors> {
         .iter()
         .zip(&rivals)
         .flat_map(|(own, (ranked, weighted))| [*own, ranked as &dyn Rule, weighted]);
-    let (rules, classifier) = (Vec::from_iter(rules), trial.setup.classifier(&trial.sample));
+    let rules = Vec::from_iter(rules);
+    let classifier = trial.setup.classifier(&trial.sample);
     let each = trial.risks(&classifier, &rules).into_iter().zip(classifier.own_errors(&rules));
     let scores = each.map(|(truth, own)| RuleError {
         risk: truth.risk.value,

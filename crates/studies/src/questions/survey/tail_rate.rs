@@ -24,7 +24,8 @@ impl<'a, T> TailRate<'a, T> {
             (count >= LEAST_COUNT as f64).then(|| (row, count / hits.len() as f64, hits))
         };
         let mut seen = trend.rows.iter().map_while(seen);
-        let ((first, early, first_hits), (last, late, last_hits)) = (seen.next()?, seen.last()?);
+        let (first, early, first_hits) = seen.next()?;
+        let (last, late, last_hits) = seen.last()?;
         let fall =
             |(first, last): (&f64, &f64)| libm::log(early / late) + first / early - last / late;
         let falls = Vec::from_iter(first_hits.iter().zip(&last_hits).map(fall));

@@ -116,8 +116,11 @@ pub fn tail_claim(place: &str, stated: &str, comparisons: &[BoundedTail]) -> Cla
             .map(|wanted| having(wanted).count());
     let all = holds + fails + unresolved;
     let describe = |BoundedTail { name, tail, bound }: &BoundedTail| {
-        let (share, (low, high)) = (short(tail.seen.share()), tail.seen.interval());
-        let (low, high, bound) = (short(low), short(high), short(*bound));
+        let share = short(tail.seen.share());
+        let (low, high) = tail.seen.interval();
+        let low = short(low);
+        let high = short(high);
+        let bound = short(*bound);
         format!("at {name} the tail is {share} ({low} to {high}) against {bound}")
     };
     let excess_chance = |each: &BoundedTail| each.tail.certain.chance_of_at_least(each.bound);
@@ -196,11 +199,12 @@ impl<T> Tails<T> {
 
     /// Adds a table, a figure, and a claim for each bound.
     pub fn add(&self, rows: &SampleRows<T>, outcome: &mut Outcome) {
-        let (mut chebyshev, mut conjectured) = (Vec::new(), Vec::new());
+        let mut chebyshev = Vec::new();
+        let mut conjectured = Vec::new();
         for row in &rows.all {
             for (epsilon, tail) in self.of(row) {
-                let (name, [proved, suggested]) =
-                    (format!("{}, ε = {}", row.label(), short(epsilon)), bounds(row, epsilon));
+                let name = format!("{}, ε = {}", row.label(), short(epsilon));
+                let [proved, suggested] = bounds(row, epsilon);
                 chebyshev.push(BoundedTail { name: name.clone(), tail, bound: proved });
                 conjectured.push(BoundedTail { name, tail, bound: suggested });
             }

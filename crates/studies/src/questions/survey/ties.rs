@@ -72,8 +72,9 @@ impl Example {
         );
         let neighbours =
             Vec::from_iter((0..9).map(|index| Neighbour { index, distance: index.min(3) as f64 }));
-        let (vote, mut voters, mut chances) =
-            (Vote::majority(5, Ties::Nearest), Vec::new(), [0.0; 3]);
+        let vote = Vote::majority(5, Ties::Nearest);
+        let mut voters = Vec::new();
+        let mut chances = [0.0; 3];
         let mut wins = 0.0;
         for mut order in 0..720 {
             let mut uniforms = Vec::from_iter((1..=9).map(|rank| f64::from(rank) / 10.0));

@@ -24,7 +24,9 @@ pub fn trials(cell: &Address, is_local: bool) -> u64 {
 /// Enough test points to outweigh the cost of a sample, by costs in nanoseconds.
 fn test_points(cell: &Address, transitions: Option<usize>) -> u64 {
     let problem = &cell.setting().case.problem;
-    let (m, k, n) = (cell.m as f64, cell.setting().k_at(cell.m) as f64, problem.dimension() as f64);
+    let m = cell.m as f64;
+    let k = cell.setting().k_at(cell.m) as f64;
+    let n = problem.dimension() as f64;
     let matrix = cell.matrix();
     let is_sheared = cell.metric.space.periods().is_some()
         && matrix.iter().filter(|entry| **entry != 0.0).count() > matrix.nrows();
@@ -32,7 +34,8 @@ fn test_points(cell: &Address, transitions: Option<usize>) -> u64 {
         f64::from(is_sheared) * 100.0 * libm::exp2(n.min(14.0)) * libm::pow(k / m, 2.0 / n).sqrt();
     let sampled = 25.0 + 3.0 * problem.classes() as f64;
     let counting = transitions.map_or(sampled, |count| 0.4 * count as f64 / k);
-    let (point, visited) = (60.0 + 12.0 * n, m.min((6.0 + 2.0 * k) * libm::exp2(0.8 * n)));
+    let point = 60.0 + 12.0 * n;
+    let visited = m.min((6.0 + 2.0 * k) * libm::exp2(0.8 * n));
     let query = point + shifts + visited * (1.0 + 0.1 * n) + k * (10.0 + counting);
     m.min(3.0 * m * point / query) as u64
 }

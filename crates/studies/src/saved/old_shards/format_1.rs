@@ -57,14 +57,16 @@ fn samples(old: &OldShards, address @ Address { metric, m, .. }: &Address) -> Op
     let tests = old.survey.test_points.unwrap_or(1000.max(tests_per_point * *m as usize));
     let votes = address.settings.iter().map(|setting| vote_text(setting, *m));
     let votes = votes.collect::<Option<Vec<_>>>()?.join(", ");
-    let (problem, matrix) = (&address.setting().case.fingerprint, address.matrix().as_slice());
-    let (p, ties) = (metric.p, ties_text(address));
+    let problem = &address.setting().case.fingerprint;
+    let matrix = address.matrix().as_slice();
+    let p = metric.p;
+    let ties = ties_text(address);
     let work = format!(
         "{study} {problem} p={p} A={matrix:?} {ties} m={m} tests={tests} [{votes}] {settings}"
     );
 
-    let (width, count) =
-        (old.sample_width()? * address.settings.len(), old.experiment.sampling.replicates);
+    let width = old.sample_width()? * address.settings.len();
+    let count = old.experiment.sampling.replicates;
     let mut all = Vec::new();
     while all.len() < width * count {
         let wave = numbers(old, &format!("{work} from {}", all.len() / width))
@@ -75,8 +77,11 @@ fn samples(old: &OldShards, address @ Address { metric, m, .. }: &Address) -> Op
 }
 
 fn simulated(old: &OldShards, address: &Address, looseness: f64, stream: u64) -> Option<Json> {
-    let (setting, m, matrix) = (address.setting(), address.m, address.matrix().as_slice());
-    let (costs, problem) = (setting.costs(), &setting.case.problem);
+    let setting = address.setting();
+    let m = address.m;
+    let matrix = address.matrix().as_slice();
+    let costs = setting.costs();
+    let problem = &setting.case.problem;
     let rows = Vec::from_iter((0..costs.classes()).map(|row| costs.of_deciding(row)));
     let work = format!(
         "{stream} {} {} {matrix:?} {} {} Costs {{ rows: {rows:?} }} {m} {}",

@@ -7,7 +7,8 @@ use knn::DistanceTies;
 use serde_json::{Value as Json, json};
 
 pub fn measurement(old: &OldShards, address @ Address { metric, m, .. }: &Address) -> Option<Json> {
-    let (experiment, setting) = (old.experiment, address.setting());
+    let experiment = old.experiment;
+    let setting = address.setting();
     let place = setting.case_index * experiment.rules.len() + setting.rule_index;
     if let Some(width) = old.sample_width() {
         let both = old.survey.both_distance_ties || experiment.study == "ties";
@@ -20,7 +21,8 @@ pub fn measurement(old: &OldShards, address @ Address { metric, m, .. }: &Addres
             numbers.len().checked_sub(width * rules.len() * experiment.sampling.replicates)?;
         old.samples(address, &numbers[start..])
     } else if experiment.study == "best-metric" {
-        let (sizes, n) = (&experiment.sampling.m, setting.dimension());
+        let sizes = &experiment.sampling.m;
+        let n = setting.dimension();
         let cell = place * sizes.len() + sizes.iter().position(|size| size == m)?;
         let numbers = old.numbers(&cell.to_string())?;
         let (coordinates, mut rest) = numbers.split_at_checked(n * (n + 1))?;

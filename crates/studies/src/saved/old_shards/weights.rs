@@ -35,7 +35,8 @@ fn optimal_weights(setting: &Setting, m: u64) -> Result<DMatrix<f64>, String> {
 
     let symmetric = |matrix: DMatrix<f64>| (&matrix + matrix.transpose()) / 2.0;
     let eigen = symmetric(curvature.h() / curvature.h().amax()).symmetric_eigen();
-    let (vectors, values) = (eigen.eigenvectors, eigen.eigenvalues);
+    let vectors = eigen.eigenvectors;
+    let values = eigen.eigenvalues;
     let n = setting.dimension();
     let mean = libm::exp(values.iter().map(|value| libm::log(*value)).sum::<f64>() / n as f64);
     let term = |i, j, at: usize| vectors[(i, at)] * (values[at] / mean).sqrt() * vectors[(j, at)];

@@ -43,7 +43,8 @@ pub fn require_neighbours(
 ) -> Checked<()> {
     for setting in settings {
         for &m in &experiment.sampling.m {
-            let (k, left) = (setting.k_at(m), neighbours(m as usize));
+            let k = setting.k_at(m);
+            let left = neighbours(m as usize);
             require!(
                 k <= left,
                 setting.rule.key_of("k"),

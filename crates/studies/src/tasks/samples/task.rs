@@ -143,7 +143,8 @@ impl<T> Procedure<T> {
             true => vec![DistanceTies::Random, DistanceTies::Share],
             false => vec![ties],
         };
-        let (procedure, mut tasks) = (Arc::new(self), Vec::new());
+        let procedure = Arc::new(self);
+        let mut tasks = Vec::new();
         for settings in settings.chunk_by(|a, b| a.case_index == b.case_index) {
             for address in addresses(experiment, settings, &ties)? {
                 let m = address.m as usize;

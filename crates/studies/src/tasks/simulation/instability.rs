@@ -35,7 +35,9 @@ pub fn measure(addresses: &[&Address], session: &mut Session) -> Result<Vec<Esti
         let metric = (address.metric.p.to_bits(), matrix, ties_name(address.distance_ties));
         alike.entry((address.setting().case_index, address.m, metric)).or_default().push(at);
     }
-    let (experiment, counts, mut found) = (session.experiment, session.counts, BTreeMap::new());
+    let experiment = session.experiment;
+    let counts = session.counts;
+    let mut found = BTreeMap::new();
     for members in alike.into_values() {
         let settings = members.iter().map(|&at| addresses[at].settings[0].clone()).collect();
         let all = Address { settings, ..addresses[members[0]].clone() };

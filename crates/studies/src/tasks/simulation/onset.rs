@@ -136,7 +136,9 @@ pub fn search(
         Some(false) => return Ok(format!("the leading term is not {within} even at m = 1e12.")),
         Some(true) => {}
     }
-    let (mut low, mut high, mut is_sharp) = (setting.k_at(1) as u64, MAX_POINTS, true);
+    let mut low = setting.k_at(1) as u64;
+    let mut high = MAX_POINTS;
+    let mut is_sharp = true;
     while high as f64 > RESOLUTION * low as f64 && high > low + 1 {
         let middle =
             (rounded((low as f64 * high as f64).sqrt(), 2).round() as u64).clamp(low + 1, high - 1);

@@ -49,7 +49,8 @@ impl Simulation {
         settings: &[Arc<Setting>],
         weights: impl Fn(&Setting) -> Vec<(String, DMatrix<f64>)>,
     ) -> Checked<Vec<Address>> {
-        let (mut addresses, sizes) = (Vec::new(), &experiment.sampling.m);
+        let mut addresses = Vec::new();
+        let sizes = &experiment.sampling.m;
         for setting in settings {
             let sizes = Vec::from_iter(sizes.iter().filter(|&&m| setting.k_at(m) as u64 <= m));
             for (name, matrix) in weights(setting) {
@@ -151,7 +152,8 @@ impl Simulation {
             }
             planner.plan(cell, experiment.sampling.engine).map_err(|refusal| {
                 let is_size = matches!(refusal, Refusal::Sizes(..) | Refusal::Unaffordable { .. });
-                let (label, p) = (address.setting().label(), exponent(address.metric.p));
+                let label = address.setting().label();
+                let p = exponent(address.metric.p);
                 let key = if is_size { "sampling.m" } else { "sampling.engine" };
                 Fault::at(key, format!("for {label}, p = {p}: {refusal}"))
             })
@@ -173,7 +175,8 @@ impl Simulation {
     ) -> Result<Vec<Simulated>> {
         let mut order = Vec::from_iter(0..tasks.len());
         order.sort_by_cached_key(|&at| tasks[at].address.sharing_order());
-        let (planner, mut measured) = (Planner::default(), BTreeMap::new());
+        let planner = Planner::default();
+        let mut measured = BTreeMap::new();
         for group in order.chunks(GROUP_CELLS) {
             let tasks = Vec::from_iter(group.iter().map(|&at| tasks[at]));
             let jobs = Self::jobs(session.experiment, &tasks, &planner)
@@ -199,7 +202,8 @@ impl Simulation {
 
 /// What the engines measure at an address. The excess is over R∞ where that is known.
 pub fn cell(address: &Address) -> Cell {
-    let (setting, m) = (address.setting(), address.m);
+    let setting = address.setting();
+    let m = address.m;
     Cell {
         problem: setting.case.problem.clone(),
         space: address.metric.space.clone(),

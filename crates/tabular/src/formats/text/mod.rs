@@ -100,8 +100,11 @@ impl RowReader<'_> {
         let (plain, spelled): (Vec<_>, _) =
             (0..plan.columns.len()).partition(|&column| self.are_plain[column]);
         let mut gatherers = vec![Gatherer::default(); spelled.len()];
-        let (mut frame, mut block, mut spans) = (Frame::empty(name), Vec::new(), Vec::new());
-        let (mut record, mut prose) = (TextRecord::default(), Vec::new());
+        let mut frame = Frame::empty(name);
+        let mut block = Vec::new();
+        let mut spans = Vec::new();
+        let mut record = TextRecord::default();
+        let mut prose = Vec::new();
         let mut spellings = vec![(false, false); plan.columns.len()];
         let header = plan
             .header
@@ -147,8 +150,10 @@ impl RowReader<'_> {
             leans_to_comma: plan.dialect.delimiter == b';',
             day_first: layout.day_first,
         };
-        (frame.block, frame.block_width) = (Numbers::Double(block), plain.len());
-        let (mut slots, mut gatherers) = ((0..).map(ColumnCells::Slot), gatherers.into_iter());
+        frame.block = Numbers::Double(block);
+        frame.block_width = plain.len();
+        let mut slots = (0..).map(ColumnCells::Slot);
+        let mut gatherers = gatherers.into_iter();
         for ((heading, position), &is_plain) in plan.columns.iter().zip(&self.are_plain) {
             let cells = if is_plain {
                 slots.next()
@@ -170,8 +175,8 @@ impl RowReader<'_> {
     /// How a record's cells fail to match the columns, if they do.
     fn misfit(&self, record: &TextRecord) -> Option<Message> {
         let TextPlan { columns, shape, dialect, .. } = self.plan;
-        let (count, needed) =
-            (record.cells.len(), columns.last().map_or(0, |(_, at)| shape.width.min(at + 1)));
+        let count = record.cells.len();
+        let needed = columns.last().map_or(0, |(_, at)| shape.width.min(at + 1));
         if count < needed {
             let cause = format!("the row has {count} cell(s), and not {needed}");
             let is_open = record.cells[count - 1].contains(['\r', '\n']);
@@ -187,7 +192,8 @@ impl RowReader<'_> {
             !record.cell(*at).is_empty()
                 && columns.binary_search_by_key(at, |column| column.1).is_err()
         };
-        let (stray, delimiter) = ((0..count).find(is_stray)?, char::from(dialect.delimiter));
+        let stray = (0..count).find(is_stray)?;
+        let delimiter = char::from(dialect.delimiter);
         let cause =
             format!("cell {}, {}, belongs to no column", stray + 1, quoted(record.cell(stray)));
         Some(

@@ -78,7 +78,8 @@ impl<'a> Splitter<'a> {
                 &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())];
             record.cells.clear();
             let length = self.split(line, rest, &mut record.cells);
-            (record.span, record.line) = (self.offset..self.offset + length, self.line);
+            record.span = self.offset..self.offset + length;
+            record.line = self.line;
             self.line += 1 + count_line_ends(&rest[line.len()..length]);
             self.offset += length + if rest[length..].starts_with("\r\n") { 2 } else { 1 };
 
@@ -130,7 +131,9 @@ impl<'a> Splitter<'a> {
 
     fn split_quoted(&mut self, rest: &'a str, cells: &mut Vec<Cow<'a, str>>) -> usize {
         use csv_core::ReadFieldResult::{End, Field};
-        let (mut length, mut cell, mut piece) = (0, Vec::new(), [0; 128]);
+        let mut length = 0;
+        let mut cell = Vec::new();
+        let mut piece = [0; 128];
         self.parser.reset();
         loop {
             let (result, read, written) =

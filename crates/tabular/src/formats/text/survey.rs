@@ -166,7 +166,8 @@ impl RowPattern {
     }
 
     fn of(rows: &[TextRecord]) -> Self {
-        let (width, rows) = (median_width(rows), &rows[rows.len().saturating_sub(CORNER)..]);
+        let width = median_width(rows);
+        let rows = &rows[rows.len().saturating_sub(CORNER)..];
         let count =
             |at, test: fn(&str) -> bool| rows.iter().filter(|row| test(row.cell(at))).count();
         let filled = (0..width).filter(|&at| 2 * count(at, |cell| !cell.is_empty()) > rows.len());
@@ -244,7 +245,8 @@ impl RowPattern {
             .collect();
         let textual = self.filled.iter().filter(|at| self.numeric.binary_search(at).is_err());
         let recurs = |at: &&usize| others.iter().any(|other| other.cell(**at) == first.cell(**at));
-        let (texts, recurring) = (textual.clone().count(), textual.filter(recurs).count());
+        let texts = textual.clone().count();
+        let recurring = textual.filter(recurs).count();
         if numbers == 0 {
             return Some(2 * recurring <= texts && texts > 0);
         } else if words == 0 && recurring > 0 {

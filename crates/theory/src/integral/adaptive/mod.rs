@@ -49,7 +49,9 @@ pub fn integrate(quadrature: &Quadrature) -> Integral {
     let budget = (effort * integrand.affordable_points() / 2 / points).min(MOST_PATCHES);
     let adaptive = PatchRule { quadrature, rule, points };
 
-    let (mut patches, mut fresh, mut spent) = (Vec::<Patch>::new(), vec![domain.sides.clone()], 0);
+    let mut patches = Vec::<Patch>::new();
+    let mut fresh = vec![domain.sides.clone()];
+    let mut spent = 0;
     loop {
         spent += fresh.len();
         patches.extend(parallel::map(fresh, |sides| adaptive.measure(sides)));
@@ -137,7 +139,8 @@ impl PatchRule<'_> {
                 samples.extend_from_slice(&values[..count]);
             }
         }
-        let (mut values, mut errors) = (Vec::new(), vec![Vec::new(); sides.len()]);
+        let mut values = Vec::new();
+        let mut errors = vec![Vec::new(); sides.len()];
         for samples in &samples {
             for (axis, errors) in errors.iter_mut().enumerate() {
                 let profile = self.profile(samples, axis, sides.len());

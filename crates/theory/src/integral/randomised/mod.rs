@@ -60,7 +60,8 @@ pub fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
         _ => 1 << affordable.clamp(LANES, FIRST_SIZE).ilog2(),
     };
     let mut sums = vec![vec![0.0; quadrature.width()]; REPLICATES];
-    let (mut done, mut peak) = (0, 0.0);
+    let mut done = 0;
+    let mut peak = 0.0;
     loop {
         let totals = parallel::map(0..REPLICATES as u64, |replicate| {
             Doubling { quadrature, extras: &extras, replicate, done, size }.sum(source)
@@ -79,7 +80,8 @@ pub fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
         if 2 * size > affordable || quadrature.is_within(&integral, tolerance) {
             return integral;
         }
-        (done, size) = (size, 2 * size);
+        done = size;
+        size = 2 * size;
     }
 }
 
@@ -151,8 +153,8 @@ impl Doubling<'_> {
                 // The problem may be a Python function, which is quick only on many points at once.
                 let points = problem.sample(size - done, &mut sim::stream(2, &address)).points;
                 let is_sampled = matches!(quadrature.domain.extent, Extent::Sampled);
-                let (joint, classes) =
-                    (is_sampled.then(|| problem.joint_at(&points)), problem.classes());
+                let joint = is_sampled.then(|| problem.joint_at(&points));
+                let classes = problem.classes();
                 quadrature.sum(size - done, address, &|evaluator, first| {
                     sim::load_batch(&points[first * n..][..LANES * n], &mut evaluator.batch.x);
                     if let Some(joint) = &joint {

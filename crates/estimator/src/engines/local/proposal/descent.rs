@@ -68,7 +68,8 @@ impl<'a> Descents<'a> {
 
     /// The mixture's density, as a multiple of the uniform one.
     pub fn density(&mut self, point: &[f64]) -> f64 {
-        let (lines, whole_share) = (self.kinds.len() - 1, self.whole_share);
+        let lines = self.kinds.len() - 1;
+        let whole_share = self.whole_share;
         let weighted = |kind| {
             let share = if kind < lines { (1.0 - whole_share) / lines as f64 } else { whole_share };
             share * self.descend(kind, point, |axis, middle, _| point[axis] >= middle).1
@@ -90,7 +91,8 @@ impl<'a> Descents<'a> {
         axes.iter().for_each(|&axis| region[axis] = sides[axis]);
         let log_span = |axis: &usize| libm::log2(sides[*axis].width() / thickness[*axis]).max(0.0);
         let mut steps_left: f64 = axes.iter().map(log_span).sum();
-        let (mut reading, mut density) = (None::<BoxRoughness>, 1.0);
+        let mut reading = None::<BoxRoughness>;
+        let mut density = 1.0;
         while reading.is_none_or(|last| !last.is_calm) {
             let span = |axis: &usize| region[*axis].width() / thickness[*axis];
             let Some(&axis) = axes.iter().max_by(|a, b| span(a).total_cmp(&span(b))) else {

@@ -37,7 +37,8 @@ impl FacesProposal {
     /// Whether this is a box where f is smooth and even enough, on its faces and corners too.
     pub fn suits(density: &dyn Density, terrain: Terrain) -> bool {
         let Support::Box(sides) = density.support() else { return false };
-        let (random, mut joint) = (&mut sim::stream(0, &[]), Lanes::zeros(density.classes()));
+        let random = &mut sim::stream(0, &[]);
+        let mut joint = Lanes::zeros(density.classes());
         let volume = volume(sides);
         let least = |_| {
             // Two coordinates in three overshoot their side, and land on a face.
@@ -59,8 +60,10 @@ impl FacesProposal {
         vectorised!({
             let mut density = Lanes::splat(volume.recip());
             for (axis, side) in sides.iter().enumerate() {
-                let (u, half) = (uniforms.coordinate(axis), 0.5 * side.width());
-                let (rank, t) = (lanes!(|i| tent(u[i])), LAYER * thickness[axis] / half);
+                let u = uniforms.coordinate(axis);
+                let half = 0.5 * side.width();
+                let rank = lanes!(|i| tent(u[i]));
+                let t = LAYER * thickness[axis] / half;
                 // The depth of this rank is the positive root of (1 − σ) y² + b y − rank · t.
                 let b = -rank + (layer + t);
                 let sum = lanes!(|i| b[i].abs() + (b[i] * b[i] + 4.0 * even * t * rank[i]).sqrt());

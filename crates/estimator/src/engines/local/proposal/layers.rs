@@ -50,7 +50,8 @@ impl LayersProposal {
         let has_edges = f64::from(matches!(cell.problem.support(), Support::Box(_)));
         let has_features = f64::from(terrain.has_thin_features);
         let each = (1.0 - OWN_SHARE - EVEN_SHARE) / (has_edges + has_features).max(1.0);
-        let (edge_share, descent_share) = (each * has_edges, each * has_features);
+        let edge_share = each * has_edges;
+        let descent_share = each * has_features;
         Self { typical, strata, own_share: OWN_SHARE, edge_share, descent_share }
     }
 
@@ -104,8 +105,10 @@ impl LayersProposal {
         }
         let TypicalBall { sides, thickness, volume } = &self.typical;
         let n = sides.len();
-        let (mut gauge, mut uniforms) = (RoughnessGauge::new(density, sides), Uniforms::new(0, 0));
-        let (mut x, mut joint) = (Lanes::zeros(n), Lanes::zeros(density.classes()));
+        let mut gauge = RoughnessGauge::new(density, sides);
+        let mut uniforms = Uniforms::new(0, 0);
+        let mut x = Lanes::zeros(n);
+        let mut joint = Lanes::zeros(density.classes());
         let mut largest: f64 = 0.0;
         for batch in (0..SCOUTS).filter(|_| self.descends()) {
             uniforms.move_to(batch);

@@ -96,7 +96,8 @@ impl VoteTracker for SampledTracker<'_> {
     fn open(&mut self, stakes: &Stakes, active: &Lanes, random: &mut Generator) -> Lanes {
         for (lane, count) in self.counts.iter_mut().enumerate() {
             count.totals.fill(0.0);
-            (count.neighbours, count.takes_candidates) = (0, active[lane] > 0.0);
+            count.neighbours = 0;
+            count.takes_candidates = active[lane] > 0.0;
             for (label, weight) in count.labels.iter_mut().zip(self.vote.weights()) {
                 *label = draw_label(stakes.posteriors.iter().map(|eta| eta[lane]), random) as u8;
                 count.totals[usize::from(*label)] += weight;
