@@ -71,8 +71,8 @@ pub fn sort(neighbours: &mut Vec<Neighbour>, index: &Index) {
         let mut place = end;
         while place > 0 && moves > 0 && list[place].order(&list[place - 1]).is_lt() {
             list.swap(place - 1, place);
-            place = place - 1;
-            moves = moves - 1;
+            place -= 1;
+            moves -= 1;
         }
         if moves == 0 {
             list.sort_unstable_by(Neighbour::order);

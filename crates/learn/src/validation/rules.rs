@@ -15,9 +15,9 @@ pub const FOLDS: usize = 15;
 
 /// Odd values of k, roughly evenly spaced in their logarithm, up to twice the root of the rows.
 pub fn default_ks(data: &Dataset) -> Vec<usize> {
-    let ladder = [1, 3, 5, 7, 9, 11, 15, 21, 31, 41, 51, 71, 101];
+    let usual = [1, 3, 5, 7, 9, 11, 15, 21, 31, 41, 51, 71, 101];
     let most = data.fewest_others();
-    ladder.into_iter().filter(|&k| k <= most && k * k <= 4 * data.rows()).collect()
+    usual.into_iter().filter(|&k| k <= most && k * k <= 4 * data.rows()).collect()
 }
 
 /// The rules to compare on a table. A tied vote goes to the class with the nearest row.

@@ -90,8 +90,8 @@ impl Cubature<'_> {
         for cuts in 0.. {
             for region in fresh.drain(..) {
                 let part = self.part(region)?;
-                size = size + part.value.abs();
-                error = error + part.error();
+                size += part.value.abs();
+                error += part.error();
                 queue.push(part.error(), part);
             }
             if error <= TOLERANCE * size || self.runs > runs || cuts == MOST_CUTS {

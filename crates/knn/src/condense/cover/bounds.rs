@@ -41,7 +41,7 @@ impl SetFamily {
                 stalled = 0;
                 best_prices.copy_from_slice(&self.prices);
             } else if stalled > steps / 30 {
-                pace = pace / 2.0;
+                pace /= 2.0;
                 stalled = 0;
             } else {
                 stalled += 1;

@@ -34,8 +34,8 @@ fn solve(mut family: SetFamily, target: usize, depth: usize, work: &mut u64) -> 
     let mut entries: u64 = parts.iter().map(SetFamily::entries).sum();
     for (part, mut best) in parts.into_iter().zip(bests) {
         let mut share = *work / entries * part.entries();
-        *work = *work - share;
-        entries = entries - part.entries();
+        *work -= share;
+        entries -= part.entries();
         cover.lower_bound -= best.lower_bound;
         branch(part, &mut best, target.saturating_sub(cover.lower_bound), depth, &mut share);
         *work += share;

@@ -143,7 +143,7 @@ pub fn round(
     for (whole, x) in code.as_flattened_mut().iter_mut().zip(&mut *point) {
         let shifted = *x + SHIFT;
         *whole = shifted.to_bits() as i16;
-        *x = *x - (shifted - SHIFT);
+        *x -= shifted - SHIFT;
         square += i32::from(*whole) * i32::from(*whole);
     }
     Some(Rounded { square, error: Norm::Two.of(point) })

@@ -29,7 +29,7 @@ impl AxisExtent {
             let x = load(simd, block);
             let step = load(simd, block) - first;
             (low, high) = (low.min(x), high.max(x));
-            sum = sum + step;
+            sum += step;
             squares = step.mul_add(step, squares);
         }
         let count = blocks.as_flattened().len() as f32;

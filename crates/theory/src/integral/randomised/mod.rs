@@ -81,7 +81,7 @@ pub fn integrate(quadrature: &Quadrature, source: &Extent) -> Integral {
             return integral;
         }
         done = size;
-        size = 2 * size;
+        size *= 2;
     }
 }
 
