@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector, RealField};
 
-/// The product `left · right`. nalgebra's own fuses operations where the processor allows.
+/// The product `left · right`, tile by tile, which is faster than nalgebra's plain loop.
 ///
 /// Each entry is summed from its first term to its last.
 ///
