@@ -111,7 +111,7 @@ pub fn theory(py: Python, source: ExperimentSource) -> PyResult<Shown> {
 #[pyfunction]
 pub fn draw(py: Python, figure: String) -> PyResult<(String, Vec<u8>)> {
     watched(py, move |_| {
-        let figure: Figure = serde_json::from_str(&figure).map_err(Error::unusable)?;
+        let figure = results::read_figure(&figure).map_err(Error::unusable)?;
         let picture = figure.draw().map_err(Error::unusable)?;
         Ok((picture.svg, picture.png))
     })

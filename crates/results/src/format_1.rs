@@ -6,7 +6,7 @@
 use crate::figures::{size_axis, typed_parts};
 use crate::outcome::{Record, is_votes_formula};
 use crate::table::{Column, Factor, Role};
-use figure::{Label, Panel};
+use figure::{Figure, Label, Panel};
 use serde_json::{Value as Json, json};
 
 const ASIDES: [&str; 6] = ["trials", "engine", "stopped", "neighbours", "simulated_risk", "matrix"];
@@ -16,15 +16,7 @@ pub fn read(mut json: Json) -> serde_json::Result<Record> {
     for old in items(&mut json, "tables").flat_map(|table| items(table, "columns")) {
         *old = json!(column(old["name"].as_str().unwrap_or_default(), &old["role"]));
     }
-    for panel in items(&mut json, "figures").flat_map(|figure| items(figure, "panels")) {
-        split_label(panel.get_mut("title"), &experiment);
-        let layers = items(panel, "layers").filter_map(Json::as_object_mut);
-        for series in layers.flatten().map(|(_, layer)| layer) {
-            if series.get("points").is_some() {
-                split_label(series.get_mut("label"), &experiment);
-            }
-        }
-    }
+    items(&mut json, "figures").for_each(|figure| split_labels(figure, &experiment));
     let mut record: Record = serde_json::from_value(json)?;
     for panel in record.outcome.figures.iter_mut().flat_map(|figure| &mut figure.panels) {
         if panel.x.label.is_empty() {
@@ -32,6 +24,25 @@ pub fn read(mut json: Json) -> serde_json::Result<Record> {
         }
     }
     Ok(record)
+}
+
+/// Reads one figure's JSON of any format, such as a Python pickle holds.
+pub fn read_figure(text: &str) -> serde_json::Result<Figure> {
+    let mut json = serde_json::from_str(text)?;
+    split_labels(&mut json, &Json::Null);
+    serde_json::from_value(json)
+}
+
+fn split_labels(figure: &mut Json, experiment: &Json) {
+    for panel in items(figure, "panels") {
+        split_label(panel.get_mut("title"), experiment);
+        let layers = items(panel, "layers").filter_map(Json::as_object_mut);
+        for series in layers.flatten().map(|(_, layer)| layer) {
+            if series.get("points").is_some() {
+                split_label(series.get_mut("label"), experiment);
+            }
+        }
+    }
 }
 
 fn items<'a>(json: &'a mut Json, key: &str) -> impl Iterator<Item = &'a mut Json> + use<'a> {
@@ -62,8 +73,10 @@ fn column(name: &str, old_role: &Json) -> Column {
 }
 
 fn split_label(json: Option<&mut Json>, experiment: &Json) {
-    if let Some(json) = json {
-        *json = json!(label(json.as_str().unwrap_or_default(), experiment));
+    if let Some(json) = json
+        && let Some(text) = json.as_str()
+    {
+        *json = json!(label(text, experiment));
     }
 }
 

@@ -12,4 +12,5 @@ pub mod storage;
 pub mod table;
 
 pub use claim::claims;
+pub use format_1::read_figure;
 pub use plot::plot;
