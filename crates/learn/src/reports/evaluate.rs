@@ -169,7 +169,8 @@ impl Input {
         for (index, RuleScore { k, score, gap }) in found.evaluation.rules.iter().enumerate() {
             let Bounded { value, low, high } = score.error;
             // Chebyshev's inequality on Rogers and Wagner's (7), for a fixed rule and independent rows.
-            let margin = (knn::deleted_mean_squared_error(*k, data.rows()) / 0.05).sqrt();
+            let reach = found.rules.each[index].k();
+            let margin = (knn::deleted_mean_squared_error(reach, data.rows()) / 0.05).sqrt();
             let guarantee =
                 is_guaranteed.then_some(((value - margin).max(0.0), (value + margin).min(1.0)));
             let cost = matches!(criterion, Criterion::Costs(_)).then_some(score.loss.value);

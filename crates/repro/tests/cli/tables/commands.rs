@@ -12,6 +12,19 @@ fn evaluate_equals_scikit_learns_leave_one_out() {
     }
 }
 
+/// By (7) on 3,000 rows, the margin is 0.36 for 9 neighbours, and 0.98 for the 59 that bagging reads.
+#[test]
+fn the_guarantee_goes_by_the_neighbours_that_a_rule_reads() {
+    let row =
+        |at: usize| format!("{},{}", noise(&[at]) + 2.0 * (at % 2) as f64, ["a", "b"][at % 2]);
+    let folder = folder_with(table_of("x,class", 3000, row));
+    for (votes, margin) in [("equal", 0.36), ("bagged", 0.98)] {
+        let report = json(&folder, &format!("evaluate t.csv --k 9 --votes {votes} --independent"));
+        let high = report["rules"][0]["guarantee"]["high"].as_f64().unwrap();
+        assert!((high - margin).abs() < 0.005, "{votes}: {high}");
+    }
+}
+
 #[test]
 fn grouped_errors_and_areas_equal_scikit_learns() {
     for rule in read_csv(&repository("crates/repro/tests/data/wine.leave-one-group-out.csv")) {
