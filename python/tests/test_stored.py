@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.datasets import load_iris
 
 
-def test_pickles_of_an_earlier_release_give_what_they_gave():
+def test_pickles_of_an_earlier_release_give_what_they_gave() -> None:
     stored = pickle.loads(Path(__file__).with_name("stored").joinpath("0.3.0.pickle").read_bytes())
     X, y = load_iris(return_X_y=True)
     new = X[1::15]
