@@ -62,7 +62,8 @@ impl Study for BestK {
     }
 
     fn conclude(&self, rows: &RiskRows) -> Outcome {
-        let best = Vec::from_iter(answer::by_k(rows).into_iter().map(LeastRegret::among));
+        let groups = answer::by_k(rows);
+        let best = Vec::from_iter(groups.iter().map(|rivals| LeastRegret::among(rivals)));
         let mut warnings = rows.shortfalls();
         if let Some(LeastRegret { row, .. }) = best.iter().find(|one| one.is_at_the_edge()) {
             warnings.push(format!(
@@ -78,7 +79,7 @@ impl Study for BestK {
             warnings,
             tables: tables(rows, &best),
             figures: vec![
-                answer::regret_figure(rows, &Vec::from_iter(best.iter().map(|one| one.row))),
+                answer::regret_figure(&groups, &Vec::from_iter(best.iter().map(|one| one.row))),
                 growth_figure(&best),
                 portrait::figure(rows.experiment),
             ],
@@ -97,12 +98,12 @@ struct LeastRegret<'a> {
 }
 
 impl<'a> LeastRegret<'a> {
-    fn among(rivals: Vec<&'a RiskRow>) -> Self {
-        let row = RiskRow::least(&rivals);
+    fn among(rivals: &[&'a RiskRow]) -> Self {
+        let row = RiskRow::least(rivals);
         let close = rivals.iter().filter(|rival| rival.gap(row).sigmas_above_zero() < CLEAR);
         let range = close
             .fold([row.k(); 2], |[low, high], rival| [low.min(rival.k()), high.max(rival.k())]);
-        Self { row, tried: rivals.into_iter().map(Row::k).collect(), range }
+        Self { row, tried: rivals.iter().copied().map(Row::k).collect(), range }
     }
 
     /// One of its values of k, unless the rule has none.
@@ -136,8 +137,11 @@ fn label(row: &RiskRow) -> Label {
 }
 
 /// The runs of results that differ only in m.
-fn trends<'a>(best: &'a [LeastRegret]) -> impl Iterator<Item = &'a [LeastRegret<'a>]> {
-    best.chunk_by(|a, b| label(a.row) == label(b.row))
+fn trends<'a>(best: &'a [LeastRegret<'a>]) -> impl Iterator<Item = &'a [LeastRegret<'a>]> {
+    let place = |LeastRegret { row, .. }: &LeastRegret<'a>| {
+        (row.setting.case_index, &row.setting.rule.name, row.metric.name())
+    };
+    best.chunk_by(move |a, b| place(a) == place(b))
 }
 
 /// The slope of a logarithm against ln m, by least squares, given two sizes or more.

@@ -52,7 +52,7 @@ pub fn all(rows: &RiskRows, analyses: &[Analysis], within: &[f64]) -> Vec<Figure
         ),
     ];
     let place = if experiment.compares_metrics() { figures.len() } else { 0 };
-    figures.insert(place, answer::regret_figure(rows, &[]));
+    figures.insert(place, answer::regret_figure(&answer::by_k(rows), &[]));
     figures
 }
 
@@ -71,8 +71,9 @@ fn excess_panels(fits: Vec<(Label, &TrendFit)>) -> Vec<Panel> {
             let RiskTrend { rows, first, last } = fit.trend;
             let curve = plotter.curve(title.clone(), last.setting.label().and(fit.metric.label()));
             for row in rows {
-                curve.measured(row.size(), row.excess().scaled(row.excess().value.signum()));
-                if row.excess().value < 0.0 {
+                let excess = row.excess();
+                curve.measured(row.size(), excess.scaled(excess.value.signum()));
+                if excess.value < 0.0 {
                     label = format!("|risk − {baseline}|");
                 }
             }

@@ -88,9 +88,8 @@ pub fn by_k<'a>(rows: &'a RiskRows) -> Vec<Vec<&'a RiskRow>> {
     groups.into_values().collect()
 }
 
-/// The regret against k, if some rule has several values of it, with `stars` on some rows.
-pub fn regret_figure(rows: &RiskRows, stars: &[&RiskRow]) -> Figure {
-    let groups = by_k(rows);
+/// The regret against k, if one of the `groups` of [`by_k`] has several, with `stars` on some rows.
+pub fn regret_figure(groups: &[Vec<&RiskRow>], stars: &[&RiskRow]) -> Figure {
     let is_varied = groups.iter().any(|group| group.len() > 1);
     let mut plotter = Plotter::default();
     let marks = groups.iter().flatten().map(|row| (row, false));
